@@ -1,5 +1,6 @@
 //! How figures and lists are written.
 
+pub use cascadeboard_model::share;
 use cascadeboard_model::visible;
 use cascadeboard_score::stats::Estimate;
 
@@ -30,10 +31,6 @@ pub fn percent(share: Option<f64>) -> String {
         Some(percent) if (99.5..100.0 - 1e-9).contains(&percent) => ">99%".into(),
         Some(percent) => format!("{percent:.0}%"),
     }
-}
-
-pub fn share(part: usize, whole: usize) -> Option<f64> {
-    (whole > 0).then(|| part as f64 / whole as f64)
 }
 
 pub fn p_value(p: Option<f64>) -> String {

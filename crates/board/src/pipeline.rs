@@ -21,6 +21,7 @@ pub fn in_order<T, R: Send>(
         for _ in 0..workers {
             let (queue, items, work) = (queue.clone(), &items, &work);
             scope.spawn(move || {
+                give_way();
                 loop {
                     let mut items = items.lock();
                     let (done, result) = sync_channel(1);
@@ -34,4 +35,16 @@ pub fn in_order<T, R: Send>(
         drop(queue);
         results.into_iter().try_for_each(|result| take(result.recv().map_err(Error::internal)??))
     })
+}
+
+/// Lets readers go first where the cores are all busy. Only Linux gives each thread a priority of its own.
+fn give_way() {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::{process, thread::gettid};
+        // About a quarter of a core that another thread wants too, so that a busy machine does not stall an import.
+        const NICER_BY: i32 = 5;
+        let own = Some(gettid());
+        _ = process::getpriority_process(own).and_then(|nice| process::setpriority_process(own, nice + NICER_BY));
+    }
 }

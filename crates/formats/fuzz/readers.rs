@@ -13,7 +13,7 @@ fn records<T>(read: Reader<T>, content: &[u8], options: &Options) -> Vec<T> {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(content).unwrap();
     let batches = read(&Input::at(file.path()), options).into_iter().flat_map(|reading| reading.batches);
-    batches.flatten().flat_map(|pending| pending().records).flatten().map(|(_, record)| record).collect()
+    batches.flatten().flat_map(|pending| pending.parse().records).flatten().map(|(_, record)| record).collect()
 }
 
 fn check<T: serde::Serialize + PartialEq + Debug>(read: Reader<T>, header: &str, content: &[u8], options: &Options) {

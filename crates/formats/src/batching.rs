@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{BATCH_RECORDS, Batch, Batches, Fault, Pending, Place, Warnings, fault::Flaw, source::Meter};
+use crate::{BATCH_RECORDS, Batches, Fault, Pending, Place, Warnings, fault::Flaw, source::Meter};
 
 const BATCH_BYTES: usize = 2 << 20;
 
@@ -61,14 +61,15 @@ pub fn in_batches<B: Send + 'static, T, E: Placed>(
         // Looking ahead lets the last batch carry the warnings that only the end of the input raises.
         pieces.peek();
         let (mut warnings, parse) = (meter.take_warnings(), parse.clone());
-        let pending: Pending<T> = Box::new(move || {
-            let parsed = gathered.into_iter().map(|piece| match parse(piece.body, &mut warnings) {
-                Ok(record) => Ok((piece.place, record)),
-                Err(flaw) => Err(flaw.or_at(piece.place)),
-            });
-            Batch { records: parsed.collect(), warnings }
-        });
-        Some(Ok(pending))
+        Some(Ok(Pending::new(move |take| {
+            for Piece { place, body, .. } in gathered {
+                take(match parse(body, &mut warnings) {
+                    Ok(record) => Ok((place, record)),
+                    Err(flaw) => Err(flaw.or_at(place)),
+                });
+            }
+            warnings
+        })))
     }))
 }
 

@@ -63,11 +63,15 @@ pub fn read_list(cursor: &mut Cursor, what: &str, side: Side) -> Result<Vec<Chan
         // Changes come alike, so after one that is not plain the short cut would only cost time.
         if is_plain {
             let mut parts = [None; PARTS.len()];
-            is_plain = cursor.flat_object(|name, value| parts[part(name)?].replace(value).is_none().then_some(()));
+            is_plain = cursor.flat_object(|name, value| match part(name) {
+                Some(part) => parts[part].replace(value).is_none().then_some(()),
+                None => set_origin(change, name, value, index),
+            });
             if is_plain {
                 return from_parts(cursor, change, parts, side)
                     .map_err(|flaw| flaw.within(format_args!("change {}", index + 1)));
             }
+            *change = Change::default();
         }
         read(cursor, change, index, side).map_err(|flaw| flaw.within(format_args!("change {}", index + 1)))
     })?;
@@ -105,6 +109,17 @@ fn read(cursor: &mut Cursor, change: &mut Change, index: usize, side: Side) -> R
         Ok(())
     })?;
     check(cursor, change, given, side)
+}
+
+/// `None` for any other key, or a value that is not plainly right, which [`read_other`] then deals with.
+fn set_origin(change: &mut Change, name: &str, value: &str, index: usize) -> Option<()> {
+    match name {
+        "tier" => change.tier = Some(Tier::from_number(value.parse().ok()?)?),
+        "cause" => change.cause = Some(value.parse().ok().filter(|&cause| (cause as usize) < index)?),
+        "rule" => change.rule = Some(value.into()),
+        _ => return None,
+    }
+    Some(())
 }
 
 #[inline]

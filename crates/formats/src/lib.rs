@@ -24,6 +24,6 @@ pub use answer::{Answer, Asked, NoAnswer, answer_from_text, prediction_from_text
 pub use fault::{Fault, Place, Warnings};
 pub use format::{Format, read_predictions, read_samples};
 pub use input::{Input, Options, Progress};
-pub use reading::{BATCH_RECORDS, Batch, Batches, Columns, Header, Pending, Reading, fold_id};
+pub use reading::{BATCH_RECORDS, Batch, Batches, Columns, Header, Parsed, Pending, Reading, fold_id};
 pub use source::CASE_FILES;
 pub use table::COLUMN_NAMES;

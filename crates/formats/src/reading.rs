@@ -53,11 +53,32 @@ pub struct Header {
 }
 
 /// Bytes that have been read and are yet to be parsed, so that the caller can parse batches in parallel.
-pub type Pending<T> = Box<dyn FnOnce() -> Batch<T> + Send>;
+pub struct Pending<T>(Box<Parse<T>>);
+
+type Parse<T> = dyn FnOnce(&mut dyn FnMut(Parsed<T>)) -> Warnings + Send;
+
+/// A record, or why it could not be read. `--skip-bad` leaves the faulty ones out.
+pub type Parsed<T> = Result<(Place, T), Fault>;
+
+impl<T> Pending<T> {
+    pub fn new(parse: impl FnOnce(&mut dyn FnMut(Parsed<T>)) -> Warnings + Send + 'static) -> Self {
+        Self(Box::new(parse))
+    }
+
+    /// Hands each record over as soon as it is parsed.
+    pub fn parse_each(self, mut take: impl FnMut(Parsed<T>)) -> Warnings {
+        self.0(&mut take)
+    }
+
+    pub fn parse(self) -> Batch<T> {
+        let mut records = Vec::with_capacity(BATCH_RECORDS);
+        let warnings = self.parse_each(|record| records.push(record));
+        Batch { records, warnings }
+    }
+}
 
 #[derive(Debug)]
 pub struct Batch<T> {
-    /// Each record, or why it could not be read. `--skip-bad` leaves the faulty ones out.
-    pub records: Vec<Result<(Place, T), Fault>>,
+    pub records: Vec<Parsed<T>>,
     pub warnings: Warnings,
 }

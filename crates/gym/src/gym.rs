@@ -88,7 +88,7 @@ fn read_transitions(dir: &Path, file: &str, trim: fn(&mut Sample)) -> Result<Vec
         if pending.is_empty() {
             return Ok(transitions);
         }
-        let records: Vec<_> = pending.into_par_iter().flat_map_iter(|parse| parse().records).collect();
+        let records: Vec<_> = pending.into_par_iter().flat_map_iter(|batch| batch.parse().records).collect();
         for record in records {
             let (place, mut sample) = record.map_err(refuse)?;
             trim(&mut sample);

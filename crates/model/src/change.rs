@@ -30,6 +30,15 @@ impl Change {
     }
 }
 
+/// What is scored of a change, as positions in a list of distinct strings.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct CodedChange {
+    pub table: u32,
+    pub field: u32,
+    pub old: u32,
+    pub new: u32,
+}
+
 /// How much a predictor must know to foresee a change.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Tier {

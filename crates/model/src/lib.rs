@@ -14,12 +14,12 @@ mod view;
 
 pub use about::{BenchmarkAbout, Provenance, Rollout, RunAbout, Warning};
 pub use answer::{Answer, Call, Violation};
-pub use change::{Change, Tier};
+pub use change::{Change, CodedChange, Tier};
 pub use json::{Extra, Json};
 pub use keyword::{Keyword, UnknownValue};
 pub use name::{InvalidName, Name};
 pub use prediction::{Prediction, Usage};
 pub use sample::{Sample, Tags};
 pub use task::{Metric, Task};
-pub use text::{Text, count, grouped, quoted, visible};
+pub use text::{Text, count, grouped, quoted, share, visible};
 pub use view::{Filter, HorizonMode, OnFailure, Params, RunFilter, View};

@@ -61,6 +61,11 @@ pub fn count(number: usize, noun: &str) -> String {
     }
 }
 
+/// `None` where there is no whole to be a part of.
+pub fn share(part: usize, whole: usize) -> Option<f64> {
+    (whole > 0).then(|| part as f64 / whole as f64)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,35 +1,16 @@
 //! Scores one predicted cascade against its audit log.
-//!
-//! Sets are compared by 64-bit fingerprints, and only within a sample, where a collision among even a thousand
-//! changes has a chance under 1e-13. The diff compares the text itself, and a property test ties the two together.
 
-use std::ops::Add;
+use std::ops::{Add, Range};
 
-use cascadeboard_model::{Change, Metric, Tier};
+use cascadeboard_model::{Change, CodedChange, Metric, Tier};
+use foldhash::HashSet;
 use serde::Serialize;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{
-    FailureClass, Lens, Seen,
+    FailureClass, Glossary, Lens, Print,
+    fingerprint::{fingerprint_of, of_pair},
     spelling::{is_clock_time, is_id, respell_value},
 };
-
-#[inline]
-fn fingerprint(before: u64, text: &str) -> u64 {
-    xxh3_64_with_seed(text.as_bytes(), before)
-}
-
-/// A sample's true fields are listed in the order of this number, wherever they are listed.
-pub fn field_fingerprint(table: &str, field: &str) -> u64 {
-    fingerprint(fingerprint(0, table), field)
-}
-
-#[inline]
-fn values_fingerprint(old: &str, new: &str) -> u64 {
-    let of_new = fingerprint(0, new);
-    // Most changes are of new records, with no old value.
-    if old.is_empty() { of_new } else { fingerprint(of_new, old) }
-}
 
 /// The sizes of two sets and of their intersection.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, utoipa::ToSchema)]
@@ -66,50 +47,18 @@ impl Add for Tally {
     }
 }
 
-/// A change that a profile kept, with its fingerprints.
-struct Print<'a> {
-    table: u64,
-    field: u64,
-    values: u64,
-    change: &'a Change,
-}
-
-/// The changes that the profile keeps.
-fn prints<'a>(changes: &'a [Change], lens: &Lens) -> Vec<Print<'a>> {
-    let mut prints: Vec<Print> = Vec::with_capacity(changes.len());
-    for change in changes {
-        if let Some(Seen { table, field, old, new }) = lens.see(change) {
-            let neighbour = prints.last().filter(|last| last.change.table == change.table);
-            let table = neighbour.map_or_else(|| fingerprint(0, &table), |last| last.table);
-            prints.push(Print {
-                table,
-                field: fingerprint(table, &field),
-                values: values_fingerprint(&old, &new),
-                change,
-            });
-        }
-    }
-    prints
-}
-
-/// Each field's changes, in the order of the fields' fingerprints.
-fn by_field<'a, 'b>(prints: &'a mut [Print<'b>]) -> impl Iterator<Item = &'a mut [Print<'b>]> {
-    prints.sort_unstable_by_key(|print| print.field);
-    prints.chunk_by_mut(|a, b| a.field == b.field)
-}
-
 #[derive(Debug, Clone, Copy)]
 struct TrueField {
-    field: u64,
-    table: u64,
     /// Where its values end in [`Key::values`].
     end: u32,
+    /// A position in [`Key::tables`].
+    table: u32,
     tier: Option<Tier>,
     /// Every new value is an id or a time, which no predictor could know.
     unknowable: bool,
 }
 
-/// One distinct (old, new) of a true field, and the looser forms that tell near misses apart.
+/// One distinct (old, new) of a field, and the looser forms that tell near misses apart.
 #[derive(Debug, Clone, Copy)]
 struct Values {
     exact: u64,
@@ -118,17 +67,27 @@ struct Values {
 }
 
 impl Values {
-    fn of(print: &Print, lens: &Lens) -> Self {
-        let (old, new) = (respell_value(&print.change.old), respell_value(&print.change.new));
-        let seen_new = if lens.respells() { &*new } else { print.change.new.as_str() };
-        Self { exact: print.values, respelled: values_fingerprint(&old, &new), new: fingerprint(0, seen_new) }
+    fn of(Print { values, change, .. }: &Print, glossary: &Glossary) -> Self {
+        let respelled = |value| fingerprint_of(&respell_value(glossary.string(value)));
+        Self {
+            exact: *values,
+            respelled: if glossary.lens.respells() {
+                *values
+            } else {
+                of_pair(respelled(change.old), respelled(change.new))
+            },
+            new: glossary.of_value(change.new),
+        }
     }
 }
 
 /// A sample's truth under one profile, made ready for marking many predictions.
 #[derive(Debug, Default)]
 pub struct Key {
+    /// The fingerprint of each of `fields`, ascending.
+    names: Box<[u64]>,
     fields: Box<[TrueField]>,
+    /// Within a field, ordered by `exact`.
     values: Box<[Values]>,
     /// Each table with the lowest tier among its fields, ordered by fingerprint.
     tables: Box<[(u64, Option<Tier>)]>,
@@ -140,7 +99,7 @@ pub struct Key {
 pub struct Marks {
     /// Tallies of fields and of whole changes: first for changes with no tier, then for each tier.
     tallies: [[Tally; 2]; 4],
-    /// The class of each true field, in the order of [`field_fingerprint`].
+    /// The class of each true field, in the order of [`field_fingerprint`](crate::field_fingerprint).
     pub classes: Vec<FailureClass>,
     pub invented_tables: u32,
     pub invented_fields: u32,
@@ -155,6 +114,7 @@ impl Marks {
         self.tallies[usize::from(tier.number())][usize::from(metric == Metric::Strict)]
     }
 
+    #[inline]
     fn count(&mut self, tier: Option<Tier>, changes: Tally) {
         let [of_fields, of_changes] = &mut self.tallies[usize::from(tier.map_or(0, Tier::number))];
         let (truth, predicted) = (changes.truth.min(1), changes.predicted.min(1));
@@ -165,25 +125,44 @@ impl Marks {
 
 impl Key {
     pub fn new(truth: &[Change], lens: &Lens) -> Self {
-        let mut prints = prints(truth, lens);
-        let (mut fields, mut values) = (Vec::with_capacity(prints.len()), Vec::with_capacity(prints.len()));
-        for group in by_field(&mut prints) {
-            values.extend(distinct(group).map(|print| Values::of(print, lens)));
-            let is_unknowable =
-                |print: &Print| is_id(print.change.new.trim()) || is_clock_time(print.change.new.trim());
-            fields.push(TrueField {
-                field: group[0].field,
-                table: group[0].table,
-                end: values.len() as u32,
-                tier: group.iter().filter_map(|print| print.change.tier).max(),
-                unknowable: group.iter().all(is_unknowable),
-            });
-        }
-        let mut tables: Vec<_> = fields.iter().map(|field| (field.table, field.tier)).collect();
+        Glossary::of_changes(truth, lens, |coded, glossary| {
+            let prints =
+                coded.iter().zip(truth).filter_map(|(&coded, change)| Some((glossary.print(coded)?, change.tier)));
+            Self::of_prints(prints.collect(), glossary)
+        })
+    }
+
+    fn of_prints(mut prints: Vec<(Print, Option<Tier>)>, glossary: &Glossary) -> Self {
+        prints.sort_unstable_by_key(|(print, _)| (print.field, print.values));
+        let by_field = || prints.chunk_by(|a, b| a.0.field == b.0.field);
+        let tier_of = |group: &[(Print, Option<Tier>)]| group.iter().filter_map(|(_, tier)| *tier).max();
+        let mut tables: Vec<_> = by_field().map(|group| (group[0].0.table, tier_of(group))).collect();
+        let (mut names, mut fields) = (Vec::with_capacity(tables.len()), Vec::with_capacity(tables.len()));
         tables.sort_unstable_by_key(|&(table, tier)| (table, tier.is_none(), tier));
         tables.dedup_by_key(|(table, _)| *table);
+
+        let mut values = Vec::with_capacity(prints.len());
+        for group in by_field() {
+            let distinct = group.chunk_by(|a, b| a.0.values == b.0.values);
+            values.extend(distinct.map(|copies| Values::of(&copies[0].0, glossary)));
+            let mut news = group.iter().map(|(print, _)| glossary.string(print.change.new).trim());
+            names.push(group[0].0.field);
+            fields.push(TrueField {
+                end: values.len() as u32,
+                table: tables.partition_point(|&(table, _)| table < group[0].0.table) as u32,
+                tier: tier_of(group),
+                unknowable: news.all(|new| is_id(new) || is_clock_time(new)),
+            });
+        }
         let highest_tier = fields.iter().filter_map(|field| field.tier).max();
-        Self { fields: fields.into(), values: values.into(), tables: tables.into(), highest_tier }
+        // A copy, since shrinking in place would keep the room of one table for each field.
+        Self {
+            names: names.into(),
+            fields: fields.into(),
+            values: values.into(),
+            tables: tables[..].into(),
+            highest_tier,
+        }
     }
 
     pub fn field_count(&self) -> usize {
@@ -191,91 +170,105 @@ impl Key {
     }
 
     pub fn mark(&self, predicted: &[Change], lens: &Lens) -> Marks {
-        let mut prints = prints(predicted, lens);
-        let mut marks = Marks { classes: Vec::with_capacity(self.fields.len()), ..Marks::default() };
-        let mut table_is_predicted = vec![false; self.tables.len()];
-        for table in prints.chunk_by(|a, b| a.table == b.table).filter_map(|same| self.find_table(same[0].table)) {
-            table_is_predicted[table] = true;
+        Glossary::of_changes(predicted, lens, |coded, glossary| self.mark_coded(coded, glossary))
+    }
+
+    pub fn mark_coded(&self, predicted: &[CodedChange], glossary: &Glossary) -> Marks {
+        let mut marks = Marks::default();
+        // For each true field, how many distinct changes were predicted, and how many of those are true.
+        let mut tallies = vec![Tally::default(); self.fields.len()];
+        let mut seen = vec![false; self.tables.len() + self.values.len()];
+        let (table_is_predicted, is_predicted) = seen.split_at_mut(self.tables.len());
+
+        // Most changes are true ones, and only the others have to be sorted to be counted once.
+        let mut untrue = Vec::with_capacity(predicted.len());
+        for print in predicted.iter().filter_map(|&change| glossary.print(change)) {
+            let field = self.names.binary_search(&print.field).ok();
+            match field.and_then(|field| Some((field, self.find_values(field, print.values)?))) {
+                Some((field, values)) => {
+                    table_is_predicted[self.fields[field].table as usize] = true;
+                    tallies[field].common += u32::from(!std::mem::replace(&mut is_predicted[values], true));
+                }
+                None => untrue.push((field, print)),
+            }
+        }
+        untrue.sort_unstable_by_key(|(_, print)| (print.field, print.values));
+        untrue.dedup_by_key(|(_, print)| (print.field, print.values));
+
+        let by_field = || untrue.chunk_by(|a, b| a.1.field == b.1.field);
+        for group in by_field() {
+            let table = self.tables.binary_search_by_key(&group[0].1.table, |&(table, _)| table).ok();
+            table.into_iter().for_each(|table| table_is_predicted[table] = true);
+            match group[0].0 {
+                Some(field) => tallies[field].predicted = group.len() as u32,
+                None => {
+                    *if table.is_some() { &mut marks.invented_fields } else { &mut marks.invented_tables } += 1;
+                    let tier = table.map_or(self.highest_tier, |table| self.tables[table].1);
+                    marks.count(tier, Tally { predicted: group.len() as u32, ..Tally::default() });
+                }
+            }
         }
 
-        let mut guesses = by_field(&mut prints).peekable();
         let mut start = 0;
-        for field in &self.fields {
-            while let Some(invented) = guesses.next_if(|group| group[0].field < field.field) {
-                self.mark_invented(invented, &mut marks);
+        let classes = self.fields.iter().zip(&mut tallies).map(|(field, tally)| {
+            (tally.truth, tally.predicted) = (field.end - start, tally.predicted + tally.common);
+            start = field.end;
+            marks.count(field.tier, *tally);
+            rough_class(*tally, table_is_predicted[field.table as usize])
+        });
+        marks.classes = classes.collect();
+        for group in by_field() {
+            if let Some(field) = group[0].0.filter(|&field| tallies[field].common == 0) {
+                marks.classes[field] =
+                    self.near_miss(field, group.iter().map(|(_, print)| Values::of(print, glossary)));
             }
-            let truth = &self.values[start..field.end as usize];
-            start = field.end as usize;
-            let mut tally = Tally { truth: truth.len() as u32, ..Tally::default() };
-            let class = match guesses.next_if(|group| group[0].field == field.field) {
-                Some(group) => {
-                    for print in distinct(group) {
-                        tally.predicted += 1;
-                        tally.common += u32::from(truth.binary_search_by_key(&print.values, |v| v.exact).is_ok());
-                    }
-                    match tally.common {
-                        0 => near_miss(field, truth, group, lens),
-                        common if common == tally.union() => FailureClass::Exact,
-                        _ => FailureClass::PartlyRight,
-                    }
-                }
-                None if self.find_table(field.table).is_some_and(|table| table_is_predicted[table]) => {
-                    FailureClass::MissedField
-                }
-                None => FailureClass::MissedTable,
-            };
-            marks.count(field.tier, tally);
-            marks.classes.push(class);
         }
-        guesses.for_each(|invented| self.mark_invented(invented, &mut marks));
         marks
     }
 
-    fn find_table(&self, table: u64) -> Option<usize> {
-        self.tables.binary_search_by_key(&table, |&(table, _)| table).ok()
+    fn values_of(&self, field: usize) -> Range<usize> {
+        field.checked_sub(1).map_or(0, |before| self.fields[before].end as usize)..self.fields[field].end as usize
     }
 
-    fn mark_invented(&self, group: &mut [Print], marks: &mut Marks) {
-        let tier = match self.find_table(group[0].table) {
-            Some(table) => {
-                marks.invented_fields += 1;
-                self.tables[table].1
-            }
-            None => {
-                marks.invented_tables += 1;
-                self.highest_tier
+    #[inline]
+    fn find_values(&self, field: usize, exact: u64) -> Option<usize> {
+        let range = self.values_of(field);
+        Some(range.start + self.values[range].binary_search_by_key(&exact, |values| values.exact).ok()?)
+    }
+
+    /// The class of a field that was predicted with no (old, new) right.
+    fn near_miss(&self, field: usize, mut guesses: impl ExactSizeIterator<Item = Values>) -> FailureClass {
+        let truth = &self.values[self.values_of(field)];
+        let (is_respelled, has_new) = match (truth, guesses.len()) {
+            ([only], 1) => guesses
+                .next()
+                .map(|guess| (guess.respelled == only.respelled, guess.new == only.new))
+                .unwrap_or_default(),
+            _ => {
+                let (respelled, news): (HashSet<_>, HashSet<_>) =
+                    guesses.map(|guess| (guess.respelled, guess.new)).unzip();
+                (
+                    truth.iter().any(|one| respelled.contains(&one.respelled)),
+                    truth.iter().any(|one| news.contains(&one.new)),
+                )
             }
         };
-        marks.count(tier, Tally { predicted: distinct(group).count() as u32, ..Tally::default() });
-    }
-}
-
-/// One print for each (old, new) of a field, ordered by fingerprint.
-fn distinct<'a, 'b>(group: &'a mut [Print<'b>]) -> impl Iterator<Item = &'a Print<'b>> {
-    if group.len() > 1 {
-        group.sort_unstable_by_key(|print| print.values);
-    }
-    group.chunk_by(|a, b| a.values == b.values).map(|copies| &copies[0])
-}
-
-/// The class of a field that was predicted with no (old, new) right.
-fn near_miss(field: &TrueField, truth: &[Values], guesses: &[Print], lens: &Lens) -> FailureClass {
-    let guesses = || guesses.iter().map(|print| Values::of(print, lens));
-    let first = guesses().next();
-    let share = |part: fn(&Values) -> u64| match (truth, first.filter(|_| guesses().len() == 1)) {
-        ([only], Some(guess)) => part(only) == part(&guess),
-        _ => {
-            let parts: foldhash::HashSet<u64> = truth.iter().map(part).collect();
-            guesses().any(|guess| parts.contains(&part(&guess)))
+        if is_respelled {
+            FailureClass::SpellingOnly
+        } else if has_new {
+            FailureClass::WrongOld
+        } else if self.fields[field].unknowable {
+            FailureClass::WrongIdOrTime
+        } else {
+            FailureClass::WrongValue
         }
-    };
-    if share(|values| values.respelled) {
-        FailureClass::SpellingOnly
-    } else if share(|values| values.new) {
-        FailureClass::WrongOld
-    } else if field.unknowable {
-        FailureClass::WrongIdOrTime
-    } else {
-        FailureClass::WrongValue
     }
+}
+
+/// A true field's class, but for near misses, which it takes for partly right. A table spares the branches.
+#[inline]
+fn rough_class(changes: Tally, table_is_predicted: bool) -> FailureClass {
+    use FailureClass::*;
+    let steps = [table_is_predicted, changes.predicted > 0, changes.common == changes.union()];
+    [MissedTable, MissedField, PartlyRight, Exact][steps.into_iter().map(usize::from).sum::<usize>()]
 }

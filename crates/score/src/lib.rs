@@ -5,21 +5,23 @@ pub mod answers;
 mod cascade;
 mod diff;
 mod failure;
+mod fingerprint;
 mod profile;
 pub mod spelling;
 pub mod stats;
 mod tiers;
 mod trace;
 
-pub use cascade::{Key, Marks, Tally, field_fingerprint};
+pub use cascade::{Key, Marks, Tally};
 pub use diff::{Diff, Kind, Row, Transition, diff};
 pub use failure::FailureClass;
+pub use fingerprint::{Glossary, Print, field_fingerprint, fingerprint_of};
 pub use profile::{BaseProfile, ClockFields, Lens, Profile, Seen};
 pub use tiers::infer_tiers;
 pub use trace::{Retrieval, RulesMet, trigger_table};
 
 /// Stored scores carry this stamp and are rebuilt when it differs. Raise it with any change to a score or its form.
-pub const SCORER_VERSION: i64 = 1;
+pub const SCORER_VERSION: i64 = 2;
 
 /// Scores closer than this are equal.
 pub const TOLERANCE: f64 = 1e-12;

@@ -1,6 +1,12 @@
 //! Profiles filter and respell truth and prediction alike, before anything is compared.
 
-use std::{borrow::Cow, sync::Arc};
+use std::{
+    borrow::Cow,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
 
 use cascadeboard_model::{Change, keywords};
 use foldhash::HashMap;
@@ -85,51 +91,77 @@ impl<'a> Seen<'a> {
     }
 }
 
+const VERDICTS: usize = 1 << 17;
+
 /// A profile made ready for one benchmark. The default is `raw`.
 #[derive(Debug, Default)]
 pub struct Lens {
     /// Present under `content`.
     clock_fields: Option<Arc<ClockFields>>,
     ignore: Vec<WildMatch>,
+    /// Fields that were lately asked about: each a fingerprint, whose lowest bit says whether the field is kept.
+    verdicts: Box<[AtomicU64]>,
 }
 
 impl Lens {
     /// `clock_fields` is called only if the profile needs them, since finding them reads the whole benchmark.
     pub fn new<E>(profile: &Profile, clock_fields: impl FnOnce() -> Result<Arc<ClockFields>, E>) -> Result<Self, E> {
         let clock_fields = (profile.base == BaseProfile::Content).then(clock_fields).transpose()?;
-        Ok(Self { clock_fields, ..Self::ignoring(&profile.ignore) })
+        let drops_any = clock_fields.is_some() || !profile.ignore.is_empty();
+        let verdicts = (0..if drops_any { VERDICTS } else { 0 }).map(|_| AtomicU64::new(0)).collect();
+        Ok(Self { clock_fields, verdicts, ..Self::ignoring(&profile.ignore) })
     }
 
     /// `raw`, but for the fields that `patterns` match.
     pub fn ignoring(patterns: &[String]) -> Self {
         Self {
-            clock_fields: None,
             ignore: patterns.iter().map(|pattern| WildMatch::new(&pattern.to_lowercase())).collect(),
+            ..Self::default()
         }
     }
 
     /// `None` if the profile drops the change.
     #[inline]
     pub fn see<'a>(&self, change: &'a Change) -> Option<Seen<'a>> {
-        if self.clock_fields.is_none() && self.ignore.is_empty() {
-            Some(Seen::as_given(change))
-        } else {
-            self.filter(change)
+        if self.drops(&change.table, &change.field) {
+            return None;
         }
+        if !self.respells() {
+            return Some(Seen::as_given(change));
+        }
+        let (old, new) = (respell_value(&change.old), respell_value(&change.new));
+        Some(Seen { table: self.name(&change.table), field: self.name(&change.field), old, new })
     }
 
-    fn filter<'a>(&self, change: &'a Change) -> Option<Seen<'a>> {
-        let seen = match &self.clock_fields {
-            None => Seen::as_given(change),
-            Some(clock_fields) => {
-                let (table, field) = (respell_name(&change.table), respell_name(&change.field));
-                if field.starts_with("sys_") || table.starts_with("wf_") || clock_fields.contains(&table, &field) {
-                    return None;
-                }
-                Seen { table, field, old: respell_value(&change.old), new: respell_value(&change.new) }
-            }
+    /// A table's or a field's name, as the profile spells it.
+    pub fn name<'a>(&self, name: &'a str) -> Cow<'a, str> {
+        if self.respells() { respell_name(name) } else { name.into() }
+    }
+
+    fn drops(&self, table: &str, field: &str) -> bool {
+        let is_noise = |clock_fields: &Arc<ClockFields>| {
+            let (table, field) = (respell_name(table), respell_name(field));
+            field.starts_with("sys_") || table.starts_with("wf_") || clock_fields.contains(&table, &field)
         };
-        (!self.ignores(&seen.table, &seen.field)).then_some(seen)
+        self.clock_fields.as_ref().is_some_and(is_noise) || self.ignores(table, field)
+    }
+
+    /// Whether the field with this fingerprint is kept. `names` gives its table and its own name, if it is not remembered.
+    #[inline(always)]
+    pub(crate) fn keeps<'a>(&self, field: u64, names: impl FnOnce() -> (&'a str, &'a str)) -> bool {
+        if self.clock_fields.is_none() && self.ignore.is_empty() {
+            return true;
+        }
+        let slot = self.verdicts.get((field >> 32) as usize % VERDICTS);
+        match slot.map(|slot| slot.load(Ordering::Relaxed)) {
+            Some(known) if known | 1 == field | 1 => known & 1 == 1,
+            _ => {
+                let (table, name) = names();
+                let is_kept = !self.drops(table, name);
+                slot.inspect(|slot| slot.store(field & !1 | u64::from(is_kept), Ordering::Relaxed));
+                is_kept
+            }
+        }
     }
 
     pub fn respells(&self) -> bool {

@@ -58,11 +58,18 @@ impl<'a> RulesMet<'a> {
         Some(met)
     }
 
-    /// `missed` is the rule of a missed change with the table that it is defined on, and then those of its missed causes.
+    /// Why `miss` was missed, or `None` if it has no rule. `rule_of` gives a rule with the table that it is defined on.
     /// A cascade cannot be followed past a rule that was not read, so the one nearest to the action takes the blame.
-    pub fn blame<'r>(&self, missed: impl Iterator<Item = (&'r str, &'r str)>) -> Retrieval {
-        let unread = missed.map(|(rule, table)| self.retrieval(rule, table)).filter(|found| *found != Retrieval::Read);
-        unread.last().unwrap_or(Retrieval::Read)
+    pub fn blame<'r>(
+        &self,
+        miss: usize,
+        missed_cause: impl Fn(usize) -> Option<usize>,
+        rule_of: impl Fn(usize) -> Option<(&'r str, &'r str)>,
+    ) -> Option<Retrieval> {
+        rule_of(miss)?;
+        let rules = std::iter::successors(Some(miss), |&miss| missed_cause(miss)).filter_map(rule_of);
+        let unread = rules.map(|(rule, table)| self.retrieval(rule, table)).filter(|found| *found != Retrieval::Read);
+        Some(unread.last().unwrap_or(Retrieval::Read))
     }
 
     pub fn retrieval(&self, rule: &str, trigger_table: &str) -> Retrieval {

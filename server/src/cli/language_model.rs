@@ -88,7 +88,7 @@ pub fn imported(client: &Client, name: &str) -> Outcome<Subject> {
     let mut samples = Vec::with_capacity(benchmark.samples);
     let options = Options { max_bytes: u64::MAX, ..Options::default() };
     for batch in read_samples(&Input::at(file.path()), &options).map_err(Error::from)?.batches {
-        for record in batch.map_err(Error::from)?().records {
+        for record in batch.map_err(Error::from)?.parse().records {
             samples.push(record.map_err(Error::from)?.1);
         }
     }

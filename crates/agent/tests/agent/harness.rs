@@ -29,7 +29,7 @@ pub fn repository(path: &str) -> PathBuf {
 }
 
 fn records<T>(reading: Reading<T>) -> Vec<T> {
-    reading.batches.flat_map(|pending| pending.unwrap()().records).map(|record| record.unwrap().1).collect()
+    reading.batches.flat_map(|pending| pending.unwrap().parse().records).map(|record| record.unwrap().1).collect()
 }
 
 pub fn samples_in(path: &Path) -> Vec<Sample> {

@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use cascadeboard_store::{
     Parts, Spool,
-    block::{Block, CAPACITY, Record},
+    block::{Block, CAPACITY, Coded, Record},
 };
 
 use crate::{Error, Result, board::Database, pipeline};
@@ -61,13 +61,32 @@ impl Blocks {
         &self,
         parts: Parts,
         work: impl Fn(usize, Vec<T>) -> Result<R> + Sync,
+        take: impl FnMut(R),
+    ) -> Result<()> {
+        self.work_through(parts, |number, block| work(number, block.decode()?), take)
+    }
+
+    /// As [`Self::scan`], but several times quicker, since no change is spelled out.
+    pub fn scan_coded<T: Record, R: Send>(
+        &self,
+        parts: Parts,
+        work: impl Fn(usize, Coded<T>) -> Result<R> + Sync,
+        take: impl FnMut(R),
+    ) -> Result<()> {
+        self.work_through(parts, |number, block| work(number, block.unpack()?.coded()?), take)
+    }
+
+    fn work_through<R: Send>(
+        &self,
+        parts: Parts,
+        work: impl Fn(usize, Block) -> Result<R> + Sync,
         mut take: impl FnMut(R),
     ) -> Result<()> {
         let take = |result| {
             take(result);
             Ok(())
         };
-        pipeline::in_order(self.iter(parts), |(number, block)| work(number, block.decode()?), take)
+        pipeline::in_order(self.iter(parts), |(number, block)| work(number, block), take)
     }
 
     pub fn record<T: Record>(&self, position: u32) -> Result<T> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use cascadeboard_model::{Change, Sample, Text};
-use cascadeboard_score::{Lens, field_fingerprint, trigger_table};
+use cascadeboard_score::{Lens, field_fingerprint, fingerprint_of, trigger_table};
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
@@ -13,10 +13,12 @@ use crate::Result;
 /// Stands for a rule that is not known.
 pub const NONE: u32 = u32::MAX;
 
-#[derive(Debug, Clone, Copy)]
-pub struct TrueField {
-    /// A position in [`Fields::names`].
-    pub name: u32,
+/// Deeper changes are counted with this depth.
+pub const DEEPEST: u8 = 5;
+
+/// Where a true field came from.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Origin {
     /// A position in [`Fields::rules`], or [`NONE`]: the first rule that wrote the field.
     pub rule: u32,
     /// A position in [`Fields::tables`]: the table that the rule is defined on.
@@ -27,12 +29,29 @@ pub struct TrueField {
     pub cause: u16,
 }
 
+impl Origin {
+    const UNKNOWN: Self = Self { rule: NONE, trigger: NONE, depth: 0, cause: u16::MAX };
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Fingerprints {
+    pub table: u64,
+    pub field: u64,
+}
+
 #[derive(Debug, Default)]
 pub struct Fields {
     ends: Vec<u32>,
-    pub entries: Vec<TrueField>,
+    /// The true fields of one sample after another, as positions in [`Self::names`].
+    pub entries: Vec<u32>,
+    /// Of each entry, up to the last that has one.
+    origins: Vec<Origin>,
+    /// Each entry's depth, at most [`DEEPEST`]. Empty if the benchmark gives no causes.
+    pub depths: Vec<u8>,
     /// Each field's table, as a position in [`Self::tables`], and its name, by fingerprint.
     pub names: IndexMap<u64, (u32, Text), RandomState>,
+    /// Of each of the names.
+    fingerprints: Vec<Fingerprints>,
     pub tables: IndexSet<Text, RandomState>,
     pub rules: IndexSet<Text, RandomState>,
 }
@@ -54,6 +73,12 @@ impl Fields {
         let find = |_, samples: Vec<Sample>| Ok(samples.iter().map(|sample| find(&sample.changes, lens)).collect());
         let add = |samples: Vec<_>| samples.into_iter().for_each(|found| fields.add(found));
         data.blocks.scan(cascadeboard_store::Parts::Core, find, add)?;
+        if fields.origins.iter().any(|origin| origin.depth > 0) {
+            let depth = |entry| fields.origin(entry).depth.min(DEEPEST.into()) as u8;
+            fields.depths = (0..fields.entries.len()).map(depth).collect();
+        }
+        fields.entries.shrink_to_fit();
+        fields.origins.shrink_to_fit();
         Ok(fields)
     }
 
@@ -63,22 +88,41 @@ impl Fields {
         for (Found { fingerprint, table, field, rule, depth, .. }, cause) in sample.into_iter().zip(causes) {
             let entry = self.names.entry(fingerprint);
             let name = entry.index() as u32;
-            entry.or_insert_with(|| (self.tables.insert_full(table).0 as u32, field));
+            entry.or_insert_with(|| {
+                self.fingerprints.push(Fingerprints { table: fingerprint_of(&table), field: fingerprint });
+                (self.tables.insert_full(table).0 as u32, field)
+            });
             let (rule, trigger) = rule.map_or((NONE, NONE), |(rule, trigger)| {
                 (self.rules.insert_full(rule).0 as u32, self.tables.insert_full(trigger).0 as u32)
             });
-            self.entries.push(TrueField { name, rule, trigger, depth, cause });
+            let origin = Origin { rule, trigger, depth, cause };
+            if origin != Origin::UNKNOWN {
+                self.origins.resize(self.entries.len(), Origin::UNKNOWN);
+                self.origins.push(origin);
+            }
+            self.entries.push(name);
         }
         self.ends.push(self.entries.len() as u32);
     }
 
+    #[inline]
     pub fn range(&self, sample: u32) -> Range<usize> {
         let start = sample.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
         start as usize..self.ends[sample as usize] as usize
     }
 
-    pub fn of(&self, sample: u32) -> &[TrueField] {
+    pub fn of(&self, sample: u32) -> &[u32] {
         &self.entries[self.range(sample)]
+    }
+
+    /// Ordered by field.
+    pub fn fingerprints(&self, sample: u32) -> impl Iterator<Item = Fingerprints> {
+        self.of(sample).iter().map(|&name| self.fingerprints[name as usize])
+    }
+
+    #[inline]
+    pub fn origin(&self, entry: usize) -> Origin {
+        self.origins.get(entry).copied().unwrap_or(Origin::UNKNOWN)
     }
 
     /// The table and the field.
@@ -87,8 +131,10 @@ impl Fields {
         (&self.tables[*table as usize], field)
     }
 
-    pub fn rule(&self, field: &TrueField) -> Option<&str> {
-        self.rules.get_index(field.rule as usize).map(Text::as_str)
+    /// The rule behind an entry, and the table that it is defined on.
+    pub fn rule(&self, entry: usize) -> Option<(&str, &str)> {
+        let Origin { rule, trigger, .. } = self.origin(entry);
+        Some((self.rules.get_index(rule as usize)?, &self.tables[trigger as usize]))
     }
 }
 

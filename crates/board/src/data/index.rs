@@ -35,7 +35,8 @@ pub struct Index {
     /// Empty for a task whose truth is no [`Answer`].
     pub truths: Vec<Answer>,
     pub tiers_inferred: bool,
-    units: Arc<Units>,
+    /// Kept, with how it falls into clusters, since most views have no filter.
+    pub all: Arc<Selection>,
     id_ranks: OnceCell<Vec<u32>>,
 }
 
@@ -74,8 +75,10 @@ impl Index {
             dimension.pad(samples);
             dimension.sort();
         }
-        index.units =
-            Arc::new(Units { worlds: index.world.codes.clone(), trajectories: index.trajectory.codes.clone() });
+        let keys = [&index.split, &index.step].into_iter().chain(index.tags.values()).chain([&index.tool]);
+        let units =
+            Units::new(index.world.codes.clone(), index.trajectory.codes.clone(), keys.map(|key| &key.codes[..]));
+        index.all = Arc::new(Selection::new(Arc::new(units), (0..samples as u32).collect()));
         Ok(index)
     }
 
@@ -110,8 +113,16 @@ impl Index {
         &self.ids[sample as usize]
     }
 
-    pub fn all(&self) -> Selection {
-        Selection::new(self.units.clone(), (0..self.len() as u32).collect())
+    /// As [`Self::find`]. Runs mostly keep the benchmark's order, and the next id is in the cache where the hash table is not.
+    pub fn find_after(&self, id: &str, last: Option<u32>) -> Option<u32> {
+        let next =
+            last.map(|last| last + 1).filter(|&next| self.ids.get_index(next as usize).is_some_and(|own| own == id));
+        next.or_else(|| self.find(id))
+    }
+
+    /// The sample of a prediction that was imported.
+    pub fn of_stored(&self, id: &str, last: Option<u32>) -> Result<u32> {
+        self.find_after(id, last).ok_or_else(|| Error::internal("a stored prediction has no sample"))
     }
 
     /// `None` for tags and labels, which are not one dimension.

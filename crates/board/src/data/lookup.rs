@@ -16,7 +16,7 @@ type Sighting = (u32, (Text, Text));
 /// Samples by tool, and then by trajectory. A sample with no trajectory is one of its own.
 type Groups = BTreeMap<u32, BTreeMap<(u32, u32), Vec<u32>>>;
 
-pub fn predict(data: &Data, profiled: &Profiled, mut take: impl FnMut(u32, Vec<Change>) -> Result<()>) -> Result<()> {
+pub fn predict(data: &Data, profiled: &Profiled, mut take: impl FnMut(u32, &[Change]) -> Result<()>) -> Result<()> {
     let (index, fields) = (data.index()?, profiled.fields(data)?);
     let mut groups = Groups::new();
     for ((sample, &tool), &trajectory) in (0..).zip(&index.tool.codes).zip(&index.trajectory.codes) {
@@ -48,7 +48,7 @@ pub fn predict(data: &Data, profiled: &Profiled, mut take: impl FnMut(u32, Vec<C
                 Some(Change::new(table, field, old, new))
             };
             let changes: Vec<_> = usual[&(tool, trajectory)].iter().filter_map(change).collect();
-            samples.iter().try_for_each(|&sample| take(sample, changes.clone()))?;
+            samples.iter().try_for_each(|&sample| take(sample, &changes))?;
         }
     }
     Ok(())
@@ -62,7 +62,7 @@ fn tally<T: std::hash::Hash + Eq>(items: impl Iterator<Item = T>) -> HashMap<T, 
 
 /// For each tool and trajectory, the fields that changed in more than half of that tool's samples elsewhere.
 fn usual_fields(groups: &Groups, fields: &Fields) -> HashMap<(u32, (u32, u32)), Vec<u32>> {
-    let names = |sample: &u32| fields.of(*sample).iter().map(|field| field.name);
+    let names = |sample: &u32| fields.of(*sample).iter().copied();
     let mut usual = HashMap::default();
     for (&tool, trajectories) in groups {
         let sizes = trajectories.values().map(Vec::len);

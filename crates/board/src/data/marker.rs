@@ -1,9 +1,10 @@
 //! Marks predictions against one benchmark under one profile.
 
-use cascadeboard_model::{Change, Metric, Prediction, Sample, Task, Text, Usage};
-use cascadeboard_score::{FailureClass, Key, RulesMet, answers};
+use cascadeboard_model::{Change, CodedChange, Metric, Prediction, Sample, Task, Text, Usage};
+use cascadeboard_score::{FailureClass, Glossary, Key, Marks, RulesMet, answers};
+use cascadeboard_store::block::Coded;
 
-use super::{Data, Fate, Index, Measure, Profiled, index::class_of};
+use super::{Data, Fate, Index, Measure, Profiled, index::class_of, position};
 use crate::{Error, Result};
 
 /// Holds a key for every sample, so it is kept only while there is marking to do.
@@ -51,8 +52,31 @@ impl<'a> Marker<'a> {
         Ok(Self { task: data.task, index, data, profiled, keys, measures: Measure::all(data.task) })
     }
 
-    /// The prediction must be one that [`Task::answer`] can read.
-    pub fn mark(&self, sample: u32, prediction: &Prediction, position: u32) -> Result<Trial> {
+    /// The predictions of the block with this number. They must be ones that [`Task::answer`] can read.
+    pub fn mark_block(&self, block: usize, coded: &Coded<Prediction>) -> Result<Vec<Trial>> {
+        let glossary = Glossary::new(&coded.strings, &self.profiled.lens);
+        let mut trials: Vec<Trial> = Vec::with_capacity(coded.rows().len());
+        for (row, (prediction, changes)) in coded.rows().enumerate() {
+            let sample = self.index.of_stored(&prediction.id, trials.last().map(|last| last.sample))?;
+            trials.push(self.mark(sample, prediction, changes, &glossary, position(block, row))?);
+        }
+        Ok(trials)
+    }
+
+    /// What a reference line predicts, which is stored nowhere.
+    pub fn mark_changes(&self, sample: u32, changes: &[Change]) -> Result<Trial> {
+        let mark = |coded: &[_], glossary: &Glossary| self.mark(sample, &Prediction::default(), coded, glossary, 0);
+        Glossary::of_changes(changes, &self.profiled.lens, mark)
+    }
+
+    fn mark(
+        &self,
+        sample: u32,
+        prediction: &Prediction,
+        changes: &[CodedChange],
+        glossary: &Glossary,
+        position: u32,
+    ) -> Result<Trial> {
         let mut trial = Trial {
             sample,
             number: prediction.trial,
@@ -65,7 +89,9 @@ impl<'a> Marker<'a> {
             class: None,
         };
         if self.task == Task::Cascade {
-            self.mark_cascade(prediction, &mut trial)?;
+            let answer = if prediction.failed() { &[] } else { changes };
+            self.record(self.keys[sample as usize].mark_coded(answer, glossary), &mut trial);
+            self.blame_misses(prediction, &mut trial)?;
         } else {
             let answer = self.task.answer(prediction).map_err(Error::internal)?;
             for (score, &metric) in trial.scores.iter_mut().zip(self.task.metrics()) {
@@ -76,8 +102,7 @@ impl<'a> Marker<'a> {
         Ok(trial)
     }
 
-    fn mark_cascade(&self, prediction: &Prediction, trial: &mut Trial) -> Result<()> {
-        let marks = self.keys[trial.sample as usize].mark(prediction.answer(), &self.profiled.lens);
+    fn record(&self, marks: Marks, trial: &mut Trial) {
         for (score, &measure) in trial.scores.iter_mut().zip(&self.measures) {
             *score = match measure {
                 Measure::Overall(metric) => Some(marks.overall(metric).iou()),
@@ -89,27 +114,27 @@ impl<'a> Marker<'a> {
             .unwrap_or(f64::NAN);
         }
         trial.invented = [marks.invented_tables, marks.invented_fields];
-        let failed = prediction.failed();
+        let failed = trial.error.is_some();
         let fate = |class| Fate::new(if failed { FailureClass::FailedCall } else { class });
         trial.fates = marks.classes.into_iter().map(fate).collect();
+    }
 
+    /// Notes what the prediction's trace did with the rule behind each field that it missed.
+    fn blame_misses(&self, prediction: &Prediction, trial: &mut Trial) -> Result<()> {
         let is_missed = |fate: &Fate| fate.class().is_some_and(FailureClass::is_missed);
         let trace = prediction.trace.as_ref().filter(|_| trial.fates.iter().any(is_missed));
-        if let Some(met) = trace.and_then(RulesMet::in_trace) {
-            let fields = self.profiled.fields(self.data)?;
-            let (truth, fates) = (fields.of(trial.sample), trial.fates.clone());
-            let rule_of = |place: usize| {
-                fields.rule(&truth[place]).map(|rule| (rule, &*fields.tables[truth[place].trigger as usize]))
-            };
-            // Causes lie ever nearer to the action, so the chain ends.
-            let missed_cause = |&place: &usize| {
-                let cause = usize::from(truth[place].cause);
-                (truth.get(cause)?.depth < truth[place].depth && is_missed(&fates[cause])).then_some(cause)
-            };
-            for (place, fate) in
-                trial.fates.iter_mut().enumerate().filter(|(place, fate)| is_missed(fate) && rule_of(*place).is_some())
-            {
-                *fate = fate.blamed_on(met.blame(std::iter::successors(Some(place), missed_cause).filter_map(rule_of)));
+        let Some(met) = trace.and_then(RulesMet::in_trace) else { return Ok(()) };
+        let fields = self.profiled.fields(self.data)?;
+        let (first, fates) = (fields.range(trial.sample).start, trial.fates.clone());
+        // Causes lie ever nearer to the action, so the chain ends.
+        let missed_cause = |place: usize| {
+            let origin = fields.origin(first + place);
+            let cause = usize::from(origin.cause);
+            (is_missed(fates.get(cause)?) && fields.origin(first + cause).depth < origin.depth).then_some(cause)
+        };
+        for (place, fate) in trial.fates.iter_mut().enumerate().filter(|(_, fate)| is_missed(fate)) {
+            if let Some(retrieval) = met.blame(place, missed_cause, |place| fields.rule(first + place)) {
+                *fate = fate.blamed_on(retrieval);
             }
         }
         Ok(())

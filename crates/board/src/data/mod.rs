@@ -2,8 +2,10 @@
 
 mod blocks;
 mod dimension;
+mod fate;
 mod fields;
 mod index;
+mod invented;
 mod lookup;
 mod marker;
 mod profiled;
@@ -16,13 +18,15 @@ use cascadeboard_model::{Sample, Task};
 use cascadeboard_score::{ClockFields, Lens, Profile, infer_tiers};
 use cascadeboard_store::{BenchmarkRow, Parts};
 pub use dimension::Dimension;
-pub use fields::{Fields, NONE, TrueField};
+pub use fate::Fate;
+pub use fields::{DEEPEST, Fields, NONE};
 pub use index::Index;
+pub use invented::{Invented, InventedField};
 pub use marker::{Marker, Trial};
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
-pub use profiled::{Baseline, Invented, Profiled, Source};
-pub use scored::{Fate, Measure, Scored, Status};
+pub use profiled::{Baseline, Profiled, Source};
+pub use scored::{Measure, Scored, Status};
 
 use crate::{Error, Result, questions::Health};
 
@@ -101,10 +105,15 @@ impl Data {
 
     /// `name` is `None` for a profile that is only being tried, whose scores are not stored.
     pub fn profiled(&self, name: Option<&str>, profile: &Profile) -> Result<Arc<Profiled>> {
-        let lens = Lens::new(profile, || self.clock_fields())?;
+        let is_it = |known: &Arc<Profiled>| known.name.as_deref() == name && known.profile == *profile;
+        let held = self.profiled.lock().iter().find(|known| is_it(known)).cloned();
+        // Made outside the lock, since finding the clock fields reads the whole benchmark.
+        let make =
+            || Lens::new(profile, || self.clock_fields()).map(|lens| Arc::new(Profiled::new(name, profile, lens)));
+        let made = held.map_or_else(make, Ok)?;
         let mut all = self.profiled.lock();
-        let known = all.iter().position(|known| known.name.as_deref() == name && known.profile == *profile);
-        let profiled = known.map_or_else(|| Arc::new(Profiled::new(name, profile, lens)), |known| all.remove(known));
+        let known = all.iter().position(is_it);
+        let profiled = known.map_or(made, |known| all.remove(known));
         let held = |all: &[Arc<Profiled>]| all.iter().map(|one| one.run_count().max(20) * self.samples).sum::<usize>();
         while known.is_none()
             && (all.len() > 8 || held(&all) + held(&all[..all.len().min(1)]) > PREDICTIONS_HELD)

@@ -8,15 +8,14 @@ use std::{
     },
 };
 
-use cascadeboard_model::{Prediction, Text, keywords};
-use cascadeboard_score::{Lens, Profile, SCORER_VERSION, field_fingerprint};
-use cascadeboard_store::{Parts, ScoresKey};
-use foldhash::{HashMap, fast::RandomState};
-use indexmap::IndexMap;
+use cascadeboard_model::keywords;
+use cascadeboard_score::{Lens, Profile, SCORER_VERSION};
+use cascadeboard_store::{Parts, ScoresKey, block::Coded};
+use foldhash::HashMap;
 use once_cell::sync::OnceCell;
 use parking_lot::{Mutex, RwLock};
 
-use super::{Blocks, Data, Fields, Marker, Scored, lookup, position};
+use super::{Blocks, Data, Fields, Invented, Marker, Scored, lookup};
 use crate::{Error, Result, board::Database, pipeline};
 
 keywords! {
@@ -43,14 +42,10 @@ impl Source {
     }
 }
 
-/// The fields that a run's first trials predicted and the truth lacks.
-#[derive(Debug, Default)]
-pub struct Invented {
-    /// The sample, a position in `names`, and whether the sample's truth lacks the whole table. Ordered by sample.
-    pub entries: Vec<(u32, u32, bool)>,
-    /// The table and the field, by fingerprint.
-    pub names: IndexMap<u64, (Text, Text), RandomState>,
-}
+/// Each is wanted only by pages about one or two runs.
+const INVENTED_HELD: usize = 6;
+
+type OnFirstUse<T> = Arc<OnceCell<Arc<T>>>;
 
 pub struct Profiled {
     pub name: Option<String>,
@@ -62,8 +57,8 @@ pub struct Profiled {
     turns: [Mutex<()>; 2],
     /// How many threads are scoring in the background for pages that show their progress.
     pub preparing: AtomicUsize,
-    /// The latest few, since each is wanted only by pages about one or two runs.
-    invented: Mutex<VecDeque<(String, Arc<Invented>)>>,
+    /// By run, the most recently used first.
+    invented: Mutex<VecDeque<(String, OnFirstUse<Invented>)>>,
 }
 
 impl Profiled {
@@ -136,21 +131,16 @@ impl Profiled {
             let mut trials = Vec::with_capacity(marker.index.len());
             match source {
                 Source::Run { id, blocks } => {
-                    let mark = |block, predictions: Vec<Prediction>| {
-                        let rows = predictions.iter().enumerate();
-                        rows.map(|(row, one)| marker.mark(sample_of(data, one)?, one, position(block, row))).collect()
-                    };
+                    let mark = |block, coded: Coded<_>| marker.mark_block(block, &coded);
                     Blocks::stored(database, id, *blocks)
-                        .scan(Parts::Whole, mark, |block: Vec<_>| trials.extend(block))?;
+                        .scan_coded(Parts::Whole, mark, |block| trials.extend(block))?;
                 }
                 Source::Baseline(baseline) => {
-                    let mut mark = |sample, changes| {
-                        trials.push(marker.mark(sample, &Prediction { changes, ..Prediction::default() }, 0)?);
-                        Ok(())
-                    };
+                    let mut mark =
+                        |sample, changes: &[_]| marker.mark_changes(sample, changes).map(|trial| trials.push(trial));
                     match baseline {
                         Baseline::NoChange => {
-                            (0..marker.index.len() as u32).try_for_each(|sample| mark(sample, Vec::new()))?
+                            (0..marker.index.len() as u32).try_for_each(|sample| mark(sample, &[]))?
                         }
                         Baseline::Lookup => lookup::predict(data, self, mark)?,
                     }
@@ -168,48 +158,14 @@ impl Profiled {
     }
 
     pub fn invented(&self, data: &Data, run: &str, blocks: &Blocks, scored: &Scored) -> Result<Arc<Invented>> {
-        if let Some((_, known)) = self.invented.lock().iter().find(|(id, _)| id == run) {
-            return Ok(known.clone());
-        }
-        let fields = self.fields(data)?;
-        let find = |block, predictions: Vec<Prediction>| {
-            let mut found = Vec::new();
-            for (row, prediction) in predictions.iter().enumerate() {
-                let sample = sample_of(data, prediction)?;
-                if scored.invented[sample as usize] == [0, 0]
-                    || scored.trials(sample).next() != Some(position(block, row))
-                {
-                    continue;
-                }
-                let truth = fields.of(sample);
-                for seen in prediction.answer().iter().filter_map(|change| self.lens.see(change)) {
-                    let fingerprint = field_fingerprint(&seen.table, &seen.field);
-                    let fingerprint_of = |name: u32| fields.names.get_index(name as usize).map(|(key, _)| *key);
-                    if truth.binary_search_by_key(&Some(fingerprint), |field| fingerprint_of(field.name)).is_err() {
-                        let table = fields.tables.get_index_of(&*seen.table).map(|table| table as u32);
-                        let new_table = !truth.iter().any(|field| Some(fields.names[field.name as usize].0) == table);
-                        found.push((sample, fingerprint, (seen.table.into(), seen.field.into()), new_table));
-                    }
-                }
-            }
-            Ok(found)
+        let cell = {
+            let mut latest = self.invented.lock();
+            let known = latest.iter().position(|(id, _)| id == run).and_then(|place| latest.remove(place));
+            latest.truncate(INVENTED_HELD - 1);
+            latest.push_front(known.unwrap_or_else(|| (run.into(), Arc::default())));
+            latest[0].1.clone()
         };
-        let mut invented = Invented::default();
-        blocks.scan(Parts::Core, find, |found| {
-            for (sample, fingerprint, name, new_table) in found {
-                invented.entries.push((sample, invented.names.insert_full(fingerprint, name).0 as u32, new_table));
-            }
-        })?;
-        invented.entries.sort();
-        invented.entries.dedup();
-
-        let (invented, mut latest) = (Arc::new(invented), self.invented.lock());
-        latest.truncate(5);
-        latest.push_front((run.into(), invented.clone()));
-        Ok(invented)
+        let find = || Invented::find(data.index()?, self.fields(data)?, &self.lens, blocks, scored).map(Arc::new);
+        cell.get_or_try_init(find).cloned()
     }
-}
-
-fn sample_of(data: &Data, prediction: &Prediction) -> Result<u32> {
-    data.index()?.find(&prediction.id).ok_or_else(|| Error::internal("a stored prediction has no sample"))
 }

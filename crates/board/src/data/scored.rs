@@ -1,15 +1,11 @@
 //! One run under one profile, as dense columns over the benchmark's samples.
 
-use cascadeboard_model::{Keyword, Metric, Task, Text, Tier, Usage, keywords};
-use cascadeboard_score::{
-    FailureClass, Retrieval,
-    stats::{Column, ColumnBuilder, Vote},
-};
+use cascadeboard_model::{Metric, Task, Text, Tier, Usage, keywords};
+use cascadeboard_score::stats::{Column, ColumnBuilder, Packed, Vote};
 use indexmap::IndexSet;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Marker, Trial};
+use super::{Fate, Marker, Trial};
 use crate::{Error, Result};
 
 keywords! {
@@ -50,60 +46,14 @@ impl Measure {
     }
 }
 
-/// What became of one true field, in a byte: its class and, if it was missed, what the trace did with its rule.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Fate(u8);
-
-impl Fate {
-    const ABSENT: Self = Self(0x0f);
-    /// What [`Self::named_or_missed`] gives, over several runs, for a field that was missed and never named.
-    pub const ONLY_MISSED: u8 = 0b10;
-    /// Every fate's [`Self::code`] is below this.
-    pub const CODES: usize = 64;
-
-    pub fn new(class: FailureClass) -> Self {
-        Self(class as u8)
-    }
-
-    pub fn blamed_on(self, retrieval: Retrieval) -> Self {
-        Self(self.0 & 0x0f | (retrieval as u8 + 1) << 4)
-    }
-
-    pub fn code(self) -> usize {
-        usize::from(self.0) % Self::CODES
-    }
-
-    pub fn from_code(code: usize) -> Self {
-        Self(code as u8)
-    }
-
-    /// `None` if the run does not mention the sample.
-    pub fn class(self) -> Option<FailureClass> {
-        FailureClass::ALL.get(usize::from(self.0 & 0x0f)).copied()
-    }
-
-    pub fn retrieval(self) -> Option<Retrieval> {
-        Retrieval::ALL.get(usize::from(self.0 >> 4).checked_sub(1)?).copied()
-    }
-
-    /// Bit 0: it was predicted. Bit 1: the sample was answered without it. Written to be vectorised.
-    pub fn named_or_missed(self) -> u8 {
-        let class = self.0 & 0x0f;
-        let named =
-            class.wrapping_sub(FailureClass::Exact as u8) <= FailureClass::WrongValue as u8 - FailureClass::Exact as u8;
-        let missed = class.wrapping_sub(FailureClass::MissedTable as u8) <= 1;
-        u8::from(named) | u8::from(missed) << 1
-    }
-}
-
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Scored {
     pub statuses: Vec<Status>,
     /// The worst of the statuses.
     pub worst: Option<Status>,
     pub columns: Vec<Column>,
-    /// Where each sample's first trial is among the run's blocks.
-    first_trials: Vec<u32>,
+    /// Where each sample's first trial is among the run's blocks, XOR the sample: 0 if the run keeps their order.
+    first_trials: Packed,
     /// The sample and the position of every other trial, in order.
     pub later_trials: Vec<(u32, u32)>,
     /// The sample and the message of every failed trial, in order.
@@ -111,8 +61,10 @@ pub struct Scored {
     pub messages: Vec<Box<str>>,
     /// Of each sample's first trial, lined up with [`Fields::entries`](super::Fields::entries).
     pub fates: Vec<Fate>,
+    /// Whether any of the fates says what a trace did with its rule.
+    pub has_blame: bool,
     /// How many fields each sample's first trial invented: in tables that did not change, and in those that did.
-    pub invented: Vec<[u32; 2]>,
+    pub invented: [Packed; 2],
     /// Latency, input tokens, output tokens and cost: each sample's mean, or NaN. Empty if the run never gives one.
     pub usage: [Vec<f64>; 4],
     pub votes: Vec<Vote>,
@@ -129,25 +81,22 @@ impl Scored {
         let by_sample: Vec<&[&Trial]> = standing.chunk_by(|a, b| a.sample == b.sample).collect();
 
         let samples = marker.index.len();
-        let column = |measure: usize| {
-            let mut column = ColumnBuilder::new(samples);
-            for trials in &by_sample {
-                column.set(trials[0].sample, trials.iter().map(|trial| (trial.scores[measure], trial.error.is_some())));
-            }
-            column.finish()
-        };
-        let mut scored = Self {
-            statuses: vec![Status::Absent; samples],
-            columns: (0..marker.measures.len()).into_par_iter().map(column).collect(),
-            first_trials: vec![0; samples],
-            usage: std::array::from_fn(|figure| usage(&by_sample, samples, figure)),
-            ..Self::default()
-        };
+        let mut columns: Vec<_> = marker.measures.iter().map(|_| ColumnBuilder::new(samples)).collect();
+        let mut first_trials = vec![0; samples];
+        let mut scored = Self { statuses: vec![Status::Absent; samples], ..Self::default() };
         for trials in &by_sample {
             let (sample, failed) = (trials[0].sample, trials.iter().all(|trial| trial.error.is_some()));
+            for (measure, column) in columns.iter_mut().enumerate() {
+                column.set(sample, trials.iter().map(|trial| (trial.scores[measure], trial.error.is_some())));
+            }
             scored.statuses[sample as usize] = if failed { Status::Failed } else { Status::Answered };
-            scored.first_trials[sample as usize] = trials[0].position;
+            first_trials[sample as usize] = trials[0].position ^ sample;
             scored.later_trials.extend(trials[1..].iter().map(|trial| (sample, trial.position)));
+        }
+        scored.columns = columns.into_iter().map(ColumnBuilder::finish).collect();
+        scored.first_trials = first_trials.into();
+        if standing.iter().any(|trial| trial.usage.is_some()) {
+            scored.usage = std::array::from_fn(|figure| usage(&by_sample, samples, figure));
         }
         scored.worst = scored.statuses.iter().copied().max();
         scored.add_errors(&standing);
@@ -165,6 +114,7 @@ impl Scored {
 
     fn add_fates(&mut self, marker: &Marker, by_sample: &[&[&Trial]]) {
         self.fates.reserve_exact(marker.keys.iter().map(|key| key.field_count()).sum());
+        let mut invented = [(); 2].map(|()| Vec::with_capacity(marker.keys.len()));
         let mut firsts = by_sample.iter().map(|trials| trials[0]).peekable();
         for (sample, key) in (0..).zip(&marker.keys) {
             let first = firsts.next_if(|trial| trial.sample == sample);
@@ -172,8 +122,10 @@ impl Scored {
                 Some(trial) => self.fates.extend(&trial.fates),
                 None => self.fates.extend(std::iter::repeat_n(Fate::ABSENT, key.field_count())),
             }
-            self.invented.push(first.map_or([0, 0], |trial| trial.invented));
+            invented.iter_mut().zip(first.map_or([0, 0], |trial| trial.invented)).for_each(|(all, own)| all.push(own));
         }
+        self.has_blame = self.fates.iter().fold(false, |any, fate| any | fate.is_blamed());
+        self.invented = invented.map(Packed::from);
     }
 
     fn add_votes(&mut self, marker: &Marker, trials: &[&Trial]) {
@@ -190,8 +142,13 @@ impl Scored {
 
     /// Where the sample's trials are among the run's blocks, in the order of their numbers.
     pub fn trials(&self, sample: u32) -> impl Iterator<Item = u32> {
-        let first = (self.statuses[sample as usize] != Status::Absent).then(|| self.first_trials[sample as usize]);
+        let first = (self.statuses[sample as usize] != Status::Absent).then(|| self.first_trials.get(sample) ^ sample);
         first.into_iter().chain(of_sample(&self.later_trials, sample))
+    }
+
+    #[inline]
+    pub fn invented_in(&self, sample: u32) -> u32 {
+        self.invented[0].get(sample) + self.invented[1].get(sample)
     }
 
     pub fn errors_of(&self, sample: u32) -> impl Iterator<Item = &str> {
@@ -238,6 +195,8 @@ fn usage(by_sample: &[&[&Trial]], samples: usize, figure: usize) -> Vec<f64> {
 
 #[cfg(test)]
 mod tests {
+    use cascadeboard_model::Keyword;
+
     use super::*;
 
     #[test]

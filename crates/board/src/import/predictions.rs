@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use cascadeboard_formats::{
-    Batch, Fault, Format, Header, Pending, Place, Reading, Warnings, fold_id, read_predictions,
-};
+use cascadeboard_formats::{Fault, Format, Header, Pending, Place, Reading, Warnings, fold_id, read_predictions};
 use cascadeboard_model::{Answer, Keyword, Name, Params, Prediction, RunAbout, Task, Text, quoted};
 use cascadeboard_score::SCORER_VERSION;
-use cascadeboard_store::{self as store, NewRun, Parts, RunRow, block::Block};
+use cascadeboard_store::{
+    self as store, NewRun, Parts, RunRow,
+    block::{Block, Writer},
+};
 use foldhash::HashMap;
 
 use super::{BenchmarkImport, Imported, RunImport, Session, Summary, equality, intake::Intake};
@@ -112,8 +113,11 @@ impl Session<'_> {
         let batches = Blocks::stored(&self.board.database, &run.id, run.blocks).iter(Parts::Whole).map(move |block| {
             let predictions = block.and_then(|(_, block)| Ok(block.decode::<Prediction>()?));
             let predictions = predictions.map_err(|error| Fault::new(place.clone(), error.to_string()))?;
-            let records = predictions.into_iter().map(|prediction| Ok((place.clone(), prediction))).collect();
-            Ok(Box::new(|| Batch { records, warnings: Warnings::default() }) as Pending<Prediction>)
+            let place = place.clone();
+            Ok(Pending::new(move |take| {
+                predictions.into_iter().for_each(|prediction| take(Ok((place.clone(), prediction))));
+                Warnings::default()
+            }))
         });
         let mut reading = Reading::new(Format::Native, Box::new(batches));
         reading.header = Header { run_name: Some((*run.name).into()), ..Header::default() };
@@ -135,8 +139,7 @@ impl Session<'_> {
         draft.intake.open(label, &reading);
         let (benchmark, marker) = (draft.benchmark, draft.marker);
         let folded = if reading.folded_ids { folded_ids(marker.index) } else { HashMap::default() };
-        let mark =
-            |pending: Pending<Prediction>| mark_batch(pending(), benchmark, marker, &folded, self.settings.dry_run);
+        let mark = |pending| mark_batch(pending, benchmark, marker, &folded, self.settings.dry_run);
         pipeline::in_order(reading.batches.map(|batch| Ok(batch?)), mark, |marked| {
             let start = position(self.spool.end() - draft.first_block, 0);
             marked.block.iter().try_for_each(|block| self.spool.push(block))?;
@@ -217,13 +220,13 @@ impl Session<'_> {
 
         let (row, slug) = (twin.unwrap_or(&row), benchmark.row.slug.clone());
         let (entrant, all) =
-            (Entrant::new(row, scored, marker.task, benchmark.data.index()?, Default::default()), marker.index.all());
+            (Entrant::new(row, scored, marker.task, benchmark.data.index()?, Default::default()), &marker.index.all);
         self.summaries.push(Summary {
             id: row.id.clone(),
             url: self.board.urls.public(&self.board.urls.run(&slug, &row.id, &Params::default())),
             created: twin.is_none(),
-            coverage: Some(entrant.coverage(&all)),
-            metrics: entrant.metrics(&all),
+            coverage: Some(entrant.coverage(all)),
+            metrics: entrant.metrics(all),
             ..intake.into_summary(Imported::Run, &row.name, &benchmark.row, self.settings)
         });
         Ok(())
@@ -272,44 +275,36 @@ fn folded_ids(index: &Index) -> HashMap<String, Option<u32>> {
     folded
 }
 
+/// Marks what it has encoded, and so scores a run just as it will be scored when it is read back.
 fn mark_batch(
-    batch: Batch<Prediction>,
+    batch: Pending<Prediction>,
     benchmark: &Benchmark,
     marker: &Marker,
     folded: &HashMap<String, Option<u32>>,
     preview: bool,
 ) -> Result<Marked> {
-    let trials = Vec::with_capacity(batch.records.len());
-    let mut marked = Marked { warnings: batch.warnings, trials, ..Marked::default() };
-    let mut predictions = Vec::with_capacity(batch.records.len());
-    for record in batch.records {
-        let placed = record.and_then(|(place, prediction)| {
-            let id = prediction.id.as_str();
-            // Runs mostly keep the benchmark's order, and the next id is already in the cache where the hash table is not.
-            let next = marked
-                .trials
-                .last()
-                .map(|trial| trial.sample + 1)
-                .filter(|&next| marker.index.ids.get_index(next as usize).is_some_and(|own| own == id));
-            let Some(sample) = next.or_else(|| marker.index.find(id)).or_else(|| *folded.get(id)?) else {
-                let how = if folded.contains_key(id) { "could be several samples of" } else { "is not in" };
-                let cause = format!("sample {} {how} benchmark {}", quoted(id), quoted(&benchmark.row.name));
-                marked.stranger.get_or_insert(prediction.id);
-                return Err(Fault::new(place, cause).with_help("check --benchmark"));
-            };
-            marker.task.answer(&prediction).map_err(|cause| Fault::new(place, cause))?;
-            Ok((sample, Prediction { id: marker.index.id(sample).into(), ..prediction }))
-        });
-        match placed {
-            Ok((sample, prediction)) => {
-                marked.trials.push(marker.mark(sample, &prediction, position(0, predictions.len()))?);
-                marked.changes += prediction.changes.len();
-                predictions.push(prediction);
-            }
-            Err(fault) => marked.faults.push(fault),
+    let (mut marked, mut writer, mut last) = (Marked::default(), Writer::default(), None);
+    let mut add = |(place, mut prediction): (Place, Prediction)| {
+        let id = prediction.id.as_str();
+        let Some(sample) = marker.index.find_after(id, last).or_else(|| *folded.get(id)?) else {
+            let how = if folded.contains_key(id) { "could be several samples of" } else { "is not in" };
+            let cause = format!("sample {} {how} benchmark {}", quoted(id), quoted(&benchmark.row.name));
+            marked.stranger.get_or_insert(prediction.id);
+            return Err(Fault::new(place, cause).with_help("check --benchmark"));
+        };
+        marker.task.answer(&prediction).map_err(|cause| Fault::new(place, cause))?;
+        (last, prediction.id) = (Some(sample), marker.index.id(sample).into());
+        writer.push(&prediction);
+        marked.changes += prediction.changes.len();
+        if preview {
+            marked.preview.push(prediction);
         }
+        Ok(())
+    };
+    marked.warnings = batch.parse_each(|record| marked.faults.extend(record.and_then(&mut add).err()));
+    if last.is_some() {
+        let block = writer.finish();
+        (marked.trials, marked.block) = (marker.mark_block(0, &block.coded()?)?, Some(block.pack()?));
     }
-    marked.block = (!predictions.is_empty()).then(|| Block::encode(&predictions)).transpose()?;
-    marked.preview = if preview { predictions } else { Vec::new() };
     Ok(marked)
 }

@@ -89,7 +89,7 @@ impl Session<'_> {
     ) -> Result<()> {
         let combined = reading.combined;
         let parse = |pending: Pending<Sample>| {
-            let Batch { records, warnings } = pending();
+            let Batch { records, warnings } = pending.parse();
             let (mut samples, mut places) = (Vec::new(), Vec::new());
             for record in records {
                 places.push(record.and_then(|(place, mut sample)| {
@@ -135,7 +135,7 @@ impl Session<'_> {
                 Fault::new(place, format!("the truth of sample {id} is not the one in benchmark {name}"))
                     .with_help("a corrected benchmark is a new one: give --benchmark another name")
             };
-            Ok(pending().records.into_iter().flatten().filter(differs).map(fault).collect::<Vec<_>>())
+            Ok(pending.parse().records.into_iter().flatten().filter(differs).map(fault).collect::<Vec<_>>())
         };
         let mut refusal = Refusal::default();
         pipeline::in_order(read_samples(input, &options)?.batches.map(|batch| Ok(batch?)), disagreements, |faults| {

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use crate::{
     Page, Result, RunRef, Scope,
-    data::{Fields, NONE, TrueField},
+    data::{Fate, Fields, InventedField, NONE},
     scope::Entrant,
 };
 
@@ -66,13 +66,13 @@ impl Mistakes {
             && self.field.as_ref().is_none_or(|wanted| wanted == field)
     }
 
-    /// The part of the question that is about the truth alone.
-    fn truth_matcher(&self, fields: &Fields) -> impl Fn(&TrueField) -> bool {
+    /// Whether an entry of `fields` meets the part of the question that is about the truth alone.
+    fn truth_matcher(&self, fields: &Fields) -> impl Fn(usize) -> bool {
         let names = (0..fields.names.len() as u32).map(|name| fields.name(name));
         let names: Vec<bool> = names.map(|(table, field)| self.accepts_name(table, field)).collect();
         let rule = self.rule.as_deref().map(|rule| fields.rules.get_index_of(rule).map(|rule| rule as u32));
-        move |field| {
-            names[field.name as usize] && rule.is_none_or(|rule| rule == Some(field.rule) && field.rule != NONE)
+        move |entry| {
+            names[fields.entries[entry] as usize] && rule.is_none_or(|rule| rule == Some(fields.origin(entry).rule))
         }
     }
 }
@@ -87,9 +87,10 @@ impl Scope {
     ) -> Result<()> {
         if let Some(class) = wanted.class.filter(|class| class.is_invented()) {
             let invented = self.invented(entrant)?;
-            for &(sample, name, new_table) in &invented.entries {
+            for &InventedField { sample, name, is_in_new_table } in &invented.entries {
                 let (table, field) = &invented.names[name as usize];
-                let fits = new_table == (class == FailureClass::InventedTable) && wanted.accepts_name(table, field);
+                let fits =
+                    is_in_new_table == (class == FailureClass::InventedTable) && wanted.accepts_name(table, field);
                 if fits && wanted.rule.is_none() && wanted.retrieval.is_none() && selection.contains(sample) {
                     visit(Hit { sample, name, rule: NONE });
                 }
@@ -98,13 +99,21 @@ impl Scope {
         }
         let fields = self.fields()?;
         let is_wanted = wanted.truth_matcher(fields);
+        let fits: [bool; Fate::CODES] = std::array::from_fn(|code| {
+            wanted.class.is_none_or(|class| Fate::from_code(code).class() == Some(class))
+                && wanted.retrieval.is_none_or(|retrieval| Fate::from_code(code).retrieval() == Some(retrieval))
+        });
+        let (fates, mut hits) = (&entrant.scored.fates, Vec::new());
         for &sample in selection.samples().iter().filter(|&&sample| entrant.is_scored(sample)) {
-            for (one, fate) in fields.of(sample).iter().zip(&entrant.scored.fates[fields.range(sample)]) {
-                let fits = wanted.class.is_none_or(|class| fate.class() == Some(class))
-                    && wanted.retrieval.is_none_or(|retrieval| fate.retrieval() == Some(retrieval));
-                if fits && is_wanted(one) {
-                    visit(Hit { sample, name: one.name, rule: one.rule });
-                }
+            // Every entry is written, and then written over unless it fits, so that no branch has to be guessed.
+            let (entries, mut found) = (fields.range(sample), 0);
+            hits.resize(hits.len().max(entries.len()), 0);
+            for entry in entries {
+                hits[found] = entry;
+                found += usize::from(fits[fates[entry].code()]);
+            }
+            for &entry in hits[..found].iter().filter(|&&entry| is_wanted(entry)) {
+                visit(Hit { sample, name: fields.entries[entry], rule: fields.origin(entry).rule });
             }
         }
         Ok(())
@@ -143,12 +152,13 @@ impl Scope {
         if wanted.class.is_none() && wanted.retrieval.is_none() {
             let fields = self.fields()?;
             let is_wanted = wanted.truth_matcher(fields);
-            return Ok(selection.filter(|sample| fields.of(sample).iter().any(&is_wanted)));
+            return Ok(selection.filter(|sample| fields.range(sample).any(&is_wanted)));
         }
-        let (mut found, mut rest) = (vec![false; self.index.len()], selection.clone());
+        let (mut found, mut rest) = (vec![false; self.index.len()], None);
         for entrant in &self.entrants {
-            self.visit_hits(entrant, &rest, wanted, |hit| found[hit.sample as usize] = true)?;
-            rest = rest.filter(|sample| !found[sample as usize]);
+            let unfound = rest.as_ref().unwrap_or(selection);
+            self.visit_hits(entrant, unfound, wanted, |hit| found[hit.sample as usize] = true)?;
+            rest = Some(unfound.filter(|sample| !found[sample as usize]));
         }
         Ok(selection.filter(|sample| found[sample as usize]))
     }

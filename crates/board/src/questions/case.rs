@@ -118,13 +118,12 @@ impl Scope {
         {
             let missed: HashSet<_> =
                 diff.rows.iter().filter(|row| row.kind == Kind::Missed).map(|row| row.index).collect();
-            let missed_cause = |&index: &usize| {
+            let missed_cause = |index: usize| {
                 Some(truth[index].cause? as usize).filter(|cause| *cause < index && missed.contains(cause))
             };
             let rule_of = |index: usize| Some((truth[index].rule.as_deref()?, trigger_table(&truth[index], truth)));
-            for row in diff.rows.iter_mut().filter(|row| row.kind == Kind::Missed && row.rule.is_some()) {
-                row.retrieval =
-                    Some(met.blame(std::iter::successors(Some(row.index), missed_cause).filter_map(rule_of)));
+            for row in diff.rows.iter_mut().filter(|row| row.kind == Kind::Missed) {
+                row.retrieval = met.blame(row.index, missed_cause, rule_of);
             }
         }
         let score = |metric| match (task, metric) {

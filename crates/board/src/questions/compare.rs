@@ -7,11 +7,15 @@ use cascadeboard_score::{
     TOLERANCE,
     stats::{Difference, Estimate, Selection, Series, benjamini_hochberg},
 };
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Coverage, Driver, SliceBy};
+use super::{
+    Coverage, Driver, SliceBy,
+    order::{Position, as_key},
+};
 use crate::{Result, RunRef, Scope, Status, data::Measure, scope::Entrant};
 
 const MOVERS: usize = 10;
@@ -87,8 +91,8 @@ impl Scope {
         let (base, candidate) = (self.entrant(base)?, self.entrant(candidate)?);
         let both = self.scored_in_both(base, candidate);
         let side = |entrant: &Entrant| {
-            let scored = self.selection.samples().iter().filter(|&&sample| entrant.is_scored(sample)).count();
             let coverage = entrant.coverage(&self.selection);
+            let scored = coverage.answered + if entrant.counts(Status::Failed) { coverage.failed } else { 0 };
             Side { run: entrant.run.clone(), coverage, unmatched: scored - both.len(), metrics: entrant.metrics(&both) }
         };
         let metrics = base.by_metric(|metric| candidate.series(metric).minus(base.series(metric), &both));
@@ -107,19 +111,14 @@ impl Scope {
         let paired = Self { selection: self.scored_in_both(base, candidate), ..self.clone() };
         let [of_base, of_candidate] = [base, candidate].map(|entrant| entrant.series(self.metric).values);
         let difference = |sample: u32| of_candidate.or_nan(sample) - of_base.or_nan(sample);
+        let mut differences = Vec::with_capacity(paired.selection.len());
+        Series::from(of_candidate).each_difference(of_base.into(), &paired.selection, |one| differences.push(one));
         let movers = |sign: f64| {
-            // Of equal moves, the one on the larger cascade says more.
-            let size = |sample: u32| {
-                (((sign * difference(sample)) / TOLERANCE).round() as i64, self.index.sizes[sample as usize])
-            };
-            let moved = paired.selection.samples().iter().filter(|&&sample| sign * difference(sample) > TOLERANCE);
-            let mut moved: Vec<_> = moved.map(|&sample| (std::cmp::Reverse(size(sample)), sample)).collect();
-            if moved.len() > MOVERS {
-                moved.select_nth_unstable(MOVERS);
-                moved.truncate(MOVERS);
-            }
-            moved.sort_unstable();
-            let mover = |(_, sample)| Mover {
+            let position =
+                |(&sample, difference): (&u32, &f64)| Position::new(-as_key(sign * difference), sample, &self.index);
+            let first = paired.selection.samples().iter().zip(&differences).map(position).k_smallest_relaxed(MOVERS);
+            let moved = first.map(Position::sample).filter(|&sample| sign * difference(sample) > TOLERANCE);
+            let mover = |sample| Mover {
                 id: self.index.id(sample).into(),
                 tool: self.index.tool.key_of(sample).map(Into::into),
                 base: of_base.or_nan(sample),
@@ -127,11 +126,11 @@ impl Scope {
                 difference: difference(sample),
                 statuses: [base.status(sample), candidate.status(sample)],
             };
-            moved.into_iter().map(mover).collect()
+            moved.map(mover).collect()
         };
         Ok(ComparisonDetail {
             metric: self.metric,
-            histogram: histogram(paired.selection.samples().iter().map(|&sample| difference(sample))),
+            histogram: histogram(&differences),
             slices: paired.slice_differences(base, candidate),
             fields: if self.task() == Task::Cascade { paired.drivers(base, candidate)? } else { Vec::new() },
             regressions: movers(-1.0),
@@ -195,13 +194,15 @@ impl Scope {
     }
 }
 
-fn histogram(differences: impl Iterator<Item = f64>) -> Vec<Bin> {
+fn histogram(differences: &[f64]) -> Vec<Bin> {
     let edge = |bin: i32| f64::from(bin) / f64::from(BINS_A_SIDE);
     let bin =
         |bin: i32| Bin { from: edge(bin.min(bin - bin.signum())), to: edge(bin.max(bin - bin.signum())), samples: 0 };
     let mut bins: Vec<_> = (-BINS_A_SIDE..=BINS_A_SIDE).map(bin).collect();
     for difference in differences {
-        let steps = ((difference.abs() - TOLERANCE) * f64::from(BINS_A_SIDE)).ceil().copysign(difference) as i32;
+        // Rounded up by hand, since `ceil` is a call on the plainest x86-64.
+        let reach = (difference.abs() - TOLERANCE) * f64::from(BINS_A_SIDE);
+        let steps = (reach as i32 + i32::from(f64::from(reach as i32) < reach)) * difference.signum() as i32;
         bins[(steps.clamp(-BINS_A_SIDE, BINS_A_SIDE) + BINS_A_SIDE) as usize].samples += 1;
     }
     bins

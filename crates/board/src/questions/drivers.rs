@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 
 use crate::{
     Result, Scope,
-    data::{Fields, Invented},
+    data::{Fields, Invented, InventedField},
     scope::Entrant,
 };
 
@@ -97,15 +97,12 @@ impl Scope {
         all: usize,
     ) -> Vec<Counts> {
         let mut counts = vec![Counts::default(); all];
-        let cost = |sample: u32| {
-            1.0 / f64::from(
-                fields.range(sample).len() as u32 + entrant.scored.invented[sample as usize].iter().sum::<u32>(),
-            )
-        };
+        let cost =
+            |sample: u32| 1.0 / f64::from(fields.range(sample).len() as u32 + entrant.scored.invented_in(sample));
         for &sample in self.selection.samples() {
             let cost = cost(sample);
-            for (field, fate) in fields.of(sample).iter().zip(&entrant.scored.fates[fields.range(sample)]) {
-                let (counts, named) = (&mut counts[field.name as usize], u32::from(fate.named_or_missed() & 1));
+            for (&name, fate) in fields.of(sample).iter().zip(&entrant.scored.fates[fields.range(sample)]) {
+                let (counts, named) = (&mut counts[name as usize], u32::from(fate.named_or_missed() & 1));
                 counts.samples += 1;
                 counts.right += if self.metric == Metric::Strict {
                     (fate.class() == Some(FailureClass::Exact)).into()
@@ -115,7 +112,9 @@ impl Scope {
                 counts.cost += cost * f64::from(1 - named);
             }
         }
-        for &(sample, name, _) in invented.entries.iter().filter(|entry| self.selection.contains(entry.0)) {
+        for &InventedField { sample, name, .. } in
+            invented.entries.iter().filter(|entry| self.selection.contains(entry.sample))
+        {
             let counts = &mut counts[places[name as usize]];
             counts.invented += 1;
             counts.cost += cost(sample);

@@ -2,23 +2,23 @@
 //!
 //! Everything here counts (sample, table, field), pooled over the scored samples, by each run's first trial.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
-use cascadeboard_model::Keyword;
-use cascadeboard_score::{FailureClass, Retrieval};
+use cascadeboard_model::{Keyword, share};
+use cascadeboard_score::{FailureClass, Retrieval, stats::Selection};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::{
     Page, Result, RunRef, Scope,
-    data::{Fate, Fields},
+    data::{DEEPEST, Fate, Fields},
     scope::Entrant,
 };
 
 const LISTED: usize = 15;
 
-/// Deeper changes are counted with this depth.
-const DEEPEST: usize = 5;
+/// Marks an entry of a sample that is not counted. No fate's code has this bit.
+const LEFT_OUT: u8 = 0x80;
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Failures {
@@ -78,19 +78,14 @@ impl Scope {
     pub fn failures(&self) -> Result<Failures> {
         self.require(Page::Failures)?;
         let fields = self.fields()?;
-        // One byte a field, which the loop over each run's fates reads far faster than the fields themselves.
-        let depths: Vec<u8> = fields.entries.iter().map(|field| usize::from(field.depth).min(DEEPEST) as u8).collect();
-        let runs = self.each(|entrant| self.failures_of(entrant, fields, &depths));
+        let left_out = left_out(fields, &self.selection);
+        let runs = self.each(|entrant| self.failures_of(entrant, fields, &left_out));
 
-        let mut seen = vec![0_u8; fields.entries.len()];
-        for entrant in &self.entrants {
-            seen.iter_mut().zip(&entrant.scored.fates).for_each(|(seen, fate)| *seen |= fate.named_or_missed());
-        }
         let mut counts = vec![(0, 0); fields.names.len()];
-        for entry in self.selection.samples().iter().flat_map(|&sample| fields.range(sample)) {
-            let (missed, answered) = &mut counts[fields.entries[entry].name as usize];
-            *missed += usize::from(seen[entry] == Fate::ONLY_MISSED);
-            *answered += usize::from(seen[entry] != 0);
+        for ((&name, seen), left_out) in fields.entries.iter().zip(self.seen_by_any(fields)).zip(&left_out) {
+            let ((missed, answered), is_counted) = (&mut counts[name as usize], *left_out == 0);
+            *missed += usize::from(is_counted & (seen == Fate::ONLY_MISSED));
+            *answered += usize::from(is_counted & (seen != 0));
         }
         let (missed_by_all, answered_fields) =
             counts.iter().fold((0, 0), |sums, count| (sums.0 + count.0, sums.1 + count.1));
@@ -108,57 +103,55 @@ impl Scope {
         })
     }
 
-    fn failures_of(&self, entrant: &Entrant, fields: &Fields, depths: &[u8]) -> RunFailures {
-        let scored = &entrant.scored;
-        // Neighbouring fields often share a fate, and in one table each count would wait for the one before.
-        let mut lanes = [[[0_u32; Fate::CODES]; 8]; 4];
-        let mut classes: BTreeMap<_, _> = FailureClass::ALL.iter().map(|&class| (class, 0)).collect();
-        let mut invented = [0, 0];
-        // Neighbouring samples are counted in one sweep, which spares a mispredicted branch at the end of each.
-        let stretches =
-            self.selection.samples().chunk_by(|&a, &b| a + 1 == b && entrant.is_scored(a) == entrant.is_scored(b));
-        for stretch in stretches.filter(|stretch| entrant.is_scored(stretch[0])) {
-            let (first, last) = (stretch[0], stretch[stretch.len() - 1]);
-            let range = fields.range(first).start..fields.range(last).end;
-            for (place, (fate, depth)) in scored.fates[range.clone()].iter().zip(&depths[range]).enumerate() {
-                lanes[place % 4][usize::from(*depth) % 8][fate.code()] += 1;
-            }
-            for own in &scored.invented[first as usize..=last as usize] {
-                invented = [invented[0] + own[0] as usize, invented[1] + own[1] as usize];
-            }
-        }
-        classes.extend([FailureClass::InventedTable, FailureClass::InventedField].into_iter().zip(invented));
-
-        let (mut retrieval, mut by_depth) = (BTreeMap::new(), Vec::new());
-        for depth in 0..=DEEPEST {
-            let counts: [usize; Fate::CODES] =
-                std::array::from_fn(|code| lanes.iter().map(|lane| lane[depth][code] as usize).sum());
-            let (mut true_fields, mut named) = (0, 0);
-            for (fate, &count) in
-                counts.iter().enumerate().filter(|(_, count)| **count > 0).map(|(code, n)| (Fate::from_code(code), n))
-            {
-                let Some(class) = fate.class() else { continue };
-                *classes.entry(class).or_default() += count;
-                true_fields += count;
-                named += if class.is_named() { count } else { 0 };
-                if let Some(found) = fate.retrieval() {
-                    *retrieval.entry(found).or_default() += count;
+    /// For each entry, [`Fate::named_or_missed`] over all the runs, or over as many as it takes for one to name it.
+    fn seen_by_any(&self, fields: &Fields) -> Vec<u8> {
+        const AT_ONCE: usize = 1024;
+        let mut seen = vec![0; fields.entries.len()];
+        for (start, seen) in (0..).step_by(AT_ONCE).zip(seen.chunks_mut(AT_ONCE)) {
+            for entrant in &self.entrants {
+                seen.iter_mut()
+                    .zip(&entrant.scored.fates[start..])
+                    .for_each(|(seen, fate)| *seen |= fate.named_or_missed());
+                if seen.iter().fold(Fate::NAMED, |all, seen| all & seen) != 0 {
+                    break;
                 }
             }
-            by_depth.extend(share(named, true_fields).map(|recall| DepthRecall { depth, true_fields, named, recall }));
         }
-        if !retrieval.is_empty() {
-            Retrieval::ALL.iter().for_each(|&found| _ = retrieval.entry(found).or_default());
+        seen
+    }
+
+    fn failures_of(&self, entrant: &Entrant, fields: &Fields, left_out_of_view: &[u8]) -> RunFailures {
+        let scored = &entrant.scored;
+        let own = (!entrant.scores_everything())
+            .then(|| left_out(fields, &self.selection.filter(|sample| entrant.is_scored(sample))));
+        let left_out = own.as_deref().unwrap_or(left_out_of_view);
+
+        let mut classes: BTreeMap<_, _> = FailureClass::ALL.iter().map(|&class| (class, 0)).collect();
+        let (mut retrieval, mut true_fields, mut named) = (BTreeMap::new(), 0, 0);
+        let fates = Fate::all(scored.has_blame);
+        let codes = |entries: Range<usize>| scored.fates[entries].iter().map(|fate| fate.code() as u8);
+        for (fate, count) in fates.iter().zip(tally(left_out, codes, fates.iter().map(|fate| fate.code() as u8))) {
+            let Some(class) = fate.class() else { continue };
+            *classes.entry(class).or_default() += count;
+            true_fields += count;
+            named += if class.is_named() { count } else { 0 };
+            if let Some(found) = fate.retrieval() {
+                *retrieval.entry(found).or_default() += count;
+            }
         }
-        let (true_fields, named) =
-            by_depth.iter().fold((0, 0), |sums, one| (sums.0 + one.true_fields, sums.1 + one.named));
+        if retrieval.values().all(|count| *count == 0) {
+            retrieval.clear();
+        }
+        // A sample that is not scored invented nothing.
+        let invented = scored.invented.each_ref().map(|invented| invented.sum(self.selection.samples()));
+        classes.extend([FailureClass::InventedTable, FailureClass::InventedField].into_iter().zip(invented));
         RunFailures {
             run: entrant.run.clone(),
             true_fields,
             classes,
             precision: share(named, named + invented[0] + invented[1]),
             recall: share(named, true_fields),
-            depths: if by_depth.iter().any(|one| one.depth > 0) { by_depth } else { Vec::new() },
+            depths: if fields.depths.is_empty() { Vec::new() } else { by_depth(&scored.fates, fields, left_out) },
             retrieval,
             errors: self.errors_of(entrant),
         }
@@ -177,6 +170,41 @@ impl Scope {
     }
 }
 
-fn share(part: usize, whole: usize) -> Option<f64> {
-    (whole > 0).then(|| part as f64 / whole as f64)
+/// For each entry, 0 if its sample is in `selection`, and else [`LEFT_OUT`].
+fn left_out(fields: &Fields, selection: &Selection) -> Vec<u8> {
+    let mut marks = vec![LEFT_OUT; fields.entries.len()];
+    for stretch in selection.samples().chunk_by(|a, b| a + 1 == *b) {
+        marks[fields.range(stretch[0]).start..fields.range(stretch[stretch.len() - 1]).end].fill(0);
+    }
+    marks
+}
+
+/// How many of the entries that are not left out have each of the `wanted` codes. A search for each code in turn
+/// compares 32 bytes at once, and is several times quicker than one pass that counts them all.
+fn tally<C: Iterator<Item = u8>>(
+    left_out: &[u8],
+    codes: impl Fn(Range<usize>) -> C,
+    wanted: impl Iterator<Item = u8>,
+) -> impl Iterator<Item = usize> {
+    const AT_ONCE: usize = 16 << 10;
+    let (mut counts, mut kept) = (wanted.map(|code| (code, 0)).collect::<Vec<_>>(), Vec::new());
+    for (start, left_out) in (0..).step_by(AT_ONCE).zip(left_out.chunks(AT_ONCE)) {
+        kept.clear();
+        kept.extend(codes(start..start + left_out.len()).zip(left_out).map(|(code, mark)| code | mark));
+        counts.iter_mut().for_each(|(code, count)| *count += memchr::memchr_iter(*code, &kept).count());
+    }
+    counts.into_iter().map(|(_, count)| count)
+}
+
+/// Empty if no counted field has a cause.
+fn by_depth(fates: &[Fate], fields: &Fields, left_out: &[u8]) -> Vec<DepthRecall> {
+    let code = |(fate, depth): (&Fate, &u8)| depth << 1 | fate.named_or_missed() & Fate::NAMED;
+    let codes = |entries: Range<usize>| fates[entries.clone()].iter().zip(&fields.depths[entries]).map(code);
+    let counts: Vec<_> = tally(left_out, codes, 0..2 * (DEEPEST + 1)).collect();
+    let recall = |(depth, &[unnamed, named]): (usize, &[usize; 2])| {
+        let true_fields = unnamed + named;
+        share(named, true_fields).map(|recall| DepthRecall { depth, true_fields, named, recall })
+    };
+    let recalls: Vec<_> = counts.as_chunks().0.iter().enumerate().filter_map(recall).collect();
+    if recalls.iter().any(|one| one.depth > 0) { recalls } else { Vec::new() }
 }

@@ -157,9 +157,9 @@ fn tool_mix(index: &Index) -> Vec<ToolMix> {
 fn noise(index: &Index, fields: &Fields, clock_fields: &ClockFields) -> Vec<Noise> {
     let samples = || 0..index.len() as u32;
     let mut counts = vec![0; fields.names.len()];
-    fields.entries.iter().for_each(|field| counts[field.name as usize] += 1);
+    fields.entries.iter().for_each(|&name| counts[name as usize] += 1);
     let is_background = |name: u32| {
-        let has_it = |sample: &u32| fields.of(*sample).iter().any(|field| field.name == name);
+        let has_it = |sample: &u32| fields.of(*sample).contains(&name);
         let tools =
             || samples().filter(has_it).map(|sample| index.tool.codes[sample as usize]).collect::<HashSet<_>>().len();
         counts[name as usize] * 4 >= index.len() && index.tool.keys.len() >= 4 && tools() * 2 >= index.tool.keys.len()
@@ -185,7 +185,7 @@ fn noise(index: &Index, fields: &Fields, clock_fields: &ClockFields) -> Vec<Nois
     };
     let pattern_of: Vec<Option<usize>> = (0..fields.names.len() as u32).map(pattern_of).collect();
     for sample in samples() {
-        for pattern in fields.of(sample).iter().filter_map(|field| pattern_of[field.name as usize]) {
+        for pattern in fields.of(sample).iter().filter_map(|&name| pattern_of[name as usize]) {
             let (_, count, last) = &mut patterns[pattern];
             *count += usize::from(last.replace(sample) != Some(sample));
         }

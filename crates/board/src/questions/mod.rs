@@ -12,6 +12,7 @@ mod gate;
 mod health;
 mod horizon;
 mod leaderboard;
+mod order;
 mod samples;
 mod shift;
 mod slices;

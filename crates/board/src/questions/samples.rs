@@ -1,14 +1,17 @@
 //! Which cases should I read?
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use cascadeboard_model::{Metric, Params, Task, Text, Tier, keywords, quoted};
 use cascadeboard_score::{TOLERANCE, stats::Selection};
-use rayon::prelude::*;
+use itertools::Itertools;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Mistakes;
+use super::{
+    Mistakes,
+    order::{Position, positions},
+};
 use crate::{
     Error, Page, Result, RunRef, Scope, Status,
     data::{Dimension, Measure},
@@ -130,15 +133,6 @@ pub struct Neighbours {
     pub next: Option<String>,
 }
 
-/// One sample's scores across the runs.
-#[derive(Clone, Copy)]
-struct Spread {
-    sum: f64,
-    n: u32,
-    lowest: f64,
-    highest: f64,
-}
-
 impl Scope {
     /// `limit` samples from where `after` says. `columns` is how many of the runs are listed beside each.
     pub fn samples(
@@ -153,14 +147,17 @@ impl Scope {
         };
         let start: usize = after.map_or(Ok(0), |after| after.parse().map_err(|_| bad_cursor(after)))?;
         let order = self.ordered(query)?;
-        let page: Vec<_> = order.iter().skip(start).take(limit).collect();
-        let end = start.saturating_add(page.len());
+        let (total, end) = (order.len(), start.saturating_add(limit).min(order.len()));
+        let page = order.into_iter().k_smallest_relaxed(end).skip(start).map(Position::sample);
+        let measure = measure(query.tier, self.metric);
         let mut labels: BTreeMap<&str, Vec<String>> = BTreeMap::new();
         for (label, id) in self.benchmark.sample_labels() {
             let own = labels.entry(id).or_default();
             own.extend((!own.iter().any(|known| known == label)).then(|| label.into()));
         }
-        let listed = |&(sample, mean): &(u32, Option<f64>)| {
+        let listed = |sample: u32| {
+            let scores = self.entrants.iter().filter_map(|entrant| entrant.values(measure).get(sample));
+            let (sum, n) = scores.fold((0.0, 0), |(sum, n), score| (sum + score, n + 1));
             let (index, key) = (&self.index, |dimension: &Dimension| dimension.key_of(sample).map(String::from));
             ListedSample {
                 id: index.id(sample).into(),
@@ -170,78 +167,46 @@ impl Scope {
                 tool: key(&index.tool),
                 class: key(&index.class),
                 changes: index.sizes[sample as usize],
-                mean,
+                mean: (n > 0).then(|| sum / f64::from(n)),
                 labels: labels.get(index.id(sample)).cloned().unwrap_or_default(),
                 runs: self.entrants.iter().take(columns).map(|entrant| outcome(entrant, sample, query.tier)).collect(),
             }
         };
-        let next = (end < order.len()).then(|| end.to_string());
-        Ok(SampleList { total: order.len(), samples: page.into_iter().map(listed).collect(), next })
+        let next = (end < total).then(|| end.to_string());
+        Ok(SampleList { total, samples: page.map(listed).collect(), next })
     }
 
     pub fn neighbours(&self, query: &SampleQuery, id: &str) -> Result<Neighbours> {
         let (sample, order) = (self.benchmark.sample_place(id)?, self.ordered(query)?);
-        let place = order.iter().position(|listed| listed.0 == sample);
-        let id_at = |place: Option<usize>| Some(self.index.id(order.get(place?)?.0).to_owned());
+        let own = order.iter().copied().find(|position| position.sample() == sample);
+        let before = || order.iter().copied().filter(|&position| Some(position) < own);
+        let id_at = |position: Position| self.index.id(position.sample()).to_owned();
         Ok(Neighbours {
-            place: place.map(|place| place + 1),
+            place: own.map(|_| before().count() + 1),
             total: order.len(),
-            previous: id_at(place.and_then(|place| place.checked_sub(1))),
-            next: id_at(Some(place.map_or(0, |place| place + 1))),
+            previous: before().max().map(id_at),
+            next: order.iter().copied().filter(|&position| Some(position) > own).min().map(id_at),
         })
     }
 
-    /// The matching samples with their means. Those that no run scored come last. Of equals, the larger
-    /// cascade says more, and comes first.
-    fn ordered(&self, query: &SampleQuery) -> Result<Vec<(u32, Option<f64>)>> {
+    /// Where each matching sample stands in the list. They are left unsorted, since a page needs few of them.
+    fn ordered(&self, query: &SampleQuery) -> Result<Vec<Position>> {
         let matching = self.matching(query)?;
-        let measure = measure(query.tier, self.metric);
-        let columns: Vec<_> = self.entrants.iter().map(|entrant| entrant.values(measure)).collect();
-        let spreads = matching.samples().par_chunks(4096).flat_map_iter(|samples| {
-            let mut spreads = vec![Spread { sum: 0.0, n: 0, lowest: 1.0, highest: 0.0 }; samples.len()];
-            for column in &columns {
-                for (spread, score) in
-                    spreads.iter_mut().zip(samples).filter_map(|(spread, &one)| Some((spread, column.get(one)?)))
-                {
-                    *spread = Spread {
-                        sum: spread.sum + score,
-                        n: spread.n + 1,
-                        lowest: spread.lowest.min(score),
-                        highest: spread.highest.max(score),
-                    };
-                }
-            }
-            samples.iter().copied().zip(spreads)
-        });
-        let rounded = |score: f64| (score / TOLERANCE).round() as i64;
-        let id_ranks = if query.sort == Sort::Id { self.index.id_ranks() } else { &[] };
-        let keyed = spreads.filter(|(_, spread)| spread.n > 0 || query.tier.is_none()).map(|(sample, spread)| {
-            let mean = (spread.n > 0).then(|| spread.sum / f64::from(spread.n));
-            let key = match (query.sort, mean) {
-                (Sort::Id, _) => id_ranks[sample as usize].into(),
-                (_, None) => i64::MAX,
-                (Sort::Worst, Some(mean)) => rounded(mean),
-                (Sort::Best, Some(mean)) => -rounded(mean),
-                (Sort::Disagreement, Some(_)) => -rounded(spread.highest - spread.lowest),
-            };
-            // Packed into one number, which sorts several times faster than a tuple.
-            (i128::from(key) << 64 | i128::from(!self.index.sizes[sample as usize]) << 32 | i128::from(sample), mean)
-        });
-        let mut keyed: Vec<_> = keyed.collect();
-        keyed.par_sort_unstable_by_key(|&(key, _)| key);
-        Ok(keyed.into_iter().map(|(key, mean)| (key as u32, mean)).collect())
+        let columns: Vec<_> =
+            self.entrants.iter().map(|entrant| entrant.values(measure(query.tier, self.metric))).collect();
+        Ok(positions(&self.index, matching.samples(), &columns, query))
     }
 
-    fn matching(&self, query: &SampleQuery) -> Result<Selection> {
-        let mut selection = Selection::clone(&self.selection);
+    fn matching(&self, query: &SampleQuery) -> Result<Arc<Selection>> {
+        let mut selection = self.selection.clone();
         let any_run = |selection: &Selection, holds: &dyn Fn(&Entrant, u32) -> bool| {
-            selection.filter(|sample| self.entrants.iter().any(|entrant| holds(entrant, sample)))
+            Arc::new(selection.filter(|sample| self.entrants.iter().any(|entrant| holds(entrant, sample))))
         };
         if query.tier.is_some() {
             self.require(Page::Tiers)?;
         }
         if let Some(search) = &query.search {
-            selection = self.search(&selection, search)?;
+            selection = self.search(&selection, search)?.into();
         }
         if let Some(status) = query.status {
             selection = any_run(&selection, &|entrant, sample| entrant.status(sample) == status);
@@ -251,7 +216,7 @@ impl Scope {
                 any_run(&selection, &|entrant, sample| entrant.scored.errors_of(sample).any(|own| own == error));
         }
         if let Some(truth) = &query.truth {
-            selection = selection.filter(self.index.class.matcher(|class| class == truth));
+            selection = selection.filter(self.index.class.matcher(|class| class == truth)).into();
         }
         if let Some(predicted) = &query.predicted {
             selection = any_run(&selection, &|entrant, sample| {
@@ -270,10 +235,11 @@ impl Scope {
             };
             let [base, candidate] =
                 [self.entrant(base)?, self.entrant(candidate)?].map(|run| run.series(self.metric).values);
-            selection = selection.filter(|sample| is_in_bin(candidate.or_nan(sample) - base.or_nan(sample), from, to));
+            selection =
+                selection.filter(|sample| is_in_bin(candidate.or_nan(sample) - base.or_nan(sample), from, to)).into();
         }
         if query.mistakes != Mistakes::default() {
-            selection = self.with_mistakes(&selection, &query.mistakes)?;
+            selection = self.with_mistakes(&selection, &query.mistakes)?.into();
         }
         Ok(selection)
     }
@@ -295,7 +261,7 @@ impl Scope {
         Ok(selection.filter(|sample| {
             holds(index.id(sample))
                 || matchers.iter().any(|matches| matches(sample))
-                || fields.is_some_and(|fields| fields.of(sample).iter().any(|field| names[field.name as usize]))
+                || fields.is_some_and(|fields| fields.of(sample).iter().any(|&name| names[name as usize]))
         }))
     }
 }

@@ -1,6 +1,9 @@
 //! Which runs and samples a view chooses.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use cascadeboard_model::{Filter, Keyword, RunFilter, Tags, UnknownValue, View};
 use cascadeboard_score::stats::Selection;
@@ -24,8 +27,8 @@ fn require_known<K: ToString>(
     }
 }
 
-pub fn samples(benchmark: &Benchmark, index: &Index, view: &View) -> Result<Selection> {
-    let mut selection = index.all();
+pub fn samples(benchmark: &Benchmark, index: &Index, view: &View) -> Result<Arc<Selection>> {
+    let mut selection = index.all.clone();
     for &filter in Filter::ALL {
         let values = values_of(&view.filters, filter);
         if values.is_empty() {
@@ -33,7 +36,7 @@ pub fn samples(benchmark: &Benchmark, index: &Index, view: &View) -> Result<Sele
         }
         selection = if let Some(dimension) = index.dimension(filter) {
             require_known(filter.key(), &values, |value| dimension.code(value).is_some(), &dimension.keys)?;
-            selection.filter(dimension.matcher(|key| values.contains(&key.as_str())))
+            selection.filter(dimension.matcher(|key| values.contains(&key.as_str()))).into()
         } else if filter == Filter::Tag {
             with_tags(selection, index, &values)?
         } else {
@@ -41,14 +44,14 @@ pub fn samples(benchmark: &Benchmark, index: &Index, view: &View) -> Result<Sele
             require_known(filter.key(), &values, |value| known.contains(value), &known)?;
             let labelled = benchmark.sample_labels().filter(|(label, _)| values.contains(label));
             let labelled: BTreeSet<_> = labelled.filter_map(|(_, id)| index.find(id)).collect();
-            selection.filter(|sample| labelled.contains(&sample))
+            selection.filter(|sample| labelled.contains(&sample)).into()
         };
     }
     Ok(selection)
 }
 
 /// Values of one tag are "or", and different tags "and".
-fn with_tags(mut selection: Selection, index: &Index, wanted: &[&str]) -> Result<Selection> {
+fn with_tags(mut selection: Arc<Selection>, index: &Index, wanted: &[&str]) -> Result<Arc<Selection>> {
     let mut by_name: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for text in wanted {
         // A name or a value may itself hold a colon.
@@ -63,7 +66,7 @@ fn with_tags(mut selection: Selection, index: &Index, wanted: &[&str]) -> Result
         by_name.entry(name).or_default().push(value);
     }
     for (name, values) in by_name {
-        selection = selection.filter(index.tags[name].matcher(|key| values.contains(&key.as_str())));
+        selection = selection.filter(index.tags[name].matcher(|key| values.contains(&key.as_str()))).into();
     }
     Ok(selection)
 }

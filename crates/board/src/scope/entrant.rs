@@ -62,7 +62,8 @@ impl Entrant {
         self.scored.statuses[sample as usize]
     }
 
-    fn counts(&self, status: Status) -> bool {
+    /// Whether samples with this status are scored.
+    pub fn counts(&self, status: Status) -> bool {
         status < if self.failed == OnFailure::Skip { Status::Failed } else { Status::Absent }
     }
 
@@ -106,11 +107,12 @@ impl Entrant {
     }
 
     pub fn coverage(&self, selection: &Selection) -> Coverage {
-        let (mut failed, mut absent) = (0, 0);
-        for status in selection.samples().iter().map(|&sample| self.status(sample)) {
-            failed += usize::from(status == Status::Failed);
-            absent += usize::from(status == Status::Absent);
-        }
+        let lacks_any = self.scored.worst == Some(Status::Absent);
+        let statuses = selection.samples().iter().map(|&sample| self.status(sample));
+        let absent = if lacks_any { statuses.filter(|status| *status == Status::Absent).count() } else { 0 };
+        let erring = self.scored.errors.chunk_by(|a, b| a.0 == b.0).map(|errors| errors[0].0);
+        let failed =
+            erring.filter(|&sample| self.status(sample) == Status::Failed && selection.contains(sample)).count();
         let within = |pairs: &[(u32, u32)]| pairs.iter().filter(|pair| selection.contains(pair.0)).count();
         Coverage {
             answered: selection.len() - failed - absent,

@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// Below this many scores, waking other threads takes longer than adding them up.
-const WORTH_THREADS: usize = 100_000;
+const WORTH_THREADS: usize = 1_000_000;
 
 #[derive(Clone)]
 pub struct Scope {
@@ -97,10 +97,10 @@ impl Board {
             runs.iter().zip(scores).map(|(run, scored)| Entrant::new(run, scored, task, &index, view.failed)).collect();
         if view.common {
             let mut in_all = vec![true; index.len()];
-            for entrant in &entrants {
+            for entrant in entrants.iter().filter(|entrant| !entrant.scores_everything()) {
                 (0..).zip(&mut in_all).for_each(|(sample, in_all)| *in_all &= entrant.is_scored(sample));
             }
-            selection = selection.filter(|sample| in_all[sample as usize]);
+            selection = selection.filter(|sample| in_all[sample as usize]).into();
         }
         Ok(Scope {
             benchmark: benchmark.clone(),
@@ -109,7 +109,7 @@ impl Board {
             index,
             profiled,
             entrants,
-            selection: Arc::new(selection),
+            selection,
             urls: self.urls.clone(),
             database: self.database.clone(),
         })

@@ -1,4 +1,4 @@
-//! A short cut for the object that nearly all of a large file consists of: a few strings with no escapes.
+//! A short cut for the object that nearly all of a large file consists of: a few strings with no escapes, or counts.
 
 /// Calls `member` with each key and value of the object that `json` starts with, and returns what follows it.
 /// `None` if it is anything but such an object, or `member` declines: the parser must then read it afresh.
@@ -8,7 +8,7 @@ pub fn object<'j>(json: &'j str, mut member: impl FnMut(&'j str, &'j str) -> Opt
     loop {
         let key = string(json, &mut at)?;
         at = after(json, at, b':')?;
-        member(key, string(json, &mut at)?)?;
+        member(key, string(json, &mut at).or_else(|| count(json, &mut at))?)?;
         match after(json, at, b',') {
             Some(next) => at = next,
             None => return json.get(after(json, at, b'}')?..),
@@ -40,6 +40,13 @@ fn after(json: &str, at: usize, mark: u8) -> Option<usize> {
     }
 }
 
+/// A whole number's digits. Any fraction or exponent is left, and so makes the object's reader give up.
+fn count<'j>(json: &'j str, at: &mut usize) -> Option<&'j str> {
+    let start = *at + usize::from(*json.as_bytes().get(*at)? == b' ');
+    *at = start + json.as_bytes()[start..].iter().take(9).take_while(|byte| byte.is_ascii_digit()).count();
+    json.get(start..*at).filter(|digits| matches!(digits.as_bytes(), [b'0'] | [b'1'..=b'9', ..]))
+}
+
 #[inline(always)]
 fn string<'j>(json: &'j str, at: &mut usize) -> Option<&'j str> {
     let start = after(json, *at, b'"')?;
@@ -53,8 +60,9 @@ fn string<'j>(json: &'j str, at: &mut usize) -> Option<&'j str> {
         let marks = equal(b'"') | equal(b'\\') | below(word, b' ');
         end += marks.trailing_zeros() as usize / 8;
         if marks != 0 {
+            let string = json.get(start..end).filter(|_| json.as_bytes()[end] == b'"')?;
             *at = end + 1;
-            return json.get(start..end).filter(|_| json.as_bytes()[end] == b'"');
+            return Some(string);
         }
     }
 }

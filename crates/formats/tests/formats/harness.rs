@@ -23,7 +23,7 @@ pub struct Import<T> {
 fn drain<T>(reading: Reading<T>) -> Result<Import<T>, Fault> {
     let (mut records, mut faults, mut warnings) = (Vec::new(), Vec::new(), Warnings::default());
     for pending in reading.batches {
-        let batch = pending?();
+        let batch = pending?.parse();
         assert!((1..=BATCH_RECORDS).contains(&batch.records.len()));
         warnings.merge(batch.warnings);
         for record in batch.records {

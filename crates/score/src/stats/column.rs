@@ -1,74 +1,105 @@
 //! One run's score for each sample of a benchmark, under all three ways of treating failures.
 
+use std::sync::OnceLock;
+
 use cascadeboard_model::OnFailure;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::selection::{Scores, add_up};
+use super::{Packed, Units};
+
+/// A score and 1, or two zeros for a sample that is not scored, or a sum of these. One instruction adds both halves.
+pub(super) type Weighed = [f64; 2];
+
+/// The loop that pages spend their time in. Four lanes keep each addition from waiting for the one before.
+#[inline(always)]
+pub(super) fn add_up(places: &[u32], at: impl Fn(u32) -> Weighed) -> Weighed {
+    let add = |a: Weighed, b: Weighed| [a[0] + b[0], a[1] + b[1]];
+    let (fours, rest) = places.as_chunks::<4>();
+    let mut lanes = [[0.0; 2]; 4];
+    for &[a, b, c, d] in fours {
+        lanes = [add(lanes[0], at(a)), add(lanes[1], at(b)), add(lanes[2], at(c)), add(lanes[3], at(d))];
+    }
+    rest.iter().map(|&place| at(place)).chain(lanes).fold([0.0; 2], add)
+}
 
 /// Scores are ratios of small counts, so few are distinct: a sample costs a byte or two and loses no precision.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Column {
-    codes: Codes,
-    /// What each code means under `zero`, `skip` and `empty`. NaN is "not scored".
-    scores: [Vec<f64>; 3],
+    codes: Packed,
+    /// Under `zero`, `skip` and `empty`.
+    meanings: [Meanings; 3],
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-enum Codes {
-    Bytes(Vec<u8>),
-    Narrow(Vec<u16>),
-    Wide(Vec<u32>),
+struct Meanings {
+    /// The score of each code. NaN is "not scored".
+    scores: Vec<f64>,
+    #[serde(skip)]
+    weighed: OnceLock<Vec<Weighed>>,
+    /// A column belongs to one benchmark, and so meets only one set of cells.
+    #[serde(skip)]
+    by_cell: OnceLock<Vec<Weighed>>,
 }
 
 impl Column {
     pub fn values(&self, failed: OnFailure) -> Values<'_> {
-        Values { codes: &self.codes, scores: &self.scores[failed as usize] }
+        let meanings = &self.meanings[failed as usize];
+        Values { codes: &self.codes, scores: &meanings.scores, meanings }
     }
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct Values<'a> {
-    codes: &'a Codes,
+    codes: &'a Packed,
     scores: &'a [f64],
+    meanings: &'a Meanings,
 }
 
-impl Values<'_> {
+impl<'a> Values<'a> {
     /// NaN if the sample is not scored, which spares the hot loops a branch.
     #[inline(always)]
     pub fn or_nan(self, sample: u32) -> f64 {
-        self.scores[match self.codes {
-            Codes::Bytes(codes) => usize::from(codes[sample as usize]),
-            Codes::Narrow(codes) => usize::from(codes[sample as usize]),
-            Codes::Wide(codes) => codes[sample as usize] as usize,
-        }]
+        self.scores[self.codes.get(sample) as usize]
     }
 
     #[inline]
     pub fn get(self, sample: u32) -> Option<f64> {
         Some(self.or_nan(sample)).filter(|score| !score.is_nan())
     }
-}
 
-impl Scores for Values<'_> {
-    fn of(&self, sample: u32) -> f64 {
-        self.or_nan(sample)
+    /// What [`Self::or_nan`] gives for each of `samples`, written over `scores`.
+    pub fn gather(self, samples: &[u32], scores: &mut [f64]) {
+        let pairs = scores.iter_mut().zip(samples).map(|(score, &sample)| (score, sample as usize));
+        match self.codes {
+            Packed::Bytes(codes) => pairs.for_each(|(score, at)| *score = self.scores[usize::from(codes[at])]),
+            Packed::Narrow(codes) => pairs.for_each(|(score, at)| *score = self.scores[usize::from(codes[at])]),
+            Packed::Wide(codes) => pairs.for_each(|(score, at)| *score = self.scores[codes[at] as usize]),
+        }
     }
 
     /// Picks the width of the codes once, and not for each sample.
-    fn total(&self, samples: &[u32]) -> (f64, u32) {
+    #[inline]
+    pub(super) fn total(self, samples: &[u32]) -> Weighed {
+        let weigh = |&score: &f64| if score.is_nan() { [0.0; 2] } else { [score, 1.0] };
+        let weighed = self.meanings.weighed.get_or_init(|| self.scores.iter().map(weigh).collect()).as_slice();
         match self.codes {
-            Codes::Bytes(codes) => add_up(samples, |sample| self.scores[usize::from(codes[sample as usize])]),
-            Codes::Narrow(codes) => add_up(samples, |sample| self.scores[usize::from(codes[sample as usize])]),
-            Codes::Wide(codes) => add_up(samples, |sample| self.scores[codes[sample as usize] as usize]),
+            Packed::Bytes(codes) => add_up(samples, |sample| weighed[usize::from(codes[sample as usize])]),
+            Packed::Narrow(codes) => add_up(samples, |sample| weighed[usize::from(codes[sample as usize])]),
+            Packed::Wide(codes) => add_up(samples, |sample| weighed[codes[sample as usize] as usize]),
         }
+    }
+
+    pub(super) fn by_cell(self, units: &Units) -> &'a [Weighed] {
+        self.meanings.by_cell.get_or_init(|| units.cells.iter().map(|cell| self.total(&cell.samples)).collect())
     }
 }
 
 #[derive(Debug)]
 pub struct ColumnBuilder {
     codes: Vec<u32>,
-    known: HashMap<[u64; 3], u32>,
+    /// By the sums of a sample's answers and of all its trials, and how many there are of each.
+    known: HashMap<(u64, u64, u32, u32), u32>,
     scores: [Vec<f64>; 3],
 }
 
@@ -79,30 +110,33 @@ impl ColumnBuilder {
     }
 
     /// Each trial is its score and whether it failed. A failed trial's score is that of an empty answer.
+    #[inline]
     pub fn set(&mut self, sample: u32, trials: impl Iterator<Item = (f64, bool)>) {
-        let (mut of_answers, mut of_all, mut answers, mut all) = (0.0, 0.0, 0.0, 0.0);
+        let (mut of_answers, mut of_all, mut answers, mut all) = (0.0, 0.0, 0, 0);
         for (score, failed) in trials {
-            (of_all, all) = (of_all + score, all + 1.0);
+            (of_all, all) = (of_all + score, all + 1);
             if !failed {
-                (of_answers, answers) = (of_answers + score, answers + 1.0);
+                (of_answers, answers) = (of_answers + score, answers + 1);
             }
         }
         if f64::is_nan(of_all) {
             return;
         }
-        let means = [of_answers / all, of_answers / answers, of_all / all];
-        self.codes[sample as usize] = *self.known.entry(means.map(f64::to_bits)).or_insert_with(|| {
-            self.scores.iter_mut().zip(means).for_each(|(scores, mean)| scores.push(mean));
-            self.scores[0].len() as u32 - 1
-        });
+        let sums = (f64::to_bits(of_answers), of_all.to_bits(), answers, all);
+        self.codes[sample as usize] = match self.known.get(&sums) {
+            Some(&code) => code,
+            None => {
+                let (code, answers, all) = (self.scores[0].len() as u32, f64::from(answers), f64::from(all));
+                let means = [of_answers / all, of_answers / answers, of_all / all];
+                self.scores.iter_mut().zip(means).for_each(|(scores, mean)| scores.push(mean));
+                *self.known.entry(sums).or_insert(code)
+            }
+        };
     }
 
     pub fn finish(self) -> Column {
-        let codes = match self.scores[0].len() {
-            ..=0x100 => Codes::Bytes(self.codes.iter().map(|&code| code as u8).collect()),
-            0x101..=0x1_0000 => Codes::Narrow(self.codes.iter().map(|&code| code as u16).collect()),
-            _ => Codes::Wide(self.codes),
-        };
-        Column { codes, scores: self.scores }
+        let meanings =
+            self.scores.map(|scores| Meanings { scores, weighed: OnceLock::new(), by_cell: OnceLock::new() });
+        Column { codes: self.codes.into(), meanings }
     }
 }

@@ -4,6 +4,11 @@ use std::sync::{Arc, OnceLock};
 
 use cascadeboard_model::keywords;
 
+use super::{
+    NO_UNIT, Units, Values,
+    column::{Weighed, add_up},
+};
+
 keywords! {
     /// The unit that an interval treats as independent.
     pub enum Cluster {
@@ -13,27 +18,19 @@ keywords! {
     }
 }
 
-/// Stands for a world or trajectory that a sample lacks.
-pub const NO_UNIT: u32 = u32::MAX;
-
-/// The world and the trajectory of each sample of a benchmark.
 #[derive(Debug, Default)]
-pub struct Units {
-    pub worlds: Vec<u32>,
-    pub trajectories: Vec<u32>,
-}
-
-#[derive(Debug, Clone)]
 pub struct Selection {
     units: Arc<Units>,
     samples: Vec<u32>,
     /// By world and by trajectory. Made once, then used for every run and metric.
     groupings: [OnceLock<Grouping>; 2],
+    /// The cells that the samples make up, ascending. `None` if they cut through one.
+    whole_cells: OnceLock<Option<Vec<u32>>>,
     /// For each sample of the benchmark, whether it is among `samples`.
     members: OnceLock<Vec<bool>>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 struct Grouping {
     samples: Vec<u32>,
     /// Each unit, with where its samples end.
@@ -48,46 +45,10 @@ pub(super) struct Total {
     pub sum: f64,
 }
 
-/// A score for each sample, or NaN if it is not scored.
-pub(super) trait Scores {
-    fn of(&self, sample: u32) -> f64;
-
-    /// The sum and the number of the scores that `samples` have.
-    fn total(&self, samples: &[u32]) -> (f64, u32) {
-        add_up(samples, |sample| self.of(sample))
-    }
-}
-
-impl<F: Fn(u32) -> f64> Scores for F {
-    #[inline(always)]
-    fn of(&self, sample: u32) -> f64 {
-        self(sample)
-    }
-}
-
-/// The loop that every page spends its time in. Four lanes keep each addition from waiting for the one before.
-#[inline(always)]
-pub(super) fn add_up(samples: &[u32], score: impl Fn(u32) -> f64) -> (f64, u32) {
-    let (mut sums, mut counts) = ([0.0; 4], [0_u64; 4]);
-    let mut add = |lane: usize, score: f64| {
-        // A mask, unlike an `if`, cannot become a branch that unscored samples would mispredict.
-        let scored = u64::from(!score.is_nan());
-        sums[lane] += f64::from_bits(score.to_bits() & scored.wrapping_neg());
-        counts[lane] += scored;
-    };
-    let (fours, rest) = samples.as_chunks::<4>();
-    for &[a, b, c, d] in fours {
-        let scores = [score(a), score(b), score(c), score(d)];
-        (0..4).for_each(|lane| add(lane, scores[lane]));
-    }
-    rest.iter().for_each(|&sample| add(0, score(sample)));
-    (sums.iter().sum(), counts.iter().sum::<u64>() as u32)
-}
-
 impl Selection {
     /// `samples` are positions in the benchmark, ascending.
     pub fn new(units: Arc<Units>, samples: Vec<u32>) -> Self {
-        Self { units, samples, groupings: Default::default(), members: OnceLock::new() }
+        Self { units, samples, groupings: Default::default(), whole_cells: OnceLock::new(), members: OnceLock::new() }
     }
 
     pub fn samples(&self) -> &[u32] {
@@ -105,15 +66,22 @@ impl Selection {
     #[inline]
     pub fn contains(&self, sample: u32) -> bool {
         let mark = || {
-            let mut members = vec![false; self.units.worlds.len()];
+            let mut members = vec![false; self.units.len()];
             self.samples.iter().for_each(|&sample| members[sample as usize] = true);
             members
         };
-        self.len() == self.units.worlds.len() || self.members.get_or_init(mark)[sample as usize]
+        self.len() == self.units.len() || self.members.get_or_init(mark)[sample as usize]
     }
 
     pub fn filter(&self, keep: impl Fn(u32) -> bool) -> Self {
-        Self::new(self.units.clone(), self.samples.iter().copied().filter(|&sample| keep(sample)).collect())
+        // Every sample is written, and then written over unless it is kept, so that no branch has to be guessed.
+        let (mut samples, mut kept) = (vec![0; self.len()], 0);
+        for &sample in &self.samples {
+            samples[kept] = sample;
+            kept += usize::from(keep(sample));
+        }
+        samples.truncate(kept);
+        Self::new(self.units.clone(), samples)
     }
 
     /// One selection for each code below `codes`. A sample with a higher code is in none.
@@ -127,6 +95,7 @@ impl Selection {
         parts.into_iter().map(|samples| Self::new(self.units.clone(), samples)).collect()
     }
 
+    #[inline]
     pub(super) fn unit(&self, cluster: Cluster, sample: u32) -> u32 {
         match cluster {
             Cluster::World => self.units.worlds[sample as usize],
@@ -136,43 +105,81 @@ impl Selection {
     }
 
     /// Totals by the first of world and trajectory that suits the scored samples, or else by sample.
-    pub(super) fn clustered(&self, score: &impl Scores) -> (Cluster, Vec<Total>) {
+    pub(super) fn clustered(&self, score: Values) -> (Cluster, Vec<Total>) {
         [Cluster::World, Cluster::Trajectory]
             .into_iter()
             .find_map(|cluster| Some((cluster, self.totals(cluster, score)?)))
             .unwrap_or_else(|| (Cluster::Sample, self.totals_by_sample(score)))
     }
 
-    pub(super) fn totals_by_sample(&self, score: &impl Scores) -> Vec<Total> {
-        let totals = self.samples.iter().map(|&sample| Total { unit: sample, n: 1, sum: score.of(sample) });
+    pub(super) fn totals_by_sample(&self, score: Values) -> Vec<Total> {
+        let totals = self.samples.iter().map(|&sample| Total { unit: sample, n: 1, sum: score.or_nan(sample) });
         totals.filter(|total| !total.sum.is_nan()).collect()
     }
 
     /// Ordered by unit. `None` unless all scored samples have the unit, and span two or more.
-    pub(super) fn totals(&self, cluster: Cluster, score: &impl Scores) -> Option<Vec<Total>> {
-        let grouping = self.groupings.get(cluster as usize)?.get_or_init(|| self.group(cluster));
-        if grouping.ends.len() < 2 {
-            return None;
-        }
-        let mut totals = Vec::with_capacity(grouping.ends.len());
-        let mut start = 0;
-        for &(unit, end) in &grouping.ends {
-            let (sum, n) = score.total(&grouping.samples[start..end]);
-            totals.extend((n > 0).then_some(Total { unit, n, sum }));
-            start = end;
-        }
+    pub(super) fn totals(&self, cluster: Cluster, score: Values) -> Option<Vec<Total>> {
+        let total = |unit, [sum, n]: Weighed| (n > 0.0).then_some(Total { unit, n: n as u32, sum });
+        let cells = (cluster == Cluster::World).then(|| self.whole_cells()).flatten();
+        let totals: Vec<_> = match cells {
+            Some(cells) => {
+                let by_cell = score.by_cell(&self.units);
+                let world = |cell: u32| self.units.cells[cell as usize].world;
+                let of_world = |cells: &[u32]| total(world(cells[0]), add_up(cells, |cell| by_cell[cell as usize]));
+                cells.chunk_by(|&a, &b| world(a) == world(b)).filter_map(of_world).collect()
+            }
+            None => {
+                let Grouping { samples, ends } =
+                    self.groupings.get(cluster as usize)?.get_or_init(|| self.group(cluster));
+                let mut start = 0;
+                let of_unit =
+                    |&(unit, end)| total(unit, score.total(&samples[std::mem::replace(&mut start, end)..end]));
+                if ends.len() < 2 { Vec::new() } else { ends.iter().filter_map(of_unit).collect() }
+            }
+        };
         (totals.len() >= 2 && totals.last()?.unit != NO_UNIT).then_some(totals)
     }
 
-    fn group(&self, cluster: Cluster) -> Grouping {
-        let mut samples = self.samples.clone();
-        samples.sort_by_key(|&sample| self.unit(cluster, sample));
-        let mut end = 0;
-        let groups = samples.chunk_by(|&a, &b| self.unit(cluster, a) == self.unit(cluster, b));
-        let ends = groups.map(|group| {
-            end += group.len();
-            (self.unit(cluster, group[0]), end)
-        });
-        Grouping { ends: ends.collect(), samples }
+    fn whole_cells(&self) -> Option<&[u32]> {
+        self.whole_cells.get_or_init(|| self.units.cells_made_by(&self.samples)).as_deref()
     }
+
+    fn group(&self, cluster: Cluster) -> Grouping {
+        let unit = |sample: u32| self.unit(cluster, sample);
+        let mut samples = self.samples.clone();
+        // Worlds are few and often take turns, where trajectories are many and mostly in order.
+        match (cluster, self.units.world_count) {
+            _ if samples.is_sorted_by_key(|&sample| unit(sample)) => {}
+            (Cluster::World, worlds) if worlds <= samples.len() => self.sort_by_counting(worlds, unit, &mut samples),
+            _ => samples.sort_by_key(|&sample| unit(sample)),
+        }
+        let mut ends = Vec::new();
+        let mut end = 0;
+        while let Some(&first) = samples.get(end) {
+            end += leading(&samples[end..], |sample| unit(sample) == unit(first));
+            ends.push((unit(first), end));
+        }
+        Grouping { samples, ends }
+    }
+
+    /// Writes the samples to `sorted`, by a unit that is below `units` or else [`NO_UNIT`].
+    fn sort_by_counting(&self, units: usize, unit: impl Fn(u32) -> u32, sorted: &mut [u32]) {
+        let (mut starts, bin) = (vec![0; units + 1], |sample| (unit(sample) as usize).min(units));
+        self.samples.iter().for_each(|&sample| starts[bin(sample)] += 1);
+        starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        for &sample in &self.samples {
+            let next = &mut starts[bin(sample)];
+            sorted[*next] = sample;
+            *next += 1;
+        }
+    }
+}
+
+/// How many of the first `samples` are alike. It gallops, since a group may hold a few or many thousands.
+fn leading(samples: &[u32], is_alike: impl Fn(u32) -> bool) -> usize {
+    let mut reach = 8;
+    while samples.get(reach).is_some_and(|&sample| is_alike(sample)) {
+        reach *= 4;
+    }
+    samples[..reach.min(samples.len())].partition_point(|&sample| is_alike(sample))
 }

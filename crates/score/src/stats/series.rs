@@ -23,7 +23,7 @@ impl Series<'_> {
     }
 
     pub fn figure(self, selection: &Selection) -> Figure {
-        let (cluster, totals) = selection.clustered(&self.values);
+        let (cluster, totals) = selection.clustered(self.values);
         self.figure_over(selection, cluster, &totals)
     }
 
@@ -36,26 +36,38 @@ impl Series<'_> {
 
     pub fn minus(self, base: Self, selection: &Selection) -> Difference {
         let difference = |sample| self.values.or_nan(sample) - base.values.or_nan(sample);
-        let estimate = if self.votes.is_some() {
-            let both = selection.filter(|sample| !difference(sample).is_nan());
-            self.figure(&both).minus(&base.figure(&both))
-        } else {
-            let (cluster, totals) = selection.clustered(&difference);
-            Figure::of_mean(cluster, &totals).estimate
-        };
-        let (mut better, mut worse) = (0, 0);
-        for difference in selection.samples().iter().map(|&sample| difference(sample)) {
+        let (mut better, mut worse, mut both) = (0, 0, 0);
+        self.each_difference(base, selection, |difference| {
             better += usize::from(difference > TOLERANCE);
             worse += usize::from(difference < -TOLERANCE);
-        }
+            both += usize::from(!difference.is_nan());
+        });
+        let figures = |selection: &Selection| [self, base].map(|series| series.figure(selection));
+        // Where the two are scored on the same samples, their own totals are quicker to find than the differences'.
+        let [ours, theirs] = match figures(selection) {
+            figures if figures.iter().all(|figure| figure.estimate.n == both) => figures,
+            _ => figures(&selection.filter(|sample| !difference(sample).is_nan())),
+        };
+        let estimate = ours.minus(&theirs);
         Difference { estimate, p: estimate.p(), better, worse, same: estimate.n - better - worse }
+    }
+
+    /// Visits each sample's own difference, in order. It is NaN unless both are scored.
+    pub fn each_difference(self, base: Self, selection: &Selection, mut visit: impl FnMut(f64)) {
+        const AT_ONCE: usize = 512;
+        let (mut ours, mut theirs) = ([0.0; AT_ONCE], [0.0; AT_ONCE]);
+        for samples in selection.samples().chunks(AT_ONCE) {
+            self.values.gather(samples, &mut ours);
+            base.values.gather(samples, &mut theirs);
+            ours.iter().zip(&theirs).take(samples.len()).for_each(|(ours, theirs)| visit(ours - theirs));
+        }
     }
 
     /// `split` minus `reference`, with their samples clustered together since they may share worlds.
     ///
     /// Each side must itself span two clusters: a side within one would add nothing to the standard error.
     pub fn gap(self, split: &Selection, reference: &Selection) -> Estimate {
-        let score = &self.values;
+        let score = self.values;
         let (cluster, ours, theirs) = [Cluster::World, Cluster::Trajectory]
             .into_iter()
             .find_map(|cluster| Some((cluster, split.totals(cluster, score)?, reference.totals(cluster, score)?)))

@@ -44,8 +44,5 @@ fn column(scores: &[f64]) -> Column {
 /// All the samples, with these worlds and trajectories. An empty list means that they have none.
 fn samples(count: usize, worlds: &[u32], trajectories: &[u32]) -> Selection {
     let or_none = |units: &[u32]| if units.is_empty() { vec![NO_UNIT; count] } else { units.to_vec() };
-    Selection::new(
-        Arc::new(Units { worlds: or_none(worlds), trajectories: or_none(trajectories) }),
-        (0..count as u32).collect(),
-    )
+    Selection::new(Arc::new(Units::new(or_none(worlds), or_none(trajectories), [])), (0..count as u32).collect())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cascadeboard_model::{Change, Json, Prediction, Sample, Text, Tier, Usage};
+use cascadeboard_model::{Change, CodedChange, Json, Prediction, Sample, Text, Tier, Usage};
 
 use super::{
     Record,
@@ -18,7 +18,7 @@ fn bits<const N: usize>(flags: u64) -> [bool; N] {
     std::array::from_fn(|index| flags >> index & 1 == 1)
 }
 
-fn write_map<'a, V>(out: &mut Encoder<'a>, map: &'a BTreeMap<Text, V>, text: fn(&V) -> &str) {
+fn write_map<V>(out: &mut Encoder, map: &BTreeMap<Text, V>, text: fn(&V) -> &str) {
     out.count(map.len());
     for (key, value) in map {
         out.string(Column::Other, key);
@@ -43,7 +43,7 @@ fn read_number_if(present: bool, input: &mut Decoder) -> Option<Option<u64>> {
     if present { input.number(Column::Other).map(Some) } else { Some(None) }
 }
 
-fn write_changes<'a>(out: &mut Encoder<'a>, changes: &'a [Change]) {
+fn write_changes(out: &mut Encoder, changes: &[Change]) {
     out.count(changes.len());
     for Change { table, record, field, old, new, tier, rule, cause, extra } in changes {
         let present = flags([record.is_some(), rule.is_some(), cause.is_some(), !extra.is_empty()]);
@@ -64,24 +64,50 @@ fn write_changes<'a>(out: &mut Encoder<'a>, changes: &'a [Change]) {
     }
 }
 
-fn read_change(input: &mut Decoder) -> Option<Change> {
-    let flags = input.number(Column::Flags)?;
+#[inline(always)]
+fn read_parts(input: &mut Decoder) -> Option<CodedChange> {
+    Some(CodedChange {
+        table: input.position(Column::Tables)?,
+        field: input.position(Column::Fields)?,
+        old: input.position(Column::Olds)?,
+        new: input.position(Column::News)?,
+    })
+}
+
+/// All of a change but its four parts.
+#[inline]
+fn read_rest(input: &mut Decoder, flags: u64) -> Option<Change> {
     let [has_record, has_rule, has_cause, has_extra] = bits(flags >> 2);
     Some(Change {
         tier: Tier::from_number(flags & 3),
-        table: input.string(Column::Tables)?.into(),
-        field: input.string(Column::Fields)?.into(),
-        old: input.string(Column::Olds)?.into(),
-        new: input.string(Column::News)?.into(),
         record: if has_record { input.optional()? } else { None },
         rule: if has_rule { input.optional()? } else { None },
         cause: read_number_if(has_cause, input)?.map(|cause| cause as u32),
         extra: if has_extra { read_map(input, json)? } else { BTreeMap::new() },
+        ..Change::default()
     })
 }
 
+pub fn read_change(input: &mut Decoder) -> Option<Change> {
+    let (flags, CodedChange { table, field, old, new }) = (input.number(Column::Flags)?, read_parts(input)?);
+    let [table, field, old, new] = [table, field, old, new].map(|position| input.strings[position as usize]);
+    let (table, field, old, new) = (table.into(), field.into(), old.into(), new.into());
+    Some(Change { table, field, old, new, ..read_rest(input, flags)? })
+}
+
+pub fn read_coded_changes(input: &mut Decoder, changes: &mut Vec<CodedChange>) -> Option<()> {
+    for _ in 0..input.number(Column::Counts)? {
+        let flags = input.number(Column::Flags)?;
+        changes.push(read_parts(input)?);
+        if flags >> 2 != 0 {
+            read_rest(input, flags)?;
+        }
+    }
+    Some(())
+}
+
 impl Record for Sample {
-    fn write<'a>(&'a self, core: &mut Encoder<'a>, detail: &mut Encoder<'a>) {
+    fn write(&self, core: &mut Encoder, detail: &mut Encoder) {
         let Self { id, world, split, trajectory, step, tags, action, state, changes, extra } = self;
         core.string(Column::Other, id);
         for text in [world, split, trajectory] {
@@ -95,7 +121,7 @@ impl Record for Sample {
         write_map(detail, extra, Json::as_str);
     }
 
-    fn read_core(core: &mut Decoder) -> Option<Self> {
+    fn read_core(core: &mut Decoder, changes: impl FnOnce(&mut Decoder) -> Option<Vec<Change>>) -> Option<Self> {
         Some(Self {
             id: core.string(Column::Other)?.into(),
             world: core.optional()?,
@@ -104,7 +130,7 @@ impl Record for Sample {
             step: core.number(Column::Other)?.checked_sub(1).map(|step| step as u32),
             tags: read_map(core, |value| value.into())?,
             action: read_json(core)?,
-            changes: core.list(read_change)?,
+            changes: changes(core)?,
             ..Self::default()
         })
     }
@@ -117,7 +143,7 @@ impl Record for Sample {
 }
 
 impl Record for Prediction {
-    fn write<'a>(&'a self, core: &mut Encoder<'a>, detail: &mut Encoder<'a>) {
+    fn write(&self, core: &mut Encoder, detail: &mut Encoder) {
         let Self { id, trial, changes, error, output, repaired, trace, usage, extra } = self;
         let Usage { latency_ms, input_tokens, output_tokens, cost_usd } = *usage;
         let figures = [latency_ms.map(f64::to_bits), input_tokens, output_tokens, cost_usd.map(f64::to_bits)];
@@ -132,7 +158,7 @@ impl Record for Prediction {
         write_map(detail, extra, Json::as_str);
     }
 
-    fn read_core(core: &mut Decoder) -> Option<Self> {
+    fn read_core(core: &mut Decoder, changes: impl FnOnce(&mut Decoder) -> Option<Vec<Change>>) -> Option<Self> {
         let [repaired, has_latency, has_input, has_output, has_cost] = bits(core.number(Column::Flags)?);
         Some(Self {
             repaired,
@@ -145,7 +171,7 @@ impl Record for Prediction {
                 output_tokens: read_number_if(has_output, core)?,
                 cost_usd: read_number_if(has_cost, core)?.map(f64::from_bits),
             },
-            changes: core.list(read_change)?,
+            changes: changes(core)?,
             ..Self::default()
         })
     }

@@ -1,9 +1,13 @@
 //! The stored form of samples and predictions. `docs/architecture.md` specifies it.
 
+mod interner;
 mod layout;
 mod streams;
 
-use streams::{Decoder, Encoder};
+use std::ops::Range;
+
+use cascadeboard_model::{Change, CodedChange};
+use streams::{Decoder, Encoder, Part, ends_early};
 
 use crate::Error;
 
@@ -19,29 +23,101 @@ pub struct Block {
 
 /// A sample or a prediction.
 pub trait Record: Sized + Send + Sync {
-    fn write<'a>(&'a self, core: &mut Encoder<'a>, detail: &mut Encoder<'a>);
-    fn read_core(core: &mut Decoder) -> Option<Self>;
+    fn write(&self, core: &mut Encoder, detail: &mut Encoder);
+    fn read_core(core: &mut Decoder, changes: impl FnOnce(&mut Decoder) -> Option<Vec<Change>>) -> Option<Self>;
     fn read_detail(&mut self, detail: &mut Decoder) -> Option<()>;
 }
 
 impl Block {
     pub fn encode<T: Record>(records: &[T]) -> Result<Self, Error> {
-        let (mut core, mut detail) = (Encoder::with_capacity(records.len() * 12), Encoder::with_capacity(0));
-        core.count(records.len());
-        records.iter().for_each(|record| record.write(&mut core, &mut detail));
-        Ok(Self { core: core.finish()?, detail: detail.finish()? })
+        let mut writer = Writer::default();
+        records.iter().for_each(|record| writer.push(record));
+        writer.finish().pack()
     }
 
     pub fn decode<T: Record>(&self) -> Result<Vec<T>, Error> {
-        let malformed = || Error::damaged("a block ends early");
-        let core = streams::unpack(&self.core)?;
-        let mut core = Decoder::new(&core).ok_or_else(malformed)?;
-        let mut records = core.list(T::read_core).ok_or_else(malformed)?;
-        if !self.detail.is_empty() {
-            let detail = streams::unpack(&self.detail)?;
-            let mut detail = Decoder::new(&detail).ok_or_else(malformed)?;
-            records.iter_mut().try_for_each(|record| record.read_detail(&mut detail)).ok_or_else(malformed)?;
+        Ok(self.unpack()?.read(|core| core.list(layout::read_change))?.0)
+    }
+
+    pub fn unpack(&self) -> Result<Unpacked, Error> {
+        let detail = (!self.detail.is_empty()).then(|| Part::unpack(&self.detail)).transpose()?;
+        Ok(Unpacked { core: Part::unpack(&self.core)?, detail })
+    }
+}
+
+/// Takes records one by one, so that each can be dropped while it is still in the processor's cache.
+pub struct Writer {
+    core: Encoder,
+    detail: Encoder,
+    records: usize,
+}
+
+impl Default for Writer {
+    fn default() -> Self {
+        Self { core: Encoder::with_capacity(CAPACITY * 12), detail: Encoder::with_capacity(0), records: 0 }
+    }
+}
+
+impl Writer {
+    pub fn push(&mut self, record: &impl Record) {
+        record.write(&mut self.core, &mut self.detail);
+        self.records += 1;
+    }
+
+    pub fn finish(mut self) -> Unpacked {
+        self.core.count_in_front(self.records);
+        Unpacked { core: self.core.finish(), detail: Some(self.detail.finish()) }
+    }
+}
+
+/// A block, uncompressed.
+pub struct Unpacked {
+    core: Part,
+    detail: Option<Part>,
+}
+
+impl Unpacked {
+    pub fn pack(&self) -> Result<Block, Error> {
+        Ok(Block { core: self.core.pack()?, detail: self.detail.as_ref().map_or(Ok(Vec::new()), Part::pack)? })
+    }
+
+    pub fn coded<T: Record>(&self) -> Result<Coded<'_, T>, Error> {
+        let (mut changes, mut ranges) = (Vec::with_capacity(CAPACITY * 16), Vec::with_capacity(CAPACITY));
+        let (records, strings) = self.read(|core| {
+            let start = changes.len();
+            layout::read_coded_changes(core, &mut changes)?;
+            ranges.push(start..changes.len());
+            Some(Vec::new())
+        })?;
+        Ok(Coded { strings, records, ranges, changes })
+    }
+
+    /// The records, and the strings of the core.
+    fn read<T: Record>(
+        &self,
+        mut changes: impl FnMut(&mut Decoder) -> Option<Vec<Change>>,
+    ) -> Result<(Vec<T>, Vec<&str>), Error> {
+        let mut core = Decoder::new(&self.core).ok_or_else(ends_early)?;
+        let mut records = core.list(|core| T::read_core(core, &mut changes)).ok_or_else(ends_early)?;
+        if let Some(detail) = &self.detail {
+            let mut detail = Decoder::new(detail).ok_or_else(ends_early)?;
+            records.iter_mut().try_for_each(|record| record.read_detail(&mut detail)).ok_or_else(ends_early)?;
         }
-        Ok(records)
+        Ok((records, core.strings))
+    }
+}
+
+/// A block's records, with their changes left as positions among its strings. That is all that scoring needs.
+pub struct Coded<'a, T> {
+    pub strings: Vec<&'a str>,
+    records: Vec<T>,
+    ranges: Vec<Range<usize>>,
+    changes: Vec<CodedChange>,
+}
+
+impl<T> Coded<'_, T> {
+    /// Each record, whose own list of changes is empty, and its changes.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = (&T, &[CodedChange])> {
+        self.records.iter().zip(&self.ranges).map(|(record, range)| (record, &self.changes[range.clone()]))
     }
 }

@@ -1,0 +1,67 @@
+//! The fields that a run's first trials predicted and the truth lacks. Scores hold only their number.
+
+use cascadeboard_model::{Prediction, Text};
+use cascadeboard_score::{Glossary, Lens, Print};
+use cascadeboard_store::{Parts, block::Coded};
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use super::{Blocks, Fields, Index, Scored, position};
+use crate::Result;
+
+#[derive(Debug, Default)]
+pub struct Invented {
+    /// Ordered by sample.
+    pub entries: Vec<InventedField>,
+    /// The table and the field, by fingerprint.
+    pub names: IndexMap<u64, (Text, Text), RandomState>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct InventedField {
+    pub sample: u32,
+    /// A position in [`Invented::names`].
+    pub name: u32,
+    /// The sample's truth lacks the whole table.
+    pub is_in_new_table: bool,
+}
+
+impl Invented {
+    pub fn find(index: &Index, fields: &Fields, lens: &Lens, blocks: &Blocks, scored: &Scored) -> Result<Self> {
+        let of_block = |block, coded: Coded<Prediction>| {
+            let glossary = Glossary::new(&coded.strings, lens);
+            let (mut found, mut truth, mut prints, mut last) = (Vec::new(), Vec::new(), Vec::new(), None);
+            for (row, (prediction, changes)) in coded.rows().enumerate() {
+                let sample = *last.insert(index.of_stored(&prediction.id, last)?);
+                if scored.invented_in(sample) == 0 || scored.trials(sample).next() != Some(position(block, row)) {
+                    continue;
+                }
+                truth.clear();
+                truth.extend(fields.fingerprints(sample));
+                let is_invented = |print: &Print| truth.binary_search_by_key(&print.field, |one| one.field).is_err();
+                prints.clear();
+                prints.extend(changes.iter().filter_map(|&change| glossary.print(change)).filter(is_invented));
+                prints.sort_unstable_by_key(|print| print.field);
+                prints.dedup_by_key(|print| print.field);
+                for Print { table, field, change, .. } in &prints {
+                    let is_in_new_table = truth.iter().all(|one| one.table != *table);
+                    let [table, name] =
+                        [change.table, change.field].map(|name| Text::from(lens.name(glossary.string(name))));
+                    found.push((InventedField { sample, name: 0, is_in_new_table }, *field, (table, name)));
+                }
+            }
+            Ok(found)
+        };
+        let mut invented = Self::default();
+        invented.entries.reserve_exact((0..index.len() as u32).map(|sample| scored.invented_in(sample) as usize).sum());
+        blocks.scan_coded(Parts::Core, of_block, |found| {
+            for (entry, fingerprint, names) in found {
+                let name = invented.names.entry(fingerprint);
+                invented.entries.push(InventedField { name: name.index() as u32, ..entry });
+                name.or_insert(names);
+            }
+        })?;
+        invented.entries.sort_by_key(|entry| entry.sample);
+        Ok(invented)
+    }
+}

@@ -1,0 +1,91 @@
+//! The 64-bit numbers by which scoring compares names and values.
+//!
+//! They are compared only within a sample, where a collision among even a thousand changes has a chance under 1e-13.
+//! The diff compares the text itself, and a property test ties the two together.
+
+use std::borrow::Cow;
+
+use cascadeboard_model::{Change, CodedChange};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{
+    Lens,
+    spelling::{respell_name, respell_value},
+};
+
+#[inline]
+pub fn fingerprint_of(text: &str) -> u64 {
+    xxh3_64(text.as_bytes())
+}
+
+/// Of two fingerprints, in this order. Both are as good as random, so an odd multiplier is mixing enough.
+#[inline]
+pub(crate) fn of_pair(first: u64, second: u64) -> u64 {
+    first.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(second)
+}
+
+/// A sample's true fields are listed in the order of this number, wherever they are listed.
+pub fn field_fingerprint(table: &str, field: &str) -> u64 {
+    of_pair(fingerprint_of(table), fingerprint_of(field))
+}
+
+/// A change that a profile kept.
+#[derive(Debug, Clone, Copy)]
+pub struct Print {
+    pub table: u64,
+    /// As [`field_fingerprint`] gives it.
+    pub field: u64,
+    /// Of the old value and the new.
+    pub values: u64,
+    pub change: CodedChange,
+}
+
+/// A list of strings with their fingerprints under one profile. A block's changes use each string many times.
+pub struct Glossary<'a> {
+    strings: &'a [&'a str],
+    pub(crate) lens: &'a Lens,
+    /// Each string's fingerprint as a name, and as a value.
+    prints: Vec<[u64; 2]>,
+}
+
+impl<'a> Glossary<'a> {
+    pub fn new(strings: &'a [&'a str], lens: &'a Lens) -> Self {
+        let prints = |string: &&str| {
+            let given = fingerprint_of(string);
+            let of_respelled = |respelled: Cow<str>| match respelled {
+                Cow::Borrowed(same) if std::ptr::eq(same, *string) => given,
+                other => fingerprint_of(&other),
+            };
+            if lens.respells() { [respell_name(string), respell_value(string)].map(of_respelled) } else { [given; 2] }
+        };
+        Self { strings, lens, prints: strings.iter().map(prints).collect() }
+    }
+
+    /// Gives `work` changes that did not come from a block, in the form of those that did.
+    pub fn of_changes<R>(changes: &[Change], lens: &Lens, work: impl FnOnce(&[CodedChange], &Glossary) -> R) -> R {
+        let parts = changes.iter().flat_map(|change| [&change.table, &change.field, &change.old, &change.new]);
+        let strings: Vec<_> = parts.map(|part| part.as_str()).collect();
+        let starts = (0..strings.len() as u32).step_by(4);
+        let coded: Vec<_> =
+            starts.map(|at| CodedChange { table: at, field: at + 1, old: at + 2, new: at + 3 }).collect();
+        work(&coded, &Glossary::new(&strings, lens))
+    }
+
+    #[inline]
+    pub fn string(&self, position: u32) -> &'a str {
+        self.strings[position as usize]
+    }
+
+    pub(crate) fn of_value(&self, position: u32) -> u64 {
+        self.prints[position as usize][1]
+    }
+
+    /// `None` if the profile drops the change.
+    #[inline(always)]
+    pub fn print(&self, change: CodedChange) -> Option<Print> {
+        let [table, field] = [change.table, change.field].map(|name| self.prints[name as usize][0]);
+        let (field, values) = (of_pair(table, field), of_pair(self.of_value(change.old), self.of_value(change.new)));
+        let is_kept = self.lens.keeps(field, || (self.string(change.table), self.string(change.field)));
+        is_kept.then_some(Print { table, field, values, change })
+    }
+}
