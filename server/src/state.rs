@@ -13,7 +13,7 @@ use cascadeboard_model::{Params, View};
 
 use crate::{
     access::{Admission, Gate},
-    operations::metrics::Metrics,
+    operations::{metrics::Metrics, turns::Turns},
     problem::Problem,
     site,
 };
@@ -26,6 +26,7 @@ pub struct AppState {
     pub(crate) viewer: Viewer,
     pub(crate) gate: Arc<Gate>,
     pub(crate) metrics: Arc<Metrics>,
+    pub(crate) turns: Arc<Turns>,
     pub(crate) site: Arc<Site>,
     /// The most bytes that an upload may hold, before or after decompression.
     pub max_upload: u64,
@@ -41,6 +42,7 @@ impl AppState {
             admission: Admission::default(),
             viewer: Viewer::Owner,
             metrics: Arc::default(),
+            turns: Arc::default(),
             site,
             max_upload: Options::default().max_bytes,
         }
@@ -76,7 +78,8 @@ impl Asked {
         self,
         work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T, Problem> {
-        Ok(tokio::task::spawn_blocking(move || work(&self)).await.map_err(Error::internal)??)
+        let turns = self.state.turns.clone();
+        Ok(turns.take(move || work(&self)).await.map_err(Error::internal)??)
     }
 
     pub fn board(&self) -> &Board {

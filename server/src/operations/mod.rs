@@ -6,6 +6,7 @@ pub mod health;
 pub mod log;
 pub mod metrics;
 pub mod timeouts;
+pub mod turns;
 
 use axum::{Router, routing::get};
 
