@@ -1,11 +1,15 @@
 //! Where things are in a gym's folder.
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
 
-use cascadeboard_model::keywords;
+use cascadeboard_model::{Text, keywords};
 
 pub const BENCHMARK: &str = "benchmark.jsonl";
 pub const TRAINING: &str = "train.jsonl";
+pub const CHECKSUMS: &str = ".world-checksums";
 pub const WORLDS: &str = "worlds";
 /// Within the folder of worlds.
 pub const SHIFTED: &str = "shifted";
@@ -16,8 +20,8 @@ keywords! {
         ConfigShift = "config_shift",
         WorldShift = "world_shift",
         Observational = "observational",
-Interventional = "interventional",
-Train = "train",
+        Interventional = "interventional",
+        Train = "train",
     }
 }
 
@@ -25,4 +29,16 @@ Train = "train",
 pub fn world_file(worlds: &Path, name: &str, split: Split) -> PathBuf {
     let folder = if split == Split::ConfigShift { worlds.join(SHIFTED) } else { worlds.into() };
     folder.join(format!("{name}.json"))
+}
+
+/// The world files in a folder, in the order of their paths.
+pub fn world_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|it| it == "json") && !world_name(path).starts_with('.'));
+    paths.sort();
+    Ok(paths)
+}
+
+pub fn world_name(file: &Path) -> Text {
+    file.file_stem().unwrap_or_default().to_string_lossy().into()
 }

@@ -13,7 +13,7 @@ use crate::{
     Error, Split,
     catalogue::{Invention, invent},
     draw::Draw,
-    folder::{SHIFTED, world_file},
+    folder::{SHIFTED, world_file, world_files, world_name},
     world::World,
 };
 
@@ -60,10 +60,7 @@ pub fn assemble(options: &GenerateOptions) -> Result<Vec<Member>, Error> {
 /// In the order of their names.
 fn read_all(folder: &Path, confounded: bool) -> Result<Vec<Invention>, Error> {
     let help = "--from takes a folder with one NAME.json for each world, such as examples/gym/worlds";
-    let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = entries.map_err(|error| Error::in_file(folder, error.to_string(), help))?;
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "json") && !stem(path).starts_with('.'));
-    paths.sort();
+    let paths = world_files(folder).map_err(|error| Error::in_file(folder, error.to_string(), help))?;
     if paths.is_empty() {
         return Err(Error::in_file(folder, "there is no world file here", help));
     }
@@ -73,25 +70,18 @@ fn read_all(folder: &Path, confounded: bool) -> Result<Vec<Invention>, Error> {
             let help = "add one under \"hidden_factors\", as docs/gym.md shows, or leave out --confounded";
             return Err(Error::in_file(path, "the world has no hidden factor to confound it", help));
         }
-        Ok(Invention { name: stem(path), world, spare_rules: Vec::new() })
+        Ok(Invention { name: world_name(path), world, spare_rules: Vec::new() })
     };
     paths.iter().map(|path| read(path)).collect()
 }
 
-fn stem(path: &Path) -> Text {
-    path.file_stem().unwrap_or_default().to_string_lossy().into()
-}
-
-/// Leaves alone the files that the worlds were read from.
-pub fn write(members: &[Member], folder: &Path, from: Option<&Path>) -> Result<(), Error> {
+/// Leaves alone the files that are there, which the worlds were read from, and gives the paths of the others.
+pub fn write(members: &[Member], folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let deepest = folder.join(SHIFTED);
     fs::create_dir_all(&deepest).map_err(Error::writing(&deepest))?;
-    let in_place = from.is_some_and(|from| fs::canonicalize(from).ok() == fs::canonicalize(folder).ok());
-    members.par_iter().try_for_each(|member| {
+    let files = members.par_iter().flat_map_iter(|member| {
         let versions = [(Some(&member.world), Split::InDistribution), (member.shifted.as_ref(), Split::ConfigShift)];
-        versions.into_iter().try_for_each(|(world, split)| match (world, world_file(folder, &member.name, split)) {
-            (Some(world), path) if !(in_place && path.exists()) => world.write(&path),
-            _ => Ok(()),
-        })
-    })
+        versions.into_iter().filter_map(|(world, split)| Some((world?, world_file(folder, &member.name, split))))
+    });
+    files.filter(|(_, path)| !path.exists()).map(|(world, path)| world.write(&path).map(|()| path)).collect()
 }

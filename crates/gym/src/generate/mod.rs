@@ -2,6 +2,7 @@
 
 mod cast;
 mod episodes;
+mod ownership;
 mod pairs;
 mod shift;
 
@@ -17,7 +18,10 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use self::episodes::{Round, deal};
+use self::{
+    episodes::{Round, deal},
+    ownership::{OwnWorlds, check_samples},
+};
 use crate::{
     Error, Split,
     folder::{BENCHMARK, TRAINING, WORLDS},
@@ -25,6 +29,8 @@ use crate::{
 
 /// Rounds that are played side by side before they are written. It bounds the memory in use.
 const ROUNDS_AT_ONCE: usize = 128;
+const BENCHMARK_NAME: &str = "gym";
+const TRAINING_NAME: &str = "gym-train";
 const MOST_WORLDS: usize = 2_000;
 const MOST_TRANSITIONS: usize = 10_000_000;
 
@@ -69,17 +75,25 @@ pub fn generate(dir: &Path, options: &GenerateOptions) -> Result<Generated, Erro
     let training_transitions = options.training_transitions.unwrap_or(options.transitions);
     if options.from.is_none() {
         check_count("worlds", options.worlds, MOST_WORLDS)?;
-        refuse_to_lose_edits(dir)?;
     }
     check_count("transitions", options.transitions, MOST_TRANSITIONS)?;
     check_count("training transitions", training_transitions, MOST_TRANSITIONS)?;
+    let (benchmark_path, training_path, worlds) = (dir.join(BENCHMARK), dir.join(TRAINING), dir.join(WORLDS));
+    let unfinished = benchmark_path.with_extension("unfinished");
+    check_samples(&benchmark_path, BENCHMARK_NAME)?;
+    check_samples(&unfinished, BENCHMARK_NAME)?;
+    check_samples(&training_path, TRAINING_NAME)?;
     let members = cast::assemble(options)?;
 
-    let (benchmark_path, training_path) = (dir.join(BENCHMARK), dir.join(TRAINING));
+    let mut own = OwnWorlds::of(dir);
+    let in_place = options.from.as_ref().is_some_and(|from| fs::canonicalize(from).ok() == fs::canonicalize(&worlds).ok());
+    if !in_place {
+        own.remove_all()?;
+    }
     if benchmark_path.exists() {
         fs::remove_file(&benchmark_path).map_err(Error::writing(&benchmark_path))?;
     }
-    cast::write(&members, &dir.join(WORLDS), options.from.as_deref())?;
+    own.add(&cast::write(&members, &worlds)?)?;
 
     let rounds = if options.confounded {
         let observed = deal(&members, &[Split::Observational], options.transitions.div_ceil(2));
@@ -93,14 +107,13 @@ pub fn generate(dir: &Path, options: &GenerateOptions) -> Result<Generated, Erro
         count(members.len(), "simulated world"),
         options.seed,
     );
-    let unfinished = benchmark_path.with_extension("unfinished");
-    let benchmark = write_samples(&unfinished, "gym", description, &rounds, options.seed, &HashSet::default())
+    let benchmark = write_samples(&unfinished, BENCHMARK_NAME, description, &rounds, options.seed, &HashSet::default())
         .map_err(Error::writing(&unfinished))?;
 
     let rounds = deal(&members, &[Split::Train], training_transitions);
     let description = "Simulated transitions to train on. They share no trajectory with the benchmark.".into();
     let taken = benchmark.iter().map(|tally| tally.fingerprint).collect();
-    let training = write_samples(&training_path, "gym-train", description, &rounds, options.seed, &taken)
+    let training = write_samples(&training_path, TRAINING_NAME, description, &rounds, options.seed, &taken)
         .map_err(Error::writing(&training_path))?;
     fs::rename(&unfinished, &benchmark_path).map_err(Error::writing(&benchmark_path))?;
 
@@ -123,23 +136,6 @@ fn mark_with_seed(sample: &mut Sample, seed: u64) {
     if seed != GenerateOptions::default().seed {
         for id in [&mut sample.id].into_iter().chain(&mut sample.trajectory) {
             id.insert_str(0, &format!("s{seed}/"));
-        }
-    }
-}
-
-/// A world that is newer than its benchmark has been edited, and inventing worlds again would lose the edit.
-fn refuse_to_lose_edits(dir: &Path) -> Result<(), Error> {
-    let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
-    let Some(generated) = modified(&dir.join(BENCHMARK)) else { return Ok(()) };
-    let worlds = fs::read_dir(dir.join(WORLDS)).into_iter().flatten().flatten().map(|entry| entry.path());
-    match worlds.filter(|path| path.is_file()).find(|path| modified(path) > Some(generated)) {
-        None => Ok(()),
-        Some(edited) => {
-            let help = format!(
-                "pass --from {} to generate from the edited worlds, or give another --out",
-                dir.join(WORLDS).display()
-            );
-            Err(Error::in_file(&edited, "it was changed after the gym was generated, and would be overwritten", help))
         }
     }
 }

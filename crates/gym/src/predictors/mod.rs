@@ -27,7 +27,7 @@ keywords! {
         Discovery = "discovery",
         Rules = "rules",
         Hybrid = "hybrid",
-Causal = "causal",
+        Causal = "causal",
     }
 }
 

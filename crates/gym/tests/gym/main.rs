@@ -5,5 +5,6 @@ mod engine;
 mod fixtures;
 mod predictors;
 mod queries;
+mod regenerating;
 mod rollouts;
 mod world_files;
