@@ -57,10 +57,11 @@ pub fn assemble(options: &GenerateOptions) -> Result<Vec<Member>, Error> {
     members.collect()
 }
 
-/// In the order of their names.
+/// In the order of the numbers that end their names, which is the order in which worlds are invented, and then by name.
 fn read_all(folder: &Path, confounded: bool) -> Result<Vec<Invention>, Error> {
     let help = "--from takes a folder with one NAME.json for each world, such as examples/gym/worlds";
-    let paths = world_files(folder).map_err(|error| Error::in_file(folder, error.to_string(), help))?;
+    let mut paths = world_files(folder).map_err(|error| Error::in_file(folder, error.to_string(), help))?;
+    paths.sort_by_cached_key(|path| world_name(path).rsplit_once('-').and_then(|(_, number)| number.parse::<u64>().ok()));
     if paths.is_empty() {
         return Err(Error::in_file(folder, "there is no world file here", help));
     }

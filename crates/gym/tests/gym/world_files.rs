@@ -1,11 +1,11 @@
 //! Worlds that users write, and the slips that they make.
 
-use std::{fs, path::Path};
+use std::{collections::BTreeSet, fs, path::Path};
 
 use cascadeboard_gym::{GenerateOptions, Gym, generate, world::World};
 use tempfile::TempDir;
 
-use crate::fixtures::{SHOP, TestGym, world};
+use crate::fixtures::{SHOP, TestGym, text, world};
 
 /// The message and its help, for the shop with one edit.
 fn refusal(right: &str, wrong: &str) -> String {
@@ -72,9 +72,14 @@ fn a_world_without_actions_gets_one_for_each_operation_and_field() {
 
 #[test]
 fn written_worlds_give_the_same_benchmark_again() {
-    let first = TestGym::invented(4, 150);
-    let again = GenerateOptions { from: Some(first.path("worlds")), transitions: 150, ..GenerateOptions::default() };
-    assert_eq!(TestGym::new(again).benchmark(), first.benchmark());
+    // With more worlds than industries, the order of the names is not the order of invention.
+    let first = TestGym::invented(8, 450);
+    let again = GenerateOptions { from: Some(first.path("worlds")), transitions: 450, ..GenerateOptions::default() };
+    let again = TestGym::new(again).benchmark();
+    let held_out = again.iter().filter(|sample| sample["split"] == "world_shift").map(|sample| text(sample, "world"));
+    let numbers: BTreeSet<_> = held_out.map(|name| &name[name.len() - 2..]).collect();
+    assert_eq!(numbers, ["07", "08"].into());
+    assert!(again == first.benchmark());
 }
 
 #[test]
