@@ -88,7 +88,8 @@ impl Round<'_> {
         action: &Action,
         mut changes: Vec<Change>,
     ) -> serde_json::Result<Sample> {
-        let initial = &self.split.key()[..1];
+        // `i` is taken by `in_distribution`, whose runs must not pass for this split's.
+        let initial = if self.split == Split::Interventional { "v" } else { &self.split.key()[..1] };
         let trajectory = format_compact!("{}/{initial}{trajectory}", self.name);
         if self.split == Split::Train {
             // A learner gets what a real log would give it, and that names no rules.
