@@ -117,9 +117,9 @@ impl<'r> Merged<'r> {
                 Some(Role::Tier) => scalar::tier(text).and_then(|tier| set(&mut change.tier, tier)),
                 Some(Role::Cause) => change::cause(text, index).and_then(|cause| set(&mut change.cause, cause)),
                 Some(Role::Trial) if side == Side::Prediction => set(self.shared.entry(Role::Trial).or_default(), text),
-                Some(role) if role == answer_role(table.asked.task) => self.share(role, text),
+                Some(role) if role == answer_role(table.asked.task) => Ok(self.share(role, text)?),
                 Some(role) if OF_SAMPLE.contains(&role) || OF_PREDICTION.contains(&role) => Ok(self.share(role, text)?),
-                _ => Ok(column.tag().map(|tag| self.tags.insert(tag.into(), text.trim().into())).is_some()),
+                _ => Ok(column.tag().map(|name| add_tag(&mut self.tags, name, text.trim())).transpose()?.is_some()),
             };
             // A predictor's tier and cause are never scored, so a wrong one is merely kept.
             let understood = if side == Side::Truth { understood? } else { understood.unwrap_or(false) };
@@ -218,7 +218,9 @@ impl<'r> Merged<'r> {
         sample.state = sample.state.or_else(|| value(Role::State));
         match value(Role::Tags) {
             Some(tags) if tags.as_str().starts_with('{') => {
-                sample.tags.extend(json::Node::of(&tags).read(warnings, native::tags)?)
+                for (name, text) in json::Node::of(&tags).read(warnings, native::tags)? {
+                    add_tag(&mut self.tags, &name, &text)?;
+                }
             }
             // ServiceNow has a column of that name, with words in it.
             Some(words) => _ = sample.extra.insert("source_tags".into(), words),
@@ -275,6 +277,16 @@ impl<'r> Merged<'r> {
         }
         let changes = Some(self.changes).filter(|changes| !changes.is_empty() || prediction.output.is_none());
         native::answered(prediction, changes, &table.asked, warnings).map_err(|_| Flaw::no_records())
+    }
+}
+
+fn add_tag(tags: &mut Tags, name: &str, text: &str) -> Result<(), Flaw> {
+    match if text.is_empty() { None } else { tags.insert(name.into(), text.into()) } {
+        Some(other) if other != text => Err(Flaw::new(
+            format!("the tag {} is both {} and {} in one sample", quoted(name), quoted(&other), quoted(text)),
+            "give a sample one value, or rename the column if it is about the single change",
+        )),
+        _ => Ok(()),
     }
 }
 

@@ -1,4 +1,4 @@
-use cascadeboard_model::Tier;
+use cascadeboard_model::{Task, Tier};
 
 use crate::harness::*;
 
@@ -159,4 +159,19 @@ fn what_may_have_been_misread_is_said() {
     let undated = "id,tablename,fieldname,oldvalue,newvalue,sys_created_on\n1,t,f,a,b,01/02/2026 09:00:05\n";
     assert_eq!(file(undated).benchmark().warned("left in the file's order"), 1);
     assert_says(file("|id|table|field|old|new|\n|---|---|---|---|---|\n|1|t|f|a|b|\n").benchmark_refusal(), "Markdown");
+}
+
+#[test]
+fn a_sample_s_rows_must_agree_on_its_answer_and_its_tags() {
+    let labels = |content| file(content).with(|options| options.task = Some(Task::Label));
+    assert_says(labels("id,label\na,x\na,y\n").run_refusal(), r#"line 3: "label" is "y" here and "x""#);
+    assert_eq!(labels("id,label\na,x\na,\na,x\n").run().records[0].extra["label"].text(), "x");
+
+    let tagged = |second| file(format!("id,tags.size,table,field,new\na,big,t,f,1\na,{second},t,g,1\n"));
+    for refusal in [tagged("small").benchmark_refusal(), tagged("small").run_refusal()] {
+        assert_says(refusal, r#"line 3: the tag "size" is both "big" and "small""#);
+    }
+    assert_eq!(tagged(" ").benchmark().records[0].tags["size"], "big");
+    let twice = file(r#"[{"id":"a","tags":{"size":"big"},"tags.size":"small","table":"t","field":"f","new":1}]"#);
+    assert_says(twice.benchmark_refusal(), r#"the tag "size" is both"#);
 }
