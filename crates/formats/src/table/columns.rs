@@ -126,13 +126,19 @@ impl Column {
 
     /// The name of the tag that a column such as `tags.industry` holds.
     pub fn tag(&self) -> Option<&str> {
-        ["tags.", "tag:"].iter().find_map(|prefix| self.header.strip_prefix(prefix)).filter(|_| self.role.is_none())
+        let (prefix, name) = self.header.split_once(['.', ':']).filter(|_| self.role.is_none())?;
+        let is_tag = ["tags", "tag"].iter().any(|word| prefix.trim_end().eq_ignore_ascii_case(word));
+        Some(name.trim_start()).filter(|name| is_tag && !name.is_empty())
     }
 }
 
 /// A header without its case, spaces and punctuation.
 fn plain(header: &str) -> String {
-    header.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    letters(header).collect()
+}
+
+fn letters(header: &str) -> impl Iterator<Item = char> {
+    header.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase)
 }
 
 pub fn is_same(left: &str, right: &str) -> bool {
@@ -155,6 +161,14 @@ pub fn role(header: &str, options: &Options) -> Option<Role> {
             usual_role(header).filter(|role| options.columns.iter().all(|(ours, _)| usual_role(ours) != Some(*role)))
         }
     }
+}
+
+/// Whether a cell is a header for `wanted`. Unlike [`role`], it is quick enough to ask of every row.
+pub fn names(cell: &str, wanted: Role, options: &Options) -> bool {
+    let aliases = ALIASES.iter().filter(|(_, role)| *role == wanted).map(|(alias, _)| *alias);
+    let mapped = options.columns.iter().map(|(_, theirs)| theirs.as_str());
+    let mut spellings = [wanted.key()].into_iter().chain(aliases).chain(mapped);
+    spellings.any(|spelling| letters(spelling).eq(letters(cell))) && role(cell, options) == Some(wanted)
 }
 
 pub fn names_a_change<'h>(headers: impl Iterator<Item = &'h str>, options: &Options) -> bool {

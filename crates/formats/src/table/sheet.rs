@@ -13,6 +13,9 @@ use crate::{Fault, Options, fault::Flaw};
 /// How many rows that are not empty may stand above the header.
 pub const TITLE_ROWS: usize = 30;
 
+/// A later row is a header if it names the first four of these that the header did. No row of values does that.
+const TELLING: [Role; 9] = [Role::Field, Role::Table, Role::New, Role::Id, Role::Output, Role::Action, Role::Violations, Role::Label, Role::Score];
+
 const ABOVE_HEADER: &str = "a row above the header was left out";
 const LONE_ID: &str = "a line holds an id and no other cell, and was read as a sample with no changes";
 
@@ -30,6 +33,8 @@ pub struct Sheet {
     pub pads_rows: bool,
     pub layout: Option<Vec<u32>>,
     header: Vec<Text>,
+    /// Of [`TELLING`].
+    telling: Vec<Role>,
     /// The most cells that a row may have. Rows can end in empty ones, but then the first does too.
     width: Option<usize>,
     above: usize,
@@ -86,13 +91,14 @@ impl Sheet {
             let help = "export the rest too, in smaller parts, or pass --skip-bad to import what is there";
             return collector.stray(row.number, Flaw::new("the export is cut off: ServiceNow stopped it here", help));
         }
-        // Joined files repeat their header.
-        if row.cells[..filled]
-            .iter()
-            .map(|cell| cell.trim_start_matches('\u{feff}'))
-            .eq(self.header.iter().map(Text::as_str))
-        {
+        // Joined files each bring a header, perhaps with the columns in another order.
+        let unmarked = || row.cells[..filled].iter().map(|cell| cell.trim_start_matches('\u{feff}'));
+        if unmarked().eq(self.header.iter().map(Text::as_str)) {
             return Ok(());
+        }
+        let is_named = |role: &Role| unmarked().any(|cell| columns::names(cell, *role, collector.options));
+        if self.telling.len() > 1 && self.telling.iter().all(is_named) {
+            return self.take_header(&unmarked().map(Text::new).collect::<Vec<_>>(), collector);
         }
         let is_lone_id =
             row.cells.len() == 1 && layout.first().is_some_and(|&first| collector.role(first) == Some(Role::Id));
@@ -122,10 +128,16 @@ impl Sheet {
             }
             return Ok(());
         }
+        (0..self.above).for_each(|_| collector.warnings.add(ABOVE_HEADER));
+        self.take_header(cells, collector)
+    }
+
+    fn take_header(&mut self, cells: &[Text], collector: &mut Collector) -> Result<(), Fault> {
         let layout = collector.layout(cells)?;
         collector.check_enough(&layout)?;
-        (0..self.above).for_each(|_| collector.warnings.add(ABOVE_HEADER));
-        (self.layout, self.header) = (Some(layout), cells.to_vec());
+        let has = |role: &Role| layout.iter().any(|&column| collector.role(column) == Some(*role));
+        self.telling = TELLING.into_iter().filter(has).take(4).collect();
+        (self.layout, self.header, self.width) = (Some(layout), cells.to_vec(), None);
         Ok(())
     }
 

@@ -29,7 +29,9 @@ pub fn seconds(text: &str) -> Result<i64, Flaw> {
     let text = text.trim().trim_end_matches("UTC").trim_end_matches("GMT").trim_end();
     let unclear =
         |why: &str| Flaw::new(format!("the time {} {why}", quoted(text)), "write it as 2026-01-31 14:05:09, in UTC");
-    if text.matches(':').count() == 1 {
+    let instant = text.parse::<Timestamp>().ok();
+    let lacks_seconds = if instant.is_some() { clock_digits(text) < 6 } else { text.matches(':').count() == 1 };
+    if lacks_seconds {
         return Err(unclear("has no seconds, which a spreadsheet drops when it saves a CSV"));
     }
     if let Ok(number) = text.parse::<f64>() {
@@ -38,7 +40,7 @@ pub fn seconds(text: &str) -> Result<i64, Flaw> {
             .map(|seconds| seconds as i64)
             .ok_or_else(|| unclear("is a bare number, such as a spreadsheet's serial date"));
     }
-    if let Ok(instant) = text.parse::<Timestamp>() {
+    if let Some(instant) = instant {
         return Ok(instant.as_second());
     }
     let (date, time) = split(text).ok_or_else(|| unclear("is not a date with a time of day"))?;
@@ -51,6 +53,12 @@ pub fn seconds(text: &str) -> Result<i64, Flaw> {
     };
     let instant = date.and_then(|date| Offset::UTC.to_timestamp(DateTime::from_parts(date, time)).ok());
     instant.map(Timestamp::as_second).ok_or_else(|| unclear("has no date that can be read"))
+}
+
+/// The digits of an ISO 8601 time of day, without its fraction and its zone.
+fn clock_digits(text: &str) -> usize {
+    let clock = text.split_once(['T', 't', ' ']).map_or("", |(_, clock)| clock);
+    clock.bytes().filter(|&byte| byte != b':').take_while(u8::is_ascii_digit).count()
 }
 
 fn split(text: &str) -> Option<(&str, Time)> {

@@ -124,6 +124,8 @@ fn an_unclear_time_is_refused() {
     for (time, says) in [
         ("01/02/2026 14:05:09", "day or its month first"),
         ("1/31/2026 14:05", "no seconds"),
+        ("2026-01-31T14:05+01:00", "no seconds"),
+        ("2026-01-31T1405Z", "no seconds"),
         ("46053.587", "serial date"),
         ("2026-01-31", "time of day"),
         ("31/01/26 14:05:09", "no date that can be read"),

@@ -175,3 +175,20 @@ fn a_sample_s_rows_must_agree_on_its_answer_and_its_tags() {
     let twice = file(r#"[{"id":"a","tags":{"size":"big"},"tags.size":"small","table":"t","field":"f","new":1}]"#);
     assert_says(twice.benchmark_refusal(), r#"the tag "size" is both"#);
 }
+
+#[test]
+fn joined_files_are_each_read_by_their_own_header() {
+    for second in ["id,table,field,new,old\nb,t,f,2,1\n", "\u{feff}New Value,note,Old,fieldname,Table,Sample\n2,,1,f,t,b\n"] {
+        assert_eq!(rows(&format!("a,t,f,1,2\n{second}")).benchmark().brief(), ["a [t.f:1>2]", "b [t.f:1>2]"]);
+    }
+    assert_eq!(rows("a,t,new,table,field\n").benchmark().brief(), ["a [t.new:table>field]"]);
+    assert_eq!(file("id,output\na,[]\noutput,id\n[],b\n").run().brief(), ["a []", "b []"]);
+}
+
+#[test]
+fn a_tag_s_header_matches_in_any_case() {
+    for header in ["Tags.industry", "TAG: industry"] {
+        let import = file(format!("id,{header},table,field,new\na,retail,t,f,1\n")).benchmark();
+        assert_eq!(import.records[0].tags["industry"], "retail");
+    }
+}
