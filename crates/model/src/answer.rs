@@ -30,19 +30,28 @@ pub struct Violation {
     pub policy: String,
 }
 
+/// What programs call a tool's parameters. The first that is there stands.
+const PARAMETER_KEYS: [&str; 6] = ["parameters", "arguments", "args", "params", "input", "action_input"];
+
 impl Call {
-    /// Reads `{"tool", "parameters"}`, where `tool_name` may stand for `tool`, or a plain string.
+    /// Reads `{"tool", "parameters"}`, with other programs' names for either key, or a plain string.
     pub fn read(action: &Json) -> Option<Self> {
         let (tool, parameters) = match action.members() {
-            Some(mut members) => {
-                let tool = members.remove("tool").or_else(|| members.remove("tool_name"))?;
-                (tool.text(), members.get("parameters").and_then(Json::members).unwrap_or_default())
+            Some(members) => {
+                let tool = members.get("tool").or_else(|| members.get("tool_name"))?;
+                (tool.text(), parameters(&members).unwrap_or_default())
             }
             None if action.as_str().starts_with('"') => (action.text(), Extra::new()),
             None => return None,
         };
         (!tool.is_empty()).then_some(Self { tool, parameters })
     }
+}
+
+/// `None` if the call has parameters that are no object. OpenAI's API gives that object as a string of JSON.
+fn parameters(call: &Extra) -> Option<Extra> {
+    let given = PARAMETER_KEYS.iter().find_map(|key| call.get(*key).filter(|given| given.as_str() != "null"));
+    given.map_or(Some(Extra::new()), |given| serde_json::from_str(&given.text()).ok())
 }
 
 impl Task {
@@ -106,7 +115,7 @@ impl Task {
 
 /// Parameters that cannot be read would all count as equal in a truth, and as missing in an answer.
 fn read_call(value: &Json) -> Option<Answer> {
-    let readable = value.get("parameters").is_none_or(|given| given.as_str() == "null" || given.members().is_some());
+    let readable = value.members().is_none_or(|call| parameters(&call).is_some());
     Call::read(value).filter(|call| readable && !call.tool.starts_with(['[', '{'])).map(Answer::Action)
 }
 

@@ -1,6 +1,6 @@
 //! Finding a call, a list of violations, a label or a score in a model's raw text.
 
-use cascadeboard_model::{Json, Task};
+use cascadeboard_model::{Extra, Json, Task, Text};
 
 use super::{
     Asked, MOST_WRAPPERS, NoAnswer, REASONING, extent,
@@ -96,6 +96,12 @@ fn last_json(task: Task, text: &str) -> Result<Found, NoAnswer> {
 fn value_in(task: Task, value: Node, wrappers: usize) -> Option<Json> {
     let own = match task {
         Task::Action if value.get("tool").or(value.get("tool_name")).present().is_some() => Some(value),
+        // The parameters stand beside the tool's name.
+        Task::Action if value.get("action").as_str().starts_with('"') => {
+            let name = |key: Text| if key == "action" { "tool".into() } else { key };
+            let call: Extra = value.members().map(|(key, value)| (name(key), value.to_json())).collect();
+            return Some(json::of(&call));
+        }
         Task::Constraint if value.as_str() == "[]" || value.first().get("policy").present().is_some() => Some(value),
         Task::Constraint if value.get("policy").present().is_some() => {
             return Some(Json::from_compact(format!("[{}]", value.as_str())));

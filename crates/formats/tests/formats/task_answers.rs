@@ -2,6 +2,7 @@
 
 use cascadeboard_formats::{Asked, Warnings};
 use cascadeboard_model::Task;
+use serde_json::json;
 
 use crate::harness::*;
 
@@ -60,4 +61,21 @@ fn constraint_folders_are_read_from_a_zip() {
     assert_eq!(import.header.task, Some(Task::Constraint));
     assert_eq!(import.records[0].extra["violations"].as_str(), r#"[{"step":1,"policy":"p"}]"#);
     assert_says(import.faults[0].to_string(), "no answer.json beside it");
+}
+
+#[test]
+fn a_call_keeps_its_parameters_under_any_usual_name() {
+    let call = |json: &str| Task::Action.read(&serde_json::from_str(json).unwrap()).map(|answer| json!(answer));
+    let assigned = Ok(json!({"action": {"tool": "assign", "parameters": {"to": "ann"}}}));
+    for parameters in [
+        r#""parameters": {"to": "ann"}, "input": "Assign it."}"#,
+        r#""parameters": null, "arguments": {"to": "ann"}}"#,
+        r#""arguments": "{\"to\": \"ann\"}"}"#,
+        r#""args": {"to": "ann"}}"#,
+        r#""input": {"to": "ann"}}"#,
+    ] {
+        assert_eq!(call(&format!(r#"{{"tool": "assign", {parameters}"#)), assigned);
+        assert_eq!(call(&read(Task::Action, &format!(r#"So: {{"action": "assign", {parameters}"#))), assigned);
+    }
+    assert_says(call(r#"{"tool": "assign", "args": ["ann"]}"#).unwrap_err(), "an object of \"parameters\"");
 }
