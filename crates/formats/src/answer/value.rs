@@ -18,6 +18,16 @@ pub struct Found {
     pub repaired: bool,
 }
 
+impl Found {
+    /// Of two lists that are not empty.
+    fn joined(self, next: Self) -> Self {
+        let mut list = String::from(self.value);
+        list.pop();
+        list.extend([",", &next.value.as_str()[1..]]);
+        Self { value: Json::from_compact(list), repaired: self.repaired || next.repaired }
+    }
+}
+
 pub fn in_text(asked: &Asked, text: &str) -> Result<Found, NoAnswer> {
     if text.trim().is_empty() {
         return Err(NoAnswer::Empty);
@@ -59,9 +69,12 @@ fn keys(task: Task) -> &'static [&'static str] {
     }
 }
 
-/// A broken last attempt fails the prediction, lest a draft be scored.
+/// A broken last attempt fails the prediction, lest a draft be scored. Violations with no word between them are one
+/// attempt.
 fn last_json(task: Task, text: &str) -> Result<Found, NoAnswer> {
-    let (mut found, mut at) = (Err(NoAnswer::NotFound), 0);
+    let (mut found, mut at) = (Err::<Found, _>(NoAnswer::NotFound), 0);
+    // Where the last attempt ends, if it was a violation outside any list.
+    let mut lone_end = None;
     while let Some(offset) = text[at..].find(['[', '{']) {
         at += offset;
         let rest = &text[at..];
@@ -74,9 +87,14 @@ fn last_json(task: Task, text: &str) -> Result<Found, NoAnswer> {
                 };
                 let is_prose = literal.json == "[]" && !stands_apart(&rest[literal.length..]);
                 let whole = json::compact(literal.json.as_bytes(), &mut Warnings::default()).ok().filter(|_| !is_prose);
-                if let Some(value) = whole.and_then(|whole| value_in(task, Node::of(&whole), MOST_WRAPPERS)) {
+                let whole = whole.as_ref().map(Node::of);
+                if let Some(value) = whole.and_then(|whole| value_in(task, whole, MOST_WRAPPERS)) {
                     let checked = task.read(&value).map_err(NoAnswer::Malformed);
-                    found = checked.map(|_| Found { value, repaired: literal.repaired });
+                    let next = checked.map(|_| Found { value, repaired: literal.repaired });
+                    let is_lone = task == Task::Constraint && whole.is_some_and(is_violation);
+                    let goes_on = is_lone && lone_end.is_some_and(|end| !text[end..at].contains(char::is_alphabetic));
+                    found = if goes_on { found.and_then(|earlier| Ok(earlier.joined(next?))) } else { next };
+                    lone_end = is_lone.then_some(at + literal.length);
                 }
                 literal.length
             }
@@ -84,12 +102,18 @@ fn last_json(task: Task, text: &str) -> Result<Found, NoAnswer> {
             Err(Stop::CutOff) => rest.len(),
             Err(Stop::Invalid(length)) if rest[..length].split(['"', '\'']).any(|word| keys(task).contains(&word)) => {
                 found = Err(NoAnswer::Malformed("it is not valid JSON".into()));
-                length.max(extent(rest))
+                let length = length.max(extent(rest));
+                lone_end = rest.starts_with('{').then_some(at + length);
+                length
             }
             Err(Stop::Invalid(length)) => length.max(1),
         };
     }
     found
+}
+
+fn is_violation(value: Node) -> bool {
+    value.get("policy").present().is_some()
 }
 
 /// `None` if the value is about something else.
@@ -102,8 +126,8 @@ fn value_in(task: Task, value: Node, wrappers: usize) -> Option<Json> {
             let call: Extra = value.members().map(|(key, value)| (name(key), value.to_json())).collect();
             return Some(json::of(&call));
         }
-        Task::Constraint if value.as_str() == "[]" || value.first().get("policy").present().is_some() => Some(value),
-        Task::Constraint if value.get("policy").present().is_some() => {
+        Task::Constraint if value.as_str() == "[]" || is_violation(value.first()) => Some(value),
+        Task::Constraint if is_violation(value) => {
             return Some(Json::from_compact(format!("[{}]", value.as_str())));
         }
         _ => keys(task).iter().find_map(|key| value.get(key).present()),
