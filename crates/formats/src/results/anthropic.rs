@@ -42,11 +42,7 @@ fn prediction(line: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Pred
         truncated: stop == "max_tokens" || stop == "model_context_window_exceeded",
         error,
     };
-    // The API closes the input of a call that it stopped, so that input looks whole.
-    let stopped_in_call =
-        reply.truncated && content.items().last().is_some_and(|last| last.get("type").text() == "tool_use");
-    let error = reply.error.clone().or_else(|| stopped_in_call.then(|| crate::NoAnswer::CutOff.to_string()));
-    let mut prediction = Reply { error, ..reply }.into_prediction(asked, warnings);
+    let mut prediction = reply.into_prediction(asked, warnings);
     let usage = message.get("usage");
     let input = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
     prediction.usage.input_tokens = tokens(input.map(|key| usage.get(key)));

@@ -4,7 +4,6 @@ use cascadeboard_model::Prediction;
 
 use crate::{Asked, NoAnswer, Warnings, json::Node};
 
-const OVERRAN: &str = "a reply reached its token limit after a whole answer, which was taken";
 const SEVERAL_CALLS: &str = "a reply has several tool calls that hold an answer, of which the last was taken";
 
 #[derive(Default)]
@@ -21,9 +20,11 @@ impl Reply {
     pub fn into_prediction(self, asked: &Asked, warnings: &mut Warnings) -> Prediction {
         let parts = std::iter::once(&self.prose).chain(&self.calls).filter(|part| !part.is_empty());
         let whole = parts.map(String::as_str).collect::<Vec<_>>().join("\n\n");
-        if self.error.is_some() {
+        // What looks whole in a stopped reply may be a draft, or a call that the provider closed.
+        let error = self.error.or_else(|| self.truncated.then(|| NoAnswer::CutOff.to_string()));
+        if error.is_some() {
             return Prediction {
-                error: self.error,
+                error,
                 output: Some(whole).filter(|text| !text.is_empty()),
                 ..Prediction::default()
             };
@@ -33,13 +34,7 @@ impl Reply {
         if attempts.len() > 1 {
             warnings.add(SEVERAL_CALLS);
         }
-        let mut prediction = asked.prediction(attempts.pop().unwrap_or(self.prose), warnings);
-        if self.truncated && prediction.failed() {
-            prediction.error = Some(NoAnswer::CutOff.to_string());
-        } else if self.truncated {
-            warnings.add(OVERRAN);
-        }
-        Prediction { output: Some(whole), ..prediction }
+        Prediction { output: Some(whole), ..asked.prediction(attempts.pop().unwrap_or(self.prose), warnings) }
     }
 }
 

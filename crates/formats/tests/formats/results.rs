@@ -128,6 +128,8 @@ fn each_shape_of_openai_result_is_read() {
         ),
         (chat(json!({"content": null, "refusal": "no"}), "stop"), "the model refused: no"),
         (chat(json!({"content": "Let me see"}), "length"), "the answer is cut off"),
+        (chat(json!({"content": format!("{DRAFT} But wait")}), "length"), "the answer is cut off"),
+        (line(200, json!({"status": "incomplete", "output": [said]})), "the answer is cut off"),
         (line(200, json!({"error": null, "output": [said, reasoning]})), READ),
         (line(200, json!({"output": [{"type": "function_call", "arguments": ANSWER}]})), READ),
         (line(429, json!({"error": {"message": "slow down"}})), "status 429: slow down"),
@@ -154,6 +156,7 @@ fn each_shape_of_anthropic_result_is_read() {
     for (line, expected) in [
         (line(json!([{"type": "text", "text": ANSWER}, {"type": "thinking", "thinking": DRAFT}]), "end_turn"), READ),
         (line(json!([{"type": "text", "text": DRAFT}, call]), "tool_use"), READ),
+        (line(json!([{"type": "text", "text": DRAFT}]), "max_tokens"), "the answer is cut off"),
         (line(json!([call]), "max_tokens"), "the answer is cut off"),
         (line(json!([{"type": "thinking", "thinking": DRAFT}]), "end_turn"), "the answer is empty"),
         (json!({"custom_id": "a", "result": errored}), "errored: overloaded"),
