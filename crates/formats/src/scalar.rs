@@ -50,3 +50,8 @@ pub fn switch(key: &str, text: &str) -> Result<bool, Flaw> {
     let switch = optional(key, text, "true or false", |text| text.trim().to_ascii_lowercase().parse().ok())?;
     Ok(switch.unwrap_or(false))
 }
+
+/// Programs say "no error" with whatever is false in their language.
+pub fn is_falsy(text: &str) -> bool {
+    matches!(text, "" | "null" | "false" | "{}" | "[]") || text.parse::<f64>().is_ok_and(|number| number == 0.0)
+}

@@ -3,7 +3,7 @@
 use cascadeboard_model::{Json, Text};
 use jiter::Jiter;
 
-use crate::{Warnings, fault::Flaw};
+use crate::{Warnings, fault::Flaw, scalar};
 
 /// A value inside a [`Json`]. Whatever is missing is `null`, so look-ups chain.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -31,6 +31,11 @@ impl<'j> Node<'j> {
     /// `None` for `null`.
     pub fn present(self) -> Option<Self> {
         (self != Self::NULL).then_some(self)
+    }
+
+    /// `None` for what says "no error": `null`, `false`, zero, and an empty string, list or object.
+    pub fn error(self) -> Option<Self> {
+        (self.0 != "\"\"" && !scalar::is_falsy(self.0)).then_some(self)
     }
 
     pub fn or(self, other: Self) -> Self {

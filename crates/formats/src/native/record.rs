@@ -1,7 +1,6 @@
 //! One line of a native file.
 
 use cascadeboard_model::{Change, Extra, Json, Prediction, Sample, Tags, Task, Text, quoted};
-use jiter::Peek;
 
 use crate::{
     Asked, Warnings,
@@ -179,12 +178,8 @@ fn label(cursor: &mut Cursor) -> Result<Option<Text>, Flaw> {
     Ok(cursor.optional_text()?.filter(|text| !text.is_empty()))
 }
 
-/// Programs say "no error" with whatever is false in their language.
 fn error(cursor: &mut Cursor) -> Result<Option<String>, Flaw> {
-    let is_string = cursor.peek()? == Peek::String;
-    let is_error =
-        |text: &Text| !text.is_empty() && (is_string || !matches!(text.as_str(), "false" | "0" | "{}" | "[]"));
-    Ok(cursor.optional_text()?.filter(is_error).map(Into::into))
+    Ok(cursor.optional_json()?.and_then(|value| json::Node::of(&value).error().map(json::Node::text)))
 }
 
 fn once<T>(slot: &mut Option<T>, key: &str, value: Option<T>) -> Result<(), Flaw> {

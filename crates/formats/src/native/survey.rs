@@ -84,7 +84,7 @@ impl Survey {
             let combined = self.lines().filter(|line| line.get("expected").present().is_some());
             combined.flat_map(|line| [line.get("expected"), line.get("predicted")]).find_map(task_of_shape)
         };
-        let answered = || self.lines().filter(|line| line.get("error").filled().is_none());
+        let answered = || self.lines().filter(|line| line.get("error").error().is_none());
         let has_key = |task: &Task| answered().any(|line| line.get(task.answer_key()).present().is_some());
         if self.lines().any(|line| line.get("expected").present().and(line.get("predicted").present()).is_some()) {
             return shapes();

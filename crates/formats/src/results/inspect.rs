@@ -96,7 +96,7 @@ fn prediction(sample: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Pr
         prose: completion.unwrap_or_else(|| prose(choice.get("message").get("content"), attachments)),
         calls: Vec::new(),
         truncated: matches!(choice.get("stop_reason").text().as_str(), "max_tokens" | "model_length" | "content_filter"),
-        error: reply::message(sample.get("error")).or_else(|| output.get("error").filled()),
+        error: reply::message(sample.get("error")).or_else(|| reply::message(output.get("error"))),
     };
     let answer = match asked.task {
         Task::Outcome if reply.error.is_none() => outcome(sample.get("scores"), reply.prose)?,

@@ -84,8 +84,7 @@ fn prediction(line: Node, _: &mut Warnings) -> Result<Prediction, Flaw> {
     }
     let content = line.get("content").text();
     let label = class(&line.get("pred_action_type").text()).or_else(|| class_in(&content));
-    let failure = Some(line.get("error")).filter(|error| !matches!(error.as_str(), "\"\"" | "false" | "{}"));
-    let error = failure.and_then(reply::message).or_else(|| match label {
+    let error = reply::message(line.get("error")).or_else(|| match label {
         Some(_) => None,
         None if line.get("finish_reason").text() == "length" => Some(NoAnswer::CutOff.to_string()),
         None => Some("the text holds no label".into()),

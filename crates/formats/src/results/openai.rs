@@ -27,7 +27,7 @@ pub fn predictions(files: Vec<Source>, meter: &Meter, asked: Asked) -> Result<Re
 
 fn prediction(line: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Prediction, Flaw> {
     let body = line.get("response").get("body");
-    let said = reply::message(line.get("error").or(body.get("error")));
+    let said = reply::message(line.get("error")).or_else(|| reply::message(body.get("error")));
     let status = line.get("response").get("status_code").filled().filter(|status| !status.starts_with('2'));
     let reply = match (status, said) {
         (Some(status), Some(said)) => failure(format!("status {status}: {said}")),

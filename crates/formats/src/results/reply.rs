@@ -47,8 +47,7 @@ pub fn prose(content: Node) -> String {
     content.items().filter(is_text).map(|part| part.get("text").text()).collect()
 }
 
-/// What an error says, which is never nothing.
+/// What an error says, if it is one.
 pub fn message(error: Node) -> Option<String> {
-    let said = error.present().map(|error| error.get("message").filled().or_else(|| error.filled()))?;
-    Some(said.unwrap_or_else(|| "the call failed".into()))
+    error.error().map(|error| error.get("message").filled().unwrap_or_else(|| error.text()))
 }

@@ -254,8 +254,9 @@ impl<'r> Merged<'r> {
         self.keep(&OF_SAMPLE);
         self.extra.extend(self.tags.iter().map(|(tag, text)| (format!("tags.{tag}").into(), string(text))));
         let error = self.cell(Role::Error);
+        // A cell has no type, so the words for nothing count too.
         let is_error =
-            !scalar::is_missing(error) && !["false", "0", "0.0", "no"].contains(&error.to_lowercase().as_str());
+            !(scalar::is_falsy(&error.to_lowercase()) || scalar::is_missing(error) || error.eq_ignore_ascii_case("no"));
         let output = self.shared.get(&Role::Output).map(|text| String::from(*text));
         let prediction = Prediction {
             id: self.id.into(),

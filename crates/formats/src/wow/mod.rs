@@ -196,9 +196,11 @@ fn action(action: Node) -> Json {
 
 fn prediction(step: Step, warnings: &mut Warnings) -> Result<Prediction, Flaw> {
     let content = Node::of(&step.content);
-    let error = content.get("additional_information").get("error").present().filter(|error| error.as_str() != "false");
-    // An exception with no message leaves an empty text, and is a failure all the same.
-    let error = error.map(|error| error.filled().unwrap_or_else(|| "the call failed".into()));
+    let error = match content.get("additional_information").get("error") {
+        // The key is written only for an exception, and one with no message leaves an empty text.
+        error if error.as_str() == "\"\"" => Some("the call failed".into()),
+        error => error.error().map(Node::text),
+    };
     let changes = match content.get("sysauditrecord") {
         list if list.present().is_none() && error.is_some() => Vec::new(),
         list => list.read(warnings, |cursor| change::read_list(cursor, "\"sysauditrecord\"", Side::Prediction))?,

@@ -170,3 +170,26 @@ fn each_shape_of_anthropic_result_is_read() {
 fn an_id_folds_a_character_at_a_time() {
     assert_eq!(fold_id("w3/t-7_é 😀"), "w3_t-7____");
 }
+
+#[test]
+fn every_reader_agrees_on_what_is_no_error() {
+    let shapes = [
+        r#"{"id":"a","changes":[],"error":@}"#,
+        r#"[{"id":"a","table":"t","field":"f","new":"","error":@}]"#,
+        r#"{"sample_id":"a","pred_action_type":"noisy","error":@}"#,
+        r#"{"eval":{},"samples":[{"id":"a","error":@,"output":{"completion":"[]"}}]}"#,
+        r#"{"eval":{},"samples":[{"id":"a","output":{"completion":"[]","error":@}}]}"#,
+        r#"{"custom_id":"a","error":@,"response":{"body":{"choices":[{"message":{"content":"[]"}}]}}}"#,
+        r#"{"predicted_states":[{"sysauditrecord":[],"additional_information":{"error":@}}]}"#,
+    ];
+    for shape in shapes {
+        let failed = |error: &str| file(shape.replace('@', error)).run().records[0].failed();
+        for error in ["null", "false", "0", "0.0", "-0e0", "NaN", "{}", "[]"] {
+            assert!(!failed(error), "{error} in {shape}");
+        }
+        for error in ["true", "429", r#""timeout""#, r#"{"code":429}"#] {
+            assert!(failed(error), "{error} in {shape}");
+        }
+        assert_eq!(failed(r#""""#), shape.contains("predicted_states"), "{shape}");
+    }
+}
