@@ -15,8 +15,8 @@ use crate::{
     source::{Meter, Source},
 };
 
-/// The order in which keys tell a task. Any sample may have an `action`, so that comes last.
-const TOLD: [Task; 5] = [Task::Cascade, Task::Constraint, Task::Label, Task::Outcome, Task::Action];
+/// The order in which keys tell a task. Any sample may have an `action`, and any record a `score`, so those come last.
+const TOLD: [Task; 5] = [Task::Cascade, Task::Constraint, Task::Label, Task::Action, Task::Outcome];
 /// A sample of another task may hold what is to be judged under these.
 const JUDGED_KEYS: [&str; 3] = ["output", "error", "trace"];
 

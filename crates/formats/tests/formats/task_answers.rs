@@ -93,3 +93,10 @@ fn violations_one_after_another_are_one_answer() {
         assert_says(read(Task::Constraint, &format!("{one}\n{broken}\n{two}")), "cannot be read");
     }
 }
+
+#[test]
+fn a_score_beside_the_truth_does_not_make_an_outcome_benchmark() {
+    let import = file(r#"{"id":"a","split":"s","action":{"tool":"open"},"score":0.5}"#).benchmark();
+    assert_eq!(import.header.task, Some(Task::Action));
+    assert_says(file(r#"{"id":"a","score":0.5}"#).benchmark_refusal(), "this is a run");
+}
