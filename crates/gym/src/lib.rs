@@ -27,4 +27,4 @@ pub use gym::Gym;
 pub use predictors::Method;
 pub use query::{Instance, QUERY_GUIDE, QUERY_TOOL};
 pub use rollout::{Rollout, Step};
-pub use run::PredictOptions;
+pub use run::{PredictOptions, draw_trajectories};

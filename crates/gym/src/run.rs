@@ -34,25 +34,31 @@ impl Default for PredictOptions {
     }
 }
 
+/// Whole trajectories with at most `limit` samples, and at least one, in the order given. A higher limit draws the same
+/// ones and more. Every predictor draws here, so that runs with the same limit and seed can be ranked together.
+pub fn draw_trajectories<T>(trajectories: &[Vec<T>], limit: Option<usize>, seed: u64) -> Vec<&[T]> {
+    let mut chosen: Vec<usize> = (0..trajectories.len()).collect();
+    if let Some(limit) = limit {
+        Draw::new(seed, format_args!("limit")).shuffle(&mut chosen);
+        let mut samples = 0;
+        let within = chosen.iter().take_while(|&&index| {
+            samples += trajectories[index].len();
+            samples <= limit
+        });
+        chosen.truncate(within.count().max(1));
+        chosen.sort_unstable();
+    }
+    chosen.into_iter().map(|index| trajectories[index].as_slice()).collect()
+}
+
 impl Gym {
-    /// The trajectories that `options` draws, in the benchmark's order. A higher limit draws the same ones and more.
+    /// The trajectories that `options` draws, in the benchmark's order.
     pub fn rollouts(&self, options: &PredictOptions) -> Result<Vec<Rollout<'_>>, Error> {
-        let mut chosen: Vec<usize> = (0..self.trajectories.len()).collect();
-        if let Some(limit) = options.limit {
-            if limit == 0 {
-                let help = "give --limit a number of samples from 1 up, or leave it out for all".into();
-                return Err(Error::Options { cause: "a limit of 0 leaves nothing to predict".into(), help });
-            }
-            Draw::new(options.seed, format_args!("limit")).shuffle(&mut chosen);
-            let mut samples = 0;
-            let within = chosen.iter().take_while(|&&index| {
-                samples += self.trajectories[index].len();
-                samples <= limit
-            });
-            chosen.truncate(within.count().max(1));
-            chosen.sort_unstable();
+        if options.limit == Some(0) {
+            let help = "give --limit a number of samples from 1 up, or leave it out for all".into();
+            return Err(Error::Options { cause: "a limit of 0 leaves nothing to predict".into(), help });
         }
-        Ok(chosen.into_iter().map(|index| Rollout::new(&self.trajectories[index])).collect())
+        Ok(draw_trajectories(&self.trajectories, options.limit, options.seed).into_iter().map(Rollout::new).collect())
     }
 
     /// Writes a native run of `predictor`, and gives the number of predictions. Their ids are filled in, and an error

@@ -2,6 +2,7 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
+use cascadeboard_gym::draw_trajectories;
 use cascadeboard_model::{Json, Keyword, Prediction, Rollout, Sample, Task, Text, quoted};
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -60,12 +61,12 @@ pub fn plan<'s>(name: &str, task: Task, samples: &'s [Sample], settings: &Settin
     if runs_free {
         trajectories.iter_mut().for_each(|steps| steps.truncate(ROLLOUT_STEPS));
     }
-    let mut drawn = draw(trajectories, settings);
+    let mut drawn = draw_trajectories(&trajectories, settings.limit, settings.seed);
     if !runs_free {
-        drawn = drawn.into_iter().flatten().map(|sample| vec![sample]).collect();
+        drawn = drawn.into_iter().flatten().map(std::slice::from_ref).collect();
     }
     let sequence =
-        |steps: Vec<_>| Box::new(Steps { remaining: steps.into(), show: show.clone(), history: Vec::new() }) as _;
+        |steps: &[&'s Sample]| Box::new(Steps { remaining: steps.to_vec().into(), show: show.clone(), history: Vec::new() }) as _;
     let sequences = drawn.into_iter().map(sequence).collect();
     Ok(Plan { prompt_file, placeholders, form, rollout, fingerprint: fingerprint(samples), sequences })
 }
@@ -85,21 +86,6 @@ fn trajectories(samples: &[Sample]) -> Vec<Vec<&Sample>> {
     }
     trajectories.values_mut().for_each(|steps| steps.sort_by_key(|sample| sample.step));
     trajectories.into_values().collect()
-}
-
-/// As a gym draws: a higher limit draws the same trajectories and more.
-fn draw<'s>(mut trajectories: Vec<Vec<&'s Sample>>, settings: &Settings) -> Vec<Vec<&'s Sample>> {
-    let Some(limit) = settings.limit else { return trajectories };
-    trajectories.sort_by_cached_key(|steps| {
-        steps.first().map(|first| xxhash_rust::xxh3::xxh3_64_with_seed(first.id.as_bytes(), settings.seed))
-    });
-    let mut samples = 0;
-    let within = trajectories.iter().take_while(|steps| {
-        samples += steps.len();
-        samples <= limit
-    });
-    trajectories.truncate(within.count().max(1));
-    trajectories
 }
 
 struct Steps<'s> {

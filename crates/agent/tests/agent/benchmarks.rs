@@ -49,7 +49,23 @@ fn a_limit_draws_whole_trajectories_and_a_higher_one_the_same_and_more() {
         job.ids()
     };
     assert_eq!([1, 5, 99].map(|limit| drawn(limit, 1).len()), [2, 4, 18]);
-    assert!(drawn(8, 1).starts_with(&drawn(4, 1)) && drawn(8, 1) != drawn(8, 2));
+    let more = drawn(8, 1);
+    assert!(drawn(4, 1).iter().all(|id| more.contains(id)) && more != drawn(8, 2));
+}
+
+#[test]
+fn a_gym_and_its_imported_benchmark_draw_the_same_samples() {
+    let mock = Mock::always(says(NO_CHANGE));
+    for seed in 1..=4 {
+        let gym = Job::shop();
+        let imported = Job::of_samples(Task::Cascade, gym.truth());
+        let [of_gym, of_benchmark] = [gym, imported].map(|job| {
+            let job = job.with(|it| (it.limit, it.seed) = (Some(10), seed));
+            job.run(&mock);
+            job.ids()
+        });
+        assert_eq!((of_gym.len(), &of_gym), (10, &of_benchmark));
+    }
 }
 
 #[test]
