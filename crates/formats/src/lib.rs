@@ -20,7 +20,7 @@ mod source;
 mod table;
 mod wow;
 
-pub use answer::{Answer, Asked, NoAnswer, answer_from_text, prediction_from_text};
+pub use answer::{Answer, Asked, NoAnswer, answer_from_text};
 pub use fault::{Fault, Place, Warnings};
 pub use format::{Format, read_predictions, read_samples};
 pub use input::{Input, Options, Progress};

@@ -58,11 +58,6 @@ impl Gym {
         Ok(Self { dir: dir.into(), trajectories: trajectories.into_values().collect(), learner: OnceLock::new() })
     }
 
-    /// The number of samples in the benchmark.
-    pub fn transitions(&self) -> usize {
-        self.trajectories.iter().map(Vec::len).sum()
-    }
-
     pub(crate) fn training(&self) -> Result<Vec<Transition>, Error> {
         read_transitions(&self.dir, TRAINING, |_| ())
     }

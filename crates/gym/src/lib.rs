@@ -19,7 +19,6 @@ mod sandbox;
 pub mod world;
 
 pub use action::Action;
-pub use chat::{Message, chat_prompt};
 pub use error::Error;
 pub use folder::Split;
 pub use generate::{GenerateOptions, Generated, generate};

@@ -1,7 +1,7 @@
 use std::fs;
 
 use cascadeboard_agent::write_prompts;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{harness::*, mock::*};
 
@@ -50,5 +50,10 @@ fn the_fine_tuning_example_asks_as_the_training_examples_do() {
     let job = Job::shop().with(|it| it.prompts = Some(repository("examples/finetune/prompts")));
     let mock = Mock::always(says(NO_CHANGE));
     job.run(&mock);
-    assert_eq!(mock.seen()[0].body["messages"], json!(cascadeboard_gym::chat_prompt(&job.truth()[0])));
+    let mut examples = Vec::new();
+    cascadeboard_gym::Gym::open(&job.path("")).unwrap().export_training(&mut examples).unwrap();
+    let example: Value = serde_json::Deserializer::from_slice(&examples).into_iter().next().unwrap().unwrap();
+    let sample = job.truth().remove(0);
+    let question = format!("World: shop\nState: {}\nAction: {}", sample.state.unwrap().text(), sample.action.unwrap().text());
+    assert_eq!(mock.seen()[0].body["messages"], json!([example["messages"][0], {"role": "user", "content": question}]));
 }

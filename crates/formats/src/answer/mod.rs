@@ -62,7 +62,7 @@ pub fn answer_from_text(text: &str) -> Result<Answer, NoAnswer> {
 }
 
 /// A prediction with no id yet, which keeps `text` as its output and is failed if that holds no answer.
-pub fn prediction_from_text(text: String, warnings: &mut Warnings) -> Prediction {
+fn prediction_from_text(text: String, warnings: &mut Warnings) -> Prediction {
     let prediction = match answer_from_text(&text) {
         Ok(answer) => {
             warnings.merge(answer.warnings);

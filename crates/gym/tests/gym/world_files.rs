@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, fs, path::Path};
 
-use cascadeboard_gym::{GenerateOptions, Gym, generate, world::World};
+use cascadeboard_gym::{GenerateOptions, Gym, PredictOptions, generate, world::World};
 use tempfile::TempDir;
 
 use crate::fixtures::{SHOP, TestGym, text, world};
@@ -91,7 +91,7 @@ fn generating_in_place_leaves_the_users_file_as_it_is() {
     let options = GenerateOptions { from: Some(dir.path().join("worlds")), transitions: 50, ..Default::default() };
     generate(dir.path(), &options).unwrap();
     assert_eq!(fs::read_to_string(file).unwrap(), SHOP);
-    assert_eq!(Gym::open(dir.path()).unwrap().transitions(), 50);
+    assert_eq!(Gym::open(dir.path()).unwrap().rollouts(&PredictOptions::default()).unwrap().len(), 10);
 }
 
 #[test]
