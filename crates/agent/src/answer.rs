@@ -6,7 +6,7 @@ use cascadeboard_formats::{Asked, Warnings};
 use cascadeboard_model::{Json, Prediction, Task};
 use serde_json::json;
 
-use crate::{api::Schema, json};
+use crate::api::Schema;
 
 /// Written out, since `json!` would sort the keys and have the model write `new` before `table`.
 const CHANGES: &str = concat!(
@@ -40,7 +40,7 @@ impl AnswerForm {
                     "required": ["label"],
                     "additionalProperties": false,
                 });
-                Schema { name: "label", strict: true, schema: json::of(&schema) }
+                Schema { name: "label", strict: true, schema: Json::of_own(&schema) }
             }
         }
     }

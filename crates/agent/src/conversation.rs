@@ -1,18 +1,16 @@
 //! Asking the model about one sample: a single call, or an agent's queries and then its answer.
 
 use cascadeboard_gym::{Instance, QUERY_GUIDE, QUERY_TOOL};
-use cascadeboard_model::{Prediction, Text};
+use cascadeboard_model::{Json, Prediction, Text, Usage};
 use serde_json::{Value, json};
 
 use crate::{
     Error, Method, Settings,
     answer::AnswerForm,
     api::{CallError, Client, Reply, Request, Schema},
-    json,
     prompts::Prompt,
     questions::{Plan, Question},
     saved::Turns,
-    spent::Spent,
     supervisor::{Halted, Supervisor},
 };
 
@@ -54,7 +52,7 @@ impl Interviewer<'_> {
     /// A failed call gives a prediction with an error and no output.
     pub fn ask(&self, id: &Text, Question { values, mut instance }: Question) -> Result<Prediction, Halted> {
         let mut messages = self.script.prompt.messages(&values);
-        let mut spent = Spent::default();
+        let mut spent = Usage::default();
         let mut must_answer = false;
         let prediction = loop {
             let querying = instance.as_mut().filter(|instance| instance.queries_left() > 0 && !must_answer);
@@ -79,7 +77,7 @@ impl Interviewer<'_> {
             messages.extend(results);
         };
         let trace = instance.map(|instance| instance.trace());
-        Ok(Prediction { id: id.clone(), trace, usage: spent.into(), ..prediction })
+        Ok(Prediction { id: id.clone(), trace, usage: spent, ..prediction })
     }
 
     fn reply(&self, id: &Text, messages: &[Value], may_query: bool) -> Result<Reply, CallError> {
@@ -102,7 +100,7 @@ impl Interviewer<'_> {
             prediction.error = Some("the model called a tool when it had to answer".into());
         }
         let format = reply.response_format.as_ref();
-        prediction.extra.extend(format.map(|format| ("response_format".into(), json::of(format))));
+        prediction.extra.extend(format.map(|format| ("response_format".into(), Json::of_own(format))));
         prediction
     }
 }

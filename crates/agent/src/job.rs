@@ -5,13 +5,14 @@ use std::{
     thread,
 };
 
+use cascadeboard_model::Usage;
+
 use crate::{
     Ending, Error, Progress, Settings, Subject,
     api::{Client, Endpoint},
     conversation::{Interviewer, Script},
     questions::{Plan, Sequence},
     saved::{Earlier, Header, RunFile, Turns},
-    spent::Spent,
     supervisor::{Halted, Supervisor, Tally, lock},
 };
 
@@ -72,13 +73,13 @@ fn tally_so_far(plan: &Plan, earlier: &Earlier, turns: &Turns, settings: &Settin
     let answers: Vec<_> = ids.iter().filter_map(|id| earlier.answers.get(id)).collect();
     let paid = earlier.answers.values().map(|(_, spent)| *spent).chain(turns.spent());
     // Prices may have been given only now, to keep a --max-cost.
-    let priced = paid.map(|spent| if spent.cost_usd.is_some() { spent } else { spent.priced(settings) });
+    let priced = paid.map(|spent| if spent.cost_usd.is_some() { spent } else { settings.priced(spent) });
     Tally {
         done: answers.len(),
         total: ids.len(),
         failed: answers.iter().filter(|(prediction, _)| prediction.failed()).count(),
         failed_calls: 0,
-        spent: priced.fold(Spent::default(), |sum, spent| sum + spent),
+        spent: priced.fold(Usage::default(), |sum, spent| sum + spent),
     }
 }
 

@@ -11,7 +11,6 @@ mod prompts;
 mod questions;
 mod saved;
 mod settings;
-mod spent;
 mod supervisor;
 
 pub use api::http_client;

@@ -2,7 +2,7 @@
 
 use std::{fmt, path::PathBuf, time::Duration};
 
-use cascadeboard_model::keywords;
+use cascadeboard_model::{Usage, keywords};
 
 use crate::Error;
 
@@ -94,6 +94,13 @@ impl fmt::Debug for Settings {
 }
 
 impl Settings {
+    /// With the cost at the user's prices, if there are any and the tokens are known.
+    pub(crate) fn priced(&self, usage: Usage) -> Usage {
+        let cost = |tokens: Option<u64>, price: Option<f64>| Some(tokens? as f64 * price? / 1e6);
+        let parts = cost(usage.input_tokens, self.input_price).zip(cost(usage.output_tokens, self.output_price));
+        Usage { cost_usd: parts.map(|(input, output)| input + output).or(usage.cost_usd), ..usage }
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         let require =
             |holds: bool, cause: &str, help: &str| if holds { Ok(()) } else { Err(Error::settings(cause, help)) };

@@ -9,7 +9,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::{Error, spent::Spent};
+use cascadeboard_model::Usage;
+
+use crate::Error;
 
 /// So many failed calls in a row mean that the fault is not in the samples.
 const MOST_FAILURES_IN_A_ROW: usize = 8;
@@ -47,7 +49,7 @@ pub struct Tally {
     pub total: usize,
     pub failed: usize,
     pub failed_calls: usize,
-    pub spent: Spent,
+    pub spent: Usage,
 }
 
 impl Tally {
@@ -134,7 +136,7 @@ impl<'j> Supervisor<'j> {
     }
 
     /// Notes a call that the server answered.
-    pub fn charge(&self, spent: Spent) {
+    pub fn charge(&self, spent: Usage) {
         self.update(|state| {
             state.tally.spent = state.tally.spent + spent;
             state.failures_in_a_row = 0;

@@ -1,6 +1,8 @@
 //! One predictor's answer for one sample.
 
-use serde::Serialize;
+use std::ops::Add;
+
+use serde::{Deserialize, Serialize};
 
 use crate::{Change, Extra, Json, Text};
 
@@ -61,7 +63,7 @@ impl Prediction {
 }
 
 /// What a prediction cost. A figure that is present is finite and not negative.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, utoipa::ToSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Usage {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub latency_ms: Option<f64>,
@@ -71,4 +73,20 @@ pub struct Usage {
     pub output_tokens: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cost_usd: Option<f64>,
+}
+
+impl Add for Usage {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        fn sum<T>(one: Option<T>, other: Option<T>, add: fn(T, T) -> T) -> Option<T> {
+            one.into_iter().chain(other).reduce(add)
+        }
+        Self {
+            latency_ms: sum(self.latency_ms, other.latency_ms, f64::add),
+            input_tokens: sum(self.input_tokens, other.input_tokens, u64::saturating_add),
+            output_tokens: sum(self.output_tokens, other.output_tokens, u64::saturating_add),
+            cost_usd: sum(self.cost_usd, other.cost_usd, f64::add),
+        }
+    }
 }

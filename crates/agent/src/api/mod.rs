@@ -114,7 +114,7 @@ impl<'j> Client<'j> {
             return Err(Refusal { retry_after, ..Refusal::of_response(head.status.as_u16(), &body, self.endpoint) });
         };
         reply.spent.latency_ms = Some(started.elapsed().as_millis() as f64);
-        reply.spent = reply.spent.priced(self.settings);
+        reply.spent = self.settings.priced(reply.spent);
         reply.response_format = dialect.response_format(request).map(Into::into);
         Ok(reply)
     }

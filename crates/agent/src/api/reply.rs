@@ -1,10 +1,10 @@
 //! What the model said in one call.
 
+use cascadeboard_model::Usage;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Endpoint;
-use crate::spent::Spent;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Reply {
@@ -13,7 +13,7 @@ pub struct Reply {
     pub finish_reason: Option<String>,
     /// The kind of structured output that was asked for.
     pub response_format: Option<String>,
-    pub spent: Spent,
+    pub spent: Usage,
 }
 
 pub struct ToolCall<'r> {
@@ -34,7 +34,7 @@ impl Reply {
         let mut message = choice["message"].as_object()?.clone();
         message.retain(|key, value| key == "content" || !value.is_null());
         message.insert("role".into(), "assistant".into());
-        let spent = Spent {
+        let spent = Usage {
             input_tokens: usage["prompt_tokens"].as_u64(),
             output_tokens: usage["completion_tokens"].as_u64(),
             cost_usd: usage["cost"].as_f64().filter(|cost| *cost >= 0.0),

@@ -20,6 +20,7 @@ const FIXED: [(&str, &str); 6] = [
 
 pub struct Header {
     pub name: String,
+    pub task: Task,
     pub about: RunAbout,
 }
 
@@ -44,14 +45,9 @@ impl Header {
             rollout: plan.rollout,
             description: method.description().into(),
             tags: tags.into_iter().filter_map(|(key, value)| Some((key.into(), value?.into()))).collect::<Tags>(),
-            // So that an import into a benchmark of another task is refused.
-            extra: Some(plan.form.task())
-                .filter(|task| *task != Task::Cascade)
-                .map(|task| ("task".into(), json::of(&task)))
-                .into_iter()
-                .collect(),
+            ..RunAbout::default()
         };
-        Self { name: format!("{model} {}", method.key()), about }
+        Self { name: format!("{model} {}", method.key()), task: plan.form.task(), about }
     }
 
     /// The description in a line, if a job of this crate wrote it.

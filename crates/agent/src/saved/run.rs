@@ -7,12 +7,12 @@ use std::{
     sync::Mutex,
 };
 
-use cascadeboard_formats::native::write_run_header;
-use cascadeboard_model::{Change, Prediction, Text};
+use cascadeboard_formats::native::write_run_header_for;
+use cascadeboard_model::{Change, Prediction, Text, Usage};
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::{Header, lines};
-use crate::{Error, spent::Spent, supervisor::lock};
+use crate::{Error, supervisor::lock};
 
 const HEADER_START: &[u8] = br#"{"run":{"name":"#;
 const ELSEWHERE: &str = "give --out another file, or delete this one to start again";
@@ -21,7 +21,7 @@ const ELSEWHERE: &str = "give --out another file, or delete this one to start ag
 #[derive(Default)]
 pub struct Earlier {
     /// With only what a rollout needs. An unreadable answer is an answer too: asking again would give a second chance.
-    pub answers: HashMap<Text, (Prediction, Spent)>,
+    pub answers: HashMap<Text, (Prediction, Usage)>,
     pub failed_calls: HashSet<Text>,
 }
 
@@ -32,7 +32,7 @@ struct Line {
     error: Option<String>,
     output: Option<IgnoredAny>,
     #[serde(flatten)]
-    spent: Spent,
+    spent: Usage,
 }
 
 #[derive(Deserialize)]
@@ -105,7 +105,7 @@ impl RunFile {
         lines::cut(&mut file, if is_new { 0 } else { length }).map_err(Error::writing(path))?;
         if is_new {
             earlier = Earlier::default();
-            write_run_header(&mut file, &header.name, &header.about).map_err(Error::writing(path))?;
+            write_run_header_for(&mut file, &header.name, header.task, &header.about).map_err(Error::writing(path))?;
         }
         Ok((Self { path: path.into(), file: Mutex::new(file), is_new }, earlier))
     }

@@ -8,13 +8,13 @@ use std::{
     sync::Mutex,
 };
 
-use cascadeboard_model::Text;
+use cascadeboard_model::{Text, Usage};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Earlier, lines};
-use crate::{Error, api::Reply, json, spent::Spent, supervisor::lock};
+use crate::{Error, api::Reply, json, supervisor::lock};
 
 #[derive(Serialize, Deserialize)]
 struct Turn {
@@ -53,7 +53,7 @@ impl Turns {
     }
 
     /// What earlier commands paid for conversations that have no answer yet.
-    pub fn spent(&self) -> impl Iterator<Item = Spent> {
+    pub fn spent(&self) -> impl Iterator<Item = Usage> {
         self.earlier.values().map(|reply| reply.spent)
     }
 

@@ -222,10 +222,12 @@ fn list_in(value: Node, wrappers: usize) -> Option<Node> {
     if value.as_str() == "[]" || value.items().any(|item| item.members().any(|(key, _)| change::is_part(&key))) {
         return Some(value);
     }
-    LIST_KEYS.iter().find_map(|key| value.get(key).present()).or_else(|| {
-        // A wrapper such as {"answer": ...} has nothing else that could be meant.
-        let mut inside = value.members().map(|(_, inner)| inner).chain(value.items());
-        let only = inside.next().filter(|only| only.as_str() != "[]" && inside.next().is_none())?;
-        list_in(only, wrappers.checked_sub(1)?)
-    })
+    let own = LIST_KEYS.iter().find_map(|key| value.get(key).present());
+    own.or_else(|| list_in(wrapped(value)?, wrappers.checked_sub(1)?))
+}
+
+/// What a wrapper such as `{"answer": ...}` holds, where nothing else could be meant.
+fn wrapped(value: Node) -> Option<Node> {
+    let mut inside = value.members().map(|(_, inner)| inner).chain(value.items());
+    inside.next().filter(|only| only.as_str() != "[]" && inside.next().is_none())
 }

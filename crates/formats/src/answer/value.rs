@@ -5,7 +5,7 @@ use cascadeboard_model::{Extra, Json, Task, Text};
 use super::{
     Asked, MOST_WRAPPERS, NoAnswer, REASONING, extent,
     literal::{self, Stop},
-    starts_line,
+    starts_line, wrapped,
 };
 use crate::{
     Warnings,
@@ -123,8 +123,9 @@ fn value_in(task: Task, value: Node, wrappers: usize) -> Option<Json> {
         // The parameters stand beside the tool's name.
         Task::Action if value.get("action").as_str().starts_with('"') => {
             let name = |key: Text| if key == "action" { "tool".into() } else { key };
-            let call: Extra = value.members().map(|(key, value)| (name(key), value.to_json())).collect();
-            return Some(json::of(&call));
+            let given = value.members().filter(|(_, value)| value.present().is_some());
+            let call: Extra = given.map(|(key, value)| (name(key), value.to_json())).collect();
+            return Some(Json::of_own(&call));
         }
         Task::Constraint if value.as_str() == "[]" || is_violation(value.first()) => Some(value),
         Task::Constraint if is_violation(value) => {
@@ -132,12 +133,7 @@ fn value_in(task: Task, value: Node, wrappers: usize) -> Option<Json> {
         }
         _ => keys(task).iter().find_map(|key| value.get(key).present()),
     };
-    own.map(Node::to_json).or_else(|| {
-        // A wrapper such as {"answer": ...} has nothing else that could be meant.
-        let mut inside = value.members().map(|(_, inner)| inner).chain(value.items());
-        let only = inside.next().filter(|only| only.as_str() != "[]" && inside.next().is_none())?;
-        value_in(task, only, wrappers.checked_sub(1)?)
-    })
+    own.map(Node::to_json).or_else(|| value_in(task, wrapped(value)?, wrappers.checked_sub(1)?))
 }
 
 /// A text that is nothing but one bracketed value, in JSON or as Python prints it. Any other text is a string.

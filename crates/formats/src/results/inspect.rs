@@ -4,7 +4,7 @@ use cascadeboard_model::{Json, Prediction, Sample, Task, Usage, quoted};
 use serde::Serialize;
 
 use super::{
-    id, parsed,
+    id, latency_ms, parsed,
     reply::{self, Reply},
     target, tokens,
 };
@@ -119,9 +119,9 @@ fn outcome(scores: Node, output: String) -> Result<Prediction, Flaw> {
         return Err(Flaw::new(cause, "score the log with a single scorer, or pass --skip-bad"));
     };
     let score = match score.get("value").text().as_str() {
-        "C" => json::of(&1),
-        "P" => json::of(&0.5),
-        "I" | "N" => json::of(&0),
+        "C" => Json::of_own(&1),
+        "P" => Json::of_own(&0.5),
+        "I" | "N" => Json::of_own(&0),
         _ => score.get("value").to_json(),
     };
     Ok(Prediction { output: Some(output), extra: [("score".into(), score)].into(), ..Prediction::default() })
@@ -152,9 +152,8 @@ fn usage(sample: Node) -> Result<Usage, Flaw> {
         Some(plain.checked_add(cached).filter(|&all| all <= room).unwrap_or(plain))
     };
     let costs = models.iter().filter_map(|usage| scalar::figure("total_cost", &usage.get("total_cost").text()).ok()?);
-    let seconds = scalar::figure("total_time", &sample.get("total_time").text())?;
     Ok(Usage {
-        latency_ms: seconds.map(|seconds| (seconds * 1e6).round() / 1e3).filter(|figure| figure.is_finite()),
+        latency_ms: latency_ms(sample, "total_time")?,
         input_tokens: models.iter().filter_map(input).reduce(u64::saturating_add),
         output_tokens: tokens(models.iter().map(|usage| usage.get("output_tokens"))),
         cost_usd: costs.reduce(|sum, cost| sum + cost).filter(|figure| figure.is_finite()),
@@ -182,5 +181,5 @@ fn trace(messages: Node, attachments: Node) -> Option<Json> {
         input: message.get("tool_call_id").filled().and_then(|id| inputs.get(&id)).map(|input| input.to_json()),
         content: prose(message.get("content"), attachments),
     };
-    Json::of(&messages.items().take(limits::STEPS).map(turn).collect::<Vec<_>>()).ok()
+    Some(Json::of_own(&messages.items().take(limits::STEPS).map(turn).collect::<Vec<_>>()))
 }

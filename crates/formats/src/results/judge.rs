@@ -2,7 +2,7 @@
 
 use cascadeboard_model::{Prediction, Sample, Task, Text, Usage, quoted};
 
-use super::{id, lacks, parsed, reply, tokens};
+use super::{id, lacks, latency_ms, parsed, reply, tokens};
 use crate::{
     Fault, Format, NoAnswer, Reading, Warnings,
     batching::chained,
@@ -10,7 +10,6 @@ use crate::{
     fault::Flaw,
     json::{self, Node},
     native::{kept, wrong_side},
-    scalar,
     source::{Listing, Meter, Source},
 };
 
@@ -94,9 +93,8 @@ fn prediction(line: Node, _: &mut Warnings) -> Result<Prediction, Flaw> {
     };
     let mut extra = kept(line.members().filter(|(key, value)| !is_read(key) && value.present().is_some()));
     extra.extend(label.filter(|_| error.is_none()).map(|label| ("label".into(), json::string(label))));
-    let seconds = scalar::figure("latency_seconds", &line.get("latency_seconds").text())?;
     let usage = Usage {
-        latency_ms: seconds.map(|seconds| (seconds * 1e6).round() / 1e3).filter(|figure| figure.is_finite()),
+        latency_ms: latency_ms(line, "latency_seconds")?,
         input_tokens: tokens([line.get("usage").get("prompt_tokens")]),
         output_tokens: tokens([line.get("usage").get("completion_tokens")]),
         cost_usd: None,

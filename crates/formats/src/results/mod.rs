@@ -69,3 +69,9 @@ fn lacks(key: &str) -> Flaw {
 fn tokens<'j>(counts: impl IntoIterator<Item = Node<'j>>) -> Option<u64> {
     counts.into_iter().filter_map(|count| crate::scalar::whole(&count.text())).reduce(u64::saturating_add)
 }
+
+/// The seconds under `key` as milliseconds, rounded to a microsecond so that the product has no stray digits.
+fn latency_ms(record: Node, key: &str) -> Result<Option<f64>, Flaw> {
+    let seconds = crate::scalar::figure(key, &record.get(key).text())?;
+    Ok(seconds.map(|seconds| (seconds * 1e6).round() / 1e3).filter(|figure| figure.is_finite()))
+}

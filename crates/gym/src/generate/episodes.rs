@@ -46,7 +46,7 @@ pub fn deal<'a>(members: &'a [Member], splits: &[Split], transitions: usize) -> 
 impl Round<'_> {
     pub const SIZE: usize = STEPS * STEPS;
 
-    pub fn play(&self, seed: u64) -> serde_json::Result<Vec<Vec<Sample>>> {
+    pub fn play(&self, seed: u64) -> Vec<Vec<Sample>> {
         if matches!(self.split, Split::Observational | Split::Interventional) {
             return self.play_pairs(seed);
         }
@@ -87,7 +87,7 @@ impl Round<'_> {
         before: &Records,
         action: &Action,
         mut changes: Vec<Change>,
-    ) -> serde_json::Result<Sample> {
+    ) -> Sample {
         // `i` is taken by `in_distribution`, whose runs must not pass for this split's.
         let initial = if self.split == Split::Interventional { "v" } else { &self.split.key()[..1] };
         let trajectory = format_compact!("{}/{initial}{trajectory}", self.name);
@@ -95,17 +95,17 @@ impl Round<'_> {
             // A learner gets what a real log would give it, and that names no rules.
             changes = changes.into_iter().map(without_provenance).collect();
         }
-        Ok(Sample {
+        Sample {
             id: format_compact!("{trajectory}/{step}"),
             world: Some(self.name.clone()),
             split: Some(self.split.key().into()),
             trajectory: Some(trajectory),
             step: Some(step),
             tags: self.world.tags.clone(),
-            action: Some(Json::of(action)?),
-            state: Some(Json::of(&action.state(&self.world.dictionary, before))?),
+            action: Some(Json::of_own(action)),
+            state: Some(Json::of_own(&action.state(&self.world.dictionary, before))),
             changes,
             ..Sample::default()
-        })
+        }
     }
 }

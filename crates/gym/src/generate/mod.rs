@@ -190,7 +190,7 @@ fn write_samples(
     file.write_all(&header)?;
     let play = |round: &Round<'_>| {
         let (mut lines, mut tallies) = (Vec::new(), Vec::new());
-        for mut samples in round.play(seed)? {
+        for mut samples in round.play(seed) {
             samples.iter_mut().for_each(|sample| mark_with_seed(sample, seed));
             let tally = Tally::new(round, &samples);
             if !taken.contains(&tally.fingerprint) {

@@ -12,7 +12,7 @@ use crate::{
 
 impl Round<'_> {
     /// Single steps, since after one the states would differ. Both splits make the same draws, and keep one action.
-    pub fn play_pairs(&self, seed: u64) -> serde_json::Result<Vec<Vec<Sample>>> {
+    pub fn play_pairs(&self, seed: u64) -> Vec<Vec<Sample>> {
         let draw = &mut Draw::new(seed, format_args!("{} pairs {}", self.name, self.number));
         let world = self.world;
         let policy = Policy::new(&world.dictionary, &world.records);
@@ -26,6 +26,6 @@ impl Round<'_> {
             let changes = world.perform_amid(present, &mut world.records.clone(), &action, 1);
             Some(self.sample(self.number * Self::SIZE + turn, 1, &world.records, &action, changes))
         });
-        samples.map(|sample| Ok(vec![sample?])).collect()
+        samples.map(|sample| vec![sample]).collect()
     }
 }

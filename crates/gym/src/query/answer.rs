@@ -5,7 +5,6 @@ use std::sync::Arc;
 use cascadeboard_model::{Json, Text, count};
 use serde::Serialize;
 
-use super::json;
 use crate::world::{Keyed, Row, Rule, Sla, Value};
 
 /// Keeps a reply within a language model's context.
@@ -64,18 +63,18 @@ impl Answer<'_> {
     pub(super) fn reply(&self, queries_left: usize) -> Json {
         let mut reply = Reply { error: self.error(), withheld: self.withheld(), queries_left, ..Reply::default() };
         reply.result = match self {
-            Self::Rules { read, denied: None, .. } => Some(json(read)),
-            Self::Slas { read, denied: None, .. } => Some(json(read)),
-            Self::Choices(choices) => Some(json(choices)),
+            Self::Rules { read, denied: None, .. } => Some(Json::of_own(read)),
+            Self::Slas { read, denied: None, .. } => Some(Json::of_own(read)),
+            Self::Choices(choices) => Some(Json::of_own(choices)),
             Self::Records(rows) => {
                 reply.more = rows.len().checked_sub(RECORDS_IN_A_REPLY).filter(|more| *more > 0);
-                Some(json(
+                Some(Json::of_own(
                     &rows.iter().take(RECORDS_IN_A_REPLY).map(|(id, row)| (id.clone(), row)).collect::<Keyed<_>>(),
                 ))
             }
             _ => None,
         };
-        json(&reply)
+        Json::of_own(&reply)
     }
 
     pub(super) fn summary(&self) -> String {

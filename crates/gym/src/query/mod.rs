@@ -74,7 +74,7 @@ impl<'w> Instance<'w> {
         let query = serde_json::from_str(input).map_err(|error| format!("the query cannot be read: {error}"));
         let answer = self.charge(query.as_ref());
         let reply = answer.reply(self.queries_left);
-        let input = serde_json::from_str(input).unwrap_or_else(|_| json(&input));
+        let input = serde_json::from_str(input).unwrap_or_else(|_| Json::of_own(&input));
         self.trace.push(Entry::new(input, reply.clone(), &answer));
         reply
     }
@@ -82,13 +82,13 @@ impl<'w> Instance<'w> {
     /// Notes only a summary of the answer, since the built-in predictors ask a great deal.
     pub(crate) fn ask(&mut self, query: &Query) -> Answer<'w> {
         let answer = self.charge(Ok(query));
-        self.trace.push(Entry::new(json(query), json(&answer.summary()), &answer));
+        self.trace.push(Entry::new(Json::of_own(query), Json::of_own(&answer.summary()), &answer));
         answer
     }
 
     /// For a prediction's `trace`. It names the rules that were refused, so it is not for the predictor's eyes.
     pub fn trace(&self) -> Json {
-        json(&self.trace)
+        Json::of_own(&self.trace)
     }
 
     fn charge(&mut self, query: Result<&Query, &String>) -> Answer<'w> {
@@ -159,9 +159,4 @@ fn unknown(what: &str, name: &str, known: impl IntoIterator<Item = impl ToString
 
 fn explain(error: UnknownValue) -> String {
     format!("{error}; {}", error.help())
-}
-
-/// For the gym's own types, whose maps all have text for keys.
-pub(crate) fn json(value: &impl Serialize) -> Json {
-    Json::of(value).expect("only a map with other keys than text fails to serialise")
 }
