@@ -1,17 +1,18 @@
 //! A whole job: from the settings to a run on disk.
 
 use std::{
+    collections::HashSet,
     sync::{Mutex, atomic::AtomicBool},
     thread,
 };
 
-use cascadeboard_model::Usage;
+use cascadeboard_model::{Text, Usage};
 
 use crate::{
     Ending, Error, Progress, Settings, Subject,
     api::{Client, Endpoint},
     conversation::{Interviewer, Script},
-    questions::{Plan, Sequence},
+    questions::Sequence,
     saved::{Earlier, Header, RunFile, Turns},
     supervisor::{Halted, Supervisor, Tally, lock},
 };
@@ -41,9 +42,10 @@ pub fn predict(
     settings.check()?;
     let plan = subject.plan(settings)?;
     let script = Script::new(&plan, settings)?;
-    let (run, earlier) = RunFile::open(&settings.out, &Header::new(settings, &endpoint, &plan, &script))?;
+    let ids = plan.sequences.iter().flat_map(|sequence| sequence.ids()).collect();
+    let (run, earlier) = RunFile::open(settings, &Header::new(settings, &endpoint, &plan, &script), &ids)?;
     let turns = Turns::open(&settings.out, run.is_new, &earlier)?;
-    let tally = tally_so_far(&plan, &earlier, &turns, settings);
+    let tally = tally_so_far(&ids, &earlier, &turns, settings);
     let resumed = tally.done;
 
     let supervisor = Supervisor::new(tally, settings.max_cost, stop, on_progress);
@@ -68,8 +70,7 @@ pub fn predict(
     tidied.and(closed).map(|()| outcome)
 }
 
-fn tally_so_far(plan: &Plan, earlier: &Earlier, turns: &Turns, settings: &Settings) -> Tally {
-    let ids: Vec<_> = plan.sequences.iter().flat_map(|sequence| sequence.ids()).collect();
+fn tally_so_far(ids: &HashSet<Text>, earlier: &Earlier, turns: &Turns, settings: &Settings) -> Tally {
     let answers: Vec<_> = ids.iter().filter_map(|id| earlier.answers.get(id)).collect();
     let paid = earlier.answers.values().map(|(_, spent)| *spent).chain(turns.spent());
     // Prices may have been given only now, to keep a --max-cost.

@@ -1,5 +1,8 @@
 //! A run's first line: how it was made.
 
+use std::io::{self, Write};
+
+use cascadeboard_formats::native::write_run_header_for;
 use cascadeboard_model::{Keyword, RunAbout, Tags, Task, quoted};
 use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64;
@@ -8,6 +11,7 @@ use crate::{Method, Settings, api::Endpoint, conversation::Script, json, questio
 
 const PROMPT: &str = "prompt_hash";
 const SAMPLES: &str = "samples_hash";
+const PRICES: [&str; 2] = ["input_price", "output_price"];
 /// The tags that must stay as they are while a run goes on, each with what a message calls it.
 const FIXED: [(&str, &str); 6] = [
     (SAMPLES, "the samples' hash"),
@@ -18,10 +22,14 @@ const FIXED: [(&str, &str); 6] = [
     ("seed", "--seed"),
 ];
 
+#[derive(Deserialize)]
 pub struct Header {
-    pub name: String,
-    pub task: Task,
-    pub about: RunAbout,
+    #[serde(default)]
+    name: String,
+    #[serde(default)]
+    task: Task,
+    #[serde(flatten)]
+    about: RunAbout,
 }
 
 impl Header {
@@ -36,8 +44,8 @@ impl Header {
             ("budget", (*method == Method::DiscoveryAgent).then(|| settings.budget.to_string())),
             ("temperature", settings.temperature.map(|it| it.to_string())),
             ("max_tokens", settings.max_tokens.map(|it| it.to_string())),
-            ("input_price", settings.input_price.map(|it| it.to_string())),
-            ("output_price", settings.output_price.map(|it| it.to_string())),
+            (PRICES[0], settings.input_price.map(|it| it.to_string())),
+            (PRICES[1], settings.output_price.map(|it| it.to_string())),
         ];
         let about = RunAbout {
             model: Some(model.clone()),
@@ -50,22 +58,35 @@ impl Header {
         Self { name: format!("{model} {}", method.key()), task: plan.form.task(), about }
     }
 
-    /// The description in a line, if a job of this crate wrote it.
-    pub(super) fn read(line: &[u8]) -> Option<RunAbout> {
+    /// `None` unless a job of this crate wrote the line.
+    pub(super) fn read(line: &[u8]) -> Option<Self> {
         #[derive(Deserialize)]
         struct Line {
-            run: RunAbout,
+            run: Header,
         }
-        serde_json::from_slice::<Line>(line).ok().map(|line| line.run).filter(|run| run.tags.contains_key(PROMPT))
+        serde_json::from_slice::<Line>(line).ok().map(|line| line.run).filter(|run| run.about.tags.contains_key(PROMPT))
+    }
+
+    pub(super) fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        write_run_header_for(out, &self.name, self.task, &self.about)
+    }
+
+    /// `saved` with this job's prices, if it has prices and they are new.
+    pub(super) fn repriced(&self, mut saved: Self) -> Option<Self> {
+        let mut prices = self.about.tags.clone();
+        prices.retain(|key, price| PRICES.contains(&key.as_str()) && saved.about.tags.get(key) != Some(price));
+        let is_new = !prices.is_empty();
+        saved.about.tags.extend(prices);
+        is_new.then_some(saved)
     }
 
     /// The first thing that keeps this job from going on with the run `saved`.
-    pub(super) fn conflict(&self, saved: &RunAbout) -> Option<String> {
+    pub(super) fn conflict(&self, saved: &Self) -> Option<String> {
         let parts = |about: &RunAbout| {
             let tags = FIXED.map(|(key, name)| (name, about.tags.get(key).map(ToString::to_string)));
             [("--model", about.model.clone()), ("--method", about.method.clone())].into_iter().chain(tags)
         };
-        let ((name, was), (_, is)) = parts(saved).zip(parts(&self.about)).find(|(was, is)| was != is)?;
+        let ((name, was), (_, is)) = parts(&saved.about).zip(parts(&self.about)).find(|(was, is)| was != is)?;
         let [was, is] = [was, is].map(|value| value.map_or("not set".into(), |value| quoted(&value)));
         Some(format!("{name} was {was}, and is now {is}"))
     }

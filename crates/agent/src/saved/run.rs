@@ -2,17 +2,18 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    fs::{File, TryLockError},
-    path::{Path, PathBuf},
+    fs::{self, File, TryLockError},
+    io::{self, BufRead, BufReader, BufWriter, Seek, Write},
+    path::PathBuf,
     sync::Mutex,
 };
 
-use cascadeboard_formats::native::write_run_header_for;
-use cascadeboard_model::{Change, Prediction, Text, Usage};
+use cascadeboard_formats::native::write_line;
+use cascadeboard_model::{Change, Extra, Json, Prediction, Text, Usage, count};
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::{Header, lines};
-use crate::{Error, supervisor::lock};
+use crate::{Error, Settings, supervisor::lock};
 
 const HEADER_START: &[u8] = br#"{"run":{"name":"#;
 const ELSEWHERE: &str = "give --out another file, or delete this one to start again";
@@ -56,6 +57,13 @@ impl Earlier {
         self.answers.insert(id, (Prediction { changes, error, ..Prediction::default() }, spent));
     }
 
+    /// What keeps a job that asks only `ids` from going on: the file would keep the others.
+    fn surplus(&self, ids: &HashSet<Text>) -> Option<String> {
+        let held: HashSet<_> = self.answers.keys().chain(&self.failed_calls).collect();
+        let surplus = held.into_iter().filter(|id| !ids.contains(*id)).count();
+        (surplus > 0).then(|| format!("it has {} that this --limit leaves out", count(surplus, "sample")))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.answers.is_empty() && self.failed_calls.is_empty()
     }
@@ -70,7 +78,8 @@ pub struct RunFile {
 
 impl RunFile {
     /// Leaves a file untouched unless it is empty or an earlier part of the same run.
-    pub fn open(path: &Path, header: &Header) -> Result<(Self, Earlier), Error> {
+    pub fn open(settings: &Settings, header: &Header, ids: &HashSet<Text>) -> Result<(Self, Earlier), Error> {
+        let path = &settings.out;
         if path.exists() && !path.is_file() {
             return Err(Error::in_file(path, "this is not a plain file", "give --out the name of a file"));
         }
@@ -81,10 +90,10 @@ impl RunFile {
             return Err(Error::in_file(path, "another command is writing this run", help));
         }
         let foreign = || Error::in_file(path, "the file is there already, and is no language model's run", ELSEWHERE);
-        let (mut earlier, mut conflict) = (Earlier::default(), None);
+        let (mut earlier, mut saved) = (Earlier::default(), None);
         let (length, torn) = lines::read(&file, path, |number, line| {
             if number == 1 {
-                conflict = header.conflict(&Header::read(line).ok_or_else(foreign)?);
+                saved = Some(Header::read(line).ok_or_else(foreign)?);
             } else if !line.trim_ascii().is_empty() {
                 earlier.add(serde_json::from_slice(line).map_err(|_| {
                     let help = "delete that line, and its sample is asked again";
@@ -96,6 +105,7 @@ impl RunFile {
         if length == 0 && !torn.iter().zip(HEADER_START).all(|(found, wanted)| found == wanted) {
             return Err(foreign());
         }
+        let conflict = saved.as_ref().and_then(|saved| header.conflict(saved)).or_else(|| earlier.surplus(ids));
         // Failed calls alone are worth nothing, and the new settings may be their remedy.
         if let Some(conflict) = conflict.as_ref().filter(|_| !earlier.answers.is_empty()) {
             let help = format!("go on with the same settings, or {ELSEWHERE}");
@@ -105,7 +115,9 @@ impl RunFile {
         lines::cut(&mut file, if is_new { 0 } else { length }).map_err(Error::writing(path))?;
         if is_new {
             earlier = Earlier::default();
-            write_run_header_for(&mut file, &header.name, header.task, &header.about).map_err(Error::writing(path))?;
+            header.write(&mut file).map_err(Error::writing(path))?;
+        } else if let Some(repriced) = saved.and_then(|saved| header.repriced(saved)) {
+            file = reprice(&file, &repriced, settings).map_err(Error::writing(path))?;
         }
         Ok((Self { path: path.into(), file: Mutex::new(file), is_new }, earlier))
     }
@@ -119,6 +131,35 @@ impl RunFile {
     }
 
     pub fn discard(self) -> Result<(), Error> {
-        std::fs::remove_file(&self.path).map_err(Error::writing(&self.path))
+        fs::remove_file(&self.path).map_err(Error::writing(&self.path))
     }
+}
+
+/// Writes the run anew under `header`, with a cost for each prediction that had none. The new file takes the old one's
+/// place only once it is whole.
+fn reprice(mut old: &File, header: &Header, settings: &Settings) -> io::Result<File> {
+    let path = fs::canonicalize(&settings.out)?;
+    let draft = path.with_added_extension("repriced");
+    let new = File::create(&draft)?;
+    // As in `open`, there may be no locks.
+    _ = new.try_lock();
+    _ = new.set_permissions(old.metadata()?.permissions());
+    let mut out = BufWriter::new(new);
+    header.write(&mut out)?;
+    old.rewind()?;
+    for line in BufReader::new(old).lines().skip(1) {
+        let line = line?;
+        let unpriced = serde_json::from_str::<Usage>(&line).ok().filter(|usage| usage.cost_usd.is_none());
+        match unpriced.and_then(|usage| settings.priced(usage).cost_usd) {
+            Some(cost) => {
+                let mut prediction: Extra = serde_json::from_str(&line)?;
+                prediction.insert("cost_usd".into(), Json::of_own(&cost));
+                write_line(&mut out, &prediction)?;
+            }
+            None => writeln!(out, "{line}")?,
+        }
+    }
+    let new = out.into_inner()?;
+    new.sync_all()?;
+    fs::rename(draft, path).map(|()| new)
 }

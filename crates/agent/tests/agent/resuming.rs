@@ -93,6 +93,30 @@ fn a_higher_limit_asks_only_what_is_new() {
 }
 
 #[test]
+fn a_limit_that_leaves_out_answered_samples_is_refused() {
+    let (job, mock) = (Job::shop().with(|it| it.limit = Some(15)), Mock::always(says(NO_CHANGE)));
+    job.run(&mock);
+    let (text, job) = (job.text(), job.with(|it| it.limit = Some(5)));
+    assert_says(&job.fail(&mock), "it has 10 samples that this --limit leaves out");
+    assert_eq!((job.text(), mock.requests()), (text, 15));
+}
+
+#[test]
+fn prices_that_come_later_are_written_to_the_run() {
+    let (job, mock) = (Job::shop().with(|it| it.limit = Some(5)), Mock::always(says(NO_CHANGE)));
+    let costs = |job: &Job| Vec::from_iter(job.predictions().iter().map(|it| it.usage.cost_usd));
+    job.run(&mock);
+    let job = job.priced().with(|it| it.limit = Some(10));
+    assert_eq!((job.run(&mock).progress.cost_usd, costs(&job)), (Some(10.0), vec![Some(1.0); 10]));
+    assert_eq!([&job.about().tags["input_price"], &job.about().tags["output_price"]], ["500", "5000"]);
+
+    let job = job.with(|it| (it.limit, it.input_price, it.output_price) = (Some(15), Some(1000.0), Some(10000.0)));
+    assert_eq!(job.run(&mock).progress.cost_usd, Some(20.0));
+    assert_eq!(costs(&job), [vec![Some(1.0); 10], vec![Some(2.0); 5]].concat());
+    assert_eq!((&*job.about().tags["input_price"], job.about().model.as_deref()), ("1000", Some("tiny")));
+}
+
+#[test]
 fn the_cost_limit_holds_across_commands() {
     let (job, mock) = (Job::shop().priced().with(|it| it.max_cost = Some(2.5)), Mock::always(says(NO_CHANGE)));
     for _ in 0..2 {
