@@ -106,17 +106,15 @@ impl Args {
                 Options::default().max_bytes,
             )
         };
-        let outcome = import_as(self.name.clone());
-        // A run that went on after failures, or with a higher limit, has other content than the one imported before.
-        let (Some(own), Err(_), None) = (header_of(&self.out).and_then(|header| header.run_name), &outcome, &self.name)
-        else {
-            return outcome;
-        };
+        let own = header_of(&self.out).and_then(|header| header.run_name);
+        let (None, Some(own)) = (&self.name, own) else { return import_as(self.name.clone()) };
         let client = context.client()?;
-        let is_taken = |name: &String| client.run(benchmark, name).is_ok();
-        match (2..).map(|number| format!("{own} ({number})")).find(|name| !is_taken(name)).filter(|_| is_taken(&own)) {
-            Some(free) => import_as(Some(free)),
-            None => outcome,
+        let name = |number: usize| if number == 1 { own.clone() } else { format!("{own} ({number})") };
+        let taken = (1..).take_while(|&number| client.run(benchmark, &name(number)).is_ok()).count();
+        // Only an import can tell whether this is the latest run again, or one that went on or has another limit.
+        match (taken > 0).then(|| import_as(Some(name(taken)))) {
+            None | Some(Err(Failure::Error { is_bad_input: true, .. })) => import_as(Some(name(taken + 1))),
+            Some(outcome) => outcome,
         }
     }
 }

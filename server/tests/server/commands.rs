@@ -185,6 +185,8 @@ fn a_gym_goes_from_generation_to_a_leaderboard() {
             .text
             .contains("rules (2)")
     );
+    let again = app.shell("predict --gym g --method rules --limit 5 --out rules.jsonl --import b").expect(0);
+    assert!(again.text.contains(r#"Already imported run "rules (2)""#));
     let leaderboard = app.ask("b/leaderboard");
     assert_eq!(
         json!([leaderboard["simulated"], leaderboard["runs"][0]["name"], leaderboard["runs"][1]["answered"]]),
