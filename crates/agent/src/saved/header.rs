@@ -39,7 +39,7 @@ impl Header {
         let tags = [
             (PROMPT, Some(format!("{:016x}", xxh3_64(wording.as_bytes())))),
             (SAMPLES, Some(format!("{:016x}", plan.fingerprint))),
-            ("server", Some(endpoint.host().into())),
+            ("endpoint", Some(endpoint.host().into())),
             ("seed", Some(settings.seed.to_string())),
             ("budget", (*method == Method::DiscoveryAgent).then(|| settings.budget.to_string())),
             ("temperature", settings.temperature.map(|it| it.to_string())),

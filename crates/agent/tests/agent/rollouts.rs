@@ -24,6 +24,7 @@ fn a_run_is_native_and_says_how_it_was_made() {
     let (about, first, request) = (job.about(), &job.predictions()[0], &mock.seen()[0]);
     assert_eq!((about.model.as_deref(), about.rollout), (Some("tiny"), Some(Rollout::Free)));
     assert_eq!([&about.tags["temperature"], &about.tags["max_tokens"]], ["0.5", "300"]);
+    assert!(about.tags["endpoint"].starts_with("127.0.0.1"));
     assert_eq!(first.changes, [cascadeboard_model::Change::new("t", "f", "", "1")]);
     assert_eq!((first.usage.input_tokens, first.usage.cost_usd), (Some(1000), Some(1.0)));
     assert_eq!((&*request.url, &request.authorization), ("/v1/chat/completions", &Some(format!("Bearer {KEY}"))));

@@ -30,7 +30,7 @@ impl<'w> Source<'w> for NoRules {
 
 impl<'w> Source<'w> for Configuration<'w> {
     fn rules(&mut self, table: &str, operation: Operation) -> Vec<&'w Rule> {
-        let rules = self.business_rules.iter().copied().chain(self.slas.iter().flat_map(Sla::rules));
+        let rules = self.rules.iter().copied().chain(self.slas.iter().flat_map(Sla::rules));
         rules.filter(|rule| rule.watches(table, operation)).collect()
     }
 }

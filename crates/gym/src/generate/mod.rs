@@ -121,7 +121,7 @@ pub fn generate(dir: &Path, options: &GenerateOptions) -> Result<Generated, Erro
     let by_split = benchmark.chunk_by(|one, next| one.split == next.split);
     Ok(Generated {
         worlds: members.len(),
-        rules: members.iter().map(|member| member.world.configuration().business_rules.len()).sum(),
+        rules: members.iter().map(|member| member.world.configuration().rules.len()).sum(),
         transitions: transitions(&benchmark),
         trajectories: benchmark.len(),
         changes: tiers.iter().sum(),

@@ -52,11 +52,12 @@ impl Method {
             Self::Causal => Some(("interventions", options.interventions)),
             _ => queries.then_some(("budget", options.budget)),
         };
+        let budget = budget.map(|(name, size)| (name.into(), size.to_compact_string()));
         RunAbout {
             method: Some(self.key().into()),
             rollout: Some(if queries && options.budget > 0 { Rollout::TeacherForced } else { Rollout::Free }),
             description: self.description().into(),
-            tags: budget.into_iter().map(|(name, size)| (name.into(), size.to_compact_string())).collect(),
+            tags: budget.into_iter().chain([("seed".into(), options.seed.to_compact_string())]).collect(),
             ..RunAbout::default()
         }
     }

@@ -86,7 +86,7 @@ impl World {
 
     pub fn configuration(&self) -> Configuration<'_> {
         Configuration {
-            business_rules: self.rules.iter().filter(|rule| rule.active).collect(),
+            rules: self.rules.iter().filter(|rule| rule.active).collect(),
             slas: &self.slas,
             depth_limit: self.depth_limit,
         }
@@ -96,7 +96,7 @@ impl World {
 /// All that an administrator can see of a world's behaviour, whatever the access rules. It serialises as in the file.
 #[derive(Debug, Clone, Serialize)]
 pub struct Configuration<'w> {
-    pub business_rules: Vec<&'w Rule>,
+    pub rules: Vec<&'w Rule>,
     pub slas: &'w [Sla],
     pub depth_limit: u32,
 }

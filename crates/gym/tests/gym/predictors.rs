@@ -142,7 +142,8 @@ fn a_run_says_whose_state_it_went_on_from() {
         (Method::Rules, "rules", "free"),
         (Method::Hybrid, "hybrid", "teacher_forced"),
     ] {
-        let header = &gym.run(method, &PredictOptions::default())[0]["run"];
+        let header = &gym.run(method, &PredictOptions { seed: 7, ..PredictOptions::default() })[0]["run"];
+        assert_eq!(header["tags"]["seed"], "7");
         assert_eq!(["name", "method", "rollout"].map(|key| text(header, key)), [name, name, rollout]);
     }
 }

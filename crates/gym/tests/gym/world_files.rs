@@ -117,3 +117,10 @@ fn a_benchmark_with_a_step_missing_is_refused_at_its_line() {
     let error = Gym::open(&gym.path("")).err().unwrap().to_string();
     assert!(error.ends_with("benchmark.jsonl line 3: step 3 stands where step 2 should"), "{error}");
 }
+
+#[test]
+fn a_configuration_has_the_keys_of_the_file() {
+    let shown = serde_json::json!(world(SHOP).configuration());
+    let keys: BTreeSet<_> = shown.as_object().unwrap().keys().map(String::as_str).collect();
+    assert_eq!(keys, ["depth_limit", "rules", "slas"].into());
+}
