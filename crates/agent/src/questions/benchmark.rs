@@ -65,8 +65,9 @@ pub fn plan<'s>(name: &str, task: Task, samples: &'s [Sample], settings: &Settin
     if !runs_free {
         drawn = drawn.into_iter().flatten().map(std::slice::from_ref).collect();
     }
-    let sequence =
-        |steps: &[&'s Sample]| Box::new(Steps { remaining: steps.to_vec().into(), show: show.clone(), history: Vec::new() }) as _;
+    let sequence = |steps: &[&'s Sample]| {
+        Box::new(Steps { remaining: steps.to_vec().into(), show: show.clone(), history: Vec::new() }) as _
+    };
     let sequences = drawn.into_iter().map(sequence).collect();
     Ok(Plan { prompt_file, placeholders, form, rollout, fingerprint: fingerprint(samples), sequences })
 }

@@ -54,6 +54,7 @@ fn the_fine_tuning_example_asks_as_the_training_examples_do() {
     cascadeboard_gym::Gym::open(&job.path("")).unwrap().export_training(&mut examples).unwrap();
     let example: Value = serde_json::Deserializer::from_slice(&examples).into_iter().next().unwrap().unwrap();
     let sample = job.truth().remove(0);
-    let question = format!("World: shop\nState: {}\nAction: {}", sample.state.unwrap().text(), sample.action.unwrap().text());
+    let question =
+        format!("World: shop\nState: {}\nAction: {}", sample.state.unwrap().text(), sample.action.unwrap().text());
     assert_eq!(mock.seen()[0].body["messages"], json!([example["messages"][0], {"role": "user", "content": question}]));
 }

@@ -95,7 +95,10 @@ fn prediction(sample: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Pr
     let reply = Reply {
         prose: completion.unwrap_or_else(|| prose(choice.get("message").get("content"), attachments)),
         calls: Vec::new(),
-        truncated: matches!(choice.get("stop_reason").text().as_str(), "max_tokens" | "model_length" | "content_filter"),
+        truncated: matches!(
+            choice.get("stop_reason").text().as_str(),
+            "max_tokens" | "model_length" | "content_filter"
+        ),
         error: reply::message(sample.get("error")).or_else(|| reply::message(output.get("error"))),
     };
     let answer = match asked.task {

@@ -23,11 +23,7 @@ impl Reply {
         // What looks whole in a stopped reply may be a draft, or a call that the provider closed.
         let error = self.error.or_else(|| self.truncated.then(|| NoAnswer::CutOff.to_string()));
         if error.is_some() {
-            return Prediction {
-                error,
-                output: Some(whole).filter(|text| !text.is_empty()),
-                ..Prediction::default()
-            };
+            return Prediction { error, output: Some(whole).filter(|text| !text.is_empty()), ..Prediction::default() };
         }
         let is_attempt = |call: &String| !matches!(asked.check(call), Err(NoAnswer::NotFound | NoAnswer::Empty));
         let mut attempts: Vec<_> = self.calls.into_iter().filter(is_attempt).collect();

@@ -14,7 +14,17 @@ use crate::{Fault, Options, fault::Flaw};
 pub const TITLE_ROWS: usize = 30;
 
 /// A later row is a header if it names the first four of these that the header did. No row of values does that.
-const TELLING: [Role; 9] = [Role::Field, Role::Table, Role::New, Role::Id, Role::Output, Role::Action, Role::Violations, Role::Label, Role::Score];
+const TELLING: [Role; 9] = [
+    Role::Field,
+    Role::Table,
+    Role::New,
+    Role::Id,
+    Role::Output,
+    Role::Action,
+    Role::Violations,
+    Role::Label,
+    Role::Score,
+];
 
 const ABOVE_HEADER: &str = "a row above the header was left out";
 const LONE_ID: &str = "a line holds an id and no other cell, and was read as a sample with no changes";

@@ -178,7 +178,9 @@ fn a_sample_s_rows_must_agree_on_its_answer_and_its_tags() {
 
 #[test]
 fn joined_files_are_each_read_by_their_own_header() {
-    for second in ["id,table,field,new,old\nb,t,f,2,1\n", "\u{feff}New Value,note,Old,fieldname,Table,Sample\n2,,1,f,t,b\n"] {
+    for second in
+        ["id,table,field,new,old\nb,t,f,2,1\n", "\u{feff}New Value,note,Old,fieldname,Table,Sample\n2,,1,f,t,b\n"]
+    {
         assert_eq!(rows(&format!("a,t,f,1,2\n{second}")).benchmark().brief(), ["a [t.f:1>2]", "b [t.f:1>2]"]);
     }
     assert_eq!(rows("a,t,new,table,field\n").benchmark().brief(), ["a [t.new:table>field]"]);

@@ -83,7 +83,8 @@ fn a_call_keeps_its_parameters_under_any_usual_name() {
 #[test]
 fn violations_one_after_another_are_one_answer() {
     let [one, two] = [r#"{"step":1,"policy":"p"}"#, r#"{"step":2,"policy":"q"}"#];
-    for text in [format!("{one}\n{two}"), format!("{one}, {two}"), format!("Broken:\n1. {one}\n2. {two}\nThat is all.")] {
+    for text in [format!("{one}\n{two}"), format!("{one}, {two}"), format!("Broken:\n1. {one}\n2. {two}\nThat is all.")]
+    {
         assert_eq!(read(Task::Constraint, &text), format!("[{one},{two}]"));
     }
     for text in [format!("{one}\nNo, rather:\n{two}"), format!("{one}\n[{two}]"), format!("[{one}]\n{two}")] {

@@ -61,7 +61,9 @@ pub fn assemble(options: &GenerateOptions) -> Result<Vec<Member>, Error> {
 fn read_all(folder: &Path, confounded: bool) -> Result<Vec<Invention>, Error> {
     let help = "--from takes a folder with one NAME.json for each world, such as examples/gym/worlds";
     let mut paths = world_files(folder).map_err(|error| Error::in_file(folder, error.to_string(), help))?;
-    paths.sort_by_cached_key(|path| world_name(path).rsplit_once('-').and_then(|(_, number)| number.parse::<u64>().ok()));
+    paths.sort_by_cached_key(|path| {
+        world_name(path).rsplit_once('-').and_then(|(_, number)| number.parse::<u64>().ok())
+    });
     if paths.is_empty() {
         return Err(Error::in_file(folder, "there is no world file here", help));
     }

@@ -86,7 +86,8 @@ pub fn generate(dir: &Path, options: &GenerateOptions) -> Result<Generated, Erro
     let members = cast::assemble(options)?;
 
     let mut own = OwnWorlds::of(dir);
-    let in_place = options.from.as_ref().is_some_and(|from| fs::canonicalize(from).ok() == fs::canonicalize(&worlds).ok());
+    let in_place =
+        options.from.as_ref().is_some_and(|from| fs::canonicalize(from).ok() == fs::canonicalize(&worlds).ok());
     if !in_place {
         own.remove_all()?;
     }

@@ -52,7 +52,8 @@ impl<'d> OwnWorlds<'d> {
         }
         for path in &paths {
             if self.checksums.get(&self.key(path)) != Some(&checksum(path)?) {
-                let help = format!("pass --from {} to generate from it, give another --out, or move it", worlds.display());
+                let help =
+                    format!("pass --from {} to generate from it, give another --out, or move it", worlds.display());
                 return Err(Error::in_file(path, "this world was edited or added, and would be lost", help));
             }
         }

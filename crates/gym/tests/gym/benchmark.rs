@@ -126,7 +126,8 @@ fn every_rules_change_has_an_earlier_cause_and_starts_from_the_state() {
 #[test]
 fn a_confounded_gym_shares_no_id_with_a_plain_one() {
     let ids = |confounded| -> BTreeSet<String> {
-        let gym = TestGym::new(GenerateOptions { worlds: 1, transitions: 50, confounded, ..GenerateOptions::default() });
+        let gym =
+            TestGym::new(GenerateOptions { worlds: 1, transitions: 50, confounded, ..GenerateOptions::default() });
         gym.benchmark().iter().map(|sample| text(sample, "id").into()).collect()
     };
     assert!(ids(true).is_disjoint(&ids(false)));

@@ -23,7 +23,10 @@ fn a_users_own_samples_are_left_alone() {
             let dir = TempDir::new().unwrap();
             fs::write(dir.path().join(file), text).unwrap();
             let error = generate(dir.path(), &small(1)).unwrap_err();
-            assert!(error.is_bad_input() && error.to_string().contains(&format!("{file}: this is not a gym's")), "{error}");
+            assert!(
+                error.is_bad_input() && error.to_string().contains(&format!("{file}: this is not a gym's")),
+                "{error}"
+            );
             assert_eq!(fs::read_to_string(dir.path().join(file)).unwrap(), text);
             assert_eq!(fs::read_dir(dir.path()).unwrap().count(), 1);
         }
@@ -43,7 +46,10 @@ fn an_edited_or_added_world_is_never_lost() {
         for _ in 0..2 {
             for options in [small(1), from(&elsewhere)] {
                 let error = again(&gym, options).unwrap_err();
-                assert!(error.is_bad_input() && error.to_string().contains(&format!("{file}: this world was")), "{error}");
+                assert!(
+                    error.is_bad_input() && error.to_string().contains(&format!("{file}: this world was")),
+                    "{error}"
+                );
                 assert_eq!(gym.benchmark().len(), 5);
             }
             again(&gym, from(&gym)).unwrap();
