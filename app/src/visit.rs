@@ -135,11 +135,16 @@ impl<'a> Visit<'a> {
 
     /// The samples behind a figure of `run`.
     pub fn samples_of(&self, run: &RunRef, changes: Changes) -> String {
-        // Under `common` the other runs decide which samples there are, so they stay, behind this one.
+        self.samples_behind(run.ordinal.map(|_| run.id.as_str()).as_slice(), changes)
+    }
+
+    /// The samples behind a figure of these runs, or of the view's if there are none.
+    pub fn samples_behind(&self, runs: &[&str], changes: Changes) -> String {
+        // Under `common` the other runs decide which samples there are, so they stay, behind these.
         let key = if self.view.common { "focus" } else { "run" };
         let mut params = self.view.params().without("baselines");
-        if run.ordinal.is_some() {
-            params = params.with(key, &run.id);
+        if !runs.is_empty() {
+            params = params.with_all(key, runs.iter().copied());
         }
         // A tag narrows the view further, unless it is another value of a tag that the view has.
         let (tags, others): (Vec<_>, Vec<_>) = changes.iter().copied().partition(|(key, _)| *key == "tag");
@@ -150,6 +155,11 @@ impl<'a> Visit<'a> {
             params = params.with_all("tag", kept.into_iter().chain([tag.into()]));
         }
         self.at(Page::Samples.key(), &changed(params, &others))
+    }
+
+    /// A sentence about links or controls, which a report lacks.
+    pub fn hint<'t>(&self, text: &'t str) -> &'t str {
+        if self.medium == Medium::Site { text } else { "" }
     }
 
     /// A link on the site, and plain text in a report.

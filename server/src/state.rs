@@ -12,7 +12,7 @@ use cascadeboard_formats::Options;
 use cascadeboard_model::{Params, View};
 
 use crate::{
-    access::{Admission, Gate},
+    access::{Admission, Door},
     operations::{metrics::Metrics, turns::Turns},
     problem::Problem,
     site,
@@ -24,7 +24,7 @@ pub struct AppState {
     pub board: Arc<Board>,
     pub admission: Admission,
     pub(crate) viewer: Viewer,
-    pub(crate) gate: Arc<Gate>,
+    pub(crate) door: Arc<Door>,
     pub(crate) metrics: Arc<Metrics>,
     pub(crate) turns: Arc<Turns>,
     pub(crate) site: Arc<Site>,
@@ -37,7 +37,7 @@ impl AppState {
         let site = Arc::new(site::describe(board.urls.clone()));
         let board = Arc::new(board);
         Self {
-            gate: Arc::new(Gate::new(board.clone())),
+            door: Arc::new(Door::new(board.clone())),
             board,
             admission: Admission::default(),
             viewer: Viewer::Owner,
@@ -107,6 +107,11 @@ impl Asked {
 
     pub fn scope(&self) -> Result<Scope> {
         self.board().scope(&self.benchmark()?, &View::parse(&self.params)?)
+    }
+
+    pub fn focused_scope(&self) -> Result<Scope> {
+        let focus: Vec<_> = self.params.all("focus").collect();
+        self.board().scope_focused(&self.benchmark()?, &View::parse(&self.params)?, &focus)
     }
 
     /// The scope for a question about just these runs.

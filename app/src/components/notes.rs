@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use super::{Card, hidden_fields, run_name, text_area, text_field};
 use crate::{
     visit::Visit,
-    words::{moment, shown, shown_lines},
+    words::{moment, shortened, shown, shown_lines},
 };
 
 /// With a sample: all the notes on it. With a run alone: all the notes on it and on its predictions.
@@ -17,13 +17,25 @@ pub fn notes(visit: &Visit, run: Option<&str>, sample: Option<&str>) -> AnyView 
     };
     let notes: Vec<_> =
         visit.benchmark.notes().filter(belongs).map(|note| entry(visit, note, sample.is_some())).collect();
-    let subject = [("run", run.unwrap_or_default()), ("sample", sample.unwrap_or_default())];
+    // On a sample the writer chooses whether the note is about a run too, which decides who a share link shows it to.
+    let about = run.and_then(|run| visit.benchmark.find_run(run)).filter(|_| sample.is_some()).map(|run| {
+        let (id, label) = (run.id.clone(), format!("{}'s prediction", shortened(&run.name, 40)));
+        view! {
+            <label class="field">
+                <span>"About"</span>
+                <select name="run"><option value=id>{label}</option><option value="">"the sample itself"</option></select>
+            </label>
+        }
+    });
+    let subject =
+        [("run", run.filter(|_| about.is_none()).unwrap_or_default()), ("sample", sample.unwrap_or_default())];
     let form = visit.on_site(|| {
         view! {
             <form class="grid gap-3 p-4" method="post" action=visit.at("notes", &Params::default()) aria-label="Add a note">
                 {hidden_fields(&subject.into_iter().collect::<Params>().with("back", visit.here(&[]) + "#notes"))}
                 {text_area("Note", "text", "", 2)}
                 <div class="flex flex-wrap items-end gap-3">
+                    {about}
                     {text_field("Labels", "labels", "", "bad truth, look again", false)}
                     {text_field("Your name", "author", "", "", true)}
                     <button class="button">"Add note"</button>

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cascadeboard_board::{Result, RunRef};
+use cascadeboard_board::{Result, RunRef, questions::SampleQuery};
 use cascadeboard_model::{Filter, Keyword, Params, RunFilter, Task, count};
 use leptos::prelude::*;
 
@@ -38,6 +38,12 @@ pub enum Control {
 }
 
 impl Control {
+    const COMMON: Self = Self::Switch {
+        name: "common",
+        label: "Common samples",
+        help: "Keep only the samples that every chosen run has scored.",
+    };
+
     /// The option that is chosen is the one in the URL, or else the first, which must be the default.
     pub fn select<V: Into<String>, L: Into<String>>(
         visit: &Visit,
@@ -88,8 +94,7 @@ impl Control {
 
     /// The controls of a page that sets several runs side by side.
     pub fn of_runs(visit: &Visit, own: impl IntoIterator<Item = Self>) -> Vec<Self> {
-        let help = "Keep only the samples that every chosen run has scored.";
-        let rest = [Self::Runs, Self::Filters, Self::Switch { name: "common", label: "Common samples", help }];
+        let rest = [Self::Runs, Self::Filters, Self::COMMON];
         own.into_iter().chain(Self::scoring(visit)).chain(rest).collect()
     }
 
@@ -115,9 +120,14 @@ impl Control {
     }
 }
 
-pub fn toolbar(visit: &Visit, controls: Vec<Control>) -> Result<AnyView> {
+pub fn toolbar(visit: &Visit, mut controls: Vec<Control>) -> Result<AnyView> {
     if controls.is_empty() {
         return Ok(().into_any());
+    }
+    // The tabs carry it to pages that have no switch of their own, where it would narrow the samples unseen.
+    let has = |name| controls.iter().any(|control| control.names().contains(&name));
+    if visit.view.common && has(Filter::Split.key()) && !has("common") {
+        controls.push(Control::COMMON);
     }
     // A new choice starts a list from its first page.
     let carried = controls.iter().flat_map(Control::names).chain(["after"]).fold(visit.params.clone(), Params::without);
@@ -260,9 +270,11 @@ fn popover(id: &'static str, summary: String, groups: Vec<AnyView>) -> AnyView {
 
 /// What narrows the page, each with a link that takes it away.
 fn chips(visit: &Visit) -> Option<AnyView> {
-    let of_list = ["tier", "error", "class", "retrieval", "table", "field", "rule", "truth", "predicted", "difference"];
+    // The others have controls of their own.
+    let narrows_a_list =
+        |key: &str| SampleQuery::keys().any(|own| own == key) && !["sort", "q", "status"].contains(&key);
     let narrows =
-        |key: &str| Filter::parse("", key).is_ok() || RunFilter::parse("", key).is_ok() || of_list.contains(&key);
+        |key: &str| Filter::parse("", key).is_ok() || RunFilter::parse("", key).is_ok() || narrows_a_list(key);
     let chip = |(key, value): (&str, &str)| {
         let rest: Params = visit.params.iter().filter(|pair| *pair != (key, value) && pair.0 != "after").collect();
         let text = format!("{}: {}", key.replace('_', " "), shortened(value, 60));

@@ -81,7 +81,9 @@ fn matrix(visit: &Visit, run: &RunClasses) -> Table {
         [Cell::code(&class.class)].into_iter().chain(columns.iter().map(at)).collect::<Vec<_>>()
     };
     Table::new("confusion", "Confusion matrix")
-        .captioned("A row is the truth and a column the prediction. A cell opens its samples.")
+        .captioned(
+            "A row is the truth and a column the prediction.".to_owned() + visit.hint(" A cell opens its samples."),
+        )
         .in_fixed_order()
         .columns(["Truth"])
         .columns(columns.iter().map(|column| column.map_or("failed call", String::as_str)))

@@ -172,17 +172,15 @@ struct Pair<'a> {
 }
 
 impl Pair<'_> {
-    /// A page about just these two runs.
-    fn to(&self, page: Page, changes: &[(&str, &str)]) -> String {
-        self.visit.to(page, &[&[("run", self.base.id.as_str()), ("run", &self.candidate.id)], changes].concat())
+    fn samples(&self, changes: &[(&str, &str)]) -> String {
+        self.visit.samples_behind(&[&self.base.id, &self.candidate.id], changes)
     }
 
     fn histogram(&self, detail: &ComparisonDetail) -> Plot {
         let mark = |(place, bin): (i32, &Bin)| {
             let [from, to] = [bin.from, bin.to].map(|end| words::signed(Some(end)));
             let range = if from == to { "no difference".into() } else { format!("{from} to {to}") };
-            let href = self
-                .to(Page::Samples, &[("sort", "disagreement"), ("difference", &format!("{}..{}", bin.from, bin.to))]);
+            let href = self.samples(&[("sort", "disagreement"), ("difference", &format!("{}..{}", bin.from, bin.to))]);
             Mark {
                 x: place.into(),
                 y: bin.samples as f64,
@@ -212,7 +210,16 @@ impl Pair<'_> {
         };
         let row = |mover: &Mover| {
             let side = if mover.difference < 0.0 { "-1..0" } else { "0..1" };
-            let href = self.to(Page::Diff, &[("sample", &mover.id), ("sort", "disagreement"), ("difference", side)]);
+            let href = self.visit.to(
+                Page::Diff,
+                &[
+                    ("run", &self.base.id),
+                    ("run", &self.candidate.id),
+                    ("sample", &mover.id),
+                    ("sort", "disagreement"),
+                    ("difference", side),
+                ],
+            );
             [
                 Cell::code(&mover.id).link(href).note(mover.tool.clone()),
                 score(mover.base, mover.statuses[0]),
@@ -236,7 +243,7 @@ impl Pair<'_> {
         let all = visit.wanted.is_some() || visit.params.get("slices") == Some("all");
         let row = |SliceDifference { by, key, difference, q, moved }: &SliceDifference| {
             let param = self.scope.slicing(by).map(|by| by.param(key)).ok();
-            let href = param.map(|(name, value)| self.to(Page::Samples, &[(name, &value), ("sort", "disagreement")]));
+            let href = param.map(|(name, value)| self.samples(&[(name, &value), ("sort", "disagreement")]));
             let gap = Cell::difference(difference.estimate);
             [
                 Cell::text(if by == "tier" && self.scope.tiers_inferred() { "tier (inferred)" } else { by }),
@@ -270,7 +277,7 @@ impl Pair<'_> {
         let right = if self.scope.metric == Metric::Strict { "exact" } else { "named" };
         let row = |Driver { table, field, samples, right, invented, effect }: &Driver| {
             let narrowed = [("table", table.as_str()), ("field", field), ("sort", "disagreement")];
-            let link = (*samples > 0).then(|| self.to(Page::Samples, &narrowed));
+            let link = (*samples > 0).then(|| self.samples(&narrowed));
             let counts = [*samples].into_iter().chain(*right).chain(*invented).map(Cell::count);
             let effect = Cell::number(Some(*effect), |_| format!("{effect:+.4}")).look(if *effect < 0.0 {
                 Look::Bad
@@ -284,13 +291,10 @@ impl Pair<'_> {
                 .collect::<Vec<_>>()
         };
         Table::new("fields", "Fields that drive the gap")
-            .captioned("Counts are of samples, by each run's first trial.")
+            .captioned("Those that moved most. Counts are of samples, by each run's first trial.")
             .columns(["Field".into(), "Changed in".into(), format!("Base {right}"), format!("Candidate {right}")])
             .columns(["Base invented", "Candidate invented"])
-            .explained(
-                "Effect on IoU",
-                "The field's share of the difference in IoU (table + field). The shares of all fields add up to it.",
-            )
+            .explained("Effect on IoU", "The field's share of the difference in IoU (table + field).")
             .rows(drivers.iter().map(row))
     }
 }

@@ -31,12 +31,11 @@ pub fn page(visit: &Visit) -> Result<Content> {
     let controls = Control::of_runs(visit, [Control::select(visit, "axis", "Against", "", options)]);
     let Some(axis) = costs.axis.filter(|_| !costs.runs.is_empty()) else {
         let advice = "Give each prediction any of the keys \"latency_ms\", \"input_tokens\", \"output_tokens\" and \"cost_usd\".";
-        return Ok(Content::unsupported(
-            "Cost",
-            "No run of this view says what its predictions cost.",
-            advice,
-            controls,
-        ));
+        let finding = match costs.axis.filter(|_| !costs.axes.is_empty()) {
+            Some(axis) => format!("No run of this view gives its {}.", names(axis).0.to_lowercase()),
+            None => "No run of this view says what its predictions cost.".into(),
+        };
+        return Ok(Content::unsupported("Cost", &finding, advice, controls));
     };
     let title = format!("{} against {}", costs.metric.label(), names(axis).0.to_lowercase());
     let caption = "The dashed line is the frontier: no ranked run is both cheaper and better than one on it.";
@@ -45,8 +44,9 @@ pub fn page(visit: &Visit) -> Result<Content> {
 }
 
 fn finding(costs: &Costs, axis: CostAxis) -> String {
-    let at =
-        |run: &CostPoint| format!("{} for {} {}", words::score(run.score.mean), words::amount(run.cost), names(axis).1);
+    let at = |run: &CostPoint| {
+        format!("{} for {} {}", words::score(run.score.mean), words::amount(run.amount), names(axis).1)
+    };
     let metric = costs.metric.label();
     match costs.runs.iter().filter(|run| run.frontier).collect::<Vec<_>>()[..] {
         [] => "No ranked run gives this figure, so there is no frontier.".into(),
@@ -67,9 +67,9 @@ fn plot(visit: &Visit, costs: &Costs, axis: CostAxis) -> Plot {
     let (name, unit) = names(axis);
     let mark = |run: &CostPoint| {
         Mark::of(
-            run.cost,
+            run.amount,
             &run.score,
-            format!("{}, {} {unit}", run.run.name, words::amount(run.cost)),
+            format!("{}, {} {unit}", run.run.name, words::amount(run.amount)),
             visit.samples_of(&run.run, &[]),
         )
     };
@@ -78,7 +78,7 @@ fn plot(visit: &Visit, costs: &Costs, axis: CostAxis) -> Plot {
     let points = frontier().chain(costs.runs.iter().filter(|run| !run.frontier));
     let mut series = vec![Series { run: None, marks: frontier().filter_map(mark).collect() }];
     series.extend(points.map(|run| Series { run: Some(run.run.clone()), marks: mark(run).into_iter().collect() }));
-    let x = Axis::up_to(format!("{name} of one prediction ({unit})"), costs.runs.last().map_or(1.0, |run| run.cost));
+    let x = Axis::up_to(format!("{name} of one prediction ({unit})"), costs.runs.last().map_or(1.0, |run| run.amount));
     Plot {
         size: Size::Full,
         style: Style::Points,

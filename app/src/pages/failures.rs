@@ -1,7 +1,7 @@
 //! What kinds of mistake does each run make?
 
 use cascadeboard_board::{
-    Page, Result,
+    DEEPEST, Page, Result,
     questions::{Failures, FieldCount, Mistakes, RunFailures},
 };
 use cascadeboard_model::{Keyword, count, grouped};
@@ -37,10 +37,11 @@ pub fn page(visit: &Visit) -> Result<Content> {
         return mistakes::page(visit, &scope, &wanted);
     }
     let failures = scope.failures()?;
-    let caption = "Each true (sample, table, field) is in one class, by the run's first trial. A segment opens its tables, fields and rules.";
+    let caption = "Each true (sample, table, field) is in one class, by the run's first trial.".to_owned()
+        + visit.hint(" A segment opens its tables, fields and rules.");
     let optional = |table: Table| (!table.rows.is_empty()).then(|| table.show(visit));
     let body = view! {
-        {chart(visit, &failures).show(visit, "failures", "What became of the true fields", &chart_caption(caption, failures.runs.len()), None)}
+        {chart(visit, &failures).show(visit, "failures", "What became of the true fields", &chart_caption(visit, &caption, failures.runs.len()), None)}
         {classes(visit, &failures).show(visit)}
         {optional(retrieval(visit, &failures))}
         {optional(depths(visit, &failures))}
@@ -61,7 +62,7 @@ fn finding(failures: &Failures) -> String {
         None if leader.true_fields == 0 => format!("{name} has no true field to predict in this view."),
         None => format!("{name} gets every one of {} exactly.", count(leader.true_fields, "true field")),
         Some(((class, &lost), _)) => format!(
-            "{name} gets {} of {} exactly; its commonest mistake is \"{}\", at {}.",
+            "{name} gets {} of {} exactly; its commonest mistake on them is \"{}\", at {}.",
             of(leader.classes[&FailureClass::Exact]),
             count(leader.true_fields, "true field"),
             class.label().to_lowercase(),
@@ -152,7 +153,10 @@ fn depths(visit: &Visit, failures: &Failures) -> Table {
     Table::new("depths", "Recall by cascade depth")
         .captioned("Depth is the number of causes between the action and a change.")
         .columns(["Run"])
-        .columns((0..=deepest).map(|depth| format!("Depth {depth}{}", if depth == 5 { " or more" } else { "" })))
+        .columns(
+            (0..=deepest)
+                .map(|depth| format!("Depth {depth}{}", if depth == usize::from(DEEPEST) { " or more" } else { "" })),
+        )
         .rows(failures.runs.iter().filter(|run| !run.depths.is_empty()).map(row))
 }
 
@@ -186,7 +190,7 @@ fn errors(visit: &Visit, failures: &Failures) -> Table {
     });
     Table::new("errors", "Failed calls by message")
         .captioned(if cut {
-            format!("The commonest {SHOWN} of {}. The downloads have all.", errors.len())
+            format!("The commonest {SHOWN} of {}.{}", errors.len(), visit.hint(" The downloads have all."))
         } else {
             String::new()
         })

@@ -1,6 +1,6 @@
 //! What surrounds every page of a benchmark: its name, the tabs, the finding and the toolbar.
 
-use cascadeboard_board::{Page, Result};
+use cascadeboard_board::{Page, Result, access::DEFAULT_SHARE_DAYS};
 use cascadeboard_model::{Params, count};
 use leptos::prelude::*;
 
@@ -92,8 +92,7 @@ fn link_fields(visit: &Visit) -> AnyView {
 }
 
 fn share(visit: &Visit) -> AnyView {
-    let lifetime =
-        |days: usize| view! { <option value=days * 24 * 3600 selected=days == 14>{count(days, "day")}</option> };
+    let lifetime = |days: usize| view! { <option value=days * 24 * 3600 selected=days == DEFAULT_SHARE_DAYS as usize>{count(days, "day")}</option> };
     let form = view! {
         <form class="grid gap-3" method="post" action=visit.at("shares", &Params::default())>
             {link_fields(visit)}

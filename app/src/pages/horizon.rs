@@ -45,7 +45,7 @@ pub fn page(visit: &Visit) -> Result<Content> {
             </Notice>
         }
     });
-    let caption = chart_caption("Bands are 95% intervals.", horizon.runs.len());
+    let caption = chart_caption(visit, "Bands are 95% intervals.", horizon.runs.len());
     let title = format!(
         "{} {}",
         scope.metric.label(),

@@ -189,7 +189,7 @@ fn preview(summary: &Summary) -> AnyView {
     let warnings = provenance.warnings.iter().map(|one| format!("{} ({})", one.message, count(one.count, "time")));
     let skipped = (provenance.skipped > 0)
         .then(|| format!("{} will be skipped:\n{}", count(provenance.skipped, "record"), summary.faults.join("\n")));
-    let known = (!summary.created)
+    let known = (!summary.new)
         .then(|| "The same content is already there under this name, so nothing new will be stored.".to_owned());
     let warning = |text: String| view! { <Notice tone=Tone::Warning><p class="whitespace-pre-line first-letter:uppercase">{shown_lines(&text)}</p></Notice> };
     let warnings: Vec<_> = known.into_iter().chain(skipped).chain(warnings).map(warning).collect();

@@ -2,7 +2,7 @@
 
 use cascadeboard_board::{
     Page, Result, Scope,
-    questions::{Mistakes, SampleQuery, Share},
+    questions::{Mistakes, NamedCount, SampleQuery},
 };
 use cascadeboard_model::{Keyword, count};
 use cascadeboard_score::FailureClass;
@@ -21,21 +21,18 @@ pub fn page(visit: &Visit, all: &Scope, wanted: &Mistakes) -> Result<Content> {
     let run = scope.runs().next().map_or(visit.params.get("focus").unwrap_or_default(), |run| &run.id);
     let breakdown = scope.breakdown(run, wanted)?;
     let scope = scope.with_runs([run]);
-    let narrowing = visit.params.only(&["class", "retrieval", "table", "field", "rule"]);
+    let narrowing = visit.params.only(&Mistakes::KEYS);
     let narrowing: Vec<_> = narrowing.iter().collect();
 
-    let shares = |name: &'static str, title: &str, key: &'static str, shares: &[Share]| {
-        let row = |share: &Share| {
+    let shares = |name: &'static str, title: &str, key: &'static str, shares: &[NamedCount]| {
+        let row = |share: &NamedCount| {
             let table = share.table.as_deref().map(|table| ("table", table));
             let own: Vec<_> = table.into_iter().chain([(key, share.name.as_str())]).collect();
             let kept = narrowing.iter().copied().filter(|(key, _)| !own.iter().any(|(own, _)| own == key));
             let to_samples = visit.samples_of(&breakdown.run, &kept.chain(own.iter().copied()).collect::<Vec<_>>());
             [
-                Cell::code(&share.name).note(share.table.clone()).link(if key == "field" {
-                    to_samples.clone()
-                } else {
-                    visit.here(&own)
-                }),
+                Cell::code(share.table.iter().chain([&share.name]).cloned().collect::<Vec<_>>().join("."))
+                    .link(if key == "field" { to_samples.clone() } else { visit.here(&own) }),
                 Cell::count(share.count).link(to_samples),
                 Cell::number(words::share(share.count, breakdown.total), words::percent),
             ]

@@ -90,7 +90,7 @@ pub fn of_benchmark(board: &Board, benchmark: Arc<Benchmark>, below: &str, param
     let below = run.as_ref().map_or(below.into(), |run| format!("runs/{}", run.id));
     let visit = Visit::new(board, benchmark, &below, params, Medium::Site)?;
 
-    let trial = (page == Page::Profile).then(|| profile::trial(&visit)).transpose()?;
+    let trial = (page == Page::Profile).then(|| board.trial_profile(&visit.params)).transpose()?;
     if visit.wanted.is_none()
         && let Readiness::Scoring { done, runs } =
             board.prepare(&visit.benchmark, &visit.view, trial.as_ref(), PATIENCE)?
@@ -141,11 +141,12 @@ fn charted<'a, T>(runs: &'a [T], baselines: &'a [T]) -> Vec<&'a T> {
 }
 
 /// `caption`, and that the chart leaves runs out if it does.
-fn chart_caption(caption: &str, runs: usize) -> String {
+fn chart_caption(visit: &Visit, caption: &str, runs: usize) -> String {
     if runs <= SHOWN_RUNS {
         return caption.into();
     }
-    format!("{caption} It shows the top {SHOWN_RUNS} of {}: pick others in the list of runs above.", count(runs, "run"))
+    let hint = visit.hint(" Pick others in the list of runs above.");
+    format!("{caption} It shows the top {SHOWN_RUNS} of {}.{hint}", count(runs, "run"))
 }
 
 /// Where the `index`th of `all` marks stands beside the others, within `width` around 0.

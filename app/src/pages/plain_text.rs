@@ -4,7 +4,7 @@ use cascadeboard_board::{
     Board, Page, Result, Scope,
     questions::{Comparison, Verdict},
 };
-use cascadeboard_model::{Keyword, Params, grouped};
+use cascadeboard_model::{Keyword, Params, count, grouped};
 
 use super::{compare, leaderboard, verdict};
 use crate::{
@@ -34,10 +34,11 @@ pub fn comparison_text(
     let (visit, metric) =
         (Visit::new(board, scope.benchmark.clone(), Page::Compare.key(), params, Medium::Report)?, scope.metric);
     let (table, difference) = (compare::summary(&visit, comparison), &comparison.metrics[&metric]);
-    let [better, worse, same] = [difference.better, difference.worse, difference.same].map(grouped);
+    let [better, worse, same] =
+        [count(difference.better, "sample"), grouped(difference.worse), grouped(difference.same)];
     let mut after = vec![
         format!(
-            "Better on {better} samples, worse on {worse}, the same on {same}. {}",
+            "Better on {better}, worse on {worse}, the same on {same}. {}",
             verdict::about_intervals(&difference.estimate)
         ),
         table.caption.clone(),

@@ -1,7 +1,7 @@
 //! What do the scores and ranks become without some tables and fields?
 
 use cascadeboard_board::{
-    NamedProfile, Page, Result, patterns_in,
+    NamedProfile, Page, Result,
     questions::{Leaderboard, Standing},
 };
 use cascadeboard_model::{Keyword, Params, count, grouped};
@@ -16,20 +16,8 @@ use crate::{
     words::{self, shown},
 };
 
-/// The profile that the page's own parameters describe, or else the view's.
-pub fn trial(visit: &Visit) -> Result<Profile> {
-    let (base, ignore) =
-        (visit.params.keyword("base")?, visit.params.all("ignore").flat_map(patterns_in).collect::<Vec<_>>());
-    let current = visit.board.profile(visit.view.profile_name())?;
-    Ok(if base.is_none() && ignore.is_empty() {
-        current
-    } else {
-        Profile { base: base.unwrap_or(current.base), ignore }
-    })
-}
-
 pub fn page(visit: &Visit) -> Result<Content> {
-    let trial = trial(visit)?;
+    let trial = visit.board.trial_profile(&visit.params)?;
     let before = visit.scope()?.leaderboard()?;
     let after = visit.board.trial_scope(&visit.benchmark, &visit.view, &trial)?.leaderboard()?;
     let is_changed = trial != visit.board.profile(visit.view.profile_name())?;
@@ -64,7 +52,8 @@ fn finding(before: &Leaderboard, after: &Leaderboard) -> String {
     let moved = after.runs.iter().filter(|run| counterpart(run, before).map(|was| was.rank) != Some(run.rank)).count();
     let [was, now] = [counterpart(leader, before), Some(leader)]
         .map(|run| words::score(run.and_then(|run| run.metrics[&after.metric].mean)));
-    let ranks = if moved == 0 { "no rank changes".into() } else { format!("{} change rank", count(moved, "run")) };
+    let ranks =
+        if moved == 0 { "no rank changes".into() } else { format!("the rank changes for {}", count(moved, "run")) };
     format!(
         "Under this profile {} is highest, its {} going from {was} to {now}, and {ranks}.",
         leader.run.name,

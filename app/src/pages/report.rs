@@ -48,6 +48,7 @@ pub fn report(board: &Board, benchmark: &Arc<Benchmark>, params: &Params, styles
 
     let (row, view) = (&benchmark.row, &overall.view);
     let filters = view.filters.iter().map(|(filter, value)| format!(" · {} {value}", filter.key())).collect::<String>();
+    let filters = filters + if view.common { " · only the samples that all runs scored" } else { "" };
     let (size, made) = (count(scope.sample_count(), "sample"), moment(&cascadeboard_board::now()));
     let subtitle = format!(
         "{size} · profile {} · failed calls: {}{filters} · written by cascadeboard on {made}",

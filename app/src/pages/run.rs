@@ -31,7 +31,7 @@ pub fn page(visit: &Visit, row: &RunRow) -> Result<Content> {
     let every_sample =
         visit.link(visit.samples_of(&standing.run, &[]), format!("All {}", count(worst.total, "sample")));
     let skipped =
-        format!("{} of its file could not be read, and were skipped.", count(row.provenance.skipped, "record"));
+        format!("The import skipped {} of its file that could not be read.", count(row.provenance.skipped, "record"));
     let body = view! {
         {row.archived.then(|| view! { <Notice>"This run is archived: it is left out of views that do not name it."</Notice> })}
         {(row.provenance.skipped > 0).then(|| view! { <Notice tone=Tone::Warning>{skipped}</Notice> })}
@@ -100,9 +100,10 @@ fn against_base(visit: &Visit, all: &Scope, leaderboard: &Leaderboard, row: &Run
     visit.settle("base", &base.id);
     let comparison = all.compare(&base.id, &row.id)?;
     let difference = &comparison.metrics[&all.metric];
-    let [better, worse, same] = [difference.better, difference.worse, difference.same].map(grouped);
+    let [better, worse, same] =
+        [count(difference.better, "sample"), grouped(difference.worse), grouped(difference.same)];
     let text = format!(
-        "{} It is better on {better} samples, worse on {worse} and the same on {same}. ",
+        "{} It is better on {better}, worse on {worse} and the same on {same}. ",
         compare::finding(&comparison, all.metric)
     );
     let link = visit.link(visit.to(Page::Compare, &[("base", &base.id), ("candidate", &row.id)]), "See what moved");

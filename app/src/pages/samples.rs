@@ -7,7 +7,7 @@ use cascadeboard_board::{
 use cascadeboard_model::{Keyword, Metric, Params, Task, count, grouped};
 use leptos::prelude::*;
 
-use super::Content;
+use super::{Content, diff::MOST_RUNS};
 use crate::{
     components::Control,
     table::{Cell, Look, Table},
@@ -17,12 +17,12 @@ use crate::{
 
 const PAGE_SIZE: usize = 50;
 
-/// The runs that order a list: the view's, or the one in `focus`, on the samples that the view's runs decide.
+/// The runs that order a list: the view's, or those in `focus`, on the samples that the view's runs decide.
 pub fn focused(visit: &Visit, scope: Scope) -> Result<Scope> {
-    Ok(match visit.params.get("focus") {
-        Some(key) => scope.with_runs([visit.board.run(&visit.benchmark, key)?.id.as_str()]),
-        None => scope,
-    })
+    match &visit.params.all("focus").collect::<Vec<_>>()[..] {
+        [] => Ok(scope),
+        focus => visit.board.scope_focused(&visit.benchmark, &scope.view, focus),
+    }
 }
 
 pub fn page(visit: &Visit) -> Result<Content> {
@@ -85,7 +85,7 @@ pub fn table(visit: &Visit, scope: &Scope, query: &SampleQuery, list: &SampleLis
     let runs: Vec<_> = scope.runs().take(SHOWN_RUNS).collect();
     // The diff page steps through this very list, so its links say how to make it again.
     let mut to_diff = visit.view.params();
-    to_diff.extend(visit.params.only(&SampleQuery::KEYS).iter().chain(visit.params.only(&["focus"]).iter()));
+    to_diff.extend(visit.params.only(&SampleQuery::keys().chain(["focus"]).collect::<Vec<_>>()).iter());
     let among = match (visit.below.strip_prefix("runs/"), &visit.view.runs[..]) {
         (Some(run), _) if !visit.view.common => vec![run.to_owned()],
         (_, []) => vec!["all".to_owned()],
@@ -98,8 +98,11 @@ pub fn table(visit: &Visit, scope: &Scope, query: &SampleQuery, list: &SampleLis
             &Params::with_all(to_diff.clone(), "run", runs.iter().copied()).with("sample", sample),
         )
     };
-    let side_by_side: Vec<_> =
-        runs.iter().take(if query.sort == Sort::Disagreement { 4 } else { 1 }).map(|run| run.id.as_str()).collect();
+    let side_by_side: Vec<_> = runs
+        .iter()
+        .take(if query.sort == Sort::Disagreement { MOST_RUNS } else { 1 })
+        .map(|run| run.id.as_str())
+        .collect();
 
     let row = |sample: &ListedSample| {
         let link = |runs: &[&str]| visit.wanted.is_none().then(|| diff(&sample.id, runs));
@@ -118,7 +121,7 @@ pub fn table(visit: &Visit, scope: &Scope, query: &SampleQuery, list: &SampleLis
             Cell::text(sample.labels.join(", ")),
             Cell::optional(sample.split.as_ref()),
             Cell::code(sample.tool.clone().unwrap_or_default()),
-            Cell::optional(sample.class.as_ref().filter(|_| scope.task() == Task::Label)),
+            Cell::optional(sample.truth.as_ref().filter(|_| scope.task() == Task::Label)),
             if has_changes { Cell::count(sample.changes as usize) } else { Cell::text("") },
             Cell::number(sample.mean.filter(|_| runs.len() > 1), words::score),
         ];

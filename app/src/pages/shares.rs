@@ -10,7 +10,7 @@ use leptos::prelude::*;
 use crate::{
     Document,
     components::{Card, post_button},
-    words::{listed, moment, shown},
+    words::{moment, shown},
 };
 
 /// `made` has an absolute address.
@@ -56,7 +56,7 @@ fn entry(board: &Board, share: &Share) -> AnyView {
                 <span class="badge">{state}</span>
                 <div class="ml-auto">{revoke}</div>
             </header>
-            <p>{shown(&listed(&share.runs))}</p>
+            <p>{shown(&share.runs.join(", "))}</p>
         </article>
     }
     .into_any()

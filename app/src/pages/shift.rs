@@ -16,6 +16,7 @@ use crate::{
     words,
 };
 
+const MOST_PAIRS: usize = 6;
 const TITLE: &str = "Shift";
 const ADVICE: &str =
     "Give each sample a \"split\" key, such as in_distribution or shift, or import the parts with --split NAME=PATH.";
@@ -46,8 +47,15 @@ pub fn page(visit: &Visit) -> Result<Content> {
             ),
         });
     };
-    let caption =
-        chart_caption("Each line runs from the reference to one split. Whiskers are 95% intervals.", shift.runs.len());
+    let caption = chart_caption(
+        visit,
+        "Each line runs from the reference to one split. Whiskers are 95% intervals.",
+        shift.runs.len(),
+    );
+    let caption = match shift.runs[0].splits.len().saturating_sub(1) {
+        ..=MOST_PAIRS => caption,
+        others => format!("{caption} It shows {MOST_PAIRS} of the {others} other splits, and the table has all."),
+    };
     let thinnest = shift.runs[0]
         .splits
         .iter()
@@ -82,17 +90,21 @@ fn finding(shift: &Shift, metric: Metric) -> String {
         .unwrap_or_default();
     let [from, to] = [&faller.splits[0], split].map(|split| words::score(split.metrics[&metric].mean));
     let (name, key, metric_name) = (&faller.run.name, &split.key, metric.label());
+    let among = if alike.len() < shift.runs.len() {
+        " That is among the runs scored on as many samples as the top one."
+    } else {
+        ""
+    };
     if split.gap.as_ref().and_then(|gap| gap[&metric].high).is_some_and(|high| high < 0.0) {
         let kept = words::percent(split.retention[&metric]);
-        format!("On {key}, {name} falls furthest, from {metric_name} {from} to {to}, keeping {kept}{best}.")
+        format!("On {key}, {name} falls furthest, from {metric_name} {from} to {to}, keeping {kept}{best}.{among}")
     } else {
-        format!("The lowest gap, {name}'s from {metric_name} {from} to {to} on {key}, is no clear fall{best}.")
+        format!("The lowest gap, {name}'s from {metric_name} {from} to {to} on {key}, is no clear fall{best}.{among}")
     }
 }
 
 /// One pair of columns for each split but the reference. `None` if there is no such split.
 pub fn plot(visit: &Visit, scope: &Scope, shift: &Shift, size: Size) -> Option<Plot> {
-    const MOST_PAIRS: usize = 6;
     let runs = charted(&shift.runs, &shift.baselines);
     let (reference, others) =
         runs.first()?.splits.split_first().filter(|(first, others)| first.gap.is_none() && !others.is_empty())?;

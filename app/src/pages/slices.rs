@@ -44,7 +44,7 @@ pub fn page(visit: &Visit) -> Result<Content> {
     let title = format!("{} by {noun}", scope.metric.label());
     let body = view! {
         {plot.map(|plot| plot.show(visit, "slices", &title, "Whiskers are 95% intervals.", None))}
-        {table(visit, &by, &slices, scope.metric, &noun).captioned(chart_caption("Darker is higher.", all.runs().len())).show(visit)}
+        {table(visit, &by, &slices, scope.metric, &noun).captioned(chart_caption(visit, "Darker is higher.", all.runs().len())).show(visit)}
     };
     Ok(Content::new("Slices", finding(&slices, scope.metric, &noun), controls, body))
 }
@@ -59,6 +59,10 @@ fn finding(slices: &Slices, metric: Metric, noun: &str) -> String {
             format!(
                 "Among slices by {noun} with {ENOUGH} samples or more, {name}'s {metric} runs from {low} on {worst} to {high} on {best}."
             )
+        }
+        Some(((_, same), _)) if leader.slices.iter().filter_map(|slice| score(&slice)).count() > 1 => {
+            let (name, metric, same) = (&leader.run.name, metric.label(), words::score(Some(same)));
+            format!("{name}'s {metric} is {same} on every slice by {noun} with {ENOUGH} samples or more.")
         }
         _ => format!("By {noun}, too few slices have {ENOUGH} scored samples to compare."),
     }

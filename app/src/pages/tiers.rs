@@ -42,6 +42,7 @@ pub fn page(visit: &Visit) -> Result<Content> {
         }
     });
     let caption = chart_caption(
+        visit,
         "Each bar is the mean over the samples that have that tier. Whiskers are 95% intervals.",
         tiers.runs.len(),
     );
@@ -67,7 +68,7 @@ fn finding(tiers: &Slices, metric: Metric) -> String {
     if weakest.key == strongest.key {
         return format!("{who} has {} {}.", metric.label(), within(weakest));
     }
-    format!("{who} falls from {} {} to {}.", metric.label(), within(strongest), within(weakest))
+    format!("{who} ranges from {} {} to {}.", metric.label(), within(strongest), within(weakest))
 }
 
 pub fn plot(visit: &Visit, scope: &Scope, tiers: &Slices, size: Size) -> Option<Plot> {

@@ -33,9 +33,10 @@ pub fn finding(leaderboard: &Leaderboard) -> String {
     let score = words::score(estimate.mean);
     let unbeaten: Vec<_> = ranked.iter().filter(|run| run.rank_range.is_some_and(|[best, _]| best == 1)).collect();
     match (ranked.len(), unbeaten.len()) {
-        (1, _) if leaderboard.runs.len() > 1 => {
-            "The runs were each scored on other samples, so they cannot be ranked against each other.".into()
-        }
+        (1, _) if leaderboard.runs.len() > 1 => format!(
+            "{name} has {metric} {score} ({}). No other run was scored on the same samples, so none is ranked with it.",
+            words::interval(&estimate)
+        ),
         (1, _) => format!("{name} has {metric} {score} ({}).", words::interval(&estimate)),
         _ if estimate.se.is_none() => {
             format!("{name} has the highest {metric}, {score}, on too few samples to tell runs apart.")

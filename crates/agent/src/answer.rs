@@ -40,7 +40,7 @@ impl AnswerForm {
                     "required": ["label"],
                     "additionalProperties": false,
                 });
-                Schema { name: "label", strict: true, schema: Json::of_own(&schema) }
+                Schema { name: "label", strict: true, schema: Json::of(&schema) }
             }
         }
     }

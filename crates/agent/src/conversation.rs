@@ -100,7 +100,7 @@ impl Interviewer<'_> {
             prediction.error = Some("the model called a tool when it had to answer".into());
         }
         let format = reply.response_format.as_ref();
-        prediction.extra.extend(format.map(|format| ("response_format".into(), Json::of_own(format))));
+        prediction.extra.extend(format.map(|format| ("response_format".into(), Json::of(format))));
         prediction
     }
 }

@@ -4,5 +4,5 @@ use cascadeboard_model::Json;
 use serde::Serialize;
 
 pub fn text(value: &impl Serialize) -> String {
-    Json::of_own(value).into()
+    Json::of(value).into()
 }

@@ -11,6 +11,7 @@ use tokio::runtime::Handle;
 use crate::{
     Error, ErrorKind, Result, Urls,
     data::{Blocks, Data},
+    scope::Remembered,
 };
 
 /// The store, for callers that block.
@@ -50,9 +51,14 @@ pub struct Benchmark {
     pub(crate) notes: Vec<store::Note>,
     /// What derives from the samples. They never change, so this passes from one snapshot to the next.
     pub(crate) data: Arc<Data>,
+    pub(crate) remembered: Remembered,
 }
 
 impl Benchmark {
+    pub(crate) fn new(row: BenchmarkRow, runs: Vec<RunRow>, notes: Vec<store::Note>, data: Arc<Data>) -> Self {
+        Self { row, runs, notes, data, remembered: Remembered::default() }
+    }
+
     /// By id, or else by name.
     pub fn find_run(&self, key: &str) -> Option<&RunRow> {
         self.runs.iter().find(|run| run.id == key).or_else(|| self.runs.iter().find(|run| *run.name == *key))
@@ -105,7 +111,7 @@ impl Board {
             let runs = runs.iter().filter(|run| run.benchmark == row.id).cloned().collect();
             let notes = notes.iter().filter(|note| note.benchmark == row.id).cloned().collect();
             data.forget(deletions.iter().map(|deletion| deletion.id.as_str()));
-            Arc::new(Benchmark { row, runs, notes, data })
+            Arc::new(Benchmark::new(row, runs, notes, data))
         });
         let benchmarks = benchmarks.collect();
         let profiles = profiles.into_iter().map(|row| Ok((row.name, serde_json::from_str(&row.definition)?)));

@@ -50,6 +50,11 @@ impl Error {
         store::Error::Spool(cause).into()
     }
 
+    /// Work in the background meets this when the program ends, and it is no fault.
+    pub fn is_shutdown(&self) -> bool {
+        matches!(self, Self::Store(error) if error.is_closed())
+    }
+
     pub fn kind(&self) -> ErrorKind {
         match self {
             Self::Said { kind, .. } => *kind,

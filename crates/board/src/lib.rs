@@ -21,7 +21,7 @@ mod urls;
 
 pub use board::{Benchmark, Board};
 pub use cascadeboard_store::{BenchmarkRow, RunRow, Store};
-pub use data::Status;
+pub use data::{DEEPEST, Status};
 pub use edit::{BenchmarkEdit, RunEdit};
 pub use error::{Error, ErrorKind, Refusal, Result};
 pub use ids::now;

@@ -39,7 +39,7 @@ impl Board {
             None => (Page::parse("page", &link.page)?.key().into(), Vec::new()),
         };
         // Names can be edited, so a link holds ids.
-        let run_keys = if page == Page::Profile.key() { &["run"][..] } else { &["run", "base", "candidate"] };
+        let run_keys = if page == Page::Profile.key() { &["run"][..] } else { &["run", "focus", "base", "candidate"] };
         for key in run_keys {
             let ids = params.all(key).map(id_of).collect::<Result<Vec<_>>>()?;
             subjects.extend(ids.clone());

@@ -1,6 +1,6 @@
 //! The two built-in profiles, and those that users save.
 
-use cascadeboard_model::{Keyword, UnknownValue, quoted};
+use cascadeboard_model::{Keyword, Params, UnknownValue, View, quoted};
 use cascadeboard_score::{BaseProfile, Lens, Profile};
 use cascadeboard_store::ProfileRow;
 use serde::{Deserialize, Serialize};
@@ -72,6 +72,17 @@ impl Board {
             None if self.has_moved_on(&seen) => self.profile(name),
             None => Err(UnknownValue::new("profile", name, all.iter().map(|named| &named.name)).into()),
         }
+    }
+
+    /// The profile that `base` and `ignore` describe, or else the view's. Without `base` it has the base of the view's.
+    pub fn trial_profile(&self, params: &Params) -> Result<Profile> {
+        let (base, ignore) = (params.keyword("base")?, params.all("ignore").flat_map(patterns_in).collect::<Vec<_>>());
+        let current = self.profile(View::parse(params)?.profile_name())?;
+        Ok(if base.is_none() && ignore.is_empty() {
+            current
+        } else {
+            Profile { base: base.unwrap_or(current.base), ignore }
+        })
     }
 
     /// Returns the profile as it is stored, and false if it was there already.

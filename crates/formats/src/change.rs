@@ -53,8 +53,7 @@ pub fn read_list(cursor: &mut Cursor, what: &str, side: Side) -> Result<Vec<Chan
             return Err(limits::too_many_changes());
         }
         if side == Side::Prediction
-            && let Some([table, field, old, new]) =
-                cursor.flat_with_keys([r#""table""#, r#""field""#, r#""old""#, r#""new""#])
+            && let Some([table, field, old, new]) = cursor.usual_change()
         {
             changes.push(Change::new(table, field, old, new));
             return Ok(());

@@ -33,14 +33,13 @@ impl Gym {
         let training = self.training()?;
         let mut out = BufWriter::new(out);
         for transition in &training {
-            let (state, action) =
-                (transition.state.as_ref().map_or("{}", Json::as_str), Json::of_own(&transition.action));
+            let (state, action) = (transition.state.as_ref().map_or("{}", Json::as_str), Json::of(&transition.action));
             // It names the world, since the same action does different things in each.
             let question = format!("World: {}\nState: {state}\nAction: {}", transition.world_name, action.as_str());
             let messages = [
                 Message { role: "system", content: INSTRUCTION.into() },
                 Message { role: "user", content: question },
-                Message { role: "assistant", content: Json::of_own(&Diff { changes: &transition.changes }).into() },
+                Message { role: "assistant", content: Json::of(&Diff { changes: &transition.changes }).into() },
             ];
             write_line(&mut out, &Conversation { messages }).map_err(Error::Output)?;
         }

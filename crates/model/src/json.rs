@@ -21,13 +21,9 @@ impl Json {
         Self(text)
     }
 
-    pub fn of(value: &impl Serialize) -> serde_json::Result<Self> {
-        serde_json::to_string(value).map(Self)
-    }
-
-    /// As [`Self::of`], for the product's own types. Their maps all have text for keys, so they cannot fail.
-    pub fn of_own(value: &impl Serialize) -> Self {
-        Self::of(value).expect("only a map with other keys than text fails to serialise")
+    /// For the product's own types. Their maps all have text for keys, so they cannot fail.
+    pub fn of(value: &impl Serialize) -> Self {
+        Self(serde_json::to_string(value).expect("only a map with other keys than text fails to serialise"))
     }
 
     pub fn as_str(&self) -> &str {

@@ -22,8 +22,11 @@ pub fn respell_value(value: &str) -> Cow<'_, str> {
     if is_decimal(value) {
         return Cow::Borrowed(value.trim_end_matches('0').trim_end_matches('.'));
     }
-    let plain = value.bytes().all(|byte| (b' '..=b'~').contains(&byte));
-    if plain && !value.contains("  ") {
+    // One pass with no early exit, since values are short and nearly all are plain.
+    let step = |(is_plain, before): (bool, u8), byte: u8| {
+        (is_plain & (b' '..=b'~').contains(&byte) & ([before, byte] != *b"  "), byte)
+    };
+    if value.bytes().fold((true, 0), step).0 {
         return Cow::Borrowed(value);
     }
     Cow::Owned(value.split_whitespace().collect::<Vec<_>>().join(" "))

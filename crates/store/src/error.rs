@@ -50,6 +50,11 @@ impl Error {
         Self::Damaged(cause.to_string())
     }
 
+    /// The store was closed, as it is when the program ends.
+    pub fn is_closed(&self) -> bool {
+        matches!(self, Self::Database(sqlx::Error::PoolClosed))
+    }
+
     pub(crate) fn is_full_disk(&self) -> bool {
         matches!(self, Self::Database(cause) if is_full_disk(cause))
     }

@@ -45,7 +45,7 @@ async fn admit(state: &mut AppState, request: &Parts) -> Result<(), Problem> {
     if route == Some("/healthz") && admission.is_exposed {
         return Ok(());
     }
-    let keyring = state.gate.keyring().await?;
+    let keyring = state.door.keyring().await?;
     if admission.asks_for_no_token(&keyring) {
         // On a network the server cannot know its own names unless it is told one.
         if !admission.is_exposed || !urls.origin().is_empty() {
@@ -89,17 +89,17 @@ async fn keys(state: &AppState, request: &Parts) -> Result<Vec<Key>, Problem> {
     // Other schemes are left alone, since a proxy may ask for a password of its own.
     let given = request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     if let Some((_, secret)) = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
-        let key = state.gate.find(secret.trim()).await?;
+        let key = state.door.find(secret.trim()).await?;
         return Ok(vec![key.ok_or_else(Problem::wrong_token)?]);
     }
     let named = |prefix| cookies::values(&request.headers, prefix);
     let secrets: Vec<_> = named(cookies::SESSION).chain(named(cookies::SHARE_PREFIX)).take(MOST_COOKIES).collect();
-    let keyring = state.gate.keyring().await?;
+    let keyring = state.door.keyring().await?;
     let mut keys: Vec<_> = secrets.iter().filter_map(|secret| keyring.find(secret)).collect();
     let has_session = keys.iter().any(|key| matches!(key, Key::Session(_)));
     if !has_session && let Some(unknown) = secrets.iter().find(|secret| keyring.find(secret).is_none()) {
         // A stale cookie must not keep its holder from what is open to all while the database is down.
-        keys.extend(state.gate.find(unknown).await.ok().flatten());
+        keys.extend(state.door.find(unknown).await.ok().flatten());
     }
     Ok(keys)
 }

@@ -2,12 +2,12 @@
 
 mod attempts;
 pub mod cookies;
-mod gate;
+mod door;
 mod guard;
 mod origin;
 pub mod policy;
 
 pub use attempts::Caller;
-pub use gate::{Admission, Gate};
+pub use door::{Admission, Door};
 pub use guard::guard;
 pub use origin::own_origin;

@@ -13,17 +13,13 @@ use tokio::runtime::Handle;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::{Answer, streaming::attachment};
+use super::{Answer, imports::FileBody, streaming::attachment};
 use crate::{AppState, problem::Problem, state::Asked, upload::Upload};
 
 pub fn routes() -> OpenApiRouter<AppState> {
     // An upload has a limit of its own.
     OpenApiRouter::new().routes(routes!(back_up)).routes(routes!(restore)).layer(DefaultBodyLimit::disable())
 }
-
-#[derive(ToSchema)]
-#[schema(value_type = String, format = Binary)]
-struct BackupFile(#[expect(dead_code, reason = "it only describes the body")] Vec<u8>);
 
 /// How many of each the backup holds.
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -47,7 +43,7 @@ impl From<Contents> for BackupContents {
 
 /// A backup of everything that is stored, as of one moment. Imports and edits go on meanwhile.
 #[utoipa::path(get, path = "/backup", tag = "backups",
-    responses((status = 200, body = inline(BackupFile), content_type = "application/octet-stream")))]
+    responses((status = 200, body = inline(FileBody), content_type = "application/octet-stream")))]
 async fn back_up(asked: Asked) -> Answer {
     let snapshot = asked.board().store().snapshot().await.map_err(Error::from)?;
     let name = format!("cascadeboard-{}.backup", now().split('T').next().unwrap_or_default());
@@ -58,7 +54,7 @@ async fn back_up(asked: Asked) -> Answer {
 
 /// Fill an empty database from a backup, wholly or not at all. Tokens that are there already stay.
 #[utoipa::path(post, path = "/restore", tag = "backups",
-    request_body(content = inline(BackupFile), content_type = "application/octet-stream"),
+    request_body(content = inline(FileBody), content_type = "application/octet-stream"),
     responses((status = 200, body = BackupContents)))]
 async fn restore(asked: Asked, request: Request) -> Result<Json<BackupContents>, Problem> {
     let upload = Upload::receive(request, asked.params.clone(), asked.state.max_upload).await?;

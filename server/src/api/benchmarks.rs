@@ -11,7 +11,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
     Answer, Sent,
-    parameters::{InBenchmark, InView},
+    parameters::{InBenchmark, InView, ReportedRuns},
     streaming::{JSON_LINES, attachment},
 };
 use crate::{AppState, problem::Problem, site, state::Asked};
@@ -77,7 +77,7 @@ async fn health(asked: Asked) -> Answer {
 }
 
 /// One HTML file with the findings, charts and worst diffs, which opens with no server.
-#[utoipa::path(get, path = "/benchmarks/{b}/report", tag = "benchmarks", params(InBenchmark, InView), responses((status = 200, description = "The report", content_type = "text/html")))]
+#[utoipa::path(get, path = "/benchmarks/{b}/report", tag = "benchmarks", params(InBenchmark, ReportedRuns, InView), responses((status = 200, description = "The report", content_type = "text/html")))]
 async fn report(asked: Asked) -> Answer {
     let write = |asked: &Asked| {
         let benchmark = asked.benchmark()?;

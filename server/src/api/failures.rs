@@ -5,7 +5,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
     Answer,
-    parameters::{InBenchmark, InView, OfMistakes},
+    parameters::{Focus, InBenchmark, InView, OfMistakes},
     samples::only_run,
 };
 use crate::{AppState, state::Asked};
@@ -21,7 +21,7 @@ async fn failures(asked: Asked) -> Answer {
 }
 
 /// In which tables, fields and rules do they lie? One `run` must be given.
-#[utoipa::path(get, path = "/benchmarks/{b}/failures/breakdown", tag = "failures", params(InBenchmark, OfMistakes, InView), responses((status = 200, body = Breakdown)))]
+#[utoipa::path(get, path = "/benchmarks/{b}/failures/breakdown", tag = "failures", params(InBenchmark, OfMistakes, Focus, InView), responses((status = 200, body = Breakdown)))]
 async fn breakdown(asked: Asked) -> Answer {
-    asked.json(|asked| asked.scope()?.breakdown(only_run(asked)?, &Mistakes::parse(&asked.params)?)).await
+    asked.json(|asked| asked.focused_scope()?.breakdown(only_run(asked)?, &Mistakes::parse(&asked.params)?)).await
 }

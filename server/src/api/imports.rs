@@ -39,13 +39,13 @@ pub struct ImportAnswer {
 
 #[derive(ToSchema)]
 #[schema(value_type = String, format = Binary)]
-struct File(#[expect(dead_code, reason = "it only describes the body")] Vec<u8>);
+pub(super) struct FileBody(#[expect(dead_code, reason = "it only describes the body")] Vec<u8>);
 
 /// Import a benchmark.
 ///
 /// The body is the file, in any format, or a multipart form with parts named `file`, `actions` or `split.NAME`.
 #[utoipa::path(post, path = "/benchmarks", tag = "imports", params(Importing, NewBenchmark),
-    request_body(content = inline(File), content_type = "application/octet-stream"),
+    request_body(content = inline(FileBody), content_type = "application/octet-stream"),
     responses((status = 201, body = ImportAnswer), (status = 200, description = "It was there, or this is a dry run", body = ImportAnswer)))]
 async fn import_benchmark(asked: Asked, request: Request) -> Answer {
     import(asked, request, Imported::Benchmark).await
@@ -56,7 +56,7 @@ async fn import_benchmark(asked: Asked, request: Request) -> Answer {
 /// The body is as for a benchmark. Several files make one run if there is a `name`, and else a run each. A file that
 /// holds the truth too makes the benchmark `b` if there is none.
 #[utoipa::path(post, path = "/benchmarks/{b}/runs", tag = "imports", params(InBenchmark, Importing, NewRun),
-    request_body(content = inline(File), content_type = "application/octet-stream"),
+    request_body(content = inline(FileBody), content_type = "application/octet-stream"),
     responses((status = 201, body = ImportAnswer), (status = 200, description = "It was there, or this is a dry run", body = ImportAnswer)))]
 async fn import_run(asked: Asked, request: Request) -> Answer {
     import(asked, request, Imported::Run).await
@@ -81,7 +81,7 @@ async fn import(asked: Asked, request: Request, kind: Imported) -> Answer {
 }
 
 pub(super) fn answer(mut summaries: Vec<Summary>) -> Result<axum::response::Response> {
-    let stored = summaries.iter().any(|summary| summary.created && !summary.dry_run);
+    let stored = summaries.iter().any(|summary| summary.new && !summary.dry_run);
     let summary = summaries.pop().ok_or_else(|| Error::internal("an import had no summary"))?;
     Ok((if stored { StatusCode::CREATED } else { StatusCode::OK }, Json(ImportAnswer { summary, others: summaries }))
         .into_response())

@@ -90,6 +90,8 @@ groups! {
         repeated("tag", "Keep the samples with this tag, as `name:value`."),
         repeated("label", "Keep the samples that a note gives this label."),
     ];
+    Focus: [repeated("focus", "Ask about just this run. The others in `run` then only decide the `common` samples.")];
+    ReportedRuns: [text("base", "Of the comparison. The default is the candidate's own base."), text("candidate", "The default is the best run.")];
     AsText: [keyword::<TextFormat>("format", "The default is `json`.")];
     Grouping: [required("by", "`method`, `model` or `tag:NAME`.")];
     Slicing: [text("by", "`tier` (the default), `split`, `world`, `step`, `tool`, `size` or `tag:NAME`.")];
@@ -118,7 +120,7 @@ groups! {
         text("difference", "Only samples on which the second `run` minus the first lies in this bin, such as `-0.2..-0.1`."),
     ];
     TrialProfile: [
-        keyword::<cascadeboard_score::BaseProfile>("base", "The built-in profile to start from."),
+        keyword::<cascadeboard_score::BaseProfile>("base", "The built-in profile to start from. The default is that of `profile`."),
         repeated("ignore", "A pattern: `TABLE` or `TABLE.FIELD`, with `*` for any text."),
     ];
     Importing: [

@@ -9,7 +9,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
     Answer,
-    parameters::{InBenchmark, InView, Listing, OfMistakes, OneSample, OneTrial},
+    parameters::{Focus, InBenchmark, InView, Listing, OfMistakes, OneSample, OneTrial},
 };
 use crate::{AppState, state::Asked};
 
@@ -20,11 +20,16 @@ pub fn routes() -> OpenApiRouter<AppState> {
 }
 
 /// Which cases should I read?
-#[utoipa::path(get, path = "/benchmarks/{b}/samples", tag = "samples", params(InBenchmark, Listing, OfMistakes, InView), responses((status = 200, body = SampleList)))]
+#[utoipa::path(get, path = "/benchmarks/{b}/samples", tag = "samples", params(InBenchmark, Listing, OfMistakes, Focus, InView), responses((status = 200, body = SampleList)))]
 async fn samples(asked: Asked) -> Answer {
     let list = |asked: &Asked| {
         let limit = asked.params.get("limit").map_or(Ok(50), limit)?;
-        asked.scope()?.samples(&SampleQuery::parse(&asked.params)?, asked.params.get("after"), limit, usize::MAX)
+        asked.focused_scope()?.samples(
+            &SampleQuery::parse(&asked.params)?,
+            asked.params.get("after"),
+            limit,
+            usize::MAX,
+        )
     };
     asked.json(list).await
 }
@@ -42,10 +47,10 @@ async fn sample(asked: Asked) -> Answer {
 }
 
 /// What went wrong here? One `run` must be given.
-#[utoipa::path(get, path = "/benchmarks/{b}/diff", tag = "samples", params(InBenchmark, OneSample, OneTrial, InView), responses((status = 200, body = Case)))]
+#[utoipa::path(get, path = "/benchmarks/{b}/diff", tag = "samples", params(InBenchmark, OneSample, OneTrial, Focus, InView), responses((status = 200, body = Case)))]
 async fn diff(asked: Asked) -> Answer {
     let case = |asked: &Asked| {
-        let (scope, run) = (asked.scope()?, only_run(asked)?);
+        let (scope, run) = (asked.focused_scope()?, only_run(asked)?);
         let case = scope.case(&scope.sample(asked.required("sample")?)?, run, asked.params.get("trial"))?;
         // A page shows the audit log's rows even so, but an absent run has missed none of them.
         Ok(if case.status == Status::Absent { Case { rows: Vec::new(), ..case } } else { case })
@@ -54,8 +59,9 @@ async fn diff(asked: Asked) -> Answer {
 }
 
 pub(super) fn only_run(asked: &Asked) -> Result<&str> {
-    if asked.params.all("run").count() > 1 {
+    let key = if asked.params.get("focus").is_some() { "focus" } else { "run" };
+    if asked.params.all(key).count() > 1 {
         return Err(Error::invalid("this question is about one run, and several are given", "ask once for each"));
     }
-    asked.required("run")
+    asked.required(key)
 }

@@ -4,7 +4,6 @@ use axum::{Json, response::IntoResponse};
 use cascadeboard_app::{pages::leaderboard_text, table::TextFormat};
 use cascadeboard_board::questions::{Confusion, Costs, Group, Horizon, Leaderboard, Shift, Slices};
 use cascadeboard_model::View;
-use cascadeboard_score::Profile;
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -91,8 +90,7 @@ async fn cost(asked: Asked) -> Answer {
 #[utoipa::path(get, path = "/benchmarks/{b}/profile", tag = "scores", params(InBenchmark, TrialProfile, InView), responses((status = 200, body = Leaderboard)))]
 async fn try_profile(asked: Asked) -> Answer {
     let answer = |asked: &Asked| {
-        let base = asked.params.keyword("base")?.unwrap_or_default();
-        let profile = Profile { base, ignore: asked.params.all("ignore").map(Into::into).collect() };
+        let profile = asked.board().trial_profile(&asked.params)?;
         asked.board().trial_scope(&asked.benchmark()?, &View::parse(&asked.params)?, &profile)?.leaderboard()
     };
     asked.json(answer).await

@@ -38,7 +38,7 @@ impl Backup {
         // Only its owner can read a temporary file, which suits a copy of everything.
         let draft = NamedTempFile::with_prefix_in(".cascadeboard-", folder).map_err(&failed)?;
         let mut out = NamedOutput { file: draft.as_file(), path };
-        context.reader()?.send(Method::GET, "/backup", &Params::default(), None, &mut out)?;
+        context.existing()?.send(Method::GET, "/backup", &Params::default(), None, &mut out)?;
         draft.as_file().sync_all().map_err(&failed)?;
 
         let contents = verify(draft.reopen().map_err(&failed)?)

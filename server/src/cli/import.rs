@@ -205,8 +205,11 @@ fn input(path: &Path, max_bytes: u64, saved: &mut Vec<NamedTempFile>) -> Outcome
         _ => return Ok(Input::at(path)),
     };
     let mut file = NamedTempFile::with_prefix("cascadeboard-").map_err(Error::temporary_file)?;
-    // One byte over, so that the reader sees that the limit is passed.
-    io::copy(&mut io::Read::take(source, max_bytes.saturating_add(1)), &mut file).map_err(Error::temporary_file)?;
+    let mut limited = io::Read::take(source, max_bytes.saturating_add(1));
+    if io::copy(&mut limited, &mut file).map_err(Error::temporary_file)? > max_bytes {
+        let message = format!("{}: it is larger than the limit of {}", visible(&label), bytesize::ByteSize(max_bytes));
+        return Err(Failure::bad_input(message, "raise the limit with --max-size"));
+    }
     let input = Input { path: file.path().into(), label };
     saved.push(file);
     Ok(input)
@@ -243,7 +246,7 @@ pub fn print_summary(client: &Client, summary: &Summary) -> Outcome {
     }
     summary.faults.iter().for_each(|fault| eprintln!("warning: skipped {}", visible(fault)));
 
-    let outcome = match (summary.created, summary.dry_run) {
+    let outcome = match (summary.new, summary.dry_run) {
         (false, _) => "Already imported",
         (true, true) => "Would import",
         (true, false) => "Imported",

@@ -141,8 +141,8 @@ impl Context {
         self.open_under(None)
     }
 
-    /// For a command that only reads. A mistyped path would otherwise make an empty database, and be answered from it.
-    fn reader(&self) -> Outcome<Client> {
+    /// For a command about what is stored. A mistyped path would otherwise make an empty database, and be answered from it.
+    fn existing(&self) -> Outcome<Client> {
         let database = &self.place.database;
         if self.place.server.is_none() && !database.contains("://") && !std::path::Path::new(database).exists() {
             let message = format!("there is no database {}", cascadeboard_model::quoted(database));
@@ -201,17 +201,17 @@ fn run(context: &Context, command: Command) -> Outcome {
         Command::Serve(args) => serve::serve(context, &args, |_| Ok(())),
         Command::Demo(args) => serve::serve(context, &args, demo::load),
         Command::Import(command) => command.run(context),
-        Command::Leaderboard(args) => args.run(&context.reader()?),
-        Command::Compare(args) => args.run(&context.reader()?),
-        Command::Report(args) => args.run(&context.reader()?),
+        Command::Leaderboard(args) => args.run(&context.existing()?),
+        Command::Compare(args) => args.run(&context.existing()?),
+        Command::Report(args) => args.run(&context.existing()?),
         Command::List(args) => args.run(&context.client()?),
-        Command::Export(target) => target.export(&context.reader()?),
-        Command::Edit(command) => command.run(&context.client()?),
-        Command::Copy(command) => command.run(&context.client()?),
-        Command::Delete(args) => args.run(&context.client()?),
+        Command::Export(target) => target.export(&context.existing()?),
+        Command::Edit(command) => command.run(&context.existing()?),
+        Command::Copy(command) => command.run(&context.existing()?),
+        Command::Delete(args) => args.run(&context.existing()?),
         Command::Profile(command) => command.run(&context.client()?),
         Command::Token(command) => command.run(&context.client()?),
-        Command::Share(command) => command.run(&context.client()?),
+        Command::Share(command) => command.run(&context.existing()?),
         Command::Gym(command) => command.run(),
         Command::Predict(args) => args.run(context),
         Command::Prompts { out } => {

@@ -22,7 +22,7 @@ pub enum Command {
         /// TABLE or TABLE.FIELD, where * is any text; repeat it
         #[arg(long, value_name = "PATTERN", required_unless_present = "file")]
         ignore: Vec<String>,
-        /// A file with one pattern a line, and # before a comment
+        /// A file with one pattern a line, where a line that starts with # is a comment
         #[arg(long)]
         file: Option<PathBuf>,
     },

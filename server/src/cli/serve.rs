@@ -8,7 +8,7 @@ use std::{
 };
 
 use axum::{http::Uri, middleware::from_fn_with_state};
-use cascadeboard_board::Board;
+use cascadeboard_board::{Board, ErrorKind};
 use clap::builder::BoolishValueParser;
 use tokio::net::TcpListener;
 use tower_http::compression::{CompressionLayer, CompressionLevel};
@@ -16,7 +16,7 @@ use tower_http::compression::{CompressionLayer, CompressionLevel};
 use super::{Context, Failure, Outcome, import::SizeLimit, say};
 use crate::{
     Admission, AppState,
-    access::Gate,
+    access::Door,
     operations::{
         connections,
         log::{self, LogFormat},
@@ -98,7 +98,7 @@ pub fn serve(context: &Context, args: &Args, prepare: fn(&Board) -> Outcome) -> 
     }
     let opened = context.open_under(args.base_path.as_deref())?.clone();
     let state = AppState { max_upload: args.limit.max_size, admission, ..opened };
-    if is_exposed && !admission.no_auth && !state.gate.catch_up()?.has_working_token() {
+    if is_exposed && !admission.no_auth && !state.door.catch_up()?.has_working_token() {
         return Err(Failure::bad_input(
             format!("other machines can reach {address}, and there is no token to ask them for"),
             "run `cascadeboard token create NAME --role admin` first, or pass --no-auth to let anyone do anything",
@@ -108,16 +108,16 @@ pub fn serve(context: &Context, args: &Args, prepare: fn(&Board) -> Outcome) -> 
     prepare(&state.board)?;
     if admission.no_auth {
         tracing::warn!("--no-auth: whoever can reach this server may read, change and delete everything");
-    } else if admission.public_read && !state.gate.catch_up()?.has_working_token() {
+    } else if admission.public_read && !state.door.catch_up()?.has_working_token() {
         tracing::info!("--public-read: there is no token yet, so nobody can write through this server");
     }
-    let _following = follow_the_database(state.board.clone(), state.gate.clone());
+    let _following = follow_the_database(state.board.clone(), state.door.clone());
 
     let greeting = format!("Serving on http://{}{}", listener.local_addr()?, state.board.urls.path("/"));
     let silence = Duration::from_secs(args.timeout);
     let app = crate::router(state)
         .layer(from_fn_with_state(silence, timeouts::limit))
-        .layer(CompressionLayer::new().quality(CompressionLevel::Precise(3)));
+        .layer(CompressionLayer::new().quality(CompressionLevel::Precise(2)));
     context.runtime.block_on(async {
         let stop = connections::stop_signal();
         say(greeting)?;
@@ -128,13 +128,16 @@ pub fn serve(context: &Context, args: &Args, prepare: fn(&Board) -> Outcome) -> 
 
 /// One thread notices changes, and another loads what they bring, so that loading never delays the noticing.
 /// Both end when the result is dropped.
-fn follow_the_database(board: Arc<Board>, gate: Arc<Gate>) -> mpsc::Sender<()> {
+fn follow_the_database(board: Arc<Board>, door: Arc<Door>) -> mpsc::Sender<()> {
     let (following, ended) = mpsc::channel();
     let (changed, changes) = mpsc::sync_channel(1);
     let loader = board.clone();
     thread::spawn(move || {
         for benchmark in changes.into_iter().flat_map(|()| loader.benchmarks()) {
-            if let Err(error) = loader.warm(&benchmark) {
+            if let Err(error) = loader.warm(&benchmark)
+                && !error.is_shutdown()
+                && error.kind() != ErrorKind::Deleted
+            {
                 tracing::warn!(%error, benchmark = benchmark.row.slug, "a benchmark could not be loaded");
             }
         }
@@ -148,9 +151,9 @@ fn follow_the_database(board: Arc<Board>, gate: Arc<Gate>) -> mpsc::Sender<()> {
             if ended.recv_timeout(POLL) != Err(mpsc::RecvTimeoutError::Timeout) {
                 return;
             }
-            let outcome = gate.catch_up();
+            let outcome = door.catch_up();
             match (&outcome, was_reachable) {
-                (Err(error), true) => tracing::warn!(%error, "the database is down"),
+                (Err(error), true) if !error.is_shutdown() => tracing::warn!(%error, "the database is down"),
                 (Ok(_), false) => tracing::info!("the database is back"),
                 _ => {}
             }

@@ -5,11 +5,11 @@ use std::io;
 use axum::http::Method;
 use cascadeboard_app::{
     table::{Cell, Table, TextFormat},
-    words::{listed, moment},
+    words::moment,
 };
 use cascadeboard_board::{
     Urls,
-    access::{MadeShare, NewShare, Share},
+    access::{DEFAULT_SHARE_DAYS, MadeShare, NewShare, Share},
 };
 use cascadeboard_model::{Keyword, Params, count, quoted, visible};
 
@@ -29,7 +29,7 @@ pub enum Command {
         #[arg(long, value_name = "NAME")]
         profile: Option<String>,
         /// How long it works
-        #[arg(long, default_value_t = 14, value_parser = clap::value_parser!(u32).range(1..=365))]
+        #[arg(long, default_value_t = DEFAULT_SHARE_DAYS, value_parser = clap::value_parser!(u32).range(1..=365))]
         days: u32,
     },
     /// List the share links, without their secrets
@@ -58,7 +58,7 @@ impl Command {
                 let list: ShareList = client.get("/shares")?;
                 let row = |share: &Share| {
                     let benchmark = share.benchmark.as_deref().unwrap_or("(deleted)");
-                    [share.id.as_str(), benchmark, &listed(&share.runs), &moment(&share.expires), share.state.key()]
+                    [share.id.as_str(), benchmark, &share.runs.join(", "), &moment(&share.expires), share.state.key()]
                         .map(Cell::text)
                 };
                 let table = Table::default().columns(["Id", "Benchmark", "Runs", "Expires", "State"]);

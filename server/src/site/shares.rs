@@ -10,7 +10,7 @@ use axum::{
 use cascadeboard_app::{Reply, pages};
 use cascadeboard_board::{
     Error, Result, Urls,
-    access::{DEFAULT_SHARE_SECONDS, Key, NewShare, ShareState},
+    access::{Key, NewShare, ShareState},
 };
 
 use super::{forms, render};
@@ -43,7 +43,7 @@ async fn open(asked: Asked, headers: HeaderMap) -> Response {
 async fn enter(asked: &Asked, headers: &HeaderMap) -> Result<Response, Problem> {
     let (urls, secret) = (&asked.board().urls, asked.segment("secret"));
     let gone = |detail| Problem::new(StatusCode::GONE, detail, Some("ask whoever sent it for a new one".into()));
-    match asked.state.gate.find(secret).await? {
+    match asked.state.door.find(secret).await? {
         Some(Key::Share { id, link, state: ShareState::Active }) => {
             let cookie = cookies::set(urls, headers, &format!("{}{id}", cookies::SHARE_PREFIX), secret, COOKIE_SECONDS);
             Ok((cookie, Redirect::to(&urls.path(&format!("/s/{}", link.id)))).into_response())
@@ -63,7 +63,7 @@ async fn create(mut asked: Asked, headers: HeaderMap, body: Bytes) -> impl IntoR
     asked.params = Urls::parse_query(&body);
     let build = move |asked: &Asked| {
         let (board, field) = (asked.board(), |name| asked.params.get(name).unwrap_or_default().into());
-        let seconds = asked.params.get("seconds").map_or(Ok(DEFAULT_SHARE_SECONDS), str::parse);
+        let seconds = asked.params.get("seconds").map_or(Ok(NewShare::default().seconds), str::parse);
         let seconds = seconds.map_err(|_| Error::invalid("`seconds` is not a whole number", "choose from the list"))?;
         let share = NewShare { page: field("page"), query: field("query"), seconds };
         let mut made = board.create_share(&*asked.benchmark()?, share)?;

@@ -70,7 +70,7 @@ async fn sign_in(mut asked: Asked, caller: Caller, headers: HeaderMap, body: Byt
 
 async fn start_session(asked: Asked, caller: Caller) -> Result<String, Problem> {
     let secret = asked.params.get("token").unwrap_or_default().trim();
-    let Some(Key::Token(token)) = asked.state.gate.attempt(caller, secret).await? else {
+    let Some(Key::Token(token)) = asked.state.door.attempt(caller, secret).await? else {
         return Err(Problem::wrong_token());
     };
     asked.blocking(move |asked| asked.board().start_session(&token)).await

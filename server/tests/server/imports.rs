@@ -56,11 +56,7 @@ fn faults_refuse_the_whole_import_and_the_first_ten_are_named() {
     assert!(run_names(&app).is_empty());
 
     let id = app.upload("/benchmarks/b/runs?name=r&skip_bad=true", file).expect(201).json()["id"].clone();
-    assert!(
-        app.get(&format!("/b/b/runs/{}", id.as_str().unwrap()))
-            .text
-            .contains("12 records of its file could not be read")
-    );
+    assert!(app.get(&format!("/b/b/runs/{}", id.as_str().unwrap())).text.contains("skipped 12 records of its file"));
 }
 
 #[test]

@@ -10,3 +10,4 @@ mod questions;
 mod real_data;
 mod reviews;
 mod tasks;
+mod views;

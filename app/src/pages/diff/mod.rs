@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// More columns than this leave no room for values.
-const MOST_RUNS: usize = 4;
+pub const MOST_RUNS: usize = 4;
 
 pub fn page(visit: &Visit) -> Result<Content> {
     let (listed, query) = (list_scope(visit)?, SampleQuery::parse(&visit.params)?);

@@ -71,6 +71,7 @@ pub fn cascade(visit: &Visit, scope: &Scope, facts: &SampleFacts, cases: &[Case]
 pub fn fraction(case: &Case, metric: Metric) -> String {
     let (tally, noun) = if metric == Metric::Strict { (case.changes, "change") } else { (case.fields, "field") };
     match tally.union() {
+        0 if !case.rows.is_empty() => "the profile leaves no change on either side".into(),
         0 => "nothing changed, and nothing was predicted".into(),
         union => format!("{} of {}", grouped(tally.common as usize), count(union as usize, noun)),
     }
@@ -121,7 +122,12 @@ impl Sheet<'_> {
             };
             let (scores, kinds) = match case.status {
                 Status::Answered if case.fields.union() == 0 => {
-                    ("Predicted no change, rightly".into(), tallies(case.rows.iter()))
+                    let said = if case.rows.is_empty() {
+                        "Predicted no change, rightly"
+                    } else {
+                        "The profile leaves no change"
+                    };
+                    (said.into(), tallies(case.rows.iter()))
                 }
                 Status::Answered => (
                     self.visit.task().metrics().iter().map(score).collect::<Vec<_>>().join(" · "),

@@ -67,13 +67,13 @@ pub fn action(sample: &Sample) -> Option<Json> {
     let Some(mut members) = action.members() else { return Some(action.clone()) };
     let before = members.len();
     members.retain(|key, _| !OUTCOME_KEYS.contains(&key.as_str()));
-    Some(if members.len() == before { action.clone() } else { Json::of_own(&members) })
+    Some(if members.len() == before { action.clone() } else { Json::of(&members) })
 }
 
 /// Changes as a plain audit log shows them, with no rule, cause or tier.
 pub fn rows(changes: &[Change]) -> Json {
     let row = |it: &Change| Change { record: it.record.clone(), ..Change::new(&it.table, &it.field, &it.old, &it.new) };
-    Json::of_own(&changes.iter().map(row).collect::<Vec<_>>())
+    Json::of(&changes.iter().map(row).collect::<Vec<_>>())
 }
 
 /// A conversation that was made for training ends in the assistant's label.

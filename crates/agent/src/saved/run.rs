@@ -153,7 +153,7 @@ fn reprice(mut old: &File, header: &Header, settings: &Settings) -> io::Result<F
         match unpriced.and_then(|usage| settings.priced(usage).cost_usd) {
             Some(cost) => {
                 let mut prediction: Extra = serde_json::from_str(&line)?;
-                prediction.insert("cost_usd".into(), Json::of_own(&cost));
+                prediction.insert("cost_usd".into(), Json::of(&cost));
                 write_line(&mut out, &prediction)?;
             }
             None => writeln!(out, "{line}")?,

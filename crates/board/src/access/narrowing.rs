@@ -16,18 +16,11 @@ impl Board {
             links.iter().flat_map(|link| &link.target.params).any(|(key, value)| key == "profile" && value == profile)
         };
         let narrow = |benchmark: &Arc<Benchmark>| {
-            Arc::new(Benchmark {
-                row: benchmark.row.clone(),
-                // What was shared stays in view, whatever the team has archived since.
-                runs: benchmark
-                    .runs
-                    .iter()
-                    .filter(|run| is_pinned(&run.id))
-                    .map(|run| crate::RunRow { archived: false, ..run.clone() })
-                    .collect(),
-                notes: benchmark.notes.iter().filter(|note| note.run.as_ref().is_none_or(is_pinned)).cloned().collect(),
-                data: benchmark.data.clone(),
-            })
+            // What was shared stays in view, whatever the team has archived since.
+            let runs = benchmark.runs.iter().filter(|run| is_pinned(&run.id));
+            let runs = runs.map(|run| crate::RunRow { archived: false, ..run.clone() }).collect();
+            let notes = benchmark.notes.iter().filter(|note| note.run.as_ref().is_none_or(is_pinned)).cloned();
+            Arc::new(Benchmark::new(benchmark.row.clone(), runs, notes.collect(), benchmark.data.clone()))
         };
         let profiles = whole.profiles.iter().filter(|(name, _)| is_named(name));
         let deletions = whole.deletions.iter().filter(|gone| is_linked(&gone.id) || is_pinned(&gone.id));

@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use super::secret;
 use crate::{Benchmark, Board, Error, NewLink, Result, ids};
 
-pub const DEFAULT_SHARE_SECONDS: u32 = 14 * 24 * 3600;
+pub const DEFAULT_SHARE_DAYS: u32 = 14;
 const MOST_SECONDS: u32 = 365 * 24 * 3600;
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -25,7 +25,7 @@ pub struct NewShare {
 
 impl Default for NewShare {
     fn default() -> Self {
-        Self { page: String::new(), query: String::new(), seconds: DEFAULT_SHARE_SECONDS }
+        Self { page: String::new(), query: String::new(), seconds: DEFAULT_SHARE_DAYS * 24 * 3600 }
     }
 }
 
@@ -34,6 +34,8 @@ keywords! {
         Active = "active",
         Expired = "expired",
         Revoked = "revoked",
+        /// Its benchmark, or one of its runs, was deleted.
+        Deleted = "deleted",
     }
 }
 
@@ -107,14 +109,19 @@ impl Board {
     fn describe_share(&self, row: &ShareRow) -> Share {
         let benchmark = self.benchmarks().into_iter().find(|benchmark| benchmark.row.id == row.link.benchmark);
         let name_of = |run: &String| Some((*benchmark.as_ref()?.find_run(run)?.name).into());
+        let runs: Vec<String> = row.link.target.runs.iter().filter_map(name_of).collect();
+        let state = match ShareState::of(row) {
+            ShareState::Active if benchmark.is_none() || runs.len() < row.link.target.runs.len() => ShareState::Deleted,
+            state => state,
+        };
         Share {
             id: row.id.clone(),
             link: row.link.id.clone(),
-            runs: row.link.target.runs.iter().filter_map(name_of).collect(),
+            runs,
             benchmark: benchmark.map(|benchmark| (*benchmark.row.name).into()),
             created: row.created.clone(),
             expires: row.expires.clone(),
-            state: ShareState::of(row),
+            state,
         }
     }
 }

@@ -1,11 +1,8 @@
 //! A benchmark's scores under one profile: held, loaded from the store, or worked out from the blocks.
 
-use std::{
-    collections::VecDeque,
-    sync::{
-        Arc,
-        atomic::{AtomicUsize, Ordering},
-    },
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering},
 };
 
 use cascadeboard_model::keywords;
@@ -15,7 +12,7 @@ use foldhash::HashMap;
 use once_cell::sync::OnceCell;
 use parking_lot::{Mutex, RwLock};
 
-use super::{Blocks, Data, Fields, Invented, Marker, Scored, lookup};
+use super::{Blocks, Data, Fields, Invented, Latest, Marker, Scored, lookup};
 use crate::{Error, Result, board::Database, pipeline};
 
 keywords! {
@@ -42,11 +39,6 @@ impl Source {
     }
 }
 
-/// Each is wanted only by pages about one or two runs.
-const INVENTED_HELD: usize = 6;
-
-type OnFirstUse<T> = Arc<OnceCell<Arc<T>>>;
-
 pub struct Profiled {
     pub name: Option<String>,
     pub profile: Profile,
@@ -57,8 +49,8 @@ pub struct Profiled {
     turns: [Mutex<()>; 2],
     /// How many threads are scoring in the background for pages that show their progress.
     pub preparing: AtomicUsize,
-    /// By run, the most recently used first.
-    invented: Mutex<VecDeque<(String, OnFirstUse<Invented>)>>,
+    /// By run. Each is wanted only by pages about one or two runs.
+    invented: Latest<Arc<Invented>, 6>,
 }
 
 impl Profiled {
@@ -71,7 +63,7 @@ impl Profiled {
             scored: RwLock::default(),
             turns: Default::default(),
             preparing: AtomicUsize::new(0),
-            invented: Mutex::default(),
+            invented: Latest::default(),
         }
     }
 
@@ -149,6 +141,7 @@ impl Profiled {
             let scored = Scored::new(&marker, &trials);
             if let Some(key) = self.key(data, source)
                 && let Err(error) = database.wait(database.store.put_scores(key, &scored.to_bytes()?))
+                && !error.is_shutdown()
             {
                 tracing::warn!(%error, "scores could not be stored, and will be worked out again at the next start");
             }
@@ -158,14 +151,7 @@ impl Profiled {
     }
 
     pub fn invented(&self, data: &Data, run: &str, blocks: &Blocks, scored: &Scored) -> Result<Arc<Invented>> {
-        let cell = {
-            let mut latest = self.invented.lock();
-            let known = latest.iter().position(|(id, _)| id == run).and_then(|place| latest.remove(place));
-            latest.truncate(INVENTED_HELD - 1);
-            latest.push_front(known.unwrap_or_else(|| (run.into(), Arc::default())));
-            latest[0].1.clone()
-        };
         let find = || Invented::find(data.index()?, self.fields(data)?, &self.lens, blocks, scored).map(Arc::new);
-        cell.get_or_try_init(find).cloned()
+        self.invented.get_or_make(run.into(), find)
     }
 }

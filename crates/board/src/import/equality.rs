@@ -6,7 +6,7 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::{
-    Error, Result,
+    Result,
     data::{Blocks, position},
 };
 
@@ -24,8 +24,8 @@ fn digest<T: Record + Serialize>((blocks, counted): Records, hash: impl Fn(&Json
     let of_block = |block, records: Vec<T>| {
         let counts =
             |(row, _): &(usize, &T)| counted.is_none_or(|all| all.binary_search(&position(block, *row)).is_ok());
-        let add = |sum: u128, (_, record)| Ok(sum.wrapping_add(hash(&Json::of(record).map_err(Error::internal)?)));
-        records.iter().enumerate().filter(counts).try_fold(0, add)
+        let hashes = records.iter().enumerate().filter(counts).map(|(_, record)| hash(&Json::of(record)));
+        Ok(hashes.fold(0, u128::wrapping_add))
     };
     let mut sum = 0_u128;
     blocks.scan(Parts::Whole, of_block, |part| sum = sum.wrapping_add(part))?;

@@ -50,7 +50,7 @@ impl Intake {
 
     pub fn preview(&mut self, records: &[impl Serialize]) {
         let room = PREVIEWED.saturating_sub(self.preview.len());
-        self.preview.extend(records.iter().take(room).filter_map(|record| Json::of(record).ok()));
+        self.preview.extend(records.iter().take(room).map(Json::of));
     }
 
     /// Fails if there were faults that may not be skipped, or nothing is left.
@@ -101,7 +101,7 @@ impl Intake {
             url: String::new(),
             task: benchmark.task,
             simulated: benchmark.about.simulated,
-            created: true,
+            new: true,
             dry_run: settings.dry_run,
             records: self.refusal.good,
             changes: self.changes,

@@ -224,7 +224,7 @@ impl Session<'_> {
         self.summaries.push(Summary {
             id: row.id.clone(),
             url: self.board.urls.public(&self.board.urls.run(&slug, &row.id, &Params::default())),
-            created: twin.is_none(),
+            new: twin.is_none(),
             coverage: Some(entrant.coverage(all)),
             metrics: entrant.metrics(all),
             ..intake.into_summary(Imported::Run, &row.name, &benchmark.row, self.settings)

@@ -57,12 +57,8 @@ impl Session<'_> {
         let benchmark = match others.into_iter().find(|other| other.row.name == row.name) {
             None => {
                 self.benchmark = Some(NewBenchmark { row: row.clone(), first_block });
-                Arc::new(Benchmark {
-                    data: Arc::new(Data::new(&row, blocks)),
-                    row,
-                    runs: Vec::new(),
-                    notes: Vec::new(),
-                })
+                let data = Arc::new(Data::new(&row, blocks));
+                Arc::new(Benchmark::new(row, Vec::new(), Vec::new(), data))
             }
             Some(twin)
                 if twin.row.task == row.task
@@ -75,7 +71,7 @@ impl Session<'_> {
         let BenchmarkRow { id, slug, name, .. } = benchmark.row.clone();
         let url = self.board.urls.public(&self.board.urls.page(&slug, Page::Leaderboard, &Params::default()));
         let summary = intake.into_summary(Imported::Benchmark, &name, &benchmark.row, self.settings);
-        self.summaries.push(Summary { id, url, created: self.benchmark.is_some(), ..summary });
+        self.summaries.push(Summary { id, url, new: self.benchmark.is_some(), ..summary });
         Ok(benchmark)
     }
 

@@ -28,8 +28,8 @@ pub struct Summary {
     /// The benchmark's data is simulated.
     pub simulated: bool,
     /// False if the same content was there under this name, so that nothing is stored.
-    pub created: bool,
-    /// Nothing was stored, whatever `created` says.
+    pub new: bool,
+    /// Nothing was stored, whatever `new` says.
     pub dry_run: bool,
     /// Samples or predictions, without those that were skipped.
     pub records: usize,

@@ -31,13 +31,13 @@ pub struct Breakdown {
     /// How many samples have one.
     pub samples: usize,
     /// Each list has the commonest 25.
-    pub tables: Vec<Share>,
-    pub fields: Vec<Share>,
-    pub rules: Vec<Share>,
+    pub tables: Vec<NamedCount>,
+    pub fields: Vec<NamedCount>,
+    pub rules: Vec<NamedCount>,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
-pub struct Share {
+pub struct NamedCount {
     /// Of a table, a field or a rule.
     pub name: String,
     /// A field's table.
@@ -55,6 +55,8 @@ struct Hit {
 }
 
 impl Mistakes {
+    pub const KEYS: [&str; 5] = ["class", "retrieval", "table", "field", "rule"];
+
     pub fn parse(params: &Params) -> Result<Self> {
         let text = |key| params.get(key).map(String::from);
         let (class, retrieval) = (params.keyword("class")?, params.keyword("retrieval")?);
@@ -121,7 +123,10 @@ impl Scope {
 
     pub fn breakdown(&self, run: &str, wanted: &Mistakes) -> Result<Breakdown> {
         self.require(Page::Failures)?;
-        let entrant = self.entrant(run)?;
+        self.remembered((run, wanted), || self.break_down(self.entrant(run)?, wanted))
+    }
+
+    fn break_down(&self, entrant: &Entrant, wanted: &Mistakes) -> Result<Breakdown> {
         let invented = wanted.class.filter(|class| class.is_invented()).map(|_| self.invented(entrant)).transpose()?;
         let truth = self.fields()?;
         let mut by_name = vec![0; invented.as_ref().map_or(truth.names.len(), |invented| invented.names.len())];
@@ -174,7 +179,7 @@ impl<'a> Tally<'a> {
         }
     }
 
-    fn commonest(self) -> Vec<Share> {
+    fn commonest(self) -> Vec<NamedCount> {
         let mut counts: Vec<_> = self.0.into_iter().map(|(key, count)| (std::cmp::Reverse(count), key)).collect();
         if counts.len() > LISTED {
             counts.select_nth_unstable(LISTED);
@@ -183,7 +188,11 @@ impl<'a> Tally<'a> {
         counts.sort_unstable();
         counts
             .into_iter()
-            .map(|(count, (table, name))| Share { name: name.into(), table: table.map(Into::into), count: count.0 })
+            .map(|(count, (table, name))| NamedCount {
+                name: name.into(),
+                table: table.map(Into::into),
+                count: count.0,
+            })
             .collect()
     }
 }

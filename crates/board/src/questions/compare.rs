@@ -107,7 +107,10 @@ impl Scope {
     }
 
     pub fn compare_in_detail(&self, base: &str, candidate: &str) -> Result<ComparisonDetail> {
-        let (base, candidate) = (self.entrant(base)?, self.entrant(candidate)?);
+        self.remembered((base, candidate), || self.detail(self.entrant(base)?, self.entrant(candidate)?))
+    }
+
+    fn detail(&self, base: &Entrant, candidate: &Entrant) -> Result<ComparisonDetail> {
         let paired = Self { selection: self.scored_in_both(base, candidate), ..self.clone() };
         let [of_base, of_candidate] = [base, candidate].map(|entrant| entrant.series(self.metric).values);
         let difference = |sample: u32| of_candidate.or_nan(sample) - of_base.or_nan(sample);

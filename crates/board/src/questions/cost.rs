@@ -63,7 +63,7 @@ pub struct CostPoint {
     #[serde(flatten)]
     pub run: RunRef,
     /// For one prediction, along the axis.
-    pub cost: f64,
+    pub amount: f64,
     pub usage: Spending,
     pub score: Estimate,
     pub ranked: bool,
@@ -80,16 +80,16 @@ impl Scope {
         let axis = axis.or(axes.first().copied());
         let point = |run: super::Standing| {
             let (cost, score, ranked) = (run.usage.along(axis?)?, run.metrics[&self.metric], run.rank.is_some());
-            Some(CostPoint { run: run.run, cost, usage: run.usage, score, ranked, frontier: false })
+            Some(CostPoint { run: run.run, amount: cost, usage: run.usage, score, ranked, frontier: false })
         };
         let mut runs: Vec<_> = standings.into_iter().filter_map(point).collect();
-        runs.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        runs.sort_by(|a, b| a.amount.total_cmp(&b.amount));
         let ranked: Vec<_> =
-            runs.iter().filter(|run| run.ranked).filter_map(|run| Some((run.cost, run.score.mean?))).collect();
+            runs.iter().filter(|run| run.ranked).filter_map(|run| Some((run.amount, run.score.mean?))).collect();
         for run in &mut runs {
             let beats = |&(cost, mean): &(f64, f64)| {
                 let lead = mean - run.score.mean.unwrap_or_default();
-                (cost <= run.cost && lead > TOLERANCE) || (cost < run.cost && lead >= -TOLERANCE)
+                (cost <= run.amount && lead > TOLERANCE) || (cost < run.amount && lead >= -TOLERANCE)
             };
             run.frontier = run.ranked && !ranked.iter().any(beats);
         }

@@ -77,6 +77,10 @@ pub struct FieldCount {
 impl Scope {
     pub fn failures(&self) -> Result<Failures> {
         self.require(Page::Failures)?;
+        self.remembered((), || self.count_failures())
+    }
+
+    fn count_failures(&self) -> Result<Failures> {
         let fields = self.fields()?;
         let left_out = left_out(fields, &self.selection);
         let runs = self.each(|entrant| self.failures_of(entrant, fields, &left_out));

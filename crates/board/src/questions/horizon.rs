@@ -34,7 +34,9 @@ pub struct Point {
 impl Scope {
     pub fn horizon(&self) -> Result<Horizon> {
         self.require(Page::Horizon)?;
-        Ok(Horizon { mode: self.view.mode, runs: self.curves(), baselines: self.for_baselines(Self::curves)? })
+        let mode = self.view.mode;
+        let answer = || Ok(Horizon { mode, runs: self.curves(), baselines: self.for_baselines(Self::curves)? });
+        if mode == HorizonMode::Upto { self.remembered((), answer) } else { answer() }
     }
 
     fn curves(&self) -> Vec<RunHorizon> {

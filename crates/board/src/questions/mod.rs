@@ -17,7 +17,7 @@ mod samples;
 mod shift;
 mod slices;
 
-pub use breakdown::{Breakdown, Mistakes, Share};
+pub use breakdown::{Breakdown, Mistakes, NamedCount};
 pub use case::{Case, SampleFacts, Step};
 pub use catalog::{BenchmarkFacts, Choices, RunFacts};
 pub use classes::{ClassFigures, Confusion, ConfusionCell, RunClasses};

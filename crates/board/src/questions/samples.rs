@@ -18,6 +18,9 @@ use crate::{
     scope::Entrant,
 };
 
+/// Enough for a page of the site. A download could fill the memory.
+const MOST_CELLS_REMEMBERED: usize = 1000;
+
 keywords! {
     /// By the mean score over the runs, by the distance between their highest and lowest, or by id.
     #[derive(Default)]
@@ -50,21 +53,10 @@ pub struct SampleQuery {
 }
 
 impl SampleQuery {
-    pub const KEYS: [&str; 13] = [
-        "difference",
-        "sort",
-        "q",
-        "tier",
-        "status",
-        "error",
-        "class",
-        "retrieval",
-        "table",
-        "field",
-        "rule",
-        "truth",
-        "predicted",
-    ];
+    /// The query parameters that [`Self::parse`] reads.
+    pub fn keys() -> impl Iterator<Item = &'static str> {
+        ["sort", "q", "tier", "status", "error", "truth", "predicted", "difference"].into_iter().chain(Mistakes::KEYS)
+    }
 
     pub fn parse(params: &Params) -> Result<Self> {
         let text = |key| params.get(key).map(String::from);
@@ -106,7 +98,7 @@ pub struct ListedSample {
     pub step: Option<u32>,
     pub tool: Option<String>,
     /// The true label or tool, for the tasks that have one.
-    pub class: Option<String>,
+    pub truth: Option<String>,
     pub changes: u32,
     /// Of the view's metric, over the runs that scored the sample.
     pub mean: Option<f64>,
@@ -142,6 +134,15 @@ impl Scope {
         limit: usize,
         columns: usize,
     ) -> Result<SampleList> {
+        let list = || self.list(query, after, limit, columns);
+        if limit.saturating_mul(columns.min(self.entrants.len()) + 1) <= MOST_CELLS_REMEMBERED {
+            self.remembered((query, after, limit, columns), list)
+        } else {
+            list()
+        }
+    }
+
+    fn list(&self, query: &SampleQuery, after: Option<&str>, limit: usize, columns: usize) -> Result<SampleList> {
         let bad_cursor = |after| {
             Error::invalid(format!("{} is not a place in the list", quoted(after)), "use the `next` of the page before")
         };
@@ -165,7 +166,7 @@ impl Scope {
                 world: key(&index.world),
                 step: index.step.key_of(sample).and_then(|step| step.parse().ok()),
                 tool: key(&index.tool),
-                class: key(&index.class),
+                truth: key(&index.class),
                 changes: index.sizes[sample as usize],
                 mean: (n > 0).then(|| sum / f64::from(n)),
                 labels: labels.get(index.id(sample)).cloned().unwrap_or_default(),

@@ -3,6 +3,7 @@
 mod choose;
 mod entrant;
 mod readiness;
+mod remembered;
 
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ pub(crate) use entrant::Entrant;
 pub use entrant::RunRef;
 use rayon::prelude::*;
 pub use readiness::Readiness;
+pub(crate) use remembered::Remembered;
 
 use crate::{
     Benchmark, Board, Error, Result, Urls,
@@ -58,6 +60,17 @@ impl Board {
             benchmark,
             &View { runs: runs.iter().copied().map(Into::into).collect(), run_filters: Vec::new(), ..view.clone() },
         )
+    }
+
+    /// Just the runs in `focus`, in that order, on the samples that they and the view's runs decide. With none, all.
+    pub fn scope_focused(&self, benchmark: &Arc<Benchmark>, view: &View, focus: &[&str]) -> Result<Scope> {
+        if focus.is_empty() {
+            return self.scope(benchmark, view);
+        }
+        let mut scope = self.scope_about(benchmark, view, focus)?;
+        scope.entrants = focus.iter().map(|key| scope.entrant(key).cloned()).collect::<Result<_>>()?;
+        scope.view.runs = scope.runs().map(|run| run.id.clone()).collect();
+        Ok(scope)
     }
 
     /// As [`Self::scope`], but under a profile that has not been saved.

@@ -125,7 +125,7 @@ fn value_in(task: Task, value: Node, wrappers: usize) -> Option<Json> {
             let name = |key: Text| if key == "action" { "tool".into() } else { key };
             let given = value.members().filter(|(_, value)| value.present().is_some());
             let call: Extra = given.map(|(key, value)| (name(key), value.to_json())).collect();
-            return Some(Json::of_own(&call));
+            return Some(Json::of(&call));
         }
         Task::Constraint if value.as_str() == "[]" || is_violation(value.first()) => Some(value),
         Task::Constraint if is_violation(value) => {

@@ -95,10 +95,10 @@ impl<'j> Cursor<'j> {
         self.short_cut(|ahead| Some(((), flat::object(ahead, member)?))).is_some()
     }
 
-    /// Reads the next value by [`flat::with_keys`] if it can. Otherwise it is still to be read.
+    /// Reads the next value by [`flat::usual_change`] if it can. Otherwise it is still to be read.
     #[inline(always)]
-    pub fn flat_with_keys<const N: usize>(&mut self, keys: [&str; N]) -> Option<[&'j str; N]> {
-        self.short_cut(|ahead| flat::with_keys(ahead, keys))
+    pub fn usual_change(&mut self) -> Option<[&'j str; 4]> {
+        self.short_cut(flat::usual_change)
     }
 
     /// `read` gives a value, and the text that follows it.

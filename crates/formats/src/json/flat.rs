@@ -16,19 +16,25 @@ pub fn object<'j>(json: &'j str, mut member: impl FnMut(&'j str, &'j str) -> Opt
     }
 }
 
-/// The values of an object with just these keys, in quotes and in this order, and what follows it. Comparing a key
-/// with a constant is several times quicker than finding its end and looking it up.
+/// The values of a change with just these four keys, in this order, and what follows it. Comparing a key with a
+/// constant is several times quicker than finding its end and looking it up.
 #[inline(always)]
-pub fn with_keys<'j, const N: usize>(json: &'j str, keys: [&str; N]) -> Option<([&'j str; N], &'j str)> {
-    let (mut values, mut at) = ([""; N], 0);
-    for place in 0..N {
-        at = after(json, at, if place == 0 { b'{' } else { b',' })?;
-        at += usize::from(*json.as_bytes().get(at)? == b' ');
-        json.as_bytes().get(at..)?.strip_prefix(keys[place].as_bytes())?;
-        at = after(json, at + keys[place].len(), b':')?;
-        values[place] = string(json, &mut at)?;
-    }
-    Some((values, json.get(after(json, at, b'}')?..)?))
+pub fn usual_change(json: &str) -> Option<([&str; 4], &str)> {
+    let mut at = 0;
+    let table = member(json, &mut at, b'{', br#""table""#)?;
+    let field = member(json, &mut at, b',', br#""field""#)?;
+    let old = member(json, &mut at, b',', br#""old""#)?;
+    let new = member(json, &mut at, b',', br#""new""#)?;
+    Some(([table, field, old, new], json.get(after(json, at, b'}')?..)?))
+}
+
+#[inline(always)]
+fn member<'j, const N: usize>(json: &'j str, at: &mut usize, mark: u8, key: &[u8; N]) -> Option<&'j str> {
+    let start = after(json, *at, mark)?;
+    let start = start + usize::from(*json.as_bytes().get(start)? == b' ');
+    json.as_bytes().get(start..)?.first_chunk().filter(|found| *found == key)?;
+    *at = after(json, start + N, b':')?;
+    string(json, at)
 }
 
 #[inline(always)]

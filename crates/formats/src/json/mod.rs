@@ -15,5 +15,5 @@ pub use outline::{Outline, member};
 pub use records::{Pieces, inside, records, surveyed};
 
 pub fn string(text: &str) -> cascadeboard_model::Json {
-    cascadeboard_model::Json::of_own(&text)
+    cascadeboard_model::Json::of(&text)
 }

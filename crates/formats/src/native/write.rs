@@ -37,7 +37,7 @@ pub fn write_benchmark_header(out: &mut impl Write, name: &str, task: Task, abou
 pub fn write_run_header_for(out: &mut impl Write, name: &str, task: Task, about: &RunAbout) -> io::Result<()> {
     let mut about = about.clone();
     if task != Task::Cascade {
-        about.extra.entry("task".into()).or_insert(Json::of_own(&task));
+        about.extra.entry("task".into()).or_insert(Json::of(&task));
     }
     write_run_header(out, name, &about)
 }

@@ -122,9 +122,9 @@ fn outcome(scores: Node, output: String) -> Result<Prediction, Flaw> {
         return Err(Flaw::new(cause, "score the log with a single scorer, or pass --skip-bad"));
     };
     let score = match score.get("value").text().as_str() {
-        "C" => Json::of_own(&1),
-        "P" => Json::of_own(&0.5),
-        "I" | "N" => Json::of_own(&0),
+        "C" => Json::of(&1),
+        "P" => Json::of(&0.5),
+        "I" | "N" => Json::of(&0),
         _ => score.get("value").to_json(),
     };
     Ok(Prediction { output: Some(output), extra: [("score".into(), score)].into(), ..Prediction::default() })
@@ -184,5 +184,5 @@ fn trace(messages: Node, attachments: Node) -> Option<Json> {
         input: message.get("tool_call_id").filled().and_then(|id| inputs.get(&id)).map(|input| input.to_json()),
         content: prose(message.get("content"), attachments),
     };
-    Some(Json::of_own(&messages.items().take(limits::STEPS).map(turn).collect::<Vec<_>>()))
+    Some(Json::of(&messages.items().take(limits::STEPS).map(turn).collect::<Vec<_>>()))
 }

@@ -245,7 +245,7 @@ impl<'r> Merged<'r> {
             Task::Label => Some(answer(task, text)),
             _ if scalar::is_missing(text) => None,
             Task::Outcome => {
-                Some(figure("score", text).ok().flatten().map_or_else(|| string(text), |score| Json::of_own(&score)))
+                Some(figure("score", text).ok().flatten().map_or_else(|| string(text), |score| Json::of(&score)))
             }
             _ => Some(answer(task, text)),
         });

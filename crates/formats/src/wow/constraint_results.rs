@@ -21,7 +21,7 @@ pub fn samples(file: &Source, meter: &Meter) -> Result<Reading<Sample>, Fault> {
     read(file, meter, |id, result| {
         let truth = violations::paired(result.get("gt_answer_idxs"), result.get("gt_constraint_nums"), Side::Truth);
         let truth = truth.map_err(|cause| Flaw::new(cause, AS_WRITTEN).within("the truth"))?;
-        Ok(Sample { id, extra: [("violations".into(), Json::of_own(&truth))].into(), ..Sample::default() })
+        Ok(Sample { id, extra: [("violations".into(), Json::of(&truth))].into(), ..Sample::default() })
     })
 }
 
@@ -69,7 +69,7 @@ fn prediction(id: Text, result: Node) -> Result<Prediction, Flaw> {
         Ok(_) if indices.as_str() == "[]" && result.get("llm_reason").as_str() == "\"\"" => {
             prediction.error = Some("the model gave no readable answer".into());
         }
-        Ok(named) => _ = prediction.extra.insert("violations".into(), Json::of_own(&named)),
+        Ok(named) => _ = prediction.extra.insert("violations".into(), Json::of(&named)),
         Err(cause) => {
             prediction.error = Some(format!("the answer cannot be read: {cause}"));
             prediction.extra.extend(as_given.map(|(key, value)| (Text::from(key), value.to_json())));

@@ -65,7 +65,7 @@ fn sample((id, files): (String, Vec<(Source, Vec<u8>)>), warnings: &mut Warnings
     } else if broken.iter().any(|violation| violation.step as usize > steps.len()) {
         warnings.add(&format!("the answer of {} names a step past its trajectory's last", quoted(&id)));
     }
-    let extra = [("steps".into(), Json::of_own(&steps)), ("violations".into(), Json::of_own(&broken))].into();
+    let extra = [("steps".into(), Json::of(&steps)), ("violations".into(), Json::of(&broken))].into();
     Ok(Sample { id: id.into(), extra, ..Sample::default() })
 }
 

@@ -23,7 +23,7 @@ fn json() -> impl Strategy<Value = Json> {
     let literal = prop::sample::select(vec!["1.50", "9007199254740993", "-1e400", "true", r#"{"z":[],"a":null}"#]);
     prop_oneof![
         literal.prop_map(|text| Json::from_compact(text.into())),
-        vec(text(), 0..3).prop_map(|list| Json::of(&list).unwrap())
+        vec(text(), 0..3).prop_map(|list| Json::of(&list))
     ]
 }
 

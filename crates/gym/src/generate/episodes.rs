@@ -102,8 +102,8 @@ impl Round<'_> {
             trajectory: Some(trajectory),
             step: Some(step),
             tags: self.world.tags.clone(),
-            action: Some(Json::of_own(action)),
-            state: Some(Json::of_own(&action.state(&self.world.dictionary, before))),
+            action: Some(Json::of(action)),
+            state: Some(Json::of(&action.state(&self.world.dictionary, before))),
             changes,
             ..Sample::default()
         }

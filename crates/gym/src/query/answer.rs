@@ -63,18 +63,18 @@ impl Answer<'_> {
     pub(super) fn reply(&self, queries_left: usize) -> Json {
         let mut reply = Reply { error: self.error(), withheld: self.withheld(), queries_left, ..Reply::default() };
         reply.result = match self {
-            Self::Rules { read, denied: None, .. } => Some(Json::of_own(read)),
-            Self::Slas { read, denied: None, .. } => Some(Json::of_own(read)),
-            Self::Choices(choices) => Some(Json::of_own(choices)),
+            Self::Rules { read, denied: None, .. } => Some(Json::of(read)),
+            Self::Slas { read, denied: None, .. } => Some(Json::of(read)),
+            Self::Choices(choices) => Some(Json::of(choices)),
             Self::Records(rows) => {
                 reply.more = rows.len().checked_sub(RECORDS_IN_A_REPLY).filter(|more| *more > 0);
-                Some(Json::of_own(
+                Some(Json::of(
                     &rows.iter().take(RECORDS_IN_A_REPLY).map(|(id, row)| (id.clone(), row)).collect::<Keyed<_>>(),
                 ))
             }
             _ => None,
         };
-        Json::of_own(&reply)
+        Json::of(&reply)
     }
 
     pub(super) fn summary(&self) -> String {

@@ -74,7 +74,7 @@ impl<'w> Instance<'w> {
         let query = serde_json::from_str(input).map_err(|error| format!("the query cannot be read: {error}"));
         let answer = self.charge(query.as_ref());
         let reply = answer.reply(self.queries_left);
-        let input = serde_json::from_str(input).unwrap_or_else(|_| Json::of_own(&input));
+        let input = serde_json::from_str(input).unwrap_or_else(|_| Json::of(&input));
         self.trace.push(Entry::new(input, reply.clone(), &answer));
         reply
     }
@@ -82,13 +82,13 @@ impl<'w> Instance<'w> {
     /// Notes only a summary of the answer, since the built-in predictors ask a great deal.
     pub(crate) fn ask(&mut self, query: &Query) -> Answer<'w> {
         let answer = self.charge(Ok(query));
-        self.trace.push(Entry::new(Json::of_own(query), Json::of_own(&answer.summary()), &answer));
+        self.trace.push(Entry::new(Json::of(query), Json::of(&answer.summary()), &answer));
         answer
     }
 
     /// For a prediction's `trace`. It names the rules that were refused, so it is not for the predictor's eyes.
     pub fn trace(&self) -> Json {
-        Json::of_own(&self.trace)
+        Json::of(&self.trace)
     }
 
     fn charge(&mut self, query: Result<&Query, &String>) -> Answer<'w> {

@@ -1,33 +1,44 @@
 //! The cumulative horizon: each trajectory's mean over its steps so far.
 
-use super::{Cluster, Estimate, NO_UNIT, Selection, Values};
+use super::{Cluster, Estimate, Selection, Values};
 
 /// One estimate for each of `steps`, which are ascending. Its units are the trajectories that have a scored step by then.
 pub fn means_up_to<'a>(values: Values, steps: impl IntoIterator<Item = &'a Selection>) -> Vec<Estimate> {
-    // Each trajectory's sum and count so far, and its place among the means once it has begun.
-    let (mut so_far, mut means): (Vec<(f64, f64, usize)>, Vec<f64>) = Default::default();
-    let mut estimates = Vec::new();
-    for step in steps {
-        for &sample in step.samples() {
-            let trajectory = step.unit(Cluster::Trajectory, sample);
-            if let Some(score) = values.get(sample).filter(|_| trajectory != NO_UNIT) {
-                if so_far.len() <= trajectory as usize {
-                    so_far.resize(trajectory as usize + 256, (0.0, 0.0, 0));
-                }
-                let (sum, n, place) = &mut so_far[trajectory as usize];
-                if *n == 0.0 {
-                    *place = means.len();
-                    means.push(0.0);
-                }
-                (*sum, *n) = (*sum + score, *n + 1.0);
-                means[*place] = *sum / *n;
-            }
+    // Each trajectory's sum and count so far. One more of each takes the samples that have no trajectory.
+    let (mut sums, mut counts, mut scores): (Vec<f64>, Vec<f64>, Vec<f64>) = Default::default();
+    let estimate = |step: &Selection| {
+        let trajectories = step.units.trajectory_count;
+        sums.resize(trajectories + 1, 0.0);
+        counts.resize(trajectories + 1, 0.0);
+        scores.resize(step.len(), 0.0);
+        values.gather(step.samples(), &mut scores);
+        for (&sample, &score) in step.samples().iter().zip(&scores).filter(|(_, score)| !score.is_nan()) {
+            let trajectory = (step.units.trajectories[sample as usize] as usize).min(trajectories);
+            sums[trajectory] += score;
+            counts[trajectory] += 1.0;
         }
         // With one unit a cluster, the clustered standard error is the ordinary one.
-        let n = means.len() as f64;
-        let mean = means.iter().sum::<f64>() / n;
-        let variance = means.iter().map(|one| (one - mean).powi(2)).sum::<f64>() / (n - 1.0);
-        estimates.push(Estimate::new(mean, (variance / n).sqrt(), means.len(), Cluster::Trajectory, means.len()));
+        let (sums, counts) = (&sums[..trajectories], &counts[..trajectories]);
+        let [total, n] = over_means(sums, counts, |mean| mean);
+        let [squares, _] = over_means(sums, counts, |mean| (mean - total / n).powi(2));
+        Estimate::new(total / n, (squares / (n - 1.0) / n).sqrt(), n as usize, Cluster::Trajectory, n as usize)
+    };
+    steps.into_iter().map(estimate).collect()
+}
+
+/// The sum of `term` over the means of the trajectories that have begun, and their number. Written to be vectorised.
+fn over_means(sums: &[f64], counts: &[f64], term: impl Fn(f64) -> f64) -> [f64; 2] {
+    const LANES: usize = 4;
+    let (mut totals, mut begun) = ([0.0; LANES], [0.0; LANES]);
+    let mut add = |lane: usize, sum: f64, count: f64| {
+        let has_begun = if count > 0.0 { 1.0 } else { 0.0 };
+        totals[lane] += has_begun * term(sum / (count + 1.0 - has_begun));
+        begun[lane] += has_begun;
+    };
+    let ((sums, last_sums), (counts, last_counts)) = (sums.as_chunks::<LANES>(), counts.as_chunks::<LANES>());
+    for (sums, counts) in sums.iter().zip(counts) {
+        (0..LANES).for_each(|lane| add(lane, sums[lane], counts[lane]));
     }
-    estimates
+    last_sums.iter().zip(last_counts).for_each(|(&sum, &count)| add(0, sum, count));
+    [totals, begun].map(|lanes| lanes.iter().sum())
 }

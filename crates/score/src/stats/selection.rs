@@ -20,7 +20,7 @@ keywords! {
 
 #[derive(Debug, Default)]
 pub struct Selection {
-    units: Arc<Units>,
+    pub(super) units: Arc<Units>,
     samples: Vec<u32>,
     /// By world and by trajectory. Made once, then used for every run and metric.
     groupings: [OnceLock<Grouping>; 2],
@@ -28,6 +28,7 @@ pub struct Selection {
     whole_cells: OnceLock<Option<Vec<u32>>>,
     /// For each sample of the benchmark, whether it is among `samples`.
     members: OnceLock<Vec<bool>>,
+    fingerprint: OnceLock<u128>,
 }
 
 #[derive(Debug)]
@@ -48,11 +49,20 @@ pub(super) struct Total {
 impl Selection {
     /// `samples` are positions in the benchmark, ascending.
     pub fn new(units: Arc<Units>, samples: Vec<u32>) -> Self {
-        Self { units, samples, groupings: Default::default(), whole_cells: OnceLock::new(), members: OnceLock::new() }
+        Self { units, samples, ..Self::default() }
     }
 
     pub fn samples(&self) -> &[u32] {
         &self.samples
+    }
+
+    /// Tells these samples from any others of the benchmark.
+    pub fn fingerprint(&self) -> u128 {
+        *self.fingerprint.get_or_init(|| {
+            let mut members = vec![0_u8; self.units.len()];
+            self.samples.iter().for_each(|&sample| members[sample as usize] = 1);
+            xxhash_rust::xxh3::xxh3_128(&members)
+        })
     }
 
     pub fn len(&self) -> usize {

@@ -15,8 +15,9 @@ const SAMPLES_A_CELL: usize = 32;
 pub struct Units {
     pub(super) worlds: Vec<u32>,
     pub(super) trajectories: Vec<u32>,
-    /// Every world's code is below this.
+    /// Every world's code is below this, and every trajectory's below the next.
     pub(super) world_count: usize,
+    pub(super) trajectory_count: usize,
     /// Ordered by world. Empty if even whole worlds are too small to be cells.
     pub(super) cells: Vec<Cell>,
     cell_of: Vec<u32>,
@@ -31,8 +32,10 @@ pub(super) struct Cell {
 impl Units {
     /// Each list has a code for each sample. Worlds are cut into cells by each of `keys` that leaves them large enough.
     pub fn new<'a>(worlds: Vec<u32>, trajectories: Vec<u32>, keys: impl IntoIterator<Item = &'a [u32]>) -> Self {
-        let world_count = worlds.iter().filter(|&&world| world != NO_UNIT).max().map_or(0, |&last| last as usize + 1);
-        let mut units = Self { worlds, trajectories, world_count, ..Self::default() };
+        let count =
+            |codes: &[u32]| codes.iter().filter(|&&code| code != NO_UNIT).max().map_or(0, |&last| last as usize + 1);
+        let (world_count, trajectory_count) = (count(&worlds), count(&trajectories));
+        let mut units = Self { worlds, trajectories, world_count, trajectory_count, ..Self::default() };
         let most = units.len() / SAMPLES_A_CELL;
         if (2..=most).contains(&world_count) {
             let by_world = refined(&units.worlds, &units.worlds, usize::MAX).unwrap_or_default();

@@ -1,5 +1,6 @@
 //! Expected figures here were worked out on paper.
 
+mod cells;
 mod coverage;
 mod marking;
 mod properties;

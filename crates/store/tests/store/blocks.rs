@@ -22,7 +22,7 @@ fn text() -> impl Strategy<Value = Text> {
 }
 
 fn json() -> impl Strategy<Value = Json> {
-    (text(), any::<i64>()).prop_map(|pair| Json::of(&pair).unwrap())
+    (text(), any::<i64>()).prop_map(|pair| Json::of(&pair))
 }
 
 fn extra() -> impl Strategy<Value = Extra> {

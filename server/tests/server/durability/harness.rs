@@ -71,7 +71,8 @@ impl Installation {
     }
 
     pub fn serve(&self) -> Server {
-        let mut process = self.command("serve --listen 127.0.0.1:0").stdout(Stdio::piped()).spawn().unwrap();
+        let mut process =
+            self.command("serve --listen 127.0.0.1:0").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut line = String::new();
         BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
         let address = line.split('/').nth(2).unwrap_or_default().trim().to_owned();

@@ -26,13 +26,13 @@ impl Admission {
     }
 }
 
-pub struct Gate {
+pub struct Door {
     board: Arc<Board>,
     keyring: RwLock<Option<Arc<Keyring>>>,
     attempts: Attempts,
 }
 
-impl Gate {
+impl Door {
     pub fn new(board: Arc<Board>) -> Self {
         Self { board, keyring: RwLock::default(), attempts: Attempts::default() }
     }
@@ -54,8 +54,8 @@ impl Gate {
 
     async fn reload(self: &Arc<Self>) -> Result<Arc<Keyring>, Problem> {
         health::check(&self.board).await?;
-        let gate = self.clone();
-        Ok(tokio::task::spawn_blocking(move || gate.catch_up()).await.map_err(Error::internal)??)
+        let door = self.clone();
+        Ok(tokio::task::spawn_blocking(move || door.catch_up()).await.map_err(Error::internal)??)
     }
 
     /// Asks the database nothing unless the board has changed.

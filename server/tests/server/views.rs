@@ -1,0 +1,76 @@
+//! The same view gives the same figures wherever it is asked, and another view never gives those.
+
+use std::{io::Write, process::Stdio};
+
+use serde_json::json;
+
+use crate::{
+    app::{assert_close, lines, named, record},
+    questions::board,
+};
+
+#[test]
+fn an_answer_is_remembered_only_for_the_very_same_question() {
+    let app = board();
+    let true_fields =
+        |view: &str| named(&app.ask(&format!("b/failures?{view}"))["runs"], "poor")["true_fields"].clone();
+    // Of the seven true fields, `poor` failed on one, four are under shift, and one is bookkeeping.
+    let views = ["", "failed=skip", "split=shift", "profile=content", "split=shift&profile=content", ""];
+    assert_eq!(views.map(true_fields), [7, 6, 4, 6, 3, 7]);
+
+    let total = |asked: &str| app.ask(&format!("b/failures/breakdown?{asked}"))["total"].clone();
+    let asked = ["run=good&class=exact", "run=poor&class=exact", "run=good&class=missed_table"];
+    assert_eq!(asked.map(total), [4, 2, 1]);
+}
+
+#[test]
+fn no_answer_outlives_an_edit_or_a_new_run() {
+    let app = board();
+    let (poor, runs) = (app.ask("b/runs")["runs"][0]["id"].clone(), || app.ask("b/failures")["runs"].clone());
+    assert_eq!(runs()[0]["name"], "poor");
+    app.submit("PATCH", &format!("/benchmarks/b/runs/{}", poor.as_str().unwrap()), json!({"name": "first"}))
+        .expect(200);
+    assert_eq!(runs()[0]["name"], "first");
+    app.run("late", [record("p/1", &[])]);
+    assert_eq!(runs()[2]["name"], "late");
+}
+
+#[test]
+fn a_list_in_focus_keeps_the_samples_that_all_runs_share() {
+    let app = board();
+    app.run("partial", [record("p/1", &[]), record("q/2", &[])]);
+    // `good` is better than `poor` by a half on both, and by a sixth and by 1 on the two that `partial` lacks.
+    let list = app.ask("b/samples?common=true&focus=poor&focus=good&difference=0..1");
+    assert_eq!(json!([list["total"], list["samples"][0]["runs"][1]["name"]]), json!([2, "good"]));
+
+    let page = app.get("/b/b/compare?common=true&base=poor&candidate=good").expect(200).text;
+    assert!(page.contains("Common samples") && page.contains("focus="), "{page}");
+}
+
+#[test]
+fn a_profile_on_trial_starts_from_the_views() {
+    // Without t.b, and without t.sys_x as under `content`, `good` scores 1, 1, 1/2 and 1.
+    let runs = &board().ask("b/profile?profile=content&ignore=t.b")["runs"];
+    assert_close(&named(runs, "good")["metrics"]["iou"]["mean"], 0.875, 1e-12);
+}
+
+#[test]
+fn the_one_ranked_run_keeps_its_score_in_the_headline() {
+    let app = board();
+    app.run("partial", [record("p/1", &[])]);
+    let page = app.get("/b/b?run=good&run=partial").expect(200).text;
+    assert!(page.contains("good has IoU 0.750") && page.contains("No other run was scored on the same samples"));
+}
+
+#[test]
+fn piped_input_over_the_limit_is_refused_and_never_cut() {
+    let app = board();
+    let line = lines([record("p/1", &[])]);
+    let limit = (line.len() - 1).to_string();
+    let mut import = app.command(&["import", "run", "-", "--benchmark", "b", "--name", "cut", "--max-size", &limit]);
+    let mut child = import.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(line.repeat(2).as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("larger than the limit"));
+}
