@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,7 @@ from statistics import median, quantiles
 import peer
 from product import API, Product, Reader, Server, seconds
 
-SAMPLES, RUNS = 27_243, 20
+SAMPLES, RUNS, READERS = 27_243, 20, 50
 PAIR = "base=run-000&candidate=run-001"
 SAMPLE = "run=run-000&sample=w0%2Ft0%2F1"
 QUESTIONS = {"leaderboard": "leaderboard", "split": "slices?by=split", "step": "horizon", "paired": f"compare?{PAIR}"}
@@ -76,8 +77,12 @@ def p95(times: list[float]) -> float:
 
 
 def new_filter(chance: random.Random) -> str:
-    """Leaves out three of the 64 worlds, so that it is hardly ever asked twice and still keeps most of the data."""
-    return "".join(f"&world=w{world}" for world in chance.sample(range(64), 61))
+    """Keeps from half of the 64 worlds to nearly all, and so is never asked twice.
+
+    It also leaves out the samples with no changes. That cuts through the cells, so no stored total is of any use.
+    """
+    worlds = "".join(f"&world=w{world}" for world in chance.sample(range(64), chance.randint(32, 61)))
+    return worlds + "".join(f"&size={size}" for size in ["1-4", "5-9", "10-19", "20-49"])
 
 
 def against_the_peer(bench: Bench) -> None:
@@ -106,16 +111,21 @@ def against_the_peer(bench: Bench) -> None:
             return connection.execute(peer.QUESTIONS[name]).fetchall()
 
         for name, route in QUESTIONS.items():
-            our_time = median(reader.time(f"{API}/{route}") for _ in range(41))
-            their_time = median(seconds(partial(ask_theirs, name)) for _ in range(41))
-            beside(f"{name} answer", our_time * 1000, their_time * 1000, "ms")
+            our_times, their_times = [], []
+            for _ in range(5):
+                our_times += [reader.time(f"{API}/{route}") for _ in range(9)]
+                their_times += [seconds(partial(ask_theirs, name)) for _ in range(9)]
+            beside(f"{name} answer", median(our_times) * 1000, median(their_times) * 1000, "ms")
         every_address(server)
         report("the server's peak memory", f"{server.peak_megabytes():.0f} MB")
 
 
 def every_address(server: Server) -> None:
     reader, chance = Reader(server.port), random.Random(1)
-    times = {path: p95([reader.time(path + new_filter(chance), True) for _ in range(20)]) for path in ADDRESSES}
+    each = {path: [reader.time(path + new_filter(chance), True) for _ in range(40)] for path in ADDRESSES}
+    times = {path: p95(own) for path, own in each.items()}
+    slowest = max(each, key=lambda path: each[path][0])
+    report(f"the slowest first use, of {slowest.replace(API, 'API ')[:24]}", f"{each[slowest][0] * 1000:.0f} ms")
     for path in sorted(times, key=times.__getitem__, reverse=True)[:4]:
         report(f"p95 of {path.replace(API, 'API ')[:44]}", f"{times[path]:.0f} ms")
     report(f"p95 of the median of {len(times)} addresses", f"{median(times.values()):.0f} ms")
@@ -124,24 +134,27 @@ def every_address(server: Server) -> None:
     report("the largest page, and the wasm, compressed", f"{largest / 1000:.0f} KB, {wasm / 1000:.0f} KB")
 
 
-def readers_during_an_import(product: Product, server: Server, workload: Path) -> None:
-    """Each reader opens a page with a new filter, reads it for one to three seconds, and goes on."""
+def readers_during_imports(product: Product, server: Server, workload: Path, *, pausing: bool) -> None:
+    """Readers either open a page with a new filter and read it for a while, or ask for plain pages with no pause."""
     finished = threading.Event()
 
     def read(seed: int) -> list[float]:
         reader, chance, times = Reader(server.port), random.Random(seed), []
-        while not finished.wait(chance.uniform(1, 3)):
-            times.append(reader.time(f"/b/load/{chance.choice(PAGES)}{new_filter(chance)}", True))
+        while not finished.wait(chance.uniform(1, 3) if pausing else 0):
+            times.append(reader.time(f"/b/load/{chance.choice(PAGES)}{new_filter(chance) if pausing else ''}", True))
         return times
 
-    with ThreadPoolExecutor(50) as pool:
-        readers = pool.map(read, range(50))
+    with ThreadPoolExecutor(READERS) as pool:
+        readers, end = pool.map(read, range(READERS)), time.monotonic() + 20
         try:
-            product.load(workload, "meanwhile")
+            while time.monotonic() < end:
+                product.load(workload, "meanwhile")
+                product.run("delete", "benchmark", "meanwhile", "--yes")
         finally:
             finished.set()
-        times = [time for reader in readers for time in reader]
-    report(f"50 readers during an import: {len(times)} pages, no errors", f"p95 {p95(times):.0f} ms")
+        times = [took for reader in readers for took in reader]
+    kind = "who pause, with new filters" if pausing else "who never pause"
+    report(f"{READERS} readers {kind}", f"p95 {p95(times):.0f} ms over {len(times):,} pages, and no errors")
 
 
 def at_scale(bench: Bench, samples: int, runs: int) -> None:
@@ -159,7 +172,8 @@ def at_scale(bench: Bench, samples: int, runs: int) -> None:
         report(
             "first use of another profile", f"{took:.1f} s, {took / scale:.2f} s for each 20 runs of the default size"
         )
-        readers_during_an_import(product, server, small)
+        for pausing in (True, False):
+            readers_during_imports(product, server, small, pausing=pausing)
         report("the server's peak memory", f"{server.peak_megabytes():.0f} MB")
 
 
