@@ -1,5 +1,6 @@
 //! Reads files into the store: all or nothing, and nothing at all if the same content is there.
 
+mod draft;
 mod equality;
 mod intake;
 mod predictions;

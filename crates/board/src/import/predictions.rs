@@ -1,48 +1,25 @@
-//! Imports runs, scoring each prediction as it is read.
+//! Imports runs: which inputs make each, what it is called, and whether it is there already.
 
-use std::sync::Arc;
+use std::{sync::Arc, thread};
 
-use cascadeboard_formats::{Fault, Format, Header, Pending, Place, Reading, Warnings, fold_id, read_predictions};
-use cascadeboard_model::{Answer, Keyword, Name, Params, Prediction, RunAbout, Task, Text, quoted};
-use cascadeboard_score::SCORER_VERSION;
-use cascadeboard_store::{
-    self as store, NewRun, Parts, RunRow,
-    block::{Block, Writer},
+use cascadeboard_formats::{
+    Fault, Format, Header, Input, Options, Pending, Place, Reading, Warnings, read_predictions,
 };
-use foldhash::HashMap;
+use cascadeboard_model::{Answer, Keyword, Name, Params, Prediction, RunAbout, quoted};
+use cascadeboard_score::SCORER_VERSION;
+use cascadeboard_store::{self as store, NewRun, Parts, RunRow};
 
-use super::{BenchmarkImport, Imported, RunImport, Session, Summary, equality, intake::Intake};
+use super::{
+    BenchmarkImport, Imported, RunImport, Session, Summary,
+    draft::{Draft, Gathered},
+    equality,
+};
 use crate::{
-    Benchmark, Error, ErrorKind, Result,
-    data::{Blocks, Index, Marker, Scored, Trial, position},
-    ids, pipeline,
+    Error, ErrorKind, Result,
+    data::{Blocks, Marker},
+    ids,
     scope::Entrant,
 };
-
-/// A run that gets this many changes right, and nothing wrong, is more likely a slip than a predictor.
-const SUSPICIOUSLY_MANY: usize = 5;
-
-/// A run whose inputs are being read.
-struct Draft<'a> {
-    benchmark: &'a Benchmark,
-    marker: &'a Marker<'a>,
-    first_block: usize,
-    intake: Intake,
-    trials: Vec<Trial>,
-    /// An id that the benchmark lacks.
-    stranger: Option<Text>,
-}
-
-#[derive(Default)]
-struct Marked {
-    block: Option<Block>,
-    trials: Vec<Trial>,
-    faults: Vec<Fault>,
-    warnings: Warnings,
-    changes: usize,
-    stranger: Option<Text>,
-    preview: Vec<Prediction>,
-}
 
 impl Session<'_> {
     pub(super) fn add_runs(&mut self, request: &RunImport) -> Result<()> {
@@ -51,7 +28,7 @@ impl Session<'_> {
             Err(missing) if matches!(missing.kind(), ErrorKind::NotFound | ErrorKind::Deleted) => {
                 let mut inputs = Vec::new();
                 for input in groups.clone().next().unwrap_or_default() {
-                    let options = cascadeboard_formats::Options { progress: Default::default(), ..self.options(None) };
+                    let options = Options { progress: Default::default(), ..self.options(None) };
                     inputs.extend(read_predictions(input, &options)?.combined.then(|| (input.clone(), None)));
                 }
                 if inputs.is_empty() {
@@ -65,39 +42,50 @@ impl Session<'_> {
         let marker = Marker::new(&benchmark.data, &profiled)?;
         let label = |truth: &Answer| if let Answer::Label(label) = truth { Some(label.clone()) } else { None };
         let classes = Arc::new(marker.index.truths.iter().filter_map(label).collect());
-        let options = cascadeboard_formats::Options { classes, ..self.options(Some(marker.task)) };
-        for inputs in groups {
-            let mut draft = self.draft(&benchmark, &marker);
-            for input in inputs {
-                let reading = read_predictions(input, &options)?;
-                if let Some(task) = reading.header.task.filter(|task| *task != marker.task) {
-                    let cause = format!(
-                        "this is a run of the {} task, and the benchmark's task is {}",
-                        task.key(),
-                        marker.task.key()
-                    );
-                    return Err(Fault::new(Place::File(input.label.clone()), cause)
-                        .with_help("check --benchmark")
-                        .into());
+        let options = Options { classes, ..self.options(Some(marker.task)) };
+        let made_the_benchmark = self.benchmark.is_some();
+        // Each run's scores are gathered into columns while the next is being read, so that no core waits.
+        thread::scope(|threads| {
+            let mut earlier = None;
+            for (number, inputs) in groups.enumerate() {
+                let mut draft = Draft::new(&benchmark, &marker, &self.spool);
+                for input in inputs {
+                    self.read_run(input, &options, made_the_benchmark && number == 0, &mut draft)?;
                 }
-                let made_the_benchmark = self.benchmark.is_some() && self.runs.is_empty();
-                if reading.combined && !made_the_benchmark {
-                    self.check_truth(input, &benchmark, &marker)?;
+                self.check(&mut draft)?;
+                if let Some(earlier) = earlier.replace(threads.spawn(|| draft.gather())) {
+                    self.add_gathered(earlier.join(), request)?;
                 }
-                self.read_predictions(&input.label, reading, &mut draft)?;
             }
-            let given = draft.intake.header.run.clone();
-            let mut about = RunAbout {
-                model: request.model.clone().or(given.model),
-                method: request.method.clone().or(given.method),
-                rollout: request.rollout.or(given.rollout),
-                description: self.settings.description.clone().unwrap_or(given.description),
-                ..given
-            };
-            about.tags.extend(self.settings.tags.clone());
-            self.finish(draft, request.name.as_ref(), about)?;
+            earlier.map_or(Ok(()), |last| self.add_gathered(last.join(), request))
+        })
+    }
+
+    /// `is_the_truth`: the benchmark was just made from this input, which so cannot disagree with it.
+    fn read_run(&self, input: &Input, options: &Options, is_the_truth: bool, draft: &mut Draft) -> Result<()> {
+        let (reading, task) = (read_predictions(input, options)?, draft.marker.task);
+        if let Some(own) = reading.header.task.filter(|own| *own != task) {
+            let cause = format!("this is a run of the {} task, and the benchmark's task is {}", own.key(), task.key());
+            return Err(Fault::new(Place::File(input.label.clone()), cause).with_help("check --benchmark").into());
         }
-        Ok(())
+        if reading.combined && !is_the_truth {
+            self.check_truth(input, draft.benchmark, draft.marker)?;
+        }
+        draft.read(&input.label, reading, &self.spool, self.settings.dry_run)
+    }
+
+    fn add_gathered(&mut self, gathered: thread::Result<Result<Gathered>>, request: &RunImport) -> Result<()> {
+        let gathered = gathered.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        let given = gathered.intake.header.run.clone();
+        let mut about = RunAbout {
+            model: request.model.clone().or(given.model),
+            method: request.method.clone().or(given.method),
+            rollout: request.rollout.or(given.rollout),
+            description: self.settings.description.clone().unwrap_or(given.description),
+            ..given
+        };
+        about.tags.extend(self.settings.tags.clone());
+        self.finish(gathered, request.name.as_ref(), about)
     }
 
     pub(super) fn add_copy(&mut self, from: &str, run: &str, to: &str, name: Option<&Name>) -> Result<()> {
@@ -124,79 +112,33 @@ impl Session<'_> {
 
         let profiled = to.data.raw()?;
         let marker = Marker::new(&to.data, &profiled)?;
-        let mut draft = self.draft(&to, &marker);
+        let mut draft = Draft::new(&to, &marker, &self.spool);
         // A path's last part is taken for the source's name, and a run's name may hold slashes.
-        self.read_predictions(&label.replace('/', "∕"), reading, &mut draft)?;
-        self.finish(draft, name, run.about)
+        draft.read(&label.replace('/', "∕"), reading, &self.spool, false)?;
+        self.check(&mut draft)?;
+        self.finish(draft.gather()?, name, run.about)
     }
 
-    fn draft<'d>(&self, benchmark: &'d Benchmark, marker: &'d Marker) -> Draft<'d> {
-        let trials = Vec::with_capacity(marker.index.len());
-        Draft { benchmark, marker, first_block: self.spool.end(), intake: Intake::default(), trials, stranger: None }
+    fn check(&self, draft: &mut Draft) -> Result<()> {
+        self.name_the_right_benchmark(draft)?;
+        draft.intake.check(self.settings, "predictions")
     }
 
-    fn read_predictions(&self, label: &str, reading: Reading<Prediction>, draft: &mut Draft) -> Result<()> {
-        draft.intake.open(label, &reading);
-        let (benchmark, marker) = (draft.benchmark, draft.marker);
-        let folded = if reading.folded_ids { folded_ids(marker.index) } else { HashMap::default() };
-        let mark = |pending| mark_batch(pending, benchmark, marker, &folded, self.settings.dry_run);
-        pipeline::in_order(reading.batches.map(|batch| Ok(batch?)), mark, |marked| {
-            let start = position(self.spool.end() - draft.first_block, 0);
-            marked.block.iter().try_for_each(|block| self.spool.push(block))?;
-            draft.intake.refusal.good += marked.trials.len();
-            draft.trials.extend(marked.trials.into_iter().map(|mut trial| {
-                trial.position += start;
-                trial
-            }));
-            marked.faults.into_iter().for_each(|fault| draft.intake.refusal.add(fault));
-            draft.intake.warnings.merge(marked.warnings);
-            draft.intake.changes += marked.changes;
-            draft.intake.preview(&marked.preview);
-            draft.stranger = draft.stranger.take().or(marked.stranger);
-            Ok(())
-        })
-    }
-
-    fn finish(&mut self, mut draft: Draft, name: Option<&Name>, about: RunAbout) -> Result<()> {
-        let Draft { benchmark, marker, first_block, .. } = draft;
-        self.name_the_right_benchmark(&mut draft)?;
-        let mut intake = draft.intake;
-        intake.check(self.settings, "predictions")?;
+    fn finish(&mut self, gathered: Gathered, name: Option<&Name>, about: RunAbout) -> Result<()> {
+        let Gathered { benchmark, blocks, intake, scored, stored_scores } = gathered;
         let name = intake.name(name, intake.header.run_name.as_ref())?;
         if self.summaries.iter().any(|earlier| earlier.kind == Imported::Run && earlier.name == *name) {
             let help = "import them one at a time with --name, or give one --name to make one run of them all";
             return Err(Error::invalid(format!("two of the inputs would both be named {}", quoted(&name)), help));
         }
 
-        let scored = Arc::new(Scored::new(marker, &draft.trials));
-        let standing = scored.standing();
-        intake.retries = draft.trials.len() - standing.len();
-        let answers = draft.trials.iter().filter(|trial| trial.error.is_none()).count();
-        if let replaced @ 1.. = answers - (standing.len() - scored.errors.len()) {
-            intake
-                .warnings
-                .add_times("an answer was replaced by a later one: to count both, give each a \"trial\"", replaced);
-        }
-        if marker.task == Task::Cascade
-            && intake.changes >= SUSPICIOUSLY_MANY
-            && draft.trials.iter().all(Trial::is_perfect)
-        {
-            intake.warnings.add("every prediction equals the truth: check that this is not the benchmark's own file");
-        }
-        if intake.provenance().format == Format::OpenAiBatch.key()
-            && draft.trials.iter().all(|trial| trial.error.is_some())
-        {
-            intake.warnings.add(
-                "this looks like a batch's error file: give it and the output file one name, so that they make one run",
-            );
-        }
         let row = RunRow {
             id: ids::new_id(),
             benchmark: benchmark.row.id.clone(),
             ordinal: 0,
             name,
             archived: false,
-            blocks: self.spool.end() - first_block,
+            blocks: blocks.len(),
             about,
             provenance: intake.provenance(),
             created: ids::now(),
@@ -205,22 +147,22 @@ impl Session<'_> {
         match twin {
             None => self.runs.push(NewRun {
                 row: row.clone(),
-                first_block,
-                scores: scored.to_bytes()?,
+                first_block: blocks.start,
+                scores: stored_scores,
                 scorer_version: SCORER_VERSION,
             }),
             Some(twin) => {
                 let (stored, stored_standing) = self.board.standing_predictions(benchmark, twin)?;
-                let new = Blocks::spooled(&self.spool, first_block, row.blocks);
-                if !equality::same::<Prediction>((&stored, Some(&stored_standing)), (&new, Some(&standing)))? {
+                let new = Blocks::spooled(&self.spool, blocks.start, row.blocks);
+                if !equality::same::<Prediction>((&stored, Some(&stored_standing)), (&new, Some(&scored.standing())))? {
                     return Err(store::Error::NameTaken { kind: "run", name: (*row.name).into() }.into());
                 }
             }
         }
 
         let (row, slug) = (twin.unwrap_or(&row), benchmark.row.slug.clone());
-        let (entrant, all) =
-            (Entrant::new(row, scored, marker.task, benchmark.data.index()?, Default::default()), &marker.index.all);
+        let (index, scored) = (benchmark.data.index()?, Arc::new(scored));
+        let (entrant, all) = (Entrant::new(row, scored, benchmark.row.task, index, Default::default()), &index.all);
         self.summaries.push(Summary {
             id: row.id.clone(),
             url: self.board.urls.public(&self.board.urls.run(&slug, &row.id, &Params::default())),
@@ -264,47 +206,4 @@ impl Session<'_> {
         );
         Err(Fault::new(fault.place.clone(), cause).with_help(help).into())
     }
-}
-
-/// Each id as a batch API would spell it, with its sample, or `None` where several are spelled alike.
-fn folded_ids(index: &Index) -> HashMap<String, Option<u32>> {
-    let mut folded = HashMap::default();
-    for (sample, id) in (0..).zip(&index.ids) {
-        folded.entry(fold_id(id)).and_modify(|only| *only = None).or_insert(Some(sample));
-    }
-    folded
-}
-
-/// Marks what it has encoded, and so scores a run just as it will be scored when it is read back.
-fn mark_batch(
-    batch: Pending<Prediction>,
-    benchmark: &Benchmark,
-    marker: &Marker,
-    folded: &HashMap<String, Option<u32>>,
-    preview: bool,
-) -> Result<Marked> {
-    let (mut marked, mut writer, mut last) = (Marked::default(), Writer::default(), None);
-    let mut add = |(place, mut prediction): (Place, Prediction)| {
-        let id = prediction.id.as_str();
-        let Some(sample) = marker.index.find_after(id, last).or_else(|| *folded.get(id)?) else {
-            let how = if folded.contains_key(id) { "could be several samples of" } else { "is not in" };
-            let cause = format!("sample {} {how} benchmark {}", quoted(id), quoted(&benchmark.row.name));
-            marked.stranger.get_or_insert(prediction.id);
-            return Err(Fault::new(place, cause).with_help("check --benchmark"));
-        };
-        marker.task.answer(&prediction).map_err(|cause| Fault::new(place, cause))?;
-        (last, prediction.id) = (Some(sample), marker.index.id(sample).into());
-        writer.push(&prediction);
-        marked.changes += prediction.changes.len();
-        if preview {
-            marked.preview.push(prediction);
-        }
-        Ok(())
-    };
-    marked.warnings = batch.parse_each(|record| marked.faults.extend(record.and_then(&mut add).err()));
-    if last.is_some() {
-        let block = writer.finish();
-        (marked.trials, marked.block) = (marker.mark_block(0, &block.coded()?)?, Some(block.pack()?));
-    }
-    Ok(marked)
 }

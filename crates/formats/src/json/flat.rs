@@ -1,5 +1,7 @@
 //! A short cut for the object that nearly all of a large file consists of: a few strings with no escapes, or counts.
 
+use std::ops::Range;
+
 /// Calls `member` with each key and value of the object that `json` starts with, and returns what follows it.
 /// `None` if it is anything but such an object, or `member` declines: the parser must then read it afresh.
 #[inline]
@@ -16,25 +18,48 @@ pub fn object<'j>(json: &'j str, mut member: impl FnMut(&'j str, &'j str) -> Opt
     }
 }
 
-/// The values of a change with just these four keys, in this order, and what follows it. Comparing a key with a
-/// constant is several times quicker than finding its end and looking it up.
+/// The values of a change with just these four keys, in this order, and what follows it. Comparing all that stands
+/// between two values with a constant is several times quicker than reading it mark by mark.
 #[inline(always)]
 pub fn usual_change(json: &str) -> Option<([&str; 4], &str)> {
-    let mut at = 0;
-    let table = member(json, &mut at, b'{', br#""table""#)?;
-    let field = member(json, &mut at, b',', br#""field""#)?;
-    let old = member(json, &mut at, b',', br#""old""#)?;
-    let new = member(json, &mut at, b',', br#""new""#)?;
-    Some(([table, field, old, new], json.get(after(json, at, b'}')?..)?))
+    if json.as_bytes().get(r#"{"table":"#.len()) == Some(&b' ') {
+        between(json, br#"{"table": ""#, br#"", "field": ""#, br#"", "old": ""#, br#"", "new": ""#)
+    } else {
+        between(json, br#"{"table":""#, br#"","field":""#, br#"","old":""#, br#"","new":""#)
+    }
+}
+
+/// The text after each of four constants, and what follows the object.
+#[inline(always)]
+fn between<'j, const A: usize, const B: usize, const C: usize>(
+    json: &'j str,
+    first: &[u8; A],
+    second: &[u8; B],
+    third: &[u8; C],
+    fourth: &[u8; C],
+) -> Option<([&'j str; 4], &'j str)> {
+    let bytes = json.as_bytes();
+    let table = plain_text(bytes, past(bytes, 0, first)?)?;
+    let field = plain_text(bytes, past(bytes, table.end, second)?)?;
+    let old = plain_text(bytes, past(bytes, field.end, third)?)?;
+    let new = plain_text(bytes, past(bytes, old.end, fourth)?)?;
+    let end = past(bytes, new.end, br#""}"#)?;
+    Some(([&json[table], &json[field], &json[old], &json[new]], &json[end..]))
 }
 
 #[inline(always)]
-fn member<'j, const N: usize>(json: &'j str, at: &mut usize, mark: u8, key: &[u8; N]) -> Option<&'j str> {
-    let start = after(json, *at, mark)?;
-    let start = start + usize::from(*json.as_bytes().get(start)? == b' ');
-    json.as_bytes().get(start..)?.first_chunk().filter(|found| *found == key)?;
-    *at = after(json, start + N, b':')?;
-    string(json, at)
+fn past<const N: usize>(json: &[u8], at: usize, expected: &[u8; N]) -> Option<usize> {
+    match json[at..].first_chunk() {
+        Some(found) if found == expected => Some(at + N),
+        _ => give_up(),
+    }
+}
+
+/// Without the hint, the compiler takes what follows a dozen checks for rare, and inlines nothing there.
+#[inline(always)]
+fn give_up<T>() -> Option<T> {
+    std::hint::cold_path();
+    None
 }
 
 #[inline(always)]
@@ -55,20 +80,28 @@ fn count<'j>(json: &'j str, at: &mut usize) -> Option<&'j str> {
 
 #[inline(always)]
 fn string<'j>(json: &'j str, at: &mut usize) -> Option<&'j str> {
-    let start = after(json, *at, b'"')?;
-    let mut end = start;
+    let text = plain_text(json.as_bytes(), after(json, *at, b'"')?)?;
+    *at = past(json.as_bytes(), text.end, b"\"")?;
+    Some(&json[text])
+}
+
+/// From `start` to the first quote, backslash or control character.
+#[inline(always)]
+fn plain_text(json: &[u8], start: usize) -> Option<Range<usize>> {
     // Eight bytes at a time. In each test, the lowest byte that is marked is a true match.
     const ONES: u64 = u64::MAX / 255;
     let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7);
-    loop {
-        let word = u64::from_le_bytes(*json.as_bytes().get(end..)?.first_chunk()?);
+    let mut at = start;
+    while let Some(&word) = json[at..].first_chunk() {
+        let word = u64::from_le_bytes(word);
         let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-        let marks = equal(b'"') | equal(b'\\') | below(word, b' ');
-        end += marks.trailing_zeros() as usize / 8;
-        if marks != 0 {
-            let string = json.get(start..end).filter(|_| json.as_bytes()[end] == b'"')?;
-            *at = end + 1;
-            return Some(string);
+        match equal(b'"') | equal(b'\\') | below(word, b' ') {
+            0 => at += 8,
+            marks => return Some(start..at + marks.trailing_zeros() as usize / 8),
         }
     }
+    // The last few bytes of a line, where its last change ends.
+    std::hint::cold_path();
+    let length = json[at..].iter().position(|&byte| byte == b'"' || byte == b'\\' || byte < b' ')?;
+    Some(start..at + length)
 }
