@@ -14,7 +14,8 @@ pub fn in_order<T, R: Send>(
     work: impl Fn(T) -> Result<R> + Sync,
     mut take: impl FnMut(R) -> Result<()>,
 ) -> Result<()> {
-    let workers = thread::available_parallelism().map_or(1, NonZero::get).min(16);
+    // One more than there are cores, since the one that reads may be waiting for the disk.
+    let workers = thread::available_parallelism().map_or(1, NonZero::get).min(16) + 1;
     let items = Mutex::new(items.fuse());
     thread::scope(|scope| {
         let (queue, results) = sync_channel(workers * 4);

@@ -52,10 +52,12 @@ pub fn read_list(cursor: &mut Cursor, what: &str, side: Side) -> Result<Vec<Chan
         if index == limits::CHANGES {
             return Err(limits::too_many_changes());
         }
-        if side == Side::Prediction
-            && let Some([table, field, old, new]) = cursor.usual_change()
-        {
-            changes.push(Change::new(table, field, old, new));
+        let add_usual = |[table, field, old, new]: [&str; 4]| {
+            // Filled in place, since a change is large to move.
+            let change = changes.push_mut(Change::default());
+            (change.table, change.field, change.old, change.new) = (table.into(), field.into(), old.into(), new.into());
+        };
+        if side == Side::Prediction && cursor.usual_changes(limits::CHANGES - index, add_usual) {
             return Ok(());
         }
         let change = changes.push_mut(Change::default());

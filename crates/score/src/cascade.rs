@@ -1,16 +1,12 @@
 //! Scores one predicted cascade against its audit log.
 
-use std::ops::{Add, Range};
+use std::{cell::LazyCell, ops::Add};
 
 use cascadeboard_model::{Change, CodedChange, Metric, Tier};
 use foldhash::HashSet;
 use serde::Serialize;
 
-use crate::{
-    FailureClass, Glossary, Lens, Print,
-    fingerprint::{fingerprint_of, of_pair},
-    spelling::{is_clock_time, is_id, respell_value},
-};
+use crate::{FailureClass, Glossary, Key, Lens, Print};
 
 /// The sizes of two sets and of their intersection.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, utoipa::ToSchema)]
@@ -47,53 +43,6 @@ impl Add for Tally {
     }
 }
 
-#[derive(Debug, Clone, Copy)]
-struct TrueField {
-    /// Where its values end in [`Key::values`].
-    end: u32,
-    /// A position in [`Key::tables`].
-    table: u32,
-    tier: Option<Tier>,
-    /// Every new value is an id or a time, which no predictor could know.
-    unknowable: bool,
-}
-
-/// One distinct (old, new) of a field, and the looser forms that tell near misses apart.
-#[derive(Debug, Clone, Copy)]
-struct Values {
-    exact: u64,
-    respelled: u64,
-    new: u64,
-}
-
-impl Values {
-    fn of(Print { values, change, .. }: &Print, glossary: &Glossary) -> Self {
-        let respelled = |value| fingerprint_of(&respell_value(glossary.string(value)));
-        Self {
-            exact: *values,
-            respelled: if glossary.lens.respells() {
-                *values
-            } else {
-                of_pair(respelled(change.old), respelled(change.new))
-            },
-            new: glossary.of_value(change.new),
-        }
-    }
-}
-
-/// A sample's truth under one profile, made ready for marking many predictions.
-#[derive(Debug, Default)]
-pub struct Key {
-    /// The fingerprint of each of `fields`, ascending.
-    names: Box<[u64]>,
-    fields: Box<[TrueField]>,
-    /// Within a field, ordered by `exact`.
-    values: Box<[Values]>,
-    /// Each table with the lowest tier among its fields, ordered by fingerprint.
-    tables: Box<[(u64, Option<Tier>)]>,
-    highest_tier: Option<Tier>,
-}
-
 /// How one prediction came out.
 #[derive(Debug, Default)]
 pub struct Marks {
@@ -123,52 +72,7 @@ impl Marks {
     }
 }
 
-impl Key {
-    pub fn new(truth: &[Change], lens: &Lens) -> Self {
-        Glossary::of_changes(truth, lens, |coded, glossary| {
-            let prints =
-                coded.iter().zip(truth).filter_map(|(&coded, change)| Some((glossary.print(coded)?, change.tier)));
-            Self::of_prints(prints.collect(), glossary)
-        })
-    }
-
-    fn of_prints(mut prints: Vec<(Print, Option<Tier>)>, glossary: &Glossary) -> Self {
-        prints.sort_unstable_by_key(|(print, _)| (print.field, print.values));
-        let by_field = || prints.chunk_by(|a, b| a.0.field == b.0.field);
-        let tier_of = |group: &[(Print, Option<Tier>)]| group.iter().filter_map(|(_, tier)| *tier).max();
-        let mut tables: Vec<_> = by_field().map(|group| (group[0].0.table, tier_of(group))).collect();
-        let (mut names, mut fields) = (Vec::with_capacity(tables.len()), Vec::with_capacity(tables.len()));
-        tables.sort_unstable_by_key(|&(table, tier)| (table, tier.is_none(), tier));
-        tables.dedup_by_key(|(table, _)| *table);
-
-        let mut values = Vec::with_capacity(prints.len());
-        for group in by_field() {
-            let distinct = group.chunk_by(|a, b| a.0.values == b.0.values);
-            values.extend(distinct.map(|copies| Values::of(&copies[0].0, glossary)));
-            let mut news = group.iter().map(|(print, _)| glossary.string(print.change.new).trim());
-            names.push(group[0].0.field);
-            fields.push(TrueField {
-                end: values.len() as u32,
-                table: tables.partition_point(|&(table, _)| table < group[0].0.table) as u32,
-                tier: tier_of(group),
-                unknowable: news.all(|new| is_id(new) || is_clock_time(new)),
-            });
-        }
-        let highest_tier = fields.iter().filter_map(|field| field.tier).max();
-        // A copy, since shrinking in place would keep the room of one table for each field.
-        Self {
-            names: names.into(),
-            fields: fields.into(),
-            values: values.into(),
-            tables: tables[..].into(),
-            highest_tier,
-        }
-    }
-
-    pub fn field_count(&self) -> usize {
-        self.fields.len()
-    }
-
+impl Key<'_> {
     pub fn mark(&self, predicted: &[Change], lens: &Lens) -> Marks {
         Glossary::of_changes(predicted, lens, |coded, glossary| self.mark_coded(coded, glossary))
     }
@@ -195,6 +99,7 @@ impl Key {
         untrue.sort_unstable_by_key(|(_, print)| (print.field, print.values));
         untrue.dedup_by_key(|(_, print)| (print.field, print.values));
 
+        let highest_tier = LazyCell::new(|| self.highest_tier());
         let by_field = || untrue.chunk_by(|a, b| a.1.field == b.1.field);
         for group in by_field() {
             let table = self.tables.binary_search_by_key(&group[0].1.table, |&(table, _)| table).ok();
@@ -203,7 +108,7 @@ impl Key {
                 Some(field) => tallies[field].predicted = group.len() as u32,
                 None => {
                     *if table.is_some() { &mut marks.invented_fields } else { &mut marks.invented_tables } += 1;
-                    let tier = table.map_or(self.highest_tier, |table| self.tables[table].1);
+                    let tier = table.map_or_else(|| *highest_tier, |table| self.tables[table].1);
                     marks.count(tier, Tally { predicted: group.len() as u32, ..Tally::default() });
                 }
             }
@@ -219,15 +124,10 @@ impl Key {
         marks.classes = classes.collect();
         for group in by_field() {
             if let Some(field) = group[0].0.filter(|&field| tallies[field].common == 0) {
-                marks.classes[field] =
-                    self.near_miss(field, group.iter().map(|(_, print)| Values::of(print, glossary)));
+                marks.classes[field] = self.near_miss(field, group, glossary);
             }
         }
         marks
-    }
-
-    fn values_of(&self, field: usize) -> Range<usize> {
-        field.checked_sub(1).map_or(0, |before| self.fields[before].end as usize)..self.fields[field].end as usize
     }
 
     #[inline]
@@ -237,21 +137,16 @@ impl Key {
     }
 
     /// The class of a field that was predicted with no (old, new) right.
-    fn near_miss(&self, field: usize, mut guesses: impl ExactSizeIterator<Item = Values>) -> FailureClass {
-        let truth = &self.values[self.values_of(field)];
-        let (is_respelled, has_new) = match (truth, guesses.len()) {
-            ([only], 1) => guesses
-                .next()
-                .map(|guess| (guess.respelled == only.respelled, guess.new == only.new))
-                .unwrap_or_default(),
-            _ => {
-                let (respelled, news): (HashSet<_>, HashSet<_>) =
-                    guesses.map(|guess| (guess.respelled, guess.new)).unzip();
-                (
-                    truth.iter().any(|one| respelled.contains(&one.respelled)),
-                    truth.iter().any(|one| news.contains(&one.new)),
-                )
-            }
+    fn near_miss(&self, field: usize, guesses: &[(Option<usize>, Print)], glossary: &Glossary) -> FailureClass {
+        let looser = |(_, guess): &(_, Print)| (glossary.respelled(guess), glossary.of_value(guess.change.new));
+        let truth = self.values_of(field).map(|values| (self.respelled(values), self.values[values].new));
+        let either = |found: (bool, bool), one: (bool, bool)| (found.0 | one.0, found.1 | one.1);
+        let (is_respelled, has_new) = if let [only] = guesses {
+            let guess = looser(only);
+            truth.map(|one| (one.0 == guess.0, one.1 == guess.1)).fold((false, false), either)
+        } else {
+            let (respelled, news): (HashSet<_>, HashSet<_>) = guesses.iter().map(looser).unzip();
+            truth.map(|one| (respelled.contains(&one.0), news.contains(&one.1))).fold((false, false), either)
         };
         if is_respelled {
             FailureClass::SpellingOnly

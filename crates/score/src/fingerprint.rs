@@ -20,13 +20,19 @@ pub fn fingerprint_of(text: &str) -> u64 {
 
 /// Of two fingerprints, in this order. Both are as good as random, so an odd multiplier is mixing enough.
 #[inline]
-pub(crate) fn of_pair(first: u64, second: u64) -> u64 {
+fn of_pair(first: u64, second: u64) -> u64 {
     first.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(second)
 }
 
 /// A sample's true fields are listed in the order of this number, wherever they are listed.
 pub fn field_fingerprint(table: &str, field: &str) -> u64 {
     of_pair(fingerprint_of(table), fingerprint_of(field))
+}
+
+/// Most text is the same once respelled, and need not be hashed again.
+#[inline]
+fn respelled_print(respelled: Cow<str>, given: &str, of_given: u64) -> u64 {
+    if std::ptr::eq(&*respelled, given) { of_given } else { fingerprint_of(&respelled) }
 }
 
 /// A change that a profile kept.
@@ -43,7 +49,7 @@ pub struct Print {
 /// A list of strings with their fingerprints under one profile. A block's changes use each string many times.
 pub struct Glossary<'a> {
     strings: &'a [&'a str],
-    pub(crate) lens: &'a Lens,
+    lens: &'a Lens,
     /// Each string's fingerprint as a name, and as a value.
     prints: Vec<[u64; 2]>,
 }
@@ -52,10 +58,7 @@ impl<'a> Glossary<'a> {
     pub fn new(strings: &'a [&'a str], lens: &'a Lens) -> Self {
         let prints = |string: &&str| {
             let given = fingerprint_of(string);
-            let of_respelled = |respelled: Cow<str>| match respelled {
-                Cow::Borrowed(same) if std::ptr::eq(same, *string) => given,
-                other => fingerprint_of(&other),
-            };
+            let of_respelled = |respelled| respelled_print(respelled, string, given);
             if lens.respells() { [respell_name(string), respell_value(string)].map(of_respelled) } else { [given; 2] }
         };
         Self { strings, lens, prints: strings.iter().map(prints).collect() }
@@ -78,6 +81,13 @@ impl<'a> Glossary<'a> {
 
     pub(crate) fn of_value(&self, position: u32) -> u64 {
         self.prints[position as usize][1]
+    }
+
+    /// The fingerprint of a change's values once they are respelled, whatever the profile.
+    pub(crate) fn respelled(&self, Print { values, change, .. }: &Print) -> u64 {
+        let of_respelled =
+            |value| respelled_print(respell_value(self.string(value)), self.string(value), self.of_value(value));
+        if self.lens.respells() { *values } else { of_pair(of_respelled(change.old), of_respelled(change.new)) }
     }
 
     /// `None` if the profile drops the change.

@@ -1,6 +1,7 @@
 //! Makes an import visible, whole or not at all, in one transaction that only copies bytes.
 
 use cascadeboard_model::Keyword;
+use sqlx::AssertSqlSafe;
 
 use crate::{
     BenchmarkRow, Error, RunRow, ScoresKey, Spool, Store,
@@ -10,6 +11,9 @@ use crate::{
         Write, to_json,
     },
 };
+
+/// Enough to make a statement's own cost small, and few enough to hold at once.
+const BLOCKS_A_STATEMENT: usize = 8;
 
 pub struct NewBenchmark {
     pub row: BenchmarkRow,
@@ -95,10 +99,17 @@ impl Write {
     }
 
     async fn add_blocks(&mut self, owner: &str, spool: &Spool, first: usize, count: usize) -> Result<(), Error> {
-        for position in 0..count {
-            let Block { core, detail } = spool.block(first + position)?;
-            let sql = "INSERT INTO blocks (owner, position, core, detail) VALUES ($1, $2, $3, $4)";
-            self.execute(sql, &[Text(owner), Number(position as i64), Bytes(&core), Bytes(&detail)]).await?;
+        for start in (0..count).step_by(BLOCKS_A_STATEMENT) {
+            let positions = start..count.min(start + BLOCKS_A_STATEMENT);
+            let blocks =
+                positions.clone().map(|position| spool.block(first + position)).collect::<Result<Vec<_>, _>>()?;
+            let (mut rows, mut values) = (Vec::new(), vec![Text(owner)]);
+            for (position, Block { core, detail }) in positions.zip(&blocks) {
+                rows.push(format!("($1, ${}, ${}, ${})", values.len() + 1, values.len() + 2, values.len() + 3));
+                values.extend([Number(position as i64), Bytes(core), Bytes(detail)]);
+            }
+            let sql = format!("INSERT INTO blocks (owner, position, core, detail) VALUES {}", rows.join(", "));
+            self.execute(AssertSqlSafe(sql), &values).await?;
         }
         Ok(())
     }

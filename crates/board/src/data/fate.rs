@@ -29,6 +29,16 @@ impl Fate {
         classes.filter(|class| !class.is_invented()).map(Self::new).chain(blamed).collect()
     }
 
+    #[inline]
+    pub fn is_named(self) -> bool {
+        self.named_or_missed() & Self::NAMED != 0
+    }
+
+    #[inline]
+    pub fn is_exact(self) -> bool {
+        self == Self::new(FailureClass::Exact)
+    }
+
     pub fn is_blamed(self) -> bool {
         self.0 > 0x0f
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use cascadeboard_model::{Change, Sample, Text};
-use cascadeboard_score::{Lens, field_fingerprint, fingerprint_of, trigger_table};
+use cascadeboard_score::{Lens, field_fingerprint, fingerprint_of, stats::Selection, trigger_table};
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
@@ -111,6 +111,13 @@ impl Fields {
         start as usize..self.ends[sample as usize] as usize
     }
 
+    /// The entries of `selection`, with those of neighbouring samples as one range.
+    pub fn stretches(&self, selection: &Selection) -> impl Iterator<Item = Range<usize>> {
+        let stretches = selection.samples().chunk_by(|a, b| a + 1 == *b);
+        stretches.map(|samples| self.range(samples[0]).start..self.range(samples[samples.len() - 1]).end)
+    }
+
+    #[inline]
     pub fn of(&self, sample: u32) -> &[u32] {
         &self.entries[self.range(sample)]
     }

@@ -1,8 +1,8 @@
 //! Marks predictions against one benchmark under one profile.
 
 use cascadeboard_model::{Change, CodedChange, Metric, Prediction, Sample, Task, Text, Usage};
-use cascadeboard_score::{FailureClass, Glossary, Key, Marks, RulesMet, answers};
-use cascadeboard_store::block::Coded;
+use cascadeboard_score::{FailureClass, Glossary, Key, Keys, Marks, RulesMet, answers};
+use cascadeboard_store::block::{CAPACITY, Coded};
 
 use super::{Data, Fate, Index, Measure, Profiled, index::class_of, position};
 use crate::{Error, Result};
@@ -13,8 +13,8 @@ pub struct Marker<'a> {
     pub index: &'a Index,
     data: &'a Data,
     profiled: &'a Profiled,
-    /// Empty unless the task is `cascade`.
-    pub(super) keys: Vec<Key>,
+    /// Of each block of samples. Empty unless the task is `cascade`.
+    keys: Vec<Keys>,
     pub(super) measures: Vec<Measure>,
 }
 
@@ -44,12 +44,16 @@ impl<'a> Marker<'a> {
         let index = data.index()?;
         let mut keys = Vec::new();
         if data.task == Task::Cascade {
-            keys.reserve_exact(index.len());
-            let of_block =
-                |samples: Vec<Sample>| samples.iter().map(|one| Key::new(&one.changes, &profiled.lens)).collect();
-            data.scan_truth(of_block, |block: Vec<_>| keys.extend(block))?;
+            let of_block = |samples: Vec<Sample>| Keys::new(samples.iter().map(|one| &one.changes[..]), &profiled.lens);
+            data.scan_truth(of_block, |block| keys.push(block))?;
         }
         Ok(Self { task: data.task, index, data, profiled, keys, measures: Measure::all(data.task) })
+    }
+
+    /// `None` unless the task is `cascade`.
+    pub(super) fn key(&self, sample: u32) -> Option<Key<'_>> {
+        let position = self.index.positions[sample as usize] as usize;
+        self.keys.get(position / CAPACITY).map(|keys| keys.get(position % CAPACITY))
     }
 
     /// The predictions of the block with this number. They must be ones that [`Task::answer`] can read.
@@ -88,9 +92,9 @@ impl<'a> Marker<'a> {
             invented: [0, 0],
             class: None,
         };
-        if self.task == Task::Cascade {
+        if let Some(key) = self.key(sample) {
             let answer = if prediction.failed() { &[] } else { changes };
-            self.record(self.keys[sample as usize].mark_coded(answer, glossary), &mut trial);
+            self.record(key.mark_coded(answer, glossary), &mut trial);
             self.blame_misses(prediction, &mut trial)?;
         } else {
             let answer = self.task.answer(prediction).map_err(Error::internal)?;
@@ -142,11 +146,11 @@ impl<'a> Marker<'a> {
 
     /// Whether another file's truth for `sample` is the same, as far as any metric can tell.
     pub fn agrees(&self, sample: u32, other: &Sample) -> bool {
-        let same_changes = |key: &Key, changes: &[Change]| {
+        let same_changes = |key: Key, changes: &[Change]| {
             let tally = key.mark(changes, &self.profiled.lens).overall(Metric::Strict);
             tally.common == tally.union()
         };
-        match self.keys.get(sample as usize) {
+        match self.key(sample) {
             Some(key) => same_changes(key, &other.changes),
             None => self.task.truth(other).is_ok_and(|truth| truth.as_ref() == self.index.truths.get(sample as usize)),
         }

@@ -113,14 +113,16 @@ impl Scored {
     }
 
     fn add_fates(&mut self, marker: &Marker, by_sample: &[&[&Trial]]) {
-        self.fates.reserve_exact(marker.keys.iter().map(|key| key.field_count()).sum());
-        let mut invented = [(); 2].map(|()| Vec::with_capacity(marker.keys.len()));
+        let samples = 0..marker.index.len() as u32;
+        let counts: Vec<_> = samples.map_while(|sample| Some(marker.key(sample)?.field_count())).collect();
+        self.fates.reserve_exact(counts.iter().sum());
+        let mut invented = [(); 2].map(|()| Vec::with_capacity(counts.len()));
         let mut firsts = by_sample.iter().map(|trials| trials[0]).peekable();
-        for (sample, key) in (0..).zip(&marker.keys) {
+        for (sample, fields) in (0..).zip(counts) {
             let first = firsts.next_if(|trial| trial.sample == sample);
             match first {
                 Some(trial) => self.fates.extend(&trial.fates),
-                None => self.fates.extend(std::iter::repeat_n(Fate::ABSENT, key.field_count())),
+                None => self.fates.extend(std::iter::repeat_n(Fate::ABSENT, fields)),
             }
             invented.iter_mut().zip(first.map_or([0, 0], |trial| trial.invented)).for_each(|(all, own)| all.push(own));
         }

@@ -176,9 +176,7 @@ impl Scope {
         }
         let size = |slice: &SliceDifference| slice.difference.estimate.mean.unwrap_or_default().abs();
         let doubt = |slice: &SliceDifference| if slice.moved { 0.0 } else { slice.difference.p.unwrap_or(2.0) };
-        slices.sort_by(|a, b| {
-            b.moved.cmp(&a.moved).then(doubt(a).total_cmp(&doubt(b))).then(size(b).total_cmp(&size(a)))
-        });
+        slices.sort_by_key(|slice| (!slice.moved, as_key(doubt(slice)), -as_key(size(slice))));
         slices
     }
 

@@ -5,15 +5,17 @@
 //! effects add up to the IoU gap, but for failed calls on samples that changed nothing.
 
 use cascadeboard_model::Metric;
-use cascadeboard_score::{FailureClass, TOLERANCE};
+use cascadeboard_score::stats::Selection;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
+use itertools::Itertools;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::order::as_key;
 use crate::{
     Result, Scope,
-    data::{Fields, Invented, InventedField},
+    data::{Fate, Fields, Invented, Scored},
     scope::Entrant,
 };
 
@@ -35,13 +37,20 @@ pub struct Driver {
     pub effect: f64,
 }
 
-/// What one run did with one field. Small, since a count is made for every true field of every sample.
-#[derive(Clone, Copy, Default)]
-struct Counts {
-    samples: u32,
-    right: u32,
-    invented: u32,
-    cost: f64,
+/// One of the two runs.
+struct Side<'a> {
+    scored: &'a Scored,
+    invented: &'a Invented,
+    /// Where each of the invented names stands among all the fields.
+    places: Vec<usize>,
+}
+
+impl Side<'_> {
+    /// The sample and the place of each field that the run invented in `selection`.
+    fn invented_in<'s>(&'s self, selection: &'s Selection) -> impl Iterator<Item = (u32, usize)> {
+        let selected = self.invented.entries.iter().filter(|entry| selection.contains(entry.sample));
+        selected.map(|entry| (entry.sample, self.places[entry.name as usize]))
+    }
 }
 
 impl Scope {
@@ -51,74 +60,81 @@ impl Scope {
         let invented = [self.invented(base)?, self.invented(candidate)?];
         // Fields that no sample has take the places after those that some sample has.
         let mut strangers: IndexMap<u64, (&str, &str), RandomState> = IndexMap::default();
-        let places = invented.each_ref().map(|invented| {
+        let sides = [(base, &invented[0]), (candidate, &invented[1])].map(|(entrant, invented)| {
             let mut places = Vec::with_capacity(invented.names.len());
             for (&fingerprint, (table, field)) in &invented.names {
                 let stranger = || fields.names.len() + strangers.insert_full(fingerprint, (table, field)).0;
                 places.push(fields.names.get_index_of(&fingerprint).unwrap_or_else(stranger));
             }
-            places
+            Side { scored: &entrant.scored, invented, places }
         });
         let all = fields.names.len() + strangers.len();
-        let count = |side: usize, entrant| self.count_fields(entrant, fields, &invented[side], &places[side], all);
-        let (of_base, of_candidate) = rayon::join(|| count(0, base), || count(1, candidate));
+        let is_right = |fate: Fate| if self.metric == Metric::Strict { fate.is_exact() } else { fate.is_named() };
 
-        let effect = |place: usize| (of_base[place].cost - of_candidate[place].cost) / self.selection.len() as f64;
-        let size = |place: usize| {
-            let (base, candidate) = (of_base[place], of_candidate[place]);
-            let net = (candidate.right + base.invented).abs_diff(base.right + candidate.invented);
-            (place, if self.metric == Metric::Strict { net.into() } else { effect(place).abs() })
+        let cost = |side: &Side, sample| {
+            1.0 / (fields.range(sample).len() as f64 + f64::from(side.scored.invented_in(sample)))
         };
-        let mut moved: Vec<_> = (0..all).map(size).filter(|(_, size)| *size > TOLERANCE).collect();
-        moved.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let driver = |&(place, _): &(usize, f64)| {
-            let stranger = place.checked_sub(fields.names.len()).map(|stranger| strangers[stranger]);
-            let (table, field) = stranger.unwrap_or_else(|| fields.name(place as u32));
-            let sides = [of_base[place], of_candidate[place]];
-            Driver {
-                table: table.into(),
-                field: field.into(),
-                samples: sides[0].samples as usize,
-                right: sides.map(|side| side.right as usize),
-                invented: sides.map(|side| side.invented as usize),
-                effect: effect(place),
+        let (effects, net_counts) = rayon::join(
+            || self.net_costs(&sides, fields, all, Fate::is_named, cost),
+            || (self.metric == Metric::Strict).then(|| self.net_costs(&sides, fields, all, Fate::is_exact, |_, _| 1.0)),
+        );
+        let effect = |place: usize| effects[place] / self.selection.len() as f64;
+        let size =
+            |place: usize| as_key(net_counts.as_ref().unwrap_or(&effects)[place].abs() / self.selection.len() as f64);
+        let name = |place: usize| match place.checked_sub(fields.names.len()) {
+            Some(stranger) => strangers[stranger],
+            None => fields.name(place as u32),
+        };
+        let moved = (0..all).map(|place| (-size(place), place)).filter(|(size, _)| *size < 0);
+        let moved = moved.k_smallest_by(LISTED, |a, b| a.0.cmp(&b.0).then_with(|| name(a.1).cmp(&name(b.1))));
+
+        // Only the few that are listed are counted.
+        let (mut drivers, mut listed_at) = (Vec::new(), vec![u8::MAX; all]);
+        for (at, (_, place)) in (0..).zip(moved) {
+            let (table, field) = (name(place).0.into(), name(place).1.into());
+            drivers.push(Driver { table, field, samples: 0, right: [0; 2], invented: [0; 2], effect: effect(place) });
+            listed_at[place] = at;
+        }
+        for entries in fields.stretches(&self.selection) {
+            for (entry, &name) in entries.clone().zip(&fields.entries[entries]) {
+                if let Some(driver) = drivers.get_mut(usize::from(listed_at[name as usize])) {
+                    driver.samples += 1;
+                    (0..2)
+                        .for_each(|side| driver.right[side] += usize::from(is_right(sides[side].scored.fates[entry])));
+                }
             }
-        };
-        Ok(moved.iter().take(LISTED).map(driver).collect())
+        }
+        for (side, own) in sides.iter().enumerate() {
+            for (_, place) in own.invented_in(&self.selection) {
+                drivers.get_mut(usize::from(listed_at[place])).into_iter().for_each(|one| one.invented[side] += 1);
+            }
+        }
+        Ok(drivers)
     }
 
-    /// `places` says where among the `all` counts each of the invented names belongs.
-    fn count_fields(
+    /// For each of `all` fields, what the base paid for it less what the candidate did. A run pays its `cost` in a
+    /// sample for each field that it invented there, and for each true one that it did not get right.
+    fn net_costs(
         &self,
-        entrant: &Entrant,
+        sides: &[Side; 2],
         fields: &Fields,
-        invented: &Invented,
-        places: &[usize],
         all: usize,
-    ) -> Vec<Counts> {
-        let mut counts = vec![Counts::default(); all];
-        let cost =
-            |sample: u32| 1.0 / f64::from(fields.range(sample).len() as u32 + entrant.scored.invented_in(sample));
+        is_right: impl Fn(Fate) -> bool,
+        cost: impl Fn(&Side, u32) -> f64,
+    ) -> Vec<f64> {
+        let mut net = vec![0.0; all];
         for &sample in self.selection.samples() {
-            let cost = cost(sample);
-            for (&name, fate) in fields.of(sample).iter().zip(&entrant.scored.fates[fields.range(sample)]) {
-                let (counts, named) = (&mut counts[name as usize], u32::from(fate.named_or_missed() & 1));
-                counts.samples += 1;
-                counts.right += if self.metric == Metric::Strict {
-                    (fate.class() == Some(FailureClass::Exact)).into()
-                } else {
-                    named
-                };
-                counts.cost += cost * f64::from(1 - named);
+            let [base, candidate] = sides.each_ref().map(|side| cost(side, sample));
+            // By which of the two got it right.
+            let paid = [base - candidate, -candidate, base, 0.0];
+            let [of_base, of_candidate] = sides.each_ref().map(|side| &side.scored.fates[fields.range(sample)]);
+            for (&name, (&base, &candidate)) in fields.of(sample).iter().zip(of_base.iter().zip(of_candidate)) {
+                net[name as usize] += paid[usize::from(is_right(base)) + 2 * usize::from(is_right(candidate))];
             }
         }
-        for &InventedField { sample, name, .. } in
-            invented.entries.iter().filter(|entry| self.selection.contains(entry.sample))
-        {
-            let counts = &mut counts[places[name as usize]];
-            counts.invented += 1;
-            counts.cost += cost(sample);
+        for (side, sign) in sides.iter().zip([1.0, -1.0]) {
+            side.invented_in(&self.selection).for_each(|(sample, place)| net[place] += sign * cost(side, sample));
         }
-        counts
+        net
     }
 }

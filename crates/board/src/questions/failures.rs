@@ -2,10 +2,11 @@
 //!
 //! Everything here counts (sample, table, field), pooled over the scored samples, by each run's first trial.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{cmp::Reverse, collections::BTreeMap, ops::Range};
 
 use cascadeboard_model::{Keyword, share};
 use cascadeboard_score::{FailureClass, Retrieval, stats::Selection};
+use itertools::Itertools;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -83,28 +84,32 @@ impl Scope {
     fn count_failures(&self) -> Result<Failures> {
         let fields = self.fields()?;
         let left_out = left_out(fields, &self.selection);
-        let runs = self.each(|entrant| self.failures_of(entrant, fields, &left_out));
-
-        let mut counts = vec![(0, 0); fields.names.len()];
-        for ((&name, seen), left_out) in fields.entries.iter().zip(self.seen_by_any(fields)).zip(&left_out) {
-            let ((missed, answered), is_counted) = (&mut counts[name as usize], *left_out == 0);
-            *missed += usize::from(is_counted & (seen == Fate::ONLY_MISSED));
-            *answered += usize::from(is_counted & (seen != 0));
-        }
+        let (runs, counts) = rayon::join(
+            || self.each(|entrant| self.failures_of(entrant, fields, &left_out)),
+            || self.missed_and_answered(fields),
+        );
         let (missed_by_all, answered_fields) =
             counts.iter().fold((0, 0), |sums, count| (sums.0 + count.0, sums.1 + count.1));
-        let mut most: Vec<_> = (0..).zip(counts).filter(|(_, (missed, _))| *missed > 0).collect();
-        most.sort_by_key(|&(_, (missed, _))| std::cmp::Reverse(missed));
+        let most = (0..).zip(counts).filter(|(_, (missed, _))| *missed > 0);
+        let most = most.k_smallest_by_key(LISTED, |&(name, (missed, _))| (Reverse(missed), fields.name(name)));
         let named = |(name, (missed, samples))| {
             let (table, field) = fields.name(name);
             FieldCount { table: table.into(), field: field.into(), missed, samples }
         };
-        Ok(Failures {
-            runs,
-            missed_by_all,
-            answered_fields,
-            most_missed: most.into_iter().take(LISTED).map(named).collect(),
-        })
+        Ok(Failures { runs, missed_by_all, answered_fields, most_missed: most.map(named).collect() })
+    }
+
+    /// For each name: in how many samples every run that answered missed it, and in how many some run answered.
+    fn missed_and_answered(&self, fields: &Fields) -> Vec<(usize, usize)> {
+        let (seen, mut counts) = (self.seen_by_any(fields), vec![[0_u32; 2]; fields.names.len()]);
+        for entries in fields.stretches(&self.selection) {
+            for (&name, &seen) in fields.entries[entries.clone()].iter().zip(&seen[entries]) {
+                let [missed, answered] = &mut counts[name as usize];
+                *missed += u32::from(seen == Fate::ONLY_MISSED);
+                *answered += u32::from(seen != 0);
+            }
+        }
+        counts.into_iter().map(|[missed, answered]| (missed as usize, answered as usize)).collect()
     }
 
     /// For each entry, [`Fate::named_or_missed`] over all the runs, or over as many as it takes for one to name it.
@@ -169,7 +174,7 @@ impl Scope {
         let given = entrant.scored.messages.iter().zip(counts).filter(|(_, count)| *count > 0);
         let mut errors: Vec<_> =
             given.map(|(message, count)| ErrorCount { message: message.to_string(), count }).collect();
-        errors.sort_by_key(|error| std::cmp::Reverse(error.count));
+        errors.sort_by_key(|error| Reverse(error.count));
         errors
     }
 }
@@ -177,9 +182,7 @@ impl Scope {
 /// For each entry, 0 if its sample is in `selection`, and else [`LEFT_OUT`].
 fn left_out(fields: &Fields, selection: &Selection) -> Vec<u8> {
     let mut marks = vec![LEFT_OUT; fields.entries.len()];
-    for stretch in selection.samples().chunk_by(|a, b| a + 1 == *b) {
-        marks[fields.range(stretch[0]).start..fields.range(stretch[stretch.len() - 1]).end].fill(0);
-    }
+    fields.stretches(selection).for_each(|entries| marks[entries].fill(0));
     marks
 }
 
@@ -202,7 +205,7 @@ fn tally<C: Iterator<Item = u8>>(
 
 /// Empty if no counted field has a cause.
 fn by_depth(fates: &[Fate], fields: &Fields, left_out: &[u8]) -> Vec<DepthRecall> {
-    let code = |(fate, depth): (&Fate, &u8)| depth << 1 | fate.named_or_missed() & Fate::NAMED;
+    let code = |(fate, depth): (&Fate, &u8)| depth << 1 | u8::from(fate.is_named());
     let codes = |entries: Range<usize>| fates[entries.clone()].iter().zip(&fields.depths[entries]).map(code);
     let counts: Vec<_> = tally(left_out, codes, 0..2 * (DEEPEST + 1)).collect();
     let recall = |(depth, &[unnamed, named]): (usize, &[usize; 2])| {

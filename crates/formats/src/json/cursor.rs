@@ -95,10 +95,10 @@ impl<'j> Cursor<'j> {
         self.short_cut(|ahead| Some(((), flat::object(ahead, member)?))).is_some()
     }
 
-    /// Reads the next value by [`flat::usual_change`] if it can. Otherwise it is still to be read.
-    #[inline(always)]
-    pub fn usual_change(&mut self) -> Option<[&'j str; 4]> {
-        self.short_cut(flat::usual_change)
+    /// Reads the next items of a list by [`flat::usual_changes`] if it can. Otherwise the next is still to be read.
+    #[inline]
+    pub fn usual_changes(&mut self, most: usize, take: impl FnMut([&str; 4])) -> bool {
+        self.short_cut(|ahead| Some(((), flat::usual_changes(ahead, most, take)?))).is_some()
     }
 
     /// `read` gives a value, and the text that follows it.

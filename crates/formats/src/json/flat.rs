@@ -18,10 +18,27 @@ pub fn object<'j>(json: &'j str, mut member: impl FnMut(&'j str, &'j str) -> Opt
     }
 }
 
-/// The values of a change with just these four keys, in this order, and what follows it. Comparing all that stands
+/// Gives `take` each of up to `most` usual changes that follow one another, and returns what follows the last.
+/// `None` if there is not even one.
+#[inline]
+pub fn usual_changes(json: &str, most: usize, mut take: impl FnMut([&str; 4])) -> Option<&str> {
+    let (mut start, mut end) = (0, None);
+    for _ in 0..most {
+        let Some((parts, length)) = usual_change(&json[start..]) else { break };
+        take(parts);
+        let end = *end.insert(start + length);
+        match json.as_bytes()[end..] {
+            [b',', next, ..] => start = end + 1 + usize::from(next == b' '),
+            _ => break,
+        }
+    }
+    end.map(|end| &json[end..])
+}
+
+/// The values of a change with just these four keys, in this order, and its length. Comparing all that stands
 /// between two values with a constant is several times quicker than reading it mark by mark.
 #[inline(always)]
-pub fn usual_change(json: &str) -> Option<([&str; 4], &str)> {
+fn usual_change(json: &str) -> Option<([&str; 4], usize)> {
     if json.as_bytes().get(r#"{"table":"#.len()) == Some(&b' ') {
         between(json, br#"{"table": ""#, br#"", "field": ""#, br#"", "old": ""#, br#"", "new": ""#)
     } else {
@@ -29,7 +46,7 @@ pub fn usual_change(json: &str) -> Option<([&str; 4], &str)> {
     }
 }
 
-/// The text after each of four constants, and what follows the object.
+/// The text after each of four constants, and the object's length.
 #[inline(always)]
 fn between<'j, const A: usize, const B: usize, const C: usize>(
     json: &'j str,
@@ -37,14 +54,20 @@ fn between<'j, const A: usize, const B: usize, const C: usize>(
     second: &[u8; B],
     third: &[u8; C],
     fourth: &[u8; C],
-) -> Option<([&'j str; 4], &'j str)> {
+) -> Option<([&'j str; 4], usize)> {
     let bytes = json.as_bytes();
     let table = plain_text(bytes, past(bytes, 0, first)?)?;
     let field = plain_text(bytes, past(bytes, table.end, second)?)?;
     let old = plain_text(bytes, past(bytes, field.end, third)?)?;
     let new = plain_text(bytes, past(bytes, old.end, fourth)?)?;
     let end = past(bytes, new.end, br#""}"#)?;
-    Some(([&json[table], &json[field], &json[old], &json[new]], &json[end..]))
+    Some(([cut(json, table), cut(json, field), cut(json, old), cut(json, new)], end))
+}
+
+/// As `&json[range]`, which the compiler declines to inline here.
+#[inline(always)]
+fn cut(json: &str, range: Range<usize>) -> &str {
+    json.split_at(range.end).0.split_at(range.start).1
 }
 
 #[inline(always)]
@@ -82,7 +105,7 @@ fn count<'j>(json: &'j str, at: &mut usize) -> Option<&'j str> {
 fn string<'j>(json: &'j str, at: &mut usize) -> Option<&'j str> {
     let text = plain_text(json.as_bytes(), after(json, *at, b'"')?)?;
     *at = past(json.as_bytes(), text.end, b"\"")?;
-    Some(&json[text])
+    Some(cut(json, text))
 }
 
 /// From `start` to the first quote, backslash or control character.

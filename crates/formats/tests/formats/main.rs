@@ -9,6 +9,7 @@ mod recognition;
 mod results;
 mod round_trip;
 mod servicenow;
+mod short_cuts;
 mod tables;
 mod task_answers;
 mod workbooks;

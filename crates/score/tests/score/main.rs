@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use cascadeboard_model::Change;
 use cascadeboard_score::{
-    BaseProfile, ClockFields, Lens, Profile,
+    BaseProfile, ClockFields, Keys, Lens, Marks, Profile,
     stats::{Column, ColumnBuilder, NO_UNIT, Selection, Units},
 };
 
@@ -33,6 +33,11 @@ fn clock_fields(truth: &[Change]) -> ClockFields {
 fn lens(base: BaseProfile, ignore: &[&str], truth: &[Change]) -> Lens {
     let profile = Profile { base, ignore: ignore.iter().map(ToString::to_string).collect() };
     Lens::new(&profile, || Ok::<_, ()>(Arc::new(clock_fields(truth)))).unwrap()
+}
+
+/// The key stands between two others, as in a block.
+fn marks(truth: &[Change], predicted: &[Change], lens: &Lens) -> Marks {
+    Keys::new([predicted, truth, predicted], lens).get(1).mark(predicted, lens)
 }
 
 /// NaN is a sample that is not scored.

@@ -1,14 +1,14 @@
 use cascadeboard_model::{Change, Json, Metric, Sample, Tier};
-use cascadeboard_score::{BaseProfile, FailureClass, Key, Kind, Lens, Retrieval, RulesMet, Tally, diff, infer_tiers};
+use cascadeboard_score::{BaseProfile, FailureClass, Kind, Lens, Retrieval, RulesMet, Tally, diff, infer_tiers};
 
-use crate::{changes, clock_fields, lens};
+use crate::{changes, clock_fields, lens, marks};
 
 fn tally(truth: u32, predicted: u32, common: u32) -> Tally {
     Tally { truth, predicted, common }
 }
 
 fn class_of(truth: &[&str], predicted: &[&str]) -> FailureClass {
-    Key::new(&changes(truth), &Lens::default()).mark(&changes(predicted), &Lens::default()).classes[0]
+    marks(&changes(truth), &changes(predicted), &Lens::default()).classes[0]
 }
 
 #[test]
@@ -32,8 +32,7 @@ fn a_true_field_takes_the_first_class_that_fits() {
 
 #[test]
 fn parts_of_a_change_do_not_run_together() {
-    let marks = Key::new(&changes(&["ab.c=x>y", "t.f=ab>c"]), &Lens::default())
-        .mark(&changes(&["a.bc=x>y", "t.f=a>bc"]), &Lens::default());
+    let marks = marks(&changes(&["ab.c=x>y", "t.f=ab>c"]), &changes(&["a.bc=x>y", "t.f=a>bc"]), &Lens::default());
     assert_eq!([marks.overall(Metric::Iou), marks.overall(Metric::Strict)], [tally(2, 2, 1), tally(2, 2, 0)]);
 }
 
@@ -41,8 +40,7 @@ fn parts_of_a_change_do_not_run_together() {
 fn a_predicted_change_takes_its_fields_tier_or_its_tables_lowest_or_the_samples_highest() {
     let mut truth = changes(&["t.a=>1", "t.b=>1", "u.c=>1", "u.c=1>2", "u.d=>1"]);
     truth.iter_mut().zip([1, 2, 2, 3, 2]).for_each(|(change, tier)| change.tier = Tier::from_number(tier));
-    let marks = Key::new(&truth, &Lens::default())
-        .mark(&changes(&["t.a=>1", "t.x=>1", "u.c=>1", "u.x=>1", "v.x=>1"]), &Lens::default());
+    let marks = marks(&truth, &changes(&["t.a=>1", "t.x=>1", "u.c=>1", "u.x=>1", "v.x=>1"]), &Lens::default());
     // Tier 1 has t.a and the invented t.x; tier 2 has t.b, u.d and u.x; tier 3 has both changes of u.c, and v.x.
     assert_eq!(
         Tier::ALL.map(|tier| marks.of_tier(tier, Metric::Iou)),
@@ -62,7 +60,7 @@ fn content_respells_and_drops_on_both_sides() {
         "t.due=soon>2026-01-01 00:00:00",
     ]);
     let content = lens(BaseProfile::Content, &[], &truth);
-    let marks = Key::new(&truth, &content).mark(&changes(&["t.price=1.5> 2", "T.SEEN=>now"]), &content);
+    let marks = marks(&truth, &changes(&["t.price=1.5> 2", "T.SEEN=>now"]), &content);
     assert_eq!(marks.overall(Metric::Strict), tally(2, 1, 1));
 }
 

@@ -1,14 +1,14 @@
 use std::collections::BTreeSet;
 
 use cascadeboard_model::{Change, Metric, Tier};
-use cascadeboard_score::{BaseProfile, FailureClass, Key, Kind, Lens, Row, diff};
+use cascadeboard_score::{BaseProfile, FailureClass, Kind, Lens, Row, diff};
 use proptest::{
     prelude::*,
     sample::select,
     test_runner::{Config, RngSeed},
 };
 
-use crate::lens;
+use crate::{lens, marks};
 
 /// Few names and values, so that the two sides often meet.
 fn cascade() -> impl Strategy<Value = Vec<Change>> {
@@ -30,7 +30,7 @@ fn cascade() -> impl Strategy<Value = Vec<Change>> {
 }
 
 fn scores(truth: &[Change], predicted: &[Change], lens: &Lens) -> [f64; 2] {
-    let marks = Key::new(truth, lens).mark(predicted, lens);
+    let marks = marks(truth, predicted, lens);
     [Metric::Iou, Metric::Strict].map(|metric| marks.overall(metric).iou())
 }
 
@@ -61,7 +61,7 @@ proptest! {
     #[test]
     fn the_diffs_rows_agree_with_the_score(a in cascade(), b in cascade(), content: bool) {
         let lens = lens(if content { BaseProfile::Content } else { BaseProfile::Raw }, &[], &a);
-        let (diff, marks) = (diff(&a, &b, &lens), Key::new(&a, &lens).mark(&b, &lens));
+        let (diff, marks) = (diff(&a, &b, &lens), marks(&a, &b, &lens));
         let side = |pick: fn(&Row) -> &Option<_>| {
             let kept = diff.rows.iter().filter(|row| row.kind != Kind::Ignored);
             kept.filter_map(|row| pick(row).as_ref().map(|values: &cascadeboard_score::Transition| (&row.table, &row.field, values.old.clone(), values.new.clone()))).collect::<BTreeSet<_>>()

@@ -1,0 +1,134 @@
+//! Samples' truths under one profile, made ready for marking many predictions.
+
+use std::ops::Range;
+
+use cascadeboard_model::{Change, Tier};
+
+use crate::{
+    Glossary, Lens, Print,
+    spelling::{is_clock_time, is_id},
+};
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct TrueField {
+    /// Where its values end in [`Key::values`].
+    pub end: u32,
+    /// A position in [`Key::tables`].
+    pub table: u32,
+    pub tier: Option<Tier>,
+    /// Every new value is an id or a time, which no predictor could know.
+    pub unknowable: bool,
+}
+
+/// The fingerprints of one distinct (old, new) of a field, and of its new value alone.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Values {
+    pub exact: u64,
+    pub new: u64,
+}
+
+/// The keys of several samples, one after another. Scoring holds one for every sample, so they are kept small.
+#[derive(Debug, Default)]
+pub struct Keys {
+    /// Where each sample's part of `fields`, `values`, `respelled` and `tables` ends.
+    ends: Vec<[u32; 4]>,
+    names: Vec<u64>,
+    fields: Vec<TrueField>,
+    values: Vec<Values>,
+    respelled: Vec<(u32, u64)>,
+    tables: Vec<(u64, Option<Tier>)>,
+}
+
+/// One sample's.
+#[derive(Debug, Clone, Copy)]
+pub struct Key<'a> {
+    /// The fingerprint of each of `fields`, ascending.
+    pub(crate) names: &'a [u64],
+    pub(crate) fields: &'a [TrueField],
+    /// Within a field, ordered by `exact`.
+    pub(crate) values: &'a [Values],
+    /// The position of each of the few values that respelling changes, with its fingerprint then.
+    respelled: &'a [(u32, u64)],
+    /// Each table with the lowest tier among its fields, ordered by fingerprint.
+    pub(crate) tables: &'a [(u64, Option<Tier>)],
+}
+
+impl Keys {
+    pub fn new<'a>(truths: impl IntoIterator<Item = &'a [Change]>, lens: &Lens) -> Self {
+        let mut keys = Self::default();
+        for truth in truths {
+            Glossary::of_changes(truth, lens, |coded, glossary| {
+                let with_tier = |(&coded, change): (_, &Change)| Some((glossary.print(coded)?, change.tier));
+                keys.add(coded.iter().zip(truth).filter_map(with_tier).collect(), glossary);
+            });
+        }
+        // Copied, since an allocator may keep all the room of a list that is shrunk in place.
+        let Self { ends, names, fields, values, respelled, tables } = &keys;
+        let (ends, names, fields) = (ends.clone(), names.clone(), fields.clone());
+        Self { ends, names, fields, values: values.clone(), respelled: respelled.clone(), tables: tables.clone() }
+    }
+
+    fn add(&mut self, mut prints: Vec<(Print, Option<Tier>)>, glossary: &Glossary) {
+        prints.sort_unstable_by_key(|(print, _)| (print.field, print.values));
+        let by_field = || prints.chunk_by(|a, b| a.0.field == b.0.field);
+        let tier_of = |group: &[(Print, Option<Tier>)]| group.iter().filter_map(|(_, tier)| *tier).max();
+        let mut tables: Vec<_> = by_field().map(|group| (group[0].0.table, tier_of(group))).collect();
+        tables.sort_unstable_by_key(|&(table, tier)| (table, tier.is_none(), tier));
+        tables.dedup_by_key(|(table, _)| *table);
+
+        let mut end = 0;
+        for group in by_field() {
+            for (print, _) in group.chunk_by(|a, b| a.0.values == b.0.values).map(|copies| &copies[0]) {
+                self.values.push(Values { exact: print.values, new: glossary.of_value(print.change.new) });
+                let respelled = glossary.respelled(print);
+                self.respelled.extend((respelled != print.values).then_some((end, respelled)));
+                end += 1;
+            }
+            let mut news = group.iter().map(|(print, _)| glossary.string(print.change.new).trim());
+            self.names.push(group[0].0.field);
+            self.fields.push(TrueField {
+                end,
+                table: tables.partition_point(|&(table, _)| table < group[0].0.table) as u32,
+                tier: tier_of(group),
+                unknowable: news.all(|new| is_id(new) || is_clock_time(new)),
+            });
+        }
+        self.tables.extend(tables);
+        let ends = [self.fields.len(), self.values.len(), self.respelled.len(), self.tables.len()];
+        self.ends.push(ends.map(|end| end as u32));
+    }
+
+    #[inline]
+    pub fn get(&self, sample: usize) -> Key<'_> {
+        let starts = sample.checked_sub(1).map_or([0; 4], |before| self.ends[before]);
+        let range = |part: usize| starts[part] as usize..self.ends[sample][part] as usize;
+        Key {
+            names: &self.names[range(0)],
+            fields: &self.fields[range(0)],
+            values: &self.values[range(1)],
+            respelled: &self.respelled[range(2)],
+            tables: &self.tables[range(3)],
+        }
+    }
+}
+
+impl Key<'_> {
+    pub fn field_count(&self) -> usize {
+        self.fields.len()
+    }
+
+    #[inline]
+    pub(crate) fn values_of(&self, field: usize) -> Range<usize> {
+        field.checked_sub(1).map_or(0, |before| self.fields[before].end as usize)..self.fields[field].end as usize
+    }
+
+    /// The fingerprint of one of the values once it is respelled.
+    pub(crate) fn respelled(&self, values: usize) -> u64 {
+        let found = self.respelled.binary_search_by_key(&values, |&(own, _)| own as usize);
+        found.map_or(self.values[values].exact, |found| self.respelled[found].1)
+    }
+
+    pub(crate) fn highest_tier(&self) -> Option<Tier> {
+        self.fields.iter().filter_map(|field| field.tier).max()
+    }
+}
