@@ -1,6 +1,9 @@
 //! One request for a page of a benchmark: what was asked, and where its links lead.
 
-use std::{cell::RefCell, sync::Arc};
+use std::{
+    cell::{Cell, RefCell},
+    sync::Arc,
+};
 
 use cascadeboard_board::{Benchmark, Board, Page, Result, RunRef, Scope};
 use cascadeboard_model::{Keyword, Metric, Params, Task, View};
@@ -29,6 +32,8 @@ pub struct Visit<'a> {
     pub medium: Medium,
     /// The file name of the table or chart that is wanted in place of the page.
     pub wanted: Option<String>,
+    /// Set by a page that lacks something which is on its way, and should soon be fetched again.
+    pub is_unfinished: Cell<bool>,
     settled: RefCell<Params>,
     offered: RefCell<Vec<String>>,
     found: RefCell<Option<Download>>,
@@ -59,6 +64,7 @@ impl<'a> Visit<'a> {
             medium,
             wanted: params.get("download").map(Into::into),
             params: params.without("download"),
+            is_unfinished: Cell::new(false),
             settled: RefCell::default(),
             offered: RefCell::default(),
             found: RefCell::default(),

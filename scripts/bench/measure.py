@@ -157,6 +157,11 @@ def readers_during_imports(product: Product, server: Server, workload: Path, *, 
     report(f"{READERS} readers {kind}", f"p95 {p95(times):.0f} ms over {len(times):,} pages, and no errors")
 
 
+def watch_progress(reader: Reader, page: str) -> None:
+    while b"<progress" in reader.get(page):
+        time.sleep(0.2)
+
+
 def at_scale(bench: Bench, samples: int, runs: int) -> None:
     small = bench.workload(SAMPLES, RUNS)
     usual = median(seconds(partial(bench.product().load, small)) for _ in range(3))
@@ -168,7 +173,8 @@ def at_scale(bench: Bench, samples: int, runs: int) -> None:
         report("from start to the first leaderboard", f"{server.seconds_to_leaderboard:.2f} s")
         server.wait_until_idle()
         every_address(server)
-        took = Reader(server.port).time(f"{API}/leaderboard?profile=content")
+        took = seconds(partial(watch_progress, Reader(server.port), "/b/load?profile=content"))
+        server.wait_until_idle()
         report(
             "first use of another profile", f"{took:.1f} s, {took / scale:.2f} s for each 20 runs of the default size"
         )

@@ -85,7 +85,9 @@ class Product:
             try:
                 greeting = process.stdout.readline() if process.stdout else ""
                 port = int(re.findall(r":(\d+)", greeting)[0])
-                Reader(port).get(f"{API}/leaderboard")
+                reader = Reader(port)
+                while b"<progress" in reader.get("/b/load"):
+                    time.sleep(0.05)
                 yield Server(process.pid, port, time.perf_counter() - start)
             finally:
                 process.kill()

@@ -29,6 +29,7 @@ pub struct LegendEntry {
     pub label: String,
     pub colour: RGBColor,
     pub shape: usize,
+    pub is_hollow: bool,
 }
 
 /// `height` is that of what `draw` draws, which starts at the offset that it is given.
@@ -50,7 +51,7 @@ pub fn render(
             canvas.text(&shortened(heading, (f64::from(width) / 7.0) as usize), (12, 16), HPos::Left, INK)?;
         }
         for (entry, (x, y)) in legend.iter().zip(places) {
-            canvas.marker((x + 5, heading_height + y + 10), entry.shape, entry.colour)?;
+            canvas.marker((x + 5, heading_height + y + 10), entry.shape, entry.colour, entry.is_hollow)?;
             canvas.text(&legend_label(entry), (x + 16, heading_height + y + 10), HPos::Left, INK)?;
         }
         if setting.simulated {
@@ -98,8 +99,11 @@ impl Canvas<'_> {
         self.area.draw(&PathElement::new(points, style))
     }
 
-    pub fn marker(&self, (x, y): Point, shape: usize, colour: RGBColor) -> Drawn {
+    pub fn marker(&self, (x, y): Point, shape: usize, colour: RGBColor, is_hollow: bool) -> Drawn {
         let outline: Vec<_> = SHAPES[shape].iter().map(|(right, down)| (x + right, y + down)).collect();
+        if is_hollow {
+            return self.line([&outline[..], &outline[..2]].concat(), colour.stroke_width(2));
+        }
         self.area.draw(&Polygon::new(outline, colour.filled()))
     }
 

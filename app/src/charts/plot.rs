@@ -116,6 +116,7 @@ impl Chart for Plot {
             label: run.name.clone(),
             colour: palette::colour(run),
             shape: palette::shape_index(run),
+            is_hollow: self.has_earlier_twin(run),
         };
         let has_legend = self.style != Style::Points && (!self.is_small() || setting.heading.is_some());
         let legend: Vec<_> = runs.iter().filter(|_| has_legend).map(entry).collect();
@@ -140,6 +141,13 @@ impl Chart for Plot {
 }
 
 impl Plot {
+    /// Among hundreds of runs, two in one chart can have the same colour and shape. The later is hollow, and dashed.
+    fn has_earlier_twin(&self, run: &RunRef) -> bool {
+        let look = |run| (palette::colour_index(run), palette::shape_index(run));
+        let runs = self.series.iter().filter_map(|series| series.run.as_ref());
+        self.style != Style::Points && runs.take_while(|other| *other != run).any(|other| look(other) == look(run))
+    }
+
     fn draw_axes(&self, canvas: &Canvas, at: &dyn Fn(f64, f64) -> Point, foot: i32) -> Drawn {
         let ((left, bottom), (right, top)) =
             (at(self.x.range.start, self.y.range.start), at(self.x.range.end, self.y.range.end));
@@ -181,9 +189,9 @@ impl Plot {
             }
         }
         let points: Vec<_> = series.marks.iter().map(|mark| at(mark.x, mark.y)).collect();
-        let is_run = series.run.as_ref().is_some_and(|run| run.ordinal.is_some());
+        let is_solid = series.run.as_ref().is_some_and(|run| run.ordinal.is_some() && !self.has_earlier_twin(run));
         match self.style {
-            Style::Lines | Style::Bands if is_run => canvas.line(points, colour.stroke_width(2)),
+            Style::Lines | Style::Bands if is_solid => canvas.line(points, colour.stroke_width(2)),
             Style::Bars(_) => Ok(()),
             Style::Points if series.run.is_some() => Ok(()),
             _ => canvas.area.draw(&DashedPathElement::new(points, 6, 4, colour.stroke_width(2))),
@@ -213,7 +221,7 @@ impl Plot {
                 canvas.line([(x - 3, low), (x + 3, low), (x, low), (x, high), (x - 3, high), (x + 3, high)], stroke)?;
             }
             if let Some(run) = &series.run {
-                canvas.marker((x, y), palette::shape_index(run), colour)?;
+                canvas.marker((x, y), palette::shape_index(run), colour, self.has_earlier_twin(run))?;
                 if self.style == Style::Points {
                     // A little below the point, since the frontier rises from it.
                     name_point(canvas, &run.name, (x, y + 6), labels)?;

@@ -39,7 +39,7 @@ impl Chart for Stacked {
         let legend: Vec<_> = self
             .parts
             .iter()
-            .map(|&(label, rgb)| LegendEntry { label: label.into(), colour: colour(rgb), shape: 1 })
+            .map(|&(label, rgb)| LegendEntry { label: label.into(), colour: colour(rgb), shape: 1, is_hollow: false })
             .collect();
         let names: Vec<_> = self.stacks.iter().map(|stack| words::shortened(&stack.run.name, 30)).collect();
         let left =
@@ -50,7 +50,7 @@ impl Chart for Stacked {
         canvas::render(setting, (WIDTH, bars + 52), &legend, |canvas, top| {
             for ((row, stack), name) in (0..).zip(&self.stacks).zip(&names) {
                 let (y, mut start) = (top + 16 + row * ROW, 0.0);
-                canvas.marker((17, y + 13), palette::shape_index(&stack.run), palette::colour(&stack.run))?;
+                canvas.marker((17, y + 13), palette::shape_index(&stack.run), palette::colour(&stack.run), false)?;
                 canvas.text(name, (28, y + 13), HPos::Left, INK)?;
                 for (segment, &(part, rgb)) in
                     stack.segments.iter().zip(&self.parts).filter(|(segment, _)| segment.share > 0.0)

@@ -49,14 +49,18 @@ pub fn document(visit: &Visit, page: Page, Content { title, finding, controls, b
         heading: Some(heading(visit)),
         tabs: Some(tabs(visit, page)),
         body: body.into_any(),
-        renewal: Renewal::OnChange,
+        renewal: if visit.is_unfinished.get() { Renewal::Soon } else { Renewal::OnChange },
     })
 }
 
 pub fn progress(visit: &Visit, page: Page, done: usize, runs: usize) -> Result<Document> {
     let finding = format!("Scoring under this profile for the first time: {done} of {} done.", count(runs, "run"));
-    let bar = view! { <progress class="w-full max-w-xl" value=done max=runs aria-label="Runs scored"></progress> };
-    Ok(Document { renewal: Renewal::Soon, ..document(visit, page, Content::new("Scoring", finding, Vec::new(), bar))? })
+    let bar = view! {
+        <progress class="w-full max-w-xl" value=done max=runs aria-label="Runs scored"></progress>
+        <p class="text-muted">"This page follows along, and shows the figures when they are ready. The scoring goes on if you leave."</p>
+    };
+    visit.is_unfinished.set(true);
+    document(visit, page, Content::new("Scoring", finding, Vec::new(), bar))
 }
 
 fn heading(visit: &Visit) -> AnyView {

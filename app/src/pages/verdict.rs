@@ -10,7 +10,7 @@ use leptos::prelude::*;
 
 use crate::{
     components::{Notice, Tone},
-    visit::Visit,
+    visit::{Medium, Visit},
     words::{self, listed, shown},
 };
 
@@ -126,6 +126,10 @@ pub fn failures<'a>(visit: &Visit, runs: impl IntoIterator<Item = (&'a RunRef, C
 }
 
 fn lookup(visit: &Visit, scope: &Scope, leader: &Standing) -> Result<Option<Caveat>> {
+    if visit.medium == Medium::Site && visit.wanted.is_none() && !visit.view.baselines && !scope.lookup_is_at_hand() {
+        visit.is_unfinished.set(true);
+        return Ok(Some(Caveat::plain("Whether the best run beats a plain lookup is still being worked out.")));
+    }
     let Some((lookup, lead)) = scope.against_lookup(&leader.run.id)? else { return Ok(None) };
     let standing = match (lead.estimate.mean, lead.estimate.low) {
         (Some(..=0.0), _) => ": at least as much as every ranked run".into(),

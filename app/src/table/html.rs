@@ -1,14 +1,18 @@
 //! A table on a page, with headers that sort and its downloads.
 
+use cascadeboard_model::count;
 use cascadeboard_score::stats::Estimate;
 use leptos::prelude::*;
 
 use super::{Cell, Column, Look, Table, TextFormat, Value, markdown_text};
 use crate::{
     components::{Card, post_button, run_name, term},
-    visit::Visit,
+    visit::{Medium, Visit},
     words,
 };
+
+/// A longer table scrolls under its headers, so that what follows it stays within reach.
+const LONGEST_AT_FULL_HEIGHT: usize = 30;
 
 impl Table {
     pub(crate) fn show(self, visit: &Visit) -> AnyView {
@@ -80,13 +84,18 @@ impl Table {
             let cells = cells.iter().zip(&numeric).map(|(cell, &numeric)| cell.show(visit, numeric));
             view! { <tr>{cells.collect::<Vec<_>>()}</tr> }
         };
+        let is_long = self.rows.len() > LONGEST_AT_FULL_HEIGHT
+            && !self.fixed_order
+            && visit.is_none_or(|visit| visit.medium == Medium::Site);
+        let length = is_long.then(|| view! { <footer class="text-muted print:hidden">{format!("The table scrolls through {}.", count(self.rows.len(), "row"))}</footer> });
         view! {
-            <div class="overflow-x-auto" tabindex="0" role="group" aria-label=self.title.clone()>
+            <div class=if is_long { "overflow-x-auto long" } else { "overflow-x-auto" } tabindex="0" role="group" aria-label=self.title.clone()>
                 <table class="figures">
                     <thead><tr>{headers.collect::<Vec<_>>()}</tr></thead>
                     <tbody>{self.rows.iter().map(row).collect::<Vec<_>>()}</tbody>
                 </table>
             </div>
+            {length}
         }
         .into_any()
     }

@@ -128,6 +128,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     fs::create_dir_all(folder.join("runs"))?;
     let mut out = BufWriter::new(File::create(folder.join("benchmark.jsonl"))?);
+    writeln!(out, r#"{{"benchmark":{{"simulated":true}}}}"#)?;
     samples.iter().try_for_each(|sample| writeln!(out, "{}", truth_line(sample)))?;
     out.flush()?;
     for run in 0..runs.parse::<usize>()? {

@@ -182,6 +182,9 @@ fn arguments() -> Cli {
 
 pub fn main() -> ExitCode {
     let Cli { place, command } = arguments();
+    if matches!(command, Command::Serve(_) | Command::Demo(_)) {
+        crate::operations::memory::give_back_promptly();
+    }
     let outcome = Runtime::new().map_err(Failure::from).and_then(|runtime| {
         let context = Context { place, runtime: runtime.handle().clone(), opened: Default::default() };
         let outcome = run(&context, command);

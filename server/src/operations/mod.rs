@@ -4,6 +4,7 @@ pub mod caching;
 pub mod connections;
 pub mod health;
 pub mod log;
+pub mod memory;
 pub mod metrics;
 pub mod timeouts;
 pub mod turns;

@@ -84,6 +84,9 @@ fn usual_fields(groups: &Groups, fields: &Fields) -> HashMap<(u32, (u32, u32)), 
 /// Each sample's distinct values for the `wanted` (tool, field) pairs.
 fn sightings(data: &Data, profiled: &Profiled, wanted: &HashSet<(u32, u32)>) -> Result<Vec<Vec<Sighting>>> {
     let (index, fields) = (data.index()?, profiled.fields(data)?);
+    if wanted.is_empty() {
+        return Ok(vec![Vec::new(); index.len()]);
+    }
     let of_sample = |sample: &Sample| {
         let tool = index.find(&sample.id).map_or(NO_UNIT, |sample| index.tool.codes[sample as usize]);
         let sighting = |change| {

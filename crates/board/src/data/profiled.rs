@@ -79,6 +79,10 @@ impl Profiled {
         self.preparing.load(Ordering::Relaxed) > 0
     }
 
+    pub fn is_scoring_baselines(&self) -> bool {
+        self.turns[1].is_locked()
+    }
+
     pub fn forget<'a>(&self, runs: impl Iterator<Item = &'a str>) {
         let mut scored = self.scored.write();
         runs.for_each(|run| _ = scored.remove(run));

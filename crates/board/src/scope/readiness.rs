@@ -6,10 +6,16 @@ use std::{
     time::Duration,
 };
 
-use cascadeboard_model::View;
+use cascadeboard_model::{Task, View};
 use cascadeboard_score::Profile;
 
-use crate::{Benchmark, Board, Result, data::Source};
+use crate::{
+    Benchmark, Board, Result, Scope,
+    data::{Baseline, Source},
+};
+
+/// With up to this many samples, the lookup line takes under a second.
+const QUICK_TO_LOOK_UP: usize = 50_000;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Readiness {
@@ -38,13 +44,16 @@ impl Board {
                 (profiled.clone(), benchmark.data.clone(), self.database.clone(), sources.clone());
             profiled.preparing.fetch_add(1, Ordering::Relaxed);
             thread::spawn(move || {
-                let scores = profiled.scores(&data, &database, &sources);
+                // Under `raw` a leaderboard can do without the fields, and is the sooner there.
+                let fields = (profiled.profile != Profile::default()).then(|| profiled.fields(&data));
+                let scores = fields.transpose().and_then(|_| profiled.scores(&data, &database, &sources));
                 profiled.preparing.fetch_sub(1, Ordering::Relaxed);
                 _ = finished.send(scores);
             });
             outcome.recv_timeout(patience).ok().transpose()?;
         } else {
-            let mut naps = (0..patience.as_millis() / 10).take_while(|_| profiled.is_preparing());
+            // Less patient, since everyone who watches the progress comes here, and holds a turn meanwhile.
+            let mut naps = (0..patience.as_millis() / 50).take_while(|_| profiled.is_preparing());
             naps.by_ref().for_each(|_| thread::sleep(Duration::from_millis(10)));
         }
         Ok(match profiled.missing(&sources).len() {
@@ -60,5 +69,25 @@ impl Board {
         scope.fields()?;
         scope.index.id_ranks();
         benchmark.health().map(drop)
+    }
+}
+
+impl Scope {
+    /// Starts to work out the lookup line if that will take long, and says whether a page can go on to ask for it.
+    pub fn lookup_is_at_hand(&self) -> bool {
+        let sources = [Source::Baseline(Baseline::Lookup)];
+        if self.task() != Task::Cascade
+            || self.index.len() <= QUICK_TO_LOOK_UP
+            || self.profiled.missing(&sources).is_empty()
+        {
+            return true;
+        }
+        if self.profiled.is_scoring_baselines() {
+            return false;
+        }
+        let ((finished, outcome), scope) = (mpsc::channel(), self.clone());
+        thread::spawn(move || finished.send(scope.baselines().map(drop)));
+        // Long enough to load it if it is stored. A failure then shows when the page asks.
+        outcome.recv_timeout(Duration::from_millis(300)).is_ok()
     }
 }
