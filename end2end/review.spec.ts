@@ -68,7 +68,7 @@ test("a whole review of the real data", async ({ page, server, browser }) => {
     await expect(finding).toContainText("sys_user.last_login_time looks like noise, and is in 77");
     await tab("Profile");
     await page.getByRole("link", { name: "Ignore sys_user.last_login_time" }).click();
-    await expect(finding).toContainText("2 runs change rank");
+    await expect(finding).toContainText("the rank changes for 2 runs");
     await page.getByRole("textbox", { name: "Name" }).fill("quiet");
     await page.getByRole("button", { name: "Save profile" }).click();
     await expect(page.getByRole("combobox", { name: "Profile" })).toHaveValue("quiet");

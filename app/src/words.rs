@@ -100,6 +100,25 @@ pub fn shortened(text: &str, most: usize) -> String {
     characters[..head].iter().chain(&['…']).chain(&characters[characters.len() - tail..]).collect()
 }
 
+/// As [`shortened`], but names that are too long first lose the start and the end that they all share.
+pub fn told_apart<'a>(names: impl IntoIterator<Item = &'a str>, most: usize) -> Vec<String> {
+    let names: Vec<Vec<char>> = names.into_iter().map(|name| name.chars().collect()).collect();
+    let (mut start, mut end) = (0, 0);
+    if names.len() > 1 && names.iter().any(|name| name.len() > most) {
+        let (first, shortest) = (&names[0], names.iter().map(Vec::len).min().unwrap_or_default());
+        let is_break = |at: usize| !first[at].is_alphanumeric();
+        // Only whole words go, so that `25000` and `20000` do not become `5` and `0`.
+        let same_start =
+            (0..shortest.saturating_sub(1)).take_while(|&at| names.iter().all(|name| name[at] == first[at]));
+        start = same_start.filter(|&at| is_break(at)).last().map_or(0, |at| at + 1);
+        let is_same = |back: &usize| names.iter().all(|name| name[name.len() - back] == first[first.len() - back]);
+        end = (1..shortest - start).take_while(is_same).filter(|back| is_break(first.len() - back)).last().unwrap_or(0);
+    }
+    let [before, after] = [start, end].map(|cut| if cut > 0 { "…" } else { "" });
+    let own = |name: &Vec<char>| String::from_iter(&name[start..name.len() - end]);
+    names.iter().map(|name| shortened(&format!("{before}{}{after}", own(name)), most)).collect()
+}
+
 /// `2026-12-25 11:04 UTC`
 pub fn moment(timestamp: &str) -> String {
     format!("{} UTC", timestamp.chars().take(16).collect::<String>().replace('T', " "))
@@ -120,6 +139,14 @@ mod tests {
         assert_eq!(signed(Some(0.0126)), "+0.013");
         assert_eq!([0.0, 0.001, 0.999, 1.0].map(|share| percent(Some(share))), ["0%", "<1%", ">99%", "100%"]);
         assert_eq!([0.0123456, 12.345, 12345.6].map(amount), ["0.0123", "12.3", "12,346"]);
+    }
+
+    #[test]
+    fn long_names_keep_the_part_that_differs() {
+        let names = ["qwen3-8b-sft-lr3e-5-checkpoint-25000", "qwen3-8b-sft-lr1e-4-checkpoint-25000"];
+        assert_eq!(told_apart(names, 30), ["…lr3e-5…", "…lr1e-4…"]);
+        assert_eq!(told_apart(names, 40), names);
+        assert_eq!(told_apart(["a-b-c", "a-b-c-d"], 6), ["…c", "…c-d"]);
     }
 
     #[test]

@@ -17,6 +17,8 @@ pub type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
 /// About as wide as a character of the labels, on average. With no fonts at hand, text cannot be measured.
 pub const CHARACTER_WIDTH: f64 = 6.6;
+/// Of a legend, in characters.
+pub const LONGEST_LABEL: usize = 40;
 const LEGEND_LINE: i32 = 20;
 
 pub struct Canvas<'a> {
@@ -52,7 +54,7 @@ pub fn render(
         }
         for (entry, (x, y)) in legend.iter().zip(places) {
             canvas.marker((x + 5, heading_height + y + 10), entry.shape, entry.colour, entry.is_hollow)?;
-            canvas.text(&legend_label(entry), (x + 16, heading_height + y + 10), HPos::Left, INK)?;
+            canvas.text(&entry.label, (x + 16, heading_height + y + 10), HPos::Left, INK)?;
         }
         if setting.simulated {
             canvas.text("simulated", (width - 12, top + 6), HPos::Right, MUTED)?;
@@ -67,15 +69,11 @@ pub fn render(
     svg
 }
 
-fn legend_label(entry: &LegendEntry) -> String {
-    shortened(&entry.label, 40)
-}
-
 fn legend_places(legend: &[LegendEntry], width: i32) -> Vec<Point> {
     const LEFT: i32 = 12;
     let (mut x, mut y) = (LEFT, 2);
-    let place = |entry| {
-        let length = 34 + (legend_label(entry).chars().count() as f64 * CHARACTER_WIDTH) as i32;
+    let place = |entry: &LegendEntry| {
+        let length = 34 + (entry.label.chars().count() as f64 * CHARACTER_WIDTH) as i32;
         if x > LEFT && x + length > width {
             (x, y) = (LEFT, y + LEGEND_LINE);
         }

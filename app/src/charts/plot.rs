@@ -112,14 +112,15 @@ impl Chart for Plot {
         let (width, height) = if self.is_small() { (400, 250) } else { (1080, 360) };
         let mut runs: Vec<_> = self.series.iter().filter_map(|series| series.run.as_ref()).collect();
         runs.dedup();
-        let entry = |run: &&RunRef| LegendEntry {
-            label: run.name.clone(),
+        let names = words::told_apart(runs.iter().map(|run| run.name.as_str()), canvas::LONGEST_LABEL);
+        let entry = |(run, label): (&&RunRef, String)| LegendEntry {
+            label,
             colour: palette::colour(run),
             shape: palette::shape_index(run),
             is_hollow: self.has_earlier_twin(run),
         };
         let has_legend = self.style != Style::Points && (!self.is_small() || setting.heading.is_some());
-        let legend: Vec<_> = runs.iter().filter(|_| has_legend).map(entry).collect();
+        let legend: Vec<_> = runs.iter().zip(names).filter(|_| has_legend).map(entry).collect();
 
         canvas::render(setting, (width, height), &legend, |canvas, top| {
             let second_line = self.x.ticks.iter().any(|(_, label)| label.contains('\n'));

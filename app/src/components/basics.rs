@@ -56,6 +56,13 @@ pub fn run_name(run: &RunRef) -> AnyView {
     view! { <span class=class>{shown(&run.name)}</span> }.into_any()
 }
 
+/// Narrows the runs of its popover as one types. Few runs need none.
+pub fn run_finder(runs: usize) -> AnyView {
+    const FIT_IN_VIEW: usize = 10;
+    let finder = || view! { <input class="with-islands w-full" r#type="search" placeholder="Find a run" aria-label="Find a run" data-finds-runs /> };
+    (runs > FIT_IN_VIEW).then(finder).into_any()
+}
+
 /// A term with its explanation at hand.
 pub fn term(label: &str, explanation: &str) -> AnyView {
     view! { <span class="term" title=explanation.to_owned()>{shown(label)}</span> }.into_any()

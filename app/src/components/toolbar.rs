@@ -6,7 +6,7 @@ use cascadeboard_board::{Result, RunRef, questions::SampleQuery};
 use cascadeboard_model::{Filter, Keyword, Params, RunFilter, Task, count};
 use leptos::prelude::*;
 
-use super::{hidden_fields, run_name};
+use super::{hidden_fields, run_finder, run_name};
 use crate::{
     visit::Visit,
     words::{shortened, shown},
@@ -187,7 +187,7 @@ fn run_picker(visit: &Visit) -> Result<AnyView> {
         .collect();
     let boxes =
         offered.iter().map(|run| check_box("run", &run.id, run_name(&RunRef::from(*run)), chosen.contains(&&run.id)));
-    let mut groups = vec![group("Runs", boxes.collect())];
+    let mut groups = vec![run_finder(offered.len()), group("Runs", boxes.collect())];
     for (&filter, title) in RunFilter::ALL.iter().zip(["Method", "Model", "Tag", "Label"]) {
         let values: BTreeSet<_> = offered.iter().flat_map(|run| benchmark.run_values(run, filter)).collect();
         groups.push(choices(

@@ -29,6 +29,9 @@ pub fn start() {
         let stroke = KEYSTROKES.replace(KEYSTROKES.get() + 1) + 1;
         set_timeout(move || _ = (KEYSTROKES.get() == stroke).then(|| apply(History::Replace)), TYPING_PAUSE);
     });
+    dom::on("input", "[data-finds-runs]", |_, finder: HtmlInputElement| {
+        show_runs_named(&finder.value().to_lowercase())
+    });
     dom::on("click", "html", |event, _: Element| {
         let clicked = event.target().and_then(|target| target.dyn_into::<Node>().ok());
         let elsewhere = dom::find_all::<Element>("details.popover[open]")
@@ -57,6 +60,15 @@ fn apply(history: History) {
     };
     if let Some(address) = address() {
         navigation::go(address, history, || {});
+    }
+}
+
+/// Every word must be in the name. A run that is hidden stays ticked.
+fn show_runs_named(words: &str) {
+    for name in dom::find_all::<Element>("details.popover[open] .run-name") {
+        let text = name.text_content().unwrap_or_default().to_lowercase();
+        let is_wanted = words.split_whitespace().all(|word| text.contains(word));
+        _ = name.closest("label, li").ok().flatten().map(|row| row.toggle_attribute_with_force("hidden", !is_wanted));
     }
 }
 

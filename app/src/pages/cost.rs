@@ -12,7 +12,7 @@ use crate::{
     charts::{Axis, Chart, Mark, Plot, Series, Size, Style},
     components::Control,
     table::{Cell, Table},
-    visit::Visit,
+    visit::{SHOWN_RUNS, Visit},
     words,
 };
 
@@ -38,8 +38,13 @@ pub fn page(visit: &Visit) -> Result<Content> {
         return Ok(Content::unsupported("Cost", &finding, advice, controls));
     };
     let title = format!("{} against {}", costs.metric.label(), names(axis).0.to_lowercase());
-    let caption = "The dashed line is the frontier: no ranked run is both cheaper and better than one on it.";
-    let body = view! { {plot(visit, &costs, axis).show(visit, "cost", &title, caption, None)}{table(visit, &costs).show(visit)} };
+    let caption =
+        "The dashed line is the frontier: no ranked run is both cheaper and better than one on it.".to_owned();
+    let caption = match costs.runs.iter().filter(|run| !run.frontier).count() {
+        ..=SHOWN_RUNS => caption,
+        others => format!("{caption} Of the {others} runs behind it, the chart shows the top {SHOWN_RUNS}."),
+    };
+    let body = view! { {plot(visit, &costs, axis).show(visit, "cost", &title, &caption, None)}{table(visit, &costs).show(visit)} };
     Ok(Content::new("Cost", finding(&costs, axis), controls, body))
 }
 
@@ -75,7 +80,9 @@ fn plot(visit: &Visit, costs: &Costs, axis: CostAxis) -> Plot {
     };
     let frontier = || costs.runs.iter().filter(|run| run.frontier);
     // Names are written in this order for as long as there is room.
-    let points = frontier().chain(costs.runs.iter().filter(|run| !run.frontier));
+    let mut others: Vec<_> = costs.runs.iter().filter(|run| !run.frontier).collect();
+    others.sort_by(|a, b| b.score.mean.unwrap_or_default().total_cmp(&a.score.mean.unwrap_or_default()));
+    let points = frontier().chain(others.into_iter().take(SHOWN_RUNS));
     let mut series = vec![Series { run: None, marks: frontier().filter_map(mark).collect() }];
     series.extend(points.map(|run| Series { run: Some(run.run.clone()), marks: mark(run).into_iter().collect() }));
     let x = Axis::up_to(format!("{name} of one prediction ({unit})"), costs.runs.last().map_or(1.0, |run| run.amount));

@@ -57,7 +57,7 @@ pub fn progress(visit: &Visit, page: Page, done: usize, runs: usize) -> Result<D
     let finding = format!("Scoring under this profile for the first time: {done} of {} done.", count(runs, "run"));
     let bar = view! {
         <progress class="w-full max-w-xl" value=done max=runs aria-label="Runs scored"></progress>
-        <p class="text-muted">"This page follows along, and shows the figures when they are ready. The scoring goes on if you leave."</p>
+        <p class="text-muted">"This page follows along, and shows the figures when they are ready."</p>
     };
     visit.is_unfinished.set(true);
     document(visit, page, Content::new("Scoring", finding, Vec::new(), bar))

@@ -9,16 +9,18 @@ use cascadeboard_board::{
 use cascadeboard_model::{HorizonMode, Metric, Rollout, Task, grouped};
 use leptos::prelude::*;
 
-use super::{Content, chart_caption, charted, highest, run_cell};
+use super::{Content, ENOUGH, chart_caption, charted, highest, run_cell};
 use crate::{
     charts::{Axis, Chart, Mark, Plot, Series, Size, Style},
     components::{Control, Notice},
     table::{Cell, Table},
-    visit::Visit,
+    visit::{SHOWN_RUNS, Visit},
     words,
 };
 
 const TITLE: &str = "Horizon";
+/// Hundreds of runs over dozens of steps would make a page too heavy to open.
+const MOST_CELLS: usize = 2000;
 
 pub fn page(visit: &Visit) -> Result<Content> {
     let scope = visit.scope()?.in_its_metric().best_first();
@@ -55,24 +57,24 @@ pub fn page(visit: &Visit) -> Result<Content> {
     Ok(Content::new(TITLE, finding(&horizon, scope.metric), controls, body))
 }
 
-fn finding(horizon: &Horizon, metric: Metric) -> String {
-    let fall = |run: &&RunHorizon| {
-        let (first, last) = (run.points.first()?, run.points.last().filter(|_| run.points.len() > 1)?);
-        Some(first.metrics[&metric].mean? - last.metrics[&metric].mean?)
+fn finding<'h>(horizon: &'h Horizon, metric: Metric) -> String {
+    // A step with a sample or two would always fall furthest, so it counts only where no run has better.
+    let ends = |run: &'h RunHorizon, least: usize| {
+        let mut points = run.points.iter().filter(|point| point.metrics[&metric].n >= least);
+        points.next().zip(points.next_back()).map(|(first, last)| (run, first, last))
     };
-    let Some((run, fall)) = highest(&horizon.runs, fall) else {
+    let furthest = |least| {
+        let cases = horizon.runs.iter().filter_map(|run| ends(run, least));
+        highest(cases, |(_, first, last)| Some(first.metrics[&metric].mean? - last.metrics[&metric].mean?))
+    };
+    let Some(((run, first, last), fall)) = furthest(ENOUGH).or_else(|| furthest(1)) else {
         return "No run was scored at more than one step.".into();
     };
-    let [first, last] = [&run.points[0], &run.points[run.points.len() - 1]];
     let at = |point: &Point| format!("{} at k = {}", words::score(point.metrics[&metric].mean), point.k);
     let (name, metric) = (&run.run.name, metric.label());
     match (fall > 0.0, horizon.runs.len()) {
         (_, 1) => format!("{name}'s {metric} goes from {} to {}.", at(first), at(last)),
-        (true, _) => format!(
-            "Between its first step and its last, {name}'s {metric} falls furthest: from {} to {}.",
-            at(first),
-            at(last)
-        ),
+        (true, _) => format!("Over its steps, {name}'s {metric} falls furthest: from {} to {}.", at(first), at(last)),
         (false, _) => {
             format!("No run's {metric} ends lower than it starts; {name}'s goes from {} to {}.", at(first), at(last))
         }
@@ -125,8 +127,20 @@ pub fn plot(visit: &Visit, scope: &Scope, horizon: &Horizon, size: Size) -> Opti
 }
 
 fn table(visit: &Visit, horizon: &Horizon, metric: Metric) -> Table {
-    let all = || horizon.runs.iter().chain(&horizon.baselines);
-    let steps = steps(all());
+    let steps = steps(horizon.runs.iter().chain(&horizon.baselines));
+    let listed = if visit.wanted.is_some() { usize::MAX } else { (MOST_CELLS / steps.len().max(1)).max(SHOWN_RUNS) };
+    let all = || horizon.runs.iter().take(listed).chain(&horizon.baselines);
+    let unit = if horizon.mode == HorizonMode::At {
+        "n counts samples."
+    } else {
+        "n counts trajectories, which are the intervals' units."
+    };
+    let caption = match horizon.runs.len() {
+        runs if runs > listed => {
+            format!("{unit} The top {listed} of {runs} runs.{}", visit.hint(" The downloads have all."))
+        }
+        _ => unit.into(),
+    };
     let row = |run: &RunHorizon| {
         let point = |k: &u32| match run.points.iter().find(|point| point.k == *k).map(|point| point.metrics[&metric]) {
             Some(estimate) => Cell::score_with_n(estimate).link(samples_at(visit, horizon, run, *k)),
@@ -139,11 +153,7 @@ fn table(visit: &Visit, horizon: &Horizon, metric: Metric) -> Table {
             .collect::<Vec<_>>()
     };
     Table::new("horizon", "By step")
-        .captioned(if horizon.mode == HorizonMode::At {
-            "n counts samples."
-        } else {
-            "n counts trajectories, which are the intervals' units."
-        })
+        .captioned(caption)
         .columns(["Run"])
         .explained(
             "Rollout",

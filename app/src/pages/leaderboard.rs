@@ -22,7 +22,8 @@ pub fn page(visit: &Visit) -> Result<Content> {
     let mut leaderboard = scope.leaderboard()?;
     let (finding, caveats) = (verdict::finding(&leaderboard), verdict::caveats(visit, &scope, &leaderboard)?);
     let caveats: Vec<_> = caveats.into_iter().map(|caveat| caveat.show(visit)).collect();
-    let best_first = scope.with_runs(leaderboard.runs.iter().map(|run| run.run.id.as_str()));
+    let in_order = || scope.with_runs(leaderboard.runs.iter().map(|run| run.run.id.as_str()));
+    let best_first = if leaderboard.is_ranked_by_luck { scope.best_first() } else { in_order() };
     let grouping = grouping(visit, &leaderboard);
 
     let mut keys = Vec::new();

@@ -50,6 +50,9 @@ use crate::{
 /// How long a page waits for scores under a new profile before it shows their progress instead.
 const PATIENCE: Duration = Duration::from_millis(1500);
 
+/// A figure on fewer samples is too noisy to name in a finding.
+const ENOUGH: usize = 5;
+
 struct Content {
     title: String,
     finding: String,

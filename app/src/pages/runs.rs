@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use super::{Content, run_cell};
 use crate::{
     components::{Card, Control, Notice},
-    table::{Cell, Table},
+    table::{Cell, Look, Table},
     visit::Visit,
     words,
 };
@@ -31,7 +31,7 @@ pub fn page(visit: &Visit) -> Result<Content> {
             filtering(RunFilter::Method),
             filtering(RunFilter::Tag),
             filtering(RunFilter::Label),
-            Cell::text(words::moment(&run.created)),
+            Cell::text(words::moment(&run.created)).look(Look::Faint),
             Cell::text(if run.archived { "archived" } else { "shown" }).action(archiving(visit, run)),
         ]
     };

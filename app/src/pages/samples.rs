@@ -16,6 +16,7 @@ use crate::{
 };
 
 const PAGE_SIZE: usize = 50;
+const ROWS_AT_ONCE: usize = 2000;
 
 /// The runs that order a list: the view's, or those in `focus`, on the samples that the view's runs decide.
 pub fn focused(visit: &Visit, scope: Scope) -> Result<Scope> {
@@ -28,9 +29,11 @@ pub fn focused(visit: &Visit, scope: Scope) -> Result<Scope> {
 pub fn page(visit: &Visit) -> Result<Content> {
     let scope = focused(visit, visit.scope()?.best_first())?;
     let query = SampleQuery::parse(&visit.params)?;
-    // A download holds the whole list, not the page of it.
-    let after = visit.params.get("after").filter(|_| visit.wanted.is_none());
-    let list = scope.samples(&query, after, if visit.wanted.is_some() { usize::MAX } else { PAGE_SIZE }, SHOWN_RUNS)?;
+    if visit.wanted.is_some() {
+        return download(visit, &scope, &query);
+    }
+    let after = visit.params.get("after");
+    let list = scope.samples(&query, after, PAGE_SIZE, SHOWN_RUNS)?;
 
     let sorts = [
         (Sort::Worst, "worst first"),
@@ -53,6 +56,18 @@ pub fn page(visit: &Visit) -> Result<Content> {
     let start = after.and_then(|after| after.parse().ok()).unwrap_or(0);
     let body = table(visit, &scope, &query, &list, "Samples").show_with(visit, pager(visit, &list, start));
     Ok(Content::new("Samples", finding(&scope, &query, &list), Control::of_runs(visit, own), body))
+}
+
+/// It holds the whole list, not a page of it.
+fn download(visit: &Visit, scope: &Scope, query: &SampleQuery) -> Result<Content> {
+    // A column that is empty in one part may not be so in the next.
+    let part = |list: SampleList| {
+        let table = with_every_column(visit, scope, query, &list, "Samples");
+        if list.samples.len() == list.total { table.without_empty_columns() } else { table }
+    };
+    let mut parts = scope.samples_in_parts(query, ROWS_AT_ONCE, SHOWN_RUNS)?.map(part);
+    let body = parts.next().map(|first| first.show_before(&mut parts, visit, ().into_any()));
+    Ok(Content::new("Samples", String::new(), Vec::new(), body))
 }
 
 fn finding(scope: &Scope, query: &SampleQuery, list: &SampleList) -> String {
@@ -82,6 +97,10 @@ pub fn per_sample(metric: Metric) -> Metric {
 }
 
 pub fn table(visit: &Visit, scope: &Scope, query: &SampleQuery, list: &SampleList, title: &str) -> Table {
+    with_every_column(visit, scope, query, list, title).without_empty_columns()
+}
+
+fn with_every_column(visit: &Visit, scope: &Scope, query: &SampleQuery, list: &SampleList, title: &str) -> Table {
     let runs: Vec<_> = scope.runs().take(SHOWN_RUNS).collect();
     // The diff page steps through this very list, so its links say how to make it again.
     let mut to_diff = visit.view.params();
@@ -136,7 +155,6 @@ pub fn table(visit: &Visit, scope: &Scope, query: &SampleQuery, list: &SampleLis
         .columns(["Sample", "Labels", "Split", "Tool", "Truth", "Changes", "Mean"])
         .run_columns(runs.iter().copied())
         .rows(list.samples.iter().map(row))
-        .without_empty_columns()
 }
 
 fn pager(visit: &Visit, list: &SampleList, start: usize) -> Option<AnyView> {

@@ -7,7 +7,7 @@ use cascadeboard_board::{
 use cascadeboard_model::{Metric, grouped};
 use leptos::prelude::*;
 
-use super::{Content, chart_caption, charted, dodge, foremost, highest};
+use super::{Content, ENOUGH, chart_caption, charted, dodge, foremost, highest};
 use crate::{
     charts::{Axis, Chart, Mark, Plot, Series, Size, Style},
     components::Control,
@@ -17,12 +17,11 @@ use crate::{
 };
 
 const MOST_BARS: usize = 72;
-/// A slice with fewer samples is too noisy to name in the finding.
-const ENOUGH: usize = 5;
 
 pub fn page(visit: &Visit) -> Result<Content> {
     let all = visit.scope()?.in_its_metric().best_first();
-    let scope = foremost(&all);
+    // A file has room for a column for every run.
+    let scope = if visit.wanted.as_deref() == Some("slices.csv") { all.clone() } else { foremost(&all) };
     let mut offered: Vec<_> = scope.slicings().into_iter().filter(|by| *by != SliceBy::Tier).collect();
     offered.sort_by_key(|by| !matches!(by, SliceBy::Tag(_)) as u8 + u8::from(by.to_string() != "tool"));
     let Some(by) = visit.params.get("by").map(|by| scope.slicing(by)).transpose()?.or(offered.first().cloned()) else {
@@ -44,7 +43,7 @@ pub fn page(visit: &Visit) -> Result<Content> {
     let title = format!("{} by {noun}", scope.metric.label());
     let body = view! {
         {plot.map(|plot| plot.show(visit, "slices", &title, "Whiskers are 95% intervals.", None))}
-        {table(visit, &by, &slices, scope.metric, &noun).captioned(chart_caption(visit, "Darker is higher.", all.runs().len())).show(visit)}
+        {table(visit, &by, &slices, scope.metric, &noun).captioned(chart_caption(visit, "A stronger colour is a higher score.", all.runs().len())).show(visit)}
     };
     Ok(Content::new("Slices", finding(&slices, scope.metric, &noun), controls, body))
 }
@@ -99,7 +98,7 @@ pub fn bars(
 }
 
 fn table(visit: &Visit, by: &SliceBy, slices: &Slices, metric: Metric, noun: &str) -> Table {
-    let runs = charted(&slices.runs, &slices.baselines);
+    let runs: Vec<_> = slices.runs.iter().chain(&slices.baselines).collect();
     let row = |(place, header): (usize, &Slice)| {
         let (key, value) = by.param(&header.key);
         let scores = runs.iter().map(|run| {

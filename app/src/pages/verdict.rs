@@ -8,9 +8,10 @@ use cascadeboard_model::{Keyword, Metric, OnFailure, count, grouped};
 use cascadeboard_score::stats::{Cluster, Estimate};
 use leptos::prelude::*;
 
+use super::highest;
 use crate::{
     components::{Notice, Tone},
-    visit::{Medium, Visit},
+    visit::{Medium, SHOWN_RUNS, Visit},
     words::{self, listed, shown},
 };
 
@@ -32,7 +33,22 @@ pub fn finding(leaderboard: &Leaderboard) -> String {
         (shown(&leader.run.name), leaderboard.metric.label(), leader.metrics[&leaderboard.metric]);
     let score = words::score(estimate.mean);
     let unbeaten: Vec<_> = ranked.iter().filter(|run| run.rank_range.is_some_and(|[best, _]| best == 1)).collect();
+    let mean = |run: &&Standing| run.metrics[&leaderboard.metric].mean;
+    // With many runs the correction is strong, and a pair that Compare tells apart may not be told apart here.
+    let allowing = match ranked.len() {
+        ..=SHOWN_RUNS => String::new(),
+        runs => format!(", once all {} of runs are allowed for", count(runs * (runs - 1) / 2, "pair")),
+    };
     match (ranked.len(), unbeaten.len()) {
+        _ if leaderboard.is_ranked_by_luck
+            && let Some((top, score)) = highest(&leaderboard.runs, mean) =>
+        {
+            format!(
+                "With failed calls left out the runs are scored on different samples, so the rank says nothing. On its own samples {} is highest, with {metric} {}.",
+                shown(&top.run.name),
+                words::score(Some(score))
+            )
+        }
         (1, _) if leaderboard.runs.len() > 1 => format!(
             "{name} has {metric} {score} ({}). No other run was scored on the same samples, so none is ranked with it.",
             words::interval(&estimate)
@@ -51,7 +67,7 @@ pub fn finding(leaderboard: &Leaderboard) -> String {
         }
         _ => {
             let names = listed(unbeaten.iter().map(|run| &run.run.name));
-            format!("{names} cannot be told apart on {metric}; {name} is highest, at {score}.")
+            format!("{names} cannot be told apart on {metric}{allowing}; {name} is highest, at {score}.")
         }
     }
 }

@@ -20,7 +20,17 @@ impl Table {
     }
 
     /// `footer` goes below the rows.
-    pub(crate) fn show_with(mut self, visit: &Visit, footer: impl IntoAny) -> AnyView {
+    pub(crate) fn show_with(self, visit: &Visit, footer: impl IntoAny) -> AnyView {
+        self.show_before(&mut std::iter::empty(), visit, footer.into_any())
+    }
+
+    /// A download goes on with the rows of `rest`, which are made and dropped a table at a time.
+    pub(crate) fn show_before(
+        mut self,
+        rest: &mut dyn Iterator<Item = Self>,
+        visit: &Visit,
+        footer: AnyView,
+    ) -> AnyView {
         self.simulated = visit.is_simulated();
         let order = visit.params.get("order").filter(|_| !self.fixed_order);
         let sorted = (0..self.columns.len()).find_map(|column| {
@@ -31,11 +41,13 @@ impl Table {
         }
         // Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
         let with_mark = |csv: String| if csv.is_ascii() { csv } else { format!("\u{feff}{csv}") };
-        let csv = visit.offer(format!("{}.csv", self.name), TextFormat::Csv.media_type(), || with_mark(self.to_csv()));
+        let csv = visit.offer(format!("{}.csv", self.name), TextFormat::Csv.media_type(), || {
+            with_mark(self.to_csv_with(&mut *rest))
+        });
         let markdown = visit.offer(format!("{}.md", self.name), TextFormat::Table.media_type(), || {
             format!(
                 "{}\n{}\n",
-                self.to_markdown(),
+                self.to_markdown_with(rest),
                 markdown_text(&format!("{}. {}", self.title, visit.view_in_words()))
             )
         });
@@ -47,7 +59,7 @@ impl Table {
             .into_any()
         });
         // The page is thrown away when a file is wanted, and the file may have far more rows than a page.
-        let (grid, footer) = (visit.wanted.is_none().then(|| self.grid(Some(visit), sorted)), footer.into_any());
+        let grid = visit.wanted.is_none().then(|| self.grid(Some(visit), sorted));
         view! {
             <Card id=self.name title=self.title caption=self.caption actions=actions>
                 {grid}
@@ -89,7 +101,7 @@ impl Table {
             && visit.is_none_or(|visit| visit.medium == Medium::Site);
         let length = is_long.then(|| view! { <footer class="text-muted print:hidden">{format!("The table scrolls through {}.", count(self.rows.len(), "row"))}</footer> });
         view! {
-            <div class=if is_long { "overflow-x-auto long" } else { "overflow-x-auto" } tabindex="0" role="group" aria-label=self.title.clone()>
+            <div class=if is_long { "overflow-x-auto scrolling" } else { "overflow-x-auto" } tabindex="0" role="group" aria-label=self.title.clone()>
                 <table class="figures">
                     <thead><tr>{headers.collect::<Vec<_>>()}</tr></thead>
                     <tbody>{self.rows.iter().map(row).collect::<Vec<_>>()}</tbody>

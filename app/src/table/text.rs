@@ -56,15 +56,26 @@ impl Table {
         String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into()
     }
 
+    /// As [`Self::to_csv`], followed by the rows of further tables with the same columns.
+    pub(super) fn to_csv_with(&self, rest: impl Iterator<Item = Self>) -> String {
+        let rest = rest.map(|part| Self { simulated: self.simulated, ..part }.to_csv());
+        // A label's own line breaks are made visible, so the header is one line.
+        rest.fold(self.to_csv(), |csv, part| csv + part.split_once('\n').unwrap_or_default().1)
+    }
+
     pub fn to_markdown(&self) -> String {
+        self.to_markdown_with(std::iter::empty())
+    }
+
+    pub(super) fn to_markdown_with(&self, rest: impl Iterator<Item = Self>) -> String {
         let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
         let mut text = line(self.columns.iter().map(|column| markdown_text(&column.label)).collect());
         text += &line(
             (0..self.columns.len()).map(|column| if self.is_numeric(column) { "--:" } else { ":--" }.into()).collect(),
         );
-        for row in &self.rows {
-            text += &line(row.iter().map(|cell| markdown_text(&cell.plain())).collect());
-        }
+        let of_row = |row: &Vec<Cell>| line(row.iter().map(|cell| markdown_text(&cell.plain())).collect());
+        text.extend(self.rows.iter().map(of_row));
+        rest.for_each(|part| text.extend(part.rows.iter().map(of_row)));
         if self.simulated { format!("{text}\n{SIMULATED}\n") } else { text }
     }
 
@@ -137,6 +148,14 @@ mod tests {
     fn markdown_keeps_text_in_its_cell() {
         let markdown = table(&["a|b <i>*x*</i>\nsys_user"]).to_markdown();
         assert_eq!(markdown.lines().nth(2), Some(r"| a\|b \<i\>\*x\*\</i\>␊sys_user | -0.250 |"));
+    }
+
+    #[test]
+    fn a_table_in_parts_is_written_as_it_would_be_whole() {
+        let simulated = |names| Table { simulated: true, ..table(names) };
+        let (first, whole, rest) =
+            (simulated(&["a"]), simulated(&["a", "b", "c"]), || [table(&["b"]), table(&["c"])].into_iter());
+        assert_eq!((first.to_csv_with(rest()), first.to_markdown_with(rest())), (whole.to_csv(), whole.to_markdown()));
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::{io::Write, process::Stdio};
 use serde_json::json;
 
 use crate::{
-    app::{assert_close, lines, named, record},
+    app::{TestApp, assert_close, lines, named, record},
     questions::board,
 };
 
@@ -73,4 +73,39 @@ fn piped_input_over_the_limit_is_refused_and_never_cut() {
     let output = child.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("larger than the limit"));
+}
+
+#[test]
+fn the_run_that_merely_failed_least_does_not_lead() {
+    let app = board();
+    let failed = |id: &str| json!({"id": id, "error": "timeout"});
+    app.run("picky", [record("p/1", &["t.a", "t.b"]), failed("p/2"), failed("q/1"), failed("q/2")]);
+    // `poor` has the most samples left, and so the only rank, though it scores 5/18 on them.
+    let page = |below: &str| app.get(&format!("/b/b{below}?run=poor&run=picky&failed=skip")).expect(200).text;
+    assert!(page("").contains("On its own samples picky is highest, with IoU 1.000"));
+    assert!(page("/failures").contains("picky gets every one of 2 true fields exactly"));
+}
+
+#[test]
+fn a_download_of_the_samples_has_each_once_and_in_order() {
+    let (app, ids) = (TestApp::new(), || (0..4100).map(|number| number.to_string()));
+    app.benchmark(ids().map(|id| record(&id, &[])));
+    let csv = app.get("/b/b/samples?sort=id&download=samples.csv").expect(200).text;
+    assert!(csv.lines().skip(1).map(|line| line.split(',').next().unwrap()).eq(ids()));
+}
+
+#[test]
+fn samples_with_invented_fields_are_the_same_by_their_number_and_by_their_names() {
+    let app = board();
+    let ids = |asked: &str| {
+        app.ask(&format!("b/samples?{asked}"))["samples"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|one| one["id"].clone())
+            .collect::<Vec<_>>()
+    };
+    // Only `poor` invents anything: v.d, in a table that q/1 did not change.
+    assert_eq!([ids("class=invented_table"), ids("class=invented_table&table=v")], [["q/1"], ["q/1"]]);
+    assert!(ids("class=invented_field").is_empty());
 }

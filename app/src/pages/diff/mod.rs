@@ -19,7 +19,7 @@ use super::{
     samples::{focused, per_sample},
 };
 use crate::{
-    components::{Control, notes, run_name},
+    components::{Control, notes, run_finder, run_name},
     visit::{Medium, Visit},
     words::{self, shortened, shown},
 };
@@ -226,7 +226,7 @@ fn run_switcher(visit: &Visit, scope: &Scope) -> Result<Option<AnyView>> {
         view! {
             <details id="choose-run" class="popover ml-auto">
                 <summary class="control">"Switch or add a run"</summary>
-                <div class="panel at-end"><ul class="menu">{pool.iter().map(item).collect::<Vec<_>>()}</ul></div>
+                <div class="panel at-end"><div class="p-2 empty:hidden">{run_finder(pool.len())}</div><ul class="menu">{pool.iter().map(item).collect::<Vec<_>>()}</ul></div>
             </details>
         }
         .into_any()

@@ -12,7 +12,7 @@ mod marker;
 mod profiled;
 mod scored;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 pub use blocks::{Blocks, position};
 use cascadeboard_model::{Sample, Task};
@@ -45,6 +45,8 @@ pub struct Data {
     pub health: OnceCell<Health>,
     /// The most recently used comes last.
     profiled: Mutex<Vec<Arc<Profiled>>>,
+    /// Runs are scored under one profile at a time, since each needs a key for every sample and all the cores.
+    scoring: Mutex<()>,
 }
 
 impl Data {
@@ -58,6 +60,7 @@ impl Data {
             clock_fields: OnceCell::new(),
             health: OnceCell::new(),
             profiled: Mutex::default(),
+            scoring: Mutex::default(),
         }
     }
 
@@ -117,12 +120,19 @@ impl Data {
         let known = all.iter().position(is_it);
         let profiled = known.map_or(made, |known| all.remove(known));
         let held = |all: &[Arc<Profiled>]| all.iter().map(|one| one.run_count().max(20) * self.samples).sum::<usize>();
-        while known.is_none()
-            && (all.len() > 8 || held(&all) + held(&all[..all.len().min(1)]) > PREDICTIONS_HELD)
-            && let Some(oldest) = all.iter().position(|one| one.name.as_deref() != Some("raw"))
+        // Room is made for as long as it fills, since another that was spared may have been forsaken meanwhile.
+        let needs_room = name != Some("raw") && (known.is_none() || profiled.is_preparing());
+        let is_full = |all: &[Arc<Profiled>]| {
+            let largest = all.iter().map(|one| held(std::slice::from_ref(one))).max().unwrap_or_default();
+            all.len() > 8 || held(all) + largest > PREDICTIONS_HELD
+        };
+        while needs_room
+            && is_full(&all)
+            && let Some(oldest) = all.iter().position(|one| one.name.as_deref() != Some("raw") && !one.is_watched())
         {
             all.remove(oldest);
         }
+        *profiled.last_wanted.lock() = Instant::now();
         all.push(profiled.clone());
         Ok(profiled)
     }

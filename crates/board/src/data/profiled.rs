@@ -4,6 +4,7 @@ use std::sync::{
     Arc,
     atomic::{AtomicUsize, Ordering},
 };
+use std::time::{Duration, Instant};
 
 use cascadeboard_model::keywords;
 use cascadeboard_score::{Lens, Profile, SCORER_VERSION};
@@ -39,6 +40,9 @@ impl Source {
     }
 }
 
+/// A page that shows the progress asks again every second.
+const FORSAKEN_AFTER: Duration = Duration::from_secs(4);
+
 pub struct Profiled {
     pub name: Option<String>,
     pub profile: Profile,
@@ -49,6 +53,7 @@ pub struct Profiled {
     turns: [Mutex<()>; 2],
     /// How many threads are scoring in the background for pages that show their progress.
     pub preparing: AtomicUsize,
+    pub(super) last_wanted: Mutex<Instant>,
     /// By run. Each is wanted only by pages about one or two runs.
     invented: Latest<Arc<Invented>, 6>,
 }
@@ -63,6 +68,7 @@ impl Profiled {
             scored: RwLock::default(),
             turns: Default::default(),
             preparing: AtomicUsize::new(0),
+            last_wanted: Mutex::new(Instant::now()),
             invented: Latest::default(),
         }
     }
@@ -77,6 +83,11 @@ impl Profiled {
 
     pub fn is_preparing(&self) -> bool {
         self.preparing.load(Ordering::Relaxed) > 0
+    }
+
+    /// Whether someone is using it, or watching it being scored.
+    pub fn is_watched(&self) -> bool {
+        self.last_wanted.lock().elapsed() < FORSAKEN_AFTER
     }
 
     pub fn is_scoring_baselines(&self) -> bool {
@@ -94,14 +105,35 @@ impl Profiled {
     }
 
     pub(crate) fn scores(&self, data: &Data, database: &Database, sources: &[Source]) -> Result<Vec<Arc<Scored>>> {
-        if let Some(first) = self.missing(sources).first() {
-            let _turn = self.turns[usize::from(matches!(first, Source::Baseline(_)))].lock();
-            self.load(data, database, &self.missing(sources))?;
-            self.work_out(data, database, &self.missing(sources))?;
-        }
+        self.score_while(data, database, sources, || true)?;
         let scored = self.scored.read();
         let gone = || Error::from(cascadeboard_store::Error::Gone("run"));
         sources.iter().map(|source| scored.get(source.id()).cloned().ok_or_else(gone)).collect()
+    }
+
+    /// Scores those of `sources` that are missing, one by one, for as long as it `is_worth_it`.
+    pub(crate) fn score_while(
+        &self,
+        data: &Data,
+        database: &Database,
+        sources: &[Source],
+        is_worth_it: impl Fn() -> bool,
+    ) -> Result<()> {
+        let Some(is_baseline) = self.missing(sources).first().map(|first| matches!(first, Source::Baseline(_))) else {
+            return Ok(());
+        };
+        let _turn = self.turns[usize::from(is_baseline)].lock();
+        self.load(data, database, &self.missing(sources))?;
+        let missing = self.missing(sources);
+        let _only_scoring = (!is_baseline && !missing.is_empty()).then(|| data.scoring.lock());
+        if missing.is_empty() || !is_worth_it() {
+            return Ok(());
+        }
+        let marker = Marker::new(data, self)?;
+        missing
+            .into_iter()
+            .take_while(|_| is_worth_it())
+            .try_for_each(|source| self.work_out(data, database, &marker, source))
     }
 
     fn key<'a>(&'a self, data: &'a Data, source: &'a Source) -> Option<ScoresKey<'a>> {
@@ -118,39 +150,30 @@ impl Profiled {
         pipeline::in_order(sources.iter().filter_map(|source| self.key(data, source)).map(Ok), load, Ok)
     }
 
-    fn work_out(&self, data: &Data, database: &Database, sources: &[&Source]) -> Result<()> {
-        if sources.is_empty() {
-            return Ok(());
-        }
-        let marker = Marker::new(data, self)?;
-        for source in sources {
-            let mut trials = Vec::with_capacity(marker.index.len());
-            match source {
-                Source::Run { id, blocks } => {
-                    let mark = |block, coded: Coded<_>| marker.mark_block(block, &coded);
-                    Blocks::stored(database, id, *blocks)
-                        .scan_coded(Parts::Whole, mark, |block| trials.extend(block))?;
-                }
-                Source::Baseline(baseline) => {
-                    let mut mark =
-                        |sample, changes: &[_]| marker.mark_changes(sample, changes).map(|trial| trials.push(trial));
-                    match baseline {
-                        Baseline::NoChange => {
-                            (0..marker.index.len() as u32).try_for_each(|sample| mark(sample, &[]))?
-                        }
-                        Baseline::Lookup => lookup::predict(data, self, mark)?,
-                    }
+    fn work_out(&self, data: &Data, database: &Database, marker: &Marker, source: &Source) -> Result<()> {
+        let mut trials = Vec::with_capacity(marker.index.len());
+        match source {
+            Source::Run { id, blocks } => {
+                let mark = |block, coded: Coded<_>| marker.mark_block(block, &coded);
+                Blocks::stored(database, id, *blocks).scan_coded(Parts::Whole, mark, |block| trials.extend(block))?;
+            }
+            Source::Baseline(baseline) => {
+                let mut mark =
+                    |sample, changes: &[_]| marker.mark_changes(sample, changes).map(|trial| trials.push(trial));
+                match baseline {
+                    Baseline::NoChange => (0..marker.index.len() as u32).try_for_each(|sample| mark(sample, &[]))?,
+                    Baseline::Lookup => lookup::predict(data, self, mark)?,
                 }
             }
-            let scored = Scored::new(&marker, &trials);
-            if let Some(key) = self.key(data, source)
-                && let Err(error) = database.wait(database.store.put_scores(key, &scored.to_bytes()?))
-                && !error.is_shutdown()
-            {
-                tracing::warn!(%error, "scores could not be stored, and will be worked out again at the next start");
-            }
-            self.scored.write().insert(source.id().into(), Arc::new(scored));
         }
+        let scored = Scored::new(marker, &trials);
+        if let Some(key) = self.key(data, source)
+            && let Err(error) = database.wait(database.store.put_scores(key, &scored.to_bytes()?))
+            && !error.is_shutdown()
+        {
+            tracing::warn!(%error, "scores could not be stored, and will be worked out again at the next start");
+        }
+        self.scored.write().insert(source.id().into(), Arc::new(scored));
         Ok(())
     }
 

@@ -159,6 +159,15 @@ impl Scope {
             let is_wanted = wanted.truth_matcher(fields);
             return Ok(selection.filter(|sample| fields.range(sample).any(&is_wanted)));
         }
+        // Which fields a run invented has to be read from its predictions, but how many is at hand.
+        if let Some(class) = wanted.class.filter(|class| class.is_invented())
+            && *wanted == (Mistakes { class: Some(class), ..Mistakes::default() })
+        {
+            let counts = |entrant: &Entrant, sample| {
+                entrant.scored.invented[usize::from(class == FailureClass::InventedField)].get(sample)
+            };
+            return Ok(selection.filter(|sample| self.entrants.iter().any(|entrant| counts(entrant, sample) > 0)));
+        }
         let (mut found, mut rest) = (vec![false; self.index.len()], None);
         for entrant in &self.entrants {
             let unfound = rest.as_ref().unwrap_or(selection);

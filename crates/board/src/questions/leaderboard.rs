@@ -28,6 +28,9 @@ pub struct Leaderboard {
     pub runs: Vec<Standing>,
     /// The reference lines, if the view asks for them. They are scored on the ranked runs' samples.
     pub baselines: Vec<Standing>,
+    /// Only one run is ranked, and that for having failed least.
+    #[serde(skip)]
+    pub is_ranked_by_luck: bool,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -102,6 +105,7 @@ impl Scope {
         }
         let means: Vec<_> = figures.iter().map(|figure| figure.estimate.mean).collect();
         Ok(Leaderboard {
+            is_ranked_by_luck: self.is_ranked_by_luck(ranked.len()),
             metric: self.metric,
             simulated: self.benchmark.row.about.simulated,
             samples: self.selection.len(),

@@ -150,6 +150,30 @@ impl Scope {
         let order = self.ordered(query)?;
         let (total, end) = (order.len(), start.saturating_add(limit).min(order.len()));
         let page = order.into_iter().k_smallest_relaxed(end).skip(start).map(Position::sample);
+        Ok(SampleList {
+            total,
+            samples: self.listed(page, query, columns),
+            next: (end < total).then(|| end.to_string()),
+        })
+    }
+
+    /// The whole list, `size` samples at a time, so that it need not all be held. There is always a first part.
+    pub fn samples_in_parts(
+        &self,
+        query: &SampleQuery,
+        size: usize,
+        columns: usize,
+    ) -> Result<impl Iterator<Item = SampleList>> {
+        let mut order = self.ordered(query)?;
+        order.sort_unstable();
+        Ok((0..order.len().max(1)).step_by(size).map(move |start| {
+            let (total, end) = (order.len(), order.len().min(start + size));
+            let samples = self.listed(order[start..end].iter().map(|position| position.sample()), query, columns);
+            SampleList { total, samples, next: (end < total).then(|| end.to_string()) }
+        }))
+    }
+
+    fn listed(&self, samples: impl Iterator<Item = u32>, query: &SampleQuery, columns: usize) -> Vec<ListedSample> {
         let measure = measure(query.tier, self.metric);
         let mut labels: BTreeMap<&str, Vec<String>> = BTreeMap::new();
         for (label, id) in self.benchmark.sample_labels() {
@@ -173,8 +197,7 @@ impl Scope {
                 runs: self.entrants.iter().take(columns).map(|entrant| outcome(entrant, sample, query.tier)).collect(),
             }
         };
-        let next = (end < total).then(|| end.to_string());
-        Ok(SampleList { total, samples: page.map(listed).collect(), next })
+        samples.map(listed).collect()
     }
 
     pub fn neighbours(&self, query: &SampleQuery, id: &str) -> Result<Neighbours> {

@@ -7,7 +7,7 @@ mod remembered;
 
 use std::sync::Arc;
 
-use cascadeboard_model::{Keyword, Metric, Task, UnknownValue, View, quoted};
+use cascadeboard_model::{Keyword, Metric, OnFailure, Task, UnknownValue, View, quoted};
 use cascadeboard_score::{Profile, stats::Selection};
 pub(crate) use entrant::Entrant;
 pub use entrant::RunRef;
@@ -169,13 +169,22 @@ impl Scope {
         self
     }
 
-    /// The same scope with its runs in the leaderboard's order.
+    /// The same scope with its runs in the leaderboard's order, or by their means where its ranks say nothing.
     pub fn best_first(&self) -> Self {
-        let (ranked, _) = self.ranked_group();
+        let (mut ranked, _) = self.ranked_group();
+        if self.is_ranked_by_luck(ranked.len()) {
+            ranked.clear();
+        }
         let means = self.each(|entrant| entrant.series(self.metric).estimate(&self.selection).mean);
         let entrants =
             crate::questions::standing_order(&ranked, &means).into_iter().map(|run| self.entrants[run].clone());
         Self { entrants: entrants.collect(), ..self.clone() }
+    }
+
+    /// With failed calls left out each run may have samples of its own, and the one ranked is merely the one with most.
+    pub(crate) fn is_ranked_by_luck(&self, ranked: usize) -> bool {
+        let has_failures = || self.entrants.iter().any(|entrant| !entrant.scored.errors.is_empty());
+        ranked == 1 && self.entrants.len() > 1 && self.view.failed == OnFailure::Skip && has_failures()
     }
 
     /// The reference lines, on the samples of the ranked runs. `None` for a task that has none.

@@ -24,7 +24,8 @@ pub enum Readiness {
 }
 
 impl Board {
-    /// Starts whatever scoring the view needs, and waits for it no longer than `patience`.
+    /// Starts whatever scoring the view needs, and waits for it no longer than `patience`. The scoring pauses once
+    /// nobody asks after it any more, as when a pattern was mistyped.
     pub fn prepare(
         &self,
         benchmark: &Benchmark,
@@ -46,7 +47,9 @@ impl Board {
             thread::spawn(move || {
                 // Under `raw` a leaderboard can do without the fields, and is the sooner there.
                 let fields = (profiled.profile != Profile::default()).then(|| profiled.fields(&data));
-                let scores = fields.transpose().and_then(|_| profiled.scores(&data, &database, &sources));
+                let scores = fields
+                    .transpose()
+                    .and_then(|_| profiled.score_while(&data, &database, &sources, || profiled.is_watched()));
                 profiled.preparing.fetch_sub(1, Ordering::Relaxed);
                 _ = finished.send(scores);
             });
