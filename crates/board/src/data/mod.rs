@@ -119,22 +119,29 @@ impl Data {
         let mut all = self.profiled.lock();
         let known = all.iter().position(is_it);
         let profiled = known.map_or(made, |known| all.remove(known));
-        let held = |all: &[Arc<Profiled>]| all.iter().map(|one| one.run_count().max(20) * self.samples).sum::<usize>();
-        // Room is made for as long as it fills, since another that was spared may have been forsaken meanwhile.
-        let needs_room = name != Some("raw") && (known.is_none() || profiled.is_preparing());
-        let is_full = |all: &[Arc<Profiled>]| {
-            let largest = all.iter().map(|one| held(std::slice::from_ref(one))).max().unwrap_or_default();
-            all.len() > 8 || held(all) + largest > PREDICTIONS_HELD
-        };
-        while needs_room
-            && is_full(&all)
-            && let Some(oldest) = all.iter().position(|one| one.name.as_deref() != Some("raw") && !one.is_watched())
-        {
-            all.remove(oldest);
+        if name != Some("raw") && (known.is_none() || profiled.is_preparing()) {
+            self.make_room(&mut all, known.is_none());
         }
         *profiled.last_wanted.lock() = Instant::now();
         all.push(profiled.clone());
         Ok(profiled)
+    }
+
+    /// Drops profiles until one as large as the largest fits. Two people must not undo each other's scoring, so a new
+    /// profile spares those that are being scored for someone, and one that is under way spares all that are in use.
+    fn make_room(&self, all: &mut Vec<Arc<Profiled>>, for_a_new_one: bool) {
+        let is_full = |all: &[Arc<Profiled>]| {
+            let sizes = all.iter().map(|one| one.run_count().max(20) * self.samples);
+            all.len() > 8 || sizes.clone().sum::<usize>() + sizes.max().unwrap_or_default() > PREDICTIONS_HELD
+        };
+        let is_spared = |one: &Profiled| {
+            one.name.as_deref() == Some("raw") || (one.is_watched() && (one.is_preparing() || !for_a_new_one))
+        };
+        while is_full(all)
+            && let Some(oldest) = all.iter().position(|one| !is_spared(one))
+        {
+            all.remove(oldest);
+        }
     }
 
     pub fn raw(&self) -> Result<Arc<Profiled>> {

@@ -1,10 +1,12 @@
 //! A benchmark's scores under one profile: held, loaded from the store, or worked out from the blocks.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicUsize, Ordering},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::{Duration, Instant},
 };
-use std::time::{Duration, Instant};
 
 use cascadeboard_model::keywords;
 use cascadeboard_score::{Lens, Profile, SCORER_VERSION};
