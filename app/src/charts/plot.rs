@@ -135,8 +135,8 @@ impl Chart for Plot {
             let at = |x: f64, y: f64| coordinates.translate(&(x, y.clamp(self.y.range.start, self.y.range.end)));
             self.draw_axes(canvas, &at, top + height)?;
             self.series.iter().try_for_each(|series| self.draw_behind(canvas, series, &at))?;
-            let mut labels = Vec::new();
-            self.series.iter().try_for_each(|series| self.draw_marks(canvas, series, &at, &mut labels))
+            self.series.iter().try_for_each(|series| self.draw_marks(canvas, series, &at))?;
+            if self.style == Style::Points { self.name_points(canvas, &at) } else { Ok(()) }
         })
     }
 }
@@ -199,14 +199,7 @@ impl Plot {
         }
     }
 
-    /// `labels` are the places of the names written so far.
-    fn draw_marks(
-        &self,
-        canvas: &mut Canvas,
-        series: &Series,
-        at: &dyn Fn(f64, f64) -> Point,
-        labels: &mut Vec<[Point; 2]>,
-    ) -> Drawn {
+    fn draw_marks(&self, canvas: &mut Canvas, series: &Series, at: &dyn Fn(f64, f64) -> Point) -> Drawn {
         let colour = series.run.as_ref().map_or(palette::RUN_COLOURS[0], palette::colour);
         for mark in series.marks.iter().filter(|_| series.run.is_some() || self.style != Style::Points) {
             let (x, y) = at(mark.x, mark.y);
@@ -223,25 +216,30 @@ impl Plot {
             }
             if let Some(run) = &series.run {
                 canvas.marker((x, y), palette::shape_index(run), colour, self.has_earlier_twin(run))?;
-                if self.style == Style::Points {
-                    // A little below the point, since the frontier rises from it.
-                    name_point(canvas, &run.name, (x, y + 6), labels)?;
-                }
             }
             canvas.hotspot(spot, &mark.tip, mark.href.as_deref());
         }
         Ok(())
     }
-}
 
-/// Writes a name beside its point, unless it would run over another. The tooltip always has it.
-fn name_point(canvas: &Canvas, name: &str, (x, y): Point, labels: &mut Vec<[Point; 2]>) -> Drawn {
-    let name = words::shortened(name, 28);
-    let length = (name.chars().count() as f64 * CHARACTER_WIDTH) as i32;
-    let left = if x + length + 12 > canvas.area.dim_in_pixel().0 as i32 { x - 10 - length } else { x + 10 };
-    if labels.iter().any(|[from, to]| left < to.0 && from.0 < left + length && y - 7 < to.1 && from.1 < y + 7) {
-        return Ok(());
+    /// Writes each name near its point, unless it would run over another name or point. The tooltip always has it.
+    fn name_points(&self, canvas: &Canvas, at: &dyn Fn(f64, f64) -> Point) -> Drawn {
+        let named = self.series.iter().filter_map(|series| series.run.as_ref().zip(series.marks.first()));
+        let (names, points): (Vec<_>, Vec<_>) =
+            named.map(|(run, mark)| (run.name.as_str(), at(mark.x, mark.y))).unzip();
+        let mut taken: Vec<_> = points.iter().map(|&(x, y)| [(x - 6, y - 6), (x + 6, y + 6)]).collect();
+        for (name, (x, y)) in words::told_apart(names, 28).iter().zip(points) {
+            let length = (name.chars().count() as f64 * CHARACTER_WIDTH) as i32;
+            let left = if x + length + 12 > canvas.area.dim_in_pixel().0 as i32 { x - 10 - length } else { x + 10 };
+            let is_free = |y: &i32| {
+                !taken.iter().any(|[from, to]| left < to.0 && from.0 < left + length && y - 7 < to.1 && from.1 < y + 7)
+            };
+            // Below the point if there is room, since the frontier rises from it.
+            if let Some(y) = [y + 6, y + 16, y - 16].into_iter().find(is_free) {
+                taken.push([(left, y - 7), (left + length, y + 7)]);
+                canvas.text(name, (left, y), HPos::Left, INK)?;
+            }
+        }
+        Ok(())
     }
-    labels.push([(left, y - 7), (left + length, y + 7)]);
-    canvas.text(&name, (left, y), HPos::Left, INK)
 }
