@@ -126,7 +126,7 @@ fn caption(visit: &Visit, leaderboard: &Leaderboard) -> String {
     let intervals = leaderboard.runs.first().map(|run| verdict::about_intervals(&run.metrics[&leaderboard.metric]));
     let empty = match (visit.view.profile.as_deref(), leaderboard.empty_samples) {
         (None, 0) => String::new(),
-        (None, empty) => format!(" {} changed nothing, and score 0 or 1.", grouped(empty)),
+        (None, empty) => format!(" {} changed nothing; such a sample scores 0 or 1.", grouped(empty)),
         (Some(profile), empty) => {
             format!(" The {profile} profile leaves {} with no changes; such a sample scores 0 or 1.", grouped(empty))
         }
