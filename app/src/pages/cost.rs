@@ -79,9 +79,9 @@ fn plot(visit: &Visit, costs: &Costs, axis: CostAxis) -> Plot {
         )
     };
     let frontier = || costs.runs.iter().filter(|run| run.frontier);
-    // Names are written in this order for as long as there is room.
     let mut others: Vec<_> = costs.runs.iter().filter(|run| !run.frontier).collect();
     others.sort_by(|a, b| b.score.mean.unwrap_or_default().total_cmp(&a.score.mean.unwrap_or_default()));
+    // Names are written in this order for as long as there is room.
     let points = frontier().chain(others.into_iter().take(SHOWN_RUNS));
     let mut series = vec![Series { run: None, marks: frontier().filter_map(mark).collect() }];
     series.extend(points.map(|run| Series { run: Some(run.run.clone()), marks: mark(run).into_iter().collect() }));

@@ -69,9 +69,8 @@ fn others(extra: &Extra, task: Task) -> impl Iterator<Item = AnyView> {
 
 fn other_columns(changes: &[Change]) -> Option<AnyView> {
     let with_more = changes.iter().filter(|change| !change.extra.is_empty());
-    let line =
-        |change: &Change| Some(format!("{}.{}  {}", change.table, change.field, Json::of(&change.extra).as_str()));
-    let lines: Vec<_> = with_more.filter_map(line).collect();
+    let line = |change: &Change| format!("{}.{}  {}", change.table, change.field, Json::of(&change.extra).as_str());
+    let lines: Vec<_> = with_more.map(line).collect();
     (!lines.is_empty()).then(|| folded("The audit rows' other columns", text_block(&lines.join("\n"))))
 }
 

@@ -2,6 +2,7 @@
 
 use cascadeboard_model::Params;
 use cascadeboard_score::{FailureClass, Retrieval, stats::Selection};
+use itertools::Itertools;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -189,14 +190,9 @@ impl<'a> Tally<'a> {
     }
 
     fn commonest(self) -> Vec<NamedCount> {
-        let mut counts: Vec<_> = self.0.into_iter().map(|(key, count)| (std::cmp::Reverse(count), key)).collect();
-        if counts.len() > LISTED {
-            counts.select_nth_unstable(LISTED);
-            counts.truncate(LISTED);
-        }
-        counts.sort_unstable();
+        let counts = self.0.into_iter().map(|(key, count)| (std::cmp::Reverse(count), key));
         counts
-            .into_iter()
+            .k_smallest(LISTED)
             .map(|(count, (table, name))| NamedCount {
                 name: name.into(),
                 table: table.map(Into::into),

@@ -3,15 +3,12 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use cascadeboard_model::{Metric, Params, Rollout, Tags, Task, UnknownValue, count, grouped};
-use cascadeboard_score::{
-    TOLERANCE,
-    stats::{self, Difference, Estimate, Selection},
-};
+use cascadeboard_score::stats::{self, Difference, Estimate, Selection};
 use indexmap::IndexMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Spending;
+use super::{Spending, order::as_key};
 use crate::{Result, RunRef, Scope, data::Baseline, scope::Entrant};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -78,7 +75,7 @@ pub struct Group {
 /// Positions in `means`: the ranked first, and then by mean. Equals keep their order.
 pub(crate) fn standing_order(ranked: &[usize], means: &[Option<f64>]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..means.len()).collect();
-    let rounded = |run: usize| means[run].map_or(i64::MIN, |mean| (mean / TOLERANCE).round() as i64);
+    let rounded = |run: usize| means[run].map_or(i64::MIN, as_key);
     order.sort_by_key(|run| (!ranked.contains(run), !rounded(*run)));
     order
 }

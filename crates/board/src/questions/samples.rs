@@ -147,7 +147,7 @@ impl Scope {
             Error::invalid(format!("{} is not a place in the list", quoted(after)), "use the `next` of the page before")
         };
         let start: usize = after.map_or(Ok(0), |after| after.parse().map_err(|_| bad_cursor(after)))?;
-        let order = self.ordered(query)?;
+        let order = self.unsorted_list(query)?;
         let (total, end) = (order.len(), start.saturating_add(limit).min(order.len()));
         let page = order.into_iter().k_smallest_relaxed(end).skip(start).map(Position::sample);
         Ok(SampleList {
@@ -164,7 +164,7 @@ impl Scope {
         size: usize,
         columns: usize,
     ) -> Result<impl Iterator<Item = SampleList>> {
-        let mut order = self.ordered(query)?;
+        let mut order = self.unsorted_list(query)?;
         order.sort_unstable();
         Ok((0..order.len().max(1)).step_by(size).map(move |start| {
             let (total, end) = (order.len(), order.len().min(start + size));
@@ -201,7 +201,7 @@ impl Scope {
     }
 
     pub fn neighbours(&self, query: &SampleQuery, id: &str) -> Result<Neighbours> {
-        let (sample, order) = (self.benchmark.sample_place(id)?, self.ordered(query)?);
+        let (sample, order) = (self.benchmark.sample_place(id)?, self.unsorted_list(query)?);
         let own = order.iter().copied().find(|position| position.sample() == sample);
         let before = || order.iter().copied().filter(|&position| Some(position) < own);
         let id_at = |position: Position| self.index.id(position.sample()).to_owned();
@@ -214,7 +214,7 @@ impl Scope {
     }
 
     /// Where each matching sample stands in the list. They are left unsorted, since a page needs few of them.
-    fn ordered(&self, query: &SampleQuery) -> Result<Vec<Position>> {
+    fn unsorted_list(&self, query: &SampleQuery) -> Result<Vec<Position>> {
         let matching = self.matching(query)?;
         let columns: Vec<_> =
             self.entrants.iter().map(|entrant| entrant.values(measure(query.tier, self.metric))).collect();
