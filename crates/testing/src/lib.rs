@@ -39,8 +39,11 @@ pub fn postgres() -> Option<String> {
     env::var("CASCADEBOARD_TEST_POSTGRES").ok()
 }
 
+/// Found as the test runs, since a build cache can outlive the checkout that filled it.
 pub fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+    let package = env::var_os("CARGO_MANIFEST_DIR").expect("tests are run by cargo");
+    let root = Path::new(&package).ancestors().find(|folder| folder.join("Cargo.lock").exists());
+    root.expect("the package is in the workspace").join(path)
 }
 
 /// A path in the data that developers keep beside the repository. Where it is missing the test is skipped, visibly,

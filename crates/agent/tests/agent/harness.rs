@@ -10,6 +10,7 @@ use cascadeboard_agent::*;
 use cascadeboard_formats::{Input, Options, Reading, read_predictions, read_samples};
 use cascadeboard_gym::{GenerateOptions, Gym, generate};
 use cascadeboard_model::{Prediction, RunAbout, Sample, Task};
+pub use cascadeboard_testing::{in_repository, shared};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -22,10 +23,6 @@ pub struct Job {
     pub settings: Settings,
     pub stop: Arc<AtomicBool>,
     scratch: TempDir,
-}
-
-pub fn repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }
 
 fn records<T>(reading: Reading<T>) -> Vec<T> {
@@ -43,7 +40,7 @@ impl Job {
     }
 
     pub fn shop_from_seed(seed: u64) -> Self {
-        let (scratch, from) = (tempfile::tempdir().unwrap(), Some(repository("examples/gym/worlds")));
+        let (scratch, from) = (tempfile::tempdir().unwrap(), Some(in_repository("examples/gym/worlds")));
         generate(scratch.path(), &GenerateOptions { seed, transitions: 20, from, ..Default::default() }).unwrap();
         Self::new(Subject::Gym(Gym::open(scratch.path()).unwrap()), scratch)
     }
@@ -141,17 +138,4 @@ impl Job {
 pub fn assert_says(error: &Error, phrase: &str) {
     let message = format!("{error}\n{}", error.help().unwrap());
     assert!(message.contains(phrase), "{phrase:?} is not in:\n{message}");
-}
-
-/// Data that is kept beside the repository.
-pub fn shared(name: &str) -> Option<PathBuf> {
-    let path = repository("../shared").join(name);
-    if !path.exists() {
-        assert!(std::env::var_os("CASCADEBOARD_REQUIRE_SHARED").is_none(), "../shared/{name} is missing");
-        // Unlike `eprintln!`, this is not captured by the test runner.
-        let line = format!("skipped: ../shared/{name} is missing\n");
-        std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
-        return None;
-    }
-    Some(path)
 }

@@ -47,7 +47,7 @@ fn a_faulty_prompt_is_refused_before_any_call() {
 
 #[test]
 fn the_fine_tuning_example_asks_as_the_training_examples_do() {
-    let job = Job::shop().with(|it| it.prompts = Some(repository("examples/finetune/prompts")));
+    let job = Job::shop().with(|it| it.prompts = Some(in_repository("examples/finetune/prompts")));
     let mock = Mock::always(says(NO_CHANGE));
     job.run(&mock);
     let mut examples = Vec::new();

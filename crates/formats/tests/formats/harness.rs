@@ -1,12 +1,11 @@
 //! Reads an input to its end, as an import does.
 
-use std::{
-    io::Write,
-    path::{Path, PathBuf},
-};
+use std::{io::Write, path::PathBuf};
 
 use cascadeboard_formats::*;
 use cascadeboard_model::{Change, Prediction, Sample, Warning};
+use cascadeboard_testing::in_repository;
+pub use cascadeboard_testing::shared;
 
 #[derive(Debug)]
 pub struct Import<T> {
@@ -56,7 +55,7 @@ pub fn path(path: impl Into<PathBuf>) -> Given {
 }
 
 pub fn example_path(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/formats").join(name)
+    in_repository("examples/formats").join(name)
 }
 
 pub fn example(name: &str) -> Vec<u8> {
@@ -185,16 +184,4 @@ fn faultless<T>(import: Result<Import<T>, Fault>) -> Import<T> {
     let import = import.unwrap();
     assert_eq!(import.faults, []);
     import
-}
-
-/// Data that is kept beside the repository.
-pub fn shared(name: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared").join(name);
-    if !path.exists() {
-        assert!(std::env::var_os("CASCADEBOARD_REQUIRE_SHARED").is_none(), "../shared/{name} is missing");
-        // Unlike `eprintln!`, this is not captured by the test runner.
-        std::io::stderr().write_all(format!("skipped: ../shared/{name} is missing\n").as_bytes()).unwrap();
-        return None;
-    }
-    Some(path)
 }
