@@ -33,7 +33,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("cargo::warning=pages will work as with scripts off; for the rest, run `rustup target add {TARGET}`");
         return Ok(());
     }
-    for source in ["../app/src/islands", "../app/src/lib.rs", "../app/Cargo.toml", "../Cargo.lock"] {
+    for source in ["../app/src/islands", "../app/src/lib.rs", "../app/Cargo.toml", "../frontend", "../Cargo.lock"] {
         println!("cargo::rerun-if-changed={source}");
     }
     let wasm = compile(&out)?;
@@ -60,7 +60,7 @@ fn compile(out: &Path) -> Result<PathBuf, Box<dyn Error>> {
     cargo.args([
         "build",
         "--package",
-        "cascadeboard-app",
+        "cascadeboard-frontend",
         "--features",
         "hydrate",
         "--profile",
@@ -75,5 +75,5 @@ fn compile(out: &Path) -> Result<PathBuf, Box<dyn Error>> {
     if !cargo.status()?.success() {
         return Err("the islands did not compile".into());
     }
-    Ok(target_dir.join(TARGET).join("islands/cascadeboard_app.wasm"))
+    Ok(target_dir.join(TARGET).join("islands/cascadeboard_frontend.wasm"))
 }

@@ -9,6 +9,8 @@ mod charts;
 #[cfg(feature = "ssr")]
 mod components;
 #[cfg(feature = "ssr")]
+mod context;
+#[cfg(feature = "ssr")]
 mod document;
 mod islands;
 #[cfg(feature = "ssr")]
@@ -18,8 +20,6 @@ mod shell;
 #[cfg(feature = "ssr")]
 pub mod table;
 #[cfg(feature = "ssr")]
-mod visit;
-#[cfg(feature = "ssr")]
 pub mod words;
 
 #[cfg(feature = "ssr")]
@@ -27,9 +27,3 @@ pub use {
     document::{Document, Download, Reply},
     shell::{Site, shell},
 };
-
-#[cfg(feature = "hydrate")]
-#[wasm_bindgen::prelude::wasm_bindgen]
-pub fn hydrate() {
-    leptos::mount::hydrate_islands();
-}

@@ -11,7 +11,7 @@ use crate::{
     Document,
     document::Renewal,
     islands::{Clipboard, Forms, Keys, LiveUpdates, Tooltips, Upload},
-    words::shown,
+    words::sanitize,
 };
 
 /// What is the same for every page of a server.
@@ -98,7 +98,7 @@ fn site_links(urls: &Urls, viewer: &Viewer) -> AnyView {
     let account = match viewer {
         Viewer::Member { name, role } => Some(view! {
             <form class="flex min-w-0 gap-4" method="post" action=urls.path("/sign-out")>
-                <span class="max-w-48 truncate">{format!("{} ({})", shown(name), role.key())}</span>
+                <span class="max-w-48 truncate">{format!("{} ({})", sanitize(name), role.key())}</span>
                 <button class="quiet-link">"Sign out"</button>
             </form>
         }),

@@ -61,7 +61,7 @@ pub fn signed_interval(estimate: &Estimate) -> String {
 pub fn amount(value: f64) -> String {
     match value {
         0.0 => "0".into(),
-        100.0.. => cascadeboard_model::grouped(value.round() as usize),
+        100.0.. => cascadeboard_model::with_commas(value.round() as usize),
         _ => format!("{value:.*}", (2 - value.log10().floor() as i32).clamp(0, 9) as usize),
     }
 }
@@ -80,12 +80,12 @@ pub fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
 }
 
 /// Users' text as it is shown: with no hidden characters.
-pub fn shown(text: &str) -> String {
+pub fn sanitize(text: &str) -> String {
     visible(text).into()
 }
 
-/// As [`shown`], but with its line breaks and tabs.
-pub fn shown_lines(text: &str) -> String {
+/// As [`sanitize`], but with its line breaks and tabs.
+pub fn sanitize_lines(text: &str) -> String {
     let line = |line: &str| line.split('\t').map(visible).collect::<Vec<_>>().join("\t");
     text.lines().map(line).collect::<Vec<_>>().join("\n")
 }

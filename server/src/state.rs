@@ -9,7 +9,7 @@ use axum::{
 use cascadeboard_app::Site;
 use cascadeboard_board::{Benchmark, Board, Error, Result, RunRow, Scope, Urls, access::Viewer};
 use cascadeboard_formats::Options;
-use cascadeboard_model::{Params, View};
+use cascadeboard_model::{Params, ViewQuery};
 
 use crate::{
     access::{Admission, Door},
@@ -106,16 +106,16 @@ impl Asked {
     }
 
     pub fn scope(&self) -> Result<Scope> {
-        self.board().scope(&self.benchmark()?, &View::parse(&self.params)?)
+        self.board().scope(&self.benchmark()?, &ViewQuery::parse(&self.params)?)
     }
 
     pub fn focused_scope(&self) -> Result<Scope> {
         let focus: Vec<_> = self.params.all("focus").collect();
-        self.board().scope_focused(&self.benchmark()?, &View::parse(&self.params)?, &focus)
+        self.board().scope_focused(&self.benchmark()?, &ViewQuery::parse(&self.params)?, &focus)
     }
 
     /// The scope for a question about just these runs.
     pub fn scope_of(&self, runs: &[&str]) -> Result<Scope> {
-        self.board().scope_about(&self.benchmark()?, &View::parse(&self.params)?, runs)
+        self.board().scope_about(&self.benchmark()?, &ViewQuery::parse(&self.params)?, runs)
     }
 }

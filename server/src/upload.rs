@@ -9,7 +9,7 @@ use axum::{
 };
 use cascadeboard_board::{Error, ErrorKind, Result};
 use cascadeboard_formats::Input;
-use cascadeboard_model::{Params, grouped};
+use cascadeboard_model::{Params, with_commas};
 use futures_util::{Stream, StreamExt};
 use tempfile::TempDir;
 use tokio::io::AsyncWriteExt;
@@ -76,7 +76,7 @@ impl Upload {
                 }
             }
         }
-        Err(Error::invalid(format!("the form has over {} parts", grouped(MOST_PARTS)), "zip the files"))
+        Err(Error::invalid(format!("the form has over {} parts", with_commas(MOST_PARTS)), "zip the files"))
     }
 
     async fn save<E: Display>(
@@ -91,8 +91,8 @@ impl Upload {
         while let Some(chunk) = chunks.next().await.transpose().map_err(broken)? {
             self.received += chunk.len() as u64;
             if self.received > self.limit {
-                let message = format!("the upload is over the limit of {} bytes", grouped(self.limit as usize));
-                return Err(Error::Said {
+                let message = format!("the upload is over the limit of {} bytes", with_commas(self.limit as usize));
+                return Err(Error::Message {
                     kind: ErrorKind::TooLarge,
                     message,
                     help: Some("raise the server's --max-size".into()),

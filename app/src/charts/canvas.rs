@@ -10,7 +10,7 @@ use super::{
     Setting,
     palette::{GROUND, INK, MUTED, SHAPES},
 };
-use crate::words::{escaped, shortened, shown};
+use crate::words::{escaped, sanitize, shortened};
 
 pub type Point = (i32, i32);
 pub type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
@@ -90,7 +90,7 @@ pub fn font(colour: &RGBColor, align: HPos) -> TextStyle<'_> {
 
 impl Canvas<'_> {
     pub fn text(&self, text: &str, at: Point, align: HPos, colour: RGBColor) -> Drawn {
-        self.area.draw_text(&shown(text), &font(&colour, align), at)
+        self.area.draw_text(&sanitize(text), &font(&colour, align), at)
     }
 
     pub fn line(&self, points: impl Into<Vec<Point>>, style: impl Into<ShapeStyle>) -> Drawn {
@@ -107,7 +107,7 @@ impl Canvas<'_> {
 
     /// A part of the chart that has a tooltip, and leads to `href`. plotters writes neither.
     pub fn hotspot(&mut self, [(left, top), (right, bottom)]: [Point; 2], tip: &str, href: Option<&str>) {
-        let (width, height, tip) = ((right - left).max(1), (bottom - top).max(1), escaped(&shown(tip)));
+        let (width, height, tip) = ((right - left).max(1), (bottom - top).max(1), escaped(&sanitize(tip)));
         let spot = format!(
             r##"<rect class="hotspot" x="{left}" y="{top}" width="{width}" height="{height}" rx="3" fill="#000" fill-opacity="0"><title>{tip}</title></rect>"##
         );

@@ -12,7 +12,7 @@ pub use stacked::{Segment, Stack, Stacked};
 
 use crate::{
     components::Card,
-    visit::{Medium, Visit},
+    context::{Medium, PageContext},
 };
 
 /// Where a chart is going, which decides what it carries.
@@ -33,12 +33,12 @@ pub trait Chart {
     }
 
     /// `name`, in lower-case ASCII, names the chart's download.
-    fn show(&self, visit: &Visit, name: &str, title: &str, caption: &str, more: Option<String>) -> AnyView {
-        let setting = Setting { links: visit.medium == Medium::Site, heading: None, simulated: visit.is_simulated() };
-        let heading = format!("{} · {title}", visit.benchmark.row.name);
+    fn show(&self, cx: &PageContext, name: &str, title: &str, caption: &str, more: Option<String>) -> AnyView {
+        let setting = Setting { links: cx.medium == Medium::Site, heading: None, simulated: cx.is_simulated() };
+        let heading = format!("{} · {title}", cx.benchmark.row.name);
         let alone = || self.draw(Setting { links: false, heading: Some(&heading), ..setting });
-        let svg = visit.offer(format!("{name}.svg"), "image/svg+xml", alone);
-        let actions = visit.on_site(|| {
+        let svg = cx.offer(format!("{name}.svg"), "image/svg+xml", alone);
+        let actions = cx.on_site(|| {
             view! {
                 {more.map(|href| view! { <a href=href>"Open"</a> })}
                 <a href=svg title="This chart as an SVG file">"SVG"</a>

@@ -64,7 +64,7 @@ pub struct Mark {
 impl Mark {
     /// `None` if nothing was scored. `subject` starts the tooltip.
     pub fn of(x: f64, estimate: &Estimate, subject: String, href: String) -> Option<Self> {
-        let n = cascadeboard_model::grouped(estimate.n);
+        let n = cascadeboard_model::with_commas(estimate.n);
         let tip = format!("{subject}: {} ({}), n = {n}", words::score(estimate.mean), words::interval(estimate));
         Some(Self { x, y: estimate.mean?, interval: estimate.interval(), tip, href: Some(href) })
     }
@@ -82,7 +82,7 @@ impl Axis {
             .unwrap_or(rough);
         let steps = ((top / step - 1e-9).ceil() as u32).max(1);
         let write = |value: f64| match step {
-            1.0.. => cascadeboard_model::grouped(value.round() as usize),
+            1.0.. => cascadeboard_model::with_commas(value.round() as usize),
             _ => format!("{value:.*}", (-step.log10() - 1e-9).ceil() as usize),
         };
         let ticks = (0..=steps).map(|tick| f64::from(tick) * step).map(|value| (value, write(value))).collect();

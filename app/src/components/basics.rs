@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use crate::{
     charts::{colour_index, shape_index},
-    words::{escaped, shown, shown_lines},
+    words::{escaped, sanitize, sanitize_lines},
 };
 
 #[component]
@@ -20,9 +20,9 @@ pub fn Card(
     view! {
         <section id=id class="card">
             <header>
-                <h2>{shown(&title)}</h2>
+                <h2>{sanitize(&title)}</h2>
                 <div class="card-actions">{actions}</div>
-                {(!caption.is_empty()).then(|| view! { <p>{shown(&caption)}</p> })}
+                {(!caption.is_empty()).then(|| view! { <p>{sanitize(&caption)}</p> })}
             </header>
             {children()}
         </section>
@@ -53,7 +53,7 @@ pub fn Notice(#[prop(optional)] tone: Tone, children: Children) -> impl IntoView
 pub fn run_name(run: &RunRef) -> AnyView {
     let colour = colour_index(run).map_or("none".into(), |colour| colour.to_string());
     let class = format!("run-name colour-{colour} shape-{}", shape_index(run));
-    view! { <span class=class>{shown(&run.name)}</span> }.into_any()
+    view! { <span class=class>{sanitize(&run.name)}</span> }.into_any()
 }
 
 /// Narrows the runs of its popover as one types. Few runs need none.
@@ -65,14 +65,15 @@ pub fn run_finder(runs: usize) -> AnyView {
 
 /// A term with its explanation at hand.
 pub fn term(label: &str, explanation: &str) -> AnyView {
-    view! { <span class="term" title=explanation.to_owned()>{shown(label)}</span> }.into_any()
+    view! { <span class="term" title=explanation.to_owned()>{sanitize(label)}</span> }.into_any()
 }
 
 /// Names beside their values. Those with no value are left out.
 pub fn facts<N: AsRef<str>>(pairs: impl IntoIterator<Item = (N, String)>) -> AnyView {
     let given = pairs.into_iter().filter(|(_, value)| !value.is_empty());
-    let pairs: Vec<_> =
-        given.map(|(name, value)| view! { <dt>{shown(name.as_ref())}</dt><dd>{shown_lines(&value)}</dd> }).collect();
+    let pairs: Vec<_> = given
+        .map(|(name, value)| view! { <dt>{sanitize(name.as_ref())}</dt><dd>{sanitize_lines(&value)}</dd> })
+        .collect();
     view! { <dl class="facts">{pairs}</dl> }.into_any()
 }
 
@@ -84,7 +85,7 @@ pub fn stats(figures: impl IntoIterator<Item = (AnyView, String, String)>) -> An
 
 /// Something that is a click away.
 pub fn folded(summary: impl Into<String>, content: AnyView) -> AnyView {
-    view! { <details class="folded"><summary>{shown(&summary.into())}</summary><div>{content}</div></details> }
+    view! { <details class="folded"><summary>{sanitize(&summary.into())}</summary><div>{content}</div></details> }
         .into_any()
 }
 

@@ -6,19 +6,18 @@ use leptos::prelude::*;
 
 use super::{Card, hidden_fields, run_name, text_area, text_field};
 use crate::{
-    visit::Visit,
-    words::{moment, shortened, shown, shown_lines},
+    context::PageContext,
+    words::{moment, sanitize, sanitize_lines, shortened},
 };
 
 /// With a sample: all the notes on it. With a run alone: all the notes on it and on its predictions.
-pub fn notes(visit: &Visit, run: Option<&str>, sample: Option<&str>) -> AnyView {
+pub fn notes(cx: &PageContext, run: Option<&str>, sample: Option<&str>) -> AnyView {
     let belongs = |note: &Note| {
         if sample.is_some() { note.content.sample.as_deref() == sample } else { note.content.run.as_deref() == run }
     };
-    let notes: Vec<_> =
-        visit.benchmark.notes().filter(belongs).map(|note| entry(visit, note, sample.is_some())).collect();
+    let notes: Vec<_> = cx.benchmark.notes().filter(belongs).map(|note| entry(cx, note, sample.is_some())).collect();
     // On a sample the writer chooses whether the note is about a run too, which decides who a share link shows it to.
-    let about = run.and_then(|run| visit.benchmark.find_run(run)).filter(|_| sample.is_some()).map(|run| {
+    let about = run.and_then(|run| cx.benchmark.find_run(run)).filter(|_| sample.is_some()).map(|run| {
         let (id, label) = (run.id.clone(), format!("{}'s prediction", shortened(&run.name, 40)));
         view! {
             <label class="field">
@@ -29,10 +28,10 @@ pub fn notes(visit: &Visit, run: Option<&str>, sample: Option<&str>) -> AnyView 
     });
     let subject =
         [("run", run.filter(|_| about.is_none()).unwrap_or_default()), ("sample", sample.unwrap_or_default())];
-    let form = visit.on_site(|| {
+    let form = cx.on_site(|| {
         view! {
-            <form class="grid gap-3 p-4" method="post" action=visit.at("notes", &Params::default()) aria-label="Add a note">
-                {hidden_fields(&subject.into_iter().collect::<Params>().with("back", visit.here(&[]) + "#notes"))}
+            <form class="grid gap-3 p-4" method="post" action=cx.at("notes", &Params::default()) aria-label="Add a note">
+                {hidden_fields(&subject.into_iter().collect::<Params>().with("back", cx.here(&[]) + "#notes"))}
                 {text_area("Note", "text", "", 2)}
                 <div class="flex flex-wrap items-end gap-3">
                     {about}
@@ -50,26 +49,26 @@ pub fn notes(visit: &Visit, run: Option<&str>, sample: Option<&str>) -> AnyView 
     view! { <Card id="notes" title="Notes">{notes}{form}</Card> }.into_any()
 }
 
-fn entry(visit: &Visit, Note { id, content, created }: Note, on_its_sample: bool) -> AnyView {
-    let run = content.run.as_deref().and_then(|run| visit.benchmark.find_run(run)).map(RunRef::from);
+fn entry(cx: &PageContext, Note { id, content, created }: Note, on_its_sample: bool) -> AnyView {
+    let run = content.run.as_deref().and_then(|run| cx.benchmark.find_run(run)).map(RunRef::from);
     let subject = match (&content.sample, &run) {
         (_, Some(run)) if on_its_sample => Some(run_name(run)),
         (Some(sample), Some(run)) => {
-            Some(visit.link(visit.to(Page::Diff, &[("run", &run.id), ("sample", sample)]), shown(sample)))
+            Some(cx.link(cx.to(Page::Diff, &[("run", &run.id), ("sample", sample)]), sanitize(sample)))
         }
         _ => None,
     };
     let label = |label: &String| {
         let href = match content.sample {
-            Some(_) => visit.to(Page::Samples, &[("label", label), ("run", "")]),
-            None => visit.to(Page::Leaderboard, &[("run_label", label), ("run", "")]),
+            Some(_) => cx.to(Page::Samples, &[("label", label), ("run", "")]),
+            None => cx.to(Page::Leaderboard, &[("run_label", label), ("run", "")]),
         };
-        visit.link(href, view! { <span class="badge">{shown(label)}</span> })
+        cx.link(href, view! { <span class="badge">{sanitize(label)}</span> })
     };
-    let delete = visit.on_site(|| {
+    let delete = cx.on_site(|| {
         view! {
-            <form class="ml-auto" method="post" action=visit.at(&format!("notes/{id}/delete"), &Params::default()) data-confirm="Delete this note?">
-                {hidden_fields(&Params::default().with("back", visit.here(&[]) + "#notes"))}
+            <form class="ml-auto" method="post" action=cx.at(&format!("notes/{id}/delete"), &Params::default()) data-confirm="Delete this note?">
+                {hidden_fields(&Params::default().with("back", cx.here(&[]) + "#notes"))}
                 <button class="quiet-link">"Delete"</button>
             </form>
         }
@@ -78,13 +77,13 @@ fn entry(visit: &Visit, Note { id, content, created }: Note, on_its_sample: bool
     view! {
         <article class="note">
             <header>
-                <strong>{shown(&content.author)}</strong>
+                <strong>{sanitize(&content.author)}</strong>
                 <time class="text-muted" datetime=created.clone()>{moment(&created)}</time>
                 {subject}
                 {content.labels.iter().map(label).collect::<Vec<_>>()}
                 {delete}
             </header>
-            <p>{shown_lines(&content.text)}</p>
+            <p>{sanitize_lines(&content.text)}</p>
         </article>
     }
     .into_any()

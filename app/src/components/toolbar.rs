@@ -8,8 +8,8 @@ use leptos::prelude::*;
 
 use super::{hidden_fields, run_finder, run_name};
 use crate::{
-    visit::Visit,
-    words::{shortened, shown},
+    context::PageContext,
+    words::{sanitize, shortened},
 };
 
 /// A filter with more values than this offers only the first. Any can still be put in the URL.
@@ -46,7 +46,7 @@ impl Control {
 
     /// The option that is chosen is the one in the URL, or else the first, which must be the default.
     pub fn select<V: Into<String>, L: Into<String>>(
-        visit: &Visit,
+        cx: &PageContext,
         name: &'static str,
         label: &'static str,
         help: &'static str,
@@ -55,8 +55,7 @@ impl Control {
         let mut options: Vec<(String, String)> =
             options.into_iter().map(|(value, label)| (value.into(), label.into())).collect();
         let default = options.first_mut().map(|(value, _)| std::mem::take(value));
-        let chosen =
-            visit.params.get(name).filter(|given| Some(*given) != default.as_deref()).unwrap_or_default().into();
+        let chosen = cx.params.get(name).filter(|given| Some(*given) != default.as_deref()).unwrap_or_default().into();
         Self::Select { name, label, help, options, chosen }
     }
 
@@ -72,18 +71,18 @@ impl Control {
     }
 
     /// The settings that change how a sample is scored.
-    pub fn scoring(visit: &Visit) -> Vec<Self> {
-        let metrics = visit.task().metrics().iter().map(|&metric| (metric.key(), visit.metric_label(metric)));
-        let profiles = visit.board.profiles().into_iter().map(|named| (named.name.clone(), named.name));
+    pub fn scoring(cx: &PageContext) -> Vec<Self> {
+        let metrics = cx.task().metrics().iter().map(|&metric| (metric.key(), cx.metric_label(metric)));
+        let profiles = cx.board.profiles().into_iter().map(|named| (named.name.clone(), named.name));
         let profile_help =
             "raw compares changes as they were logged. content respells values and drops bookkeeping and clock fields.";
         let failed = [("zero", "score 0"), ("skip", "are left out"), ("empty", "count as empty")];
-        let mut controls = vec![Self::select(visit, "metric", "Metric", "What a sample's score measures.", metrics)];
+        let mut controls = vec![Self::select(cx, "metric", "Metric", "What a sample's score measures.", metrics)];
         controls.extend(
-            (visit.task() == Task::Cascade).then(|| Self::select(visit, "profile", "Profile", profile_help, profiles)),
+            (cx.task() == Task::Cascade).then(|| Self::select(cx, "profile", "Profile", profile_help, profiles)),
         );
         controls.push(Self::select(
-            visit,
+            cx,
             "failed",
             "Failed calls",
             "A call failed if it gave an error or no readable answer.",
@@ -93,21 +92,18 @@ impl Control {
     }
 
     /// The controls of a page that sets several runs side by side.
-    pub fn of_runs(visit: &Visit, own: impl IntoIterator<Item = Self>) -> Vec<Self> {
+    pub fn of_runs(cx: &PageContext, own: impl IntoIterator<Item = Self>) -> Vec<Self> {
         let rest = [Self::Runs, Self::Filters, Self::COMMON];
-        own.into_iter().chain(Self::scoring(visit)).chain(rest).collect()
+        own.into_iter().chain(Self::scoring(cx)).chain(rest).collect()
     }
 
     /// As [`Self::of_runs`], with the switch for the reference lines.
-    pub fn with_baselines(visit: &Visit, own: impl IntoIterator<Item = Self>) -> Vec<Self> {
+    pub fn with_baselines(cx: &PageContext, own: impl IntoIterator<Item = Self>) -> Vec<Self> {
         let help =
             "Add two predictors that need no model: \"no change\", and a lookup of what the same tool usually did.";
-        let switch = (visit.task() == Task::Cascade).then_some(Self::Switch {
-            name: "baselines",
-            label: "Reference lines",
-            help,
-        });
-        Self::of_runs(visit, own).into_iter().chain(switch).collect()
+        let switch =
+            (cx.task() == Task::Cascade).then_some(Self::Switch { name: "baselines", label: "Reference lines", help });
+        Self::of_runs(cx, own).into_iter().chain(switch).collect()
     }
 
     fn names(&self) -> Vec<&'static str> {
@@ -120,30 +116,30 @@ impl Control {
     }
 }
 
-pub fn toolbar(visit: &Visit, mut controls: Vec<Control>) -> Result<AnyView> {
+pub fn toolbar(cx: &PageContext, mut controls: Vec<Control>) -> Result<AnyView> {
     if controls.is_empty() {
         return Ok(().into_any());
     }
     // The tabs carry it to pages that have no switch of their own, where it would narrow the samples unseen.
     let has = |name| controls.iter().any(|control| control.names().contains(&name));
-    if visit.view.common && has(Filter::Split.key()) && !has("common") {
+    if cx.view.common && has(Filter::Split.key()) && !has("common") {
         controls.push(Control::COMMON);
     }
     // A new choice starts a list from its first page.
-    let carried = controls.iter().flat_map(Control::names).chain(["after"]).fold(visit.params.clone(), Params::without);
-    let inputs = controls.into_iter().map(|control| input(visit, control)).collect::<Result<Vec<_>>>()?;
+    let carried = controls.iter().flat_map(Control::names).chain(["after"]).fold(cx.params.clone(), Params::without);
+    let inputs = controls.into_iter().map(|control| input(cx, control)).collect::<Result<Vec<_>>>()?;
     Ok(view! {
-        <form class="toolbar" method="get" action=visit.at(&visit.below, &Params::default()) data-view aria-label="View">
+        <form class="toolbar" method="get" action=cx.at(&cx.below, &Params::default()) data-view aria-label="View">
             {inputs}
             {hidden_fields(&carried)}
             <button class="button without-islands">"Apply"</button>
         </form>
-        {chips(visit)}
+        {chips(cx)}
     }
     .into_any())
 }
 
-fn input(visit: &Visit, control: Control) -> Result<AnyView> {
+fn input(cx: &PageContext, control: Control) -> Result<AnyView> {
     Ok(match control {
         Control::Select { name, options, chosen, .. } if options.len() < 2 => hidden_fields(&Params::default().with(name, chosen)),
         Control::Select { name, label, help, options, chosen } => {
@@ -161,25 +157,25 @@ fn input(visit: &Visit, control: Control) -> Result<AnyView> {
         }
         Control::Switch { name, label, help } => view! {
             <label class="control switch" title=help>
-                <input id=format!("choose-{name}") r#type="checkbox" name=name value="true" checked=visit.params.switch(name)? />
+                <input id=format!("choose-{name}") r#type="checkbox" name=name value="true" checked=cx.params.switch(name)? />
                 {label}
             </label>
         }
         .into_any(),
         Control::Search => {
-            let search = visit.params.get("q").unwrap_or_default().to_owned();
+            let search = cx.params.get("q").unwrap_or_default().to_owned();
             view! { <input id="search" r#type="search" name="q" value=search placeholder="Search ids, tools, fields" aria-label="Search" /> }.into_any()
         }
-        Control::Runs => run_picker(visit)?,
-        Control::Filters => filter_picker(visit)?,
+        Control::Runs => run_picker(cx)?,
+        Control::Filters => filter_picker(cx)?,
     })
 }
 
-fn run_picker(visit: &Visit) -> Result<AnyView> {
-    let benchmark = &visit.benchmark;
-    let chosen: Vec<_> = visit.view.runs.iter().filter_map(|key| benchmark.find_run(key)).map(|run| &run.id).collect();
-    let pool = cascadeboard_model::View { pin: visit.view.pin.clone(), ..Default::default() };
-    let pool = visit.board.chosen_runs(benchmark, &pool)?;
+fn run_picker(cx: &PageContext) -> Result<AnyView> {
+    let benchmark = &cx.benchmark;
+    let chosen: Vec<_> = cx.view.runs.iter().filter_map(|key| benchmark.find_run(key)).map(|run| &run.id).collect();
+    let pool = cascadeboard_model::ViewQuery { pin: cx.view.pin.clone(), ..Default::default() };
+    let pool = cx.board.chosen_runs(benchmark, &pool)?;
     let offered: Vec<_> = benchmark
         .runs
         .iter()
@@ -191,14 +187,14 @@ fn run_picker(visit: &Visit) -> Result<AnyView> {
     for (&filter, title) in RunFilter::ALL.iter().zip(["Method", "Model", "Tag", "Label"]) {
         let values: BTreeSet<_> = offered.iter().flat_map(|run| benchmark.run_values(run, filter)).collect();
         groups.push(choices(
-            visit,
+            cx,
             filter.key(),
             title,
             values.into_iter().collect(),
             if filter == RunFilter::Label { 1 } else { 2 },
         ));
     }
-    let shown = visit.board.chosen_runs(benchmark, &visit.view)?.len();
+    let shown = cx.board.chosen_runs(benchmark, &cx.view)?.len();
     let summary = if shown == offered.len() {
         format!("All {}", count(shown, "run"))
     } else {
@@ -207,21 +203,21 @@ fn run_picker(visit: &Visit) -> Result<AnyView> {
     Ok(popover("runs", if offered.len() == 1 { "1 run".into() } else { summary }, groups))
 }
 
-fn filter_picker(visit: &Visit) -> Result<AnyView> {
-    let mut values = visit.benchmark.choices(MOST_CHOICES)?;
+fn filter_picker(cx: &PageContext) -> Result<AnyView> {
+    let mut values = cx.benchmark.choices(MOST_CHOICES)?;
     // Trajectories are too many to list: the diff page links to one.
     values.remove(&Filter::Trajectory);
     let titles = ["Split", "World", "Trajectory", "Step", "Tool", "Changes", "Tag", "Label"];
     let groups = Filter::ALL.iter().zip(titles).map(|(filter, title)| {
         choices(
-            visit,
+            cx,
             filter.key(),
             title,
             values.remove(filter).unwrap_or_default(),
             if *filter == Filter::Label { 1 } else { 2 },
         )
     });
-    let summary = match visit.view.filters.len() {
+    let summary = match cx.view.filters.len() {
         0 => "Filter samples".into(),
         filters => count(filters, "filter"),
     };
@@ -229,8 +225,14 @@ fn filter_picker(visit: &Visit) -> Result<AnyView> {
 }
 
 /// Left out if it has fewer than `least` values and none is chosen.
-fn choices(visit: &Visit, name: &'static str, title: &'static str, mut values: Vec<String>, least: usize) -> AnyView {
-    let chosen: Vec<_> = visit.params.all(name).collect();
+fn choices(
+    cx: &PageContext,
+    name: &'static str,
+    title: &'static str,
+    mut values: Vec<String>,
+    least: usize,
+) -> AnyView {
+    let chosen: Vec<_> = cx.params.all(name).collect();
     let unlisted: Vec<String> =
         chosen.iter().filter(|one| !values.iter().any(|value| value == **one)).map(|one| (*one).into()).collect();
     values.extend(unlisted);
@@ -241,7 +243,7 @@ fn choices(visit: &Visit, name: &'static str, title: &'static str, mut values: V
         title,
         values
             .iter()
-            .map(|value| check_box(name, value, shown(value).into_any(), chosen.contains(&value.as_str())))
+            .map(|value| check_box(name, value, sanitize(value).into_any(), chosen.contains(&value.as_str())))
             .collect(),
     )
 }
@@ -269,17 +271,17 @@ fn popover(id: &'static str, summary: String, groups: Vec<AnyView>) -> AnyView {
 }
 
 /// What narrows the page, each with a link that takes it away.
-fn chips(visit: &Visit) -> Option<AnyView> {
+fn chips(cx: &PageContext) -> Option<AnyView> {
     // The others have controls of their own.
     let narrows_a_list =
         |key: &str| SampleQuery::keys().any(|own| own == key) && !["sort", "q", "status"].contains(&key);
     let narrows =
         |key: &str| Filter::parse("", key).is_ok() || RunFilter::parse("", key).is_ok() || narrows_a_list(key);
     let chip = |(key, value): (&str, &str)| {
-        let rest: Params = visit.params.iter().filter(|pair| *pair != (key, value) && pair.0 != "after").collect();
+        let rest: Params = cx.params.iter().filter(|pair| *pair != (key, value) && pair.0 != "after").collect();
         let text = format!("{}: {}", key.replace('_', " "), shortened(value, 60));
-        view! { <a class="chip" href=visit.at(&visit.below, &rest) aria-label=format!("Remove {text}")>{text.clone()}</a> }
+        view! { <a class="chip" href=cx.at(&cx.below, &rest) aria-label=format!("Remove {text}")>{text.clone()}</a> }
     };
-    let chips: Vec<_> = visit.params.iter().filter(|(key, _)| narrows(key)).map(chip).collect();
+    let chips: Vec<_> = cx.params.iter().filter(|(key, _)| narrows(key)).map(chip).collect();
     (!chips.is_empty()).then(|| view! { <div class="mb-4 flex flex-wrap gap-1.5">{chips}</div> }.into_any())
 }

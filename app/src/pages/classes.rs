@@ -12,20 +12,20 @@ use leptos::prelude::*;
 use super::{Content, samples};
 use crate::{
     components::Control,
+    context::PageContext,
     table::{Cell, Look, Table},
-    visit::Visit,
     words,
 };
 
 /// With more classes than this a matrix is mostly empty, and its cells are listed instead.
 const WIDEST_MATRIX: usize = 12;
 
-pub fn page(visit: &Visit) -> Result<Content> {
-    let all = visit.scope()?.best_first();
-    let scope = samples::focused(visit, all.clone())?;
+pub fn page(cx: &PageContext) -> Result<Content> {
+    let all = cx.scope()?.best_first();
+    let scope = samples::focused(cx, all.clone())?;
     let chosen = scope.runs().next().or(all.runs().next()).map(|run| run.id.as_str()).unwrap_or_default();
     let run = all.with_runs([chosen]).confusion()?.runs.remove(0);
-    let noun = if visit.task() == Task::Action { "Tool" } else { "Class" };
+    let noun = if cx.task() == Task::Action { "Tool" } else { "Class" };
     let mut mistakes: Vec<_> = run.cells.iter().filter(|cell| cell.predicted.as_ref() != Some(&cell.truth)).collect();
     mistakes.sort_by(|a, b| b.count.total_cmp(&a.count));
     let finding = match mistakes.iter().find_map(|cell| Some((cell, cell.predicted.as_ref()?))) {
@@ -41,9 +41,9 @@ pub fn page(visit: &Visit) -> Result<Content> {
         ),
     };
     let names: BTreeSet<_> = run.cells.iter().flat_map(|cell| cell.predicted.iter().chain([&cell.truth])).collect();
-    let confusion = if names.len() <= WIDEST_MATRIX { matrix(visit, &run) } else { list(visit, &run, &mistakes) };
-    let body = view! { {confusion.show(visit)}{figures(visit, &run, noun).show(visit)} };
-    let mut controls = Control::of_runs(visit, [Control::run("focus", "Run", all.runs(), chosen)]);
+    let confusion = if names.len() <= WIDEST_MATRIX { matrix(cx, &run) } else { list(cx, &run, &mistakes) };
+    let body = view! { {confusion.show(cx)}{figures(cx, &run, noun).show(cx)} };
+    let mut controls = Control::of_runs(cx, [Control::run("focus", "Run", all.runs(), chosen)]);
     // No figure here depends on the metric.
     controls.retain(|control| !matches!(control, Control::Select { name: "metric", .. }));
     Ok(Content::new("Classes", finding, controls, body))
@@ -52,19 +52,19 @@ pub fn page(visit: &Visit) -> Result<Content> {
 /// Trials share their sample's weight, so a count can be a fraction.
 fn tally(count: f64) -> String {
     if (count - count.round()).abs() < 1e-9 {
-        cascadeboard_model::grouped(count.round() as usize)
+        cascadeboard_model::with_commas(count.round() as usize)
     } else {
         format!("{count:.1}")
     }
 }
 
-fn cell(visit: &Visit, run: &RunClasses, cell: &ConfusionCell) -> Cell {
+fn cell(cx: &PageContext, run: &RunClasses, cell: &ConfusionCell) -> Cell {
     let predicted = cell.predicted.as_deref().map_or(("status", "failed"), |predicted| ("predicted", predicted));
     Cell::number(Some(cell.count), |_| tally(cell.count))
-        .link(visit.samples_of(&run.run, &[("truth", &cell.truth), predicted]))
+        .link(cx.samples_of(&run.run, &[("truth", &cell.truth), predicted]))
 }
 
-fn matrix(visit: &Visit, run: &RunClasses) -> Table {
+fn matrix(cx: &PageContext, run: &RunClasses) -> Table {
     let mut columns: Vec<_> = run.classes.iter().map(|class| Some(&class.class)).collect();
     let others: BTreeSet<_> =
         run.cells.iter().map(|cell| cell.predicted.as_ref()).filter(|other| !columns.contains(other)).collect();
@@ -75,27 +75,25 @@ fn matrix(visit: &Visit, run: &RunClasses) -> Table {
             .iter()
             .find(|one| one.truth == class.class && one.predicted.as_ref() == *predicted)
         {
-            Some(found) => cell(visit, run, found).look(Look::Heat(found.count / class.support)),
+            Some(found) => cell(cx, run, found).look(Look::Heat(found.count / class.support)),
             None => Cell::count(0),
         };
         [Cell::code(&class.class)].into_iter().chain(columns.iter().map(at)).collect::<Vec<_>>()
     };
     Table::new("confusion", "Confusion matrix")
-        .captioned(
-            "A row is the truth and a column the prediction.".to_owned() + visit.hint(" A cell opens its samples."),
-        )
+        .captioned("A row is the truth and a column the prediction.".to_owned() + cx.hint(" A cell opens its samples."))
         .in_fixed_order()
         .columns(["Truth"])
         .columns(columns.iter().map(|column| column.map_or("failed call", String::as_str)))
         .rows(run.classes.iter().map(row))
 }
 
-fn list(visit: &Visit, run: &RunClasses, mistakes: &[&ConfusionCell]) -> Table {
+fn list(cx: &PageContext, run: &RunClasses, mistakes: &[&ConfusionCell]) -> Table {
     let row = |one: &&ConfusionCell| {
         [
             Cell::code(&one.truth),
             one.predicted.as_ref().map_or(Cell::text("failed call"), Cell::code),
-            cell(visit, run, one),
+            cell(cx, run, one),
         ]
     };
     Table::new("confusion", "What gets confused")
@@ -103,9 +101,9 @@ fn list(visit: &Visit, run: &RunClasses, mistakes: &[&ConfusionCell]) -> Table {
         .rows(mistakes.iter().map(row))
 }
 
-fn figures(visit: &Visit, run: &RunClasses, noun: &str) -> Table {
+fn figures(cx: &PageContext, run: &RunClasses, noun: &str) -> Table {
     let row = |class: &ClassFigures| {
-        let name = Cell::code(&class.class).link(visit.samples_of(&run.run, &[("truth", &class.class)]));
+        let name = Cell::code(&class.class).link(cx.samples_of(&run.run, &[("truth", &class.class)]));
         let scores = [class.precision, class.recall, class.f1].map(|score| Cell::number(Some(score), words::score));
         [name, Cell::number(Some(class.support), |_| tally(class.support))]
             .into_iter()

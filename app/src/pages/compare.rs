@@ -4,7 +4,7 @@ use cascadeboard_board::{
     Page, Result, RunRef, Scope, Status,
     questions::{Bin, Comparison, ComparisonDetail, Driver, Mover, Side, SliceDifference},
 };
-use cascadeboard_model::{Metric, count, grouped};
+use cascadeboard_model::{Metric, count, with_commas};
 use leptos::prelude::*;
 
 use super::{
@@ -15,21 +15,21 @@ use super::{
 use crate::{
     charts::{Axis, Chart, Mark, Plot, Series, Size, Style},
     components::{Control, stats, term},
+    context::PageContext,
     table::{Cell, Look, Table},
-    visit::Visit,
     words,
 };
 
 const TITLE: &str = "Compare";
 const SLICES_SHOWN: usize = 12;
 
-pub fn page(visit: &Visit) -> Result<Content> {
-    let [base, candidate] = ["base", "candidate"].map(|key| visit.params.get(key));
-    let scope = visit
+pub fn page(cx: &PageContext) -> Result<Content> {
+    let [base, candidate] = ["base", "candidate"].map(|key| cx.params.get(key));
+    let scope = cx
         .board
-        .scope_with(&visit.benchmark, &visit.view, &[base, candidate].into_iter().flatten().collect::<Vec<_>>())?
+        .scope_with(&cx.benchmark, &cx.view, &[base, candidate].into_iter().flatten().collect::<Vec<_>>())?
         .best_first();
-    let [base, candidate] = [base, candidate].map(|key| visit.benchmark.find_run(key?).map(RunRef::from));
+    let [base, candidate] = [base, candidate].map(|key| cx.benchmark.find_run(key?).map(RunRef::from));
     let candidate = candidate.or_else(|| scope.runs().find(|run| Some(*run) != base.as_ref()).cloned());
     let default_base = |candidate: &RunRef| {
         scope.predecessor(&candidate.id).or_else(|| scope.runs().find(|run| *run != candidate).cloned())
@@ -44,32 +44,32 @@ pub fn page(visit: &Visit) -> Result<Content> {
             vec![Control::Runs],
         ));
     };
-    visit.settle("base", &base.id);
-    visit.settle("candidate", &candidate.id);
+    cx.settle("base", &base.id);
+    cx.settle("candidate", &candidate.id);
     let pickers = [
         Control::run("base", "Base", scope.runs(), &base.id),
         Control::run("candidate", "Candidate", scope.runs(), &candidate.id),
     ];
-    let controls = pickers.into_iter().chain(Control::scoring(visit)).chain([Control::Filters]).collect();
+    let controls = pickers.into_iter().chain(Control::scoring(cx)).chain([Control::Filters]).collect();
 
     let comparison = scope.compare(&base.id, &candidate.id)?;
     let detail = scope.compare_in_detail(&base.id, &candidate.id)?;
-    let pair = Pair { visit, scope: &scope, base: &base, candidate: &candidate };
+    let pair = Pair { cx, scope: &scope, base: &base, candidate: &candidate };
     let body = view! {
-        {caveats(visit, &scope, &comparison).into_iter().map(|caveat| caveat.show(visit)).collect::<Vec<_>>()}
+        {caveats(cx, &scope, &comparison).into_iter().map(|caveat| caveat.show(cx)).collect::<Vec<_>>()}
         <div class="grid gap-4 lg:grid-cols-[7fr_4fr]">
             <div class="stack grid-rows-[auto_1fr] content-stretch">
                 {headline(&comparison, scope.metric)}
-                {summary(visit, &comparison).show(visit)}
+                {summary(cx, &comparison).show(cx)}
             </div>
-            {pair.histogram(&detail).show(visit, "differences", "Differences by sample", "", None)}
+            {pair.histogram(&detail).show(cx, "differences", "Differences by sample", "", None)}
         </div>
         <div class="grid gap-4 lg:grid-cols-2">
-            {pair.movers("regressions", "Largest regressions", &detail.regressions).show(visit)}
-            {pair.movers("gains", "Largest gains", &detail.gains).show(visit)}
+            {pair.movers("regressions", "Largest regressions", &detail.regressions).show(cx)}
+            {pair.movers("gains", "Largest gains", &detail.gains).show(cx)}
         </div>
         {pair.slices(&detail.slices)}
-        {(!detail.fields.is_empty()).then(|| pair.drivers(&detail.fields).show(visit))}
+        {(!detail.fields.is_empty()).then(|| pair.drivers(&detail.fields).show(cx))}
     };
     let title = format!("{} against {}", candidate.name, base.name);
     Ok(Content::new(title, finding(&comparison, scope.metric), controls, body))
@@ -97,13 +97,13 @@ pub fn finding(comparison: &Comparison, metric: Metric) -> String {
     }
 }
 
-pub fn caveats(visit: &Visit, scope: &Scope, comparison: &Comparison) -> Vec<Caveat> {
+pub fn caveats(cx: &PageContext, scope: &Scope, comparison: &Comparison) -> Vec<Caveat> {
     let Comparison { base, candidate, metrics } = comparison;
     let alone =
-        |side: &Side| format!("{} scored only in {}", count(side.unmatched, "sample"), words::shown(&side.run.name));
+        |side: &Side| format!("{} scored only in {}", count(side.unmatched, "sample"), words::sanitize(&side.run.name));
     let unmatched: Vec<_> = [base, candidate].into_iter().filter(|side| side.unmatched > 0).map(alone).collect();
     let text = format!("Left out of the comparison: {}.", unmatched.join(", and "));
-    let failures = verdict::failures(visit, [base, candidate].map(|side| (&side.run, side.coverage)));
+    let failures = verdict::failures(cx, [base, candidate].map(|side| (&side.run, side.coverage)));
     let unmatched = (!unmatched.is_empty()).then(|| Caveat::plain(text));
     [failures, unmatched, verdict::few_clusters(&metrics[&scope.metric].estimate), verdict::of_the_metric(scope)]
         .into_iter()
@@ -117,8 +117,8 @@ fn headline(comparison: &Comparison, metric: Metric) -> AnyView {
     let tally = |label: &'static str, number| {
         (
             label.into_any(),
-            grouped(number),
-            format!("{} of {}", words::percent(words::share(number, estimate.n)), grouped(estimate.n)),
+            with_commas(number),
+            format!("{} of {}", words::percent(words::share(number, estimate.n)), with_commas(estimate.n)),
         )
     };
     stats([
@@ -138,12 +138,12 @@ fn headline(comparison: &Comparison, metric: Metric) -> AnyView {
     ])
 }
 
-pub fn summary(visit: &Visit, Comparison { base, candidate, metrics }: &Comparison) -> Table {
+pub fn summary(cx: &PageContext, Comparison { base, candidate, metrics }: &Comparison) -> Table {
     let row = |metric: &Metric| {
         let [of_base, of_candidate] = [base, candidate].map(|side| Cell::score(side.metrics[metric]));
         let difference = &metrics[metric];
         [
-            Cell::text(visit.metric_label(*metric)),
+            Cell::text(cx.metric_label(*metric)),
             of_base,
             of_candidate,
             Cell::difference(difference.estimate),
@@ -152,7 +152,7 @@ pub fn summary(visit: &Visit, Comparison { base, candidate, metrics }: &Comparis
     };
     let coverage = |side: &Side| {
         let [answered, failed, absent] =
-            [side.coverage.answered, side.coverage.failed, side.coverage.absent].map(grouped);
+            [side.coverage.answered, side.coverage.failed, side.coverage.absent].map(with_commas);
         format!("{}: {answered} answered, {failed} failed, {absent} absent.", side.run.name)
     };
     Table::new("comparison", "On the samples scored in both")
@@ -161,11 +161,11 @@ pub fn summary(visit: &Visit, Comparison { base, candidate, metrics }: &Comparis
         .columns(["Metric"])
         .run_columns([&base.run, &candidate.run])
         .columns(["Difference", "p"])
-        .rows(visit.task().metrics().iter().map(row))
+        .rows(cx.task().metrics().iter().map(row))
 }
 
 struct Pair<'a> {
-    visit: &'a Visit<'a>,
+    cx: &'a PageContext<'a>,
     scope: &'a Scope,
     base: &'a RunRef,
     candidate: &'a RunRef,
@@ -173,7 +173,7 @@ struct Pair<'a> {
 
 impl Pair<'_> {
     fn samples(&self, changes: &[(&str, &str)]) -> String {
-        self.visit.samples_behind(&[&self.base.id, &self.candidate.id], changes)
+        self.cx.samples_behind(&[&self.base.id, &self.candidate.id], changes)
     }
 
     fn histogram(&self, detail: &ComparisonDetail) -> Plot {
@@ -210,7 +210,7 @@ impl Pair<'_> {
         };
         let row = |mover: &Mover| {
             let side = if mover.difference < 0.0 { "-1..0" } else { "0..1" };
-            let href = self.visit.to(
+            let href = self.cx.to(
                 Page::Diff,
                 &[
                     ("run", &self.base.id),
@@ -238,9 +238,9 @@ impl Pair<'_> {
     }
 
     fn slices(&self, slices: &[SliceDifference]) -> AnyView {
-        let visit = self.visit;
+        let cx = self.cx;
         let moved = slices.iter().filter(|slice| slice.moved).count();
-        let all = visit.wanted.is_some() || visit.params.get("slices") == Some("all");
+        let all = cx.wanted.is_some() || cx.params.get("slices") == Some("all");
         let row = |SliceDifference { by, key, difference, q, moved }: &SliceDifference| {
             let param = self.scope.slicing(by).map(|by| by.param(key)).ok();
             let href = param.map(|(name, value)| self.samples(&[(name, &value), ("sort", "disagreement")]));
@@ -259,7 +259,7 @@ impl Pair<'_> {
         let table = Table::new("slices", "Slices that moved")
             .captioned(format!(
                 "{} of the {} tested moved, after correcting for their number. A slice of one sample cannot be tested.",
-                grouped(moved),
+                with_commas(moved),
                 count(tested, "slice")
             ))
             .in_fixed_order()
@@ -268,9 +268,9 @@ impl Pair<'_> {
             .columns(["Moved"])
             .rows(slices.iter().take(if all { usize::MAX } else { SLICES_SHOWN.min(moved.max(5)) }).map(row));
         let more = (slices.len() > table.rows.len()).then(|| {
-            visit.on_site(|| view! { <footer><a href=visit.here(&[("slices", "all")]) + "#slices">{format!("Show all {}", slices.len())}</a></footer> }.into_any())
+            cx.on_site(|| view! { <footer><a href=cx.here(&[("slices", "all")]) + "#slices">{format!("Show all {}", slices.len())}</a></footer> }.into_any())
         });
-        table.show_with(visit, more)
+        table.show_with(cx, more)
     }
 
     fn drivers(&self, drivers: &[Driver]) -> Table {

@@ -11,8 +11,8 @@ use super::{Content, run_cell};
 use crate::{
     charts::{Axis, Chart, Mark, Plot, Series, Size, Style},
     components::Control,
+    context::{PageContext, SHOWN_RUNS},
     table::{Cell, Table},
-    visit::{SHOWN_RUNS, Visit},
     words,
 };
 
@@ -25,10 +25,10 @@ fn names(axis: CostAxis) -> (&'static str, &'static str) {
     }
 }
 
-pub fn page(visit: &Visit) -> Result<Content> {
-    let costs = visit.scope()?.in_its_metric().costs(visit.params.keyword("axis")?)?;
+pub fn page(cx: &PageContext) -> Result<Content> {
+    let costs = cx.scope()?.in_its_metric().costs(cx.params.keyword("axis")?)?;
     let options = costs.axes.iter().map(|&axis| (axis.key(), names(axis).0));
-    let controls = Control::of_runs(visit, [Control::select(visit, "axis", "Against", "", options)]);
+    let controls = Control::of_runs(cx, [Control::select(cx, "axis", "Against", "", options)]);
     let Some(axis) = costs.axis.filter(|_| !costs.runs.is_empty()) else {
         let advice = "Give each prediction any of the keys \"latency_ms\", \"input_tokens\", \"output_tokens\" and \"cost_usd\".";
         let finding = match costs.axis.filter(|_| !costs.axes.is_empty()) {
@@ -44,7 +44,7 @@ pub fn page(visit: &Visit) -> Result<Content> {
         ..=SHOWN_RUNS => caption,
         others => format!("{caption} Of the {others} runs behind it, the chart shows the top {SHOWN_RUNS}."),
     };
-    let body = view! { {plot(visit, &costs, axis).show(visit, "cost", &title, &caption, None)}{table(visit, &costs).show(visit)} };
+    let body = view! { {plot(cx, &costs, axis).show(cx, "cost", &title, &caption, None)}{table(cx, &costs).show(cx)} };
     Ok(Content::new("Cost", finding(&costs, axis), controls, body))
 }
 
@@ -68,14 +68,14 @@ fn finding(costs: &Costs, axis: CostAxis) -> String {
     }
 }
 
-fn plot(visit: &Visit, costs: &Costs, axis: CostAxis) -> Plot {
+fn plot(cx: &PageContext, costs: &Costs, axis: CostAxis) -> Plot {
     let (name, unit) = names(axis);
     let mark = |run: &CostPoint| {
         Mark::of(
             run.amount,
             &run.score,
             format!("{}, {} {unit}", run.run.name, words::amount(run.amount)),
-            visit.samples_of(&run.run, &[]),
+            cx.samples_of(&run.run, &[]),
         )
     };
     let frontier = || costs.runs.iter().filter(|run| run.frontier);
@@ -90,12 +90,12 @@ fn plot(visit: &Visit, costs: &Costs, axis: CostAxis) -> Plot {
         size: Size::Full,
         style: Style::Points,
         x,
-        y: Axis::of_scores(visit.metric_label(costs.metric), &series),
+        y: Axis::of_scores(cx.metric_label(costs.metric), &series),
         series,
     }
 }
 
-fn table(visit: &Visit, costs: &Costs) -> Table {
+fn table(cx: &PageContext, costs: &Costs) -> Table {
     let row = |run: &CostPoint| {
         let usage = [run.usage.cost_usd, run.usage.input_tokens, run.usage.output_tokens, run.usage.latency_ms]
             .map(Cell::amount);
@@ -106,7 +106,7 @@ fn table(visit: &Visit, costs: &Costs) -> Table {
         } else {
             "unranked"
         };
-        [run_cell(visit, &run.run), Cell::score(run.score)]
+        [run_cell(cx, &run.run), Cell::score(run.score)]
             .into_iter()
             .chain(usage)
             .chain([Cell::text(place)])
@@ -116,7 +116,7 @@ fn table(visit: &Visit, costs: &Costs) -> Table {
         .captioned("Means over the samples that give the figure, failed calls included.")
         .columns([
             "Run",
-            visit.metric_label(costs.metric),
+            cx.metric_label(costs.metric),
             "Cost (USD)",
             "Input tokens",
             "Output tokens",

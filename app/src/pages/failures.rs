@@ -4,7 +4,7 @@ use cascadeboard_board::{
     DEEPEST, Page, Result,
     questions::{Failures, FieldCount, Mistakes, RunFailures},
 };
-use cascadeboard_model::{Keyword, count, grouped};
+use cascadeboard_model::{Keyword, count, with_commas};
 use cascadeboard_score::{FailureClass, Retrieval};
 use leptos::prelude::*;
 
@@ -12,8 +12,8 @@ use super::{Content, chart_caption, highest, mistakes, run_cell};
 use crate::{
     charts::{Chart, Segment, Stack, Stacked},
     components::Control,
+    context::{PageContext, SHOWN_RUNS},
     table::{Cell, Look, Table},
-    visit::{SHOWN_RUNS, Visit},
     words,
 };
 
@@ -30,25 +30,25 @@ const SEGMENTS: [(FailureClass, [u8; 3]); 9] = [
     (FailureClass::FailedCall, [0xB4, 0xB9, 0xC0]),
 ];
 
-pub fn page(visit: &Visit) -> Result<Content> {
-    let scope = visit.scope()?.best_first();
-    let wanted = Mistakes::parse(&visit.params)?;
+pub fn page(cx: &PageContext) -> Result<Content> {
+    let scope = cx.scope()?.best_first();
+    let wanted = Mistakes::parse(&cx.params)?;
     if wanted != Mistakes::default() {
-        return mistakes::page(visit, &scope, &wanted);
+        return mistakes::page(cx, &scope, &wanted);
     }
     let failures = scope.failures()?;
     let caption = "Each true (sample, table, field) is in one class, by the run's first trial.".to_owned()
-        + visit.hint(" A segment opens its tables, fields and rules.");
-    let optional = |table: Table| (!table.rows.is_empty()).then(|| table.show(visit));
+        + cx.hint(" A segment opens its tables, fields and rules.");
+    let optional = |table: Table| (!table.rows.is_empty()).then(|| table.show(cx));
     let body = view! {
-        {chart(visit, &failures).show(visit, "failures", "What became of the true fields", &chart_caption(visit, &caption, failures.runs.len()), None)}
-        {classes(visit, &failures).show(visit)}
-        {optional(retrieval(visit, &failures))}
-        {optional(depths(visit, &failures))}
-        {optional(missed_by_all(visit, &failures))}
-        {optional(errors(visit, &failures))}
+        {chart(cx, &failures).show(cx, "failures", "What became of the true fields", &chart_caption(cx, &caption, failures.runs.len()), None)}
+        {classes(cx, &failures).show(cx)}
+        {optional(retrieval(cx, &failures))}
+        {optional(depths(cx, &failures))}
+        {optional(missed_by_all(cx, &failures))}
+        {optional(errors(cx, &failures))}
     };
-    Ok(Content::new("Failures", finding(&failures), Control::of_runs(visit, []), body))
+    Ok(Content::new("Failures", finding(&failures), Control::of_runs(cx, []), body))
 }
 
 fn finding(failures: &Failures) -> String {
@@ -71,11 +71,11 @@ fn finding(failures: &Failures) -> String {
     }
 }
 
-fn opened(visit: &Visit, run: &RunFailures, key: &str, value: &str) -> String {
-    visit.to(Page::Failures, &[("focus", &run.run.id), (key, value)])
+fn opened(cx: &PageContext, run: &RunFailures, key: &str, value: &str) -> String {
+    cx.to(Page::Failures, &[("focus", &run.run.id), (key, value)])
 }
 
-fn chart(visit: &Visit, failures: &Failures) -> Stacked {
+fn chart(cx: &PageContext, failures: &Failures) -> Stacked {
     let stack = |run: &RunFailures| {
         let segment = |(class, _): (FailureClass, _)| {
             let (number, share) = (run.classes[&class], words::share(run.classes[&class], run.true_fields));
@@ -86,7 +86,7 @@ fn chart(visit: &Visit, failures: &Failures) -> Stacked {
                 count(number, "field"),
                 words::percent(share)
             );
-            Segment { share: share.unwrap_or_default(), tip, href: opened(visit, run, "class", class.key()) }
+            Segment { share: share.unwrap_or_default(), tip, href: opened(cx, run, "class", class.key()) }
         };
         Stack { run: run.run.clone(), segments: SEGMENTS.map(segment).into() }
     };
@@ -97,17 +97,17 @@ fn chart(visit: &Visit, failures: &Failures) -> Stacked {
     }
 }
 
-fn classes(visit: &Visit, failures: &Failures) -> Table {
+fn classes(cx: &PageContext, failures: &Failures) -> Table {
     let order = || {
         SEGMENTS.map(|(class, _)| class).into_iter().chain([FailureClass::InventedTable, FailureClass::InventedField])
     };
     let row = |run: &RunFailures| {
         let tally = |class| {
             Cell::count(run.classes[&class])
-                .link((run.classes[&class] > 0).then(|| opened(visit, run, "class", Keyword::key(class))))
+                .link((run.classes[&class] > 0).then(|| opened(cx, run, "class", Keyword::key(class))))
         };
         let lead = [
-            run_cell(visit, &run.run),
+            run_cell(cx, &run.run),
             Cell::number(run.precision, words::score),
             Cell::number(run.recall, words::score),
             Cell::count(run.true_fields),
@@ -124,14 +124,14 @@ fn classes(visit: &Visit, failures: &Failures) -> Table {
         .rows(failures.runs.iter().map(row))
 }
 
-fn retrieval(visit: &Visit, failures: &Failures) -> Table {
+fn retrieval(cx: &PageContext, failures: &Failures) -> Table {
     let row = |run: &RunFailures| {
         let all = run.retrieval.values().sum();
         let tally = |(found, &number): (&Retrieval, &usize)| {
-            let link = (number > 0).then(|| opened(visit, run, "retrieval", found.key()));
+            let link = (number > 0).then(|| opened(cx, run, "retrieval", found.key()));
             Cell::count(number).note(words::percent(words::share(number, all))).link(link)
         };
-        [run_cell(visit, &run.run)].into_iter().chain(run.retrieval.iter().map(tally)).collect::<Vec<_>>()
+        [run_cell(cx, &run.run)].into_iter().chain(run.retrieval.iter().map(tally)).collect::<Vec<_>>()
     };
     Table::new("retrieval", "Retrieval or reasoning?")
         .captioned("Missed fields with a known rule, by what the run's trace did with that rule. A miss that follows from another miss counts with that one. The first two call for better retrieval or access, the third for better reasoning.")
@@ -139,16 +139,16 @@ fn retrieval(visit: &Visit, failures: &Failures) -> Table {
         .rows(failures.runs.iter().filter(|run| !run.retrieval.is_empty()).map(row))
 }
 
-fn depths(visit: &Visit, failures: &Failures) -> Table {
+fn depths(cx: &PageContext, failures: &Failures) -> Table {
     let deepest = failures.runs.iter().flat_map(|run| &run.depths).map(|one| one.depth).max().unwrap_or(0);
     let row = |run: &RunFailures| {
         let at = |depth| match run.depths.iter().find(|one| one.depth == depth) {
             Some(one) => Cell::number(Some(one.recall), words::score)
-                .note(format!("of {}", grouped(one.true_fields)))
+                .note(format!("of {}", with_commas(one.true_fields)))
                 .look(Look::Heat(one.recall)),
             None => Cell::number(None, words::score),
         };
-        [run_cell(visit, &run.run)].into_iter().chain((0..=deepest).map(at)).collect::<Vec<_>>()
+        [run_cell(cx, &run.run)].into_iter().chain((0..=deepest).map(at)).collect::<Vec<_>>()
     };
     Table::new("depths", "Recall by cascade depth")
         .captioned("Depth is the number of causes between the action and a change.")
@@ -160,37 +160,37 @@ fn depths(visit: &Visit, failures: &Failures) -> Table {
         .rows(failures.runs.iter().filter(|run| !run.depths.is_empty()).map(row))
 }
 
-fn missed_by_all(visit: &Visit, failures: &Failures) -> Table {
+fn missed_by_all(cx: &PageContext, failures: &Failures) -> Table {
     let row = |FieldCount { table, field, missed, samples }: &FieldCount| {
-        let href = visit.to(Page::Samples, &[("table", table), ("field", field)]);
+        let href = cx.to(Page::Samples, &[("table", table), ("field", field)]);
         [Cell::code(format!("{table}.{field}")), Cell::count(*missed), Cell::count(*samples).link(href)]
     };
     let share = words::percent(words::share(failures.missed_by_all, failures.answered_fields));
     Table::new("missed", "What every run missed")
         .captioned(format!(
             "No run named {} ({share}) of the true fields in samples that some run answered. These are the commonest.",
-            grouped(failures.missed_by_all)
+            with_commas(failures.missed_by_all)
         ))
         .columns(["Field", "Missed by all in", "Changed in"])
         .rows(failures.most_missed.iter().map(row))
 }
 
-fn errors(visit: &Visit, failures: &Failures) -> Table {
+fn errors(cx: &PageContext, failures: &Failures) -> Table {
     const SHOWN: usize = 30;
     let mut errors: Vec<_> =
         failures.runs.iter().flat_map(|run| run.errors.iter().map(move |error| (&run.run, error))).collect();
     errors.sort_by_key(|(_, error)| std::cmp::Reverse(error.count));
-    let cut = errors.len() > SHOWN && visit.wanted.is_none();
+    let cut = errors.len() > SHOWN && cx.wanted.is_none();
     let rows = errors.iter().take(if cut { SHOWN } else { usize::MAX }).map(|(run, error)| {
         [
-            run_cell(visit, run),
+            run_cell(cx, run),
             Cell::text(&error.message),
-            Cell::count(error.count).link(visit.samples_of(run, &[("error", &error.message)])),
+            Cell::count(error.count).link(cx.samples_of(run, &[("error", &error.message)])),
         ]
     });
     Table::new("errors", "Failed calls by message")
         .captioned(if cut {
-            format!("The commonest {SHOWN} of {}.{}", errors.len(), visit.hint(" The downloads have all."))
+            format!("The commonest {SHOWN} of {}.{}", errors.len(), cx.hint(" The downloads have all."))
         } else {
             String::new()
         })

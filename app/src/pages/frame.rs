@@ -8,9 +8,9 @@ use super::Content;
 use crate::{
     Document,
     components::{Notice, hidden_fields, toolbar},
+    context::PageContext,
     document::Renewal,
-    visit::Visit,
-    words::shown,
+    words::sanitize,
 };
 
 const TABS: [(Page, &str); 13] = [
@@ -29,45 +29,45 @@ const TABS: [(Page, &str); 13] = [
     (Page::Health, "Health"),
 ];
 
-pub fn document(visit: &Visit, page: Page, Content { title, finding, controls, body }: Content) -> Result<Document> {
-    let simulated = if visit.is_simulated() { " (simulated)" } else { "" };
+pub fn document(cx: &PageContext, page: Page, Content { title, finding, controls, body }: Content) -> Result<Document> {
+    let simulated = if cx.is_simulated() { " (simulated)" } else { "" };
     let body = view! {
         <div class="mb-4 flex items-start gap-4">
             <div class="min-w-0 flex-1">
-                <h1>{shown(&title)}</h1>
-                <p class="finding">{shown(&finding)}</p>
+                <h1>{sanitize(&title)}</h1>
+                <p class="finding">{sanitize(&finding)}</p>
             </div>
-            <div class="flex flex-wrap justify-end gap-2 max-sm:flex-col">{copy_link(visit)}{share(visit)}</div>
+            <div class="flex flex-wrap justify-end gap-2 max-sm:flex-col">{copy_link(cx)}{share(cx)}</div>
         </div>
-        {pinned(visit)}
-        {toolbar(visit, controls)?}
+        {pinned(cx)}
+        {toolbar(cx, controls)?}
         <div class="stack">{body}</div>
     };
     Ok(Document {
-        title: format!("{} · {}{simulated}", shown(&title), visit.benchmark.row.name),
-        description: shown(&finding),
-        heading: Some(heading(visit)),
-        tabs: Some(tabs(visit, page)),
+        title: format!("{} · {}{simulated}", sanitize(&title), cx.benchmark.row.name),
+        description: sanitize(&finding),
+        heading: Some(heading(cx)),
+        tabs: Some(tabs(cx, page)),
         body: body.into_any(),
-        renewal: if visit.is_unfinished.get() { Renewal::Soon } else { Renewal::OnChange },
+        renewal: if cx.is_unfinished.get() { Renewal::Soon } else { Renewal::OnChange },
     })
 }
 
-pub fn progress(visit: &Visit, page: Page, done: usize, runs: usize) -> Result<Document> {
+pub fn progress(cx: &PageContext, page: Page, done: usize, runs: usize) -> Result<Document> {
     let finding = format!("Scoring under this profile for the first time: {done} of {} done.", count(runs, "run"));
     let bar = view! {
         <progress class="w-full max-w-xl" value=done max=runs aria-label="Runs scored"></progress>
         <p class="text-muted">"This page follows along, and shows the figures when they are ready."</p>
     };
-    visit.is_unfinished.set(true);
-    document(visit, page, Content::new("Scoring", finding, Vec::new(), bar))
+    cx.is_unfinished.set(true);
+    document(cx, page, Content::new("Scoring", finding, Vec::new(), bar))
 }
 
-fn heading(visit: &Visit) -> AnyView {
+fn heading(cx: &PageContext) -> AnyView {
     view! {
         <span class="text-muted" aria-hidden="true">"/"</span>
-        <a class="brand min-w-0 wrap-anywhere" href=visit.at("", &Params::default())>{shown(&visit.benchmark.row.name)}</a>
-        {visit.is_simulated().then(simulated_badge)}
+        <a class="brand min-w-0 wrap-anywhere" href=cx.at("", &Params::default())>{sanitize(&cx.benchmark.row.name)}</a>
+        {cx.is_simulated().then(simulated_badge)}
     }
     .into_any()
 }
@@ -76,30 +76,30 @@ pub fn simulated_badge() -> AnyView {
     view! { <span class="badge warning" title="This data was generated, not recorded on a real system.">"simulated"</span> }.into_any()
 }
 
-fn tabs(visit: &Visit, current: Page) -> AnyView {
+fn tabs(cx: &PageContext, current: Page) -> AnyView {
     // On these pages `run` picks what is being read, and should not narrow the pages that follow.
-    let leaves_run = matches!(current, Page::Diff | Page::Samples) && visit.view.runs.len() <= 2 && !visit.view.common;
+    let leaves_run = matches!(current, Page::Diff | Page::Samples) && cx.view.runs.len() <= 2 && !cx.view.common;
     let changes: &[_] = if leaves_run { &[("run", "")] } else { &[] };
     let current = if current == Page::Diff { Page::Samples } else { current };
     let tab = |&(page, label): &(Page, &'static str)| {
-        view! { <a href=visit.to(page, changes) aria-current=(page == current).then_some("page")>{label}</a> }
+        view! { <a href=cx.to(page, changes) aria-current=(page == current).then_some("page")>{label}</a> }
     };
-    let tabs: Vec<_> = TABS.iter().filter(|(page, _)| page.suits(visit.task())).map(tab).collect();
+    let tabs: Vec<_> = TABS.iter().filter(|(page, _)| page.suits(cx.task())).map(tab).collect();
     view! { <nav class="tabs column" aria-label="Views">{tabs}</nav> }.into_any()
 }
 
 /// This page, as the forms that link to it send it.
-fn link_fields(visit: &Visit) -> AnyView {
-    let address = visit.here_for_good();
+fn link_fields(cx: &PageContext) -> AnyView {
+    let address = cx.permalink();
     let query = address.split_once('?').map_or("", |(_, query)| query);
-    hidden_fields(&[("page", visit.below.as_str()), ("query", query)].into_iter().collect())
+    hidden_fields(&[("page", cx.below.as_str()), ("query", query)].into_iter().collect())
 }
 
-fn share(visit: &Visit) -> AnyView {
+fn share(cx: &PageContext) -> AnyView {
     let lifetime = |days: usize| view! { <option value=days * 24 * 3600 selected=days == DEFAULT_SHARE_DAYS as usize>{count(days, "day")}</option> };
     let form = view! {
-        <form class="grid gap-3" method="post" action=visit.at("shares", &Params::default())>
-            {link_fields(visit)}
+        <form class="grid gap-3" method="post" action=cx.at("shares", &Params::default())>
+            {link_fields(cx)}
             <p>"Let someone with no token read this benchmark and the runs that this view draws on. The next page lists them."</p>
             <label class="field"><span>"For"</span><select name="seconds">{[1, 7, 14, 30, 90].map(lifetime)}</select></label>
             <button class="button primary">"Make a share link"</button>
@@ -115,28 +115,27 @@ fn share(visit: &Visit) -> AnyView {
     .into_any()
 }
 
-fn copy_link(visit: &Visit) -> AnyView {
-    let api = visit.board.urls.path(&format!("/api/v1/benchmarks/{}/links", visit.benchmark.row.slug));
+fn copy_link(cx: &PageContext) -> AnyView {
+    let api = cx.board.urls.path(&format!("/api/v1/benchmarks/{}/links", cx.benchmark.row.slug));
     view! {
-        <form id="copy-link" method="post" action=visit.at("links", &Params::default()) data-api=api>
-            {link_fields(visit)}
+        <form id="copy-link" method="post" action=cx.at("links", &Params::default()) data-api=api>
+            {link_fields(cx)}
             <button class="button" title="A short link that pins these runs and settings">"Copy link"</button>
         </form>
     }
     .into_any()
 }
 
-fn pinned(visit: &Visit) -> Option<AnyView> {
-    if visit.board.is_narrowed() {
-        let text =
-            format!("A share link lets you read {} of this benchmark.", count(visit.benchmark.runs.len(), "run"));
+fn pinned(cx: &PageContext) -> Option<AnyView> {
+    if cx.board.is_narrowed() {
+        let text = format!("A share link lets you read {} of this benchmark.", count(cx.benchmark.runs.len(), "run"));
         return Some(view! { <div class="mb-4"><Notice>{text}</Notice></div> }.into_any());
     }
-    let urls = &visit.board.urls;
-    let (link, _) = visit.board.link(visit.view.pin.as_deref()?).ok()?;
+    let urls = &cx.board.urls;
+    let (link, _) = cx.board.link(cx.view.pin.as_deref()?).ok()?;
     let short = urls.public(&urls.path(&format!("/s/{}", link.id)));
     let text = format!("Pinned to the {} of the link ", count(link.target.runs.len(), "run"));
-    let unpinned = visit.here(&[("pin", "")]);
+    let unpinned = cx.here(&[("pin", "")]);
     Some(
         view! {
             <div class="mb-4">

@@ -4,38 +4,38 @@ use cascadeboard_board::{
     Page, Result,
     questions::{Health, Noise, NoiseKind, SizeCount, ToolMix},
 };
-use cascadeboard_model::{Keyword, Task, View, count, grouped};
+use cascadeboard_model::{Keyword, Task, ViewQuery, count, with_commas};
 use leptos::prelude::*;
 
 use super::{Content, run::provenance_facts};
 use crate::{
     charts::{Axis, Chart, Mark, Plot, Series, Size, Style},
     components::{Card, facts, stats, term},
+    context::PageContext,
     table::{Cell, Look, Table},
-    visit::Visit,
     words,
 };
 
 const STEPS_SHOWN: usize = 15;
 
-pub fn page(visit: &Visit) -> Result<Content> {
-    let health = visit.benchmark.health()?;
-    if health.changes == 0 && visit.task() != Task::Cascade {
-        let finding = format!("{}: {}.", visit.task().label(), count(health.samples, "sample"));
-        return Ok(Content::new("Health", finding, Vec::new(), origin(visit)));
+pub fn page(cx: &PageContext) -> Result<Content> {
+    let health = cx.benchmark.health()?;
+    if health.changes == 0 && cx.task() != Task::Cascade {
+        let finding = format!("{}: {}.", cx.task().label(), count(health.samples, "sample"));
+        return Ok(Content::new("Health", finding, Vec::new(), origin(cx)));
     }
     let try_all: Vec<_> = health.noise.iter().map(|noise| noise.pattern.as_str()).collect();
     let try_all =
-        visit.link(visit.to(Page::Profile, &[("ignore", &try_all.join("\n"))]), "See the scores without these fields");
-    let noise = (!health.noise.is_empty() && visit.task() == Task::Cascade)
-        .then(|| noise(health).show_with(visit, view! { <footer>{try_all}</footer> }));
+        cx.link(cx.to(Page::Profile, &[("ignore", &try_all.join("\n"))]), "See the scores without these fields");
+    let noise = (!health.noise.is_empty() && cx.task() == Task::Cascade)
+        .then(|| noise(health).show_with(cx, view! { <footer>{try_all}</footer> }));
     let body = view! {
-        {headline(visit, health)}
+        {headline(cx, health)}
         <div class="grid items-start gap-4 lg:grid-cols-[2fr_3fr]">
-            {sizes(visit, health).show(visit, "sizes", "Changes in a sample", "", None)}
-            {origin(visit)}
+            {sizes(cx, health).show(cx, "sizes", "Changes in a sample", "", None)}
+            {origin(cx)}
         </div>
-        {(!health.tools.is_empty()).then(|| tools(visit, health).show(visit))}
+        {(!health.tools.is_empty()).then(|| tools(cx, health).show(cx))}
         {noise}
     };
     Ok(Content::new("Health", finding(health), Vec::new(), body))
@@ -44,28 +44,28 @@ pub fn page(visit: &Visit) -> Result<Content> {
 fn finding(health: &Health) -> String {
     let suspect = health.noise.iter().find(|noise| noise.kind == NoiseKind::Background).or(health.noise.first());
     let noise = suspect.map_or("no field looks like noise".into(), |noise| {
-        format!("{} looks like noise, and is in {}", noise.pattern, grouped(noise.samples))
+        format!("{} looks like noise, and is in {}", noise.pattern, with_commas(noise.samples))
     });
-    format!("Of {}, {} changed nothing; {noise}.", count(health.samples, "sample"), grouped(health.empty_samples))
+    format!("Of {}, {} changed nothing; {noise}.", count(health.samples, "sample"), with_commas(health.empty_samples))
 }
 
-fn headline(visit: &Visit, health: &Health) -> AnyView {
+fn headline(cx: &PageContext, health: &Health) -> AnyView {
     let units =
         [(health.trajectories, "trajectory"), (health.worlds, "world")].into_iter().filter(|(number, _)| *number > 0);
     let units: Vec<_> = units.map(|(number, noun)| count(number, noun)).collect();
     let of = |part, whole| words::percent(words::share(part, whole));
     let empty = term("Empty samples", "Samples that changed nothing. Each scores 0 or 1.");
     stats([
-        ("Samples".into_any(), grouped(health.samples), units.join(", ")),
-        ("Changes".into_any(), grouped(health.changes), format!("median {} a sample", health.median_changes)),
+        ("Samples".into_any(), with_commas(health.samples), units.join(", ")),
+        ("Changes".into_any(), with_commas(health.changes), format!("median {} a sample", health.median_changes)),
         (
-            visit.link(visit.to(Page::Diff, &[("sample", &health.largest)]), "Largest sample"),
-            grouped(health.most_changes as usize),
+            cx.link(cx.to(Page::Diff, &[("sample", &health.largest)]), "Largest sample"),
+            with_commas(health.most_changes as usize),
             "changes".into(),
         ),
         (
-            visit.link((health.empty_samples > 0).then(|| unfiltered(visit, &[("size", "0")])), empty),
-            grouped(health.empty_samples),
+            cx.link((health.empty_samples > 0).then(|| unfiltered(cx, &[("size", "0")])), empty),
+            with_commas(health.empty_samples),
             of(health.empty_samples, health.samples),
         ),
         (
@@ -73,24 +73,24 @@ fn headline(visit: &Visit, health: &Health) -> AnyView {
                 "Repeated changes",
                 "Changes with the table, field and values of an earlier one in their sample. Scores count them once.",
             ),
-            grouped(health.repeated_changes),
+            with_commas(health.repeated_changes),
             of(health.repeated_changes, health.changes),
         ),
         (
             term("Repeated samples", "Samples with the same action and changes as an earlier one."),
-            grouped(health.repeated_samples),
+            with_commas(health.repeated_samples),
             of(health.repeated_samples, health.samples),
         ),
     ])
 }
 
-fn sizes(visit: &Visit, health: &Health) -> Plot {
+fn sizes(cx: &PageContext, health: &Health) -> Plot {
     let mark = |(place, SizeCount { size, samples }): (u32, &SizeCount)| Mark {
         x: place.into(),
         y: *samples as f64,
         interval: None,
         tip: format!("{size} changes: {}", count(*samples, "sample")),
-        href: Some(unfiltered(visit, &[("size", size)])),
+        href: Some(unfiltered(cx, &[("size", size)])),
     };
     let marks: Vec<_> = (0..).zip(&health.sizes).map(mark).collect();
     Plot {
@@ -98,7 +98,7 @@ fn sizes(visit: &Visit, health: &Health) -> Plot {
         style: Style::Bars(0.8),
         x: Axis::of_names(
             "Changes",
-            health.sizes.iter().map(|one| format!("{}\nn = {}", one.size, grouped(one.samples))),
+            health.sizes.iter().map(|one| format!("{}\nn = {}", one.size, with_commas(one.samples))),
         ),
         y: Axis::up_to("Samples", marks.iter().map(|mark| mark.y).fold(5.0, f64::max)),
         series: vec![Series { run: None, marks }],
@@ -128,15 +128,15 @@ fn noise(health: &Health) -> Table {
         .rows(health.noise.iter().map(row))
 }
 
-fn tools(visit: &Visit, health: &Health) -> Table {
-    let steps = &health.steps[..health.steps.len().min(if visit.wanted.is_some() { usize::MAX } else { STEPS_SHOWN })];
+fn tools(cx: &PageContext, health: &Health) -> Table {
+    let steps = &health.steps[..health.steps.len().min(if cx.wanted.is_some() { usize::MAX } else { STEPS_SHOWN })];
     let row = |ToolMix { tool, samples }: &ToolMix| {
         let at = |(index, step): (usize, &String)| {
             let share = words::share(samples[index], health.tools.iter().map(|tool| tool.samples[index]).sum());
             let link = tool
                 .as_ref()
                 .filter(|_| samples[index] > 0)
-                .map(|tool| unfiltered(visit, &[("tool", tool), ("step", step)]));
+                .map(|tool| unfiltered(cx, &[("tool", tool), ("step", step)]));
             let cell = Cell::count(samples[index]).link(link);
             if samples[index] > 0 { cell.look(Look::Heat(share.unwrap_or_default())) } else { cell }
         };
@@ -153,20 +153,20 @@ fn tools(visit: &Visit, health: &Health) -> Table {
         .rows(health.tools.iter().map(row))
 }
 
-fn origin(visit: &Visit) -> AnyView {
-    let row = &visit.benchmark.row;
+fn origin(cx: &PageContext) -> AnyView {
+    let row = &cx.benchmark.row;
     let own = [("Description".to_owned(), row.about.description.clone()), ("Task".into(), row.task.label().into())];
     let tags = row.about.tags.iter().map(|(name, value)| (name.to_string(), value.to_string()));
     let extra = row.about.extra.iter().map(|(name, value)| (name.to_string(), value.text()));
     let list = facts(own.into_iter().chain(tags).chain(extra).chain(provenance_facts(&row.provenance, &row.created)));
-    let export = visit.board.urls.path(&format!("/api/v1/benchmarks/{}/export", row.slug));
+    let export = cx.board.urls.path(&format!("/api/v1/benchmarks/{}/export", row.slug));
     let actions = view! { <a href=export>"Export"</a> }.into_any();
     view! { <Card id="origin" title="Where it came from" actions=Some(actions)>{list}</Card> }.into_any()
 }
 
 /// The figures here cover all samples, so the lists behind them must too.
-fn unfiltered(visit: &Visit, filters: &[(&str, &str)]) -> String {
-    let mut params = View { filters: Vec::new(), common: false, ..visit.view.clone() }.params();
+fn unfiltered(cx: &PageContext, filters: &[(&str, &str)]) -> String {
+    let mut params = ViewQuery { filters: Vec::new(), common: false, ..cx.view.clone() }.params();
     params.extend(filters.iter().copied());
-    visit.at(Page::Samples.key(), &params)
+    cx.at(Page::Samples.key(), &params)
 }

@@ -6,7 +6,7 @@ use cascadeboard_board::{
     Benchmark, Board, Page, Result,
     questions::{Leaderboard, Standing},
 };
-use cascadeboard_model::{Params, View, count};
+use cascadeboard_model::{Params, ViewQuery, count};
 use leptos::prelude::*;
 
 use super::{frame::simulated_badge, verdict};
@@ -15,12 +15,12 @@ use crate::{
     components::Card,
     document::Renewal,
     table::{Cell, Table},
-    words::{self, shown},
+    words::{self, sanitize},
 };
 
 pub fn home(board: &Board) -> Result<Document> {
     let of_benchmark =
-        |benchmark: Arc<Benchmark>| Ok((board.scope(&benchmark, &View::default())?.leaderboard()?, benchmark));
+        |benchmark: Arc<Benchmark>| Ok((board.scope(&benchmark, &ViewQuery::default())?.leaderboard()?, benchmark));
     let all = board.benchmarks().into_iter().map(of_benchmark).collect::<Result<Vec<_>>>()?;
     let runs = all.iter().map(|(leaderboard, _)| leaderboard.runs.len()).sum();
     let (finding, body) = match all.len() {
@@ -44,7 +44,7 @@ fn card(board: &Board, benchmark: &Benchmark, leaderboard: &Leaderboard) -> AnyV
     view! {
         <article class="card p-4">
             <h2 class="flex flex-wrap items-center gap-2 text-base">
-                <a class="wrap-anywhere" href=board.urls.page(&row.slug, Page::Leaderboard, &Params::default())>{shown(&row.name)}</a>
+                <a class="wrap-anywhere" href=board.urls.page(&row.slug, Page::Leaderboard, &Params::default())>{sanitize(&row.name)}</a>
                 {row.about.simulated.then(simulated_badge)}
             </h2>
             <p class="text-muted">{size}</p>

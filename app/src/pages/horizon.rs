@@ -6,15 +6,15 @@ use cascadeboard_board::{
     Page, Result, Scope,
     questions::{Horizon, Point, RunHorizon},
 };
-use cascadeboard_model::{HorizonMode, Metric, Rollout, Task, grouped};
+use cascadeboard_model::{HorizonMode, Metric, Rollout, Task, with_commas};
 use leptos::prelude::*;
 
 use super::{Content, ENOUGH, chart_caption, charted, highest, run_cell};
 use crate::{
     charts::{Axis, Chart, Mark, Plot, Series, Size, Style},
     components::{Control, Notice},
+    context::{PageContext, SHOWN_RUNS},
     table::{Cell, Table},
-    visit::{SHOWN_RUNS, Visit},
     words,
 };
 
@@ -22,13 +22,13 @@ const TITLE: &str = "Horizon";
 /// Hundreds of runs over dozens of steps would make a page too heavy to open.
 const MOST_CELLS: usize = 2000;
 
-pub fn page(visit: &Visit) -> Result<Content> {
-    let scope = visit.scope()?.in_its_metric().best_first();
+pub fn page(cx: &PageContext) -> Result<Content> {
+    let scope = cx.scope()?.in_its_metric().best_first();
     let horizon = scope.horizon()?;
     let help = "At: the samples of step k. Up to: each trajectory's mean over its steps 1 to k.";
-    let mode = Control::select(visit, "mode", "Mode", help, [("at", "at step k"), ("upto", "up to step k")]);
-    let controls = Control::with_baselines(visit, [mode]);
-    let Some(plot) = plot(visit, &scope, &horizon, Size::Full) else {
+    let mode = Control::select(cx, "mode", "Mode", help, [("at", "at step k"), ("upto", "up to step k")]);
+    let controls = Control::with_baselines(cx, [mode]);
+    let Some(plot) = plot(cx, &scope, &horizon, Size::Full) else {
         let advice = "Give each sample a \"trajectory\" key and its \"step\" in it, from 1.";
         return Ok(Content::unsupported(
             TITLE,
@@ -37,9 +37,9 @@ pub fn page(visit: &Visit) -> Result<Content> {
             controls,
         ));
     };
-    let health = visit.link(visit.to(Page::Health, &[]) + "#tools", "the mix of tools by step");
+    let health = cx.link(cx.to(Page::Health, &[]) + "#tools", "the mix of tools by step");
     let is_unsure = horizon.runs.iter().any(|run| run.rollout != Some(Rollout::Free));
-    let unsure = (is_unsure && visit.task() == Task::Cascade).then(|| {
+    let unsure = (is_unsure && cx.task() == Task::Cascade).then(|| {
         view! {
             <Notice>
                 "Errors compound only where a predictor carries on from its own predictions (a free rollout), and not every run here says that it does. A slope can also come from "
@@ -47,13 +47,13 @@ pub fn page(visit: &Visit) -> Result<Content> {
             </Notice>
         }
     });
-    let caption = chart_caption(visit, "Bands are 95% intervals.", horizon.runs.len());
+    let caption = chart_caption(cx, "Bands are 95% intervals.", horizon.runs.len());
     let title = format!(
         "{} {}",
         scope.metric.label(),
         if horizon.mode == HorizonMode::At { "at each step" } else { "up to each step" }
     );
-    let body = view! { {unsure}{plot.show(visit, "horizon", &title, &caption, None)}{table(visit, &horizon, scope.metric).show(visit)} };
+    let body = view! { {unsure}{plot.show(cx, "horizon", &title, &caption, None)}{table(cx, &horizon, scope.metric).show(cx)} };
     Ok(Content::new(TITLE, finding(&horizon, scope.metric), controls, body))
 }
 
@@ -81,14 +81,14 @@ fn finding<'h>(horizon: &'h Horizon, metric: Metric) -> String {
     }
 }
 
-fn samples_at(visit: &Visit, horizon: &Horizon, run: &RunHorizon, k: u32) -> String {
+fn samples_at(cx: &PageContext, horizon: &Horizon, run: &RunHorizon, k: u32) -> String {
     let steps = run
         .points
         .iter()
         .map(|point| point.k)
         .filter(|&step| step == k || (step < k && horizon.mode == HorizonMode::Upto));
     let steps: Vec<_> = steps.map(|step| step.to_string()).collect();
-    visit.samples_of(&run.run, &steps.iter().map(|step| ("step", step.as_str())).collect::<Vec<_>>())
+    cx.samples_of(&run.run, &steps.iter().map(|step| ("step", step.as_str())).collect::<Vec<_>>())
 }
 
 fn steps<'a>(runs: impl IntoIterator<Item = &'a RunHorizon>) -> BTreeSet<u32> {
@@ -96,7 +96,7 @@ fn steps<'a>(runs: impl IntoIterator<Item = &'a RunHorizon>) -> BTreeSet<u32> {
 }
 
 /// `None` if no run has a point.
-pub fn plot(visit: &Visit, scope: &Scope, horizon: &Horizon, size: Size) -> Option<Plot> {
+pub fn plot(cx: &PageContext, scope: &Scope, horizon: &Horizon, size: Size) -> Option<Plot> {
     let runs = charted(&horizon.runs, &horizon.baselines);
     let steps = steps(runs.iter().copied());
     let (first, last) = (f64::from(*steps.first()?), f64::from(*steps.last()?));
@@ -104,7 +104,7 @@ pub fn plot(visit: &Visit, scope: &Scope, horizon: &Horizon, size: Size) -> Opti
     let curve = |run: &&RunHorizon| {
         let mark = |Point { k, metrics }: &Point| {
             let subject = format!("{} {word} step {k}", run.run.name);
-            Mark::of(f64::from(*k), &metrics[&scope.metric], subject, samples_at(visit, horizon, run, *k))
+            Mark::of(f64::from(*k), &metrics[&scope.metric], subject, samples_at(cx, horizon, run, *k))
         };
         Series { run: Some(run.run.clone()), marks: run.points.iter().filter_map(mark).collect() }
     };
@@ -116,19 +116,20 @@ pub fn plot(visit: &Visit, scope: &Scope, horizon: &Horizon, size: Size) -> Opti
             .filter(|one| one.k == k)
             .map(|one| one.metrics[&scope.metric].n)
             .collect();
-        let n =
-            counts.last().map(|&most| format!("\nn {} {}", if counts.len() > 1 { "≤" } else { "=" }, grouped(most)));
+        let n = counts
+            .last()
+            .map(|&most| format!("\nn {} {}", if counts.len() > 1 { "≤" } else { "=" }, with_commas(most)));
         (f64::from(k), format!("{k}{}", n.filter(|_| size == Size::Full).unwrap_or_default()))
     };
     let margin = ((last - first) * 0.05).max(0.2);
     let label = if horizon.mode == HorizonMode::At { "Step k" } else { "Steps 1 to k" };
     let x = Axis { label: label.into(), range: first - margin..last + margin, ticks: steps.iter().map(tick).collect() };
-    Some(Plot { size, style: Style::Bands, x, y: Axis::of_scores(visit.metric_label(scope.metric), &series), series })
+    Some(Plot { size, style: Style::Bands, x, y: Axis::of_scores(cx.metric_label(scope.metric), &series), series })
 }
 
-fn table(visit: &Visit, horizon: &Horizon, metric: Metric) -> Table {
+fn table(cx: &PageContext, horizon: &Horizon, metric: Metric) -> Table {
     let steps = steps(horizon.runs.iter().chain(&horizon.baselines));
-    let listed = if visit.wanted.is_some() { usize::MAX } else { (MOST_CELLS / steps.len().max(1)).max(SHOWN_RUNS) };
+    let listed = if cx.wanted.is_some() { usize::MAX } else { (MOST_CELLS / steps.len().max(1)).max(SHOWN_RUNS) };
     let all = || horizon.runs.iter().take(listed).chain(&horizon.baselines);
     let unit = if horizon.mode == HorizonMode::At {
         "n counts samples."
@@ -137,17 +138,17 @@ fn table(visit: &Visit, horizon: &Horizon, metric: Metric) -> Table {
     };
     let caption = match horizon.runs.len() {
         runs if runs > listed => {
-            format!("{unit} The top {listed} of {runs} runs.{}", visit.hint(" The downloads have all."))
+            format!("{unit} The top {listed} of {runs} runs.{}", cx.hint(" The downloads have all."))
         }
         _ => unit.into(),
     };
     let row = |run: &RunHorizon| {
         let point = |k: &u32| match run.points.iter().find(|point| point.k == *k).map(|point| point.metrics[&metric]) {
-            Some(estimate) => Cell::score_with_n(estimate).link(samples_at(visit, horizon, run, *k)),
+            Some(estimate) => Cell::score_with_n(estimate).link(samples_at(cx, horizon, run, *k)),
             None => Cell::number(None, words::score),
         };
         let rollout = Cell::text(rollout_name(run.rollout).to_owned());
-        [run_cell(visit, &run.run), if run.run.ordinal.is_some() { rollout } else { Cell::text("") }]
+        [run_cell(cx, &run.run), if run.run.ordinal.is_some() { rollout } else { Cell::text("") }]
             .into_iter()
             .chain(steps.iter().map(point))
             .collect::<Vec<_>>()

@@ -7,14 +7,14 @@ use cascadeboard_board::{
     import::{ColumnMapping, Imported, Summary},
 };
 use cascadeboard_formats::{COLUMN_NAMES, Format};
-use cascadeboard_model::{Json, Keyword, Params, Task, count, grouped};
+use cascadeboard_model::{Json, Keyword, Params, Task, count, with_commas};
 use leptos::prelude::*;
 
 use crate::{
     Document,
     components::{Card, Notice, Tone, facts, folded, text_field},
     table::{Cell, Table},
-    words::{self, shortened, shown, shown_lines},
+    words::{self, sanitize, sanitize_lines, shortened},
 };
 
 const PREVIEWED_CHANGES: usize = 6;
@@ -108,7 +108,7 @@ fn result(params: &Params, outcome: &ImportOutcome) -> AnyView {
         ImportOutcome::Refused(error) => {
             let headers = if let Error::Refused(refusal) = error { refusal.faults.first().map(|fault| fault.headers.clone()) } else { None };
             let columns = headers.filter(|headers| !headers.is_empty()).map(|headers| ColumnMapping { headers, ..ColumnMapping::default() });
-            let (message, help) = (shown_lines(&error.to_string()), error.help().map(|help| shown(&in_form_terms(&help))));
+            let (message, help) = (sanitize_lines(&error.to_string()), error.help().map(|help| sanitize(&in_form_terms(&help))));
             view! {
                 <Notice tone=Tone::Error>
                     <p class="font-semibold">"Nothing was imported."</p>
@@ -172,7 +172,12 @@ fn preview(summary: &Summary) -> AnyView {
     let Summary { kind, name, records, changes, provenance, coverage, metrics, .. } = summary;
     let noun = if *kind == Imported::Run { "prediction" } else { "sample" };
     let coverage = coverage.map(|one| {
-        format!("{} answered, {} failed, {} absent", grouped(one.answered), grouped(one.failed), grouped(one.absent))
+        format!(
+            "{} answered, {} failed, {} absent",
+            with_commas(one.answered),
+            with_commas(one.failed),
+            with_commas(one.absent)
+        )
     });
     let scores: Vec<_> = metrics
         .iter()
@@ -184,14 +189,14 @@ fn preview(summary: &Summary) -> AnyView {
         ("Holds", format!("{}, with {}", count(*records, noun), count(*changes, "change"))),
         ("Samples", coverage.unwrap_or_default()),
         ("Scores", scores.join(", ")),
-        ("Retries", if provenance.retries > 0 { grouped(provenance.retries) } else { String::new() }),
+        ("Retries", if provenance.retries > 0 { with_commas(provenance.retries) } else { String::new() }),
     ]);
     let warnings = provenance.warnings.iter().map(|one| format!("{} ({})", one.message, count(one.count, "time")));
     let skipped = (provenance.skipped > 0)
         .then(|| format!("{} will be skipped:\n{}", count(provenance.skipped, "record"), summary.faults.join("\n")));
     let known = (!summary.new)
         .then(|| "The same content is already there under this name, so nothing new will be stored.".to_owned());
-    let warning = |text: String| view! { <Notice tone=Tone::Warning><p class="whitespace-pre-line first-letter:uppercase">{shown_lines(&text)}</p></Notice> };
+    let warning = |text: String| view! { <Notice tone=Tone::Warning><p class="whitespace-pre-line first-letter:uppercase">{sanitize_lines(&text)}</p></Notice> };
     let warnings: Vec<_> = known.into_iter().chain(skipped).chain(warnings).map(warning).collect();
     let title = format!("{} {name}", if *kind == Imported::Run { "Run" } else { "Benchmark" });
     let (id, first) =

@@ -6,28 +6,28 @@ use cascadeboard_board::{
     Page, Result, Scope,
     questions::{Leaderboard, SliceBy, Standing},
 };
-use cascadeboard_model::{Task, count, grouped};
+use cascadeboard_model::{Task, count, with_commas};
 use leptos::prelude::*;
 
 use super::{Content, foremost, horizon, run_cell, shift, tiers, verdict};
 use crate::{
     charts::{Axis, Chart, Size},
     components::Control,
+    context::{Medium, PageContext},
     table::{Cell, Look, Table},
-    visit::{Medium, Visit},
 };
 
-pub fn page(visit: &Visit) -> Result<Content> {
-    let scope = visit.scope()?;
+pub fn page(cx: &PageContext) -> Result<Content> {
+    let scope = cx.scope()?;
     let mut leaderboard = scope.leaderboard()?;
-    let (finding, caveats) = (verdict::finding(&leaderboard), verdict::caveats(visit, &scope, &leaderboard)?);
-    let caveats: Vec<_> = caveats.into_iter().map(|caveat| caveat.show(visit)).collect();
+    let (finding, caveats) = (verdict::finding(&leaderboard), verdict::caveats(cx, &scope, &leaderboard)?);
+    let caveats: Vec<_> = caveats.into_iter().map(|caveat| caveat.show(cx)).collect();
     let in_order = || scope.with_runs(leaderboard.runs.iter().map(|run| run.run.id.as_str()));
     let best_first = if leaderboard.is_ranked_by_luck { scope.best_first() } else { in_order() };
-    let grouping = grouping(visit, &leaderboard);
+    let grouping = grouping(cx, &leaderboard);
 
     let mut keys = Vec::new();
-    if let Some(by) = visit.params.get("group") {
+    if let Some(by) = cx.params.get("group") {
         let groups = leaderboard.grouped(by)?;
         keys = groups
             .iter()
@@ -35,17 +35,17 @@ pub fn page(visit: &Visit) -> Result<Content> {
             .collect();
         leaderboard.runs = groups.into_iter().flat_map(|group| group.runs).collect();
     }
-    let charts = (visit.medium == Medium::Site).then(|| small_charts(visit, &foremost(&best_first))).transpose()?;
-    let body = view! { {caveats}{table(visit, &leaderboard, &keys).show(visit)}{charts} };
+    let charts = (cx.medium == Medium::Site).then(|| small_charts(cx, &foremost(&best_first))).transpose()?;
+    let body = view! { {caveats}{table(cx, &leaderboard, &keys).show(cx)}{charts} };
     Ok(Content::new(
         "Leaderboard",
         finding,
-        Control::with_baselines(visit, []).into_iter().chain([grouping]).collect(),
+        Control::with_baselines(cx, []).into_iter().chain([grouping]).collect(),
         body,
     ))
 }
 
-fn grouping(visit: &Visit, leaderboard: &Leaderboard) -> Control {
+fn grouping(cx: &PageContext, leaderboard: &Leaderboard) -> Control {
     let runs = || leaderboard.runs.iter();
     let is_shared = |values: Vec<&String>| values.iter().collect::<BTreeSet<_>>().len() < values.len();
     let own = [
@@ -54,15 +54,15 @@ fn grouping(visit: &Visit, leaderboard: &Leaderboard) -> Control {
     ];
     let own = own
         .into_iter()
-        .filter(|(by, values): &(_, Vec<_>)| is_shared(values.clone()) || visit.params.get("group") == Some(by));
+        .filter(|(by, values): &(_, Vec<_>)| is_shared(values.clone()) || cx.params.get("group") == Some(by));
     let tags: BTreeSet<_> = runs().flat_map(|run| run.tags.keys()).map(|name| format!("tag:{name}")).collect();
     let options = ["nothing".to_owned()].into_iter().chain(own.map(|(by, _)| by.into())).chain(tags);
-    Control::select(visit, "group", "Group by", "", options.map(|by| (by.clone(), by)))
+    Control::select(cx, "group", "Group by", "", options.map(|by| (by.clone(), by)))
 }
 
 /// `groups` has each run's group, or is empty.
-pub fn table(visit: &Visit, leaderboard: &Leaderboard, groups: &[String]) -> Table {
-    let (task, metric) = (visit.task(), leaderboard.metric);
+pub fn table(cx: &PageContext, leaderboard: &Leaderboard, groups: &[String]) -> Table {
+    let (task, metric) = (cx.task(), leaderboard.metric);
     let all = || leaderboard.runs.iter().chain(&leaderboard.baselines);
     let highest = all().filter_map(|run| run.metrics[&metric].high.or(run.metrics[&metric].mean)).fold(0.1, f64::max);
     let scale = Axis::up_to("", highest.min(1.0)).range.end;
@@ -71,12 +71,12 @@ pub fn table(visit: &Visit, leaderboard: &Leaderboard, groups: &[String]) -> Tab
     let has_trials = all().any(|run| run.coverage.trials > run.coverage.answered + run.coverage.failed);
 
     let row = |(index, run): (usize, &Standing)| {
-        let samples = |changes| visit.samples_of(&run.run, changes);
+        let samples = |changes| cx.samples_of(&run.run, changes);
         let tally =
             |number, status| Cell::count(number).link((number > 0 && run.url.is_some()).then(|| samples(status)));
         let about = [&run.model, &run.method].into_iter().flatten().filter(|text| **text != run.run.name).cloned();
         let note = run.unranked.clone().or(about.reduce(|model, method| format!("{model} · {method}")));
-        let name = run_cell(visit, &run.run).note(note);
+        let name = run_cell(cx, &run.run).note(note);
         let scores = metrics.iter().map(|&shown| {
             Cell::score(run.metrics[&shown]).look(if shown == metric { Look::Bar(scale) } else { Look::Plain })
         });
@@ -104,7 +104,7 @@ pub fn table(visit: &Visit, leaderboard: &Leaderboard, groups: &[String]) -> Tab
         lead.into_iter().chain(scores).chain(rest).collect::<Vec<_>>()
     };
     let table = Table::new("leaderboard", "Runs")
-        .captioned(caption(visit, leaderboard))
+        .captioned(caption(cx, leaderboard))
         .columns(["Group", "Rank"])
         .explained("Rank range", "The ranks that paired tests leave open, with Holm's correction at 0.05.")
         .columns(["Run"]);
@@ -122,47 +122,50 @@ pub fn table(visit: &Visit, leaderboard: &Leaderboard, groups: &[String]) -> Tab
         .without_empty_columns()
 }
 
-fn caption(visit: &Visit, leaderboard: &Leaderboard) -> String {
+fn caption(cx: &PageContext, leaderboard: &Leaderboard) -> String {
     let intervals = leaderboard.runs.first().map(|run| verdict::about_intervals(&run.metrics[&leaderboard.metric]));
-    let empty = match (visit.view.profile.as_deref(), leaderboard.empty_samples) {
+    let empty = match (cx.view.profile.as_deref(), leaderboard.empty_samples) {
         (None, 0) => String::new(),
-        (None, empty) => format!(" {} changed nothing; such a sample scores 0 or 1.", grouped(empty)),
+        (None, empty) => format!(" {} changed nothing; such a sample scores 0 or 1.", with_commas(empty)),
         (Some(profile), empty) => {
-            format!(" The {profile} profile leaves {} with no changes; such a sample scores 0 or 1.", grouped(empty))
+            format!(
+                " The {profile} profile leaves {} with no changes; such a sample scores 0 or 1.",
+                with_commas(empty)
+            )
         }
     };
-    let empty = if visit.task() == Task::Cascade { empty } else { String::new() };
+    let empty = if cx.task() == Task::Cascade { empty } else { String::new() };
     let scored = leaderboard
         .runs
         .first()
         .map(|run| run.metrics[&leaderboard.metric].n)
         .filter(|&n| n > 0 && n < leaderboard.samples);
-    let scored = scored.map(|n| format!(" The ranked runs are scored on {}.", grouped(n))).unwrap_or_default();
+    let scored = scored.map(|n| format!(" The ranked runs are scored on {}.", with_commas(n))).unwrap_or_default();
     format!("{}.{empty}{scored} {}", count(leaderboard.samples, "sample"), intervals.unwrap_or_default())
 }
 
 /// Small versions of the three charts, of those that the data can support.
-pub fn small_charts(visit: &Visit, scope: &Scope) -> Result<AnyView> {
+pub fn small_charts(cx: &PageContext, scope: &Scope) -> Result<AnyView> {
     let runs =
         if scope.runs().len() == 1 { scope.runs().map(|run| ("run", run.id.as_str())).collect() } else { Vec::new() };
     let (scope, mut charts) = (&scope.clone().in_its_metric(), Vec::new());
     let mut add = |plot: Option<crate::charts::Plot>, page: Page, title: &str| {
-        let more = Some(visit.to(page, &runs));
-        charts.extend(plot.map(|plot| plot.show(visit, cascadeboard_model::Keyword::key(page), title, "", more)));
+        let more = Some(cx.to(page, &runs));
+        charts.extend(plot.map(|plot| plot.show(cx, cascadeboard_model::Keyword::key(page), title, "", more)));
     };
-    let under_shift = shift::plot(visit, scope, &scope.shift()?, Size::Small);
+    let under_shift = shift::plot(cx, scope, &scope.shift()?, Size::Small);
     let lacks_splits = under_shift.is_none();
     add(under_shift, Page::Shift, "Under shift");
     if Page::Tiers.suits(scope.task()) {
         let slices = scope.slices(&SliceBy::Tier)?;
         add(
-            tiers::plot(visit, scope, &slices, Size::Small),
+            tiers::plot(cx, scope, &slices, Size::Small),
             Page::Tiers,
             if slices.inferred { "By tier (inferred)" } else { "By tier" },
         );
     }
     if Page::Horizon.suits(scope.task()) {
-        add(horizon::plot(visit, scope, &scope.horizon()?, Size::Small), Page::Horizon, "Over the horizon");
+        add(horizon::plot(cx, scope, &scope.horizon()?, Size::Small), Page::Horizon, "Over the horizon");
     }
     if lacks_splits && !charts.is_empty() {
         charts.push(shift::missing_card());

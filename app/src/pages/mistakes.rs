@@ -11,17 +11,17 @@ use leptos::prelude::*;
 use super::{Content, samples};
 use crate::{
     components::Control,
+    context::PageContext,
     table::{Cell, Table},
-    visit::Visit,
     words,
 };
 
-pub fn page(visit: &Visit, all: &Scope, wanted: &Mistakes) -> Result<Content> {
-    let scope = samples::focused(visit, all.clone())?;
-    let run = scope.runs().next().map_or(visit.params.get("focus").unwrap_or_default(), |run| &run.id);
+pub fn page(cx: &PageContext, all: &Scope, wanted: &Mistakes) -> Result<Content> {
+    let scope = samples::focused(cx, all.clone())?;
+    let run = scope.runs().next().map_or(cx.params.get("focus").unwrap_or_default(), |run| &run.id);
     let breakdown = scope.breakdown(run, wanted)?;
     let scope = scope.with_runs([run]);
-    let narrowing = visit.params.only(&Mistakes::KEYS);
+    let narrowing = cx.params.only(&Mistakes::KEYS);
     let narrowing: Vec<_> = narrowing.iter().collect();
 
     let shares = |name: &'static str, title: &str, key: &'static str, shares: &[NamedCount]| {
@@ -29,10 +29,10 @@ pub fn page(visit: &Visit, all: &Scope, wanted: &Mistakes) -> Result<Content> {
             let table = share.table.as_deref().map(|table| ("table", table));
             let own: Vec<_> = table.into_iter().chain([(key, share.name.as_str())]).collect();
             let kept = narrowing.iter().copied().filter(|(key, _)| !own.iter().any(|(own, _)| own == key));
-            let to_samples = visit.samples_of(&breakdown.run, &kept.chain(own.iter().copied()).collect::<Vec<_>>());
+            let to_samples = cx.samples_of(&breakdown.run, &kept.chain(own.iter().copied()).collect::<Vec<_>>());
             [
                 Cell::code(share.table.iter().chain([&share.name]).cloned().collect::<Vec<_>>().join("."))
-                    .link(if key == "field" { to_samples.clone() } else { visit.here(&own) }),
+                    .link(if key == "field" { to_samples.clone() } else { cx.here(&own) }),
                 Cell::count(share.count).link(to_samples),
                 Cell::number(words::share(share.count, breakdown.total), words::percent),
             ]
@@ -41,20 +41,20 @@ pub fn page(visit: &Visit, all: &Scope, wanted: &Mistakes) -> Result<Content> {
             .in_fixed_order()
             .columns([title, "Count", "Share"])
             .rows(shares.iter().map(row));
-        (!shares.is_empty()).then(|| table.show(visit))
+        (!shares.is_empty()).then(|| table.show(cx))
     };
     let query = SampleQuery { mistakes: wanted.clone(), ..SampleQuery::default() };
     let list = scope.samples(&query, None, 10, 1)?;
     let all_samples =
-        visit.link(visit.samples_of(&breakdown.run, &narrowing), format!("All {}", count(list.total, "sample")));
+        cx.link(cx.samples_of(&breakdown.run, &narrowing), format!("All {}", count(list.total, "sample")));
     let body = view! {
-        <p>{visit.link(visit.to(Page::Failures, &[]), "← All classes")}</p>
+        <p>{cx.link(cx.to(Page::Failures, &[]), "← All classes")}</p>
         <div class="grid items-start gap-4 lg:auto-cols-fr lg:grid-flow-col">
             {shares("tables", "Table", "table", &breakdown.tables)}
             {shares("fields", "Field", "field", &breakdown.fields)}
             {shares("rules", "Rule", "rule", &breakdown.rules)}
         </div>
-        {samples::table(visit, &scope, &query, &list, "The worst samples").show_with(visit, view! { <footer>{all_samples}</footer> })}
+        {samples::table(cx, &scope, &query, &list, "The worst samples").show_with(cx, view! { <footer>{all_samples}</footer> })}
     };
 
     let kind =
@@ -71,7 +71,7 @@ pub fn page(visit: &Visit, all: &Scope, wanted: &Mistakes) -> Result<Content> {
     );
     let classes =
         [("any", "any")].into_iter().chain(FailureClass::ALL.iter().map(|class| (class.key(), class.label())));
-    let own = [Control::run("focus", "Run", all.runs(), run), Control::select(visit, "class", "Class", "", classes)];
-    let controls = own.into_iter().chain(Control::scoring(visit)).chain([Control::Filters]).collect();
+    let own = [Control::run("focus", "Run", all.runs(), run), Control::select(cx, "class", "Class", "", classes)];
+    let controls = own.into_iter().chain(Control::scoring(cx)).chain([Control::Filters]).collect();
     Ok(Content::new(format!("{}: {}", breakdown.run.name, kind.to_lowercase()), finding, controls, body))
 }

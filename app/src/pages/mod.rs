@@ -44,7 +44,7 @@ pub use sign_in::sign_in;
 use crate::{
     Reply,
     components::{Control, Notice},
-    visit::{Medium, SHOWN_RUNS, Visit},
+    context::{Medium, PageContext, SHOWN_RUNS},
 };
 
 /// How long a page waits for scores under a new profile before it shows their progress instead.
@@ -91,45 +91,44 @@ pub fn of_benchmark(board: &Board, benchmark: Arc<Benchmark>, below: &str, param
         }
     };
     let below = run.as_ref().map_or(below.into(), |run| format!("runs/{}", run.id));
-    let visit = Visit::new(board, benchmark, &below, params, Medium::Site)?;
+    let cx = PageContext::new(board, benchmark, &below, params, Medium::Site)?;
 
-    let trial = (page == Page::Profile).then(|| board.trial_profile(&visit.params)).transpose()?;
-    if visit.wanted.is_none()
-        && let Readiness::Scoring { done, runs } =
-            board.prepare(&visit.benchmark, &visit.view, trial.as_ref(), PATIENCE)?
+    let trial = (page == Page::Profile).then(|| board.trial_profile(&cx.params)).transpose()?;
+    if cx.wanted.is_none()
+        && let Readiness::Scoring { done, runs } = board.prepare(&cx.benchmark, &cx.view, trial.as_ref(), PATIENCE)?
     {
-        return Ok(Reply::Page(Box::new(frame::progress(&visit, page, done, runs)?)));
+        return Ok(Reply::Page(Box::new(frame::progress(&cx, page, done, runs)?)));
     }
     let content = match run {
-        Some(run) => run::page(&visit, &run)?,
-        None => content(&visit, page)?,
+        Some(run) => run::page(&cx, &run)?,
+        None => content(&cx, page)?,
     };
-    Ok(match visit.download()? {
+    Ok(match cx.download()? {
         Some(file) => Reply::File(file),
-        None => Reply::Page(Box::new(frame::document(&visit, page, content)?)),
+        None => Reply::Page(Box::new(frame::document(&cx, page, content)?)),
     })
 }
 
-fn content(visit: &Visit, page: Page) -> Result<Content> {
+fn content(cx: &PageContext, page: Page) -> Result<Content> {
     let needs_runs = !matches!(page, Page::Samples | Page::Diff | Page::Runs | Page::Profile | Page::Health);
-    if needs_runs && visit.board.chosen_runs(&visit.benchmark, &visit.view)?.is_empty() {
-        return Ok(runs::none_chosen(visit));
+    if needs_runs && cx.board.chosen_runs(&cx.benchmark, &cx.view)?.is_empty() {
+        return Ok(runs::none_chosen(cx));
     }
     match page {
-        Page::Leaderboard => leaderboard::page(visit),
-        Page::Shift => shift::page(visit),
-        Page::Tiers => tiers::page(visit),
-        Page::Horizon => horizon::page(visit),
-        Page::Slices => slices::page(visit),
-        Page::Classes => classes::page(visit),
-        Page::Samples => samples::page(visit),
-        Page::Diff => diff::page(visit),
-        Page::Compare => compare::page(visit),
-        Page::Failures => failures::page(visit),
-        Page::Cost => cost::page(visit),
-        Page::Runs => runs::page(visit),
-        Page::Profile => profile::page(visit),
-        Page::Health => health::page(visit),
+        Page::Leaderboard => leaderboard::page(cx),
+        Page::Shift => shift::page(cx),
+        Page::Tiers => tiers::page(cx),
+        Page::Horizon => horizon::page(cx),
+        Page::Slices => slices::page(cx),
+        Page::Classes => classes::page(cx),
+        Page::Samples => samples::page(cx),
+        Page::Diff => diff::page(cx),
+        Page::Compare => compare::page(cx),
+        Page::Failures => failures::page(cx),
+        Page::Cost => cost::page(cx),
+        Page::Runs => runs::page(cx),
+        Page::Profile => profile::page(cx),
+        Page::Health => health::page(cx),
     }
 }
 
@@ -144,11 +143,11 @@ fn charted<'a, T>(runs: &'a [T], baselines: &'a [T]) -> Vec<&'a T> {
 }
 
 /// `caption`, and that the chart leaves runs out if it does.
-fn chart_caption(visit: &Visit, caption: &str, runs: usize) -> String {
+fn chart_caption(cx: &PageContext, caption: &str, runs: usize) -> String {
     if runs <= SHOWN_RUNS {
         return caption.into();
     }
-    let hint = visit.hint(" Pick others in the list of runs above.");
+    let hint = cx.hint(" Pick others in the list of runs above.");
     format!("{caption} It shows the top {SHOWN_RUNS} of {}.{hint}", count(runs, "run"))
 }
 
@@ -157,8 +156,8 @@ fn dodge(index: usize, all: usize, width: f64) -> f64 {
     ((index as f64 + 0.5) / all as f64 - 0.5) * width
 }
 
-fn run_cell(visit: &Visit, run: &RunRef) -> crate::table::Cell {
-    crate::table::Cell::run(run).link(visit.run_page(run))
+fn run_cell(cx: &PageContext, run: &RunRef) -> crate::table::Cell {
+    crate::table::Cell::run(run).link(cx.run_page(run))
 }
 
 /// The item with the highest figure, of those that have one. The first wins a tie.

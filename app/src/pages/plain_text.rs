@@ -4,22 +4,22 @@ use cascadeboard_board::{
     Board, Page, Result, Scope,
     questions::{Comparison, Verdict},
 };
-use cascadeboard_model::{Keyword, Params, count, grouped};
+use cascadeboard_model::{Keyword, Params, count, with_commas};
 
 use super::{compare, leaderboard, verdict};
 use crate::{
+    context::{Medium, PageContext},
     table::{Table, TextFormat, markdown_text},
-    visit::{Medium, Visit},
-    words::shown,
+    words::sanitize,
 };
 
 pub fn leaderboard_text(board: &Board, scope: &Scope, params: Params, format: TextFormat) -> Result<String> {
-    let (visit, answer) =
-        (Visit::new(board, scope.benchmark.clone(), "", params, Medium::Report)?, scope.leaderboard()?);
-    let table = leaderboard::table(&visit, &answer, &[]);
-    let caveats = verdict::caveats(&visit, scope, &answer)?.into_iter().map(|caveat| caveat.text);
-    let after = caveats.chain([table.caption.clone(), visit.view_in_words()]).collect();
-    Ok(write(&visit, format, vec![verdict::finding(&answer)], table, after))
+    let (cx, answer) =
+        (PageContext::new(board, scope.benchmark.clone(), "", params, Medium::Report)?, scope.leaderboard()?);
+    let table = leaderboard::table(&cx, &answer, &[]);
+    let caveats = verdict::caveats(&cx, scope, &answer)?.into_iter().map(|caveat| caveat.text);
+    let after = caveats.chain([table.caption.clone(), cx.view_in_words()]).collect();
+    Ok(write(&cx, format, vec![verdict::finding(&answer)], table, after))
 }
 
 /// With a verdict, the Markdown is fit for a pull request.
@@ -31,21 +31,21 @@ pub fn comparison_text(
     verdict: Option<&Verdict>,
     format: TextFormat,
 ) -> Result<String> {
-    let (visit, metric) =
-        (Visit::new(board, scope.benchmark.clone(), Page::Compare.key(), params, Medium::Report)?, scope.metric);
-    let (table, difference) = (compare::summary(&visit, comparison), &comparison.metrics[&metric]);
+    let (cx, metric) =
+        (PageContext::new(board, scope.benchmark.clone(), Page::Compare.key(), params, Medium::Report)?, scope.metric);
+    let (table, difference) = (compare::summary(&cx, comparison), &comparison.metrics[&metric]);
     let [better, worse, same] =
-        [count(difference.better, "sample"), grouped(difference.worse), grouped(difference.same)];
+        [count(difference.better, "sample"), with_commas(difference.worse), with_commas(difference.same)];
     let mut after = vec![
         format!(
             "Better on {better}, worse on {worse}, the same on {same}. {}",
             verdict::about_intervals(&difference.estimate)
         ),
         table.caption.clone(),
-        visit.view_in_words(),
+        cx.view_in_words(),
     ];
-    after.splice(..0, compare::caveats(&visit, scope, comparison).into_iter().map(|caveat| caveat.text));
-    let mut text = write(&visit, format, vec![compare::finding(comparison, metric)], table, after);
+    after.splice(..0, compare::caveats(&cx, scope, comparison).into_iter().map(|caveat| caveat.text));
+    let mut text = write(&cx, format, vec![compare::finding(comparison, metric)], table, after);
     if let Some(verdict) = verdict.filter(|_| format != TextFormat::Csv) {
         let outcome = if verdict.passed {
             format!("Gate passed, with a margin of {}", verdict.margin)
@@ -59,7 +59,7 @@ pub fn comparison_text(
         };
     }
     if format == TextFormat::Markdown && !board.urls.origin().is_empty() {
-        let link = visit.to(
+        let link = cx.to(
             Page::Compare,
             &[("base", &comparison.base.run.id), ("candidate", &comparison.candidate.run.id), ("run", "")],
         );
@@ -69,12 +69,12 @@ pub fn comparison_text(
 }
 
 /// CSV is the table alone.
-fn write(visit: &Visit, format: TextFormat, before: Vec<String>, table: Table, after: Vec<String>) -> String {
-    let table = Table { simulated: visit.is_simulated(), ..table };
+fn write(cx: &PageContext, format: TextFormat, before: Vec<String>, table: Table, after: Vec<String>) -> String {
+    let table = Table { simulated: cx.is_simulated(), ..table };
     let (table, inert): (_, fn(&str) -> String) = match format {
         TextFormat::Csv => return table.to_csv(),
         TextFormat::Markdown => (table.to_markdown(), markdown_text),
-        TextFormat::Table | TextFormat::Json => (table.to_terminal(), shown),
+        TextFormat::Table | TextFormat::Json => (table.to_terminal(), sanitize),
     };
     let lines = |lines: Vec<String>| lines.iter().map(|line| inert(line) + "\n").collect::<String>();
     format!("{}\n{table}\n{}", lines(before), lines(after))

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use crate::{
     Document,
-    words::{shown, shown_lines},
+    words::{sanitize, sanitize_lines},
 };
 
 /// `slug` is that of the benchmark which the request was for, if it exists.
@@ -18,10 +18,10 @@ pub fn problem(board: &Board, title: &str, detail: &str, help: Option<&str>, slu
     let body = view! {
         <div class="mx-auto max-w-2xl py-12">
             <h1>{title.to_owned()}</h1>
-            <p class="finding whitespace-pre-line first-letter:uppercase">{shown_lines(detail)}</p>
-            {help.map(|help| view! { <p class="mt-2 wrap-anywhere text-muted first-letter:uppercase">{shown(help)}</p> })}
+            <p class="finding whitespace-pre-line first-letter:uppercase">{sanitize_lines(detail)}</p>
+            {help.map(|help| view! { <p class="mt-2 wrap-anywhere text-muted first-letter:uppercase">{sanitize(help)}</p> })}
             <a class="button mt-6" href=way_back.0>{way_back.1}</a>
         </div>
     };
-    Document::plain(title, shown(detail), body.into_any())
+    Document::plain(title, sanitize(detail), body.into_any())
 }

@@ -4,34 +4,34 @@ use cascadeboard_board::{
     NamedProfile, Page, Result,
     questions::{Leaderboard, Standing},
 };
-use cascadeboard_model::{Keyword, Params, count, grouped};
+use cascadeboard_model::{Keyword, Params, count, with_commas};
 use cascadeboard_score::{BaseProfile, Profile};
 use leptos::prelude::*;
 
 use super::{Content, health::why_noise, run_cell, verdict::Caveat};
 use crate::{
     components::{Card, Control, hidden_fields, text_area, text_field},
+    context::PageContext,
     table::{Cell, Look, Table},
-    visit::Visit,
-    words::{self, shown},
+    words::{self, sanitize},
 };
 
-pub fn page(visit: &Visit) -> Result<Content> {
-    let trial = visit.board.trial_profile(&visit.params)?;
-    let before = visit.scope()?.leaderboard()?;
-    let after = visit.board.trial_scope(&visit.benchmark, &visit.view, &trial)?.leaderboard()?;
-    let is_changed = trial != visit.board.profile(visit.view.profile_name())?;
-    let idle = visit.benchmark.idle_patterns(&trial.ignore)?;
+pub fn page(cx: &PageContext) -> Result<Content> {
+    let trial = cx.board.trial_profile(&cx.params)?;
+    let before = cx.scope()?.leaderboard()?;
+    let after = cx.board.trial_scope(&cx.benchmark, &cx.view, &trial)?.leaderboard()?;
+    let is_changed = trial != cx.board.profile(cx.view.profile_name())?;
+    let idle = cx.benchmark.idle_patterns(&trial.ignore)?;
     let idle = (!idle.is_empty())
         .then(|| Caveat::plain(format!("No field of this benchmark matches {}.", words::listed(idle))));
     let body = view! {
-        {idle.map(|caveat| caveat.show(visit))}
+        {idle.map(|caveat| caveat.show(cx))}
         <div class="grid items-start gap-4 lg:grid-cols-[2fr_3fr]">
-            <div class="stack">{editor(visit, &trial)}{suggestions(visit, &trial)?}</div>
+            <div class="stack">{editor(cx, &trial)}{suggestions(cx, &trial)?}</div>
             <div class="stack">
-                {effect(visit, &before, &after).show(visit)}
-                {is_changed.then(|| saving(visit, &trial))}
-                {saved(visit).show(visit)}
+                {effect(cx, &before, &after).show(cx)}
+                {is_changed.then(|| saving(cx, &trial))}
+                {saved(cx).show(cx)}
             </div>
         </div>
     };
@@ -40,7 +40,7 @@ pub fn page(visit: &Visit) -> Result<Content> {
     } else {
         "Ignore tables and fields by pattern, and see what that does to the scores and ranks.".into()
     };
-    Ok(Content::new("Your own profile", finding, Control::of_runs(visit, []), body))
+    Ok(Content::new("Your own profile", finding, Control::of_runs(cx, []), body))
 }
 
 fn counterpart<'a>(run: &Standing, other: &'a Leaderboard) -> Option<&'a Standing> {
@@ -61,10 +61,10 @@ fn finding(before: &Leaderboard, after: &Leaderboard) -> String {
     )
 }
 
-fn editor(visit: &Visit, trial: &Profile) -> AnyView {
+fn editor(cx: &PageContext, trial: &Profile) -> AnyView {
     let option =
         |base: &BaseProfile| view! { <option value=base.key() selected={*base == trial.base}>{base.key()}</option> };
-    let (action, carried) = (visit.at(Page::Profile.key(), &Params::default()), hidden_fields(&visit.view.params()));
+    let (action, carried) = (cx.at(Page::Profile.key(), &Params::default()), hidden_fields(&cx.view.params()));
     let (options, patterns) = (BaseProfile::ALL.iter().map(option).collect::<Vec<_>>(), trial.ignore.join("\n"));
     let caption = "One a line: TABLE or TABLE.FIELD, where * is any text, as in wf_* or *.sys_*.";
     view! {
@@ -83,21 +83,21 @@ fn editor(visit: &Visit, trial: &Profile) -> AnyView {
     .into_any()
 }
 
-fn suggestions(visit: &Visit, trial: &Profile) -> Result<Option<AnyView>> {
-    let noise = &visit.benchmark.health()?.noise;
+fn suggestions(cx: &PageContext, trial: &Profile) -> Result<Option<AnyView>> {
+    let noise = &cx.benchmark.health()?.noise;
     let unused: Vec<_> = noise.iter().filter(|noise| !trial.ignore.contains(&noise.pattern)).collect();
     let with = |more: Vec<&String>| {
         let patterns: Vec<_> = trial.ignore.iter().chain(more).map(String::as_str).collect();
-        visit.here(&[("base", trial.base.key()), ("ignore", &patterns.join("\n"))])
+        cx.here(&[("base", trial.base.key()), ("ignore", &patterns.join("\n"))])
     };
     let item = |noise: &&cascadeboard_board::questions::Noise| {
         view! {
             <li class="flex items-baseline gap-3 border-t border-line px-4 py-1.5 first:border-0">
                 <div class="min-w-0 flex-1">
-                    <code>{shown(&noise.pattern)}</code>
+                    <code>{sanitize(&noise.pattern)}</code>
                     <small class="block text-muted">{format!("{} · in {}", why_noise(noise.kind), count(noise.samples, "sample"))}</small>
                 </div>
-                <a href=with(vec![&noise.pattern]) aria-label=format!("Ignore {}", shown(&noise.pattern))>"Ignore"</a>
+                <a href=with(vec![&noise.pattern]) aria-label=format!("Ignore {}", sanitize(&noise.pattern))>"Ignore"</a>
             </li>
         }
     };
@@ -108,15 +108,15 @@ fn suggestions(visit: &Visit, trial: &Profile) -> Result<Option<AnyView>> {
     }))
 }
 
-fn effect(visit: &Visit, before: &Leaderboard, after: &Leaderboard) -> Table {
-    let (metric, current) = (after.metric, visit.view.profile_name());
+fn effect(cx: &PageContext, before: &Leaderboard, after: &Leaderboard) -> Table {
+    let (metric, current) = (after.metric, cx.view.profile_name());
     let row = |run: &Standing| {
         let was = counterpart(run, before).unwrap_or(run);
         let rank = |run: &Standing| Cell::whole(run.rank);
         let change = run.metrics[&metric].mean.zip(was.metrics[&metric].mean).map(|(now, was)| now - was);
         let look = if run.rank == was.rank { Look::Plain } else { Look::Warning };
         [
-            run_cell(visit, &run.run),
+            run_cell(cx, &run.run),
             Cell::score(was.metrics[&metric]),
             Cell::score(run.metrics[&metric]),
             Cell::number(change, words::signed),
@@ -124,8 +124,8 @@ fn effect(visit: &Visit, before: &Leaderboard, after: &Leaderboard) -> Table {
             rank(run).look(look),
         ]
     };
-    let empty = [before, after].map(|leaderboard| grouped(leaderboard.empty_samples));
-    Table::new("effect", format!("{} before and after", visit.metric_label(metric)))
+    let empty = [before, after].map(|leaderboard| with_commas(leaderboard.empty_samples));
+    Table::new("effect", format!("{} before and after", cx.metric_label(metric)))
         .captioned(format!(
             "Samples left with no changes, which score 0 or 1: {} before, {} after.",
             empty[0], empty[1]
@@ -141,12 +141,12 @@ fn effect(visit: &Visit, before: &Leaderboard, after: &Leaderboard) -> Table {
         .rows(after.runs.iter().map(row))
 }
 
-fn saving(visit: &Visit, trial: &Profile) -> AnyView {
+fn saving(cx: &PageContext, trial: &Profile) -> AnyView {
     let fields = Params::default()
         .with("base", trial.base.key())
         .with_all("ignore", &trial.ignore)
-        .with("back", visit.to(Page::Leaderboard, &[("profile", "")]));
-    let (action, fields) = (visit.at("profiles", &Params::default()), hidden_fields(&fields));
+        .with("back", cx.to(Page::Leaderboard, &[("profile", "")]));
+    let (action, fields) = (cx.at("profiles", &Params::default()), hidden_fields(&fields));
     view! {
         <Card id="save" title="Save it" caption="Its name then works wherever a profile does, on every benchmark. A saved profile never changes.">
             <form class="flex flex-wrap items-end gap-3 p-4" method="post" action=action aria-label="Save the profile">
@@ -159,7 +159,7 @@ fn saving(visit: &Visit, trial: &Profile) -> AnyView {
     .into_any()
 }
 
-fn saved(visit: &Visit) -> Table {
+fn saved(cx: &PageContext) -> Table {
     let row = |NamedProfile { name, profile }: NamedProfile| {
         let ignores = match profile.base {
             _ if !profile.ignore.is_empty() => profile.ignore.join(", "),
@@ -167,7 +167,7 @@ fn saved(visit: &Visit) -> Table {
             BaseProfile::Content => "spelling, *.sys_*, wf_* and clock fields".into(),
         };
         [
-            Cell::code(&name).link(visit.to(Page::Leaderboard, &[("profile", &name)])),
+            Cell::code(&name).link(cx.to(Page::Leaderboard, &[("profile", &name)])),
             Cell::text(profile.base.key()),
             Cell::text(ignores),
         ]
@@ -175,5 +175,5 @@ fn saved(visit: &Visit) -> Table {
     Table::new("profiles", "Profiles")
         .in_fixed_order()
         .columns(["Name", "On top of", "Ignores"])
-        .rows(visit.board.profiles().into_iter().map(row))
+        .rows(cx.board.profiles().into_iter().map(row))
 }

@@ -8,16 +8,17 @@ use leptos::prelude::*;
 
 use super::{Content, content, frame::simulated_badge};
 use crate::{
-    visit::{Medium, Visit},
-    words::{escaped, moment, shown},
+    context::{Medium, PageContext},
+    words::{escaped, moment, sanitize},
 };
 
 const WORST_DIFFS: usize = 5;
 const RUNS_IN_A_DIFF: usize = 2;
 
 pub fn report(board: &Board, benchmark: &Arc<Benchmark>, params: &Params, stylesheet: &str) -> Result<String> {
-    let visit = |page: Page, params: Params| Visit::new(board, benchmark.clone(), page.key(), params, Medium::Report);
-    let overall = visit(Page::Leaderboard, params.clone())?;
+    let cx =
+        |page: Page, params: Params| PageContext::new(board, benchmark.clone(), page.key(), params, Medium::Report);
+    let overall = cx(Page::Leaderboard, params.clone())?;
     let (scope, settings) = (overall.scope()?.best_first(), overall.view.params());
     let choices = benchmark.choices(2)?;
     let is_worth_it = |page: &Page| match page {
@@ -34,7 +35,7 @@ pub fn report(board: &Board, benchmark: &Arc<Benchmark>, params: &Params, styles
     for page in pages.into_iter().filter(is_worth_it) {
         let mut params_of_page = settings.clone();
         params_of_page.extend(params.only(&["base", "candidate"]).iter());
-        sections.push(section(content(&visit(page, params_of_page)?, page)?));
+        sections.push(section(content(&cx(page, params_of_page)?, page)?));
     }
 
     // A failed call has no diff to learn from.
@@ -42,7 +43,7 @@ pub fn report(board: &Board, benchmark: &Arc<Benchmark>, params: &Params, styles
     let leaders: Vec<_> = scope.runs().take(RUNS_IN_A_DIFF).map(|run| run.id.as_str()).collect();
     for sample in scope.with_runs(leaders.first().copied()).samples(&answered, None, WORST_DIFFS, 0)?.samples {
         let params = settings.clone().with_all("run", leaders.iter().copied()).with("sample", sample.id);
-        let diff = content(&visit(Page::Diff, params)?, Page::Diff)?;
+        let diff = content(&cx(Page::Diff, params)?, Page::Diff)?;
         sections.push(section(Content { title: format!("Among the worst: {}", diff.title), ..diff }));
     }
 
@@ -57,15 +58,15 @@ pub fn report(board: &Board, benchmark: &Arc<Benchmark>, params: &Params, styles
     );
     let body = view! {
         <main class="column py-8">
-            <h1 class="flex items-center gap-3 text-2xl">{shown(&row.name)}{row.about.simulated.then(simulated_badge)}</h1>
-            <p class="text-muted">{shown(&subtitle)}</p>
+            <h1 class="flex items-center gap-3 text-2xl">{sanitize(&row.name)}{row.about.simulated.then(simulated_badge)}</h1>
+            <p class="text-muted">{sanitize(&subtitle)}</p>
             {sections}
         </main>
     };
     Ok(format!(
         "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\
          <title>{} · cascadeboard report</title><style>{stylesheet}</style></head><body>{}</body></html>\n",
-        escaped(&shown(&row.name)),
+        escaped(&sanitize(&row.name)),
         body.to_html(),
     ))
 }
@@ -73,8 +74,8 @@ pub fn report(board: &Board, benchmark: &Arc<Benchmark>, params: &Params, styles
 fn section(Content { title, finding, body, .. }: Content) -> AnyView {
     view! {
         <section class="mt-10">
-            <h2 class="text-lg font-semibold wrap-anywhere">{shown(&title)}</h2>
-            <p class="finding mb-4">{shown(&finding)}</p>
+            <h2 class="text-lg font-semibold wrap-anywhere">{sanitize(&title)}</h2>
+            <p class="finding mb-4">{sanitize(&finding)}</p>
             <div class="stack">{body}</div>
         </section>
     }

@@ -4,7 +4,7 @@ use cascadeboard_board::{
     Page, Result, RunRef, RunRow, Scope,
     questions::{Leaderboard, SampleQuery, Standing},
 };
-use cascadeboard_model::{Params, Provenance, Task, count, grouped};
+use cascadeboard_model::{Params, Provenance, Task, count, with_commas};
 use leptos::prelude::*;
 
 use super::{
@@ -12,13 +12,13 @@ use super::{
 };
 use crate::{
     components::{Card, Control, Notice, Tone, facts, notes, stats, term},
-    visit::Visit,
+    context::PageContext,
     words,
 };
 
-pub fn page(visit: &Visit, row: &RunRow) -> Result<Content> {
-    let subjects: Vec<_> = [row.id.as_str()].into_iter().chain(visit.params.get("base")).collect();
-    let all = visit.board.scope_with(&visit.benchmark, &visit.view, &subjects)?;
+pub fn page(cx: &PageContext, row: &RunRow) -> Result<Content> {
+    let subjects: Vec<_> = [row.id.as_str()].into_iter().chain(cx.params.get("base")).collect();
+    let all = cx.board.scope_with(&cx.benchmark, &cx.view, &subjects)?;
     let leaderboard = all.leaderboard()?;
     let standing = leaderboard
         .runs
@@ -28,21 +28,20 @@ pub fn page(visit: &Visit, row: &RunRow) -> Result<Content> {
     let scope = all.with_runs([row.id.as_str()]);
     let query = SampleQuery::default();
     let worst = scope.samples(&query, None, 10, 1)?;
-    let every_sample =
-        visit.link(visit.samples_of(&standing.run, &[]), format!("All {}", count(worst.total, "sample")));
+    let every_sample = cx.link(cx.samples_of(&standing.run, &[]), format!("All {}", count(worst.total, "sample")));
     let skipped =
         format!("The import skipped {} of its file that could not be read.", count(row.provenance.skipped, "record"));
     let body = view! {
         {row.archived.then(|| view! { <Notice>"This run is archived: it is left out of views that do not name it."</Notice> })}
         {(row.provenance.skipped > 0).then(|| view! { <Notice tone=Tone::Warning>{skipped}</Notice> })}
-        {verdict::failures(visit, [(&standing.run, standing.coverage)]).map(|caveat| caveat.show(visit))}
-        {headline(visit, standing)}
-        {against_base(visit, &all, &leaderboard, row)?}
-        {small_charts(visit, &scope)?}
-        {samples::table(visit, &scope, &query, &worst, "Worst samples").show_with(visit, view! { <footer>{every_sample}</footer> })}
-        <div class="grid items-start gap-4 lg:grid-cols-2">{origin(visit, row)}{notes(visit, Some(&row.id), None)}</div>
+        {verdict::failures(cx, [(&standing.run, standing.coverage)]).map(|caveat| caveat.show(cx))}
+        {headline(cx, standing)}
+        {against_base(cx, &all, &leaderboard, row)?}
+        {small_charts(cx, &scope)?}
+        {samples::table(cx, &scope, &query, &worst, "Worst samples").show_with(cx, view! { <footer>{every_sample}</footer> })}
+        <div class="grid items-start gap-4 lg:grid-cols-2">{origin(cx, row)}{notes(cx, Some(&row.id), None)}</div>
     };
-    let controls = Control::scoring(visit).into_iter().chain([Control::Filters]).collect();
+    let controls = Control::scoring(cx).into_iter().chain([Control::Filters]).collect();
     Ok(Content::new(&*row.name, finding(&leaderboard, standing), controls, body))
 }
 
@@ -61,8 +60,8 @@ fn finding(leaderboard: &Leaderboard, standing: &Standing) -> String {
     format!("{} {} ({}){place}.", leaderboard.metric.label(), words::score(estimate.mean), words::interval(estimate))
 }
 
-fn headline(visit: &Visit, standing: &Standing) -> AnyView {
-    let task = visit.task();
+fn headline(cx: &PageContext, standing: &Standing) -> AnyView {
+    let task = cx.task();
     let scores = task.metrics().iter().map(|metric| {
         let estimate = &standing.metrics[metric];
         (
@@ -76,13 +75,13 @@ fn headline(visit: &Visit, standing: &Standing) -> AnyView {
     let tally = |label: &'static str, status, number| {
         let remark = match status {
             "failed" if coverage.failed_trials > number => {
-                format!("{} of {} failed", grouped(coverage.failed_trials), count(coverage.trials, "trial"))
+                format!("{} of {} failed", with_commas(coverage.failed_trials), count(coverage.trials, "trial"))
             }
             _ => format!("{} of {}", words::percent(words::share(number, all)), count(all, "sample")),
         };
         (
-            visit.link((number > 0).then(|| visit.samples_of(&standing.run, &[("status", status)])), label),
-            grouped(number),
+            cx.link((number > 0).then(|| cx.samples_of(&standing.run, &[("status", status)])), label),
+            with_commas(number),
             remark,
         )
     };
@@ -93,26 +92,26 @@ fn headline(visit: &Visit, standing: &Standing) -> AnyView {
     ]))
 }
 
-fn against_base(visit: &Visit, all: &Scope, leaderboard: &Leaderboard, row: &RunRow) -> Result<Option<AnyView>> {
-    let given = visit.params.get("base").and_then(|key| visit.benchmark.find_run(key)).map(RunRef::from);
+fn against_base(cx: &PageContext, all: &Scope, leaderboard: &Leaderboard, row: &RunRow) -> Result<Option<AnyView>> {
+    let given = cx.params.get("base").and_then(|key| cx.benchmark.find_run(key)).map(RunRef::from);
     let by_standing = || leaderboard.runs.iter().map(|run| &run.run).find(|other| other.id != row.id).cloned();
     let Some(base) = given.or_else(|| all.predecessor(&row.id)).or_else(by_standing) else { return Ok(None) };
-    visit.settle("base", &base.id);
+    cx.settle("base", &base.id);
     let comparison = all.compare(&base.id, &row.id)?;
     let difference = &comparison.metrics[&all.metric];
     let [better, worse, same] =
-        [count(difference.better, "sample"), grouped(difference.worse), grouped(difference.same)];
+        [count(difference.better, "sample"), with_commas(difference.worse), with_commas(difference.same)];
     let text = format!(
         "{} It is better on {better}, worse on {worse} and the same on {same}. ",
         compare::finding(&comparison, all.metric)
     );
-    let link = visit.link(visit.to(Page::Compare, &[("base", &base.id), ("candidate", &row.id)]), "See what moved");
-    Ok(Some(view! { <Notice>{words::shown(&text)}{link}</Notice> }.into_any()))
+    let link = cx.link(cx.to(Page::Compare, &[("base", &base.id), ("candidate", &row.id)]), "See what moved");
+    Ok(Some(view! { <Notice>{words::sanitize(&text)}{link}</Notice> }.into_any()))
 }
 
 /// What an import recorded, as names and values.
 pub fn provenance_facts(provenance: &Provenance, created: &str) -> [(String, String); 6] {
-    let unless_none = |number: usize| if number == 0 { String::new() } else { grouped(number) };
+    let unless_none = |number: usize| if number == 0 { String::new() } else { with_commas(number) };
     let warnings: Vec<_> =
         provenance.warnings.iter().map(|one| format!("{} ({})", one.message, count(one.count, "time"))).collect();
     [
@@ -126,22 +125,21 @@ pub fn provenance_facts(provenance: &Provenance, created: &str) -> [(String, Str
     .map(|(name, value)| (name.into(), value))
 }
 
-fn origin(visit: &Visit, row: &RunRow) -> AnyView {
+fn origin(cx: &PageContext, row: &RunRow) -> AnyView {
     let about = &row.about;
     let own = [
         ("Description", about.description.clone()),
         ("Model", about.model.clone().unwrap_or_default()),
         ("Method", about.method.clone().unwrap_or_default()),
-        ("Rollout", if visit.task() == Task::Cascade { rollout_name(about.rollout).into() } else { String::new() }),
+        ("Rollout", if cx.task() == Task::Cascade { rollout_name(about.rollout).into() } else { String::new() }),
         ("Id", row.id.clone()),
     ];
     let tags = about.tags.iter().map(|(name, value)| (name.to_string(), value.to_string()));
     let extra = about.extra.iter().map(|(name, value)| (name.to_string(), value.text()));
     let pairs = own.map(|(name, value)| (name.to_owned(), value)).into_iter().chain(tags).chain(extra);
     let list = facts(pairs.chain(provenance_facts(&row.provenance, &row.created)));
-    let export = format!("/api/v1/benchmarks/{}/runs/{}/export", visit.benchmark.row.slug, row.id);
-    let actions =
-        view! { <a href=visit.board.urls.at(&export, &Params::default())>"Export"</a>{archive_button(visit, row)} }
-            .into_any();
+    let export = format!("/api/v1/benchmarks/{}/runs/{}/export", cx.benchmark.row.slug, row.id);
+    let actions = view! { <a href=cx.board.urls.at(&export, &Params::default())>"Export"</a>{archive_button(cx, row)} }
+        .into_any();
     view! { <Card id="origin" title="Where it came from" actions=Some(actions)>{list}</Card> }.into_any()
 }

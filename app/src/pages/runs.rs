@@ -7,32 +7,32 @@ use leptos::prelude::*;
 use super::{Content, run_cell};
 use crate::{
     components::{Card, Control, Notice},
+    context::PageContext,
     table::{Cell, Look, Table},
-    visit::Visit,
     words,
 };
 
-pub fn page(visit: &Visit) -> Result<Content> {
-    let runs = &visit.benchmark.runs;
+pub fn page(cx: &PageContext) -> Result<Content> {
+    let runs = &cx.benchmark.runs;
     if runs.is_empty() {
-        return Ok(none_chosen(visit));
+        return Ok(none_chosen(cx));
     }
     let row = |run: &RunRow| {
-        let values = |filter| visit.benchmark.run_values(run, filter);
+        let values = |filter| cx.benchmark.run_values(run, filter);
         let filtering = |filter: RunFilter| {
             let href = values(filter).first().map(|value| {
-                visit.to(Page::Leaderboard, &[(cascadeboard_model::Keyword::key(filter), value), ("run", "")])
+                cx.to(Page::Leaderboard, &[(cascadeboard_model::Keyword::key(filter), value), ("run", "")])
             });
             Cell::text(values(filter).join(", ")).link(href.filter(|_| values(filter).len() == 1 && !run.archived))
         };
         [
-            run_cell(visit, &RunRef::from(run)).note(run.archived.then(|| "archived".to_owned())),
+            run_cell(cx, &RunRef::from(run)).note(run.archived.then(|| "archived".to_owned())),
             filtering(RunFilter::Model),
             filtering(RunFilter::Method),
             filtering(RunFilter::Tag),
             filtering(RunFilter::Label),
             Cell::text(words::moment(&run.created)).look(Look::Faint),
-            Cell::text(if run.archived { "archived" } else { "shown" }).action(archiving(visit, run)),
+            Cell::text(if run.archived { "archived" } else { "shown" }).action(archiving(cx, run)),
         ]
     };
     let table = Table::new("runs", "Runs")
@@ -50,34 +50,34 @@ pub fn page(visit: &Visit) -> Result<Content> {
             many => format!("{many} are"),
         }
     );
-    Ok(Content::new("Runs", finding, Vec::new(), view! { {table.show(visit)}{how_to_add(visit)} }))
+    Ok(Content::new("Runs", finding, Vec::new(), view! { {table.show(cx)}{how_to_add(cx)} }))
 }
 
 /// The label of the button that archives the run or brings it back, and where it posts.
-fn archiving(visit: &Visit, run: &RunRow) -> (&'static str, String) {
-    let params = Params::default().with("archived", (!run.archived).to_string()).with("back", visit.here(&[]));
-    (if run.archived { "Bring back" } else { "Archive" }, visit.at(&format!("runs/{}/archive", run.id), &params))
+fn archiving(cx: &PageContext, run: &RunRow) -> (&'static str, String) {
+    let params = Params::default().with("archived", (!run.archived).to_string()).with("back", cx.here(&[]));
+    (if run.archived { "Bring back" } else { "Archive" }, cx.at(&format!("runs/{}/archive", run.id), &params))
 }
 
-pub fn archive_button(visit: &Visit, run: &RunRow) -> AnyView {
-    let (label, action) = archiving(visit, run);
+pub fn archive_button(cx: &PageContext, run: &RunRow) -> AnyView {
+    let (label, action) = archiving(cx, run);
     crate::components::post_button(label, action)
 }
 
 /// In place of any page that needs runs.
-pub fn none_chosen(visit: &Visit) -> Content {
-    if visit.benchmark.runs.is_empty() {
-        return Content::new("No runs", "This benchmark has no runs yet.".into(), Vec::new(), how_to_add(visit));
+pub fn none_chosen(cx: &PageContext) -> Content {
+    if cx.benchmark.runs.is_empty() {
+        return Content::new("No runs", "This benchmark has no runs yet.".into(), Vec::new(), how_to_add(cx));
     }
-    let link = visit.link(visit.at("runs", &Params::default()), "See all runs");
+    let link = cx.link(cx.at("runs", &Params::default()), "See all runs");
     let body = view! { <Notice>"Its runs are archived, or a filter leaves none. "{link}</Notice> };
     Content::new("No runs", "This view has no runs.".into(), vec![Control::Runs], body)
 }
 
-fn how_to_add(visit: &Visit) -> AnyView {
-    let slug = &visit.benchmark.row.slug;
+fn how_to_add(cx: &PageContext) -> AnyView {
+    let slug = &cx.benchmark.row.slug;
     let command = format!("cascadeboard import run predictions.jsonl --benchmark {slug}");
-    let import = visit.board.urls.at("/import", &Params::default().with("benchmark", slug));
+    let import = cx.board.urls.at("/import", &Params::default().with("benchmark", slug));
     view! {
         <Card id="add" title="Add a run">
             <div class="flex flex-wrap items-center gap-3 p-4">

@@ -4,14 +4,14 @@ use cascadeboard_board::{
     Page, Result, Scope, Status,
     questions::{ListedSample, Outcome, SampleList, SampleQuery, Sort},
 };
-use cascadeboard_model::{Keyword, Metric, Params, Task, count, grouped};
+use cascadeboard_model::{Keyword, Metric, Params, Task, count, with_commas};
 use leptos::prelude::*;
 
 use super::{Content, diff::MOST_RUNS};
 use crate::{
     components::Control,
+    context::{PageContext, SHOWN_RUNS},
     table::{Cell, Look, Table},
-    visit::{SHOWN_RUNS, Visit},
     words,
 };
 
@@ -19,20 +19,20 @@ const PAGE_SIZE: usize = 50;
 const ROWS_AT_ONCE: usize = 2000;
 
 /// The runs that order a list: the view's, or those in `focus`, on the samples that the view's runs decide.
-pub fn focused(visit: &Visit, scope: Scope) -> Result<Scope> {
-    match &visit.params.all("focus").collect::<Vec<_>>()[..] {
+pub fn focused(cx: &PageContext, scope: Scope) -> Result<Scope> {
+    match &cx.params.all("focus").collect::<Vec<_>>()[..] {
         [] => Ok(scope),
-        focus => visit.board.scope_focused(&visit.benchmark, &scope.view, focus),
+        focus => cx.board.scope_focused(&cx.benchmark, &scope.view, focus),
     }
 }
 
-pub fn page(visit: &Visit) -> Result<Content> {
-    let scope = focused(visit, visit.scope()?.best_first())?;
-    let query = SampleQuery::parse(&visit.params)?;
-    if visit.wanted.is_some() {
-        return download(visit, &scope, &query);
+pub fn page(cx: &PageContext) -> Result<Content> {
+    let scope = focused(cx, cx.scope()?.best_first())?;
+    let query = SampleQuery::parse(&cx.params)?;
+    if cx.wanted.is_some() {
+        return download(cx, &scope, &query);
     }
-    let after = visit.params.get("after");
+    let after = cx.params.get("after");
     let list = scope.samples(&query, after, PAGE_SIZE, SHOWN_RUNS)?;
 
     let sorts = [
@@ -45,28 +45,28 @@ pub fn page(visit: &Visit) -> Result<Content> {
     let own = [
         Control::Search,
         Control::select(
-            visit,
+            cx,
             "sort",
             "Sort",
             "By the mean over the runs, or by the distance between them.",
             sorts.map(|(sort, label)| (sort.key(), label)),
         ),
-        Control::select(visit, "status", "Status", "Samples that have this status in any of the runs.", statuses),
+        Control::select(cx, "status", "Status", "Samples that have this status in any of the runs.", statuses),
     ];
     let start = after.and_then(|after| after.parse().ok()).unwrap_or(0);
-    let body = table(visit, &scope, &query, &list, "Samples").show_with(visit, pager(visit, &list, start));
-    Ok(Content::new("Samples", finding(&scope, &query, &list), Control::of_runs(visit, own), body))
+    let body = table(cx, &scope, &query, &list, "Samples").show_with(cx, pager(cx, &list, start));
+    Ok(Content::new("Samples", finding(&scope, &query, &list), Control::of_runs(cx, own), body))
 }
 
 /// It holds the whole list, not a page of it.
-fn download(visit: &Visit, scope: &Scope, query: &SampleQuery) -> Result<Content> {
+fn download(cx: &PageContext, scope: &Scope, query: &SampleQuery) -> Result<Content> {
     // A column that is empty in one part may not be so in the next.
     let part = |list: SampleList| {
-        let table = with_every_column(visit, scope, query, &list, "Samples");
+        let table = with_every_column(cx, scope, query, &list, "Samples");
         if list.samples.len() == list.total { table.without_empty_columns() } else { table }
     };
     let mut parts = scope.samples_in_parts(query, ROWS_AT_ONCE, SHOWN_RUNS)?.map(part);
-    let body = parts.next().map(|first| first.show_before(&mut parts, visit, ().into_any()));
+    let body = parts.next().map(|first| first.show_before(&mut parts, cx, ().into_any()));
     Ok(Content::new("Samples", String::new(), Vec::new(), body))
 }
 
@@ -96,26 +96,23 @@ pub fn per_sample(metric: Metric) -> Metric {
     if metric == Metric::MacroF1 { Metric::Accuracy } else { metric }
 }
 
-pub fn table(visit: &Visit, scope: &Scope, query: &SampleQuery, list: &SampleList, title: &str) -> Table {
-    with_every_column(visit, scope, query, list, title).without_empty_columns()
+pub fn table(cx: &PageContext, scope: &Scope, query: &SampleQuery, list: &SampleList, title: &str) -> Table {
+    with_every_column(cx, scope, query, list, title).without_empty_columns()
 }
 
-fn with_every_column(visit: &Visit, scope: &Scope, query: &SampleQuery, list: &SampleList, title: &str) -> Table {
+fn with_every_column(cx: &PageContext, scope: &Scope, query: &SampleQuery, list: &SampleList, title: &str) -> Table {
     let runs: Vec<_> = scope.runs().take(SHOWN_RUNS).collect();
     // The diff page steps through this very list, so its links say how to make it again.
-    let mut to_diff = visit.view.params();
-    to_diff.extend(visit.params.only(&SampleQuery::keys().chain(["focus"]).collect::<Vec<_>>()).iter());
-    let among = match (visit.below.strip_prefix("runs/"), &visit.view.runs[..]) {
-        (Some(run), _) if !visit.view.common => vec![run.to_owned()],
+    let mut to_diff = cx.view.params();
+    to_diff.extend(cx.params.only(&SampleQuery::keys().chain(["focus"]).collect::<Vec<_>>()).iter());
+    let among = match (cx.below.strip_prefix("runs/"), &cx.view.runs[..]) {
+        (Some(run), _) if !cx.view.common => vec![run.to_owned()],
         (_, []) => vec!["all".to_owned()],
         (_, runs) => runs.to_vec(),
     };
     let to_diff = if among.len() == 1 && among[0] != "all" { to_diff } else { to_diff.with_all("among", among) };
     let diff = |sample: &str, runs: &[&str]| {
-        visit.at(
-            Page::Diff.key(),
-            &Params::with_all(to_diff.clone(), "run", runs.iter().copied()).with("sample", sample),
-        )
+        cx.at(Page::Diff.key(), &Params::with_all(to_diff.clone(), "run", runs.iter().copied()).with("sample", sample))
     };
     let side_by_side: Vec<_> = runs
         .iter()
@@ -124,7 +121,7 @@ fn with_every_column(visit: &Visit, scope: &Scope, query: &SampleQuery, list: &S
         .collect();
 
     let row = |sample: &ListedSample| {
-        let link = |runs: &[&str]| visit.wanted.is_none().then(|| diff(&sample.id, runs));
+        let link = |runs: &[&str]| cx.wanted.is_none().then(|| diff(&sample.id, runs));
         let score = |Outcome { run, status, scores }: &Outcome| {
             let score = scores.as_ref().map(|scores| scores[&scope.metric]);
             let cell = match status {
@@ -157,9 +154,9 @@ fn with_every_column(visit: &Visit, scope: &Scope, query: &SampleQuery, list: &S
         .rows(list.samples.iter().map(row))
 }
 
-fn pager(visit: &Visit, list: &SampleList, start: usize) -> Option<AnyView> {
+fn pager(cx: &PageContext, list: &SampleList, start: usize) -> Option<AnyView> {
     let button = |after: String, label: &'static str, key: &'static str| {
-        view! { <a class="button" href=visit.here(&[("after", &after)]) data-key=key>{label}</a> }
+        view! { <a class="button" href=cx.here(&[("after", &after)]) data-key=key>{label}</a> }
     };
     let previous = (start > 0).then(|| {
         button(
@@ -171,9 +168,9 @@ fn pager(visit: &Visit, list: &SampleList, start: usize) -> Option<AnyView> {
     let next = list.next.clone().map(|after| button(after, "Next", "]"));
     let place = format!(
         "{} to {} of {}",
-        grouped(start.saturating_add(1)),
-        grouped(start.saturating_add(list.samples.len())),
-        grouped(list.total)
+        with_commas(start.saturating_add(1)),
+        with_commas(start.saturating_add(list.samples.len())),
+        with_commas(list.total)
     );
     (previous.is_some() || next.is_some())
         .then(|| view! { <footer><span class="mr-auto text-muted">{place}</span>{previous}{next}</footer> }.into_any())

@@ -10,7 +10,7 @@ use leptos::prelude::*;
 use crate::{
     Document,
     components::{Card, post_button},
-    words::{moment, shown},
+    words::{moment, sanitize},
 };
 
 /// `made` has an absolute address.
@@ -51,12 +51,12 @@ fn entry(board: &Board, share: &Share) -> AnyView {
     view! {
         <article class="note">
             <header>
-                <a href=urls.path(&format!("/s/{}", share.link))>{shown(share.benchmark.as_deref().unwrap_or("A deleted benchmark"))}</a>
+                <a href=urls.path(&format!("/s/{}", share.link))>{sanitize(share.benchmark.as_deref().unwrap_or("A deleted benchmark"))}</a>
                 <span class="text-muted">{format!("made {}", moment(&share.created))}</span>
                 <span class="badge">{state}</span>
                 <div class="ml-auto">{revoke}</div>
             </header>
-            <p>{shown(&share.runs.join(", "))}</p>
+            <p>{sanitize(&share.runs.join(", "))}</p>
         </article>
     }
     .into_any()

@@ -11,8 +11,8 @@ use super::{Content, chart_caption, charted, dodge, highest, run_cell, verdict};
 use crate::{
     charts::{Axis, Chart, Mark, Plot, Series, Size, Style},
     components::{Card, Control},
+    context::PageContext,
     table::{Cell, Table},
-    visit::Visit,
     words,
 };
 
@@ -21,17 +21,17 @@ const TITLE: &str = "Shift";
 const ADVICE: &str =
     "Give each sample a \"split\" key, such as in_distribution or shift, or import the parts with --split NAME=PATH.";
 
-pub fn page(visit: &Visit) -> Result<Content> {
-    let scope = visit.scope()?.in_its_metric().best_first();
+pub fn page(cx: &PageContext) -> Result<Content> {
+    let scope = cx.scope()?.in_its_metric().best_first();
     let shift = scope.shift()?;
-    let splits = visit.benchmark.choices(usize::MAX)?.remove(&Filter::Split).unwrap_or_default();
+    let splits = cx.benchmark.choices(usize::MAX)?.remove(&Filter::Split).unwrap_or_default();
     let options = splits.iter().map(|split| (split.clone(), split.clone())).collect();
     let chosen = shift.reference.clone().unwrap_or_default();
     let help = "The split that the others are compared with.";
     let reference =
         (splits.len() > 1).then_some(Control::Select { name: "reference", label: "Reference", help, options, chosen });
-    let controls = Control::with_baselines(visit, reference);
-    let Some(plot) = plot(visit, &scope, &shift, Size::Full) else {
+    let controls = Control::with_baselines(cx, reference);
+    let Some(plot) = plot(cx, &scope, &shift, Size::Full) else {
         return Ok(match splits.len() {
             0 | 1 => Content::unsupported(
                 TITLE,
@@ -48,7 +48,7 @@ pub fn page(visit: &Visit) -> Result<Content> {
         });
     };
     let caption = chart_caption(
-        visit,
+        cx,
         "Each line runs from the reference to one split. Whiskers are 95% intervals.",
         shift.runs.len(),
     );
@@ -63,9 +63,9 @@ pub fn page(visit: &Visit) -> Result<Content> {
         .filter(|one| one.n > 0)
         .min_by_key(|one| one.clusters);
     let body = view! {
-        {thinnest.and_then(verdict::few_clusters).map(|caveat| caveat.show(visit))}
-        {plot.show(visit, "shift", &format!("{} in and out of distribution", scope.metric.label()), &caption, None)}
-        {table(visit, &shift, scope.metric).show(visit)}
+        {thinnest.and_then(verdict::few_clusters).map(|caveat| caveat.show(cx))}
+        {plot.show(cx, "shift", &format!("{} in and out of distribution", scope.metric.label()), &caption, None)}
+        {table(cx, &shift, scope.metric).show(cx)}
     };
     Ok(Content::new(TITLE, finding(&shift, scope.metric), controls, body))
 }
@@ -104,7 +104,7 @@ fn finding(shift: &Shift, metric: Metric) -> String {
 }
 
 /// One pair of columns for each split but the reference. `None` if there is no such split.
-pub fn plot(visit: &Visit, scope: &Scope, shift: &Shift, size: Size) -> Option<Plot> {
+pub fn plot(cx: &PageContext, scope: &Scope, shift: &Shift, size: Size) -> Option<Plot> {
     let runs = charted(&shift.runs, &shift.baselines);
     let (reference, others) =
         runs.first()?.splits.split_first().filter(|(first, others)| first.gap.is_none() && !others.is_empty())?;
@@ -114,20 +114,20 @@ pub fn plot(visit: &Visit, scope: &Scope, shift: &Shift, size: Size) -> Option<P
         let mark = |x: usize, key: &str| {
             let estimate = &run.splits.iter().find(|split| split.key == key)?.metrics[&scope.metric];
             let x = x as f64 + dodge(index, runs.len(), 0.035 * (runs.len() * others.len()).min(10) as f64);
-            Mark::of(x, estimate, format!("{} on {key}", run.run.name), visit.samples_of(&run.run, &[("split", key)]))
+            Mark::of(x, estimate, format!("{} on {key}", run.run.name), cx.samples_of(&run.run, &[("split", key)]))
         };
         for (pair, other) in others.iter().enumerate() {
             let marks = mark(2 * pair, &reference.key).into_iter().chain(mark(2 * pair + 1, &other.key)).collect();
             series.push(Series { run: Some(run.run.clone()), marks });
         }
     }
-    let names = others.iter().flat_map(|other| [&reference.key, &other.key]).map(|key| words::shown(key));
+    let names = others.iter().flat_map(|other| [&reference.key, &other.key]).map(|key| words::sanitize(key));
     let names = names.map(|key| if size == Size::Small { key.replacen('_', "\n", 1) } else { key });
-    let y = Axis::of_scores(visit.metric_label(scope.metric), &series);
+    let y = Axis::of_scores(cx.metric_label(scope.metric), &series);
     Some(Plot { size, style: Style::Lines, x: Axis::of_names("Split", names), y, series })
 }
 
-fn table(visit: &Visit, shift: &Shift, metric: Metric) -> Table {
+fn table(cx: &PageContext, shift: &Shift, metric: Metric) -> Table {
     let splits = &shift.runs[0].splits;
     let mut table = Table::new("shift", "By split")
         .captioned("The gap is the split minus the reference, with their samples clustered together. Retention is the split over the reference.")
@@ -140,11 +140,11 @@ fn table(visit: &Visit, shift: &Shift, metric: Metric) -> Table {
         }
     }
     let row = |run: &RunShift| {
-        let mut cells = vec![run_cell(visit, &run.run)];
+        let mut cells = vec![run_cell(cx, &run.run)];
         for header in splits {
             let split = run.splits.iter().find(|split| split.key == header.key);
             let nothing = || Cell::number(None, words::score);
-            let link = visit.samples_of(&run.run, &[("split", &header.key)]);
+            let link = cx.samples_of(&run.run, &[("split", &header.key)]);
             cells.push(split.map_or_else(nothing, |split| Cell::score_with_n(split.metrics[&metric]).link(link)));
             if header.gap.is_some() {
                 cells.push(

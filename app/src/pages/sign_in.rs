@@ -7,14 +7,14 @@ use leptos::prelude::*;
 use crate::{
     Document,
     components::{Notice, Tone, hidden_fields},
-    words::shown,
+    words::sanitize,
 };
 
 /// `back` is the address to go to afterwards, and `refusal` says why the last attempt failed.
 pub fn sign_in(urls: &Urls, back: &str, refusal: Option<&str>) -> Document {
     let finding = "Paste a token to stay signed in on this browser for 30 days.";
     let refusal =
-        refusal.map(shown).map(|text| view! { <div role="alert"><Notice tone=Tone::Error>{text}</Notice></div> });
+        refusal.map(sanitize).map(|text| view! { <div role="alert"><Notice tone=Tone::Error>{text}</Notice></div> });
     let form = view! {
         <form id="sign-in" class="mt-6 grid gap-3" method="post" action=urls.path("/sign-in")>
             {refusal.into_any()}

@@ -4,27 +4,27 @@ use cascadeboard_board::{
     Result, Scope,
     questions::{Slice, SliceBy, Slices},
 };
-use cascadeboard_model::{Metric, grouped};
+use cascadeboard_model::{Metric, with_commas};
 use leptos::prelude::*;
 
 use super::{Content, ENOUGH, chart_caption, charted, dodge, foremost, highest};
 use crate::{
     charts::{Axis, Chart, Mark, Plot, Series, Size, Style},
     components::Control,
+    context::PageContext,
     table::{Cell, Look, Table},
-    visit::Visit,
     words,
 };
 
 const MOST_BARS: usize = 72;
 
-pub fn page(visit: &Visit) -> Result<Content> {
-    let all = visit.scope()?.in_its_metric().best_first();
+pub fn page(cx: &PageContext) -> Result<Content> {
+    let all = cx.scope()?.in_its_metric().best_first();
     // A file has room for a column for every run.
-    let scope = if visit.wanted.as_deref() == Some("slices.csv") { all.clone() } else { foremost(&all) };
+    let scope = if cx.wanted.as_deref() == Some("slices.csv") { all.clone() } else { foremost(&all) };
     let mut offered: Vec<_> = scope.slicings().into_iter().filter(|by| *by != SliceBy::Tier).collect();
     offered.sort_by_key(|by| !matches!(by, SliceBy::Tag(_)) as u8 + u8::from(by.to_string() != "tool"));
-    let Some(by) = visit.params.get("by").map(|by| scope.slicing(by)).transpose()?.or(offered.first().cloned()) else {
+    let Some(by) = cx.params.get("by").map(|by| scope.slicing(by)).transpose()?.or(offered.first().cloned()) else {
         let advice = "Give the samples \"tags\", a \"world\" or an \"action\" with a tool.";
         return Ok(Content::unsupported(
             "Slices",
@@ -34,16 +34,16 @@ pub fn page(visit: &Visit) -> Result<Content> {
         ));
     };
     let options = offered.iter().map(|by| (by.to_string(), by.to_string().replace("tag:", "tag: ")));
-    let controls = Control::with_baselines(visit, [Control::select(visit, "by", "Slice by", "", options)]);
+    let controls = Control::with_baselines(cx, [Control::select(cx, "by", "Slice by", "", options)]);
     let slices = scope.slices(&by)?;
     let noun = by.to_string().replace("tag:", "");
     let bar_count = slices.runs[0].slices.len() * charted(&slices.runs, &slices.baselines).len();
-    let plot = bars(visit, &scope, &by, &slices, Size::Full, &noun, |slice| words::shown(&slice.key));
+    let plot = bars(cx, &scope, &by, &slices, Size::Full, &noun, |slice| words::sanitize(&slice.key));
     let plot = plot.filter(|_| bar_count <= MOST_BARS && slices.runs[0].slices.len() <= 12);
     let title = format!("{} by {noun}", scope.metric.label());
     let body = view! {
-        {plot.map(|plot| plot.show(visit, "slices", &title, "Whiskers are 95% intervals.", None))}
-        {table(visit, &by, &slices, scope.metric, &noun).captioned(chart_caption(visit, "A stronger colour is a higher score.", all.runs().len())).show(visit)}
+        {plot.map(|plot| plot.show(cx, "slices", &title, "Whiskers are 95% intervals.", None))}
+        {table(cx, &by, &slices, scope.metric, &noun).captioned(chart_caption(cx, "A stronger colour is a higher score.", all.runs().len())).show(cx)}
     };
     Ok(Content::new("Slices", finding(&slices, scope.metric, &noun), controls, body))
 }
@@ -69,7 +69,7 @@ fn finding(slices: &Slices, metric: Metric, noun: &str) -> String {
 
 /// Grouped bars. `None` if there are no slices.
 pub fn bars(
-    visit: &Visit,
+    cx: &PageContext,
     scope: &Scope,
     by: &SliceBy,
     slices: &Slices,
@@ -88,16 +88,16 @@ pub fn bars(
             let (key, value) = by.param(&slice.key);
             let subject =
                 format!("{}, {key} {value}{}", run.run.name, if slices.inferred { " (inferred)" } else { "" });
-            Mark::of(x, &slice.metrics[&scope.metric], subject, visit.samples_of(&run.run, &[(key, &value)]))
+            Mark::of(x, &slice.metrics[&scope.metric], subject, cx.samples_of(&run.run, &[(key, &value)]))
         };
         series.push(Series { run: Some(run.run.clone()), marks: run.slices.iter().filter_map(mark).collect() });
     }
     let (x, y) =
-        (Axis::of_names(axis, places.iter().map(name)), Axis::of_scores(visit.metric_label(scope.metric), &series));
+        (Axis::of_names(axis, places.iter().map(name)), Axis::of_scores(cx.metric_label(scope.metric), &series));
     Some(Plot { size, style: Style::Bars(group_width / runs.len() as f64), x, y, series })
 }
 
-fn table(visit: &Visit, by: &SliceBy, slices: &Slices, metric: Metric, noun: &str) -> Table {
+fn table(cx: &PageContext, by: &SliceBy, slices: &Slices, metric: Metric, noun: &str) -> Table {
     let runs: Vec<_> = slices.runs.iter().chain(&slices.baselines).collect();
     let row = |(place, header): (usize, &Slice)| {
         let (key, value) = by.param(&header.key);
@@ -111,9 +111,9 @@ fn table(visit: &Visit, by: &SliceBy, slices: &Slices, metric: Metric, noun: &st
                 .map(|slice| slice.metrics[&metric])
             {
                 Some(estimate) => Cell::score(estimate)
-                    .note((estimate.n != header.metrics[&metric].n).then(|| format!("n = {}", grouped(estimate.n))))
+                    .note((estimate.n != header.metrics[&metric].n).then(|| format!("n = {}", with_commas(estimate.n))))
                     .look(Look::Heat(estimate.mean.unwrap_or_default()))
-                    .link(visit.samples_of(&run.run, &[(key, &value)])),
+                    .link(cx.samples_of(&run.run, &[(key, &value)])),
                 None => Cell::number(None, words::score),
             }
         });

@@ -11,8 +11,8 @@ use super::{Content, chart_caption, highest, run_cell, slices};
 use crate::{
     charts::{Chart, Plot, Size},
     components::{Control, Notice},
+    context::PageContext,
     table::{Cell, Table},
-    visit::Visit,
     words,
 };
 
@@ -20,12 +20,12 @@ fn tier_of(slice: &Slice) -> Tier {
     Tier::parse("tier", &slice.key).unwrap_or(Tier::Schema)
 }
 
-pub fn page(visit: &Visit) -> Result<Content> {
-    let scope = visit.scope()?.in_its_metric().best_first();
+pub fn page(cx: &PageContext) -> Result<Content> {
+    let scope = cx.scope()?.in_its_metric().best_first();
     let tiers = scope.slices(&SliceBy::Tier)?;
     let (title, controls) =
-        (if tiers.inferred { "Tiers (inferred)" } else { "Tiers" }, Control::with_baselines(visit, []));
-    let Some(plot) = plot(visit, &scope, &tiers, Size::Full) else {
+        (if tiers.inferred { "Tiers (inferred)" } else { "Tiers" }, Control::with_baselines(cx, []));
+    let Some(plot) = plot(cx, &scope, &tiers, Size::Full) else {
         let advice = "Widen the view, or give the benchmark's changes a \"tier\" key: 1, 2 or 3.";
         return Ok(Content::unsupported(
             title,
@@ -42,12 +42,12 @@ pub fn page(visit: &Visit) -> Result<Content> {
         }
     });
     let caption = chart_caption(
-        visit,
+        cx,
         "Each bar is the mean over the samples that have that tier. Whiskers are 95% intervals.",
         tiers.runs.len(),
     );
     let chart_title = format!("{} by {}tier", scope.metric.label(), if tiers.inferred { "inferred " } else { "" });
-    let body = view! { {inferred}{plot.show(visit, "tiers", &chart_title, &caption, None)}{table(visit, &tiers, scope.metric).show(visit)} };
+    let body = view! { {inferred}{plot.show(cx, "tiers", &chart_title, &caption, None)}{table(cx, &tiers, scope.metric).show(cx)} };
     Ok(Content::new(title, finding(&tiers, scope.metric), controls, body))
 }
 
@@ -71,7 +71,7 @@ fn finding(tiers: &Slices, metric: Metric) -> String {
     format!("{who} ranges from {} {} to {}.", metric.label(), within(strongest), within(weakest))
 }
 
-pub fn plot(visit: &Visit, scope: &Scope, tiers: &Slices, size: Size) -> Option<Plot> {
+pub fn plot(cx: &PageContext, scope: &Scope, tiers: &Slices, size: Size) -> Option<Plot> {
     let name = |slice: &Slice| {
         let label = tier_of(slice).label();
         format!(
@@ -80,18 +80,10 @@ pub fn plot(visit: &Visit, scope: &Scope, tiers: &Slices, size: Size) -> Option<
             if size == Size::Small { label.split('-').next().unwrap_or(label) } else { label }
         )
     };
-    slices::bars(
-        visit,
-        scope,
-        &SliceBy::Tier,
-        tiers,
-        size,
-        if tiers.inferred { "Tier (inferred)" } else { "Tier" },
-        name,
-    )
+    slices::bars(cx, scope, &SliceBy::Tier, tiers, size, if tiers.inferred { "Tier (inferred)" } else { "Tier" }, name)
 }
 
-fn table(visit: &Visit, tiers: &Slices, metric: Metric) -> Table {
+fn table(cx: &PageContext, tiers: &Slices, metric: Metric) -> Table {
     let caption = "Recall is the share of a tier's true changes that were predicted. It stands beside the score because a predicted change that never happened cannot be placed in a tier with certainty.";
     let mut table = Table::new("tiers", "By tier").captioned(caption).columns(["Run"]);
     let headers = &tiers.runs[0].slices;
@@ -104,11 +96,11 @@ fn table(visit: &Visit, tiers: &Slices, metric: Metric) -> Table {
         let cells = headers.iter().flat_map(|header| match run.slices.iter().find(|slice| slice.key == header.key) {
             None => [(); 2].map(|()| Cell::number(None, words::score)),
             Some(Slice { key, metrics, recall }) => [
-                Cell::score_with_n(metrics[&metric]).link(visit.samples_of(&run.run, &[("tier", key)])),
+                Cell::score_with_n(metrics[&metric]).link(cx.samples_of(&run.run, &[("tier", key)])),
                 Cell::number(recall.as_ref().and_then(|recall| recall[&metric].mean), words::score),
             ],
         });
-        [run_cell(visit, &run.run)].into_iter().chain(cells).collect::<Vec<_>>()
+        [run_cell(cx, &run.run)].into_iter().chain(cells).collect::<Vec<_>>()
     };
     table.rows(tiers.runs.iter().chain(&tiers.baselines).map(row))
 }

@@ -4,15 +4,15 @@ use cascadeboard_board::{
     Page, Result, RunRef, Scope,
     questions::{Coverage, Leaderboard, Standing},
 };
-use cascadeboard_model::{Keyword, Metric, OnFailure, count, grouped};
+use cascadeboard_model::{Keyword, Metric, OnFailure, count, with_commas};
 use cascadeboard_score::stats::{Cluster, Estimate};
 use leptos::prelude::*;
 
 use super::highest;
 use crate::{
     components::{Notice, Tone},
-    visit::{Medium, SHOWN_RUNS, Visit},
-    words::{self, listed, shown},
+    context::{Medium, PageContext, SHOWN_RUNS},
+    words::{self, listed, sanitize},
 };
 
 /// A run that failed on this share of its samples is called out.
@@ -30,7 +30,7 @@ pub fn finding(leaderboard: &Leaderboard) -> String {
         .into();
     };
     let (name, metric, estimate) =
-        (shown(&leader.run.name), leaderboard.metric.label(), leader.metrics[&leaderboard.metric]);
+        (sanitize(&leader.run.name), leaderboard.metric.label(), leader.metrics[&leaderboard.metric]);
     let score = words::score(estimate.mean);
     let unbeaten: Vec<_> = ranked.iter().filter(|run| run.rank_range.is_some_and(|[best, _]| best == 1)).collect();
     let mean = |run: &&Standing| run.metrics[&leaderboard.metric].mean;
@@ -45,7 +45,7 @@ pub fn finding(leaderboard: &Leaderboard) -> String {
         {
             format!(
                 "With failed calls left out the runs are scored on different samples, so the rank says nothing. On its own samples {} is highest, with {metric} {}.",
-                shown(&top.run.name),
+                sanitize(&top.run.name),
                 words::score(Some(score))
             )
         }
@@ -83,18 +83,18 @@ impl Caveat {
         Self { text: text.into(), link: None }
     }
 
-    pub fn show(self, visit: &Visit) -> AnyView {
-        let link = self.link.and_then(|(label, href)| visit.on_site(|| visit.link(href, label)));
-        view! { <Notice tone=Tone::Warning>{shown(&self.text)}" "{link}</Notice> }.into_any()
+    pub fn show(self, cx: &PageContext) -> AnyView {
+        let link = self.link.and_then(|(label, href)| cx.on_site(|| cx.link(href, label)));
+        view! { <Notice tone=Tone::Warning>{sanitize(&self.text)}" "{link}</Notice> }.into_any()
     }
 }
 
-pub fn caveats(visit: &Visit, scope: &Scope, leaderboard: &Leaderboard) -> Result<Vec<Caveat>> {
+pub fn caveats(cx: &PageContext, scope: &Scope, leaderboard: &Leaderboard) -> Result<Vec<Caveat>> {
     let leader = leaderboard.runs.first().filter(|run| run.rank.is_some());
     let caveats = [
-        failures(visit, leaderboard.runs.iter().map(|run| (&run.run, run.coverage))),
-        leader.map(|leader| lookup(visit, scope, leader)).transpose()?.flatten(),
-        unranked(visit, leaderboard),
+        failures(cx, leaderboard.runs.iter().map(|run| (&run.run, run.coverage))),
+        leader.map(|leader| lookup(cx, scope, leader)).transpose()?.flatten(),
+        unranked(cx, leaderboard),
         leader.and_then(|leader| few_clusters(&leader.metrics[&leaderboard.metric])),
         of_the_metric(scope),
     ];
@@ -112,7 +112,7 @@ pub fn of_the_metric(scope: &Scope) -> Option<Caveat> {
     }
 }
 
-pub fn failures<'a>(visit: &Visit, runs: impl IntoIterator<Item = (&'a RunRef, Coverage)>) -> Option<Caveat> {
+pub fn failures<'a>(cx: &PageContext, runs: impl IntoIterator<Item = (&'a RunRef, Coverage)>) -> Option<Caveat> {
     let tried = |coverage: &Coverage| coverage.answered + coverage.failed;
     let fails_often =
         |(_, coverage): &(_, Coverage)| words::share(coverage.failed, tried(coverage)) >= Some(MANY_FAILURES);
@@ -120,7 +120,12 @@ pub fn failures<'a>(visit: &Visit, runs: impl IntoIterator<Item = (&'a RunRef, C
     let who = match &failing[..] {
         [] => return None,
         [(run, coverage)] => {
-            format!("{} failed on {} of its {}.", run.name, grouped(coverage.failed), count(tried(coverage), "sample"))
+            format!(
+                "{} failed on {} of its {}.",
+                run.name,
+                with_commas(coverage.failed),
+                count(tried(coverage), "sample")
+            )
         }
         _ => format!(
             "{} each failed on a tenth of their samples or more.",
@@ -128,22 +133,22 @@ pub fn failures<'a>(visit: &Visit, runs: impl IntoIterator<Item = (&'a RunRef, C
         ),
     };
     // Only a ranking needs the samples narrowed: a comparison is over those scored in both anyway.
-    let common = if visit.below == Page::Leaderboard.key() { "true" } else { "" };
-    let answered_only = ("See answered samples only", visit.here(&[("failed", "skip"), ("common", common)]));
-    let (effect, link) = match visit.view.failed {
+    let common = if cx.below == Page::Leaderboard.key() { "true" } else { "" };
+    let answered_only = ("See answered samples only", cx.here(&[("failed", "skip"), ("common", common)]));
+    let (effect, link) = match cx.view.failed {
         OnFailure::Zero => ("Each failure scores 0.", answered_only),
         OnFailure::Empty => ("Each failure counts as an empty answer.", answered_only),
         OnFailure::Skip => (
             "Failures are left out, which can flatter a run.",
-            ("Score them 0", visit.here(&[("failed", ""), ("common", "")])),
+            ("Score them 0", cx.here(&[("failed", ""), ("common", "")])),
         ),
     };
     Some(Caveat { text: format!("{who} {effect}"), link: Some(link) })
 }
 
-fn lookup(visit: &Visit, scope: &Scope, leader: &Standing) -> Result<Option<Caveat>> {
-    if visit.medium == Medium::Site && visit.wanted.is_none() && !visit.view.baselines && !scope.lookup_is_at_hand() {
-        visit.is_unfinished.set(true);
+fn lookup(cx: &PageContext, scope: &Scope, leader: &Standing) -> Result<Option<Caveat>> {
+    if cx.medium == Medium::Site && cx.wanted.is_none() && !cx.view.baselines && !scope.lookup_is_at_hand() {
+        cx.is_unfinished.set(true);
         return Ok(Some(Caveat::plain("Whether the best run beats a plain lookup is still being worked out.")));
     }
     let Some((lookup, lead)) = scope.against_lookup(&leader.run.id)? else { return Ok(None) };
@@ -158,18 +163,18 @@ fn lookup(visit: &Visit, scope: &Scope, leader: &Standing) -> Result<Option<Cave
     );
     Ok(Some(Caveat {
         text,
-        link: (!visit.view.baselines).then(|| ("Show the reference lines", visit.here(&[("baselines", "true")]))),
+        link: (!cx.view.baselines).then(|| ("Show the reference lines", cx.here(&[("baselines", "true")]))),
     }))
 }
 
-fn unranked(visit: &Visit, leaderboard: &Leaderboard) -> Option<Caveat> {
+fn unranked(cx: &PageContext, leaderboard: &Leaderboard) -> Option<Caveat> {
     let names: Vec<_> = leaderboard.runs.iter().filter(|run| run.rank.is_none()).map(|run| &run.run.name).collect();
     if names.is_empty() || names.len() == leaderboard.runs.len() {
         return None;
     }
     let text =
         format!("Only runs scored on the very same samples are ranked together, which leaves out {}.", listed(names));
-    Some(Caveat { text, link: Some(("Rank all on their common samples", visit.here(&[("common", "true")]))) })
+    Some(Caveat { text, link: Some(("Rank all on their common samples", cx.here(&[("common", "true")]))) })
 }
 
 pub fn few_clusters(estimate: &Estimate) -> Option<Caveat> {

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use super::{Cell, Column, Look, Table, TextFormat, Value, markdown_text};
 use crate::{
     components::{Card, post_button, run_name, term},
-    visit::{Medium, Visit},
+    context::{Medium, PageContext},
     words,
 };
 
@@ -15,24 +15,24 @@ use crate::{
 const LONGEST_AT_FULL_HEIGHT: usize = 30;
 
 impl Table {
-    pub(crate) fn show(self, visit: &Visit) -> AnyView {
-        self.show_with(visit, ())
+    pub(crate) fn show(self, cx: &PageContext) -> AnyView {
+        self.show_with(cx, ())
     }
 
     /// `footer` goes below the rows.
-    pub(crate) fn show_with(self, visit: &Visit, footer: impl IntoAny) -> AnyView {
-        self.show_before(&mut std::iter::empty(), visit, footer.into_any())
+    pub(crate) fn show_with(self, cx: &PageContext, footer: impl IntoAny) -> AnyView {
+        self.show_before(&mut std::iter::empty(), cx, footer.into_any())
     }
 
     /// A download goes on with the rows of `rest`, which are made and dropped a table at a time.
     pub(crate) fn show_before(
         mut self,
         rest: &mut dyn Iterator<Item = Self>,
-        visit: &Visit,
+        cx: &PageContext,
         footer: AnyView,
     ) -> AnyView {
-        self.simulated = visit.is_simulated();
-        let order = visit.params.get("order").filter(|_| !self.fixed_order);
+        self.simulated = cx.is_simulated();
+        let order = cx.params.get("order").filter(|_| !self.fixed_order);
         let sorted = (0..self.columns.len()).find_map(|column| {
             [false, true].into_iter().find(|&down| order == Some(&self.order(column, down))).map(|down| (column, down))
         });
@@ -41,17 +41,17 @@ impl Table {
         }
         // Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
         let with_mark = |csv: String| if csv.is_ascii() { csv } else { format!("\u{feff}{csv}") };
-        let csv = visit.offer(format!("{}.csv", self.name), TextFormat::Csv.media_type(), || {
+        let csv = cx.offer(format!("{}.csv", self.name), TextFormat::Csv.media_type(), || {
             with_mark(self.to_csv_with(&mut *rest))
         });
-        let markdown = visit.offer(format!("{}.md", self.name), TextFormat::Table.media_type(), || {
+        let markdown = cx.offer(format!("{}.md", self.name), TextFormat::Table.media_type(), || {
             format!(
                 "{}\n{}\n",
                 self.to_markdown_with(rest),
-                markdown_text(&format!("{}. {}", self.title, visit.view_in_words()))
+                markdown_text(&format!("{}. {}", self.title, cx.view_in_words()))
             )
         });
-        let actions = visit.on_site(|| {
+        let actions = cx.on_site(|| {
             view! {
                 <a href=markdown data-copy="Markdown" title="Copy this table as Markdown">"Markdown"</a>
                 <a href=csv title="Download this table as CSV">"CSV"</a>
@@ -59,7 +59,7 @@ impl Table {
             .into_any()
         });
         // The page is thrown away when a file is wanted, and the file may have far more rows than a page.
-        let grid = visit.wanted.is_none().then(|| self.grid(Some(visit), sorted));
+        let grid = cx.wanted.is_none().then(|| self.grid(Some(cx), sorted));
         view! {
             <Card id=self.name title=self.title caption=self.caption actions=actions>
                 {grid}
@@ -75,7 +75,7 @@ impl Table {
     }
 
     /// The rows alone. Without a visit the headers do not sort.
-    pub(crate) fn grid(&self, visit: Option<&Visit>, sorted: Option<(usize, bool)>) -> AnyView {
+    pub(crate) fn grid(&self, cx: Option<&PageContext>, sorted: Option<(usize, bool)>) -> AnyView {
         if self.rows.is_empty() {
             return view! { <p class="px-4 py-3 text-muted">"None."</p> }.into_any();
         }
@@ -83,22 +83,22 @@ impl Table {
         let headers = self.columns.iter().enumerate().map(|(index, column)| {
             let direction = sorted.filter(|(by, _)| *by == index).map(|(_, descending)| descending);
             let order = self.order(index, direction.map_or(numeric[index], |descending| !descending));
-            let sorting = visit.filter(|_| !self.fixed_order && self.rows.len() > 1);
+            let sorting = cx.filter(|_| !self.fixed_order && self.rows.len() > 1);
             let label = header(column);
             let label = match sorting {
-                Some(visit) => visit.link(format!("{}#{}", visit.here(&[("order", &order)]), self.name), label),
+                Some(cx) => cx.link(format!("{}#{}", cx.here(&[("order", &order)]), self.name), label),
                 None => label,
             };
             let direction = direction.map(|descending| if descending { "descending" } else { "ascending" });
             view! { <th scope="col" class=numeric[index].then_some("figure") aria-sort=direction>{label}</th> }
         });
         let row = |cells: &Vec<Cell>| {
-            let cells = cells.iter().zip(&numeric).map(|(cell, &numeric)| cell.show(visit, numeric));
+            let cells = cells.iter().zip(&numeric).map(|(cell, &numeric)| cell.show(cx, numeric));
             view! { <tr>{cells.collect::<Vec<_>>()}</tr> }
         };
         let is_long = self.rows.len() > LONGEST_AT_FULL_HEIGHT
             && !self.fixed_order
-            && visit.is_none_or(|visit| visit.medium == Medium::Site);
+            && cx.is_none_or(|cx| cx.medium == Medium::Site);
         let length = is_long.then(|| view! { <footer class="text-muted print:hidden">{format!("The table scrolls through {}.", count(self.rows.len(), "row"))}</footer> });
         view! {
             <div class=if is_long { "overflow-x-auto scrolling" } else { "overflow-x-auto" } tabindex="0" role="group" aria-label=self.title.clone()>
@@ -117,12 +117,12 @@ fn header(column: &Column) -> AnyView {
     match (&column.run, &column.help) {
         (Some(run), _) => run_name(run),
         (None, Some(help)) => term(&column.label, help),
-        (None, None) => words::shown(&column.label).into_any(),
+        (None, None) => words::sanitize(&column.label).into_any(),
     }
 }
 
 impl Cell {
-    fn show(&self, visit: Option<&Visit>, numeric: bool) -> AnyView {
+    fn show(&self, cx: Option<&PageContext>, numeric: bool) -> AnyView {
         let (text, interval) = self.parts();
         let content = match &self.value {
             _ if let Some((label, action)) = self.action.clone() => post_button(label, action),
@@ -130,14 +130,14 @@ impl Cell {
             Value::Code(_) => view! { <code>{text}</code> }.into_any(),
             _ => text.into_any(),
         };
-        let content = match (visit, self.href.clone()) {
-            (Some(visit), href) => visit.link(href, content),
+        let content = match (cx, self.href.clone()) {
+            (Some(cx), href) => cx.link(href, content),
             (None, Some(href)) => view! { <a href=href>{content}</a> }.into_any(),
             (None, None) => content,
         };
         let note = interval
             .into_iter()
-            .chain(self.note.as_deref().map(words::shown))
+            .chain(self.note.as_deref().map(words::sanitize))
             .reduce(|all, more| format!("{all} · {more}"));
         let note = note.map(|note| view! { <small>{note}</small> });
         let look = match self.look {

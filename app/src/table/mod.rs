@@ -6,7 +6,7 @@ mod text;
 use std::cmp::Ordering;
 
 use cascadeboard_board::RunRef;
-use cascadeboard_model::grouped;
+use cascadeboard_model::with_commas;
 use cascadeboard_score::stats::Estimate;
 pub use text::{TextFormat, markdown_text};
 
@@ -167,7 +167,7 @@ impl Cell {
     }
 
     pub fn whole(number: Option<usize>) -> Self {
-        Self::number(number.map(|number| number as f64), |_| number.map_or(words::MISSING.into(), grouped))
+        Self::number(number.map(|number| number as f64), |_| number.map_or(words::MISSING.into(), with_commas))
     }
 
     pub fn count(count: usize) -> Self {
@@ -183,7 +183,7 @@ impl Cell {
     }
 
     pub fn score_with_n(estimate: Estimate) -> Self {
-        Self::score(estimate).note(format!("n = {}", grouped(estimate.n)))
+        Self::score(estimate).note(format!("n = {}", with_commas(estimate.n)))
     }
 
     /// Marked as better or worse where its interval leaves out 0.
@@ -226,8 +226,8 @@ impl Cell {
     /// The value as people read it, and its interval if it has one.
     fn parts(&self) -> (String, Option<String>) {
         match &self.value {
-            Value::Text(text) | Value::Code(text) | Value::Number { text, .. } => (words::shown(text), None),
-            Value::Run(run) => (words::shown(&run.name), run.ordinal.is_none().then(|| "reference line".into())),
+            Value::Text(text) | Value::Code(text) | Value::Number { text, .. } => (words::sanitize(text), None),
+            Value::Run(run) => (words::sanitize(&run.name), run.ordinal.is_none().then(|| "reference line".into())),
             Value::Score(score) => (words::score(score.mean), score.mean.map(|_| words::interval(score))),
             Value::Difference(gap) => (words::signed(gap.mean), gap.mean.map(|_| words::signed_interval(gap))),
         }

@@ -10,8 +10,8 @@ use tokio::runtime::Handle;
 
 use crate::{
     Error, ErrorKind, Result, Urls,
-    data::{Blocks, Data},
-    scope::Remembered,
+    data::{BenchmarkCache, Blocks},
+    scope::AnswerCache,
 };
 
 /// The store, for callers that block.
@@ -50,13 +50,18 @@ pub struct Benchmark {
     pub runs: Vec<RunRow>,
     pub(crate) notes: Vec<store::Note>,
     /// What derives from the samples. They never change, so this passes from one snapshot to the next.
-    pub(crate) data: Arc<Data>,
-    pub(crate) remembered: Remembered,
+    pub(crate) data: Arc<BenchmarkCache>,
+    pub(crate) remembered: AnswerCache,
 }
 
 impl Benchmark {
-    pub(crate) fn new(row: BenchmarkRow, runs: Vec<RunRow>, notes: Vec<store::Note>, data: Arc<Data>) -> Self {
-        Self { row, runs, notes, data, remembered: Remembered::default() }
+    pub(crate) fn new(
+        row: BenchmarkRow,
+        runs: Vec<RunRow>,
+        notes: Vec<store::Note>,
+        data: Arc<BenchmarkCache>,
+    ) -> Self {
+        Self { row, runs, notes, data, remembered: AnswerCache::default() }
     }
 
     /// By id, or else by name.
@@ -107,7 +112,7 @@ impl Board {
         let benchmarks = benchmarks.into_iter().map(|row| {
             let known = old.benchmarks.iter().find(|known| known.row.id == row.id).map(|known| known.data.clone());
             let blocks = || Blocks::stored(&self.database, &row.id, row.blocks);
-            let data = known.unwrap_or_else(|| Arc::new(Data::new(&row, blocks())));
+            let data = known.unwrap_or_else(|| Arc::new(BenchmarkCache::new(&row, blocks())));
             let runs = runs.iter().filter(|run| run.benchmark == row.id).cloned().collect();
             let notes = notes.iter().filter(|note| note.benchmark == row.id).cloned().collect();
             data.forget(deletions.iter().map(|deletion| deletion.id.as_str()));
@@ -167,6 +172,6 @@ impl Board {
             .slug
             .is_empty()
             .then(|| "figures that rest on it cannot be shown any more; the other runs are still there".into());
-        Some(Error::Said { kind: ErrorKind::Deleted, message, help })
+        Some(Error::Message { kind: ErrorKind::Deleted, message, help })
     }
 }

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use cascadeboard_formats::Fault;
-use cascadeboard_model::{InvalidName, UnknownValue, grouped};
+use cascadeboard_formats::LocatedError;
+use cascadeboard_model::{InvalidName, UnknownValue, with_commas};
 use cascadeboard_store as store;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -11,7 +11,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{message}")]
-    Said { kind: ErrorKind, message: String, help: Option<String> },
+    Message { kind: ErrorKind, message: String, help: Option<String> },
     #[error("{0}")]
     Refused(Box<Refusal>),
     #[error(transparent)]
@@ -35,15 +35,15 @@ pub enum ErrorKind {
 
 impl Error {
     pub fn invalid(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self::Said { kind: ErrorKind::Invalid, message: message.into(), help: Some(help.into()) }
+        Self::Message { kind: ErrorKind::Invalid, message: message.into(), help: Some(help.into()) }
     }
 
     pub fn not_found(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self::Said { kind: ErrorKind::NotFound, message: message.into(), help: Some(help.into()) }
+        Self::Message { kind: ErrorKind::NotFound, message: message.into(), help: Some(help.into()) }
     }
 
     pub fn internal(message: impl ToString) -> Self {
-        Self::Said { kind: ErrorKind::Internal, message: message.to_string(), help: None }
+        Self::Message { kind: ErrorKind::Internal, message: message.to_string(), help: None }
     }
 
     pub fn temporary_file(cause: std::io::Error) -> Self {
@@ -57,7 +57,7 @@ impl Error {
 
     pub fn kind(&self) -> ErrorKind {
         match self {
-            Self::Said { kind, .. } => *kind,
+            Self::Message { kind, .. } => *kind,
             Self::Refused(_) => ErrorKind::Invalid,
             Self::Store(store::Error::NameTaken { .. }) => ErrorKind::Conflict,
             Self::Store(store::Error::Gone(_)) => ErrorKind::Deleted,
@@ -71,7 +71,7 @@ impl Error {
 
     pub fn help(&self) -> Option<String> {
         match self {
-            Self::Said { help, .. } => help.clone(),
+            Self::Message { help, .. } => help.clone(),
             Self::Refused(refusal) => refusal.help(),
             Self::Store(error) => error.help().map(Into::into),
             Self::Output(_) => None,
@@ -91,8 +91,8 @@ impl From<InvalidName> for Error {
     }
 }
 
-impl From<Fault> for Error {
-    fn from(fault: Fault) -> Self {
+impl From<LocatedError> for Error {
+    fn from(fault: LocatedError) -> Self {
         Self::Refused(Box::new(Refusal { faults: vec![fault], total: 1, good: 0 }))
     }
 }
@@ -101,14 +101,14 @@ impl From<Fault> for Error {
 #[derive(Debug, Default)]
 pub struct Refusal {
     /// The first ten.
-    pub faults: Vec<Fault>,
+    pub faults: Vec<LocatedError>,
     pub total: usize,
     /// How many records `--skip-bad` would take.
     pub good: usize,
 }
 
 impl Refusal {
-    pub(crate) fn add(&mut self, fault: Fault) {
+    pub(crate) fn add(&mut self, fault: LocatedError) {
         self.total += 1;
         if self.faults.len() < 10 {
             self.faults.push(fault);
@@ -116,7 +116,7 @@ impl Refusal {
     }
 
     fn help(&self) -> Option<String> {
-        let skip = (self.good > 0).then(|| format!("pass --skip-bad to import the other {}", grouped(self.good)));
+        let skip = (self.good > 0).then(|| format!("pass --skip-bad to import the other {}", with_commas(self.good)));
         match (self.faults.iter().find_map(|fault| fault.help.clone()), skip) {
             (Some(mend), Some(skip)) if !mend.contains("--skip-bad") => Some(format!("{mend}, or {skip}")),
             (mend, skip) => mend.or(skip),
@@ -127,9 +127,9 @@ impl Refusal {
 /// One fault a line.
 impl fmt::Display for Refusal {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut lines: Vec<_> = self.faults.iter().map(Fault::to_string).collect();
+        let mut lines: Vec<_> = self.faults.iter().map(LocatedError::to_string).collect();
         if self.total > lines.len() {
-            lines.push(format!("and {} more", grouped(self.total - lines.len())));
+            lines.push(format!("and {} more", with_commas(self.total - lines.len())));
         }
         formatter.write_str(&lines.join("\n"))
     }

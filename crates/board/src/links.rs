@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cascadeboard_model::{Keyword, Params, View, quoted};
+use cascadeboard_model::{Keyword, Params, ViewQuery, quoted};
 use cascadeboard_store::{LinkRow, LinkTarget};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -31,7 +31,7 @@ pub struct ShortLink {
 impl Board {
     pub fn create_link(&self, benchmark: &Benchmark, link: &NewLink) -> Result<ShortLink> {
         let mut params = Urls::parse_query(link.query.trim_start_matches('?').as_bytes());
-        let view = View::parse(&params)?;
+        let view = ViewQuery::parse(&params)?;
         self.profile(view.profile_name())?;
         let id_of = |key: &str| self.run(benchmark, key).map(|run| run.id);
         let (page, mut subjects) = match link.page.strip_prefix("runs/") {
@@ -49,7 +49,7 @@ impl Board {
         let shown_only = page == Page::Diff.key();
         let pool = match params.all("among").map(String::from).collect::<Vec<_>>() {
             among if !shown_only || among.is_empty() => view,
-            among => View { runs: among.into_iter().filter(|run| run != "all").collect(), ..view },
+            among => ViewQuery { runs: among.into_iter().filter(|run| run != "all").collect(), ..view },
         };
         let mut runs: Vec<String> = self.chosen_runs(benchmark, &pool)?.into_iter().map(|run| run.id.clone()).collect();
         for subject in subjects {

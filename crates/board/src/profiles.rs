@@ -1,7 +1,7 @@
 //! The two built-in profiles, and those that users save.
 
-use cascadeboard_model::{Keyword, Params, UnknownValue, View, quoted};
-use cascadeboard_score::{BaseProfile, Lens, Profile};
+use cascadeboard_model::{Keyword, Params, UnknownValue, ViewQuery, quoted};
+use cascadeboard_score::{BaseProfile, CompiledProfile, Profile};
 use cascadeboard_store::ProfileRow;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -48,7 +48,7 @@ impl Benchmark {
         let raw = self.data.raw()?;
         let fields = raw.fields(&self.data)?;
         let is_idle = |pattern: &&String| {
-            let lens = Lens::ignoring(std::slice::from_ref(*pattern));
+            let lens = CompiledProfile::ignoring(std::slice::from_ref(*pattern));
             !(0..fields.names.len() as u32)
                 .map(|name| fields.name(name))
                 .any(|(table, field)| lens.ignores(table, field))
@@ -77,7 +77,7 @@ impl Board {
     /// The profile that `base` and `ignore` describe, or else the view's. Without `base` it has the base of the view's.
     pub fn trial_profile(&self, params: &Params) -> Result<Profile> {
         let (base, ignore) = (params.keyword("base")?, params.all("ignore").flat_map(patterns_in).collect::<Vec<_>>());
-        let current = self.profile(View::parse(params)?.profile_name())?;
+        let current = self.profile(ViewQuery::parse(params)?.profile_name())?;
         Ok(if base.is_none() && ignore.is_empty() {
             current
         } else {

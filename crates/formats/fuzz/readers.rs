@@ -7,7 +7,7 @@ use std::{fmt::Debug, io::Write};
 
 use cascadeboard_formats::*;
 
-type Reader<T> = fn(&Input, &Options) -> Result<Reading<T>, Fault>;
+type Reader<T> = fn(&Input, &Options) -> Result<Reading<T>, LocatedError>;
 
 fn records<T>(read: Reader<T>, content: &[u8], options: &Options) -> Vec<T> {
     let mut file = tempfile::NamedTempFile::new().unwrap();

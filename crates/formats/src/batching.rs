@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{BATCH_RECORDS, Batches, Fault, Pending, Place, Warnings, fault::Flaw, source::Meter};
+use crate::{BATCH_RECORDS, Batches, LocatedError, Pending, Place, Warnings, fault::ParseError, source::Meter};
 
 const BATCH_BYTES: usize = 2 << 20;
 
@@ -22,17 +22,17 @@ impl Piece {
 
 /// Why a piece makes no record. It is at the piece's place unless it has a place of its own.
 pub trait Placed {
-    fn or_at(self, place: Place) -> Fault;
+    fn or_at(self, place: Place) -> LocatedError;
 }
 
-impl Placed for Flaw {
-    fn or_at(self, place: Place) -> Fault {
+impl Placed for ParseError {
+    fn or_at(self, place: Place) -> LocatedError {
         self.at(place)
     }
 }
 
-impl Placed for Fault {
-    fn or_at(self, _: Place) -> Fault {
+impl Placed for LocatedError {
+    fn or_at(self, _: Place) -> LocatedError {
         self
     }
 }
@@ -40,7 +40,7 @@ impl Placed for Fault {
 /// An error among `pieces` comes after the batch of those before it, and ends the batches.
 pub fn in_batches<B: Send + 'static, T, E: Placed>(
     meter: &Meter,
-    pieces: impl Iterator<Item = Result<Piece<B>, Fault>> + Send + 'static,
+    pieces: impl Iterator<Item = Result<Piece<B>, LocatedError>> + Send + 'static,
     parse: impl Fn(B, &mut Warnings) -> Result<T, E> + Send + Sync + 'static,
 ) -> Batches<T> {
     let (meter, parse) = (meter.clone(), Arc::new(parse));
@@ -76,10 +76,10 @@ pub fn in_batches<B: Send + 'static, T, E: Placed>(
 /// The pieces of each part in turn. A part is opened only when it is reached.
 pub fn chained<P, I, T>(
     parts: Vec<P>,
-    mut open: impl FnMut(P) -> Result<I, Fault>,
-) -> impl Iterator<Item = Result<T, Fault>>
+    mut open: impl FnMut(P) -> Result<I, LocatedError>,
+) -> impl Iterator<Item = Result<T, LocatedError>>
 where
-    I: Iterator<Item = Result<T, Fault>>,
+    I: Iterator<Item = Result<T, LocatedError>>,
 {
     parts.into_iter().flat_map(move |part| {
         let (pieces, fault) = match open(part) {

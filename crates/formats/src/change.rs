@@ -3,7 +3,7 @@
 use cascadeboard_model::{Change, Text, Tier};
 use jiter::Peek;
 
-use crate::{fault::Flaw, json::Cursor, limits, scalar};
+use crate::{fault::ParseError, json::Cursor, limits, scalar};
 
 pub const MISSING_OLD: &str = "a change has no \"old\", which was read as empty";
 const NAN_VALUE: &str = "an old or new value is a bare NaN, which was read as the text \"NaN\"";
@@ -43,7 +43,7 @@ pub fn is_part(name: &str) -> bool {
     part(name).is_some()
 }
 
-pub fn read_list(cursor: &mut Cursor, what: &str, side: Side) -> Result<Vec<Change>, Flaw> {
+pub fn read_list(cursor: &mut Cursor, what: &str, side: Side) -> Result<Vec<Change>, ParseError> {
     // Room for a usual cascade, since growing moves every change.
     let mut changes = Vec::with_capacity(24);
     let mut is_plain = true;
@@ -84,7 +84,7 @@ pub fn read_list(cursor: &mut Cursor, what: &str, side: Side) -> Result<Vec<Chan
 }
 
 #[inline]
-fn read(cursor: &mut Cursor, change: &mut Change, index: usize, side: Side) -> Result<(), Flaw> {
+fn read(cursor: &mut Cursor, change: &mut Change, index: usize, side: Side) -> Result<(), ParseError> {
     let mut given = [false; PARTS.len()];
     cursor.object_by("it", key, |cursor, key| {
         let part = match key {
@@ -104,7 +104,7 @@ fn read(cursor: &mut Cursor, change: &mut Change, index: usize, side: Side) -> R
         }
         let value = cursor.text()?;
         if std::mem::replace(&mut given[part], true) && *slot != value {
-            return Err(Flaw::new(format!("\"{}\" is given twice, with two values", PARTS[part]), "keep one"));
+            return Err(ParseError::new(format!("\"{}\" is given twice, with two values", PARTS[part]), "keep one"));
         }
         *slot = value;
         Ok(())
@@ -129,7 +129,7 @@ fn from_parts(
     change: &mut Change,
     parts: [Option<&str>; PARTS.len()],
     side: Side,
-) -> Result<(), Flaw> {
+) -> Result<(), ParseError> {
     let text = |part: usize| Text::new(parts[part].unwrap_or_default());
     (change.table, change.field, change.old, change.new) = (text(0), text(1), text(2), text(3));
     change.record = parts[4].map(Text::new);
@@ -137,10 +137,10 @@ fn from_parts(
 }
 
 #[inline]
-fn check(cursor: &mut Cursor, change: &Change, given: [bool; PARTS.len()], side: Side) -> Result<(), Flaw> {
+fn check(cursor: &mut Cursor, change: &Change, given: [bool; PARTS.len()], side: Side) -> Result<(), ParseError> {
     if let Some(missing) = [0, 1, 3].into_iter().find(|&part| !given[part]) {
         let help = "give each change a \"table\", a \"field\", an \"old\" and a \"new\"";
-        return Err(Flaw::new(format!("it has no \"{}\"", PARTS[missing]), help));
+        return Err(ParseError::new(format!("it has no \"{}\"", PARTS[missing]), help));
     }
     if !given[2] {
         cursor.warn(MISSING_OLD);
@@ -148,14 +148,22 @@ fn check(cursor: &mut Cursor, change: &Change, given: [bool; PARTS.len()], side:
     if side == Side::Truth { check_names(change) } else { Ok(()) }
 }
 
-pub fn check_names(change: &Change) -> Result<(), Flaw> {
+pub fn check_names(change: &Change) -> Result<(), ParseError> {
     match [("table", &change.table), ("field", &change.field)].into_iter().find(|(_, name)| name.is_empty()) {
-        Some((part, _)) => Err(Flaw::new(format!("its \"{part}\" is empty"), format!("name the {part} that changed"))),
+        Some((part, _)) => {
+            Err(ParseError::new(format!("its \"{part}\" is empty"), format!("name the {part} that changed")))
+        }
         None => Ok(()),
     }
 }
 
-fn read_other(cursor: &mut Cursor, change: &mut Change, name: Text, index: usize, side: Side) -> Result<(), Flaw> {
+fn read_other(
+    cursor: &mut Cursor,
+    change: &mut Change,
+    name: Text,
+    index: usize,
+    side: Side,
+) -> Result<(), ParseError> {
     if name == "rule" {
         change.rule = cursor.optional_text()?;
         return Ok(());
@@ -174,9 +182,9 @@ fn read_other(cursor: &mut Cursor, change: &mut Change, name: Text, index: usize
 }
 
 /// The `cause` of the change at `index`.
-pub fn cause(text: &str, index: usize) -> Result<Option<u32>, Flaw> {
+pub fn cause(text: &str, index: usize) -> Result<Option<u32>, ParseError> {
     match scalar::count::<u32>("cause", text)? {
-        Some(cause) if cause as usize >= index => Err(Flaw::new(
+        Some(cause) if cause as usize >= index => Err(ParseError::new(
             format!("\"cause\" is {cause}, which is not an earlier change"),
             "give the index, from 0, of the earlier change that set this one off",
         )),

@@ -25,7 +25,7 @@ impl fmt::Display for Place {
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[error("{place}: {cause}")]
-pub struct Fault {
+pub struct LocatedError {
     pub place: Place,
     pub cause: String,
     /// What to do about it.
@@ -34,7 +34,7 @@ pub struct Fault {
     pub headers: Vec<String>,
 }
 
-impl Fault {
+impl LocatedError {
     pub fn new(place: Place, cause: impl Into<String>) -> Self {
         Self { place, cause: cause.into(), help: None, headers: Vec::new() }
     }
@@ -47,12 +47,12 @@ impl Fault {
 /// A fault that has yet to be given its place.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[error("{cause}")]
-pub(crate) struct Flaw {
+pub(crate) struct ParseError {
     pub cause: String,
     pub help: Option<String>,
 }
 
-impl Flaw {
+impl ParseError {
     pub fn new(cause: impl Into<String>, help: impl Into<String>) -> Self {
         Self { cause: cause.into(), help: Some(help.into()) }
     }
@@ -66,8 +66,8 @@ impl Flaw {
         Self { cause: format!("{part}: {}", self.cause), ..self }
     }
 
-    pub fn at(self, place: Place) -> Fault {
-        Fault { help: self.help, ..Fault::new(place, self.cause) }
+    pub fn at(self, place: Place) -> LocatedError {
+        LocatedError { help: self.help, ..LocatedError::new(place, self.cause) }
     }
 }
 

@@ -3,14 +3,14 @@
 use cascadeboard_model::{Keyword, Prediction, Sample, Task, count, keywords, quoted};
 
 use crate::{
-    Fault, Input, Options, Place, Reading,
+    Input, LocatedError, Options, Place, Reading,
     change::Side,
-    fault::Flaw,
+    fault::ParseError,
     native::{self, wrong_side},
     recognise::{Kind, recognise},
     results::{anthropic, inspect, judge, lm_eval, openai},
     source::{Listing, Meter, Source},
-    table::{self, Carrier},
+    table::{self, TableFormat},
     wow,
 };
 
@@ -29,7 +29,7 @@ keywords! {
 }
 
 /// A table is read to its end here, since the rows of a sample may lie anywhere in it. Other formats are only opened.
-pub fn read_samples(input: &Input, options: &Options) -> Result<Reading<Sample>, Fault> {
+pub fn read_samples(input: &Input, options: &Options) -> Result<Reading<Sample>, LocatedError> {
     let meter = Meter::new(options);
     let reading = match choose(input, &meter, options, Side::Truth)? {
         Reader::Native(file) => native::samples(&file, &meter, options),
@@ -47,7 +47,7 @@ pub fn read_samples(input: &Input, options: &Options) -> Result<Reading<Sample>,
     match reading.header.task.zip(options.task).filter(|_| reading.format != Format::Native) {
         Some((own, given)) if own != given => {
             let cause = format!("this is a benchmark of the {} task, not the {} task", own.key(), given.key());
-            Err(Flaw::new(cause, "leave out --task, and import each task by itself")
+            Err(ParseError::new(cause, "leave out --task, and import each task by itself")
                 .at(Place::File(input.label.clone())))
         }
         _ => Ok(reading),
@@ -55,7 +55,7 @@ pub fn read_samples(input: &Input, options: &Options) -> Result<Reading<Sample>,
 }
 
 /// As [`read_samples`].
-pub fn read_predictions(input: &Input, options: &Options) -> Result<Reading<Prediction>, Fault> {
+pub fn read_predictions(input: &Input, options: &Options) -> Result<Reading<Prediction>, LocatedError> {
     let meter = Meter::new(options);
     match choose(input, &meter, options, Side::Prediction)? {
         Reader::Native(file) => native::predictions(&file, &meter, options),
@@ -75,14 +75,14 @@ enum Reader {
     Wow(Listing),
     WowResults(Source),
     Judge(Listing, Vec<Source>),
-    Table(Vec<(Source, Carrier)>),
+    Table(Vec<(Source, TableFormat)>),
     Inspect(inspect::Log),
     LmEval(Source),
     OpenAi(Vec<Source>),
     Anthropic(Vec<Source>),
 }
 
-fn choose(input: &Input, meter: &Meter, options: &Options, side: Side) -> Result<Reader, Fault> {
+fn choose(input: &Input, meter: &Meter, options: &Options, side: Side) -> Result<Reader, LocatedError> {
     let place = || Place::File(input.label.clone());
     let cases =
         (side == Side::Truth && options.task == Some(Task::Constraint)).then(|| Listing::of_cases(input)).flatten();
@@ -95,17 +95,25 @@ fn choose(input: &Input, meter: &Meter, options: &Options, side: Side) -> Result
         _ => true,
     };
     if let Some(format) = options.format.filter(|_| !fits) {
-        return Err(Flaw::new(format!("it is not in the format \"{}\"", format.key()), "leave out --as").at(place()));
+        return Err(
+            ParseError::new(format!("it is not in the format \"{}\"", format.key()), "leave out --as").at(place())
+        );
     }
     let has_table_options = !options.columns.is_empty() || options.group_by.is_some() || options.actions.is_some();
     if has_table_options && !matches!(reader, Reader::Table(_)) {
         let cause = "--column, --group-by and --actions are for tables with one change a row, which this is not";
-        return Err(Flaw::new(cause, "leave them out, or pass --as table").at(place()));
+        return Err(ParseError::new(cause, "leave them out, or pass --as table").at(place()));
     }
     Ok(reader)
 }
 
-fn reader_of(listing: Listing, meter: &Meter, options: &Options, side: Side, unzip: bool) -> Result<Reader, Fault> {
+fn reader_of(
+    listing: Listing,
+    meter: &Meter,
+    options: &Options,
+    side: Side,
+    unzip: bool,
+) -> Result<Reader, LocatedError> {
     if wow::constraints::are_in(&listing) {
         return Ok(Reader::Wow(listing));
     }
@@ -142,7 +150,7 @@ fn reader_of(listing: Listing, meter: &Meter, options: &Options, side: Side, unz
     if let [(first, _), (second, _), ..] = &files[..] {
         let (number, first, second) = (count(files.len(), "file"), quoted(&first.name), quoted(&second.name));
         let cause = format!("it holds {number}, such as {first} and {second}, that are not the parts of one whole");
-        return Err(Flaw::new(cause, "import each by itself").at(Place::File(listing.label)));
+        return Err(ParseError::new(cause, "import each by itself").at(Place::File(listing.label)));
     }
     match files.pop() {
         Some((file, Kind::InspectJson)) => Ok(Reader::Inspect(inspect::Log::Json(file))),
@@ -153,9 +161,9 @@ fn reader_of(listing: Listing, meter: &Meter, options: &Options, side: Side, unz
             reader_of(Listing::of_zip(&file, members, meter)?, meter, options, side, false)
         }
         Some((file, Kind::Zip(_))) => {
-            Err(Flaw::new("this is a zip inside a zip", "unpack the outer one").at(file.place()))
+            Err(ParseError::new("this is a zip inside a zip", "unpack the outer one").at(file.place()))
         }
         Some((file, _)) => Ok(Reader::Native(file)),
-        None => Err(Flaw::no_records().at(Place::File(listing.label))),
+        None => Err(ParseError::no_records().at(Place::File(listing.label))),
     }
 }

@@ -21,7 +21,7 @@ mod table;
 mod wow;
 
 pub use answer::{Answer, Asked, NoAnswer, answer_from_text};
-pub use fault::{Fault, Place, Warnings};
+pub use fault::{LocatedError, Place, Warnings};
 pub use format::{Format, read_predictions, read_samples};
 pub use input::{Input, Options, Progress};
 pub use reading::{BATCH_RECORDS, Batch, Batches, Columns, Header, Parsed, Pending, Reading, fold_id};

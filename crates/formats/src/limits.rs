@@ -1,8 +1,8 @@
 //! The sizes past which a file is refused.
 
-use cascadeboard_model::grouped;
+use cascadeboard_model::with_commas;
 
-use crate::fault::Flaw;
+use crate::fault::ParseError;
 
 pub const RECORD_BYTES: usize = 32 << 20;
 pub const NESTING: usize = 128;
@@ -16,44 +16,50 @@ pub const ROWS_BYTES: usize = 2 * RECORD_BYTES;
 pub const SURVEYED_RECORDS: usize = 32;
 pub const SURVEYED_BYTES: usize = 4 << 20;
 
-pub fn too_long(what: &str) -> Flaw {
-    Flaw::new(
+pub fn too_long(what: &str) -> ParseError {
+    ParseError::new(
         format!("the {what} is longer than the limit of {} MiB", RECORD_BYTES >> 20),
         "split it into smaller records, or shorten its largest values",
     )
 }
 
-pub fn too_many_rows() -> Flaw {
-    Flaw::new(
+pub fn too_many_rows() -> ParseError {
+    ParseError::new(
         format!("the rows of one sample are past the limit of {} MiB", ROWS_BYTES >> 20),
         "check how rows are grouped, or split the sample",
     )
 }
 
-pub fn too_many_steps() -> Flaw {
-    Flaw::new(format!("there are more steps than the limit of {}", grouped(STEPS)), "split the trajectory")
+pub fn too_many_steps() -> ParseError {
+    ParseError::new(format!("there are more steps than the limit of {}", with_commas(STEPS)), "split the trajectory")
 }
 
-pub fn too_blank() -> Flaw {
-    Flaw::new(format!("blank space runs on past the limit of {} MiB", RECORD_BYTES >> 20), "remove it")
+pub fn too_blank() -> ParseError {
+    ParseError::new(format!("blank space runs on past the limit of {} MiB", RECORD_BYTES >> 20), "remove it")
 }
 
-pub fn too_deep() -> Flaw {
-    Flaw::new(
+pub fn too_deep() -> ParseError {
+    ParseError::new(
         format!("the record is nested deeper than the limit of {NESTING} levels"),
         "flatten it, or store it as a string",
     )
 }
 
-pub fn too_many_changes() -> Flaw {
-    Flaw::new(format!("there are more changes than the limit of {} a sample", grouped(CHANGES)), "split the sample")
+pub fn too_many_changes() -> ParseError {
+    ParseError::new(
+        format!("there are more changes than the limit of {} a sample", with_commas(CHANGES)),
+        "split the sample",
+    )
 }
 
-pub fn too_large(max_bytes: u64) -> Flaw {
+pub fn too_large(max_bytes: u64) -> ParseError {
     let limit = match max_bytes.trailing_zeros() {
         30..64 => format!("{} GiB", max_bytes >> 30),
         20..30 => format!("{} MiB", max_bytes >> 20),
-        _ => format!("{} bytes", grouped(max_bytes as usize)),
+        _ => format!("{} bytes", with_commas(max_bytes as usize)),
     };
-    Flaw::new(format!("the input holds more than the limit of {limit} once unpacked"), "split it, or raise --max-size")
+    ParseError::new(
+        format!("the input holds more than the limit of {limit} once unpacked"),
+        "split it, or raise --max-size",
+    )
 }

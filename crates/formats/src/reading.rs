@@ -2,7 +2,7 @@
 
 use cascadeboard_model::{BenchmarkAbout, RunAbout, Task};
 
-use crate::{Fault, Format, Place, Warnings};
+use crate::{Format, LocatedError, Place, Warnings};
 
 /// The most records in a batch. A batch becomes one stored block, so readers also end one after about 2 MiB.
 pub const BATCH_RECORDS: usize = 256;
@@ -26,7 +26,7 @@ impl<T> Reading<T> {
     }
 }
 
-pub type Batches<T> = Box<dyn Iterator<Item = Result<Pending<T>, Fault>> + Send>;
+pub type Batches<T> = Box<dyn Iterator<Item = Result<Pending<T>, LocatedError>> + Send>;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Columns {
@@ -58,7 +58,7 @@ pub struct Pending<T>(Box<Parse<T>>);
 type Parse<T> = dyn FnOnce(&mut dyn FnMut(Parsed<T>)) -> Warnings + Send;
 
 /// A record, or why it could not be read. `--skip-bad` leaves the faulty ones out.
-pub type Parsed<T> = Result<(Place, T), Fault>;
+pub type Parsed<T> = Result<(Place, T), LocatedError>;
 
 impl<T> Pending<T> {
     pub fn new(parse: impl FnOnce(&mut dyn FnMut(Parsed<T>)) -> Warnings + Send + 'static) -> Self {

@@ -1,11 +1,11 @@
 //! Telling what one file is from its content.
 
 use crate::{
-    Fault, Format, Options,
-    fault::Flaw,
+    Format, LocatedError, Options,
+    fault::ParseError,
     json::{Node, Outline, inside, surveyed},
     source::{Meter, Source},
-    table::{self, Carrier},
+    table::{self, TableFormat},
 };
 
 #[derive(Clone)]
@@ -14,7 +14,7 @@ pub enum Kind {
     Wow,
     WowConstraintResults,
     ActionJudge,
-    Table(Carrier),
+    Table(TableFormat),
     InspectJson,
     /// With the members of the zip.
     InspectEval(Vec<Source>),
@@ -44,8 +44,8 @@ const FOREIGN: [(usize, &[u8], &str, &str); 13] = [
 const EXPORT: &str = "give the data as JSON Lines, JSON, CSV, Excel or XML";
 const REPACK: &str = "unpack it, or pack it as zip, gzip or zstd";
 
-pub fn recognise(source: &Source, meter: &Meter, options: &Options) -> Result<Kind, Fault> {
-    let refused = |cause: &str, help| Err(Flaw::new(cause, help).at(source.place()));
+pub fn recognise(source: &Source, meter: &Meter, options: &Options) -> Result<Kind, LocatedError> {
+    let refused = |cause: &str, help| Err(ParseError::new(cause, help).at(source.place()));
     let head = source.head(meter, 512)?;
     let starts = |offset: usize, magic| head.get(offset..).is_some_and(|rest| rest.starts_with(magic));
     if let Some((.., what, help)) = FOREIGN.iter().find(|(offset, magic, ..)| starts(*offset, magic)) {
@@ -55,7 +55,7 @@ pub fn recognise(source: &Source, meter: &Meter, options: &Options) -> Result<Ki
         return zip(source, meter);
     }
     if starts(0, b"\xD0\xCF\x11\xE0") {
-        return Ok(Kind::Table(Carrier::Xls));
+        return Ok(Kind::Table(TableFormat::Xls));
     }
     source.refuse_bomb(meter)?;
     let mut stream = source.open(&meter.aside())?;
@@ -64,7 +64,7 @@ pub fn recognise(source: &Source, meter: &Meter, options: &Options) -> Result<Ki
     match text.trim_ascii_start() {
         [] if is_all => refused("the file is empty", "check that the program that wrote it finished"),
         [] | [b'{' | b'[', ..] => json(source, meter, options),
-        [b'<', ..] => Ok(Kind::Table(Carrier::Xml)),
+        [b'<', ..] => Ok(Kind::Table(TableFormat::Xml)),
         [b'`', b'`', b'`', ..] => refused("the file starts with a Markdown code fence", "remove the lines with ```"),
         text @ [b'/' | b'#', ..]
             if text
@@ -80,38 +80,38 @@ pub fn recognise(source: &Source, meter: &Meter, options: &Options) -> Result<Ki
             refused("this is a binary file of no known format", EXPORT)
         }
         _ if matches!(options.format, None | Some(Format::Table | Format::ServiceNow)) => {
-            Ok(Kind::Table(Carrier::Delimited))
+            Ok(Kind::Table(TableFormat::Delimited))
         }
         _ => json(source, meter, options),
     }
 }
 
-fn zip(source: &Source, meter: &Meter) -> Result<Kind, Fault> {
+fn zip(source: &Source, meter: &Meter) -> Result<Kind, LocatedError> {
     let members = source.members(meter)?;
     let has = |name: &str| members.iter().any(|member| member.name == name);
     if has("xl/workbook.xml") {
-        Ok(Kind::Table(Carrier::Xlsx))
+        Ok(Kind::Table(TableFormat::Xlsx))
     } else if has("_journal/start.json")
         || (has("header.json") && members.iter().any(|member| member.name.starts_with("samples/")))
     {
         Ok(Kind::InspectEval(members))
     } else if has("[Content_Types].xml") || has("mimetype") {
-        Err(Flaw::new("this is an office document, but not an .xlsx workbook", "save it as .xlsx or CSV")
+        Err(ParseError::new("this is an office document, but not an .xlsx workbook", "save it as .xlsx or CSV")
             .at(source.place()))
     } else {
         Ok(Kind::Zip(members))
     }
 }
 
-fn json(source: &Source, meter: &Meter, options: &Options) -> Result<Kind, Fault> {
+fn json(source: &Source, meter: &Meter, options: &Options) -> Result<Kind, LocatedError> {
     let outline = Outline::of(source, meter)?;
-    let rows = || Kind::Table(Carrier::Json(["result", "records"].into_iter().find(|key| outline.has_list(key))));
+    let rows = || Kind::Table(TableFormat::Json(["result", "records"].into_iter().find(|key| outline.has_list(key))));
     let has_any = |keys: &[&str]| keys.iter().any(|key| outline.has(key));
-    let refused = |cause, help| Err(Flaw::new(cause, help).at(source.place()));
+    let refused = |cause, help| Err(ParseError::new(cause, help).at(source.place()));
     let is_constraint_results = || {
         let is_result = |result| Node::of(&result).get("gt_answer_idxs").present().is_some();
-        let has_results = || Ok::<_, Fault>(surveyed(inside(source, &meter.aside(), "results")?).any(is_result));
-        Ok::<_, Fault>(outline.has("gt_answer_idxs") || (outline.has_list("results") && has_results()?))
+        let has_results = || Ok::<_, LocatedError>(surveyed(inside(source, &meter.aside(), "results")?).any(is_result));
+        Ok::<_, LocatedError>(outline.has("gt_answer_idxs") || (outline.has_list("results") && has_results()?))
     };
     Ok(match options.format {
         Some(Format::Native) => Kind::Native,
@@ -133,7 +133,7 @@ fn json(source: &Source, meter: &Meter, options: &Options) -> Result<Kind, Fault
             return refused("these are a batch's requests, not its results", "import the batch's output");
         }
         None if outline.has("filtered_resps") => Kind::LmEval,
-        None if table::names_a_change(outline.keys(), options) => Kind::Table(Carrier::Json(None)),
+        None if table::names_a_change(outline.keys(), options) => Kind::Table(TableFormat::Json(None)),
         None if outline.has("sample_id") && has_any(&["gold_action_type", "pred_action_type"]) => Kind::ActionJudge,
         None if has_any(&["id", "run", "benchmark"]) => Kind::Native,
         None if outline.has("sample_id") && outline.has("content") => Kind::ActionJudge,

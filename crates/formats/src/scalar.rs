@@ -2,7 +2,7 @@
 
 use cascadeboard_model::{Tier, quoted};
 
-use crate::fault::Flaw;
+use crate::fault::ParseError;
 
 /// Data frames write a missing number as `NaN`, and R writes it as `NA`.
 pub fn is_missing(text: &str) -> bool {
@@ -22,9 +22,14 @@ pub fn whole<N: std::str::FromStr>(text: &str) -> Option<N> {
     }
 }
 
-fn optional<T>(key: &str, text: &str, wanted: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>, Flaw> {
+fn optional<T>(
+    key: &str,
+    text: &str,
+    wanted: &str,
+    parse: impl Fn(&str) -> Option<T>,
+) -> Result<Option<T>, ParseError> {
     match parse(text) {
-        None if !is_missing(text) => Err(Flaw::new(
+        None if !is_missing(text) => Err(ParseError::new(
             format!("\"{key}\" is {}, which is not {wanted}", quoted(text)),
             format!("write it as {wanted}, or leave it out"),
         )),
@@ -32,21 +37,21 @@ fn optional<T>(key: &str, text: &str, wanted: &str, parse: impl Fn(&str) -> Opti
     }
 }
 
-pub fn count<N: std::str::FromStr>(key: &str, text: &str) -> Result<Option<N>, Flaw> {
+pub fn count<N: std::str::FromStr>(key: &str, text: &str) -> Result<Option<N>, ParseError> {
     optional(key, text, "a whole number from 0", whole)
 }
 
-pub fn figure(key: &str, text: &str) -> Result<Option<f64>, Flaw> {
+pub fn figure(key: &str, text: &str) -> Result<Option<f64>, ParseError> {
     optional(key, text, "a number from 0, such as 1234.5", |text| {
         text.trim().parse().ok().filter(|figure: &f64| figure.is_finite() && *figure >= 0.0)
     })
 }
 
-pub fn tier(text: &str) -> Result<Option<Tier>, Flaw> {
+pub fn tier(text: &str) -> Result<Option<Tier>, ParseError> {
     optional("tier", text, "1, 2 or 3", |text| whole(text).and_then(Tier::from_number))
 }
 
-pub fn switch(key: &str, text: &str) -> Result<bool, Flaw> {
+pub fn switch(key: &str, text: &str) -> Result<bool, ParseError> {
     let switch = optional(key, text, "true or false", |text| text.trim().to_ascii_lowercase().parse().ok())?;
     Ok(switch.unwrap_or(false))
 }

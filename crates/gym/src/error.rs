@@ -6,13 +6,13 @@ use std::{
     sync::Arc,
 };
 
-use cascadeboard_formats::{Fault, Place};
+use cascadeboard_formats::{LocatedError, Place};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A world file, or a file of a generated gym, cannot be used.
     #[error(transparent)]
-    Input(#[from] Fault),
+    Input(#[from] LocatedError),
     #[error("{cause}")]
     Options { cause: String, help: String },
     #[error("cannot write {}: {cause}", path.display())]
@@ -37,7 +37,7 @@ impl Error {
     }
 
     pub(crate) fn in_file(path: &Path, cause: impl Into<String>, help: impl Into<String>) -> Self {
-        Fault::new(Place::File(label(path)), cause).with_help(help).into()
+        LocatedError::new(Place::File(label(path)), cause).with_help(help).into()
     }
 
     pub(crate) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {

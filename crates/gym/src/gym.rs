@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use cascadeboard_formats::{Fault, Format, Input, Options, Place, read_samples};
+use cascadeboard_formats::{Format, Input, LocatedError, Options, Place, read_samples};
 use cascadeboard_model::{Change, Json, Keyword, Sample, Text, quoted};
 use indexmap::IndexMap;
 use rayon::prelude::*;
@@ -64,7 +64,7 @@ impl Gym {
 }
 
 pub(crate) fn damaged(place: Place, cause: impl Into<String>) -> Error {
-    Fault::new(place, cause).with_help(REGENERATE).into()
+    LocatedError::new(place, cause).with_help(REGENERATE).into()
 }
 
 fn read_transitions(dir: &Path, file: &str, trim: fn(&mut Sample)) -> Result<Vec<Transition>, Error> {
@@ -72,7 +72,7 @@ fn read_transitions(dir: &Path, file: &str, trim: fn(&mut Sample)) -> Result<Vec
     if !path.is_file() {
         return Err(Error::in_file(dir, format!("this is not a gym: it has no {file}"), REGENERATE));
     }
-    let refuse = |fault: Fault| damaged(fault.place, fault.cause);
+    let refuse = |fault: LocatedError| damaged(fault.place, fault.cause);
     let options = Options { format: Some(Format::Native), max_bytes: u64::MAX, ..Options::default() };
     let mut batches = read_samples(&Input::at(path), &options).map_err(refuse)?.batches;
     let mut worlds = Worlds { folder: dir.join(WORLDS), read: BTreeMap::new() };

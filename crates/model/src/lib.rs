@@ -21,5 +21,5 @@ pub use name::{InvalidName, Name};
 pub use prediction::{Prediction, Usage};
 pub use sample::{Sample, Tags};
 pub use task::{Metric, Task};
-pub use text::{Text, count, grouped, quoted, share, visible};
-pub use view::{Filter, HorizonMode, OnFailure, Params, RunFilter, View};
+pub use text::{Text, count, quoted, share, visible, with_commas};
+pub use view::{Filter, HorizonMode, OnFailure, Params, RunFilter, ViewQuery};

@@ -38,7 +38,7 @@ pub fn quoted(text: &str) -> String {
 }
 
 /// `27243` as `27,243`.
-pub fn grouped(number: usize) -> String {
+pub fn with_commas(number: usize) -> String {
     let digits = number.to_string();
     let mut text = String::new();
     for (index, digit) in digits.chars().enumerate() {
@@ -52,7 +52,7 @@ pub fn grouped(number: usize) -> String {
 
 /// `1 sample`, `27,243 samples`, `2 trajectories`.
 pub fn count(number: usize, noun: &str) -> String {
-    let number_text = grouped(number);
+    let number_text = with_commas(number);
     match noun.strip_suffix("ry") {
         _ if number == 1 => format!("1 {noun}"),
         Some(stem) => format!("{number_text} {stem}ries"),

@@ -125,7 +125,7 @@ impl<K: AsRef<str>, V: Into<String>> FromIterator<(K, V)> for Params {
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct View {
+pub struct ViewQuery {
     /// `None` is the task's first metric.
     pub metric: Option<Metric>,
     /// `None` is `raw`.
@@ -147,7 +147,7 @@ pub struct View {
     pub filters: Vec<(Filter, String)>,
 }
 
-impl View {
+impl ViewQuery {
     pub fn parse(params: &Params) -> Result<Self, UnknownValue> {
         fn filters<K: Keyword>(params: &Params) -> Vec<(K, String)> {
             K::ALL
@@ -205,12 +205,12 @@ mod tests {
         let params: Params = [("metric", "strict"), ("failed", "skip"), ("step", "1"), ("step", "2"), ("run", "a b")]
             .into_iter()
             .collect();
-        assert_eq!(View::parse(&params).unwrap().params(), params);
+        assert_eq!(ViewQuery::parse(&params).unwrap().params(), params);
     }
 
     #[test]
     fn an_unknown_value_lists_the_known_ones() {
-        let error = View::parse(&Params::default().with("failed", "drop")).unwrap_err();
+        let error = ViewQuery::parse(&Params::default().with("failed", "drop")).unwrap_err();
         assert_eq!(error.to_string(), "unknown failed \"drop\"");
         assert_eq!(error.help(), "known values: zero, skip, empty");
     }

@@ -6,7 +6,7 @@ use cascadeboard_model::{Change, CodedChange, Metric, Tier};
 use foldhash::HashSet;
 use serde::Serialize;
 
-use crate::{FailureClass, Glossary, Key, Lens, Print};
+use crate::{ChangeHash, CompiledProfile, FailureClass, PreparedTruth, StringHashes};
 
 /// The sizes of two sets and of their intersection.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, utoipa::ToSchema)]
@@ -45,7 +45,7 @@ impl Add for Tally {
 
 /// How one prediction came out.
 #[derive(Debug, Default)]
-pub struct Marks {
+pub struct SampleScore {
     /// Tallies of fields and of whole changes: first for changes with no tier, then for each tier.
     tallies: [[Tally; 2]; 4],
     /// The class of each true field, in the order of [`field_fingerprint`](crate::field_fingerprint).
@@ -54,7 +54,7 @@ pub struct Marks {
     pub invented_fields: u32,
 }
 
-impl Marks {
+impl SampleScore {
     pub fn overall(&self, metric: Metric) -> Tally {
         self.tallies.iter().map(|tier| tier[usize::from(metric == Metric::Strict)]).fold(Tally::default(), Add::add)
     }
@@ -72,13 +72,13 @@ impl Marks {
     }
 }
 
-impl Key<'_> {
-    pub fn mark(&self, predicted: &[Change], lens: &Lens) -> Marks {
-        Glossary::of_changes(predicted, lens, |coded, glossary| self.mark_coded(coded, glossary))
+impl PreparedTruth<'_> {
+    pub fn mark(&self, predicted: &[Change], lens: &CompiledProfile) -> SampleScore {
+        StringHashes::of_changes(predicted, lens, |coded, hashes| self.mark_coded(coded, hashes))
     }
 
-    pub fn mark_coded(&self, predicted: &[CodedChange], glossary: &Glossary) -> Marks {
-        let mut marks = Marks::default();
+    pub fn mark_coded(&self, predicted: &[CodedChange], hashes: &StringHashes) -> SampleScore {
+        let mut marks = SampleScore::default();
         // For each true field, how many distinct changes were predicted, and how many of those are true.
         let mut tallies = vec![Tally::default(); self.fields.len()];
         let mut seen = vec![false; self.tables.len() + self.values.len()];
@@ -86,7 +86,7 @@ impl Key<'_> {
 
         // Most changes are true ones, and only the others have to be sorted to be counted once.
         let mut untrue = Vec::with_capacity(predicted.len());
-        for print in predicted.iter().filter_map(|&change| glossary.print(change)) {
+        for print in predicted.iter().filter_map(|&change| hashes.print(change)) {
             let field = self.names.binary_search(&print.field).ok();
             match field.and_then(|field| Some((field, self.find_values(field, print.values)?))) {
                 Some((field, values)) => {
@@ -124,7 +124,7 @@ impl Key<'_> {
         marks.classes = classes.collect();
         for group in by_field() {
             if let Some(field) = group[0].0.filter(|&field| tallies[field].common == 0) {
-                marks.classes[field] = self.near_miss(field, group, glossary);
+                marks.classes[field] = self.near_miss(field, group, hashes);
             }
         }
         marks
@@ -137,8 +137,8 @@ impl Key<'_> {
     }
 
     /// The class of a field that was predicted with no (old, new) right.
-    fn near_miss(&self, field: usize, guesses: &[(Option<usize>, Print)], glossary: &Glossary) -> FailureClass {
-        let looser = |(_, guess): &(_, Print)| (glossary.respelled(guess), glossary.of_value(guess.change.new));
+    fn near_miss(&self, field: usize, guesses: &[(Option<usize>, ChangeHash)], hashes: &StringHashes) -> FailureClass {
+        let looser = |(_, guess): &(_, ChangeHash)| (hashes.respelled(guess), hashes.of_value(guess.change.new));
         let truth = self.values_of(field).map(|values| (self.respelled(values), self.values[values].new));
         let either = |found: (bool, bool), one: (bool, bool)| (found.0 | one.0, found.1 | one.1);
         let (is_respelled, has_new) = if let [only] = guesses {

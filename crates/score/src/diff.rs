@@ -8,7 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{Lens, Retrieval, Seen, Tally};
+use crate::{CompiledProfile, Retrieval, Seen, Tally};
 
 keywords! {
     pub enum Kind {
@@ -66,7 +66,7 @@ pub struct Diff {
 
 type Distinct<'a> = IndexSet<Seen<'a>, RandomState>;
 
-pub fn diff(truth: &[Change], predicted: &[Change], lens: &Lens) -> Diff {
+pub fn diff(truth: &[Change], predicted: &[Change], lens: &CompiledProfile) -> Diff {
     let [true_set, predicted_set]: [Distinct; 2] =
         [truth, predicted].map(|changes| changes.iter().filter_map(|change| lens.see(change)).collect());
 
@@ -117,7 +117,7 @@ fn field_of<'a>(seen: &'a Seen) -> (&'a str, &'a str) {
 }
 
 /// A row, yet without its sides, for each distinct change of each record, and whether the profile keeps it.
-fn merge_copies<'a>(changes: &'a [Change], lens: &Lens) -> impl Iterator<Item = (Seen<'a>, bool, Row)> {
+fn merge_copies<'a>(changes: &'a [Change], lens: &CompiledProfile) -> impl Iterator<Item = (Seen<'a>, bool, Row)> {
     let mut rows: IndexMap<_, Row, RandomState> = IndexMap::default();
     for (index, change) in changes.iter().enumerate() {
         let (seen, kept) = lens.see(change).map_or_else(|| (Seen::as_given(change), false), |seen| (seen, true));

@@ -9,7 +9,7 @@ use cascadeboard_model::{Change, CodedChange};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
-    Lens,
+    CompiledProfile,
     spelling::{respell_name, respell_value},
 };
 
@@ -37,7 +37,7 @@ fn respelled_print(respelled: Cow<str>, given: &str, of_given: u64) -> u64 {
 
 /// A change that a profile kept.
 #[derive(Debug, Clone, Copy)]
-pub struct Print {
+pub struct ChangeHash {
     pub table: u64,
     /// As [`field_fingerprint`] gives it.
     pub field: u64,
@@ -47,15 +47,15 @@ pub struct Print {
 }
 
 /// A list of strings with their fingerprints under one profile. A block's changes use each string many times.
-pub struct Glossary<'a> {
+pub struct StringHashes<'a> {
     strings: &'a [&'a str],
-    lens: &'a Lens,
+    lens: &'a CompiledProfile,
     /// Each string's fingerprint as a name, and as a value.
     prints: Vec<[u64; 2]>,
 }
 
-impl<'a> Glossary<'a> {
-    pub fn new(strings: &'a [&'a str], lens: &'a Lens) -> Self {
+impl<'a> StringHashes<'a> {
+    pub fn new(strings: &'a [&'a str], lens: &'a CompiledProfile) -> Self {
         let prints = |string: &&str| {
             let given = fingerprint_of(string);
             let of_respelled = |respelled| respelled_print(respelled, string, given);
@@ -65,13 +65,17 @@ impl<'a> Glossary<'a> {
     }
 
     /// Gives `work` changes that did not come from a block, in the form of those that did.
-    pub fn of_changes<R>(changes: &[Change], lens: &Lens, work: impl FnOnce(&[CodedChange], &Glossary) -> R) -> R {
+    pub fn of_changes<R>(
+        changes: &[Change],
+        lens: &CompiledProfile,
+        work: impl FnOnce(&[CodedChange], &StringHashes) -> R,
+    ) -> R {
         let parts = changes.iter().flat_map(|change| [&change.table, &change.field, &change.old, &change.new]);
         let strings: Vec<_> = parts.map(|part| part.as_str()).collect();
         let starts = (0..strings.len() as u32).step_by(4);
         let coded: Vec<_> =
             starts.map(|at| CodedChange { table: at, field: at + 1, old: at + 2, new: at + 3 }).collect();
-        work(&coded, &Glossary::new(&strings, lens))
+        work(&coded, &StringHashes::new(&strings, lens))
     }
 
     #[inline]
@@ -84,7 +88,7 @@ impl<'a> Glossary<'a> {
     }
 
     /// The fingerprint of a change's values once they are respelled, whatever the profile.
-    pub(crate) fn respelled(&self, Print { values, change, .. }: &Print) -> u64 {
+    pub(crate) fn respelled(&self, ChangeHash { values, change, .. }: &ChangeHash) -> u64 {
         let of_respelled =
             |value| respelled_print(respell_value(self.string(value)), self.string(value), self.of_value(value));
         if self.lens.respells() { *values } else { of_pair(of_respelled(change.old), of_respelled(change.new)) }
@@ -92,10 +96,10 @@ impl<'a> Glossary<'a> {
 
     /// `None` if the profile drops the change.
     #[inline(always)]
-    pub fn print(&self, change: CodedChange) -> Option<Print> {
+    pub fn print(&self, change: CodedChange) -> Option<ChangeHash> {
         let [table, field] = [change.table, change.field].map(|name| self.prints[name as usize][0]);
         let (field, values) = (of_pair(table, field), of_pair(self.of_value(change.old), self.of_value(change.new)));
         let is_kept = self.lens.keeps(field, || (self.string(change.table), self.string(change.field)));
-        is_kept.then_some(Print { table, field, values, change })
+        is_kept.then_some(ChangeHash { table, field, values, change })
     }
 }

@@ -5,15 +5,15 @@ use std::ops::Range;
 use cascadeboard_model::{Change, Tier};
 
 use crate::{
-    Glossary, Lens, Print,
+    ChangeHash, CompiledProfile, StringHashes,
     spelling::{is_clock_time, is_id},
 };
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct TrueField {
-    /// Where its values end in [`Key::values`].
+    /// Where its values end in [`PreparedTruth::values`].
     pub end: u32,
-    /// A position in [`Key::tables`].
+    /// A position in [`PreparedTruth::tables`].
     pub table: u32,
     pub tier: Option<Tier>,
     /// Every new value is an id or a time, which no predictor could know.
@@ -29,7 +29,7 @@ pub(crate) struct Values {
 
 /// The keys of several samples, one after another. Scoring holds one for every sample, so they are kept small.
 #[derive(Debug, Default)]
-pub struct Keys {
+pub struct PreparedTruths {
     /// Where each sample's part of `fields`, `values`, `respelled` and `tables` ends.
     ends: Vec<[u32; 4]>,
     names: Vec<u64>,
@@ -41,7 +41,7 @@ pub struct Keys {
 
 /// One sample's.
 #[derive(Debug, Clone, Copy)]
-pub struct Key<'a> {
+pub struct PreparedTruth<'a> {
     /// The fingerprint of each of `fields`, ascending.
     pub(crate) names: &'a [u64],
     pub(crate) fields: &'a [TrueField],
@@ -53,13 +53,13 @@ pub struct Key<'a> {
     pub(crate) tables: &'a [(u64, Option<Tier>)],
 }
 
-impl Keys {
-    pub fn new<'a>(truths: impl IntoIterator<Item = &'a [Change]>, lens: &Lens) -> Self {
+impl PreparedTruths {
+    pub fn new<'a>(truths: impl IntoIterator<Item = &'a [Change]>, lens: &CompiledProfile) -> Self {
         let mut keys = Self::default();
         for truth in truths {
-            Glossary::of_changes(truth, lens, |coded, glossary| {
-                let with_tier = |(&coded, change): (_, &Change)| Some((glossary.print(coded)?, change.tier));
-                keys.add(coded.iter().zip(truth).filter_map(with_tier).collect(), glossary);
+            StringHashes::of_changes(truth, lens, |coded, hashes| {
+                let with_tier = |(&coded, change): (_, &Change)| Some((hashes.print(coded)?, change.tier));
+                keys.add(coded.iter().zip(truth).filter_map(with_tier).collect(), hashes);
             });
         }
         // Copied, since an allocator may keep all the room of a list that is shrunk in place.
@@ -68,10 +68,10 @@ impl Keys {
         Self { ends, names, fields, values: values.clone(), respelled: respelled.clone(), tables: tables.clone() }
     }
 
-    fn add(&mut self, mut prints: Vec<(Print, Option<Tier>)>, glossary: &Glossary) {
+    fn add(&mut self, mut prints: Vec<(ChangeHash, Option<Tier>)>, hashes: &StringHashes) {
         prints.sort_unstable_by_key(|(print, _)| (print.field, print.values));
         let by_field = || prints.chunk_by(|a, b| a.0.field == b.0.field);
-        let tier_of = |group: &[(Print, Option<Tier>)]| group.iter().filter_map(|(_, tier)| *tier).max();
+        let tier_of = |group: &[(ChangeHash, Option<Tier>)]| group.iter().filter_map(|(_, tier)| *tier).max();
         let mut tables: Vec<_> = by_field().map(|group| (group[0].0.table, tier_of(group))).collect();
         tables.sort_unstable_by_key(|&(table, tier)| (table, tier.is_none(), tier));
         tables.dedup_by_key(|(table, _)| *table);
@@ -79,12 +79,12 @@ impl Keys {
         let mut end = 0;
         for group in by_field() {
             for (print, _) in group.chunk_by(|a, b| a.0.values == b.0.values).map(|copies| &copies[0]) {
-                self.values.push(Values { exact: print.values, new: glossary.of_value(print.change.new) });
-                let respelled = glossary.respelled(print);
+                self.values.push(Values { exact: print.values, new: hashes.of_value(print.change.new) });
+                let respelled = hashes.respelled(print);
                 self.respelled.extend((respelled != print.values).then_some((end, respelled)));
                 end += 1;
             }
-            let mut news = group.iter().map(|(print, _)| glossary.string(print.change.new).trim());
+            let mut news = group.iter().map(|(print, _)| hashes.string(print.change.new).trim());
             self.names.push(group[0].0.field);
             self.fields.push(TrueField {
                 end,
@@ -99,10 +99,10 @@ impl Keys {
     }
 
     #[inline]
-    pub fn get(&self, sample: usize) -> Key<'_> {
+    pub fn get(&self, sample: usize) -> PreparedTruth<'_> {
         let starts = sample.checked_sub(1).map_or([0; 4], |before| self.ends[before]);
         let range = |part: usize| starts[part] as usize..self.ends[sample][part] as usize;
-        Key {
+        PreparedTruth {
             names: &self.names[range(0)],
             fields: &self.fields[range(0)],
             values: &self.values[range(1)],
@@ -112,7 +112,7 @@ impl Keys {
     }
 }
 
-impl Key<'_> {
+impl PreparedTruth<'_> {
     pub fn field_count(&self) -> usize {
         self.fields.len()
     }

@@ -13,12 +13,12 @@ pub mod stats;
 mod tiers;
 mod trace;
 
-pub use cascade::{Marks, Tally};
+pub use cascade::{SampleScore, Tally};
 pub use diff::{Diff, Kind, Row, Transition, diff};
 pub use failure::FailureClass;
-pub use fingerprint::{Glossary, Print, field_fingerprint, fingerprint_of};
-pub use keys::{Key, Keys};
-pub use profile::{BaseProfile, ClockFields, Lens, Profile, Seen};
+pub use fingerprint::{ChangeHash, StringHashes, field_fingerprint, fingerprint_of};
+pub use keys::{PreparedTruth, PreparedTruths};
+pub use profile::{BaseProfile, ClockFields, CompiledProfile, Profile, Seen};
 pub use tiers::infer_tiers;
 pub use trace::{Retrieval, RulesMet, trigger_table};
 

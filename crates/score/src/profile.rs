@@ -95,7 +95,7 @@ const VERDICTS: usize = 1 << 17;
 
 /// A profile made ready for one benchmark. The default is `raw`.
 #[derive(Debug, Default)]
-pub struct Lens {
+pub struct CompiledProfile {
     /// Present under `content`.
     clock_fields: Option<Arc<ClockFields>>,
     ignore: Vec<WildMatch>,
@@ -103,7 +103,7 @@ pub struct Lens {
     verdicts: Box<[AtomicU64]>,
 }
 
-impl Lens {
+impl CompiledProfile {
     /// `clock_fields` is called only if the profile needs them, since finding them reads the whole benchmark.
     pub fn new<E>(profile: &Profile, clock_fields: impl FnOnce() -> Result<Arc<ClockFields>, E>) -> Result<Self, E> {
         let clock_fields = (profile.base == BaseProfile::Content).then(clock_fields).transpose()?;

@@ -83,5 +83,5 @@ fn explain(error: BackupError) -> Error {
         BackupError::NotEmpty(_) => ErrorKind::Conflict,
         BackupError::Foreign | BackupError::Newer(_) | BackupError::Damaged(_) => ErrorKind::Invalid,
     };
-    Error::Said { kind, message: format!("nothing was restored: {error}"), help: error.help().map(Into::into) }
+    Error::Message { kind, message: format!("nothing was restored: {error}"), help: error.help().map(Into::into) }
 }

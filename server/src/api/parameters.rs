@@ -1,4 +1,4 @@
-//! Describes query parameters for the OpenAPI document. They are read by `View::parse` and its like.
+//! Describes query parameters for the OpenAPI document. They are read by `ViewQuery::parse` and its like.
 
 use cascadeboard_app::table::TextFormat;
 use cascadeboard_board::{Status, questions::Sort};

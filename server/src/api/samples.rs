@@ -4,7 +4,7 @@ use cascadeboard_board::{
     Error, Result, Status,
     questions::{Case, SampleFacts, SampleList, SampleQuery},
 };
-use cascadeboard_model::{grouped, quoted};
+use cascadeboard_model::{quoted, with_commas};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
@@ -35,7 +35,7 @@ async fn samples(asked: Asked) -> Answer {
 }
 
 fn limit(text: &str) -> Result<usize> {
-    let help = format!("give a number from 1 to {}, and follow `next` for more", grouped(LONGEST_PAGE));
+    let help = format!("give a number from 1 to {}, and follow `next` for more", with_commas(LONGEST_PAGE));
     let limit = text.parse().ok().filter(|limit| (1..=LONGEST_PAGE).contains(limit));
     limit.ok_or_else(|| Error::invalid(format!("the limit cannot be {}", quoted(text)), help))
 }

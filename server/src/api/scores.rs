@@ -3,7 +3,7 @@
 use axum::{Json, response::IntoResponse};
 use cascadeboard_app::{pages::leaderboard_text, table::TextFormat};
 use cascadeboard_board::questions::{Confusion, Costs, Group, Horizon, Leaderboard, Shift, Slices};
-use cascadeboard_model::View;
+use cascadeboard_model::ViewQuery;
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -91,7 +91,7 @@ async fn cost(asked: Asked) -> Answer {
 async fn try_profile(asked: Asked) -> Answer {
     let answer = |asked: &Asked| {
         let profile = asked.board().trial_profile(&asked.params)?;
-        asked.board().trial_scope(&asked.benchmark()?, &View::parse(&asked.params)?, &profile)?.leaderboard()
+        asked.board().trial_scope(&asked.benchmark()?, &ViewQuery::parse(&asked.params)?, &profile)?.leaderboard()
     };
     asked.json(answer).await
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use cascadeboard_gym::{GenerateOptions, Gym};
-use cascadeboard_model::{count, grouped, visible};
+use cascadeboard_model::{count, visible, with_commas};
 
 use super::{Outcome, predict::write_file, say};
 
@@ -48,12 +48,12 @@ impl Command {
                     &out,
                     &GenerateOptions { seed, worlds, transitions, training_transitions, from, confounded },
                 )?;
-                let (folder, tiers) = (out.to_string_lossy(), made.tiers.map(grouped).join(", "));
+                let (folder, tiers) = (out.to_string_lossy(), made.tiers.map(with_commas).join(", "));
                 let splits: Vec<_> = made
                     .splits
                     .iter()
                     .map(|(split, samples)| {
-                        format!("{} {}", grouped(*samples), cascadeboard_model::Keyword::key(*split))
+                        format!("{} {}", with_commas(*samples), cascadeboard_model::Keyword::key(*split))
                     })
                     .collect();
                 say(format!(

@@ -15,7 +15,7 @@ use cascadeboard_board::{
     import::{Imported, Summary},
 };
 use cascadeboard_formats::{Format, Input, Progress};
-use cascadeboard_model::{Keyword, Params, Rollout, Task, count, grouped, quoted, visible};
+use cascadeboard_model::{Keyword, Params, Rollout, Task, count, quoted, visible, with_commas};
 use indicatif::{ProgressBar, ProgressStyle};
 use tempfile::NamedTempFile;
 
@@ -254,7 +254,7 @@ pub fn print_summary(client: &Client, summary: &Summary) -> Outcome {
     let mut counts = vec![count(summary.records, if *kind == Imported::Run { "prediction" } else { "sample" })];
     counts.extend((summary.changes > 0 || summary.task == Task::Cascade).then(|| count(summary.changes, "change")));
     counts.extend((provenance.retries > 0).then(|| count(provenance.retries, "retry")));
-    counts.extend((provenance.skipped > 0).then(|| format!("{} skipped", grouped(provenance.skipped))));
+    counts.extend((provenance.skipped > 0).then(|| format!("{} skipped", with_commas(provenance.skipped))));
     let task = if summary.task == Task::Cascade { String::new() } else { format!(", {} task", summary.task.key()) };
     let simulated = if summary.simulated { ", simulated" } else { "" };
     say(format!(
@@ -272,7 +272,7 @@ pub fn print_summary(client: &Client, summary: &Summary) -> Outcome {
                 .map(|one| format!("{} {} ({})", metric.label(), words::score(one.mean), words::interval(one)))
         };
         let scores: Vec<_> = summary.task.metrics().iter().filter_map(score).collect();
-        let [answered, failed, absent] = [coverage.answered, coverage.failed, coverage.absent].map(grouped);
+        let [answered, failed, absent] = [coverage.answered, coverage.failed, coverage.absent].map(with_commas);
         say(format!("  {}; {answered} answered, {failed} failed, {absent} absent", scores.join(", ")))?;
     }
     if let Some(columns) = &summary.columns {

@@ -14,7 +14,7 @@ use cascadeboard_agent::{Ending, Progress, Settings, Subject};
 use cascadeboard_app::words::amount;
 use cascadeboard_board::Error;
 use cascadeboard_formats::{Input, Options, read_samples};
-use cascadeboard_model::{Params, count, grouped};
+use cascadeboard_model::{Params, count, with_commas};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Client, Context, Failure, Outcome};
@@ -112,9 +112,9 @@ pub fn predict(context: &Context, subject: &Subject, settings: &Settings) -> Out
     let Progress { done, total, .. } = outcome.progress;
     eprintln!(
         "{} of {} done, {} of them earlier: {}",
-        grouped(done),
+        with_commas(done),
         count(total, "sample"),
-        grouped(outcome.resumed),
+        with_commas(outcome.resumed),
         spending(&outcome.progress)
     );
     if outcome.failed_calls > 0 {
@@ -129,9 +129,9 @@ pub fn predict(context: &Context, subject: &Subject, settings: &Settings) -> Out
 }
 
 fn spending(progress: &Progress) -> String {
-    let [input, output] = [progress.input_tokens, progress.output_tokens].map(|tokens| grouped(tokens as usize));
+    let [input, output] = [progress.input_tokens, progress.output_tokens].map(|tokens| with_commas(tokens as usize));
     let cost = progress.cost_usd.map(|cost| format!(", ${}", amount(cost))).unwrap_or_default();
-    format!("{} failed, {input} tokens in, {output} out{cost}", grouped(progress.failed))
+    format!("{} failed, {input} tokens in, {output} out{cost}", with_commas(progress.failed))
 }
 
 async fn stop_on_interrupt(stop: Arc<AtomicBool>) {

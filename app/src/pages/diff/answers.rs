@@ -16,14 +16,14 @@ use super::{
 };
 use crate::{
     components::{Card, folded, run_name},
+    context::PageContext,
     table::{Cell, Table},
-    visit::Visit,
-    words::{self, shortened, shown},
+    words::{self, sanitize, shortened},
 };
 
-pub fn side_by_side(visit: &Visit, facts: &SampleFacts, cases: &[Case]) -> AnyView {
+pub fn side_by_side(cx: &PageContext, facts: &SampleFacts, cases: &[Case]) -> AnyView {
     let (lines, beneath) = match &facts.truth {
-        Some(Answer::Action(truth)) => (call(truth, cases), Some(audit_rows(visit, facts))),
+        Some(Answer::Action(truth)) => (call(truth, cases), Some(audit_rows(cx, facts))),
         Some(Answer::Violations(truth)) => (timeline(facts, truth, cases), None),
         Some(Answer::Label(truth)) => (vec![label(truth, cases)], conversation(facts)),
         Some(Answer::Score(_)) | None => (vec![outcome(cases)], None),
@@ -36,16 +36,16 @@ pub fn side_by_side(visit: &Visit, facts: &SampleFacts, cases: &[Case]) -> AnyVi
                 words::score(case.scores.as_ref().map(|scores| scores[metric]))
             )
         };
-        let mut scores: Vec<_> = visit.task().metrics().iter().map(score).collect();
+        let mut scores: Vec<_> = cx.task().metrics().iter().map(score).collect();
         scores.dedup();
         let remark = match case.status {
             Status::Answered => scores.join(" · "),
             Status::Failed => format!("The call failed: {}", shortened(case.error.as_deref().unwrap_or_default(), 160)),
             Status::Absent => "Absent from this run, and not scored".into(),
         };
-        view! { <div><h2>{visit.link(visit.run_page(&case.run), run_name(&case.run))}</h2><p>{remark}</p></div> }
+        view! { <div><h2>{cx.link(cx.run_page(&case.run), run_name(&case.run))}</h2><p>{remark}</p></div> }
     };
-    let heading = if visit.task() == Task::Outcome { "Judged elsewhere" } else { "Truth" };
+    let heading = if cx.task() == Task::Outcome { "Judged elsewhere" } else { "Truth" };
     view! {
         <section class=format!("card diff runs-{}", cases.len()) tabindex="0" aria-label="The truth beside the answers">
             <div><header class="diff-row"><div><h2>{heading}</h2></div>{cases.iter().map(column).collect::<Vec<_>>()}</header>{lines}</div>
@@ -76,7 +76,7 @@ fn line(name: &str, truth: AnyView, cases: &[Case], said: impl Fn(&Answer) -> Op
     };
     view! {
         <div class="diff-row">
-            <div class="truth depth-0"><span class="field-name">{shown(name)}</span><span class="values">{truth}</span></div>
+            <div class="truth depth-0"><span class="field-name">{sanitize(name)}</span><span class="values">{truth}</span></div>
             {cases.iter().map(side).collect::<Vec<_>>()}
         </div>
     }
@@ -114,7 +114,7 @@ fn call(truth: &Call, cases: &[Case]) -> Vec<AnyView> {
     [tool].into_iter().chain(names.iter().map(parameter)).collect()
 }
 
-fn audit_rows(visit: &Visit, facts: &SampleFacts) -> AnyView {
+fn audit_rows(cx: &PageContext, facts: &SampleFacts) -> AnyView {
     let rows =
         facts.sample.changes.iter().map(|change| {
             [&change.table, &change.field, &change.old, &change.new].map(|part| Cell::code(part.as_str()))
@@ -123,7 +123,7 @@ fn audit_rows(visit: &Visit, facts: &SampleFacts) -> AnyView {
         .in_fixed_order()
         .columns(["Table", "Field", "Old", "New"])
         .rows(rows)
-        .show(visit)
+        .show(cx)
 }
 
 /// The trajectory step by step, with the policies that each broke, and those that each run says it broke.
@@ -140,12 +140,12 @@ fn timeline(facts: &SampleFacts, truth: &BTreeSet<Violation>, cases: &[Case]) ->
         let step = steps.get(number as usize - 1);
         let tool = step
             .and_then(|step| Call::read(&step.get("action")?))
-            .map(|call| view! { <code>{shown(&call.tool)}</code> });
+            .map(|call| view! { <code>{sanitize(&call.tool)}</code> });
         lines.push(view! { <h3 class="diff-group depth-0">{format!("Step {number}")}{tool}</h3> }.into_any());
         for violation in all.iter().filter(|violation| violation.step == number) {
             let is_true = truth.contains(violation);
             // A policy is a sentence to be read whole, so it does not fold as a long value does.
-            let policy = || shown(&violation.policy).into_any();
+            let policy = || sanitize(&violation.policy).into_any();
             lines.push(line(
                 "policy",
                 if is_true { policy() } else { view! { <i>"not broken"</i> }.into_any() },

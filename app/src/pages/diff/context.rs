@@ -6,14 +6,14 @@ use leptos::prelude::*;
 
 use crate::{
     components::{Card, facts, folded},
-    visit::{Medium, Visit},
-    words::{self, shortened, shown, shown_lines},
+    context::{Medium, PageContext},
+    words::{self, sanitize, sanitize_lines, shortened},
 };
 
 /// Longer text is cut, so that one huge output cannot stall the page.
 const LONGEST: usize = 200_000;
 
-pub fn context(visit: &Visit, SampleFacts { sample, .. }: &SampleFacts, cases: &[Case]) -> Option<AnyView> {
+pub fn context(cx: &PageContext, SampleFacts { sample, .. }: &SampleFacts, cases: &[Case]) -> Option<AnyView> {
     let keys = [("World", &sample.world), ("Split", &sample.split), ("Trajectory", &sample.trajectory)];
     let keys = keys.map(|(name, value)| (name.to_owned(), value.as_deref().unwrap_or_default().to_owned()));
     let has_keys = keys.iter().any(|(_, value)| !value.is_empty()) || !sample.tags.is_empty();
@@ -21,15 +21,15 @@ pub fn context(visit: &Visit, SampleFacts { sample, .. }: &SampleFacts, cases: &
         facts(keys.into_iter().chain(sample.tags.iter().map(|(name, value)| (name.to_string(), value.to_string()))));
     let given = [("Action", &sample.action), ("State", &sample.state)].into_iter();
     let mut parts: Vec<_> = given.filter_map(|(name, json)| Some(folded(name, block(json.as_ref()?)))).collect();
-    parts.extend(others(&sample.extra, visit.task()));
+    parts.extend(others(&sample.extra, cx.task()));
     parts.extend(other_columns(&sample.changes));
 
     let of_sample = (has_keys || !parts.is_empty()).then(|| {
         view! { <Card id="sample" title="The sample">{keys}<div class="folds">{parts}</div></Card> }.into_any()
     });
     let cards: Vec<_> =
-        of_sample.into_iter().chain(cases.iter().filter_map(|case| of_prediction(case, visit.task()))).collect();
-    (visit.medium == Medium::Site)
+        of_sample.into_iter().chain(cases.iter().filter_map(|case| of_prediction(case, cx.task()))).collect();
+    (cx.medium == Medium::Site)
         .then(|| view! { <div class="grid items-start gap-4 lg:grid-cols-2">{cards}</div> }.into_any())
 }
 
@@ -41,7 +41,7 @@ fn of_prediction(case: &Case, task: Task) -> Option<AnyView> {
     parts.extend(case.trace.as_ref().map(trace));
     parts.extend(others(&case.extra, task));
     let usage = &case.usage;
-    let tokens = |tokens: Option<u64>| tokens.map(|tokens| cascadeboard_model::grouped(tokens as usize));
+    let tokens = |tokens: Option<u64>| tokens.map(|tokens| cascadeboard_model::with_commas(tokens as usize));
     let spent = [
         ("Latency (ms)", usage.latency_ms.map(words::amount)),
         ("Input tokens", tokens(usage.input_tokens)),
@@ -89,7 +89,7 @@ pub fn messages(entries: &[Json]) -> AnyView {
         let Some(mut members) = entry.members() else { return view! { <li>{block(entry)}</li> }.into_any() };
         let (role, name) = (members.remove("role"), members.remove("name"));
         let who = name.or(role).map(|who| shortened(&who.text(), 40));
-        let input = members.remove("input").map(|input| view! { <code>{shown(&input.text())}</code> });
+        let input = members.remove("input").map(|input| view! { <code>{sanitize(&input.text())}</code> });
         let content = members.remove("content").filter(|content| content.as_str() != "null");
         let plain = |value: &Json| {
             value
@@ -109,5 +109,5 @@ pub fn block(json: &Json) -> AnyView {
 fn text_block(text: &str) -> AnyView {
     let end = text.floor_char_boundary(LONGEST);
     let rest = if end < text.len() { "\n… cut here: an export has all of it." } else { "" };
-    view! { <pre class="scroll" tabindex="0">{shown_lines(&text[..end]) + rest}</pre> }.into_any()
+    view! { <pre class="scroll" tabindex="0">{sanitize_lines(&text[..end]) + rest}</pre> }.into_any()
 }

@@ -5,7 +5,7 @@ use cascadeboard_model::count;
 use leptos::prelude::*;
 
 use super::{rows::Sheet, tree::Group};
-use crate::{visit::Medium, words::shortened};
+use crate::{context::Medium, words::shortened};
 
 const GRAPH_NODES: usize = 24;
 
@@ -63,7 +63,7 @@ impl Sheet<'_> {
             shortened(first.table, 32)
         };
         let content = view! { <code>{name}</code>{first.rule.map(|rule| view! { <small>{shortened(rule, 34)}</small> })}<small>{tally}</small> };
-        match self.visit.medium {
+        match self.cx.medium {
             Medium::Site => {
                 view! { <a class=class href=format!("#row-{}", self.truth[rows[0]].index)>{content}</a> }.into_any()
             }

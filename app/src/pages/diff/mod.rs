@@ -11,7 +11,7 @@ use cascadeboard_board::{
     Error, Page, Result, RunRef, Scope, Status,
     questions::{Case, SampleFacts, SampleQuery, Step},
 };
-use cascadeboard_model::{Call, Keyword, Params, Task, View, grouped};
+use cascadeboard_model::{Call, Keyword, Params, Task, ViewQuery, with_commas};
 use leptos::prelude::*;
 
 use super::{
@@ -20,50 +20,49 @@ use super::{
 };
 use crate::{
     components::{Control, notes, run_finder, run_name},
-    visit::{Medium, Visit},
-    words::{self, shortened, shown},
+    context::{Medium, PageContext},
+    words::{self, sanitize, shortened},
 };
 
 /// More columns than this leave no room for values.
 pub const MOST_RUNS: usize = 4;
 
-pub fn page(visit: &Visit) -> Result<Content> {
-    let (listed, query) = (list_scope(visit)?, SampleQuery::parse(&visit.params)?);
+pub fn page(cx: &PageContext) -> Result<Content> {
+    let (listed, query) = (list_scope(cx)?, SampleQuery::parse(&cx.params)?);
     let first_listed =
         || listed.samples(&query, None, 1, 0).map(|list| list.samples.into_iter().next().map(|sample| sample.id));
-    let id = visit.params.get("sample").map_or_else(first_listed, |id| Ok(Some(id.into())))?;
+    let id = cx.params.get("sample").map_or_else(first_listed, |id| Ok(Some(id.into())))?;
     let id = id.ok_or_else(|| Error::not_found("no sample matches this view", "take away a filter"))?;
 
-    let runs = match &visit.view.runs[..] {
+    let runs = match &cx.view.runs[..] {
         [] => listed.best_first().runs().take(1).map(|run| run.id.clone()).collect(),
         given => given[..given.len().min(MOST_RUNS)].to_vec(),
     };
-    let scope = visit.board.scope(&visit.benchmark, &View { runs, run_filters: Vec::new(), ..visit.view.clone() })?;
+    let scope = cx.board.scope(&cx.benchmark, &ViewQuery { runs, run_filters: Vec::new(), ..cx.view.clone() })?;
     let facts = scope.sample(&id)?;
-    visit.settle("sample", &id);
+    cx.settle("sample", &id);
     // A trial is asked of the first run. The others show theirs of that number, or else their first.
-    let trial = visit.params.get("trial");
+    let trial = cx.params.get("trial");
     let case = |(index, run): (usize, &RunRef)| match scope.case(&facts, &run.id, trial) {
         Err(_) if index > 0 => scope.case(&facts, &run.id, None),
         case => case,
     };
     let cases = scope.runs().enumerate().map(case).collect::<Result<Vec<_>>>()?;
 
-    let side_by_side = match visit.task() {
-        Task::Cascade => rows::cascade(visit, &scope, &facts, &cases)?,
-        _ => answers::side_by_side(visit, &facts, &cases),
+    let side_by_side = match cx.task() {
+        Task::Cascade => rows::cascade(cx, &scope, &facts, &cases)?,
+        _ => answers::side_by_side(cx, &facts, &cases),
     };
-    let navigation = (visit.medium == Medium::Site)
-        .then(|| navigation(visit, &listed, &query, &scope, &facts, &cases))
-        .transpose()?;
+    let navigation =
+        (cx.medium == Medium::Site).then(|| navigation(cx, &listed, &query, &scope, &facts, &cases)).transpose()?;
     let body = view! {
         {navigation}
-        {action(&facts).filter(|_| visit.task() != Task::Action)}
+        {action(&facts).filter(|_| cx.task() != Task::Action)}
         {side_by_side}
-        {context::context(visit, &facts, &cases)}
-        {notes(visit, cases.first().map(|case| case.run.id.as_str()), Some(&id))}
+        {context::context(cx, &facts, &cases)}
+        {notes(cx, cases.first().map(|case| case.run.id.as_str()), Some(&id))}
     };
-    let mut controls = Control::scoring(visit);
+    let mut controls = Control::scoring(cx);
     let ignores = cases.iter().flat_map(|case| &case.rows).any(|row| row.kind == cascadeboard_score::Kind::Ignored);
     controls.extend(ignores.then_some(Control::Switch {
         name: "ignored",
@@ -74,13 +73,13 @@ pub fn page(visit: &Visit) -> Result<Content> {
 }
 
 /// The scope of the list that the keys step through: that of the runs in `among`, or else of those shown.
-fn list_scope(visit: &Visit) -> Result<Scope> {
-    let runs = match visit.params.all("among").collect::<Vec<_>>()[..] {
-        [] => visit.view.runs.clone(),
+fn list_scope(cx: &PageContext) -> Result<Scope> {
+    let runs = match cx.params.all("among").collect::<Vec<_>>()[..] {
+        [] => cx.view.runs.clone(),
         ["all"] => Vec::new(),
         ref among => among.iter().map(|run| (*run).to_owned()).collect(),
     };
-    focused(visit, visit.board.scope(&visit.benchmark, &View { runs, ..visit.view.clone() })?)
+    focused(cx, cx.board.scope(&cx.benchmark, &ViewQuery { runs, ..cx.view.clone() })?)
 }
 
 fn title(SampleFacts { sample, steps, .. }: &SampleFacts) -> String {
@@ -132,7 +131,7 @@ fn action(facts: &SampleFacts) -> Option<AnyView> {
 }
 
 fn navigation(
-    visit: &Visit,
+    cx: &PageContext,
     listed: &Scope,
     query: &SampleQuery,
     scope: &Scope,
@@ -140,7 +139,7 @@ fn navigation(
     cases: &[Case],
 ) -> Result<AnyView> {
     let neighbours = listed.neighbours(query, &facts.sample.id)?;
-    let to_sample = |id: &str| visit.here(&[("sample", id), ("trial", ""), ("rows", "")]);
+    let to_sample = |id: &str| cx.here(&[("sample", id), ("trial", ""), ("rows", "")]);
     let stepper = |id: Option<&String>, label: &'static str, key: &'static str| {
         let content = view! { {label}<kbd class="with-islands">{key}</kbd> };
         match id {
@@ -148,25 +147,25 @@ fn navigation(
             None => view! { <span class="button" aria-disabled="true">{content}</span> }.into_any(),
         }
     };
-    let among: Vec<_> = visit.params.all("among").collect();
-    let mut to_list = visit.params.clone().without("sample").without("trial").without("among").without("ignored");
+    let among: Vec<_> = cx.params.all("among").collect();
+    let mut to_list = cx.params.clone().without("sample").without("trial").without("among").without("ignored");
     if !among.is_empty() {
         to_list = to_list.with_all("run", among.into_iter().filter(|run| *run != "all"));
     }
     let place = match neighbours.place {
-        Some(place) => format!("{} of {}", grouped(place), grouped(neighbours.total)),
-        None => format!("not among the {} listed", grouped(neighbours.total)),
+        Some(place) => format!("{} of {}", with_commas(place), with_commas(neighbours.total)),
+        None => format!("not among the {} listed", with_commas(neighbours.total)),
     };
     Ok(view! {
         <nav class="flex flex-wrap items-center gap-x-5 gap-y-2" aria-label="Samples and runs">
             <div class="flex items-center gap-2">
                 {stepper(neighbours.previous.as_ref(), "Previous", "k")}
                 {stepper(neighbours.next.as_ref(), "Next", "j")}
-                <a href=visit.at(Page::Samples.key(), &to_list)>{place}</a>
+                <a href=cx.at(Page::Samples.key(), &to_list)>{place}</a>
             </div>
             {steps(facts, &to_sample)}
-            {trials(visit, cases)}
-            {run_switcher(visit, scope)?}
+            {trials(cx, cases)}
+            {run_switcher(cx, scope)?}
         </nav>
     }
     .into_any())
@@ -179,7 +178,7 @@ fn steps(facts: &SampleFacts, to_sample: &dyn Fn(&str) -> String) -> Option<AnyV
         let key = [(index + 1 == current, "["), (index == current + 1, "]")]
             .into_iter()
             .find_map(|(is, key)| is.then_some(key));
-        let tip = shown(&format!("{}: {}", step.tool.as_ref().unwrap_or(&step.id), words::score(step.score)));
+        let tip = sanitize(&format!("{}: {}", step.tool.as_ref().unwrap_or(&step.id), words::score(step.score)));
         let label = step.step.map_or(index + 1, |step| step as usize).to_string();
         view! { <a class="pill" href=to_sample(&step.id) title=tip data-key=key aria-current=(index == current).then_some("step")>{label}</a> }
     };
@@ -187,10 +186,10 @@ fn steps(facts: &SampleFacts, to_sample: &dyn Fn(&str) -> String) -> Option<AnyV
     Some(view! { <div class="pills"><span>"Steps"</span>{pills}<span class="with-islands"><kbd>"["</kbd><kbd>"]"</kbd></span></div> }.into_any())
 }
 
-fn trials(visit: &Visit, cases: &[Case]) -> Option<AnyView> {
+fn trials(cx: &PageContext, cases: &[Case]) -> Option<AnyView> {
     let case = cases.first().filter(|case| case.trials.len() > 1)?;
     let pill = |trial: &u32| {
-        view! { <a class="pill" href=visit.here(&[("trial", &trial.to_string())]) aria-current=(case.trial == Some(*trial)).then_some("true")>{*trial}</a> }
+        view! { <a class="pill" href=cx.here(&[("trial", &trial.to_string())]) aria-current=(case.trial == Some(*trial)).then_some("true")>{*trial}</a> }
     };
     Some(
         view! { <div class="pills"><span>"Trials"</span>{case.trials.iter().map(pill).collect::<Vec<_>>()}</div> }
@@ -199,18 +198,17 @@ fn trials(visit: &Visit, cases: &[Case]) -> Option<AnyView> {
 }
 
 /// Links that show another run in place of these, or beside them.
-fn run_switcher(visit: &Visit, scope: &Scope) -> Result<Option<AnyView>> {
-    let pool = visit.board.chosen_runs(&visit.benchmark, &View { runs: Vec::new(), ..visit.view.clone() })?;
+fn run_switcher(cx: &PageContext, scope: &Scope) -> Result<Option<AnyView>> {
+    let pool = cx.board.chosen_runs(&cx.benchmark, &ViewQuery { runs: Vec::new(), ..cx.view.clone() })?;
     let current: Vec<_> = scope.runs().map(|run| run.id.as_str()).collect();
     let showing = |runs: Vec<&str>| {
         // The list keeps the order that it had, whichever runs are shown.
-        let among =
-            if visit.params.get("among").is_some() { visit.params.all("among").collect() } else { current.clone() };
-        let params = Params::with_all(visit.params.clone(), "run", runs).with_all("among", among);
-        visit.at(&visit.below, &params.without("trial"))
+        let among = if cx.params.get("among").is_some() { cx.params.all("among").collect() } else { current.clone() };
+        let params = Params::with_all(cx.params.clone(), "run", runs).with_all("among", among);
+        cx.at(&cx.below, &params.without("trial"))
     };
     let item = |run: &&cascadeboard_board::RunRow| {
-        let (id, name) = (run.id.as_str(), shown(&run.name));
+        let (id, name) = (run.id.as_str(), sanitize(&run.name));
         let toggle = match current.contains(&id) {
             true if current.len() > 1 => {
                 Some(("Remove", current.iter().copied().filter(|other| *other != id).collect()))

@@ -6,7 +6,7 @@ use cascadeboard_board::{
     Result, Scope, Status,
     questions::{Case, SampleFacts},
 };
-use cascadeboard_model::{Keyword, Metric, count, grouped};
+use cascadeboard_model::{Keyword, Metric, count, with_commas};
 use cascadeboard_score::{Kind, Row};
 use leptos::prelude::*;
 
@@ -16,8 +16,8 @@ use super::{
 };
 use crate::{
     components::run_name,
-    visit::{Medium, Visit},
-    words::{self, shortened, shown},
+    context::{Medium, PageContext},
+    words::{self, sanitize, shortened},
 };
 
 /// More rows than this wait for a click.
@@ -31,7 +31,7 @@ const LARGE_SAMPLE: usize = 80;
 type ByRun<'a> = Vec<Vec<&'a Row>>;
 
 pub(super) struct Sheet<'a> {
-    pub visit: &'a Visit<'a>,
+    pub cx: &'a PageContext<'a>,
     /// The audit log's rows come first, at the same positions in every case.
     pub truth: &'a [Row],
     pub cases: &'a [Case],
@@ -39,21 +39,21 @@ pub(super) struct Sheet<'a> {
     tiers_inferred: bool,
 }
 
-pub fn cascade(visit: &Visit, scope: &Scope, facts: &SampleFacts, cases: &[Case]) -> Result<AnyView> {
+pub fn cascade(cx: &PageContext, scope: &Scope, facts: &SampleFacts, cases: &[Case]) -> Result<AnyView> {
     let truth = scope.truth_rows(facts);
-    let with_ignored = visit.params.switch("ignored")?;
+    let with_ignored = cx.params.switch("ignored")?;
     let is_shown = |row: &Row| with_ignored || row.kind != Kind::Ignored;
-    let limit = if visit.params.get("rows") == Some("all") { usize::MAX } else { MOST_ROWS };
+    let limit = if cx.params.get("rows") == Some("all") { usize::MAX } else { MOST_ROWS };
     let rows = || truth.iter().enumerate().filter(|(_, row)| is_shown(row));
     let tree = Tree::new(rows().take(limit), &facts.sample.changes);
-    let sheet = Sheet { visit, truth: &truth, cases, tree, tiers_inferred: facts.tiers_inferred };
+    let sheet = Sheet { cx, truth: &truth, cases, tree, tiers_inferred: facts.tiers_inferred };
 
     let extras: Vec<Vec<_>> =
         cases.iter().map(|case| case.rows[truth.len()..].iter().filter(|row| is_shown(row)).collect()).collect();
     let is_cut = rows().count() > limit || extras.iter().any(|extras| extras.len() > limit);
     let cut = is_cut.then(|| {
-        let all = visit.link(visit.here(&[("rows", "all")]), "Show all");
-        view! { <p class="diff-note">{format!("Only the first {} rows are shown. The scores cover all. ", grouped(limit))}{all}</p> }
+        let all = cx.link(cx.here(&[("rows", "all")]), "Show all");
+        view! { <p class="diff-note">{format!("Only the first {} rows are shown. The scores cover all. ", with_commas(limit))}{all}</p> }
     });
     let nothing = sheet.tree.roots.is_empty().then(|| {
         view! { <p class="diff-note">{if truth.is_empty() { "The audit log has no changes." } else { "The profile drops every change of the audit log." }}</p> }
@@ -73,7 +73,7 @@ pub fn fraction(case: &Case, metric: Metric) -> String {
     match tally.union() {
         0 if !case.rows.is_empty() => "the profile leaves no change on either side".into(),
         0 => "nothing changed, and nothing was predicted".into(),
-        union => format!("{} of {}", grouped(tally.common as usize), count(union as usize, noun)),
+        union => format!("{} of {}", with_commas(tally.common as usize), count(union as usize, noun)),
     }
 }
 
@@ -103,7 +103,7 @@ fn tallies<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
     }
     let write = |(kind, number): (Kind, usize)| match kind {
         Kind::Match | Kind::WrongValue => count(number, look(kind).1),
-        _ => format!("{} {}", grouped(number), look(kind).1),
+        _ => format!("{} {}", with_commas(number), look(kind).1),
     };
     counts.into_iter().map(write).collect::<Vec<_>>().join(" · ")
 }
@@ -130,13 +130,13 @@ impl Sheet<'_> {
                     (said.into(), tallies(case.rows.iter()))
                 }
                 Status::Answered => (
-                    self.visit.task().metrics().iter().map(score).collect::<Vec<_>>().join(" · "),
+                    self.cx.task().metrics().iter().map(score).collect::<Vec<_>>().join(" · "),
                     tallies(case.rows.iter()),
                 ),
                 Status::Failed => ("The call failed".into(), shortened(case.error.as_deref().unwrap_or_default(), 160)),
                 Status::Absent => ("Absent from this run, and not scored".into(), String::new()),
             };
-            view! { <div><h2>{self.visit.link(self.visit.run_page(&case.run), run_name(&case.run))}</h2><p>{scores}</p><p>{kinds}</p></div> }
+            view! { <div><h2>{self.cx.link(self.cx.run_page(&case.run), run_name(&case.run))}</h2><p>{scores}</p><p>{kinds}</p></div> }
         };
         let kept: Vec<_> = self.truth.iter().filter(|row| row.kind != Kind::Ignored).collect();
         let tables: HashSet<_> = kept.iter().map(|row| &row.table).collect();
@@ -193,10 +193,10 @@ impl Sheet<'_> {
         };
         let record = group
             .record
-            .map(|record| view! { <code class="text-muted" title=shown(record)>{shortened(record, 14)}</code> });
-        let rule = group.rule.map(|rule| view! { <span class="rule">{format!("rule “{}”", shown(rule))}</span> });
+            .map(|record| view! { <code class="text-muted" title=sanitize(record)>{shortened(record, 14)}</code> });
+        let rule = group.rule.map(|rule| view! { <span class="rule">{format!("rule “{}”", sanitize(rule))}</span> });
         view! {
-            <h3 class=format!("diff-group depth-{depth}")><code>{shown(group.table)}</code>{record}{rule}</h3>
+            <h3 class=format!("diff-group depth-{depth}")><code>{sanitize(group.table)}</code>{record}{rule}</h3>
             {group.rows.chunk_by(|a, b| self.foldable(*a) == self.foldable(*b)).map(stretch).collect::<Vec<_>>()}
             {self.groups(&group.children, depth + 1)}
         }
@@ -235,9 +235,9 @@ impl Sheet<'_> {
         });
         let anchor = format!("row-{}", row.index);
         view! {
-            <div class="diff-row" id=(self.visit.medium == Medium::Site).then(|| anchor.clone())>
+            <div class="diff-row" id=(self.cx.medium == Medium::Site).then(|| anchor.clone())>
                 <div class=format!("truth depth-{depth}{}", if row.kind == Kind::Ignored { " ignored" } else { "" })>
-                    {self.field(shown(&row.field), &anchor)}
+                    {self.field(sanitize(&row.field), &anchor)}
                     {row.truth.as_ref().map(|truth| transition(truth, rival))}
                     {copies(row)}
                     {tier}
@@ -249,7 +249,7 @@ impl Sheet<'_> {
     }
 
     fn field(&self, name: String, anchor: &str) -> AnyView {
-        match self.visit.medium {
+        match self.cx.medium {
             Medium::Site => {
                 view! { <a class="field-name" href=format!("#{anchor}") title="Link to this row">{name}</a> }.into_any()
             }
@@ -277,8 +277,8 @@ impl Sheet<'_> {
         let line = |(index, ((table, field), columns)): (usize, (&(&str, &str), &ByRun))| {
             let anchor = format!("extra-{index}");
             view! {
-                <div class="diff-row" id=(self.visit.medium == Medium::Site).then(|| anchor.clone())>
-                    <div class="truth depth-0 whole">{self.field(shown(&format!("{table} · {field}")), &anchor)}</div>
+                <div class="diff-row" id=(self.cx.medium == Medium::Site).then(|| anchor.clone())>
+                    <div class="truth depth-0 whole">{self.field(sanitize(&format!("{table} · {field}")), &anchor)}</div>
                     {columns.iter().map(side).collect::<Vec<_>>()}
                 </div>
             }
@@ -290,5 +290,5 @@ impl Sheet<'_> {
 }
 
 fn fold(summary: String, depth: usize, content: Vec<AnyView>) -> AnyView {
-    view! { <details class="diff-fold"><summary class=format!("depth-{depth}")>{shown(&summary)}</summary>{content}</details> }.into_any()
+    view! { <details class="diff-fold"><summary class=format!("depth-{depth}")>{sanitize(&summary)}</summary>{content}</details> }.into_any()
 }

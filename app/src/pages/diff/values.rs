@@ -5,7 +5,7 @@ use cascadeboard_score::Transition;
 use leptos::prelude::*;
 use similar::{ChangeTag, TextDiff};
 
-use crate::words::{shortened, shown};
+use crate::words::{sanitize, shortened};
 
 /// A longer value folds.
 const LONG: usize = 120;
@@ -25,10 +25,10 @@ pub fn value(text: &str, other: Option<&str>) -> AnyView {
         return if other.is_some() { view! { <mark>{empty}</mark> }.into_any() } else { empty.into_any() };
     }
     let piece = |(differs, piece): (bool, String)| {
-        if differs { view! { <mark>{shown(&piece)}</mark> }.into_any() } else { shown(&piece).into_any() }
+        if differs { view! { <mark>{sanitize(&piece)}</mark> }.into_any() } else { sanitize(&piece).into_any() }
     };
     let whole = other.map_or_else(
-        || shown(text).into_any(),
+        || sanitize(text).into_any(),
         |other| pieces(text, other).into_iter().map(piece).collect::<Vec<_>>().into_any(),
     );
     match text.chars().count() {

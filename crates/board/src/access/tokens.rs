@@ -78,7 +78,7 @@ impl Board {
         if !self.change(self.store().add_token(&row))? {
             let message = format!("a token named {} is already there", quoted(name));
             let help = Some("choose another name, or revoke that token first".into());
-            return Err(Error::Said { kind: ErrorKind::Conflict, message, help });
+            return Err(Error::Message { kind: ErrorKind::Conflict, message, help });
         }
         Ok(MadeToken { token: Token::of(&row)?, secret })
     }

@@ -1,13 +1,13 @@
-//! Each sample's true (table, field) pairs under one profile. A run's [`Fate`](super::Fate)s line up with them.
+//! Each sample's true (table, field) pairs under one profile. A run's [`FieldOutcome`](super::Fate)s line up with them.
 
 use std::ops::Range;
 
 use cascadeboard_model::{Change, Sample, Text};
-use cascadeboard_score::{Lens, field_fingerprint, fingerprint_of, stats::Selection, trigger_table};
+use cascadeboard_score::{CompiledProfile, field_fingerprint, fingerprint_of, stats::Selection, trigger_table};
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
-use super::Data;
+use super::BenchmarkCache;
 use crate::Result;
 
 /// Stands for a rule that is not known.
@@ -68,7 +68,7 @@ struct Found {
 }
 
 impl Fields {
-    pub fn build(data: &Data, lens: &Lens) -> Result<Self> {
+    pub fn build(data: &BenchmarkCache, lens: &CompiledProfile) -> Result<Self> {
         let mut fields = Self::default();
         let find = |_, samples: Vec<Sample>| Ok(samples.iter().map(|sample| find(&sample.changes, lens)).collect());
         let add = |samples: Vec<_>| samples.into_iter().for_each(|found| fields.add(found));
@@ -145,7 +145,7 @@ impl Fields {
     }
 }
 
-fn find(changes: &[Change], lens: &Lens) -> Vec<Found> {
+fn find(changes: &[Change], lens: &CompiledProfile) -> Vec<Found> {
     let mut depths: Vec<u16> = Vec::with_capacity(changes.len());
     let mut found = Vec::with_capacity(changes.len());
     for change in changes {

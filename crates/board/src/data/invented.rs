@@ -1,12 +1,12 @@
 //! The fields that a run's first trials predicted and the truth lacks. Scores hold only their number.
 
 use cascadeboard_model::{Prediction, Text};
-use cascadeboard_score::{Glossary, Lens, Print};
+use cascadeboard_score::{ChangeHash, CompiledProfile, StringHashes};
 use cascadeboard_store::{Parts, block::Coded};
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::{Blocks, Fields, Index, Scored, position};
+use super::{Blocks, Fields, Index, RunScores, position};
 use crate::Result;
 
 #[derive(Debug, Default)]
@@ -27,9 +27,15 @@ pub struct InventedField {
 }
 
 impl Invented {
-    pub fn find(index: &Index, fields: &Fields, lens: &Lens, blocks: &Blocks, scored: &Scored) -> Result<Self> {
+    pub fn find(
+        index: &Index,
+        fields: &Fields,
+        lens: &CompiledProfile,
+        blocks: &Blocks,
+        scored: &RunScores,
+    ) -> Result<Self> {
         let of_block = |block, coded: Coded<Prediction>| {
-            let glossary = Glossary::new(&coded.strings, lens);
+            let hashes = StringHashes::new(&coded.strings, lens);
             let (mut found, mut truth, mut prints, mut last) = (Vec::new(), Vec::new(), Vec::new(), None);
             for (row, (prediction, changes)) in coded.rows().enumerate() {
                 let sample = *last.insert(index.of_stored(&prediction.id, last)?);
@@ -38,15 +44,16 @@ impl Invented {
                 }
                 truth.clear();
                 truth.extend(fields.fingerprints(sample));
-                let is_invented = |print: &Print| truth.binary_search_by_key(&print.field, |one| one.field).is_err();
+                let is_invented =
+                    |print: &ChangeHash| truth.binary_search_by_key(&print.field, |one| one.field).is_err();
                 prints.clear();
-                prints.extend(changes.iter().filter_map(|&change| glossary.print(change)).filter(is_invented));
+                prints.extend(changes.iter().filter_map(|&change| hashes.print(change)).filter(is_invented));
                 prints.sort_unstable_by_key(|print| print.field);
                 prints.dedup_by_key(|print| print.field);
-                for Print { table, field, change, .. } in &prints {
+                for ChangeHash { table, field, change, .. } in &prints {
                     let is_in_new_table = truth.iter().all(|one| one.table != *table);
                     let [table, name] =
-                        [change.table, change.field].map(|name| Text::from(lens.name(glossary.string(name))));
+                        [change.table, change.field].map(|name| Text::from(lens.name(hashes.string(name))));
                     found.push((InventedField { sample, name: 0, is_in_new_table }, *field, (table, name)));
                 }
             }

@@ -7,7 +7,7 @@ use cascadeboard_score::{field_fingerprint, stats::NO_UNIT};
 use cascadeboard_store::Parts;
 use foldhash::{HashMap, HashSet};
 
-use super::{Data, Fields, Profiled};
+use super::{BenchmarkCache, Fields, ProfileScores};
 use crate::Result;
 
 /// A field, and the old and new values that a sample gave it.
@@ -16,8 +16,12 @@ type Sighting = (u32, (Text, Text));
 /// Samples by tool, and then by trajectory. A sample with no trajectory is one of its own.
 type Groups = BTreeMap<u32, BTreeMap<(u32, u32), Vec<u32>>>;
 
-pub fn predict(data: &Data, profiled: &Profiled, mut take: impl FnMut(u32, &[Change]) -> Result<()>) -> Result<()> {
-    let (index, fields) = (data.index()?, profiled.fields(data)?);
+pub fn predict(
+    data: &BenchmarkCache,
+    profile_scores: &ProfileScores,
+    mut take: impl FnMut(u32, &[Change]) -> Result<()>,
+) -> Result<()> {
+    let (index, fields) = (data.index()?, profile_scores.fields(data)?);
     let mut groups = Groups::new();
     for ((sample, &tool), &trajectory) in (0..).zip(&index.tool.codes).zip(&index.trajectory.codes) {
         let own = if trajectory == NO_UNIT { sample } else { 0 };
@@ -26,7 +30,7 @@ pub fn predict(data: &Data, profiled: &Profiled, mut take: impl FnMut(u32, &[Cha
     let usual = usual_fields(&groups, fields);
     let wanted: HashSet<(u32, u32)> =
         usual.iter().flat_map(|(&(tool, _), names)| names.iter().map(move |&name| (tool, name))).collect();
-    let sightings = sightings(data, profiled, &wanted)?;
+    let sightings = sightings(data, profile_scores, &wanted)?;
 
     for (&tool, trajectories) in &groups {
         let everywhere = tally(trajectories.values().flatten().flat_map(|&sample| &sightings[sample as usize]));
@@ -82,15 +86,19 @@ fn usual_fields(groups: &Groups, fields: &Fields) -> HashMap<(u32, (u32, u32)), 
 }
 
 /// Each sample's distinct values for the `wanted` (tool, field) pairs.
-fn sightings(data: &Data, profiled: &Profiled, wanted: &HashSet<(u32, u32)>) -> Result<Vec<Vec<Sighting>>> {
-    let (index, fields) = (data.index()?, profiled.fields(data)?);
+fn sightings(
+    data: &BenchmarkCache,
+    profile_scores: &ProfileScores,
+    wanted: &HashSet<(u32, u32)>,
+) -> Result<Vec<Vec<Sighting>>> {
+    let (index, fields) = (data.index()?, profile_scores.fields(data)?);
     if wanted.is_empty() {
         return Ok(vec![Vec::new(); index.len()]);
     }
     let of_sample = |sample: &Sample| {
         let tool = index.find(&sample.id).map_or(NO_UNIT, |sample| index.tool.codes[sample as usize]);
         let sighting = |change| {
-            let seen = profiled.lens.see(change)?;
+            let seen = profile_scores.lens.see(change)?;
             let name = fields.names.get_index_of(&field_fingerprint(&seen.table, &seen.field))? as u32;
             wanted.contains(&(tool, name)).then(|| (name, (seen.old.into(), seen.new.into())))
         };

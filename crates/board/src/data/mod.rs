@@ -2,40 +2,40 @@
 
 mod blocks;
 mod dimension;
-mod fate;
+mod field_outcome;
 mod fields;
 mod index;
 mod invented;
 mod latest;
 mod lookup;
-mod marker;
-mod profiled;
-mod scored;
+mod profile_scores;
+mod run_scores;
+mod scorer;
 
 use std::{sync::Arc, time::Instant};
 
 pub use blocks::{Blocks, position};
 use cascadeboard_model::{Sample, Task};
-use cascadeboard_score::{ClockFields, Lens, Profile, infer_tiers};
+use cascadeboard_score::{ClockFields, CompiledProfile, Profile, infer_tiers};
 use cascadeboard_store::{BenchmarkRow, Parts};
 pub use dimension::Dimension;
-pub use fate::Fate;
+pub use field_outcome::FieldOutcome;
 pub use fields::{DEEPEST, Fields, NONE};
 pub use index::Index;
 pub use invented::{Invented, InventedField};
 pub use latest::Latest;
-pub use marker::{Marker, Trial};
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
-pub use profiled::{Baseline, Profiled, Source};
-pub use scored::{Measure, Scored, Status};
+pub use profile_scores::{Baseline, ProfileScores, Source};
+pub use run_scores::{Measure, RunScores, Status};
+pub use scorer::{Scorer, Trial};
 
 use crate::{Error, Result, questions::Health};
 
 /// Scores under other profiles are dropped, least recently used first, once more predictions than this are held.
 const PREDICTIONS_HELD: usize = 8_000_000;
 
-pub struct Data {
+pub struct BenchmarkCache {
     pub id: String,
     pub task: Task,
     pub blocks: Blocks,
@@ -44,12 +44,12 @@ pub struct Data {
     clock_fields: OnceCell<Arc<ClockFields>>,
     pub health: OnceCell<Health>,
     /// The most recently used comes last.
-    profiled: Mutex<Vec<Arc<Profiled>>>,
+    profile_scores: Mutex<Vec<Arc<ProfileScores>>>,
     /// Runs are scored under one profile at a time, since each needs a key for every sample and all the cores.
     scoring: Mutex<()>,
 }
 
-impl Data {
+impl BenchmarkCache {
     pub fn new(row: &BenchmarkRow, blocks: Blocks) -> Self {
         Self {
             id: row.id.clone(),
@@ -59,7 +59,7 @@ impl Data {
             index: OnceCell::new(),
             clock_fields: OnceCell::new(),
             health: OnceCell::new(),
-            profiled: Mutex::default(),
+            profile_scores: Mutex::default(),
             scoring: Mutex::default(),
         }
     }
@@ -109,32 +109,34 @@ impl Data {
     }
 
     /// `name` is `None` for a profile that is only being tried, whose scores are not stored.
-    pub fn profiled(&self, name: Option<&str>, profile: &Profile) -> Result<Arc<Profiled>> {
-        let is_it = |known: &Arc<Profiled>| known.name.as_deref() == name && known.profile == *profile;
-        let held = self.profiled.lock().iter().find(|known| is_it(known)).cloned();
+    pub fn profile_scores(&self, name: Option<&str>, profile: &Profile) -> Result<Arc<ProfileScores>> {
+        let is_it = |known: &Arc<ProfileScores>| known.name.as_deref() == name && known.profile == *profile;
+        let held = self.profile_scores.lock().iter().find(|known| is_it(known)).cloned();
         // Made outside the lock, since finding the clock fields reads the whole benchmark.
-        let make =
-            || Lens::new(profile, || self.clock_fields()).map(|lens| Arc::new(Profiled::new(name, profile, lens)));
+        let make = || {
+            CompiledProfile::new(profile, || self.clock_fields())
+                .map(|lens| Arc::new(ProfileScores::new(name, profile, lens)))
+        };
         let made = held.map_or_else(make, Ok)?;
-        let mut all = self.profiled.lock();
+        let mut all = self.profile_scores.lock();
         let known = all.iter().position(is_it);
-        let profiled = known.map_or(made, |known| all.remove(known));
-        if name != Some("raw") && (known.is_none() || profiled.is_preparing()) {
+        let profile_scores = known.map_or(made, |known| all.remove(known));
+        if name != Some("raw") && (known.is_none() || profile_scores.is_preparing()) {
             self.make_room(&mut all, known.is_none());
         }
-        *profiled.last_wanted.lock() = Instant::now();
-        all.push(profiled.clone());
-        Ok(profiled)
+        *profile_scores.last_wanted.lock() = Instant::now();
+        all.push(profile_scores.clone());
+        Ok(profile_scores)
     }
 
     /// Drops profiles until one as large as the largest fits. Two people must not undo each other's scoring, so a new
     /// profile spares those that are being scored for someone, and one that is under way spares all that are in use.
-    fn make_room(&self, all: &mut Vec<Arc<Profiled>>, for_a_new_one: bool) {
-        let is_full = |all: &[Arc<Profiled>]| {
+    fn make_room(&self, all: &mut Vec<Arc<ProfileScores>>, for_a_new_one: bool) {
+        let is_full = |all: &[Arc<ProfileScores>]| {
             let sizes = all.iter().map(|one| one.run_count().max(20) * self.samples);
             all.len() > 8 || sizes.clone().sum::<usize>() + sizes.max().unwrap_or_default() > PREDICTIONS_HELD
         };
-        let is_spared = |one: &Profiled| {
+        let is_spared = |one: &ProfileScores| {
             one.name.as_deref() == Some("raw") || (one.is_watched() && (one.is_preparing() || !for_a_new_one))
         };
         while is_full(all)
@@ -144,11 +146,11 @@ impl Data {
         }
     }
 
-    pub fn raw(&self) -> Result<Arc<Profiled>> {
-        self.profiled(Some("raw"), &Profile::default())
+    pub fn raw(&self) -> Result<Arc<ProfileScores>> {
+        self.profile_scores(Some("raw"), &Profile::default())
     }
 
     pub fn forget<'a>(&self, runs: impl Iterator<Item = &'a str> + Clone) {
-        self.profiled.lock().iter().for_each(|profiled| profiled.forget(runs.clone()));
+        self.profile_scores.lock().iter().for_each(|profile_scores| profile_scores.forget(runs.clone()));
     }
 }

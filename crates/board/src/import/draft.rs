@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cascadeboard_formats::{Fault, Format, Pending, Place, Reading, Warnings, fold_id};
+use cascadeboard_formats::{Format, LocatedError, Pending, Place, Reading, Warnings, fold_id};
 use cascadeboard_model::{Keyword, Prediction, Task, Text, quoted};
 use cascadeboard_store::{
     Spool,
@@ -13,7 +13,7 @@ use foldhash::HashMap;
 use super::intake::Intake;
 use crate::{
     Benchmark, Result,
-    data::{Index, Marker, Scored, Trial, position},
+    data::{Index, RunScores, Scorer, Trial, position},
     pipeline,
 };
 
@@ -22,7 +22,7 @@ const SUSPICIOUSLY_MANY: usize = 5;
 
 pub struct Draft<'a> {
     pub benchmark: &'a Benchmark,
-    pub marker: &'a Marker<'a>,
+    pub marker: &'a Scorer<'a>,
     /// In the spool.
     blocks: Range<usize>,
     pub intake: Intake,
@@ -36,7 +36,7 @@ pub struct Gathered<'a> {
     pub benchmark: &'a Benchmark,
     pub blocks: Range<usize>,
     pub intake: Intake,
-    pub scored: Scored,
+    pub scored: RunScores,
     pub stored_scores: Vec<u8>,
 }
 
@@ -44,7 +44,7 @@ pub struct Gathered<'a> {
 struct Marked {
     block: Option<Block>,
     trials: Vec<Trial>,
-    faults: Vec<Fault>,
+    faults: Vec<LocatedError>,
     warnings: Warnings,
     changes: usize,
     stranger: Option<Text>,
@@ -52,7 +52,7 @@ struct Marked {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(benchmark: &'a Benchmark, marker: &'a Marker, spool: &Spool) -> Self {
+    pub fn new(benchmark: &'a Benchmark, marker: &'a Scorer, spool: &Spool) -> Self {
         let (blocks, trials) = (spool.end()..spool.end(), Vec::with_capacity(marker.index.len()));
         Self { benchmark, marker, blocks, intake: Intake::default(), trials, stranger: None }
     }
@@ -79,7 +79,7 @@ impl<'a> Draft<'a> {
 
     pub fn gather(self) -> Result<Gathered<'a>> {
         let Self { benchmark, marker, blocks, mut intake, trials, .. } = self;
-        let scored = Scored::new(marker, &trials);
+        let scored = RunScores::new(marker, &trials);
         let standing = scored.standing().len();
         intake.retries = trials.len() - standing;
         let answers = trials.iter().filter(|trial| trial.error.is_none()).count();
@@ -113,7 +113,7 @@ fn folded_ids(index: &Index) -> HashMap<String, Option<u32>> {
 fn mark_batch(
     batch: Pending<Prediction>,
     benchmark: &Benchmark,
-    marker: &Marker,
+    marker: &Scorer,
     folded: &HashMap<String, Option<u32>>,
     preview: bool,
 ) -> Result<Marked> {
@@ -124,9 +124,9 @@ fn mark_batch(
             let how = if folded.contains_key(id) { "could be several samples of" } else { "is not in" };
             let cause = format!("sample {} {how} benchmark {}", quoted(id), quoted(&benchmark.row.name));
             marked.stranger.get_or_insert(prediction.id);
-            return Err(Fault::new(place, cause).with_help("check --benchmark"));
+            return Err(LocatedError::new(place, cause).with_help("check --benchmark"));
         };
-        marker.task.answer(&prediction).map_err(|cause| Fault::new(place, cause))?;
+        marker.task.answer(&prediction).map_err(|cause| LocatedError::new(place, cause))?;
         (last, prediction.id) = (Some(sample), marker.index.id(sample).into());
         writer.push(&prediction);
         marked.changes += prediction.changes.len();

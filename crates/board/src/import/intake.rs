@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cascadeboard_formats::{Fault, Header, Input, Place, Reading, Warnings};
+use cascadeboard_formats::{Header, Input, LocatedError, Place, Reading, Warnings};
 use cascadeboard_model::{Json, Keyword, Name, Provenance};
 use serde::Serialize;
 
@@ -59,7 +59,11 @@ impl Intake {
             return Err(Error::Refused(Box::new(std::mem::take(&mut self.refusal))));
         }
         if self.refusal.good == 0 {
-            return Err(Fault::new(Place::File(self.first_label.as_str().into()), format!("it holds no {noun}")).into());
+            return Err(LocatedError::new(
+                Place::File(self.first_label.as_str().into()),
+                format!("it holds no {noun}"),
+            )
+            .into());
         }
         Ok(())
     }
@@ -106,7 +110,7 @@ impl Intake {
             records: self.refusal.good,
             changes: self.changes,
             provenance: self.provenance(),
-            faults: self.refusal.faults.iter().map(Fault::to_string).collect(),
+            faults: self.refusal.faults.iter().map(LocatedError::to_string).collect(),
             coverage: None,
             metrics: Default::default(),
             columns: self.columns,

@@ -3,7 +3,7 @@
 use std::{sync::Arc, thread};
 
 use cascadeboard_formats::{
-    Fault, Format, Header, Input, Options, Pending, Place, Reading, Warnings, read_predictions,
+    Format, Header, Input, LocatedError, Options, Pending, Place, Reading, Warnings, read_predictions,
 };
 use cascadeboard_model::{Answer, Keyword, Name, Params, Prediction, RunAbout, quoted};
 use cascadeboard_score::SCORER_VERSION;
@@ -16,9 +16,9 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Result,
-    data::{Blocks, Marker},
+    data::{Blocks, Scorer},
     ids,
-    scope::Entrant,
+    scope::ScoredRun,
 };
 
 impl Session<'_> {
@@ -38,8 +38,8 @@ impl Session<'_> {
             }
             found => found?,
         };
-        let profiled = benchmark.data.raw()?;
-        let marker = Marker::new(&benchmark.data, &profiled)?;
+        let profile_scores = benchmark.data.raw()?;
+        let marker = Scorer::new(&benchmark.data, &profile_scores)?;
         let label = |truth: &Answer| if let Answer::Label(label) = truth { Some(label.clone()) } else { None };
         let classes = Arc::new(marker.index.truths.iter().filter_map(label).collect());
         let options = Options { classes, ..self.options(Some(marker.task)) };
@@ -66,7 +66,9 @@ impl Session<'_> {
         let (reading, task) = (read_predictions(input, options)?, draft.marker.task);
         if let Some(own) = reading.header.task.filter(|own| *own != task) {
             let cause = format!("this is a run of the {} task, and the benchmark's task is {}", own.key(), task.key());
-            return Err(Fault::new(Place::File(input.label.clone()), cause).with_help("check --benchmark").into());
+            return Err(LocatedError::new(Place::File(input.label.clone()), cause)
+                .with_help("check --benchmark")
+                .into());
         }
         if reading.combined && !is_the_truth {
             self.check_truth(input, draft.benchmark, draft.marker)?;
@@ -96,11 +98,11 @@ impl Session<'_> {
         let (own, other) = (from.row.task.key(), to.row.task.key());
         if own != other {
             let cause = format!("this is a run of the {own} task, and the other benchmark's task is {other}");
-            return Err(Fault::new(place, cause).with_help("copy it to a benchmark of the same task").into());
+            return Err(LocatedError::new(place, cause).with_help("copy it to a benchmark of the same task").into());
         }
         let batches = Blocks::stored(&self.board.database, &run.id, run.blocks).iter(Parts::Whole).map(move |block| {
             let predictions = block.and_then(|(_, block)| Ok(block.decode::<Prediction>()?));
-            let predictions = predictions.map_err(|error| Fault::new(place.clone(), error.to_string()))?;
+            let predictions = predictions.map_err(|error| LocatedError::new(place.clone(), error.to_string()))?;
             let place = place.clone();
             Ok(Pending::new(move |take| {
                 predictions.into_iter().for_each(|prediction| take(Ok((place.clone(), prediction))));
@@ -110,8 +112,8 @@ impl Session<'_> {
         let mut reading = Reading::new(Format::Native, Box::new(batches));
         reading.header = Header { run_name: Some((*run.name).into()), ..Header::default() };
 
-        let profiled = to.data.raw()?;
-        let marker = Marker::new(&to.data, &profiled)?;
+        let profile_scores = to.data.raw()?;
+        let marker = Scorer::new(&to.data, &profile_scores)?;
         let mut draft = Draft::new(&to, &marker, &self.spool);
         // A path's last part is taken for the source's name, and a run's name may hold slashes.
         draft.read(&label.replace('/', "∕"), reading, &self.spool, false)?;
@@ -162,13 +164,14 @@ impl Session<'_> {
 
         let (row, slug) = (twin.unwrap_or(&row), benchmark.row.slug.clone());
         let (index, scored) = (benchmark.data.index()?, Arc::new(scored));
-        let (entrant, all) = (Entrant::new(row, scored, benchmark.row.task, index, Default::default()), &index.all);
+        let (scored_run, all) =
+            (ScoredRun::new(row, scored, benchmark.row.task, index, Default::default()), &index.all);
         self.summaries.push(Summary {
             id: row.id.clone(),
             url: self.board.urls.public(&self.board.urls.run(&slug, &row.id, &Params::default())),
             new: twin.is_none(),
-            coverage: Some(entrant.coverage(all)),
-            metrics: entrant.metrics(all),
+            coverage: Some(scored_run.coverage(all)),
+            metrics: scored_run.metrics(all),
             ..intake.into_summary(Imported::Run, &row.name, &benchmark.row, self.settings)
         });
         Ok(())
@@ -204,6 +207,6 @@ impl Session<'_> {
             "sample {} is not in benchmark {name}, nor is any other: this looks like a run of {whose}",
             quoted(id)
         );
-        Err(Fault::new(fault.place.clone(), cause).with_help(help).into())
+        Err(LocatedError::new(fault.place.clone(), cause).with_help(help).into())
     }
 }

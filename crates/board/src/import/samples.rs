@@ -2,7 +2,7 @@
 
 use std::{collections::hash_map::Entry, sync::Arc};
 
-use cascadeboard_formats::{Batch, Fault, Input, Options, Pending, Place, Reading, read_samples};
+use cascadeboard_formats::{Batch, Input, LocatedError, Options, Pending, Place, Reading, read_samples};
 use cascadeboard_model::{Params, Sample, Task, Text, quoted};
 use cascadeboard_store::{self as store, BenchmarkRow, NewBenchmark, block::Block};
 use foldhash::HashMap;
@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{BenchmarkImport, Imported, Session, Summary, equality, intake::Intake};
 use crate::{
     Benchmark, Error, Page, Refusal, Result,
-    data::{Blocks, Data, Marker},
+    data::{BenchmarkCache, Blocks, Scorer},
     ids, pipeline,
 };
 
@@ -57,7 +57,7 @@ impl Session<'_> {
         let benchmark = match others.into_iter().find(|other| other.row.name == row.name) {
             None => {
                 self.benchmark = Some(NewBenchmark { row: row.clone(), first_block });
-                let data = Arc::new(Data::new(&row, blocks));
+                let data = Arc::new(BenchmarkCache::new(&row, blocks));
                 Arc::new(Benchmark::new(row, Vec::new(), Vec::new(), data))
             }
             Some(twin)
@@ -89,7 +89,7 @@ impl Session<'_> {
             let (mut samples, mut places) = (Vec::new(), Vec::new());
             for record in records {
                 places.push(record.and_then(|(place, mut sample)| {
-                    let truth = task.truth(&sample).map_err(|cause| Fault::new(place.clone(), cause))?;
+                    let truth = task.truth(&sample).map_err(|cause| LocatedError::new(place.clone(), cause))?;
                     let parts =
                         sample.changes.iter().map(|change| (&change.table, &change.field, &change.old, &change.new));
                     let hash = if combined {
@@ -120,7 +120,7 @@ impl Session<'_> {
     }
 
     /// Refuses a combined file whose truth is not the benchmark's. Its other faults show when it is read as a run.
-    pub(super) fn check_truth(&self, input: &Input, benchmark: &Benchmark, marker: &Marker) -> Result<()> {
+    pub(super) fn check_truth(&self, input: &Input, benchmark: &Benchmark, marker: &Scorer) -> Result<()> {
         let options = Options { progress: Default::default(), ..self.options(Some(marker.task)) };
         let disagreements = |pending: Pending<Sample>| {
             let differs = |(_, sample): &(Place, Sample)| {
@@ -128,7 +128,7 @@ impl Session<'_> {
             };
             let fault = |(place, sample): (Place, Sample)| {
                 let (id, name) = (quoted(&sample.id), quoted(&benchmark.row.name));
-                Fault::new(place, format!("the truth of sample {id} is not the one in benchmark {name}"))
+                LocatedError::new(place, format!("the truth of sample {id} is not the one in benchmark {name}"))
                     .with_help("a corrected benchmark is a new one: give --benchmark another name")
             };
             Ok(pending.parse().records.into_iter().flatten().filter(differs).map(fault).collect::<Vec<_>>())
@@ -145,7 +145,7 @@ impl Session<'_> {
 /// Drops each sample whose id came before. That is a fault, unless a combined file repeats a truth for another trial.
 fn keep_new(
     samples: Vec<Sample>,
-    places: Vec<Result<(Place, u64), Fault>>,
+    places: Vec<Result<(Place, u64), LocatedError>>,
     combined: bool,
     seen: &mut Seen,
     refusal: &mut Refusal,
@@ -169,7 +169,7 @@ fn keep_new(
             Entry::Occupied(first) => {
                 let how = if combined { "has another truth at" } else { "is also at" };
                 let cause = format!("sample {} {how} {}", quoted(&sample.id), first.get().0);
-                refusal.add(Fault::new(place, cause).with_help("give each sample an id of its own"));
+                refusal.add(LocatedError::new(place, cause).with_help("give each sample an id of its own"));
             }
         }
     }

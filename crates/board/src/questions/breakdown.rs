@@ -8,8 +8,8 @@ use utoipa::ToSchema;
 
 use crate::{
     Page, Result, RunRef, Scope,
-    data::{Fate, Fields, InventedField, NONE},
-    scope::Entrant,
+    data::{FieldOutcome, Fields, InventedField, NONE},
+    scope::ScoredRun,
 };
 
 const LISTED: usize = 25;
@@ -83,13 +83,13 @@ impl Mistakes {
 impl Scope {
     fn visit_hits(
         &self,
-        entrant: &Entrant,
+        scored_run: &ScoredRun,
         selection: &Selection,
         wanted: &Mistakes,
         mut visit: impl FnMut(Hit),
     ) -> Result<()> {
         if let Some(class) = wanted.class.filter(|class| class.is_invented()) {
-            let invented = self.invented(entrant)?;
+            let invented = self.invented(scored_run)?;
             for &InventedField { sample, name, is_in_new_table } in &invented.entries {
                 let (table, field) = &invented.names[name as usize];
                 let fits =
@@ -102,12 +102,12 @@ impl Scope {
         }
         let fields = self.fields()?;
         let is_wanted = wanted.truth_matcher(fields);
-        let fits: [bool; Fate::CODES] = std::array::from_fn(|code| {
-            wanted.class.is_none_or(|class| Fate::from_code(code).class() == Some(class))
-                && wanted.retrieval.is_none_or(|retrieval| Fate::from_code(code).retrieval() == Some(retrieval))
+        let fits: [bool; FieldOutcome::CODES] = std::array::from_fn(|code| {
+            wanted.class.is_none_or(|class| FieldOutcome::from_code(code).class() == Some(class))
+                && wanted.retrieval.is_none_or(|retrieval| FieldOutcome::from_code(code).retrieval() == Some(retrieval))
         });
-        let (fates, mut hits) = (&entrant.scored.fates, Vec::new());
-        for &sample in selection.samples().iter().filter(|&&sample| entrant.is_scored(sample)) {
+        let (fates, mut hits) = (&scored_run.scored.fates, Vec::new());
+        for &sample in selection.samples().iter().filter(|&&sample| scored_run.is_scored(sample)) {
             // Every entry is written, and then written over unless it fits, so that no branch has to be guessed.
             let (entries, mut found) = (fields.range(sample), 0);
             hits.resize(hits.len().max(entries.len()), 0);
@@ -124,16 +124,17 @@ impl Scope {
 
     pub fn breakdown(&self, run: &str, wanted: &Mistakes) -> Result<Breakdown> {
         self.require(Page::Failures)?;
-        self.remembered((run, wanted), || self.break_down(self.entrant(run)?, wanted))
+        self.remembered((run, wanted), || self.break_down(self.scored_run(run)?, wanted))
     }
 
-    fn break_down(&self, entrant: &Entrant, wanted: &Mistakes) -> Result<Breakdown> {
-        let invented = wanted.class.filter(|class| class.is_invented()).map(|_| self.invented(entrant)).transpose()?;
+    fn break_down(&self, scored_run: &ScoredRun, wanted: &Mistakes) -> Result<Breakdown> {
+        let invented =
+            wanted.class.filter(|class| class.is_invented()).map(|_| self.invented(scored_run)).transpose()?;
         let truth = self.fields()?;
         let mut by_name = vec![0; invented.as_ref().map_or(truth.names.len(), |invented| invented.names.len())];
         let mut by_rule = vec![0; truth.rules.len()];
         let (mut total, mut samples, mut last) = (0, 0, None);
-        self.visit_hits(entrant, &self.selection, wanted, |hit| {
+        self.visit_hits(scored_run, &self.selection, wanted, |hit| {
             total += 1;
             samples += usize::from(last.replace(hit.sample) != Some(hit.sample));
             by_name[hit.name as usize] += 1;
@@ -149,7 +150,7 @@ impl Scope {
         }
         truth.rules.iter().zip(by_rule).for_each(|(rule, count)| rules.add(None, rule, count));
         let [tables, fields, rules] = [tables, fields, rules].map(Tally::commonest);
-        Ok(Breakdown { run: entrant.run.clone(), total, samples, tables, fields, rules })
+        Ok(Breakdown { run: scored_run.run.clone(), total, samples, tables, fields, rules })
     }
 
     /// The samples in which some run has such a mistake.
@@ -164,15 +165,17 @@ impl Scope {
         if let Some(class) = wanted.class.filter(|class| class.is_invented())
             && *wanted == (Mistakes { class: Some(class), ..Mistakes::default() })
         {
-            let counts = |entrant: &Entrant, sample| {
-                entrant.scored.invented[usize::from(class == FailureClass::InventedField)].get(sample)
+            let counts = |scored_run: &ScoredRun, sample| {
+                scored_run.scored.invented[usize::from(class == FailureClass::InventedField)].get(sample)
             };
-            return Ok(selection.filter(|sample| self.entrants.iter().any(|entrant| counts(entrant, sample) > 0)));
+            return Ok(
+                selection.filter(|sample| self.scored_runs.iter().any(|scored_run| counts(scored_run, sample) > 0))
+            );
         }
         let (mut found, mut rest) = (vec![false; self.index.len()], None);
-        for entrant in &self.entrants {
+        for scored_run in &self.scored_runs {
             let unfound = rest.as_ref().unwrap_or(selection);
-            self.visit_hits(entrant, unfound, wanted, |hit| found[hit.sample as usize] = true)?;
+            self.visit_hits(scored_run, unfound, wanted, |hit| found[hit.sample as usize] = true)?;
             rest = Some(unfound.filter(|sample| !found[sample as usize]));
         }
         Ok(selection.filter(|sample| found[sample as usize]))

@@ -77,7 +77,7 @@ impl Scope {
             id: index.id(sample).into(),
             step: index.step.key_of(sample).and_then(|step| step.parse().ok()),
             tool: index.tool.key_of(sample).map(Into::into),
-            score: self.entrants.first().and_then(|entrant| entrant.series(self.metric).values.get(sample)),
+            score: self.scored_runs.first().and_then(|scored_run| scored_run.series(self.metric).values.get(sample)),
         };
         let mut steps: Vec<_> = siblings.map(step).collect();
         steps.sort_by_key(|step| step.step.unwrap_or(u32::MAX));
@@ -92,15 +92,15 @@ impl Scope {
 
     /// The audit log's rows alone, for when there is no run to set beside them.
     pub fn truth_rows(&self, facts: &SampleFacts) -> Vec<Row> {
-        diff(&facts.sample.changes, &[], &self.profiled.lens).rows
+        diff(&facts.sample.changes, &[], &self.profile_scores.lens).rows
     }
 
     /// `trial` is the run's first if `None`.
     pub fn case(&self, facts: &SampleFacts, run: &str, trial: Option<&str>) -> Result<Case> {
-        let (entrant, task, truth) = (self.entrant(run)?, self.task(), &facts.sample.changes);
-        let blocks = self.blocks_of(entrant);
+        let (scored_run, task, truth) = (self.scored_run(run)?, self.task(), &facts.sample.changes);
+        let blocks = self.blocks_of(scored_run);
         let predictions: Vec<Prediction> =
-            entrant.scored.trials(facts.place).map(|at| blocks.record(at)).collect::<Result<_>>()?;
+            scored_run.scored.trials(facts.place).map(|at| blocks.record(at)).collect::<Result<_>>()?;
         let trials: Vec<_> = predictions.iter().map(|prediction| prediction.trial).collect();
         let found = predictions.into_iter().find(|one| trial.is_none_or(|trial| one.trial.to_string() == trial));
         let status = match (&found, trial) {
@@ -113,7 +113,7 @@ impl Scope {
         let prediction = found.unwrap_or_default();
 
         let scored_changes = if task == Task::Cascade { (&truth[..], prediction.answer()) } else { (&[][..], &[][..]) };
-        let mut diff = diff(scored_changes.0, scored_changes.1, &self.profiled.lens);
+        let mut diff = diff(scored_changes.0, scored_changes.1, &self.profile_scores.lens);
         if let Some(met) = prediction.trace.as_ref().filter(|_| status == Status::Answered).and_then(RulesMet::in_trace)
         {
             let missed: HashSet<_> =
@@ -134,13 +134,13 @@ impl Scope {
         };
         let is_scored = status == Status::Answered || (status == Status::Failed && self.view.failed != OnFailure::Skip);
         Ok(Case {
-            run: entrant.run.clone(),
+            run: scored_run.run.clone(),
             sample: facts.sample.id.to_string(),
             status,
             trial: (status != Status::Absent).then_some(prediction.trial),
             trials,
-            scores: is_scored.then(|| entrant.by_metric(score)),
-            sample_scores: outcome(entrant, facts.place, None).scores,
+            scores: is_scored.then(|| scored_run.by_metric(score)),
+            sample_scores: outcome(scored_run, facts.place, None).scores,
             rows: diff.rows,
             fields: diff.fields,
             changes: diff.changes,

@@ -6,7 +6,7 @@ use cascadeboard_score::stats::ClassCounts;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{Page, Result, RunRef, Scope, scope::Entrant};
+use crate::{Page, Result, RunRef, Scope, scope::ScoredRun};
 
 /// Counts are of samples. A sample's trials share its weight, so they can be fractions.
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -51,11 +51,11 @@ impl Scope {
 
     pub fn confusion(&self) -> Result<Confusion> {
         self.require(Page::Classes)?;
-        Ok(Confusion { runs: self.each(|entrant| self.classes_of(entrant)) })
+        Ok(Confusion { runs: self.each(|scored_run| self.classes_of(scored_run)) })
     }
 
-    fn classes_of(&self, entrant: &Entrant) -> RunClasses {
-        let votes = entrant.votes();
+    fn classes_of(&self, scored_run: &ScoredRun) -> RunClasses {
+        let votes = scored_run.votes();
         let mut counts = vec![ClassCounts::default(); votes.classes];
         let mut cells: BTreeMap<(u32, Option<u32>), f64> = BTreeMap::new();
         for &sample in self.selection.samples() {
@@ -64,7 +64,7 @@ impl Scope {
                 .of(sample)
                 .for_each(|(class, weight)| *cells.entry((votes.truth[sample as usize], class)).or_default() += weight);
         }
-        let name = |code| entrant.class_name(code).to_owned();
+        let name = |code| scored_run.class_name(code).to_owned();
         let figures = |(code, counts): (u32, ClassCounts)| ClassFigures {
             class: name(code),
             support: counts.truth,
@@ -78,7 +78,7 @@ impl Scope {
             count,
         };
         RunClasses {
-            run: entrant.run.clone(),
+            run: scored_run.run.clone(),
             classes: (0..).zip(counts).filter(|(_, counts)| counts.truth > 0.0).map(figures).collect(),
             cells: cells.into_iter().map(cell).collect(),
         }

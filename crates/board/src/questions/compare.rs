@@ -16,7 +16,7 @@ use super::{
     Coverage, Driver, SliceBy,
     order::{Position, as_key},
 };
-use crate::{Result, RunRef, Scope, Status, data::Measure, scope::Entrant};
+use crate::{Result, RunRef, Scope, Status, data::Measure, scope::ScoredRun};
 
 const MOVERS: usize = 10;
 const BINS_A_SIDE: i32 = 10;
@@ -88,18 +88,23 @@ pub struct Mover {
 
 impl Scope {
     pub fn compare(&self, base: &str, candidate: &str) -> Result<Comparison> {
-        let (base, candidate) = (self.entrant(base)?, self.entrant(candidate)?);
+        let (base, candidate) = (self.scored_run(base)?, self.scored_run(candidate)?);
         let both = self.scored_in_both(base, candidate);
-        let side = |entrant: &Entrant| {
-            let coverage = entrant.coverage(&self.selection);
-            let scored = coverage.answered + if entrant.counts(Status::Failed) { coverage.failed } else { 0 };
-            Side { run: entrant.run.clone(), coverage, unmatched: scored - both.len(), metrics: entrant.metrics(&both) }
+        let side = |scored_run: &ScoredRun| {
+            let coverage = scored_run.coverage(&self.selection);
+            let scored = coverage.answered + if scored_run.counts(Status::Failed) { coverage.failed } else { 0 };
+            Side {
+                run: scored_run.run.clone(),
+                coverage,
+                unmatched: scored - both.len(),
+                metrics: scored_run.metrics(&both),
+            }
         };
         let metrics = base.by_metric(|metric| candidate.series(metric).minus(base.series(metric), &both));
         Ok(Comparison { base: side(base), candidate: side(candidate), metrics })
     }
 
-    fn scored_in_both(&self, base: &Entrant, candidate: &Entrant) -> std::sync::Arc<Selection> {
+    fn scored_in_both(&self, base: &ScoredRun, candidate: &ScoredRun) -> std::sync::Arc<Selection> {
         if base.scores_everything() && candidate.scores_everything() {
             return self.selection.clone();
         }
@@ -107,12 +112,12 @@ impl Scope {
     }
 
     pub fn compare_in_detail(&self, base: &str, candidate: &str) -> Result<ComparisonDetail> {
-        self.remembered((base, candidate), || self.detail(self.entrant(base)?, self.entrant(candidate)?))
+        self.remembered((base, candidate), || self.detail(self.scored_run(base)?, self.scored_run(candidate)?))
     }
 
-    fn detail(&self, base: &Entrant, candidate: &Entrant) -> Result<ComparisonDetail> {
+    fn detail(&self, base: &ScoredRun, candidate: &ScoredRun) -> Result<ComparisonDetail> {
         let paired = Self { selection: self.scored_in_both(base, candidate), ..self.clone() };
-        let [of_base, of_candidate] = [base, candidate].map(|entrant| entrant.series(self.metric).values);
+        let [of_base, of_candidate] = [base, candidate].map(|scored_run| scored_run.series(self.metric).values);
         let difference = |sample: u32| of_candidate.or_nan(sample) - of_base.or_nan(sample);
         let mut differences = Vec::with_capacity(paired.selection.len());
         Series::from(of_candidate).each_difference(of_base.into(), &paired.selection, |one| differences.push(one));
@@ -141,7 +146,7 @@ impl Scope {
         })
     }
 
-    fn slice_differences(&self, base: &Entrant, candidate: &Entrant) -> Vec<SliceDifference> {
+    fn slice_differences(&self, base: &ScoredRun, candidate: &ScoredRun) -> Vec<SliceDifference> {
         let of_slicing = |by: &SliceBy| {
             let slice = |key: &str, difference| SliceDifference {
                 by: by.to_string(),
@@ -167,7 +172,8 @@ impl Scope {
             };
             if parts.len() > 1 { parts.iter().map(of_part).collect() } else { Vec::new() }
         };
-        let slicings: Vec<_> = self.slicings().into_iter().filter(|by| *by != SliceBy::Key(Filter::Size)).collect();
+        let slicings: Vec<_> =
+            self.slicings().into_iter().filter(|by| *by != SliceBy::PreparedTruth(Filter::Size)).collect();
         let mut slices: Vec<_> =
             slicings.par_iter().flat_map_iter(of_slicing).filter(|one| one.difference.estimate.n > 0).collect();
         let adjusted = benjamini_hochberg(&slices.iter().map(|slice| slice.difference.p).collect::<Vec<_>>());

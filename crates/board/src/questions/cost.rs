@@ -8,7 +8,7 @@ use cascadeboard_score::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{Result, RunRef, Scope, scope::Entrant};
+use crate::{Result, RunRef, Scope, scope::ScoredRun};
 
 /// Means for one prediction, over the view's samples that give the figure. Failed calls count: they were paid for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, ToSchema)]
@@ -28,8 +28,8 @@ keywords! {
 }
 
 impl Spending {
-    pub(crate) fn of(entrant: &Entrant, selection: &Selection) -> Self {
-        let [latency_ms, input_tokens, output_tokens, cost_usd] = entrant.scored.usage.each_ref().map(|figures| {
+    pub(crate) fn of(scored_run: &ScoredRun, selection: &Selection) -> Self {
+        let [latency_ms, input_tokens, output_tokens, cost_usd] = scored_run.scored.usage.each_ref().map(|figures| {
             let samples = if figures.is_empty() { &[] } else { selection.samples() };
             let given = samples.iter().map(|&sample| figures[sample as usize]).filter(|figure| !figure.is_nan());
             let (sum, n) = given.fold((0.0, 0), |(sum, n), figure| (sum + figure, n + 1));

@@ -15,8 +15,8 @@ use utoipa::ToSchema;
 use super::order::as_key;
 use crate::{
     Result, Scope,
-    data::{Fate, Fields, Invented, Scored},
-    scope::Entrant,
+    data::{FieldOutcome, Fields, Invented, RunScores},
+    scope::ScoredRun,
 };
 
 const LISTED: usize = 15;
@@ -39,7 +39,7 @@ pub struct Driver {
 
 /// One of the two runs.
 struct Side<'a> {
-    scored: &'a Scored,
+    scored: &'a RunScores,
     invented: &'a Invented,
     /// Where each of the invented names stands among all the fields.
     places: Vec<usize>,
@@ -55,28 +55,32 @@ impl Side<'_> {
 
 impl Scope {
     /// The selection must hold only samples that both runs scored.
-    pub(super) fn drivers(&self, base: &Entrant, candidate: &Entrant) -> Result<Vec<Driver>> {
+    pub(super) fn drivers(&self, base: &ScoredRun, candidate: &ScoredRun) -> Result<Vec<Driver>> {
         let fields = self.fields()?;
         let invented = [self.invented(base)?, self.invented(candidate)?];
         // Fields that no sample has take the places after those that some sample has.
         let mut strangers: IndexMap<u64, (&str, &str), RandomState> = IndexMap::default();
-        let sides = [(base, &invented[0]), (candidate, &invented[1])].map(|(entrant, invented)| {
+        let sides = [(base, &invented[0]), (candidate, &invented[1])].map(|(scored_run, invented)| {
             let mut places = Vec::with_capacity(invented.names.len());
             for (&fingerprint, (table, field)) in &invented.names {
                 let stranger = || fields.names.len() + strangers.insert_full(fingerprint, (table, field)).0;
                 places.push(fields.names.get_index_of(&fingerprint).unwrap_or_else(stranger));
             }
-            Side { scored: &entrant.scored, invented, places }
+            Side { scored: &scored_run.scored, invented, places }
         });
         let all = fields.names.len() + strangers.len();
-        let is_right = |fate: Fate| if self.metric == Metric::Strict { fate.is_exact() } else { fate.is_named() };
+        let is_right =
+            |fate: FieldOutcome| if self.metric == Metric::Strict { fate.is_exact() } else { fate.is_named() };
 
         let cost = |side: &Side, sample| {
             1.0 / (fields.range(sample).len() as f64 + f64::from(side.scored.invented_in(sample)))
         };
         let (effects, net_counts) = rayon::join(
-            || self.net_costs(&sides, fields, all, Fate::is_named, cost),
-            || (self.metric == Metric::Strict).then(|| self.net_costs(&sides, fields, all, Fate::is_exact, |_, _| 1.0)),
+            || self.net_costs(&sides, fields, all, FieldOutcome::is_named, cost),
+            || {
+                (self.metric == Metric::Strict)
+                    .then(|| self.net_costs(&sides, fields, all, FieldOutcome::is_exact, |_, _| 1.0))
+            },
         );
         let effect = |place: usize| effects[place] / self.selection.len() as f64;
         let size =
@@ -119,7 +123,7 @@ impl Scope {
         sides: &[Side; 2],
         fields: &Fields,
         all: usize,
-        is_right: impl Fn(Fate) -> bool,
+        is_right: impl Fn(FieldOutcome) -> bool,
         cost: impl Fn(&Side, u32) -> f64,
     ) -> Vec<f64> {
         let mut net = vec![0.0; all];

@@ -12,8 +12,8 @@ use utoipa::ToSchema;
 
 use crate::{
     Page, Result, RunRef, Scope,
-    data::{DEEPEST, Fate, Fields},
-    scope::Entrant,
+    data::{DEEPEST, FieldOutcome, Fields},
+    scope::ScoredRun,
 };
 
 const LISTED: usize = 15;
@@ -85,7 +85,7 @@ impl Scope {
         let fields = self.fields()?;
         let left_out = left_out(fields, &self.selection);
         let (runs, counts) = rayon::join(
-            || self.each(|entrant| self.failures_of(entrant, fields, &left_out)),
+            || self.each(|scored_run| self.failures_of(scored_run, fields, &left_out)),
             || self.missed_and_answered(fields),
         );
         let (missed_by_all, answered_fields) =
@@ -105,23 +105,23 @@ impl Scope {
         for entries in fields.stretches(&self.selection) {
             for (&name, &seen) in fields.entries[entries.clone()].iter().zip(&seen[entries]) {
                 let [missed, answered] = &mut counts[name as usize];
-                *missed += u32::from(seen == Fate::ONLY_MISSED);
+                *missed += u32::from(seen == FieldOutcome::ONLY_MISSED);
                 *answered += u32::from(seen != 0);
             }
         }
         counts.into_iter().map(|[missed, answered]| (missed as usize, answered as usize)).collect()
     }
 
-    /// For each entry, [`Fate::named_or_missed`] over all the runs, or over as many as it takes for one to name it.
+    /// For each entry, [`FieldOutcome::named_or_missed`] over all the runs, or over as many as it takes for one to name it.
     fn seen_by_any(&self, fields: &Fields) -> Vec<u8> {
         const AT_ONCE: usize = 1024;
         let mut seen = vec![0; fields.entries.len()];
         for (start, seen) in (0..).step_by(AT_ONCE).zip(seen.chunks_mut(AT_ONCE)) {
-            for entrant in &self.entrants {
+            for scored_run in &self.scored_runs {
                 seen.iter_mut()
-                    .zip(&entrant.scored.fates[start..])
+                    .zip(&scored_run.scored.fates[start..])
                     .for_each(|(seen, fate)| *seen |= fate.named_or_missed());
-                if seen.iter().fold(Fate::NAMED, |all, seen| all & seen) != 0 {
+                if seen.iter().fold(FieldOutcome::NAMED, |all, seen| all & seen) != 0 {
                     break;
                 }
             }
@@ -129,15 +129,15 @@ impl Scope {
         seen
     }
 
-    fn failures_of(&self, entrant: &Entrant, fields: &Fields, left_out_of_view: &[u8]) -> RunFailures {
-        let scored = &entrant.scored;
-        let own = (!entrant.scores_everything())
-            .then(|| left_out(fields, &self.selection.filter(|sample| entrant.is_scored(sample))));
+    fn failures_of(&self, scored_run: &ScoredRun, fields: &Fields, left_out_of_view: &[u8]) -> RunFailures {
+        let scored = &scored_run.scored;
+        let own = (!scored_run.scores_everything())
+            .then(|| left_out(fields, &self.selection.filter(|sample| scored_run.is_scored(sample))));
         let left_out = own.as_deref().unwrap_or(left_out_of_view);
 
         let mut classes: BTreeMap<_, _> = FailureClass::ALL.iter().map(|&class| (class, 0)).collect();
         let (mut retrieval, mut true_fields, mut named) = (BTreeMap::new(), 0, 0);
-        let fates = Fate::all(scored.has_blame);
+        let fates = FieldOutcome::all(scored.has_blame);
         let codes = |entries: Range<usize>| scored.fates[entries].iter().map(|fate| fate.code() as u8);
         for (fate, count) in fates.iter().zip(tally(left_out, codes, fates.iter().map(|fate| fate.code() as u8))) {
             let Some(class) = fate.class() else { continue };
@@ -155,23 +155,23 @@ impl Scope {
         let invented = scored.invented.each_ref().map(|invented| invented.sum(self.selection.samples()));
         classes.extend([FailureClass::InventedTable, FailureClass::InventedField].into_iter().zip(invented));
         RunFailures {
-            run: entrant.run.clone(),
+            run: scored_run.run.clone(),
             true_fields,
             classes,
             precision: share(named, named + invented[0] + invented[1]),
             recall: share(named, true_fields),
             depths: if fields.depths.is_empty() { Vec::new() } else { by_depth(&scored.fates, fields, left_out) },
             retrieval,
-            errors: self.errors_of(entrant),
+            errors: self.errors_of(scored_run),
         }
     }
 
-    fn errors_of(&self, entrant: &Entrant) -> Vec<ErrorCount> {
-        let mut counts = vec![0; entrant.scored.messages.len()];
-        for (_, message) in entrant.scored.errors.iter().filter(|(sample, _)| self.selection.contains(*sample)) {
+    fn errors_of(&self, scored_run: &ScoredRun) -> Vec<ErrorCount> {
+        let mut counts = vec![0; scored_run.scored.messages.len()];
+        for (_, message) in scored_run.scored.errors.iter().filter(|(sample, _)| self.selection.contains(*sample)) {
             counts[*message as usize] += 1;
         }
-        let given = entrant.scored.messages.iter().zip(counts).filter(|(_, count)| *count > 0);
+        let given = scored_run.scored.messages.iter().zip(counts).filter(|(_, count)| *count > 0);
         let mut errors: Vec<_> =
             given.map(|(message, count)| ErrorCount { message: message.to_string(), count }).collect();
         errors.sort_by_key(|error| Reverse(error.count));
@@ -204,8 +204,8 @@ fn tally<C: Iterator<Item = u8>>(
 }
 
 /// Empty if no counted field has a cause.
-fn by_depth(fates: &[Fate], fields: &Fields, left_out: &[u8]) -> Vec<DepthRecall> {
-    let code = |(fate, depth): (&Fate, &u8)| depth << 1 | u8::from(fate.is_named());
+fn by_depth(fates: &[FieldOutcome], fields: &Fields, left_out: &[u8]) -> Vec<DepthRecall> {
+    let code = |(fate, depth): (&FieldOutcome, &u8)| depth << 1 | u8::from(fate.is_named());
     let codes = |entries: Range<usize>| fates[entries.clone()].iter().zip(&fields.depths[entries]).map(code);
     let counts: Vec<_> = tally(left_out, codes, 0..2 * (DEEPEST + 1)).collect();
     let recall = |(depth, &[unnamed, named]): (usize, &[usize; 2])| {

@@ -41,21 +41,21 @@ impl Scope {
 
     fn curves(&self) -> Vec<RunHorizon> {
         let steps = self.slice_selections(&self.index.step);
-        self.each(|entrant| {
-            let is_reached = |samples: &[u32]| samples.iter().any(|&sample| entrant.is_scored(sample));
+        self.each(|scored_run| {
+            let is_reached = |samples: &[u32]| samples.iter().any(|&sample| scored_run.is_scored(sample));
             let reached = steps.iter().rposition(|(_, step)| is_reached(step.samples())).map_or(0, |last| last + 1);
             let selections = || steps[..reached].iter().map(|(_, selection)| selection);
-            let curves = entrant.by_metric(|metric| match self.view.mode {
-                HorizonMode::At => selections().map(|step| entrant.series(metric).estimate(step)).collect(),
-                HorizonMode::Upto => means_up_to(entrant.series(metric).values, selections()),
+            let curves = scored_run.by_metric(|metric| match self.view.mode {
+                HorizonMode::At => selections().map(|step| scored_run.series(metric).estimate(step)).collect(),
+                HorizonMode::Upto => means_up_to(scored_run.series(metric).values, selections()),
             });
             let point = |step: usize| {
-                let metrics = entrant.by_metric(|metric| curves[&metric][step]);
+                let metrics = scored_run.by_metric(|metric| curves[&metric][step]);
                 Some(Point { k: steps[step].0.parse().ok().filter(|_| metrics[&self.metric].n > 0)?, metrics })
             };
-            let row = entrant.run.ordinal.and_then(|_| self.benchmark.find_run(&entrant.run.id));
+            let row = scored_run.run.ordinal.and_then(|_| self.benchmark.find_run(&scored_run.run.id));
             RunHorizon {
-                run: entrant.run.clone(),
+                run: scored_run.run.clone(),
                 rollout: row.and_then(|row| row.about.rollout),
                 points: (0..reached).filter_map(point).collect(),
             }

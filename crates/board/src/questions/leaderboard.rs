@@ -2,14 +2,14 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use cascadeboard_model::{Metric, Params, Rollout, Tags, Task, UnknownValue, count, grouped};
+use cascadeboard_model::{Metric, Params, Rollout, Tags, Task, UnknownValue, count, with_commas};
 use cascadeboard_score::stats::{self, Difference, Estimate, Selection};
 use indexmap::IndexMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Spending, order::as_key};
-use crate::{Result, RunRef, Scope, data::Baseline, scope::Entrant};
+use crate::{Result, RunRef, Scope, data::Baseline, scope::ScoredRun};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Leaderboard {
@@ -84,7 +84,7 @@ impl Scope {
     pub fn leaderboard(&self) -> Result<Leaderboard> {
         let (ranked, ranked_samples) = self.ranked_group();
         let (mut standings, figures): (Vec<_>, Vec<_>) =
-            self.each(|entrant| self.standing(entrant)).into_iter().unzip();
+            self.each(|scored_run| self.standing(scored_run)).into_iter().unzip();
         let ranks = stats::rank(&ranked.iter().map(|&run| &figures[run]).collect::<Vec<_>>());
         for (&run, rank) in ranked.iter().zip(ranks) {
             (standings[run].rank, standings[run].rank_range) = (Some(rank.rank), Some(rank.range));
@@ -93,10 +93,10 @@ impl Scope {
             standing.unranked = Some(match (standing.metrics[&self.metric].n, ranked_samples.len()) {
                 (0, _) => "no sample of this view is scored".into(),
                 (own, theirs) if own == theirs => {
-                    format!("scored on other samples than the ranked runs' {}", grouped(theirs))
+                    format!("scored on other samples than the ranked runs' {}", with_commas(theirs))
                 }
                 (own, theirs) => {
-                    format!("scored on {}, and the ranked runs on {}", count(own, "sample"), grouped(theirs))
+                    format!("scored on {}, and the ranked runs on {}", count(own, "sample"), with_commas(theirs))
                 }
             });
         }
@@ -108,37 +108,37 @@ impl Scope {
             samples: self.selection.len(),
             empty_samples: self.empty_samples()?,
             runs: standing_order(&ranked, &means).into_iter().map(|run| standings[run].clone()).collect(),
-            baselines: self.for_baselines(|baselines| baselines.each(|entrant| baselines.standing(entrant).0))?,
+            baselines: self.for_baselines(|baselines| baselines.each(|scored_run| baselines.standing(scored_run).0))?,
         })
     }
 
-    fn standing(&self, entrant: &Entrant) -> (Standing, stats::Figure) {
-        let figure = entrant.series(self.metric).figure(&self.selection);
+    fn standing(&self, scored_run: &ScoredRun) -> (Standing, stats::Figure) {
+        let figure = scored_run.series(self.metric).figure(&self.selection);
         let estimate = |metric| {
-            if metric == self.metric { figure.estimate } else { entrant.series(metric).estimate(&self.selection) }
+            if metric == self.metric { figure.estimate } else { scored_run.series(metric).estimate(&self.selection) }
         };
-        let row = entrant.run.ordinal.and_then(|_| self.benchmark.find_run(&entrant.run.id));
+        let row = scored_run.run.ordinal.and_then(|_| self.benchmark.find_run(&scored_run.run.id));
         let about = row.map(|row| row.about.clone()).unwrap_or_default();
         let standing = Standing {
-            run: entrant.run.clone(),
+            run: scored_run.run.clone(),
             url: row.map(|row| self.urls.public(&self.urls.run(&self.benchmark.row.slug, &row.id, &Params::default()))),
             rank: None,
             rank_range: None,
             unranked: None,
-            coverage: entrant.coverage(&self.selection),
-            metrics: entrant.by_metric(estimate),
+            coverage: scored_run.coverage(&self.selection),
+            metrics: scored_run.by_metric(estimate),
             model: about.model,
             method: about.method,
             rollout: about.rollout,
             tags: about.tags,
-            usage: Spending::of(entrant, &self.selection),
+            usage: Spending::of(scored_run, &self.selection),
         };
         (standing, figure)
     }
 
     fn empty_samples(&self) -> Result<usize> {
         let samples = self.selection.samples().iter();
-        Ok(match self.profiled.name.as_deref() {
+        Ok(match self.profile_scores.name.as_deref() {
             _ if self.task() != Task::Cascade => 0,
             Some("raw") => samples.filter(|&&sample| self.index.sizes[sample as usize] == 0).count(),
             _ => {
@@ -150,22 +150,22 @@ impl Scope {
 
     /// The largest group, in runs × samples, of runs scored on the very same samples, and those samples.
     pub(crate) fn ranked_group(&self) -> (Vec<usize>, Arc<Selection>) {
-        let unscored = |entrant: &Entrant| -> Vec<u32> {
-            if entrant.scores_everything() {
+        let unscored = |scored_run: &ScoredRun| -> Vec<u32> {
+            if scored_run.scores_everything() {
                 return Vec::new();
             }
-            self.selection.samples().iter().copied().filter(|&sample| !entrant.is_scored(sample)).collect()
+            self.selection.samples().iter().copied().filter(|&sample| !scored_run.is_scored(sample)).collect()
         };
         let mut groups: IndexMap<Vec<u32>, Vec<usize>, foldhash::fast::RandomState> = IndexMap::default();
-        for (run, entrant) in self.entrants.iter().enumerate() {
-            groups.entry(unscored(entrant)).or_default().push(run);
+        for (run, scored_run) in self.scored_runs.iter().enumerate() {
+            groups.entry(unscored(scored_run)).or_default().push(run);
         }
         let scored = |unscored: &[u32]| self.selection.len() - unscored.len();
         // `max` takes the last of equals, and the first should win.
         let groups = groups.into_iter().rev().filter(|(unscored, _)| scored(unscored) > 0);
         match groups.max_by_key(|(unscored, runs)| (runs.len() * scored(unscored), scored(unscored))) {
             Some((unscored, runs)) if !unscored.is_empty() => {
-                let samples = self.selection.filter(|sample| self.entrants[runs[0]].is_scored(sample));
+                let samples = self.selection.filter(|sample| self.scored_runs[runs[0]].is_scored(sample));
                 (runs, Arc::new(samples))
             }
             group => (group.map(|(_, runs)| runs).unwrap_or_default(), self.selection.clone()),
@@ -175,8 +175,8 @@ impl Scope {
     /// The lookup line's score on the ranked runs' samples, and how far `run` lies above it.
     pub fn against_lookup(&self, run: &str) -> Result<Option<(Estimate, Difference)>> {
         let Some(lookup) = self.with_baselines(&[Baseline::Lookup])? else { return Ok(None) };
-        let series = lookup.entrants[0].series(self.metric);
-        let lead = self.entrant(run)?.series(self.metric).minus(series, &lookup.selection);
+        let series = lookup.scored_runs[0].series(self.metric);
+        let lead = self.scored_run(run)?.series(self.metric).minus(series, &lookup.selection);
         Ok(Some((series.estimate(&lookup.selection), lead)))
     }
 }

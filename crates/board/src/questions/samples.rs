@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Error, Page, Result, RunRef, Scope, Status,
     data::{Dimension, Measure},
-    scope::Entrant,
+    scope::ScoredRun,
 };
 
 /// Enough for a page of the site. A download could fill the memory.
@@ -135,7 +135,7 @@ impl Scope {
         columns: usize,
     ) -> Result<SampleList> {
         let list = || self.list(query, after, limit, columns);
-        if limit.saturating_mul(columns.min(self.entrants.len()) + 1) <= MOST_CELLS_REMEMBERED {
+        if limit.saturating_mul(columns.min(self.scored_runs.len()) + 1) <= MOST_CELLS_REMEMBERED {
             self.remembered((query, after, limit, columns), list)
         } else {
             list()
@@ -181,7 +181,7 @@ impl Scope {
             own.extend((!own.iter().any(|known| known == label)).then(|| label.into()));
         }
         let listed = |sample: u32| {
-            let scores = self.entrants.iter().filter_map(|entrant| entrant.values(measure).get(sample));
+            let scores = self.scored_runs.iter().filter_map(|scored_run| scored_run.values(measure).get(sample));
             let (sum, n) = scores.fold((0.0, 0), |(sum, n), score| (sum + score, n + 1));
             let (index, key) = (&self.index, |dimension: &Dimension| dimension.key_of(sample).map(String::from));
             ListedSample {
@@ -194,7 +194,12 @@ impl Scope {
                 changes: index.sizes[sample as usize],
                 mean: (n > 0).then(|| sum / f64::from(n)),
                 labels: labels.get(index.id(sample)).cloned().unwrap_or_default(),
-                runs: self.entrants.iter().take(columns).map(|entrant| outcome(entrant, sample, query.tier)).collect(),
+                runs: self
+                    .scored_runs
+                    .iter()
+                    .take(columns)
+                    .map(|scored_run| outcome(scored_run, sample, query.tier))
+                    .collect(),
             }
         };
         samples.map(listed).collect()
@@ -217,14 +222,14 @@ impl Scope {
     fn unsorted_list(&self, query: &SampleQuery) -> Result<Vec<Position>> {
         let matching = self.matching(query)?;
         let columns: Vec<_> =
-            self.entrants.iter().map(|entrant| entrant.values(measure(query.tier, self.metric))).collect();
+            self.scored_runs.iter().map(|scored_run| scored_run.values(measure(query.tier, self.metric))).collect();
         Ok(positions(&self.index, matching.samples(), &columns, query))
     }
 
     fn matching(&self, query: &SampleQuery) -> Result<Arc<Selection>> {
         let mut selection = self.selection.clone();
-        let any_run = |selection: &Selection, holds: &dyn Fn(&Entrant, u32) -> bool| {
-            Arc::new(selection.filter(|sample| self.entrants.iter().any(|entrant| holds(entrant, sample))))
+        let any_run = |selection: &Selection, holds: &dyn Fn(&ScoredRun, u32) -> bool| {
+            Arc::new(selection.filter(|sample| self.scored_runs.iter().any(|scored_run| holds(scored_run, sample))))
         };
         if query.tier.is_some() {
             self.require(Page::Tiers)?;
@@ -233,21 +238,21 @@ impl Scope {
             selection = self.search(&selection, search)?.into();
         }
         if let Some(status) = query.status {
-            selection = any_run(&selection, &|entrant, sample| entrant.status(sample) == status);
+            selection = any_run(&selection, &|scored_run, sample| scored_run.status(sample) == status);
         }
         if let Some(error) = &query.error {
             selection =
-                any_run(&selection, &|entrant, sample| entrant.scored.errors_of(sample).any(|own| own == error));
+                any_run(&selection, &|scored_run, sample| scored_run.scored.errors_of(sample).any(|own| own == error));
         }
         if let Some(truth) = &query.truth {
             selection = selection.filter(self.index.class.matcher(|class| class == truth)).into();
         }
         if let Some(predicted) = &query.predicted {
-            selection = any_run(&selection, &|entrant, sample| {
-                entrant
+            selection = any_run(&selection, &|scored_run, sample| {
+                scored_run
                     .votes()
                     .of(sample)
-                    .any(|(class, _)| class.is_some_and(|class| entrant.class_name(class) == predicted))
+                    .any(|(class, _)| class.is_some_and(|class| scored_run.class_name(class) == predicted))
             });
         }
         if let Some((from, to)) = query.difference {
@@ -258,7 +263,7 @@ impl Scope {
                 ));
             };
             let [base, candidate] =
-                [self.entrant(base)?, self.entrant(candidate)?].map(|run| run.series(self.metric).values);
+                [self.scored_run(base)?, self.scored_run(candidate)?].map(|run| run.series(self.metric).values);
             selection =
                 selection.filter(|sample| is_in_bin(candidate.or_nan(sample) - base.or_nan(sample), from, to)).into();
         }
@@ -301,8 +306,8 @@ fn measure(tier: Option<Tier>, metric: Metric) -> Measure {
     tier.map_or(Measure::Overall(metric), |tier| Measure::Tier(tier, metric))
 }
 
-pub(super) fn outcome(entrant: &Entrant, sample: u32, tier: Option<Tier>) -> Outcome {
-    let scores = entrant.by_metric(|metric| entrant.values(measure(tier, metric)).get(sample));
+pub(super) fn outcome(scored_run: &ScoredRun, sample: u32, tier: Option<Tier>) -> Outcome {
+    let scores = scored_run.by_metric(|metric| scored_run.values(measure(tier, metric)).get(sample));
     let scores = scores.into_iter().map(|(metric, score)| Some((metric, score?))).collect();
-    Outcome { run: entrant.run.clone(), status: entrant.status(sample), scores }
+    Outcome { run: scored_run.run.clone(), status: scored_run.status(sample), scores }
 }

@@ -58,22 +58,22 @@ impl Scope {
         splits.sort_by_key(|(key, _)| *key != reference);
         let nothing = self.selection.filter(|_| false);
         let base = splits.first().filter(|(key, _)| *key == reference).map_or(&nothing, |(_, selection)| selection);
-        self.each(|entrant| {
-            let of_base = entrant.metrics(base);
+        self.each(|scored_run| {
+            let of_base = scored_run.metrics(base);
             let score = |(key, selection): &(&Text, _)| {
                 let is_reference = *key == reference;
-                let metrics = if is_reference { of_base.clone() } else { entrant.metrics(selection) };
+                let metrics = if is_reference { of_base.clone() } else { scored_run.metrics(selection) };
                 let retention =
                     |metric| Some(metrics[&metric].mean? / of_base[&metric].mean.filter(|&mean| mean > TOLERANCE)?);
                 SplitScore {
                     key: key.to_string(),
                     gap: (!is_reference)
-                        .then(|| entrant.by_metric(|metric| entrant.series(metric).gap(selection, base))),
-                    retention: entrant.by_metric(retention),
+                        .then(|| scored_run.by_metric(|metric| scored_run.series(metric).gap(selection, base))),
+                    retention: scored_run.by_metric(retention),
                     metrics,
                 }
             };
-            RunShift { run: entrant.run.clone(), splits: splits.iter().map(score).collect() }
+            RunShift { run: scored_run.run.clone(), splits: splits.iter().map(score).collect() }
         })
     }
 }

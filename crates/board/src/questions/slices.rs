@@ -10,13 +10,13 @@ use utoipa::ToSchema;
 use crate::{
     Result, RunRef, Scope,
     data::{Dimension, Measure},
-    scope::Entrant,
+    scope::ScoredRun,
 };
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum SliceBy {
     Tier,
-    Key(Filter),
+    PreparedTruth(Filter),
     Tag(Text),
 }
 
@@ -25,7 +25,7 @@ impl SliceBy {
     pub fn param(&self, key: &str) -> (&'static str, String) {
         match self {
             Self::Tier => ("tier", key.into()),
-            Self::Key(filter) => (filter.key(), key.into()),
+            Self::PreparedTruth(filter) => (filter.key(), key.into()),
             Self::Tag(name) => ("tag", format!("{name}:{key}")),
         }
     }
@@ -36,7 +36,7 @@ impl fmt::Display for SliceBy {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Tier => formatter.write_str("tier"),
-            Self::Key(filter) => formatter.write_str(filter.key()),
+            Self::PreparedTruth(filter) => formatter.write_str(filter.key()),
             Self::Tag(name) => write!(formatter, "tag:{name}"),
         }
     }
@@ -71,7 +71,7 @@ pub struct Slice {
 impl Scope {
     /// Every way to slice this benchmark, whether or not its samples have the key.
     fn all_slicings(&self) -> impl Iterator<Item = SliceBy> {
-        let keys = [Filter::Split, Filter::World, Filter::Step, Filter::Tool, Filter::Size].map(SliceBy::Key);
+        let keys = [Filter::Split, Filter::World, Filter::Step, Filter::Tool, Filter::Size].map(SliceBy::PreparedTruth);
         let tier = (self.task() == Task::Cascade).then_some(SliceBy::Tier);
         tier.into_iter().chain(keys).chain(self.index.tags.keys().cloned().map(SliceBy::Tag))
     }
@@ -90,7 +90,7 @@ impl Scope {
     pub(crate) fn dimension(&self, by: &SliceBy) -> Option<&Dimension> {
         match by {
             SliceBy::Tier => None,
-            SliceBy::Key(filter) => self.index.dimension(*filter),
+            SliceBy::PreparedTruth(filter) => self.index.dimension(*filter),
             SliceBy::Tag(name) => self.index.tags.get(name),
         }
     }
@@ -112,24 +112,28 @@ impl Scope {
 
     fn slices_of(&self, dimension: &Dimension) -> Vec<RunSlices> {
         let parts = self.slice_selections(dimension);
-        self.each(|entrant| {
-            let slice =
-                |(key, part): &(&Text, _)| Slice { key: key.to_string(), metrics: entrant.metrics(part), recall: None };
-            RunSlices { run: entrant.run.clone(), slices: parts.iter().map(slice).collect() }
+        self.each(|scored_run| {
+            let slice = |(key, part): &(&Text, _)| Slice {
+                key: key.to_string(),
+                metrics: scored_run.metrics(part),
+                recall: None,
+            };
+            RunSlices { run: scored_run.run.clone(), slices: parts.iter().map(slice).collect() }
         })
     }
 
     fn tiers(&self) -> Vec<RunSlices> {
-        let estimates = |entrant: &Entrant, tier, measure: fn(Tier, Metric) -> Measure| {
-            entrant.by_metric(|metric| Series::from(entrant.values(measure(tier, metric))).estimate(&self.selection))
+        let estimates = |scored_run: &ScoredRun, tier, measure: fn(Tier, Metric) -> Measure| {
+            scored_run
+                .by_metric(|metric| Series::from(scored_run.values(measure(tier, metric))).estimate(&self.selection))
         };
-        let mut runs = self.each(|entrant| {
+        let mut runs = self.each(|scored_run| {
             let slice = |tier: Tier| Slice {
                 key: tier.key().into(),
-                metrics: estimates(entrant, tier, Measure::Tier),
-                recall: Some(estimates(entrant, tier, Measure::Recall)),
+                metrics: estimates(scored_run, tier, Measure::Tier),
+                recall: Some(estimates(scored_run, tier, Measure::Recall)),
             };
-            RunSlices { run: entrant.run.clone(), slices: Tier::ALL.map(slice).into() }
+            RunSlices { run: scored_run.run.clone(), slices: Tier::ALL.map(slice).into() }
         });
         let occurs = Tier::ALL.map(|tier| runs.iter().any(|run| run.slices[tier.index()].metrics[&self.metric].n > 0));
         for run in &mut runs {

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use cascadeboard_model::{Filter, Keyword, RunFilter, Tags, UnknownValue, View};
+use cascadeboard_model::{Filter, Keyword, RunFilter, Tags, UnknownValue, ViewQuery};
 use cascadeboard_score::stats::Selection;
 use cascadeboard_store::RunRow;
 
@@ -27,7 +27,7 @@ fn require_known<K: ToString>(
     }
 }
 
-pub fn samples(benchmark: &Benchmark, index: &Index, view: &View) -> Result<Arc<Selection>> {
+pub fn samples(benchmark: &Benchmark, index: &Index, view: &ViewQuery) -> Result<Arc<Selection>> {
     let mut selection = index.all.clone();
     for &filter in Filter::ALL {
         let values = values_of(&view.filters, filter);
@@ -90,7 +90,7 @@ impl Benchmark {
 
 impl Board {
     /// The view's own runs, or else the pinned or all unarchived ones that pass its filters.
-    pub fn chosen_runs<'b>(&self, benchmark: &'b Benchmark, view: &View) -> Result<Vec<&'b RunRow>> {
+    pub fn chosen_runs<'b>(&self, benchmark: &'b Benchmark, view: &ViewQuery) -> Result<Vec<&'b RunRow>> {
         let find = |key: &String| {
             benchmark
                 .find_run(key)

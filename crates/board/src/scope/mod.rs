@@ -1,24 +1,24 @@
 //! A view resolved against a benchmark: the runs with their scores, and the samples. Every question is asked of one.
 
+mod answer_cache;
 mod choose;
-mod entrant;
 mod readiness;
-mod remembered;
+mod scored_run;
 
 use std::sync::Arc;
 
-use cascadeboard_model::{Keyword, Metric, OnFailure, Task, UnknownValue, View, quoted};
+pub(crate) use answer_cache::AnswerCache;
+use cascadeboard_model::{Keyword, Metric, OnFailure, Task, UnknownValue, ViewQuery, quoted};
 use cascadeboard_score::{Profile, stats::Selection};
-pub(crate) use entrant::Entrant;
-pub use entrant::RunRef;
 use rayon::prelude::*;
 pub use readiness::Readiness;
-pub(crate) use remembered::Remembered;
+pub use scored_run::RunRef;
+pub(crate) use scored_run::ScoredRun;
 
 use crate::{
     Benchmark, Board, Error, Result, Urls,
     board::Database,
-    data::{Baseline, Blocks, Fields, Index, Invented, Profiled, Source},
+    data::{Baseline, Blocks, Fields, Index, Invented, ProfileScores, Source},
     profiles,
 };
 
@@ -28,57 +28,66 @@ const WORTH_THREADS: usize = 1_000_000;
 #[derive(Clone)]
 pub struct Scope {
     pub benchmark: Arc<Benchmark>,
-    pub view: View,
+    pub view: ViewQuery,
     /// The view's metric, or the task's first.
     pub metric: Metric,
     pub(crate) index: Arc<Index>,
-    pub(crate) profiled: Arc<Profiled>,
-    pub(crate) entrants: Vec<Entrant>,
+    pub(crate) profile_scores: Arc<ProfileScores>,
+    pub(crate) scored_runs: Vec<ScoredRun>,
     pub(crate) selection: Arc<Selection>,
     pub(crate) urls: Urls,
     pub(crate) database: Database,
 }
 
 impl Board {
-    pub fn scope(&self, benchmark: &Arc<Benchmark>, view: &View) -> Result<Scope> {
-        self.scope_under(benchmark, view, self.profiled(benchmark, view, None)?)
+    pub fn scope(&self, benchmark: &Arc<Benchmark>, view: &ViewQuery) -> Result<Scope> {
+        self.scope_under(benchmark, view, self.profile_scores(benchmark, view, None)?)
     }
 
     /// As [`Self::scope`], but holding `runs` too, even if the view leaves them out.
-    pub fn scope_with(&self, benchmark: &Arc<Benchmark>, view: &View, runs: &[&str]) -> Result<Scope> {
+    pub fn scope_with(&self, benchmark: &Arc<Benchmark>, view: &ViewQuery, runs: &[&str]) -> Result<Scope> {
         let chosen = self.chosen_runs(benchmark, view)?.into_iter().map(|run| run.id.as_str());
         let runs = chosen.chain(runs.iter().copied()).map(Into::into).collect();
-        self.scope(benchmark, &View { runs, run_filters: Vec::new(), ..view.clone() })
+        self.scope(benchmark, &ViewQuery { runs, run_filters: Vec::new(), ..view.clone() })
     }
 
     /// For a question about just `runs`. The view's other runs are loaded only if they decide which samples count.
-    pub fn scope_about(&self, benchmark: &Arc<Benchmark>, view: &View, runs: &[&str]) -> Result<Scope> {
+    pub fn scope_about(&self, benchmark: &Arc<Benchmark>, view: &ViewQuery, runs: &[&str]) -> Result<Scope> {
         if view.common {
             return self.scope_with(benchmark, view, runs);
         }
         self.scope(
             benchmark,
-            &View { runs: runs.iter().copied().map(Into::into).collect(), run_filters: Vec::new(), ..view.clone() },
+            &ViewQuery {
+                runs: runs.iter().copied().map(Into::into).collect(),
+                run_filters: Vec::new(),
+                ..view.clone()
+            },
         )
     }
 
     /// Just the runs in `focus`, in that order, on the samples that they and the view's runs decide. With none, all.
-    pub fn scope_focused(&self, benchmark: &Arc<Benchmark>, view: &View, focus: &[&str]) -> Result<Scope> {
+    pub fn scope_focused(&self, benchmark: &Arc<Benchmark>, view: &ViewQuery, focus: &[&str]) -> Result<Scope> {
         if focus.is_empty() {
             return self.scope(benchmark, view);
         }
         let mut scope = self.scope_about(benchmark, view, focus)?;
-        scope.entrants = focus.iter().map(|key| scope.entrant(key).cloned()).collect::<Result<_>>()?;
+        scope.scored_runs = focus.iter().map(|key| scope.scored_run(key).cloned()).collect::<Result<_>>()?;
         scope.view.runs = scope.runs().map(|run| run.id.clone()).collect();
         Ok(scope)
     }
 
     /// As [`Self::scope`], but under a profile that has not been saved.
-    pub fn trial_scope(&self, benchmark: &Arc<Benchmark>, view: &View, profile: &Profile) -> Result<Scope> {
-        self.scope_under(benchmark, view, self.profiled(benchmark, view, Some(profile))?)
+    pub fn trial_scope(&self, benchmark: &Arc<Benchmark>, view: &ViewQuery, profile: &Profile) -> Result<Scope> {
+        self.scope_under(benchmark, view, self.profile_scores(benchmark, view, Some(profile))?)
     }
 
-    fn profiled(&self, benchmark: &Benchmark, view: &View, trial: Option<&Profile>) -> Result<Arc<Profiled>> {
+    fn profile_scores(
+        &self,
+        benchmark: &Benchmark,
+        view: &ViewQuery,
+        trial: Option<&Profile>,
+    ) -> Result<Arc<ProfileScores>> {
         let (name, profile) = match trial.map(profiles::normalised).transpose()? {
             Some(trial) => {
                 (self.profiles().into_iter().find(|named| named.profile == trial).map(|named| named.name), trial)
@@ -87,13 +96,18 @@ impl Board {
         };
         // A profile acts on changes, which only the cascade task scores.
         if benchmark.row.task == Task::Cascade {
-            benchmark.data.profiled(name.as_deref(), &profile)
+            benchmark.data.profile_scores(name.as_deref(), &profile)
         } else {
             benchmark.data.raw()
         }
     }
 
-    fn scope_under(&self, benchmark: &Arc<Benchmark>, view: &View, profiled: Arc<Profiled>) -> Result<Scope> {
+    fn scope_under(
+        &self,
+        benchmark: &Arc<Benchmark>,
+        view: &ViewQuery,
+        profile_scores: Arc<ProfileScores>,
+    ) -> Result<Scope> {
         let task = benchmark.row.task;
         let metric = view.metric.unwrap_or(task.metrics()[0]);
         if !task.metrics().contains(&metric) {
@@ -105,13 +119,16 @@ impl Board {
         let mut selection = choose::samples(benchmark, &index, view)?;
         let runs = self.chosen_runs(benchmark, view)?;
         let sources: Vec<_> = runs.iter().map(|run| Source::Run { id: run.id.clone(), blocks: run.blocks }).collect();
-        let scores = profiled.scores(&benchmark.data, &self.database, &sources)?;
-        let entrants: Vec<_> =
-            runs.iter().zip(scores).map(|(run, scored)| Entrant::new(run, scored, task, &index, view.failed)).collect();
+        let scores = profile_scores.scores(&benchmark.data, &self.database, &sources)?;
+        let scored_runs: Vec<_> = runs
+            .iter()
+            .zip(scores)
+            .map(|(run, scored)| ScoredRun::new(run, scored, task, &index, view.failed))
+            .collect();
         if view.common {
             let mut in_all = vec![true; index.len()];
-            for entrant in entrants.iter().filter(|entrant| !entrant.scores_everything()) {
-                (0..).zip(&mut in_all).for_each(|(sample, in_all)| *in_all &= entrant.is_scored(sample));
+            for scored_run in scored_runs.iter().filter(|scored_run| !scored_run.scores_everything()) {
+                (0..).zip(&mut in_all).for_each(|(sample, in_all)| *in_all &= scored_run.is_scored(sample));
             }
             selection = selection.filter(|sample| in_all[sample as usize]).into();
         }
@@ -120,8 +137,8 @@ impl Board {
             view: view.clone(),
             metric,
             index,
-            profiled,
-            entrants,
+            profile_scores,
+            scored_runs,
             selection,
             urls: self.urls.clone(),
             database: self.database.clone(),
@@ -145,7 +162,7 @@ impl Scope {
     }
 
     pub fn runs(&self) -> impl ExactSizeIterator<Item = &RunRef> {
-        self.entrants.iter().map(|entrant| &entrant.run)
+        self.scored_runs.iter().map(|scored_run| &scored_run.run)
     }
 
     pub fn sample_count(&self) -> usize {
@@ -158,14 +175,15 @@ impl Scope {
 
     /// The same samples, with only these runs, in this order.
     pub fn with_runs<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Self {
-        let entrants = ids.into_iter().filter_map(|id| self.entrants.iter().find(|entrant| entrant.run.id == id));
-        Self { entrants: entrants.cloned().collect(), ..self.clone() }
+        let scored_runs =
+            ids.into_iter().filter_map(|id| self.scored_runs.iter().find(|scored_run| scored_run.run.id == id));
+        Self { scored_runs: scored_runs.cloned().collect(), ..self.clone() }
     }
 
     /// The same scope, whose answers hold only the view's metric. That halves the work for a page that shows no other.
     pub fn in_its_metric(mut self) -> Self {
         let only = self.task().metrics().chunks(1).find(|metrics| metrics[0] == self.metric).unwrap_or_default();
-        self.entrants.iter_mut().for_each(|entrant| entrant.metrics = only);
+        self.scored_runs.iter_mut().for_each(|scored_run| scored_run.metrics = only);
         self
     }
 
@@ -175,16 +193,16 @@ impl Scope {
         if self.is_ranked_by_luck(ranked.len()) {
             ranked.clear();
         }
-        let means = self.each(|entrant| entrant.series(self.metric).estimate(&self.selection).mean);
-        let entrants =
-            crate::questions::standing_order(&ranked, &means).into_iter().map(|run| self.entrants[run].clone());
-        Self { entrants: entrants.collect(), ..self.clone() }
+        let means = self.each(|scored_run| scored_run.series(self.metric).estimate(&self.selection).mean);
+        let scored_runs =
+            crate::questions::standing_order(&ranked, &means).into_iter().map(|run| self.scored_runs[run].clone());
+        Self { scored_runs: scored_runs.collect(), ..self.clone() }
     }
 
     /// With failed calls left out each run may have samples of its own, and the one ranked is merely the one with most.
     pub(crate) fn is_ranked_by_luck(&self, ranked: usize) -> bool {
-        let has_failures = || self.entrants.iter().any(|entrant| !entrant.scored.errors.is_empty());
-        ranked == 1 && self.entrants.len() > 1 && self.view.failed == OnFailure::Skip && has_failures()
+        let has_failures = || self.scored_runs.iter().any(|scored_run| !scored_run.scored.errors.is_empty());
+        ranked == 1 && self.scored_runs.len() > 1 && self.view.failed == OnFailure::Skip && has_failures()
     }
 
     /// The reference lines, on the samples of the ranked runs. `None` for a task that has none.
@@ -196,14 +214,14 @@ impl Scope {
         if self.task() != Task::Cascade {
             return Ok(None);
         }
-        let metrics = self.entrants.first().map_or(self.task().metrics(), |entrant| entrant.metrics);
+        let metrics = self.scored_runs.first().map_or(self.task().metrics(), |scored_run| scored_run.metrics);
         let sources: Vec<_> = baselines.iter().copied().map(Source::Baseline).collect();
-        let scores = self.profiled.scores(&self.benchmark.data, &self.database, &sources)?;
-        let entrants = baselines
+        let scores = self.profile_scores.scores(&self.benchmark.data, &self.database, &sources)?;
+        let scored_runs = baselines
             .iter()
             .zip(scores)
-            .map(|(&baseline, scored)| Entrant::baseline(baseline, scored, &self.index, metrics));
-        Ok(Some(Self { entrants: entrants.collect(), selection: self.ranked_group().1, ..self.clone() }))
+            .map(|(&baseline, scored)| ScoredRun::baseline(baseline, scored, &self.index, metrics));
+        Ok(Some(Self { scored_runs: scored_runs.collect(), selection: self.ranked_group().1, ..self.clone() }))
     }
 
     /// `answer` for the reference lines if the view asks for them, and else nothing.
@@ -213,30 +231,35 @@ impl Scope {
     }
 
     /// `answer` for each run, in order.
-    pub(crate) fn each<T: Send>(&self, answer: impl Fn(&Entrant) -> T + Sync + Send) -> Vec<T> {
-        if self.entrants.len() * self.selection.len() < WORTH_THREADS {
-            return self.entrants.iter().map(answer).collect();
+    pub(crate) fn each<T: Send>(&self, answer: impl Fn(&ScoredRun) -> T + Sync + Send) -> Vec<T> {
+        if self.scored_runs.len() * self.selection.len() < WORTH_THREADS {
+            return self.scored_runs.iter().map(answer).collect();
         }
-        self.entrants.par_iter().map(answer).collect()
+        self.scored_runs.par_iter().map(answer).collect()
     }
 
     /// The run that `key` names, which must be one of this scope's.
-    pub(crate) fn entrant(&self, key: &str) -> Result<&Entrant> {
+    pub(crate) fn scored_run(&self, key: &str) -> Result<&ScoredRun> {
         let id = self.benchmark.find_run(key).map(|run| run.id.as_str());
-        let found = self.entrants.iter().find(|entrant| Some(entrant.run.id.as_str()) == id);
+        let found = self.scored_runs.iter().find(|scored_run| Some(scored_run.run.id.as_str()) == id);
         found.ok_or_else(|| UnknownValue::new("run", key, self.runs().map(|run| &run.name)).into())
     }
 
     pub(crate) fn fields(&self) -> Result<&Fields> {
-        self.profiled.fields(&self.benchmark.data)
+        self.profile_scores.fields(&self.benchmark.data)
     }
 
-    pub(crate) fn blocks_of(&self, entrant: &Entrant) -> Blocks {
-        Blocks::stored(&self.database, &entrant.run.id, entrant.blocks)
+    pub(crate) fn blocks_of(&self, scored_run: &ScoredRun) -> Blocks {
+        Blocks::stored(&self.database, &scored_run.run.id, scored_run.blocks)
     }
 
-    pub(crate) fn invented(&self, entrant: &Entrant) -> Result<Arc<Invented>> {
-        self.profiled.invented(&self.benchmark.data, &entrant.run.id, &self.blocks_of(entrant), &entrant.scored)
+    pub(crate) fn invented(&self, scored_run: &ScoredRun) -> Result<Arc<Invented>> {
+        self.profile_scores.invented(
+            &self.benchmark.data,
+            &scored_run.run.id,
+            &self.blocks_of(scored_run),
+            &scored_run.scored,
+        )
     }
 
     /// Refuses a question that makes no sense for the benchmark's task.

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use cascadeboard_model::{Task, View};
+use cascadeboard_model::{Task, ViewQuery};
 use cascadeboard_score::Profile;
 
 use crate::{
@@ -29,37 +29,37 @@ impl Board {
     pub fn prepare(
         &self,
         benchmark: &Benchmark,
-        view: &View,
+        view: &ViewQuery,
         trial: Option<&Profile>,
         patience: Duration,
     ) -> Result<Readiness> {
-        let profiled = self.profiled(benchmark, view, trial)?;
+        let profile_scores = self.profile_scores(benchmark, view, trial)?;
         let runs = self.chosen_runs(benchmark, view)?;
         let sources: Vec<_> = runs.iter().map(|run| Source::Run { id: run.id.clone(), blocks: run.blocks }).collect();
-        if profiled.missing(&sources).is_empty() {
+        if profile_scores.missing(&sources).is_empty() {
             return Ok(Readiness::Ready);
         }
-        if !profiled.is_preparing() {
+        if !profile_scores.is_preparing() {
             let (finished, outcome) = mpsc::channel();
-            let (profiled, data, database, sources) =
-                (profiled.clone(), benchmark.data.clone(), self.database.clone(), sources.clone());
-            profiled.preparing.fetch_add(1, Ordering::Relaxed);
+            let (profile_scores, data, database, sources) =
+                (profile_scores.clone(), benchmark.data.clone(), self.database.clone(), sources.clone());
+            profile_scores.preparing.fetch_add(1, Ordering::Relaxed);
             thread::spawn(move || {
                 // Under `raw` a leaderboard can do without the fields, and is the sooner there.
-                let fields = (profiled.profile != Profile::default()).then(|| profiled.fields(&data));
-                let scores = fields
-                    .transpose()
-                    .and_then(|_| profiled.score_while(&data, &database, &sources, || profiled.is_watched()));
-                profiled.preparing.fetch_sub(1, Ordering::Relaxed);
+                let fields = (profile_scores.profile != Profile::default()).then(|| profile_scores.fields(&data));
+                let scores = fields.transpose().and_then(|_| {
+                    profile_scores.score_while(&data, &database, &sources, || profile_scores.is_watched())
+                });
+                profile_scores.preparing.fetch_sub(1, Ordering::Relaxed);
                 _ = finished.send(scores);
             });
             outcome.recv_timeout(patience).ok().transpose()?;
         } else {
             // Less patient, since everyone who watches the progress comes here, and holds a turn meanwhile.
-            let mut naps = (0..patience.as_millis() / 50).take_while(|_| profiled.is_preparing());
+            let mut naps = (0..patience.as_millis() / 50).take_while(|_| profile_scores.is_preparing());
             naps.by_ref().for_each(|_| thread::sleep(Duration::from_millis(10)));
         }
-        Ok(match profiled.missing(&sources).len() {
+        Ok(match profile_scores.missing(&sources).len() {
             0 => Readiness::Ready,
             missing => Readiness::Scoring { done: sources.len() - missing, runs: sources.len() },
         })
@@ -67,7 +67,7 @@ impl Board {
 
     /// Loads what the default view's pages need, so that no reader has to wait for it.
     pub fn warm(&self, benchmark: &Arc<Benchmark>) -> Result<()> {
-        let scope = self.scope(benchmark, &View::default())?;
+        let scope = self.scope(benchmark, &ViewQuery::default())?;
         scope.baselines()?;
         scope.fields()?;
         scope.index.id_ranks();
@@ -81,11 +81,11 @@ impl Scope {
         let sources = [Source::Baseline(Baseline::Lookup)];
         if self.task() != Task::Cascade
             || self.index.len() <= QUICK_TO_LOOK_UP
-            || self.profiled.missing(&sources).is_empty()
+            || self.profile_scores.missing(&sources).is_empty()
         {
             return true;
         }
-        if self.profiled.is_scoring_baselines() {
+        if self.profile_scores.is_scoring_baselines() {
             return false;
         }
         let ((finished, outcome), scope) = (mpsc::channel(), self.clone());

@@ -12,7 +12,7 @@ pub(crate) use self::value::whole as value_from_text;
 use crate::{
     Warnings,
     change::{self, Side},
-    fault::Flaw,
+    fault::ParseError,
     json::{self, Node},
 };
 
@@ -77,10 +77,10 @@ fn prediction_from_text(text: String, warnings: &mut Warnings) -> Prediction {
 }
 
 /// A text that is nothing but a list of changes, in JSON or as Python prints it.
-pub(crate) fn truth_from_text(text: &str, warnings: &mut Warnings) -> Result<Vec<Change>, Flaw> {
+pub(crate) fn truth_from_text(text: &str, warnings: &mut Warnings) -> Result<Vec<Change>, ParseError> {
     let text = text.trim();
     let not_changes =
-        || Flaw::new(format!("{} is not a list of changes", quoted(text)), "give the true changes as JSON");
+        || ParseError::new(format!("{} is not a list of changes", quoted(text)), "give the true changes as JSON");
     let literal = literal::read(text).ok().filter(|literal| literal.length == text.len()).ok_or_else(not_changes)?;
     let value = json::compact(literal.json.as_bytes(), warnings)?;
     let list = list_in(Node::of(&value), MOST_WRAPPERS).ok_or_else(not_changes)?;

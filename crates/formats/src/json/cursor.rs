@@ -1,10 +1,10 @@
 //! Pulling values out of one JSON document, without building a tree.
 
-use cascadeboard_model::{Json, Text, grouped};
+use cascadeboard_model::{Json, Text, with_commas};
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 
 use super::{flat, surrogates};
-use crate::{Warnings, fault::Flaw, limits};
+use crate::{Warnings, fault::ParseError, limits};
 
 const LONE_SURROGATE: &str = "half of a surrogate pair (such as \\ud83d) was read as U+FFFD";
 
@@ -12,8 +12,8 @@ const LONE_SURROGATE: &str = "half of a surrogate pair (such as \\ud83d) was rea
 pub fn parse<T>(
     json: &[u8],
     warnings: &mut Warnings,
-    read: impl Fn(&mut Cursor) -> Result<T, Flaw>,
-) -> Result<T, Flaw> {
+    read: impl Fn(&mut Cursor) -> Result<T, ParseError>,
+) -> Result<T, ParseError> {
     let attempt = |json: &[u8], short_cuts: bool, warnings: &mut Warnings| {
         let text = short_cuts.then(|| str::from_utf8(json).ok()).flatten();
         let mut cursor = Cursor { jiter: Jiter::new(json).with_allow_inf_nan(), text, depth: 0, warnings: Vec::new() };
@@ -22,7 +22,7 @@ pub fn parse<T>(
         cursor.warnings.into_iter().for_each(|(message, times)| warnings.add_times(message, times));
         Ok(value)
     };
-    attempt(json, true, warnings).or_else(|_: Flaw| {
+    attempt(json, true, warnings).or_else(|_: ParseError| {
         let (mended, replaced) = surrogates::replace_lone(json).unzip();
         // Short cuts lose count of bytes, and a message needs it.
         let value = attempt(mended.as_deref().unwrap_or(json), false, warnings)?;
@@ -32,7 +32,7 @@ pub fn parse<T>(
 }
 
 /// Checks a whole document and gives it in the form of [`Cursor::json`].
-pub fn compact(json: &[u8], warnings: &mut Warnings) -> Result<Json, Flaw> {
+pub fn compact(json: &[u8], warnings: &mut Warnings) -> Result<Json, ParseError> {
     parse(json, warnings, |cursor| cursor.json())
 }
 
@@ -54,12 +54,12 @@ impl<'j> Cursor<'j> {
     }
 
     #[inline]
-    pub fn peek(&mut self) -> Result<Peek, Flaw> {
+    pub fn peek(&mut self) -> Result<Peek, ParseError> {
         Ok(self.jiter.peek()?)
     }
 
     /// Steps over the next value if it is `null`, or the `NaN` that data frames write in its place.
-    pub fn skip_null(&mut self) -> Result<bool, Flaw> {
+    pub fn skip_null(&mut self) -> Result<bool, ParseError> {
         let null = matches!(self.peek()?, Peek::Null | Peek::NaN);
         if null {
             self.skip()?;
@@ -67,7 +67,7 @@ impl<'j> Cursor<'j> {
         Ok(null)
     }
 
-    pub fn skip(&mut self) -> Result<(), Flaw> {
+    pub fn skip(&mut self) -> Result<(), ParseError> {
         Ok(self.jiter.next_skip()?)
     }
 
@@ -77,8 +77,8 @@ impl<'j> Cursor<'j> {
         &mut self,
         what: &str,
         name: impl Fn(&str) -> K,
-        mut member: impl FnMut(&mut Self, K) -> Result<(), Flaw>,
-    ) -> Result<(), Flaw> {
+        mut member: impl FnMut(&mut Self, K) -> Result<(), ParseError>,
+    ) -> Result<(), ParseError> {
         self.enter(Peek::Object, what)?;
         let mut next = self.jiter.known_object()?.map(&name);
         while let Some(key) = next {
@@ -109,12 +109,20 @@ impl<'j> Cursor<'j> {
         Some(value)
     }
 
-    pub fn object(&mut self, what: &str, member: impl FnMut(&mut Self, Text) -> Result<(), Flaw>) -> Result<(), Flaw> {
+    pub fn object(
+        &mut self,
+        what: &str,
+        member: impl FnMut(&mut Self, Text) -> Result<(), ParseError>,
+    ) -> Result<(), ParseError> {
         self.object_by(what, |key| Text::new(key), member)
     }
 
     #[inline]
-    pub fn list(&mut self, what: &str, mut item: impl FnMut(&mut Self) -> Result<(), Flaw>) -> Result<(), Flaw> {
+    pub fn list(
+        &mut self,
+        what: &str,
+        mut item: impl FnMut(&mut Self) -> Result<(), ParseError>,
+    ) -> Result<(), ParseError> {
         self.enter(Peek::Array, what)?;
         let mut next = self.jiter.known_array()?;
         while next.is_some() {
@@ -126,7 +134,7 @@ impl<'j> Cursor<'j> {
     }
 
     #[inline]
-    fn enter(&mut self, wanted: Peek, what: &str) -> Result<(), Flaw> {
+    fn enter(&mut self, wanted: Peek, what: &str) -> Result<(), ParseError> {
         let found = self.peek()?;
         if found != wanted {
             return Err(self.wrong_kind(what, found, wanted));
@@ -136,7 +144,7 @@ impl<'j> Cursor<'j> {
     }
 
     #[cold]
-    fn wrong_kind(&mut self, what: &str, found: Peek, wanted: Peek) -> Flaw {
+    fn wrong_kind(&mut self, what: &str, found: Peek, wanted: Peek) -> ParseError {
         let kind = |peek| match peek {
             Peek::Object => "an object",
             Peek::Array => "a list",
@@ -146,20 +154,20 @@ impl<'j> Cursor<'j> {
             _ => "a number",
         };
         let (found, wanted) = (kind(found), kind(wanted));
-        let wrong = || Flaw::new(format!("{what} is {found}, not {wanted}"), format!("write it as {wanted}"));
+        let wrong = || ParseError::new(format!("{what} is {found}, not {wanted}"), format!("write it as {wanted}"));
         self.skip().err().unwrap_or_else(wrong)
     }
 
     /// Any value as text: `null` is empty, a number keeps its digits, and a list or object is its compact JSON.
     #[inline]
-    pub fn text(&mut self) -> Result<Text, Flaw> {
+    pub fn text(&mut self) -> Result<Text, ParseError> {
         match self.peek()? {
             Peek::String => Ok(Text::new(self.jiter.known_str()?)),
             other => self.other_as_text(other),
         }
     }
 
-    fn other_as_text(&mut self, peek: Peek) -> Result<Text, Flaw> {
+    fn other_as_text(&mut self, peek: Peek) -> Result<Text, ParseError> {
         Ok(match peek {
             Peek::Array | Peek::Object | Peek::True | Peek::False => self.json()?.as_str().into(),
             Peek::Null => self.skip().map(|()| Text::default())?,
@@ -167,28 +175,28 @@ impl<'j> Cursor<'j> {
         })
     }
 
-    fn number(&mut self, peek: Peek) -> Result<&[u8], Flaw> {
+    fn number(&mut self, peek: Peek) -> Result<&[u8], ParseError> {
         let start = self.jiter.current_index();
         self.jiter.known_skip(peek)?;
         Ok(self.jiter.slice_to_current(start))
     }
 
-    pub fn optional_text(&mut self) -> Result<Option<Text>, Flaw> {
+    pub fn optional_text(&mut self) -> Result<Option<Text>, ParseError> {
         if self.skip_null()? { Ok(None) } else { self.text().map(Some) }
     }
 
-    pub fn optional_json(&mut self) -> Result<Option<Json>, Flaw> {
+    pub fn optional_json(&mut self) -> Result<Option<Json>, ParseError> {
         if self.skip_null()? { Ok(None) } else { self.json().map(Some) }
     }
 
     /// Any value, spelled one way however it was spaced or escaped. `NaN` and `Infinity`, which JSON lacks, are `null`.
-    pub fn json(&mut self) -> Result<Json, Flaw> {
+    pub fn json(&mut self) -> Result<Json, ParseError> {
         let mut out = String::new();
         self.write(&mut out)?;
         Ok(Json::from_compact(out))
     }
 
-    fn write(&mut self, out: &mut String) -> Result<(), Flaw> {
+    fn write(&mut self, out: &mut String) -> Result<(), ParseError> {
         let start = out.len();
         let separate = |out: &mut String| out.extend((out.len() > start + 1).then_some(','));
         match self.peek()? {
@@ -228,11 +236,11 @@ fn write_string(text: &str, out: &mut String) {
     }
 }
 
-impl From<JiterError> for Flaw {
+impl From<JiterError> for ParseError {
     #[cold]
     fn from(error: JiterError) -> Self {
         use JsonErrorType::*;
-        let byte = grouped(error.index + 1);
+        let byte = with_commas(error.index + 1);
         match error.error_type {
             JiterErrorType::JsonError(
                 EofWhileParsingList | EofWhileParsingObject | EofWhileParsingString | EofWhileParsingValue,

@@ -1,6 +1,6 @@
 //! Cutting a stream at its line feeds.
 
-use crate::{Fault, Place, batching::Piece, limits, source::Stream};
+use crate::{LocatedError, Place, batching::Piece, limits, source::Stream};
 
 /// The lines that are not blank.
 pub struct Lines {
@@ -13,7 +13,7 @@ impl Lines {
         Self { stream, line: 0 }
     }
 
-    fn read(&mut self) -> Result<Option<Piece>, Fault> {
+    fn read(&mut self) -> Result<Option<Piece>, LocatedError> {
         let mut line = Vec::new();
         let mut blank = 0;
         loop {
@@ -45,7 +45,7 @@ impl Lines {
 }
 
 impl Iterator for Lines {
-    type Item = Result<Piece, Fault>;
+    type Item = Result<Piece, LocatedError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.read().transpose()

@@ -3,7 +3,7 @@
 use cascadeboard_model::{Json, Text};
 use jiter::Jiter;
 
-use crate::{Warnings, fault::Flaw, scalar};
+use crate::{Warnings, fault::ParseError, scalar};
 
 /// A value inside a [`Json`]. Whatever is missing is `null`, so look-ups chain.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -94,8 +94,8 @@ impl<'j> Node<'j> {
     pub fn read<T>(
         self,
         warnings: &mut Warnings,
-        read: impl Fn(&mut super::Cursor) -> Result<T, Flaw>,
-    ) -> Result<T, Flaw> {
+        read: impl Fn(&mut super::Cursor) -> Result<T, ParseError>,
+    ) -> Result<T, ParseError> {
         super::parse(self.0.as_bytes(), warnings, read)
     }
 }

@@ -4,7 +4,7 @@ use cascadeboard_model::{Json, Text};
 
 use super::scanner::Scanner;
 use crate::{
-    Fault, Warnings, limits,
+    LocatedError, Warnings, limits,
     source::{Meter, Source},
 };
 
@@ -18,14 +18,14 @@ pub struct Outline {
 }
 
 impl Outline {
-    pub fn of(source: &Source, meter: &Meter) -> Result<Self, Fault> {
+    pub fn of(source: &Source, meter: &Meter) -> Result<Self, LocatedError> {
         let mut outline = Self::default();
         // What is wrong with the file is for its reader to say.
         _ = outline.fill(&mut Scanner::new(source.open(&meter.aside())?));
         Ok(outline)
     }
 
-    fn fill(&mut self, scanner: &mut Scanner) -> Result<(), Fault> {
+    fn fill(&mut self, scanner: &mut Scanner) -> Result<(), LocatedError> {
         scanner.eat(b'[')?;
         let mut more = scanner.eat(b'{')?;
         while more && let Some(key) = scanner.key()? {
@@ -49,7 +49,7 @@ impl Outline {
 }
 
 /// The value of `key` in the object that the file starts with.
-pub fn member(source: &Source, meter: &Meter, key: &str) -> Result<Option<Json>, Fault> {
+pub fn member(source: &Source, meter: &Meter, key: &str) -> Result<Option<Json>, LocatedError> {
     let mut scanner = Scanner::new(source.open(&meter.aside())?);
     let mut more = scanner.eat(b'{')?;
     while more && let Some(name) = scanner.key()? {

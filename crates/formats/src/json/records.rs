@@ -4,16 +4,16 @@ use cascadeboard_model::Json;
 
 use super::{lines::Lines, scanner::Scanner};
 use crate::{
-    Fault, Place, Warnings,
+    LocatedError, Place, Warnings,
     batching::Piece,
-    fault::Flaw,
+    fault::ParseError,
     limits::{SURVEYED_BYTES, SURVEYED_RECORDS},
     source::{Meter, Source},
 };
 
-pub type Pieces = Box<dyn Iterator<Item = Result<Piece, Fault>> + Send>;
+pub type Pieces = Box<dyn Iterator<Item = Result<Piece, LocatedError>> + Send>;
 
-pub fn records(source: &Source, meter: &Meter) -> Result<Pieces, Fault> {
+pub fn records(source: &Source, meter: &Meter) -> Result<Pieces, LocatedError> {
     // Lines are quicker to cut, and a broken one does not hide where the next starts.
     if is_lines(Scanner::new(source.open(&meter.aside())?)).unwrap_or(true) {
         return Ok(Box::new(Lines::new(source.open(meter)?)));
@@ -22,7 +22,7 @@ pub fn records(source: &Source, meter: &Meter) -> Result<Pieces, Fault> {
 }
 
 /// The items of the list under `key`, in each object of the file.
-pub fn inside(source: &Source, meter: &Meter, key: &'static str) -> Result<Pieces, Fault> {
+pub fn inside(source: &Source, meter: &Meter, key: &'static str) -> Result<Pieces, LocatedError> {
     Ok(Box::new(Values::new(source, meter, Some(key))?))
 }
 
@@ -37,7 +37,7 @@ pub fn surveyed(pieces: Pieces) -> impl Iterator<Item = Json> {
 }
 
 /// Whether each of the first values has a line to itself.
-fn is_lines(mut scanner: Scanner) -> Result<bool, Fault> {
+fn is_lines(mut scanner: Scanner) -> Result<bool, LocatedError> {
     let mut previous = 0;
     for index in 0..SURVEYED_RECORDS {
         let next = scanner.peek()?;
@@ -79,11 +79,11 @@ struct Values {
 }
 
 impl Values {
-    fn new(source: &Source, meter: &Meter, key: Option<&'static str>) -> Result<Self, Fault> {
+    fn new(source: &Source, meter: &Meter, key: Option<&'static str>) -> Result<Self, LocatedError> {
         Ok(Self { scanner: Scanner::new(source.open(meter)?), key, open: Vec::new(), records: 0, previous_line: 0 })
     }
 
-    fn read(&mut self) -> Result<Option<Piece>, Fault> {
+    fn read(&mut self) -> Result<Option<Piece>, LocatedError> {
         loop {
             let Some(next) = self.scanner.peek()? else {
                 // An empty record reads as cut off, and can be skipped like any other.
@@ -108,7 +108,7 @@ impl Values {
         }
     }
 
-    fn record(&mut self) -> Result<Piece, Fault> {
+    fn record(&mut self) -> Result<Piece, LocatedError> {
         self.records += 1;
         let place = match self.scanner.place() {
             Place::Line(file, line) if line == self.previous_line => {
@@ -125,7 +125,7 @@ impl Values {
         Ok(piece)
     }
 
-    fn step_in_page(&mut self, has_records: bool) -> Result<(), Fault> {
+    fn step_in_page(&mut self, has_records: bool) -> Result<(), LocatedError> {
         match self.scanner.key()? {
             Some(key) if self.key == Some(&key) && self.scanner.peek()? == Some(b'[') => {
                 self.open.pop();
@@ -137,25 +137,25 @@ impl Values {
             None if has_records => self.leave(b'}'),
             None => {
                 let cause = format!("the object that ends here has no list \"{}\"", self.key.unwrap_or_default());
-                Err(Flaw::new(cause, "it may be an error in place of the data: export it again")
+                Err(ParseError::new(cause, "it may be an error in place of the data: export it again")
                     .at(self.scanner.place()))
             }
         }
     }
 
-    fn enter(&mut self, opener: u8, within: Within) -> Result<(), Fault> {
+    fn enter(&mut self, opener: u8, within: Within) -> Result<(), LocatedError> {
         self.open.push(within);
         self.scanner.eat(opener).map(drop)
     }
 
-    fn leave(&mut self, closer: u8) -> Result<(), Fault> {
+    fn leave(&mut self, closer: u8) -> Result<(), LocatedError> {
         self.open.pop();
         self.scanner.eat(closer).map(drop)
     }
 }
 
 impl Iterator for Values {
-    type Item = Result<Piece, Fault>;
+    type Item = Result<Piece, LocatedError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.read().transpose()

@@ -2,7 +2,7 @@
 
 use cascadeboard_model::Text;
 
-use crate::{Fault, Place, Warnings, fault::Flaw, limits, source::Stream};
+use crate::{LocatedError, Place, Warnings, fault::ParseError, limits, source::Stream};
 
 pub struct Scanner {
     stream: Stream,
@@ -20,8 +20,8 @@ impl Scanner {
         Place::Line(self.stream.label(), self.line)
     }
 
-    pub fn invalid(&self, cause: &str) -> Fault {
-        Flaw::new(format!("not valid JSON: {cause}"), "correct it there").at(self.place())
+    pub fn invalid(&self, cause: &str) -> LocatedError {
+        ParseError::new(format!("not valid JSON: {cause}"), "correct it there").at(self.place())
     }
 
     fn advance(&mut self, bytes: usize) {
@@ -30,7 +30,7 @@ impl Scanner {
     }
 
     /// The next byte that is not white space.
-    pub fn peek(&mut self) -> Result<Option<u8>, Fault> {
+    pub fn peek(&mut self) -> Result<Option<u8>, LocatedError> {
         let start = self.offset;
         while self.offset - start <= limits::RECORD_BYTES {
             let buffer = self.stream.fill()?;
@@ -45,14 +45,14 @@ impl Scanner {
     }
 
     /// Steps over `byte` if it comes next.
-    pub fn eat(&mut self, byte: u8) -> Result<bool, Fault> {
+    pub fn eat(&mut self, byte: u8) -> Result<bool, LocatedError> {
         let found = self.peek()? == Some(byte);
         self.advance(usize::from(found));
         Ok(found)
     }
 
     /// The next key of the object that is being read, or `None` past its end or the stream's.
-    pub fn key(&mut self) -> Result<Option<Text>, Fault> {
+    pub fn key(&mut self) -> Result<Option<Text>, LocatedError> {
         self.eat(b',')?;
         match self.peek()? {
             Some(b'"') => {}
@@ -68,7 +68,7 @@ impl Scanner {
     }
 
     /// The next value, or as much as there is of it.
-    pub fn value(&mut self) -> Result<Vec<u8>, Fault> {
+    pub fn value(&mut self) -> Result<Vec<u8>, LocatedError> {
         self.peek()?;
         let (place, mut value) = (self.place(), Vec::new());
         self.scan(limits::RECORD_BYTES, |bytes| value.extend_from_slice(bytes))?;
@@ -76,12 +76,12 @@ impl Scanner {
     }
 
     /// Steps over the next value. False if the stream ends inside it, or it is longer than `most` bytes.
-    pub fn skip(&mut self, most: usize) -> Result<bool, Fault> {
+    pub fn skip(&mut self, most: usize) -> Result<bool, LocatedError> {
         self.peek()?;
         self.scan(most, |_| {})
     }
 
-    fn scan(&mut self, most: usize, mut keep: impl FnMut(&[u8])) -> Result<bool, Fault> {
+    fn scan(&mut self, most: usize, mut keep: impl FnMut(&[u8])) -> Result<bool, LocatedError> {
         let (start, mut state) = (self.offset, State::default());
         while self.offset - start <= most {
             let buffer = self.stream.fill()?;

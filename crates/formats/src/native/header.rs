@@ -2,13 +2,13 @@
 
 use cascadeboard_model::{Keyword, Tags, Task};
 
-use crate::{Header, Warnings, fault::Flaw, json::Node, scalar};
+use crate::{Header, Warnings, fault::ParseError, json::Node, scalar};
 
 pub fn describes(line: Node, kind: &str) -> bool {
     line.get(kind).is_object() && line.get("id").present().is_none()
 }
 
-pub fn read(line: Node) -> Result<Header, Flaw> {
+pub fn read(line: Node) -> Result<Header, ParseError> {
     let mut header = Header::default();
     for (key, value) in line.get("benchmark").members() {
         match key.as_str() {
@@ -42,7 +42,7 @@ pub fn read(line: Node) -> Result<Header, Flaw> {
             header.benchmark_name = value.filled();
         } else if OWN_KEYS.contains(&key.as_str()) {
             let help = "move it inside \"run\" or \"benchmark\"";
-            return Err(Flaw::new(format!("\"{key}\" stands beside the description of the file"), help));
+            return Err(ParseError::new(format!("\"{key}\" stands beside the description of the file"), help));
         } else {
             let extra = if describes(line, "run") { &mut header.run.extra } else { &mut header.benchmark.extra };
             extra.insert(key, value.to_json());
@@ -53,11 +53,11 @@ pub fn read(line: Node) -> Result<Header, Flaw> {
 
 const OWN_KEYS: [&str; 8] = ["name", "task", "description", "simulated", "tags", "model", "method", "rollout"];
 
-fn keyword<K: Keyword>(key: &str, value: Node) -> Result<Option<K>, Flaw> {
+fn keyword<K: Keyword>(key: &str, value: Node) -> Result<Option<K>, ParseError> {
     let parsed = value.filled().map(|text| K::parse(key, &text)).transpose();
-    parsed.map_err(|unknown| Flaw::new(unknown.to_string(), unknown.help()))
+    parsed.map_err(|unknown| ParseError::new(unknown.to_string(), unknown.help()))
 }
 
-fn tags(value: Node) -> Result<Tags, Flaw> {
+fn tags(value: Node) -> Result<Tags, ParseError> {
     value.read(&mut Warnings::default(), super::record::tags)
 }

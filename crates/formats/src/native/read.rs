@@ -7,21 +7,21 @@ use super::{
     survey::Survey,
 };
 use crate::{
-    Asked, Fault, Format, Options, Reading, Warnings,
+    Asked, Format, LocatedError, Options, Reading, Warnings,
     batching::in_batches,
     change::Side,
-    fault::Flaw,
+    fault::ParseError,
     json,
     source::{Meter, Source},
 };
 
-pub fn samples(source: &Source, meter: &Meter, options: &Options) -> Result<Reading<Sample>, Fault> {
+pub fn samples(source: &Source, meter: &Meter, options: &Options) -> Result<Reading<Sample>, LocatedError> {
     read(source, meter, options, Side::Truth, |line, layout, asked, warnings| {
         record::sample(line, layout, asked.task, warnings)
     })
 }
 
-pub fn predictions(source: &Source, meter: &Meter, options: &Options) -> Result<Reading<Prediction>, Fault> {
+pub fn predictions(source: &Source, meter: &Meter, options: &Options) -> Result<Reading<Prediction>, LocatedError> {
     read(source, meter, options, Side::Prediction, record::prediction)
 }
 
@@ -30,8 +30,8 @@ fn read<T: 'static>(
     meter: &Meter,
     options: &Options,
     wanted: Side,
-    parse: fn(&[u8], Layout, &Asked, &mut Warnings) -> Result<T, Flaw>,
-) -> Result<Reading<T>, Fault> {
+    parse: fn(&[u8], Layout, &Asked, &mut Warnings) -> Result<T, ParseError>,
+) -> Result<Reading<T>, LocatedError> {
     let survey = Survey::of(source, &meter.aside())?;
     let mut header = survey.header.clone().unwrap_or_default();
     let told = match options.task {
@@ -56,14 +56,14 @@ fn read<T: 'static>(
 }
 
 /// The refusal of a benchmark that was given as a run, or the reverse.
-pub fn wrong_side(wanted: Side, guessed: bool) -> Flaw {
+pub fn wrong_side(wanted: Side, guessed: bool) -> ParseError {
     let (is, is_not) = if wanted == Side::Truth { ("run", "benchmark") } else { ("benchmark", "run") };
     let help = format!("import it with `import {is}`");
     match guessed {
-        true => Flaw::new(
+        true => ParseError::new(
             format!("by its keys or columns this is a {is}, not a {is_not}"),
             format!("{help}; if it is a {is_not}, name its format with --as"),
         ),
-        false => Flaw::new(format!("this is a {is}, not a {is_not}"), help),
+        false => ParseError::new(format!("this is a {is}, not a {is_not}"), help),
     }
 }

@@ -5,7 +5,7 @@ use cascadeboard_model::{Change, Extra, Json, Prediction, Sample, Tags, Task, Te
 use crate::{
     Asked, Warnings,
     change::{self, Side},
-    fault::Flaw,
+    fault::ParseError,
     json::{self, Cursor},
     scalar,
 };
@@ -32,7 +32,7 @@ pub enum Layout {
     Combined,
 }
 
-pub fn sample(line: &[u8], layout: Layout, task: Task, warnings: &mut Warnings) -> Result<Sample, Flaw> {
+pub fn sample(line: &[u8], layout: Layout, task: Task, warnings: &mut Warnings) -> Result<Sample, ParseError> {
     let combined = layout == Layout::Combined;
     let (list, shown) =
         if combined && task == Task::Cascade { ("expected", "\"expected\"") } else { ("changes", "\"changes\"") };
@@ -62,7 +62,10 @@ pub fn sample(line: &[u8], layout: Layout, task: Task, warnings: &mut Warnings) 
             changes.get_or_insert_default();
             if combined {
                 let lacks = || {
-                    Flaw::new(format!("sample {} has no \"expected\"", quoted(&sample.id)), "give every line its truth")
+                    ParseError::new(
+                        format!("sample {} has no \"expected\"", quoted(&sample.id)),
+                        "give every line its truth",
+                    )
                 };
                 let truth = sample.extra.remove("expected").ok_or_else(lacks)?;
                 set_truth(&mut sample, task, truth);
@@ -74,7 +77,7 @@ pub fn sample(line: &[u8], layout: Layout, task: Task, warnings: &mut Warnings) 
                 true => "it looks like a prediction: import a run with `import run`".into(),
                 false => format!("list what changed; {shown}: [] says that nothing did; for another task, pass --task"),
             };
-            Flaw::new(format!("sample {} has no {shown}", quoted(&sample.id)), help)
+            ParseError::new(format!("sample {} has no {shown}", quoted(&sample.id)), help)
         })?;
         change::default_tier(&mut sample.changes, tier);
         Ok(sample)
@@ -89,7 +92,12 @@ pub fn set_truth(sample: &mut Sample, task: Task, truth: Json) {
     }
 }
 
-pub fn prediction(line: &[u8], layout: Layout, asked: &Asked, warnings: &mut Warnings) -> Result<Prediction, Flaw> {
+pub fn prediction(
+    line: &[u8],
+    layout: Layout,
+    asked: &Asked,
+    warnings: &mut Warnings,
+) -> Result<Prediction, ParseError> {
     let combined = layout == Layout::Combined;
     let (list, shown) = if combined { ("predicted", "\"predicted\"") } else { ("changes", "\"changes\"") };
     let (is_cascade, answer_key) = (asked.task == Task::Cascade, asked.task.answer_key());
@@ -132,7 +140,7 @@ pub fn prediction(line: &[u8], layout: Layout, asked: &Asked, warnings: &mut War
             Task::Constraint => format!("give one of them; {shown}: [] says that no policy was broken"),
             _ => "give one of them".into(),
         };
-        Flaw::new(format!("the prediction for {} has no {shown}, \"output\" or \"error\"", quoted(&id)), help)
+        ParseError::new(format!("the prediction for {} has no {shown}, \"output\" or \"error\"", quoted(&id)), help)
     })
 }
 
@@ -165,7 +173,7 @@ pub fn answered(
     Ok(Prediction { changes, error, output, repaired, ..prediction })
 }
 
-pub fn tags(cursor: &mut Cursor) -> Result<Tags, Flaw> {
+pub fn tags(cursor: &mut Cursor) -> Result<Tags, ParseError> {
     let mut tags = Tags::new();
     if !cursor.skip_null()? {
         cursor.object("\"tags\"", |cursor, key| cursor.text().map(|value| _ = tags.insert(key, value)))?;
@@ -174,35 +182,35 @@ pub fn tags(cursor: &mut Cursor) -> Result<Tags, Flaw> {
 }
 
 /// An empty world or trajectory must not become a cluster of its own.
-fn label(cursor: &mut Cursor) -> Result<Option<Text>, Flaw> {
+fn label(cursor: &mut Cursor) -> Result<Option<Text>, ParseError> {
     Ok(cursor.optional_text()?.filter(|text| !text.is_empty()))
 }
 
-fn error(cursor: &mut Cursor) -> Result<Option<String>, Flaw> {
+fn error(cursor: &mut Cursor) -> Result<Option<String>, ParseError> {
     Ok(cursor.optional_json()?.and_then(|value| json::Node::of(&value).error().map(json::Node::text)))
 }
 
-fn once<T>(slot: &mut Option<T>, key: &str, value: Option<T>) -> Result<(), Flaw> {
+fn once<T>(slot: &mut Option<T>, key: &str, value: Option<T>) -> Result<(), ParseError> {
     match std::mem::replace(slot, value) {
-        Some(_) => Err(Flaw::new(format!("\"{key}\" is given twice"), "keep one")),
+        Some(_) => Err(ParseError::new(format!("\"{key}\" is given twice"), "keep one")),
         None => Ok(()),
     }
 }
 
-fn required_id(id: Option<Text>, extra: &Extra) -> Result<Text, Flaw> {
+fn required_id(id: Option<Text>, extra: &Extra) -> Result<Text, ParseError> {
     id.filter(|id| !id.is_empty()).ok_or_else(|| {
         match ["run", "benchmark"].iter().find(|key| extra.contains_key(**key)) {
-            Some(kind) => Flaw::new(
+            Some(kind) => ParseError::new(
                 format!("the record has no \"id\", and only a file's first line can describe a {kind}"),
                 "if files were joined, import each by itself",
             ),
-            None => Flaw::new("the record has no \"id\"", "give each record the id of its sample"),
+            None => ParseError::new("the record has no \"id\"", "give each record the id of its sample"),
         }
     })
 }
 
-fn changes_in_combined() -> Flaw {
-    Flaw::new(
+fn changes_in_combined() -> ParseError {
+    ParseError::new(
         "the record has \"changes\", in a file whose first has \"expected\"",
         "call the truth \"expected\" and the answer \"predicted\" on every line",
     )

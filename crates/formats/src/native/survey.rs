@@ -7,9 +7,9 @@ use super::{
     record::{Layout, PREDICTION_KEYS, SAMPLE_KEYS},
 };
 use crate::{
-    Asked, Fault, Header, Warnings,
+    Asked, Header, LocatedError, Warnings,
     change::{self, Side},
-    fault::Flaw,
+    fault::ParseError,
     json::{self, Node},
     limits::{SURVEYED_BYTES, SURVEYED_RECORDS},
     source::{Meter, Source},
@@ -28,7 +28,7 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn of(source: &Source, meter: &Meter) -> Result<Self, Fault> {
+    pub fn of(source: &Source, meter: &Meter) -> Result<Self, LocatedError> {
         let mut survey = Self::default();
         let (mut records, mut bytes) = (0, 0);
         for piece in json::records(source, meter)?.take(SURVEYED_RECORDS) {
@@ -49,7 +49,7 @@ impl Survey {
             }
         }
         if records == usize::from(survey.header.is_some()) {
-            return Err(Flaw::no_records().at(source.place()));
+            return Err(ParseError::no_records().at(source.place()));
         }
         Ok(survey)
     }

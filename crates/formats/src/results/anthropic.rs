@@ -8,13 +8,13 @@ use super::{
     tokens,
 };
 use crate::{
-    Asked, Fault, Format, Reading, Warnings,
-    fault::Flaw,
+    Asked, Format, LocatedError, Reading, Warnings,
+    fault::ParseError,
     json::Node,
     source::{Meter, Source},
 };
 
-pub fn predictions(files: Vec<Source>, meter: &Meter, asked: Asked) -> Result<Reading<Prediction>, Fault> {
+pub fn predictions(files: Vec<Source>, meter: &Meter, asked: Asked) -> Result<Reading<Prediction>, LocatedError> {
     batch_results(
         Format::AnthropicBatch,
         files,
@@ -25,7 +25,7 @@ pub fn predictions(files: Vec<Source>, meter: &Meter, asked: Asked) -> Result<Re
     )
 }
 
-fn prediction(line: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Prediction, Flaw> {
+fn prediction(line: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Prediction, ParseError> {
     let result = line.get("result");
     let outcome = result.get("type").filled().ok_or_else(|| lacks("result.type"))?;
     let message = result.get("message");

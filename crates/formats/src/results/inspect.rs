@@ -9,9 +9,9 @@ use super::{
     target, tokens,
 };
 use crate::{
-    Asked, Fault, Format, Reading, Warnings,
+    Asked, Format, LocatedError, Reading, Warnings,
     batching::Piece,
-    fault::Flaw,
+    fault::ParseError,
     json::{self, Node, Pieces},
     limits, scalar,
     source::{Meter, Source},
@@ -36,7 +36,7 @@ impl Log {
             .find_map(|name| members.iter().find(|member| member.name == *name))
     }
 
-    fn samples(&self, meter: &Meter) -> Result<Pieces, Fault> {
+    fn samples(&self, meter: &Meter) -> Result<Pieces, LocatedError> {
         let Self::Eval(_, members) = self else { return json::inside(self.file(), meter, "samples") };
         let (members, meter) = (members.clone(), meter.clone());
         let samples =
@@ -45,7 +45,7 @@ impl Log {
     }
 }
 
-pub fn samples(log: &Log, meter: &Meter, asked: Asked) -> Result<Reading<Sample>, Fault> {
+pub fn samples(log: &Log, meter: &Meter, asked: Asked) -> Result<Reading<Sample>, LocatedError> {
     let task = asked.task;
     let reading = read(log, meter, asked, |sample, asked, warnings| {
         target::sample(id("id", sample.get("id"))?, asked.task, sample.get("target"), sample.get("metadata"), warnings)
@@ -53,7 +53,7 @@ pub fn samples(log: &Log, meter: &Meter, asked: Asked) -> Result<Reading<Sample>
     if reading.combined { Ok(reading) } else { Err(target::none(task).at(log.file().place())) }
 }
 
-pub fn predictions(log: &Log, meter: &Meter, asked: Asked) -> Result<Reading<Prediction>, Fault> {
+pub fn predictions(log: &Log, meter: &Meter, asked: Asked) -> Result<Reading<Prediction>, LocatedError> {
     read(log, meter, asked, prediction)
 }
 
@@ -61,12 +61,12 @@ fn read<T: 'static>(
     log: &Log,
     meter: &Meter,
     asked: Asked,
-    parse: fn(Node, &Asked, &mut Warnings) -> Result<T, Flaw>,
-) -> Result<Reading<T>, Fault> {
+    parse: fn(Node, &Asked, &mut Warnings) -> Result<T, ParseError>,
+) -> Result<Reading<T>, LocatedError> {
     let described = |key| log.header().map_or(Ok(None), |header| json::member(header, meter, key));
     let Some(eval) = described("eval")? else {
         let help = "our own format has one record a line, or one list of them, with nothing around it";
-        return Err(Flaw::new("this is not an Inspect log: it has no \"eval\"", help).at(log.file().place()));
+        return Err(ParseError::new("this is not an Inspect log: it has no \"eval\"", help).at(log.file().place()));
     };
     let status = described("status")?.map_or_else(|| "started".into(), |status| status.text());
     if status != "success" {
@@ -76,7 +76,7 @@ fn read<T: 'static>(
         ));
     }
     if log.samples(&meter.aside())?.next().is_none() {
-        return Err(Flaw::new("the log holds no samples", "run the evaluation again, with its samples logged")
+        return Err(ParseError::new("the log holds no samples", "run the evaluation again, with its samples logged")
             .at(log.file().place()));
     }
     let combined = json::surveyed(log.samples(&meter.aside())?)
@@ -88,7 +88,7 @@ fn read<T: 'static>(
     Ok(reading)
 }
 
-fn prediction(sample: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Prediction, Flaw> {
+fn prediction(sample: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Prediction, ParseError> {
     let (output, attachments) = (sample.get("output"), sample.get("attachments"));
     let choice = output.get("choices").first();
     let completion = output.get("completion").filled().map(|text| resolved(text, attachments));
@@ -115,11 +115,11 @@ fn prediction(sample: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Pr
 }
 
 /// What the log's scorer gave. Its letters stand for correct, partly correct, incorrect and no answer.
-fn outcome(scores: Node, output: String) -> Result<Prediction, Flaw> {
+fn outcome(scores: Node, output: String) -> Result<Prediction, ParseError> {
     let scores: Vec<_> = scores.members().collect();
     let [(_, score)] = &scores[..] else {
         let cause = format!("the sample has {} scores, where an outcome is one", scores.len());
-        return Err(Flaw::new(cause, "score the log with a single scorer, or pass --skip-bad"));
+        return Err(ParseError::new(cause, "score the log with a single scorer, or pass --skip-bad"));
     };
     let score = match score.get("value").text().as_str() {
         "C" => Json::of(&1),
@@ -142,7 +142,7 @@ fn prose(content: Node, attachments: Node) -> String {
     texts.map(|part| resolved(part.get("text").text(), attachments)).collect::<Vec<_>>().join("\n")
 }
 
-fn usage(sample: Node) -> Result<Usage, Flaw> {
+fn usage(sample: Node) -> Result<Usage, ParseError> {
     let models: Vec<_> =
         sample.get("model_usage").members().map(|(_, usage)| usage).filter(|usage| usage.is_object()).collect();
     let input = |usage: &Node| {

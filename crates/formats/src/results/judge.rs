@@ -4,10 +4,10 @@ use cascadeboard_model::{Prediction, Sample, Task, Text, Usage, quoted};
 
 use super::{id, lacks, latency_ms, parsed, reply, tokens};
 use crate::{
-    Fault, Format, NoAnswer, Reading, Warnings,
+    Format, LocatedError, NoAnswer, Reading, Warnings,
     batching::chained,
     change::Side,
-    fault::Flaw,
+    fault::ParseError,
     json::{self, Node},
     native::{kept, wrong_side},
     source::{Listing, Meter, Source},
@@ -19,13 +19,13 @@ const GOLD: &str = "gold_action_type";
 const OF_PREDICTION: [&str; 5] = ["pred_action_type", "content", "error", "usage", "latency_seconds"];
 
 /// `files` are those of the listing that hold records. The others describe them.
-pub fn samples(listing: &Listing, files: Vec<Source>, meter: &Meter) -> Result<Reading<Sample>, Fault> {
+pub fn samples(listing: &Listing, files: Vec<Source>, meter: &Meter) -> Result<Reading<Sample>, LocatedError> {
     let mut reading = read(files, meter, Side::Truth, sample)?;
     reading.header.benchmark_name = listing.folder.clone();
     Ok(reading)
 }
 
-pub fn predictions(listing: &Listing, files: Vec<Source>, meter: &Meter) -> Result<Reading<Prediction>, Fault> {
+pub fn predictions(listing: &Listing, files: Vec<Source>, meter: &Meter) -> Result<Reading<Prediction>, LocatedError> {
     let mut reading = read(files, meter, Side::Prediction, prediction)?;
     if let Some(config) = listing.files.iter().find(|file| file.name == "run_config.json") {
         reading.header.run.model = json::member(config, meter, "model")?.and_then(|model| Node::of(&model).filled());
@@ -38,8 +38,8 @@ fn read<T: 'static>(
     files: Vec<Source>,
     meter: &Meter,
     wanted: Side,
-    parse: fn(Node, &mut Warnings) -> Result<T, Flaw>,
-) -> Result<Reading<T>, Fault> {
+    parse: fn(Node, &mut Warnings) -> Result<T, ParseError>,
+) -> Result<Reading<T>, LocatedError> {
     let (mut fitting, mut combined) = (Vec::new(), true);
     for file in &files {
         let outline = json::Outline::of(file, meter)?;
@@ -53,7 +53,7 @@ fn read<T: 'static>(
         ([file, ..], []) => return Err(wrong_side(wanted, false).at(file.place())),
         (_, [first, second, ..]) if wanted == Side::Prediction => {
             let cause = format!("the folder holds other predictions too, in {}", quoted(&second.name));
-            return Err(Flaw::new(cause, "import each by itself").at(first.place()));
+            return Err(ParseError::new(cause, "import each by itself").at(first.place()));
         }
         _ => {}
     }
@@ -64,7 +64,7 @@ fn read<T: 'static>(
     Ok(reading)
 }
 
-fn sample(line: Node, _: &mut Warnings) -> Result<Sample, Flaw> {
+fn sample(line: Node, _: &mut Warnings) -> Result<Sample, ParseError> {
     let gold = line.get(GOLD).filled().ok_or_else(|| lacks(GOLD))?;
     let is_read = |key: &Text| ["sample_id", GOLD].iter().chain(&TAGS).chain(&OF_PREDICTION).any(|name| name == key);
     let mut extra = kept(line.members().filter(|(key, _)| !is_read(key)));
@@ -77,7 +77,7 @@ fn sample(line: Node, _: &mut Warnings) -> Result<Sample, Flaw> {
     })
 }
 
-fn prediction(line: Node, _: &mut Warnings) -> Result<Prediction, Flaw> {
+fn prediction(line: Node, _: &mut Warnings) -> Result<Prediction, ParseError> {
     if !line.members().any(|(key, _)| OF_PREDICTION[..3].contains(&key.as_str())) {
         return Err(lacks("pred_action_type"));
     }

@@ -6,14 +6,14 @@ use cascadeboard_model::{Prediction, Sample, Task, Text, quoted};
 
 use super::{lacks, parsed, target};
 use crate::{
-    Asked, Fault, Format, Reading, Warnings,
+    Asked, Format, LocatedError, Reading, Warnings,
     batching::Piece,
-    fault::Flaw,
+    fault::ParseError,
     json::{self, Node},
     source::{Meter, Source},
 };
 
-pub fn samples(file: &Source, meter: &Meter, asked: Asked) -> Result<Reading<Sample>, Fault> {
+pub fn samples(file: &Source, meter: &Meter, asked: Asked) -> Result<Reading<Sample>, LocatedError> {
     let task = asked.task;
     let reading = read(file, meter, asked, |line, asked, warnings| {
         target::sample(id(line)?, asked.task, line.get("target"), line.get("doc"), warnings)
@@ -21,7 +21,7 @@ pub fn samples(file: &Source, meter: &Meter, asked: Asked) -> Result<Reading<Sam
     if reading.combined { Ok(reading) } else { Err(target::none(task).at(file.place())) }
 }
 
-pub fn predictions(file: &Source, meter: &Meter, asked: Asked) -> Result<Reading<Prediction>, Fault> {
+pub fn predictions(file: &Source, meter: &Meter, asked: Asked) -> Result<Reading<Prediction>, LocatedError> {
     read(file, meter, asked, prediction)
 }
 
@@ -29,8 +29,8 @@ fn read<T: 'static>(
     file: &Source,
     meter: &Meter,
     asked: Asked,
-    parse: fn(Node, &Asked, &mut Warnings) -> Result<T, Flaw>,
-) -> Result<Reading<T>, Fault> {
+    parse: fn(Node, &Asked, &mut Warnings) -> Result<T, ParseError>,
+) -> Result<Reading<T>, LocatedError> {
     let combined = json::surveyed(json::records(file, &meter.aside())?)
         .any(|line| target::is_truth(asked.task, Node::of(&line).get("target")));
     let (mut filters, counting) = (HashMap::new(), meter.clone());
@@ -52,11 +52,11 @@ fn document_and_filter(piece: &Piece) -> Option<(Text, Text)> {
     Some((line.get("doc_id").filled()?.into(), line.get("filter").text().into()))
 }
 
-fn id(line: Node) -> Result<Text, Flaw> {
+fn id(line: Node) -> Result<Text, ParseError> {
     super::id("doc_id", line.get("doc").get("id").or(line.get("doc_id")))
 }
 
-fn prediction(line: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Prediction, Flaw> {
+fn prediction(line: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Prediction, ParseError> {
     let answer = line.get("filtered_resps").items().next().ok_or_else(|| lacks("filtered_resps"))?;
     // With no `take_first` filter, the answer is still in the list of its repeats.
     let answer = if answer.first().as_str().starts_with('"') { answer.first() } else { answer };
@@ -64,7 +64,7 @@ fn prediction(line: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Pred
         let metrics: Vec<_> = line.get("metrics").items().map(Node::text).collect();
         let [metric] = &metrics[..] else {
             let cause = format!("the line has {} metrics, where an outcome is one", metrics.len());
-            return Err(Flaw::new(cause, "run the task with a single metric"));
+            return Err(ParseError::new(cause, "run the task with a single metric"));
         };
         let extra = [("score".into(), line.get(metric).to_json())].into();
         return Ok(Prediction { id: id(line)?, output: Some(answer.text()), extra, ..Prediction::default() });

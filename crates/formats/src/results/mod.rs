@@ -13,17 +13,17 @@ use std::collections::BTreeSet;
 use cascadeboard_model::{Prediction, Text, quoted};
 
 use crate::{
-    Asked, Batches, Fault, Format, Reading, Warnings,
+    Asked, Batches, Format, LocatedError, Reading, Warnings,
     batching::{Piece, chained, in_batches},
-    fault::Flaw,
+    fault::ParseError,
     json::{self, Node},
     source::{Meter, Source},
 };
 
 fn parsed<T>(
     meter: &Meter,
-    pieces: impl Iterator<Item = Result<Piece, Fault>> + Send + 'static,
-    parse: impl Fn(Node, &mut Warnings) -> Result<T, Flaw> + Send + Sync + 'static,
+    pieces: impl Iterator<Item = Result<Piece, LocatedError>> + Send + 'static,
+    parse: impl Fn(Node, &mut Warnings) -> Result<T, ParseError> + Send + Sync + 'static,
 ) -> Batches<T> {
     in_batches(meter, pieces, move |record, warnings| parse(Node::of(&json::compact(&record, warnings)?), warnings))
 }
@@ -35,8 +35,8 @@ fn batch_results(
     meter: &Meter,
     asked: Asked,
     model: fn(Node) -> Node,
-    parse: fn(Node, &Asked, &mut Warnings) -> Result<Prediction, Flaw>,
-) -> Result<Reading<Prediction>, Fault> {
+    parse: fn(Node, &Asked, &mut Warnings) -> Result<Prediction, ParseError>,
+) -> Result<Reading<Prediction>, LocatedError> {
     let mut models = BTreeSet::new();
     for file in &files {
         models.extend(
@@ -44,7 +44,7 @@ fn batch_results(
         );
         if let (Some(one), Some(other), 2) = (models.first(), models.last(), models.len()) {
             let cause = format!("the folder holds the results of both {} and {}", quoted(one), quoted(other));
-            return Err(Flaw::new(cause, "give each run a folder of its own").at(file.place()));
+            return Err(ParseError::new(cause, "give each run a folder of its own").at(file.place()));
         }
     }
     let counting = meter.clone();
@@ -57,12 +57,12 @@ fn batch_results(
     Ok(reading)
 }
 
-fn id(key: &str, value: Node) -> Result<Text, Flaw> {
+fn id(key: &str, value: Node) -> Result<Text, ParseError> {
     value.filled().map(Into::into).ok_or_else(|| lacks(key))
 }
 
-fn lacks(key: &str) -> Flaw {
-    Flaw::new(format!("the record has no \"{key}\""), "import the file as its tool wrote it, or pass --skip-bad")
+fn lacks(key: &str) -> ParseError {
+    ParseError::new(format!("the record has no \"{key}\""), "import the file as its tool wrote it, or pass --skip-bad")
 }
 
 /// The sum of the counts that are there.
@@ -71,7 +71,7 @@ fn tokens<'j>(counts: impl IntoIterator<Item = Node<'j>>) -> Option<u64> {
 }
 
 /// The seconds under `key` as milliseconds, rounded to a microsecond so that the product has no stray digits.
-fn latency_ms(record: Node, key: &str) -> Result<Option<f64>, Flaw> {
+fn latency_ms(record: Node, key: &str) -> Result<Option<f64>, ParseError> {
     let seconds = crate::scalar::figure(key, &record.get(key).text())?;
     Ok(seconds.map(|seconds| (seconds * 1e6).round() / 1e3).filter(|figure| figure.is_finite()))
 }

@@ -5,7 +5,7 @@ use cascadeboard_model::{Change, Json, Keyword, Sample, Task, Text};
 use crate::{
     Warnings,
     answer::{truth_from_text, value_from_text},
-    fault::Flaw,
+    fault::ParseError,
     json::Node,
     native, scalar,
 };
@@ -31,12 +31,12 @@ fn value(target: Node) -> Json {
     value_from_text(&text(target))
 }
 
-fn changes(target: Node, warnings: &mut Warnings) -> Result<Vec<Change>, Flaw> {
+fn changes(target: Node, warnings: &mut Warnings) -> Result<Vec<Change>, ParseError> {
     truth_from_text(&text(target), warnings).map_err(|flaw| flaw.within("\"target\""))
 }
 
 /// `about` is the tool's own description of the sample, which may have some of our keys.
-pub fn sample(id: Text, task: Task, target: Node, about: Node, warnings: &mut Warnings) -> Result<Sample, Flaw> {
+pub fn sample(id: Text, task: Task, target: Node, about: Node, warnings: &mut Warnings) -> Result<Sample, ParseError> {
     let label = |key| about.get(key).filled().map(Text::from);
     let mut changes = match task {
         Task::Cascade => changes(target, warnings)?,
@@ -66,10 +66,10 @@ pub fn sample(id: Text, task: Task, target: Node, about: Node, warnings: &mut Wa
 const READ: [&str; 11] =
     ["id", "world", "split", "trajectory", "step", "tier", "tags", "action", "state", "changes", "target"];
 
-pub fn none(task: Task) -> Flaw {
+pub fn none(task: Task) -> ParseError {
     let wanted =
         if task == Task::Cascade { "lists of changes".into() } else { format!("truths of the {} task", task.key()) };
-    Flaw::new(
+    ParseError::new(
         format!("this is a run whose targets are not {wanted}, so it makes no benchmark"),
         "import it with `import run`, or name its task with --task",
     )

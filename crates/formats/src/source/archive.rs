@@ -10,7 +10,7 @@ use flate2::CrcReader;
 use zip::{CompressionMethod, ZipArchive, result::ZipError};
 
 use super::{Bytes, Meter, Source};
-use crate::{Fault, fault::Flaw};
+use crate::{LocatedError, fault::ParseError};
 
 /// The directory is held in memory at several times its size. This is room for some 300,000 members.
 const DIRECTORY_BYTES: u64 = 32 << 20;
@@ -27,13 +27,13 @@ pub struct Member {
 
 impl Source {
     /// The files in this zip, in its order and named by their paths. Of two with one path, the last stands.
-    pub fn members(&self, meter: &Meter) -> Result<Vec<Self>, Fault> {
+    pub fn members(&self, meter: &Meter) -> Result<Vec<Self>, LocatedError> {
         let zip = self.on_disk(meter)?;
         let left = Cell::new(DIRECTORY_BYTES);
         let damaged = |error: ZipError| {
             match left.get() {
-                0 => Flaw::new("the zip has too many members to list, or is cut off", "unpack it first"),
-                _ => Flaw::new(format!("the zip is cut off or damaged: {error}"), "download or copy it again"),
+                0 => ParseError::new("the zip has too many members to list, or is cut off", "unpack it first"),
+                _ => ParseError::new(format!("the zip is cut off or damaged: {error}"), "download or copy it again"),
             }
             .at(self.place())
         };
@@ -62,7 +62,7 @@ impl Source {
 
 impl Member {
     pub fn open(&self, mut file: File, meter: &Meter) -> io::Result<Bytes> {
-        let refused = |cause| Err(io::Error::other(Flaw::new(cause, "unpack it first")));
+        let refused = |cause| Err(io::Error::other(ParseError::new(cause, "unpack it first")));
         if self.encrypted {
             return refused("the zip is protected by a password");
         }

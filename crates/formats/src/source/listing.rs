@@ -3,7 +3,7 @@
 use std::{fs, io, path::Path, sync::Arc};
 
 use super::{Meter, Source};
-use crate::{Fault, Input, Place, fault::Flaw};
+use crate::{Input, LocatedError, Place, fault::ParseError};
 
 const DATA_ENDINGS: [&str; 12] =
     ["json", "jsonl", "ndjson", "csv", "tsv", "xml", "xlsx", "xls", "eval", "gz", "zst", "zip"];
@@ -20,7 +20,7 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub fn of(input: &Input, meter: &Meter) -> Result<Self, Fault> {
+    pub fn of(input: &Input, meter: &Meter) -> Result<Self, LocatedError> {
         let name = input.label.rsplit(['/', '\\']).next().unwrap_or_default().into();
         let whole = Source { label: input.label.clone(), name, path: Arc::new(input.path.clone()), member: None };
         let metadata = fs::metadata(&input.path).map_err(|error| whole.unreadable(&error))?;
@@ -59,7 +59,7 @@ impl Listing {
     }
 
     /// The zip's files that lie nearest its top, as those of a folder.
-    pub fn of_zip(zip: &Source, mut members: Vec<Source>, meter: &Meter) -> Result<Self, Fault> {
+    pub fn of_zip(zip: &Source, mut members: Vec<Source>, meter: &Meter) -> Result<Self, LocatedError> {
         members.retain(|member| !member.name.split('/').any(|part| part != "." && is_hidden(part)));
         let candidates = || members.iter().filter(|member| members.len() == 1 || is_data(&member.name));
         let parent = |member: &Source| member.name.rsplit_once('/').map_or("", |(parent, _)| parent).to_owned();
@@ -84,7 +84,7 @@ impl Listing {
                 Self::cases(zip.label.clone(), folder, cases.iter().map(named).collect())
             });
             return listing.ok_or_else(|| {
-                Flaw::new("the zip holds several folders", "zip and import each by itself").at(zip.place())
+                ParseError::new("the zip holds several folders", "zip and import each by itself").at(zip.place())
             });
         }
         members.retain(|member| parent(member) == chosen);
@@ -101,7 +101,7 @@ impl Listing {
         folder: Option<String>,
         mut files: Vec<Source>,
         meter: &Meter,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, LocatedError> {
         if files.len() > 1 {
             for _ in files.extract_if(.., |file| !is_data(&file.name)) {
                 meter.warn("a file in the folder was left out, since its name does not end as a data file's does");
@@ -109,7 +109,7 @@ impl Listing {
         }
         if files.is_empty() {
             let help = "name the folder that has the files themselves: subfolders are not read";
-            return Err(Flaw::new("there are no data files in it", help).at(Place::File(label)));
+            return Err(ParseError::new("there are no data files in it", help).at(Place::File(label)));
         }
         files.sort_by(|left, right| left.name.cmp(&right.name));
         Ok(Self { label, folder, files })

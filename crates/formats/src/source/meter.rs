@@ -8,7 +8,7 @@ use std::{
     },
 };
 
-use crate::{Options, Progress, Warnings, fault::Flaw, limits};
+use crate::{Options, Progress, Warnings, fault::ParseError, limits};
 
 /// Clones share their counts.
 #[derive(Debug, Clone, Default)]
@@ -43,7 +43,7 @@ impl Meter {
     }
 
     /// Counts unpacked bytes against the limit.
-    pub fn spend(&self, bytes: u64) -> Result<(), Flaw> {
+    pub fn spend(&self, bytes: u64) -> Result<(), ParseError> {
         let total = self.unpacked.fetch_add(bytes, Ordering::Relaxed).saturating_add(bytes);
         if total > self.max_bytes { Err(limits::too_large(self.max_bytes)) } else { Ok(()) }
     }

@@ -17,7 +17,7 @@ pub use self::{
     listing::{CASE_FILES, Listing},
     meter::Meter,
 };
-use crate::{Fault, Place, Progress, fault::Flaw, limits};
+use crate::{LocatedError, Place, Progress, fault::ParseError, limits};
 
 const BUFFER_BYTES: usize = 128 << 10;
 
@@ -39,17 +39,17 @@ impl Source {
         Place::File(self.label.clone())
     }
 
-    pub fn unreadable(&self, error: &io::Error) -> Fault {
+    pub fn unreadable(&self, error: &io::Error) -> LocatedError {
         unreadable(&self.label, error)
     }
 
-    pub fn open(&self, meter: &Meter) -> Result<Stream, Fault> {
+    pub fn open(&self, meter: &Meter) -> Result<Stream, LocatedError> {
         let text: Bytes = Box::new(Transcoder::new(self.bytes(meter)?, meter.clone()));
         Ok(Stream { label: self.label.clone(), reader: BufReader::with_capacity(BUFFER_BYTES, text) })
     }
 
     /// All of a file that is one record.
-    pub fn read(&self, meter: &Meter) -> Result<Vec<u8>, Fault> {
+    pub fn read(&self, meter: &Meter) -> Result<Vec<u8>, LocatedError> {
         let mut bytes = Vec::new();
         let mut reader = self.open(meter)?.reader.take(limits::RECORD_BYTES as u64 + 1);
         reader.read_to_end(&mut bytes).map_err(|error| self.unreadable(&error))?;
@@ -57,7 +57,7 @@ impl Source {
     }
 
     /// The content, decompressed and not yet decoded.
-    pub fn bytes(&self, meter: &Meter) -> Result<Bytes, Fault> {
+    pub fn bytes(&self, meter: &Meter) -> Result<Bytes, LocatedError> {
         let open = || {
             let file = File::open((*self.path).as_ref())?;
             let stored = match &self.member {
@@ -70,19 +70,19 @@ impl Source {
     }
 
     /// The first of [`Self::bytes`].
-    pub fn head(&self, meter: &Meter, length: usize) -> Result<Vec<u8>, Fault> {
+    pub fn head(&self, meter: &Meter, length: usize) -> Result<Vec<u8>, LocatedError> {
         let mut head = Vec::with_capacity(length);
         let read = self.bytes(&meter.aside())?.take(length as u64).read_to_end(&mut head);
         read.map(|_| head).map_err(|error| self.unreadable(&error))
     }
 
     /// The file itself, for a reader that seeks. Only for a source that [`Self::on_disk`] gave.
-    pub fn file(&self) -> Result<File, Fault> {
+    pub fn file(&self) -> Result<File, LocatedError> {
         File::open((*self.path).as_ref()).map_err(|error| self.unreadable(&error))
     }
 
     /// This source as a plain file: itself, or else a temporary copy of its content.
-    pub fn on_disk(&self, meter: &Meter) -> Result<Self, Fault> {
+    pub fn on_disk(&self, meter: &Meter) -> Result<Self, LocatedError> {
         let mut stored = Vec::new();
         self.file()?.take(4).read_to_end(&mut stored).map_err(|error| self.unreadable(&error))?;
         if self.member.is_none() && Compression::of(&stored).is_none() {
@@ -91,14 +91,14 @@ impl Source {
         self.copy_of(self.bytes(&meter.aside())?)
     }
 
-    fn copy_of(&self, mut content: impl Read) -> Result<Self, Fault> {
+    fn copy_of(&self, mut content: impl Read) -> Result<Self, LocatedError> {
         let mut copy = tempfile::NamedTempFile::new().map_err(|error| no_scratch(&error).at(self.place()))?;
         io::copy(&mut content, &mut copy).map_err(|error| self.unreadable(&error))?;
         Ok(Self { path: Arc::new(copy.into_temp_path()), member: None, ..self.clone() })
     }
 
     /// Unpacks a file for as long as it swells as no real data does, so that it meets the limit before it is parsed.
-    pub fn refuse_bomb(&self, meter: &Meter) -> Result<(), Fault> {
+    pub fn refuse_bomb(&self, meter: &Meter) -> Result<(), LocatedError> {
         const SUSPECT_RATIO: u64 = 50;
         let packed = Progress::default();
         let mut content = self.bytes(&meter.aside().reporting_to(&packed))?;
@@ -148,7 +148,7 @@ fn decompressed(mut content: Bytes) -> io::Result<Bytes> {
             None => return Ok(Box::new(whole)),
         };
     }
-    Err(io::Error::other(Flaw::new("the file is compressed more than twice over", "unpack it first")))
+    Err(io::Error::other(ParseError::new("the file is compressed more than twice over", "unpack it first")))
 }
 
 pub struct Stream {
@@ -162,7 +162,7 @@ impl Stream {
     }
 
     /// Empty only at the end.
-    pub fn fill(&mut self) -> Result<&[u8], Fault> {
+    pub fn fill(&mut self) -> Result<&[u8], LocatedError> {
         self.reader.fill_buf().map_err(|error| unreadable(&self.label, &error))
     }
 
@@ -175,21 +175,24 @@ impl Stream {
     }
 }
 
-pub fn no_scratch(error: &io::Error) -> Flaw {
-    Flaw::new(format!("a temporary file cannot be used: {error}"), "free some disk space, or point TMPDIR elsewhere")
+pub fn no_scratch(error: &io::Error) -> ParseError {
+    ParseError::new(
+        format!("a temporary file cannot be used: {error}"),
+        "free some disk space, or point TMPDIR elsewhere",
+    )
 }
 
-fn unreadable(label: &Arc<str>, error: &io::Error) -> Fault {
+fn unreadable(label: &Arc<str>, error: &io::Error) -> LocatedError {
     use io::ErrorKind::*;
-    let known = error.get_ref().and_then(|inner| inner.downcast_ref::<Flaw>()).cloned();
+    let known = error.get_ref().and_then(|inner| inner.downcast_ref::<ParseError>()).cloned();
     let flaw = known.unwrap_or_else(|| match error.kind() {
-        NotFound => Flaw::new("there is no such file or folder", "check the path"),
+        NotFound => ParseError::new("there is no such file or folder", "check the path"),
         StorageFull => no_scratch(error),
         _ if error.raw_os_error().is_some() => {
-            Flaw::new(format!("it cannot be read: {error}"), "check the file and its permissions")
+            ParseError::new(format!("it cannot be read: {error}"), "check the file and its permissions")
         }
-        UnexpectedEof => Flaw::new("the compressed file is cut off", "download or copy it again"),
-        _ => Flaw::new(format!("the compressed file is damaged: {error}"), "download or copy it again"),
+        UnexpectedEof => ParseError::new("the compressed file is cut off", "download or copy it again"),
+        _ => ParseError::new(format!("the compressed file is damaged: {error}"), "download or copy it again"),
     });
     flaw.at(Place::File(label.clone()))
 }

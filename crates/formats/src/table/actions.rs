@@ -4,8 +4,8 @@ use cascadeboard_model::{Sample, Task, quoted};
 
 use super::time;
 use crate::{
-    Fault, Input, Place, Warnings,
-    fault::Flaw,
+    Input, LocatedError, Place, Warnings,
+    fault::ParseError,
     json::{self, Node},
     native::{self, Layout},
     source::{Listing, Meter},
@@ -29,7 +29,7 @@ pub struct Actions {
 }
 
 impl Actions {
-    pub fn read(input: &Input, meter: &Meter) -> Result<Self, Fault> {
+    pub fn read(input: &Input, meter: &Meter) -> Result<Self, LocatedError> {
         let (mut list, mut warnings) = (Vec::new(), Warnings::default());
         for file in Listing::of(input, meter)?.files {
             for piece in json::records(&file, &meter.aside())? {
@@ -44,7 +44,7 @@ impl Actions {
             }
         }
         if list.is_empty() {
-            return Err(Flaw::no_records().at(Place::File(input.label.clone())));
+            return Err(ParseError::no_records().at(Place::File(input.label.clone())));
         }
         let mut by_start: Vec<_> = (0..list.len()).collect();
         by_start.sort_by_key(|&index| list[index].start);
@@ -56,9 +56,8 @@ impl Actions {
                     quoted(&earlier.sample.id),
                     quoted(&later.sample.id)
                 );
-                return Err(
-                    Flaw::new(cause, "correct the times, or give the log a column \"id\"").at(later.place.clone())
-                );
+                return Err(ParseError::new(cause, "correct the times, or give the log a column \"id\"")
+                    .at(later.place.clone()));
             }
         }
         meter.warn_all(warnings);
@@ -75,16 +74,17 @@ impl Actions {
     }
 }
 
-fn action(entry: Node, place: Place, warnings: &mut Warnings) -> Result<Action, Flaw> {
+fn action(entry: Node, place: Place, warnings: &mut Warnings) -> Result<Action, ParseError> {
     let time = |key| match entry.get(key).filled() {
         Some(text) => time::seconds(&text),
-        None => {
-            Err(Flaw::new(format!("the action has no \"{key}\""), "give each an \"id\", a \"start\" and an \"end\""))
-        }
+        None => Err(ParseError::new(
+            format!("the action has no \"{key}\""),
+            "give each an \"id\", a \"start\" and an \"end\"",
+        )),
     };
     let (start, end) = (time("start")?, time("end")?);
     if end < start {
-        return Err(Flaw::new("the action ends before it starts", "correct its times"));
+        return Err(ParseError::new("the action ends before it starts", "correct its times"));
     }
     // An action is a native sample but for its changes.
     let line = format!("{{\"changes\":[],{}", &entry.as_str()[1..]);

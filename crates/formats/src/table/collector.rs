@@ -2,11 +2,11 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use cascadeboard_model::{Keyword, Sample, Task, Text, grouped};
+use cascadeboard_model::{Keyword, Sample, Task, Text, with_commas};
 use indexmap::{IndexMap, IndexSet};
 
 use super::{
-    Carrier,
+    TableFormat,
     actions::Actions,
     columns::{self, Column, OF_PREDICTION, OF_SAMPLE, Role},
     origin::{Numbering, Origin},
@@ -16,10 +16,10 @@ use super::{
     time,
 };
 use crate::{
-    Asked, Columns, Fault, Format, Options, Place, Reading, Warnings,
+    Asked, Columns, Format, LocatedError, Options, Place, Reading, Warnings,
     batching::{Piece, in_batches},
     change::Side,
-    fault::Flaw,
+    fault::ParseError,
     limits,
     native::wrong_side,
     scalar,
@@ -40,7 +40,7 @@ pub struct Collector<'o> {
     meter: Meter,
     /// What messages call the file that is being read.
     label: Arc<str>,
-    carrier: Carrier,
+    carrier: TableFormat,
     rows_in_file: usize,
     sheets: Vec<Numbering>,
     columns: IndexMap<String, Column>,
@@ -53,14 +53,14 @@ pub struct Collector<'o> {
     has_decimal_ids: bool,
     spool: Spool,
     /// The first fault of each group that has one.
-    faulty: BTreeMap<usize, (Origin, Flaw)>,
+    faulty: BTreeMap<usize, (Origin, ParseError)>,
     /// Bad rows whose group cannot be told.
-    strays: Vec<(Origin, Flaw)>,
+    strays: Vec<(Origin, ParseError)>,
     filed: bool,
 }
 
 impl<'o> Collector<'o> {
-    pub fn new(label: Arc<str>, meter: &Meter, options: &'o Options, side: Side) -> Result<Self, Fault> {
+    pub fn new(label: Arc<str>, meter: &Meter, options: &'o Options, side: Side) -> Result<Self, LocatedError> {
         let place = || Place::File(label.clone());
         columns::check_options(options).map_err(|flaw| flaw.at(place()))?;
         Ok(Self {
@@ -69,7 +69,7 @@ impl<'o> Collector<'o> {
             has_semicolons: false,
             side,
             meter: meter.clone(),
-            carrier: Carrier::Delimited,
+            carrier: TableFormat::Delimited,
             rows_in_file: 0,
             sheets: Vec::new(),
             columns: IndexMap::new(),
@@ -86,9 +86,9 @@ impl<'o> Collector<'o> {
         })
     }
 
-    pub fn start_file(&mut self, file: &Source, carrier: Carrier) {
+    pub fn start_file(&mut self, file: &Source, carrier: TableFormat) {
         (self.label, self.carrier, self.rows_in_file) = (file.label.clone(), carrier, 0);
-        let numbering = if matches!(carrier, Carrier::Json(_)) { Numbering::Rows } else { Numbering::Lines };
+        let numbering = if matches!(carrier, TableFormat::Json(_)) { Numbering::Rows } else { Numbering::Lines };
         self.sheets.push(numbering(file.label.clone()));
     }
 
@@ -96,12 +96,12 @@ impl<'o> Collector<'o> {
         self.sheets.push(Numbering::Sheet(self.label.clone(), name.into()));
     }
 
-    pub fn end_file(&mut self) -> Result<(), Fault> {
+    pub fn end_file(&mut self) -> Result<(), LocatedError> {
         if !self.checked && !self.columns.is_empty() {
             self.check_enough(&self.all_columns())?;
         }
         if self.is_audit && self.rows_in_file == EXPORT_ROWS {
-            let rows = grouped(EXPORT_ROWS);
+            let rows = with_commas(EXPORT_ROWS);
             self.warnings.add(&format!(
                 "an export has exactly {rows} rows, where ServiceNow stops by default: rows may be missing"
             ));
@@ -125,23 +125,25 @@ impl<'o> Collector<'o> {
         layout.iter().map(|&column| &self.columns[column as usize]).collect()
     }
 
-    fn unmapped(&self, flaw: Flaw, layout: &[u32]) -> Fault {
+    fn unmapped(&self, flaw: ParseError, layout: &[u32]) -> LocatedError {
         let headers =
             self.listed(layout).into_iter().map(|column| column.header.clone()).filter(|header| !header.is_empty());
-        Fault { headers: headers.collect(), ..flaw.at(Place::File(self.label.clone())) }
+        LocatedError { headers: headers.collect(), ..flaw.at(Place::File(self.label.clone())) }
     }
 
     /// The column of each header, for the rows that have them.
-    pub fn layout(&mut self, headers: &[impl AsRef<str>]) -> Result<Vec<u32>, Fault> {
+    pub fn layout(&mut self, headers: &[impl AsRef<str>]) -> Result<Vec<u32>, LocatedError> {
         let mut layout = Vec::new();
         for header in headers.iter().map(|header| header.as_ref().trim()) {
             let entry = self.columns.entry(header.into());
             layout.push(entry.index() as u32);
             entry.or_insert_with(|| Column::new(header, self.options));
             if self.columns.len() > MOST_COLUMNS || header.len() > 1024 {
-                let cause =
-                    format!("there are more than {} columns, or a header is over 1 KiB long", grouped(MOST_COLUMNS));
-                return Err(Flaw::new(cause, "check that this is a table with one change a row")
+                let cause = format!(
+                    "there are more than {} columns, or a header is over 1 KiB long",
+                    with_commas(MOST_COLUMNS)
+                );
+                return Err(ParseError::new(cause, "check that this is a table with one change a row")
                     .at(Place::File(self.label.clone())));
             }
         }
@@ -153,7 +155,7 @@ impl<'o> Collector<'o> {
         Ok(layout)
     }
 
-    pub fn check_enough(&mut self, layout: &[u32]) -> Result<(), Fault> {
+    pub fn check_enough(&mut self, layout: &[u32]) -> Result<(), LocatedError> {
         let columns = self.listed(layout);
         let task = columns::task(&columns, self.options, self.side);
         let roles = || columns.iter().filter_map(|column| column.role);
@@ -178,12 +180,12 @@ impl<'o> Collector<'o> {
     }
 
     /// A bad row that belongs to no sample.
-    pub fn stray(&mut self, number: u64, flaw: Flaw) -> Result<(), Fault> {
+    pub fn stray(&mut self, number: u64, flaw: ParseError) -> Result<(), LocatedError> {
         self.strays.push((self.origin(number), flaw));
         self.check_bad_rows()
     }
 
-    fn check_bad_rows(&self) -> Result<(), Fault> {
+    fn check_bad_rows(&self) -> Result<(), LocatedError> {
         let first = self
             .faulty
             .values()
@@ -191,19 +193,25 @@ impl<'o> Collector<'o> {
             .next()
             .filter(|_| self.faulty.len() + self.strays.len() > MOST_BAD_ROWS);
         first.map_or(Ok(()), |(origin, flaw)| {
-            let many = format!("more than {} rows cannot be read, such as this one", grouped(MOST_BAD_ROWS));
+            let many = format!("more than {} rows cannot be read, such as this one", with_commas(MOST_BAD_ROWS));
             Err(flaw.clone().within(many).at(origin.place(&self.sheets)))
         })
     }
 
     /// Files a row. One with a `flaw` spoils its sample, which would be scored wrongly without it.
-    pub fn row(&mut self, number: u64, layout: &[u32], cells: &[Text], flaw: Option<Flaw>) -> Result<(), Fault> {
+    pub fn row(
+        &mut self,
+        number: u64,
+        layout: &[u32],
+        cells: &[Text],
+        flaw: Option<ParseError>,
+    ) -> Result<(), LocatedError> {
         self.rows_in_file += 1;
         // Objects have no header, so their columns are judged once some have been seen.
         if !self.checked && self.rows_in_file == 1000 {
             self.check_enough(&self.all_columns())?;
         }
-        let unescapes = self.is_audit && self.carrier == Carrier::Delimited;
+        let unescapes = self.is_audit && self.carrier == TableFormat::Delimited;
         let cells =
             layout.iter().copied().zip(cells.iter().map(move |cell| if unescapes { unescaped(cell) } else { cell }));
         let group = match self.group_of(number, cells.clone(), flaw.is_some())? {
@@ -234,7 +242,7 @@ impl<'o> Collector<'o> {
         number: u64,
         cells: impl Iterator<Item = (u32, &'c str)> + Clone,
         is_bad: bool,
-    ) -> Result<Result<Option<usize>, Flaw>, Fault> {
+    ) -> Result<Result<Option<usize>, ParseError>, LocatedError> {
         let cell = |is: &dyn Fn(&Column) -> bool| {
             cells.clone().find(|(column, _)| is(&self.columns[*column as usize])).map_or("", |(_, text)| text.trim())
         };
@@ -264,17 +272,17 @@ impl<'o> Collector<'o> {
 
     pub fn finish<T: 'static>(
         self,
-        build: fn(&Table, Group, &mut Warnings) -> Result<T, Fault>,
-    ) -> Result<Reading<T>, Fault> {
+        build: fn(&Table, Group, &mut Warnings) -> Result<T, LocatedError>,
+    ) -> Result<Reading<T>, LocatedError> {
         let task = columns::task(&self.listed(&self.all_columns()), self.options, self.side);
         let Self { meter, mut spool, mut faulty, strays, .. } = self;
         let file = Place::File(self.label);
         if !self.filed && strays.is_empty() {
-            let outside = Flaw::new(
+            let outside = ParseError::new(
                 "no row lies in any action's time",
                 "check the time zone: the log's times are UTC, as are times with no zone",
             );
-            return Err(if self.rows_in_file > 0 { outside } else { Flaw::no_records() }.at(file));
+            return Err(if self.rows_in_file > 0 { outside } else { ParseError::no_records() }.at(file));
         }
         meter.warn_all(self.warnings);
         let named = self.columns.values().filter(|column| !column.header.is_empty());
@@ -294,7 +302,7 @@ impl<'o> Collector<'o> {
         let starts =
             actions.map(|action| Some((action.place, action.sample))).chain(std::iter::repeat_n(None, self.keys.len()));
         let places = table.clone();
-        let faulted = move |(origin, flaw): (Origin, Flaw)| {
+        let faulted = move |(origin, flaw): (Origin, ParseError)| {
             let place = places.place(origin);
             Piece { body: Err(flaw.at(place.clone())), place, bytes: 0 }
         };
@@ -311,7 +319,7 @@ impl<'o> Collector<'o> {
             Ok(Piece { bytes: rows.bytes(), body: Ok(Group { rows, action, place: place.clone() }), place })
         });
         let format = if table.is_audit { Format::ServiceNow } else { Format::Table };
-        let batches = in_batches(&meter, groups.chain(strays), move |group: Result<Group, Fault>, warnings| {
+        let batches = in_batches(&meter, groups.chain(strays), move |group: Result<Group, LocatedError>, warnings| {
             build(&table, group?, warnings)
         });
         let mut reading = Reading { columns: Some(columns), ..Reading::new(format, batches) };

@@ -2,7 +2,7 @@
 
 use cascadeboard_model::{Keyword, Task, Text, keywords, quoted};
 
-use crate::{Options, change::Side, fault::Flaw};
+use crate::{Options, change::Side, fault::ParseError};
 
 macro_rules! roles {
     ($($variant:ident = $key:literal,)+) => {
@@ -176,24 +176,30 @@ pub fn names_a_change<'h>(headers: impl Iterator<Item = &'h str>, options: &Opti
     roles.contains(&Role::Table) && roles.contains(&Role::Field)
 }
 
-pub fn check_options(options: &Options) -> Result<(), Flaw> {
+pub fn check_options(options: &Options) -> Result<(), ParseError> {
     if options.group_by.is_some() && options.actions.is_some() {
-        return Err(Flaw::new("--group-by and --actions each say how rows become samples", "pass only one"));
+        return Err(ParseError::new("--group-by and --actions each say how rows become samples", "pass only one"));
     }
     for (index, (ours, theirs)) in options.columns.iter().enumerate() {
         if usual_role(ours).is_none() {
             let help = format!("write --column OURS=THEIRS, where OURS is one of {}", COLUMN_NAMES.join(", "));
-            return Err(Flaw::new(format!("--column names {}, which is not one of our columns", quoted(ours)), help));
+            return Err(ParseError::new(
+                format!("--column names {}, which is not one of our columns", quoted(ours)),
+                help,
+            ));
         }
         if options.columns[..index].iter().any(|(_, earlier)| is_same(earlier, theirs)) {
-            return Err(Flaw::new(format!("--column maps {} twice", quoted(theirs)), "map it to one of our columns"));
+            return Err(ParseError::new(
+                format!("--column maps {} twice", quoted(theirs)),
+                "map it to one of our columns",
+            ));
         }
     }
     Ok(())
 }
 
 /// Refuses columns that stand side by side and would be read into one place.
-pub fn check_distinct(columns: &[&Column]) -> Result<(), Flaw> {
+pub fn check_distinct(columns: &[&Column]) -> Result<(), ParseError> {
     let mut seen = std::collections::HashMap::new();
     for column in columns.iter().filter(|column| !column.header.is_empty()) {
         if let Some(earlier) = seen.insert(&column.key, &column.header) {
@@ -205,14 +211,14 @@ pub fn check_distinct(columns: &[&Column]) -> Result<(), Flaw> {
             );
             let choose = column.role.filter(|_| !is_same(earlier, &column.header));
             let help = choose.map(|role| format!("choose one with --column {}=HEADER", role.key()));
-            return Err(Flaw::new(cause, help.unwrap_or_else(|| "rename or remove one".into())));
+            return Err(ParseError::new(cause, help.unwrap_or_else(|| "rename or remove one".into())));
         }
     }
     Ok(())
 }
 
 /// Refuses columns that cannot make samples. A table of raw outputs needs no columns for changes.
-pub fn check_enough(columns: &[&Column], options: &Options, side: Side) -> Result<(), Flaw> {
+pub fn check_enough(columns: &[&Column], options: &Options, side: Side) -> Result<(), ParseError> {
     let has = |role| columns.iter().any(|column| column.role == Some(role));
     let headers = || {
         let named = columns.iter().filter(|column| !column.header.is_empty());
@@ -222,7 +228,7 @@ pub fn check_enough(columns: &[&Column], options: &Options, side: Side) -> Resul
         )
     };
     let absent = |flag: &str, name: &str| {
-        Err(Flaw::new(format!("{flag} names {}, which is not a column", quoted(name)), headers()))
+        Err(ParseError::new(format!("{flag} names {}, which is not a column", quoted(name)), headers()))
     };
     if let Some((_, theirs)) =
         options.columns.iter().find(|(_, theirs)| !columns.iter().any(|column| is_same(&column.header, theirs)))
@@ -239,17 +245,17 @@ pub fn check_enough(columns: &[&Column], options: &Options, side: Side) -> Resul
         missing.first().filter(|_| !(missing.len() == needed.len() && has(Role::Output) && side == Side::Prediction))
     {
         let cause = format!("read as a table, it has no column for \"{}\"", missing.join("\", \""));
-        return Err(Flaw::new(cause, format!("name each with --column {first}=HEADER; {}", headers())));
+        return Err(ParseError::new(cause, format!("name each with --column {first}=HEADER; {}", headers())));
     }
     match (&options.group_by, &options.actions) {
         (None, Some(_)) if has(Role::CreatedOn) => Ok(()),
-        (None, Some(_)) => Err(Flaw::new(
+        (None, Some(_)) => Err(ParseError::new(
             "--actions cuts a log by time, and there is no column \"sys_created_on\"",
             format!("export that column too, or name it with --column sys_created_on=HEADER; {}", headers()),
         )),
         _ if columns.iter().any(|column| column.groups) => Ok(()),
         (Some(name), _) => absent("--group-by", name),
-        (None, None) => Err(Flaw::new(
+        (None, None) => Err(ParseError::new(
             "nothing says which rows belong to one sample",
             "add a column \"id\" or \"sample\", pass --group-by COLUMN, or pass --actions FILE with each action's start and end",
         )),

@@ -7,13 +7,13 @@ use super::{
     sheet::{self, Row, Sheet, TITLE_ROWS},
 };
 use crate::{
-    Fault, Options, Place,
-    fault::Flaw,
+    LocatedError, Options, Place,
+    fault::ParseError,
     limits,
     source::{Meter, Source, Stream},
 };
 
-pub fn read(file: &Source, meter: &Meter, collector: &mut Collector) -> Result<(), Fault> {
+pub fn read(file: &Source, meter: &Meter, collector: &mut Collector) -> Result<(), LocatedError> {
     let dialect = dialect(file, meter, collector.options)?;
     collector.has_semicolons |= dialect.separator == b';';
     let (mut rows, mut sheet, mut row) = (Rows::new(file.open(meter)?, dialect), Sheet::default(), Row::default());
@@ -31,7 +31,7 @@ struct Dialect {
 }
 
 /// The dialect in which one of the first rows looks most like a header.
-fn dialect(file: &Source, meter: &Meter, options: &Options) -> Result<Dialect, Fault> {
+fn dialect(file: &Source, meter: &Meter, options: &Options) -> Result<Dialect, LocatedError> {
     let mut best = (Default::default(), Dialect { separator: b',', padded: false });
     for separator in *b",;\t|" {
         let (mut rows, mut row) =
@@ -81,7 +81,7 @@ impl Rows {
     }
 
     /// False at the end.
-    fn read(&mut self, row: &mut Row) -> Result<bool, Fault> {
+    fn read(&mut self, row: &mut Row) -> Result<bool, LocatedError> {
         row.cells.clear();
         (row.number, row.flaw) = (self.line, None);
         let (mut at, mut ended) = (At::CellStart, false);
@@ -148,8 +148,8 @@ impl Rows {
     }
 
     /// A bad quote over several lines may have swallowed rows of other samples, so that cannot be skipped.
-    fn spoil(&self, row: &mut Row, cause: &str) -> Result<(), Fault> {
-        let flaw = Flaw::new(cause, "close each quoted value, and write a quote inside one as two");
+    fn spoil(&self, row: &mut Row, cause: &str) -> Result<(), LocatedError> {
+        let flaw = ParseError::new(cause, "close each quoted value, and write a quote inside one as two");
         if self.line > row.number + u64::from(matches!(self.previous, b'\r' | b'\n')) {
             return Err(flaw.at(Place::Line(self.stream.label(), row.number)));
         }
@@ -161,7 +161,7 @@ impl Rows {
 fn end_cell(cell: &mut Vec<u8>, row: &mut Row) {
     row.cells.push(Text::from_utf8(&cell[..]).unwrap_or_else(|_| {
         row.flaw =
-            Some(Flaw::new("the row is not UTF-8, though the text before it is", "save the whole file as UTF-8"));
+            Some(ParseError::new("the row is not UTF-8, though the text before it is", "save the whole file as UTF-8"));
         Text::from_utf8_lossy(cell)
     }));
     cell.clear();

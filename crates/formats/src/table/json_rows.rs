@@ -5,14 +5,19 @@ use jiter::Peek;
 
 use super::collector::{Collector, MOST_COLUMNS};
 use crate::{
-    Fault,
-    fault::Flaw,
+    LocatedError,
+    fault::ParseError,
     json::{self, Cursor, Node},
     limits,
     source::{Meter, Source},
 };
 
-pub fn read(file: &Source, list: Option<&'static str>, meter: &Meter, collector: &mut Collector) -> Result<(), Fault> {
+pub fn read(
+    file: &Source,
+    list: Option<&'static str>,
+    meter: &Meter,
+    collector: &mut Collector,
+) -> Result<(), LocatedError> {
     let mut rows = KeyedRows::default();
     let pieces = list.map_or_else(|| json::records(file, meter), |key| json::inside(file, meter, key))?;
     for (number, piece) in (1..).zip(pieces) {
@@ -38,7 +43,7 @@ impl KeyedRows {
         keys: Vec<Text>,
         cells: &[Text],
         collector: &mut Collector,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), LocatedError> {
         if keys != self.keys {
             (self.layout, self.keys) = (collector.layout(&keys)?, keys);
         }
@@ -46,7 +51,7 @@ impl KeyedRows {
     }
 }
 
-fn row(cursor: &mut Cursor) -> Result<(Vec<Text>, Vec<Text>), Flaw> {
+fn row(cursor: &mut Cursor) -> Result<(Vec<Text>, Vec<Text>), ParseError> {
     let (mut keys, mut cells) = (Vec::with_capacity(16), Vec::with_capacity(16));
     cursor.object("the row", |cursor, key| {
         keys.push(key);
@@ -56,7 +61,7 @@ fn row(cursor: &mut Cursor) -> Result<(Vec<Text>, Vec<Text>), Flaw> {
     Ok((keys, cells))
 }
 
-fn cell(cursor: &mut Cursor) -> Result<Text, Flaw> {
+fn cell(cursor: &mut Cursor) -> Result<Text, ParseError> {
     if cursor.peek()? != Peek::Object {
         return Ok(cursor.optional_text()?.unwrap_or_default());
     }

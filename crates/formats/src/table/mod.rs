@@ -22,14 +22,14 @@ use cascadeboard_model::{Prediction, Sample};
 use self::collector::Collector;
 pub use self::columns::{COLUMN_NAMES, names_a_change};
 use crate::{
-    Fault, Options, Reading,
+    LocatedError, Options, Reading,
     change::Side,
     source::{Meter, Source},
 };
 
 /// What holds the rows.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Carrier {
+pub enum TableFormat {
     Delimited,
     Xlsx,
     Xls,
@@ -38,34 +38,38 @@ pub enum Carrier {
     Json(Option<&'static str>),
 }
 
-pub fn samples(files: &[(Source, Carrier)], meter: &Meter, options: &Options) -> Result<Reading<Sample>, Fault> {
+pub fn samples(
+    files: &[(Source, TableFormat)],
+    meter: &Meter,
+    options: &Options,
+) -> Result<Reading<Sample>, LocatedError> {
     collect(files, meter, options, Side::Truth)?.finish(record::sample)
 }
 
 pub fn predictions(
-    files: &[(Source, Carrier)],
+    files: &[(Source, TableFormat)],
     meter: &Meter,
     options: &Options,
-) -> Result<Reading<Prediction>, Fault> {
+) -> Result<Reading<Prediction>, LocatedError> {
     collect(files, meter, options, Side::Prediction)?.finish(record::prediction)
 }
 
 fn collect<'o>(
-    files: &[(Source, Carrier)],
+    files: &[(Source, TableFormat)],
     meter: &Meter,
     options: &'o Options,
     side: Side,
-) -> Result<Collector<'o>, Fault> {
+) -> Result<Collector<'o>, LocatedError> {
     let label = files.first().map(|(file, _)| file.label.clone()).unwrap_or_default();
     let mut collector = Collector::new(label, meter, options, side)?;
     for (file, carrier) in files {
         collector.start_file(file, *carrier);
         match *carrier {
-            Carrier::Delimited => delimited::read(file, meter, &mut collector)?,
-            Carrier::Xlsx => workbook::read_xlsx(file, meter, &mut collector)?,
-            Carrier::Xls => workbook::read_xls(file, meter, &mut collector)?,
-            Carrier::Xml => xml::read(file, meter, &mut collector)?,
-            Carrier::Json(key) => json_rows::read(file, key, meter, &mut collector)?,
+            TableFormat::Delimited => delimited::read(file, meter, &mut collector)?,
+            TableFormat::Xlsx => workbook::read_xlsx(file, meter, &mut collector)?,
+            TableFormat::Xls => workbook::read_xls(file, meter, &mut collector)?,
+            TableFormat::Xml => xml::read(file, meter, &mut collector)?,
+            TableFormat::Json(key) => json_rows::read(file, key, meter, &mut collector)?,
         }
         collector.end_file()?;
     }

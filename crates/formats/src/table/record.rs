@@ -12,10 +12,10 @@ use super::{
     time,
 };
 use crate::{
-    Asked, Fault, Place, Warnings,
+    Asked, LocatedError, Place, Warnings,
     answer::value_from_text,
     change::{self, Side},
-    fault::Flaw,
+    fault::ParseError,
     json::{self, string},
     limits, native, scalar,
 };
@@ -52,12 +52,12 @@ pub struct Group {
     pub place: Place,
 }
 
-pub fn sample(table: &Table, group: Group, warnings: &mut Warnings) -> Result<Sample, Fault> {
+pub fn sample(table: &Table, group: Group, warnings: &mut Warnings) -> Result<Sample, LocatedError> {
     let merged = Merged::of(table, &group.rows, Side::Truth, warnings)?;
     merged.into_sample(table.asked.task, group.action, warnings).map_err(|flaw| flaw.at(group.place))
 }
 
-pub fn prediction(table: &Table, group: Group, warnings: &mut Warnings) -> Result<Prediction, Fault> {
+pub fn prediction(table: &Table, group: Group, warnings: &mut Warnings) -> Result<Prediction, LocatedError> {
     let mut merged = Merged::of(table, &group.rows, Side::Prediction, warnings)?;
     merged.id = group.action.as_ref().map_or(merged.id, |action| &action.id);
     merged.into_prediction(table, warnings).map_err(|flaw| flaw.at(group.place.clone()))
@@ -75,7 +75,7 @@ struct Merged<'r> {
 }
 
 impl<'r> Merged<'r> {
-    fn of(table: &'r Table, rows: &'r Rows, side: Side, warnings: &mut Warnings) -> Result<Self, Fault> {
+    fn of(table: &'r Table, rows: &'r Rows, side: Side, warnings: &mut Warnings) -> Result<Self, LocatedError> {
         let (mut merged, mut seen) = (Self::default(), HashSet::new());
         for (origin, cells) in rows.iter() {
             let cells: Vec<_> =
@@ -99,7 +99,7 @@ impl<'r> Merged<'r> {
         cells: &[(&'r Column, &'r str)],
         side: Side,
         warnings: &mut Warnings,
-    ) -> Result<(), Flaw> {
+    ) -> Result<(), ParseError> {
         let (mut change, mut has_old, mut has_new) = (Change::default(), false, false);
         for &(column, text) in cells {
             if column.groups {
@@ -128,7 +128,7 @@ impl<'r> Merged<'r> {
             }
         }
         if is_rule_line(&change.table) && is_rule_line(&change.field) {
-            return Err(Flaw::new("the row is a Markdown table's rule, and no change", "save the table as CSV"));
+            return Err(ParseError::new("the row is a Markdown table's rule, and no change", "save the table as CSV"));
         }
         if [&change.table, &change.field, &change.old, &change.new].iter().all(|part| is_nothing(part)) {
             self.extra.extend(change.extra.into_iter().map(|(key, value)| (native::unreserved(key), value)));
@@ -136,7 +136,10 @@ impl<'r> Merged<'r> {
         }
         change::check_names(&change).map_err(|flaw| flaw.within("the row"))?;
         if !has_new {
-            return Err(Flaw::new("the row has no \"new\"", "give each row its new value, even if that is empty"));
+            return Err(ParseError::new(
+                "the row has no \"new\"",
+                "give each row its new value, even if that is empty",
+            ));
         }
         if !has_old {
             warnings.add(change::MISSING_OLD);
@@ -156,22 +159,22 @@ impl<'r> Merged<'r> {
         if self.changes.len() > limits::CHANGES { Err(limits::too_many_changes()) } else { Ok(()) }
     }
 
-    fn set_id(&mut self, written: &'r str, table: &Table, warnings: &mut Warnings) -> Result<(), Flaw> {
+    fn set_id(&mut self, written: &'r str, table: &Table, warnings: &mut Warnings) -> Result<(), ParseError> {
         let id = if table.keeps_point_zero { written } else { without_point_zero(written) };
         if self.id.is_empty() && id != written {
             warnings.add(POINT_ZERO);
         } else if !self.id.is_empty() && id != self.id {
             let cause = format!("the ids {} and {} may or may not be one sample", quoted(self.id), quoted(id));
-            return Err(Flaw::new(cause, "spell them alike, or more plainly apart"));
+            return Err(ParseError::new(cause, "spell them alike, or more plainly apart"));
         }
         self.id = id;
         Ok(())
     }
 
-    fn share(&mut self, role: Role, text: &'r str) -> Result<bool, Flaw> {
+    fn share(&mut self, role: Role, text: &'r str) -> Result<bool, ParseError> {
         let text = if role == Role::Output { text } else { text.trim() };
         match if text.is_empty() { None } else { self.shared.insert(role, text) } {
-            Some(earlier) if earlier != text => Err(Flaw::new(
+            Some(earlier) if earlier != text => Err(ParseError::new(
                 format!(
                     "\"{}\" is {} here and {} on an earlier row of the same sample",
                     role.key(),
@@ -195,16 +198,24 @@ impl<'r> Merged<'r> {
         }
     }
 
-    fn refuse_totals(&self) -> Result<(), Flaw> {
+    fn refuse_totals(&self) -> Result<(), ParseError> {
         if self.changes.is_empty()
             && ["total", "totals", "sum", "grand total"].contains(&self.id.to_lowercase().as_str())
         {
-            return Err(Flaw::new("this looks like a row of totals, not a sample", "delete it, or pass --skip-bad"));
+            return Err(ParseError::new(
+                "this looks like a row of totals, not a sample",
+                "delete it, or pass --skip-bad",
+            ));
         }
         Ok(())
     }
 
-    fn into_sample(mut self, task: Task, action: Option<Sample>, warnings: &mut Warnings) -> Result<Sample, Flaw> {
+    fn into_sample(
+        mut self,
+        task: Task,
+        action: Option<Sample>,
+        warnings: &mut Warnings,
+    ) -> Result<Sample, ParseError> {
         self.refuse_totals()?;
         self.keep(&OF_PREDICTION);
         let mut sample = action.unwrap_or_else(|| Sample { id: self.id.into(), ..Sample::default() });
@@ -234,7 +245,7 @@ impl<'r> Merged<'r> {
         Ok(Sample { changes: self.changes, ..sample })
     }
 
-    fn into_prediction(mut self, table: &Table, warnings: &mut Warnings) -> Result<Prediction, Flaw> {
+    fn into_prediction(mut self, table: &Table, warnings: &mut Warnings) -> Result<Prediction, ParseError> {
         self.refuse_totals()?;
         let task = table.asked.task;
         let lists_changes =
@@ -277,13 +288,13 @@ impl<'r> Merged<'r> {
             self.changes.clear();
         }
         let changes = Some(self.changes).filter(|changes| !changes.is_empty() || prediction.output.is_none());
-        native::answered(prediction, changes, &table.asked, warnings).map_err(|_| Flaw::no_records())
+        native::answered(prediction, changes, &table.asked, warnings).map_err(|_| ParseError::no_records())
     }
 }
 
-fn add_tag(tags: &mut Tags, name: &str, text: &str) -> Result<(), Flaw> {
+fn add_tag(tags: &mut Tags, name: &str, text: &str) -> Result<(), ParseError> {
     match if text.is_empty() { None } else { tags.insert(name.into(), text.into()) } {
-        Some(other) if other != text => Err(Flaw::new(
+        Some(other) if other != text => Err(ParseError::new(
             format!("the tag {} is both {} and {} in one sample", quoted(name), quoted(&other), quoted(text)),
             "give a sample one value, or rename the column if it is about the single change",
         )),
@@ -291,7 +302,7 @@ fn add_tag(tags: &mut Tags, name: &str, text: &str) -> Result<(), Flaw> {
     }
 }
 
-fn set<T>(slot: &mut T, value: T) -> Result<bool, Flaw> {
+fn set<T>(slot: &mut T, value: T) -> Result<bool, ParseError> {
     *slot = value;
     Ok(true)
 }

@@ -8,7 +8,7 @@ use super::{
     collector::Collector,
     columns::{self, Role},
 };
-use crate::{Fault, Options, fault::Flaw};
+use crate::{LocatedError, Options, fault::ParseError};
 
 /// How many rows that are not empty may stand above the header.
 pub const TITLE_ROWS: usize = 30;
@@ -34,7 +34,7 @@ pub struct Row {
     /// From 1.
     pub number: u64,
     pub cells: Vec<Text>,
-    pub flaw: Option<Flaw>,
+    pub flaw: Option<ParseError>,
 }
 
 #[derive(Default)]
@@ -89,7 +89,7 @@ impl Sheet {
         self.layout.is_none() && self.above == 0
     }
 
-    pub fn push(&mut self, row: &mut Row, collector: &mut Collector) -> Result<(), Fault> {
+    pub fn push(&mut self, row: &mut Row, collector: &mut Collector) -> Result<(), LocatedError> {
         let filled = row.cells.iter().rposition(|cell| !cell.trim().is_empty()).map_or(0, |last| last + 1);
         if filled == 0 && row.flaw.is_none() {
             return Ok(());
@@ -99,7 +99,8 @@ impl Sheet {
             row.cells.iter().find(|cell| !cell.is_empty()).filter(|first| Some(*first) == row.cells[..filled].last());
         if lone.is_some_and(|text| text.starts_with("Export stopped")) {
             let help = "export the rest too, in smaller parts, or pass --skip-bad to import what is there";
-            return collector.stray(row.number, Flaw::new("the export is cut off: ServiceNow stopped it here", help));
+            return collector
+                .stray(row.number, ParseError::new("the export is cut off: ServiceNow stopped it here", help));
         }
         // Joined files each bring a header, perhaps with the columns in another order.
         let unmarked = || row.cells[..filled].iter().map(|cell| cell.trim_start_matches('\u{feff}'));
@@ -124,13 +125,13 @@ impl Sheet {
             } else {
                 "put a value that holds the separator in quotes"
             };
-            row.flaw = Some(Flaw::new(cause, help));
+            row.flaw = Some(ParseError::new(cause, help));
         }
         row.cells.resize(layout.len(), Text::default());
         collector.row(row.number, layout, &row.cells, row.flaw.take())
     }
 
-    fn seek_header(&mut self, cells: &[Text], collector: &mut Collector) -> Result<(), Fault> {
+    fn seek_header(&mut self, cells: &[Text], collector: &mut Collector) -> Result<(), LocatedError> {
         if !is_header(cells, collector.options) {
             self.above += 1;
             if likeness(cells, collector.options) > likeness(&self.likeliest, collector.options) {
@@ -142,7 +143,7 @@ impl Sheet {
         self.take_header(cells, collector)
     }
 
-    fn take_header(&mut self, cells: &[Text], collector: &mut Collector) -> Result<(), Fault> {
+    fn take_header(&mut self, cells: &[Text], collector: &mut Collector) -> Result<(), LocatedError> {
         let layout = collector.layout(cells)?;
         collector.check_enough(&layout)?;
         let has = |role: &Role| layout.iter().any(|&column| collector.role(column) == Some(*role));
@@ -152,12 +153,12 @@ impl Sheet {
     }
 
     /// The refusal of sheets none of which has a header.
-    pub fn refusal(sheets: &[Self], file: &crate::source::Source, collector: &mut Collector) -> Fault {
+    pub fn refusal(sheets: &[Self], file: &crate::source::Source, collector: &mut Collector) -> LocatedError {
         let likeliest =
             sheets.iter().rev().map(|sheet| &sheet.likeliest).max_by_key(|cells| likeness(cells, collector.options));
         let unknown = || {
             let help = "give JSON Lines, JSON, XML, or a table with the columns id, table, field, old and new";
-            Flaw::new("this is in no known format: it is not JSON or XML, and has no row of headers", help)
+            ParseError::new("this is in no known format: it is not JSON or XML, and has no row of headers", help)
                 .at(file.place())
         };
         let Some(headers) = likeliest.filter(|cells| cells.len() > 1) else { return unknown() };

@@ -2,20 +2,23 @@
 
 use cascadeboard_model::quoted;
 
-use crate::{fault::Flaw, scalar};
+use crate::{fault::ParseError, scalar};
 
 /// ServiceNow guards a CSV cell that a spreadsheet would take for a formula.
 pub fn unescaped(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|rest| rest.starts_with(['+', '-', '=', '@'])).unwrap_or(cell)
 }
 
-pub fn check_id(id: &str) -> Result<(), Flaw> {
+pub fn check_id(id: &str) -> Result<(), ParseError> {
     if id.is_empty() {
-        return Err(Flaw::new("the row does not say which sample it belongs to", "fill in that column on every row"));
+        return Err(ParseError::new(
+            "the row does not say which sample it belongs to",
+            "fill in that column on every row",
+        ));
     }
     if is_rounded(id) {
         let cause = format!("the id {} is a number that a spreadsheet has rounded", quoted(id));
-        return Err(Flaw::new(cause, "export the data again, with that column as text"));
+        return Err(ParseError::new(cause, "export the data again, with that column as text"));
     }
     Ok(())
 }
@@ -61,13 +64,13 @@ pub fn is_respelled(text: &str) -> bool {
 }
 
 /// A figure in a file with semicolons, which is how a spreadsheet saves where the decimal mark is a comma.
-pub fn local_figure(key: &str, text: &str) -> Result<Option<f64>, Flaw> {
+pub fn local_figure(key: &str, text: &str) -> Result<Option<f64>, ParseError> {
     let could_be_thousands = text
         .split_once(['.', ','])
         .is_some_and(|(before, after)| (1..=3).contains(&before.len()) && !before.starts_with('0') && after.len() == 3);
     if could_be_thousands {
         let cause = format!("\"{key}\" is {}, whose mark could set off thousands or decimals", quoted(text));
-        return Err(Flaw::new(cause, "save the file with commas between cells and no marks between thousands"));
+        return Err(ParseError::new(cause, "save the file with commas between cells and no marks between thousands"));
     }
     scalar::figure(key, &text.replacen(',', ".", 1)).or_else(|_| scalar::figure(key, text))
 }

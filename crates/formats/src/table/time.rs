@@ -7,7 +7,7 @@ use jiff::{
     tz::Offset,
 };
 
-use crate::fault::Flaw;
+use crate::fault::ParseError;
 
 const DATES: [&str; 10] = [
     "%Y-%m-%d",
@@ -25,10 +25,11 @@ const DAY_FIRST: [&str; 2] = ["%d/%m/%Y", "%d-%m-%Y"];
 const MONTH_FIRST: [&str; 2] = ["%m/%d/%Y", "%m-%d-%Y"];
 
 /// Whole seconds since 1970, which is all that an audit log records. A time with no zone is UTC.
-pub fn seconds(text: &str) -> Result<i64, Flaw> {
+pub fn seconds(text: &str) -> Result<i64, ParseError> {
     let text = text.trim().trim_end_matches("UTC").trim_end_matches("GMT").trim_end();
-    let unclear =
-        |why: &str| Flaw::new(format!("the time {} {why}", quoted(text)), "write it as 2026-01-31 14:05:09, in UTC");
+    let unclear = |why: &str| {
+        ParseError::new(format!("the time {} {why}", quoted(text)), "write it as 2026-01-31 14:05:09, in UTC")
+    };
     let instant = text.parse::<Timestamp>().ok();
     let lacks_seconds = if instant.is_some() { clock_digits(text) < 6 } else { text.matches(':').count() == 1 };
     if lacks_seconds {

@@ -14,8 +14,8 @@ use super::{
     sheet::{Row, Sheet},
 };
 use crate::{
-    Fault,
-    fault::Flaw,
+    LocatedError,
+    fault::ParseError,
     limits,
     source::{Meter, Source},
 };
@@ -29,7 +29,7 @@ const XLS_CELLS: u64 = 4 << 20;
 const TYPED: &str =
     "an old or new value is stored as a number, date or truth value, so its spelling may differ from the log's";
 
-pub fn read_xlsx(file: &Source, meter: &Meter, collector: &mut Collector) -> Result<(), Fault> {
+pub fn read_xlsx(file: &Source, meter: &Meter, collector: &mut Collector) -> Result<(), LocatedError> {
     let file = file.on_disk(meter)?;
     for part in file.members(meter)? {
         check_size(&part, meter)?;
@@ -50,7 +50,7 @@ pub fn read_xlsx(file: &Source, meter: &Meter, collector: &mut Collector) -> Res
     })
 }
 
-pub fn read_xls(file: &Source, meter: &Meter, collector: &mut Collector) -> Result<(), Fault> {
+pub fn read_xls(file: &Source, meter: &Meter, collector: &mut Collector) -> Result<(), LocatedError> {
     let file = file.on_disk(meter)?;
     let bytes = file.file()?.metadata().map_err(|error| file.unreadable(&error))?.len();
     if bytes > XLS_BYTES {
@@ -74,20 +74,20 @@ pub fn read_xls(file: &Source, meter: &Meter, collector: &mut Collector) -> Resu
     })
 }
 
-fn damaged(file: &Source, error: impl std::fmt::Display) -> Fault {
+fn damaged(file: &Source, error: impl std::fmt::Display) -> LocatedError {
     let cause = format!("it cannot be read as an Excel workbook: {error}");
-    Flaw::new(cause, "save it again as .xlsx or CSV, with no password").at(file.place())
+    ParseError::new(cause, "save it again as .xlsx or CSV, with no password").at(file.place())
 }
 
-fn too_large(limit: usize) -> Flaw {
-    Flaw::new(
+fn too_large(limit: usize) -> ParseError {
+    ParseError::new(
         format!("this much of a workbook is past the limit of {} MiB", limit >> 20),
         "save it as CSV, which streams",
     )
 }
 
 /// Unpacks a part before the library does, to refuse one that it would run out of memory on.
-fn check_size(part: &Source, meter: &Meter) -> Result<(), Fault> {
+fn check_size(part: &Source, meter: &Meter) -> Result<(), LocatedError> {
     let name = part.name.to_lowercase();
     let is_sheet = name.contains("worksheets/") && !name.contains("_rels");
     let limit = match () {
@@ -121,8 +121,8 @@ impl<'c, 'o> Book<'c, 'o> {
         file: &'c Source,
         meter: &Meter,
         collector: &'c mut Collector<'o>,
-        read_sheets: impl FnOnce(&mut Self) -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
+        read_sheets: impl FnOnce(&mut Self) -> Result<(), LocatedError>,
+    ) -> Result<(), LocatedError> {
         let mut book = Self { file, collector, meter: meter.aside(), sheets: Vec::new() };
         // The library indexes by numbers from the file, and a damaged upload must not end the server's task.
         catch_unwind(AssertUnwindSafe(|| read_sheets(&mut book))).map_err(|_| damaged(file, "it is damaged"))??;
@@ -137,8 +137,8 @@ impl<'c, 'o> Book<'c, 'o> {
     fn sheet(
         &mut self,
         name: &str,
-        cells: impl Iterator<Item = Result<((u32, u32), Data), Fault>>,
-    ) -> Result<(), Fault> {
+        cells: impl Iterator<Item = Result<((u32, u32), Data), LocatedError>>,
+    ) -> Result<(), LocatedError> {
         self.collector.start_sheet(name);
         let (mut sheet, mut row, mut row_bytes) = (Sheet::of_workbook(), Row::default(), 0);
         for cell in cells {
@@ -173,7 +173,7 @@ impl<'c, 'o> Book<'c, 'o> {
         sheet.push(&mut row, self.collector)?;
         if sheet.is_nearly_a_table(self.collector.options) {
             let fault = Sheet::refusal(&[sheet], self.file, self.collector);
-            return Err(Fault { cause: format!("sheet {}: {}", quoted(name), fault.cause), ..fault });
+            return Err(LocatedError { cause: format!("sheet {}: {}", quoted(name), fault.cause), ..fault });
         }
         if sheet.layout.is_none() && !sheet.is_blank() {
             self.collector

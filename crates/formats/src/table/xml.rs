@@ -14,8 +14,8 @@ use super::{
     json_rows::KeyedRows,
 };
 use crate::{
-    Fault, Place,
-    fault::Flaw,
+    LocatedError, Place,
+    fault::ParseError,
     limits,
     source::{Meter, Source},
 };
@@ -25,7 +25,7 @@ const ROOTS: [&str; 3] = ["unload", "xml", "response"];
 const ROWS: [&str; 2] = ["sys_audit", "result"];
 const OTHER_TABLE: &str = "an element that is not a sys_audit row was left out";
 
-pub fn read(file: &Source, meter: &Meter, collector: &mut Collector) -> Result<(), Fault> {
+pub fn read(file: &Source, meter: &Meter, collector: &mut Collector) -> Result<(), LocatedError> {
     let mut reader = Reader::from_reader(Watched { text: file.open(meter)?.into_reader(), line: 1, row_bytes: 0 });
     reader.config_mut().expand_empty_elements = true;
     let (mut walk, mut rows, mut buffer) = (Walk::default(), KeyedRows::default(), Vec::new());
@@ -33,10 +33,10 @@ pub fn read(file: &Source, meter: &Meter, collector: &mut Collector) -> Result<(
         buffer.clear();
         let event = reader.read_event_into(&mut buffer);
         let line = reader.get_ref().line;
-        let here = |flaw: Flaw| flaw.at(Place::Line(file.label.clone(), line));
+        let here = |flaw: ParseError| flaw.at(Place::Line(file.label.clone(), line));
         match event {
             Ok(Event::Eof) if walk.path.is_empty() => return Ok(()),
-            Ok(Event::Eof) => return Err(here(Flaw::new("the XML is cut off", "export it again"))),
+            Ok(Event::Eof) => return Err(here(ParseError::new("the XML is cut off", "export it again"))),
             Ok(Event::End(_)) if walk.path.len() == 2 => {
                 if walk.in_row() {
                     rows.push(walk.line, std::mem::take(&mut walk.keys), &walk.cells, collector)?;
@@ -50,7 +50,10 @@ pub fn read(file: &Source, meter: &Meter, collector: &mut Collector) -> Result<(
             Ok(event) => walk.take(event, line).map_err(here)?,
             Err(quick_xml::Error::Io(error)) => return Err(file.unreadable(&error)),
             Err(error) => {
-                return Err(here(Flaw::new(format!("the XML is cut off or not valid: {error}"), "export it again")));
+                return Err(here(ParseError::new(
+                    format!("the XML is cut off or not valid: {error}"),
+                    "export it again",
+                )));
             }
         }
     }
@@ -73,7 +76,7 @@ impl Walk {
         self.path.get(1).is_some_and(|name| ROWS.contains(&name.as_str()))
     }
 
-    fn take(&mut self, event: Event, line: u64) -> Result<(), Flaw> {
+    fn take(&mut self, event: Event, line: u64) -> Result<(), ParseError> {
         match event {
             Event::Start(element) => return self.open(element.local_name().into_inner(), line),
             Event::End(_) => _ = self.path.pop(),
@@ -85,10 +88,10 @@ impl Walk {
         Ok(())
     }
 
-    fn open(&mut self, name: &str, line: u64) -> Result<(), Flaw> {
+    fn open(&mut self, name: &str, line: u64) -> Result<(), ParseError> {
         match self.path.len() {
             0 if name.eq_ignore_ascii_case("html") => {
-                return Err(Flaw::new(
+                return Err(ParseError::new(
                     "this is a web page, perhaps a login page in place of an export",
                     "log in and export again",
                 ));
@@ -96,7 +99,7 @@ impl Walk {
             0 if !ROOTS.contains(&name) => {
                 let cause =
                     format!("this XML is not a ServiceNow export: its root is {}, not \"unload\"", quoted(name));
-                return Err(Flaw::new(cause, "export sys_audit as XML, CSV or Excel"));
+                return Err(ParseError::new(cause, "export sys_audit as XML, CSV or Excel"));
             }
             1 => self.line = line,
             2 if self.in_row() => {
@@ -111,7 +114,7 @@ impl Walk {
                 }
             }
             3.. if self.in_row() => {
-                return Err(Flaw::new(
+                return Err(ParseError::new(
                     format!("a column holds the element {}", quoted(name)),
                     "write < in a value as &lt;",
                 ));
@@ -137,10 +140,10 @@ impl Walk {
     }
 }
 
-fn resolved(reference: &BytesRef) -> Result<String, Flaw> {
+fn resolved(reference: &BytesRef) -> Result<String, ParseError> {
     let character = reference.resolve_char_ref().ok().flatten().map(String::from);
     character.or_else(|| resolve_xml_entity(reference).map(Into::into)).ok_or_else(|| {
-        Flaw::new(
+        ParseError::new(
             format!("the XML has the unknown entity {}", quoted(reference)),
             "write the character itself, or & as &amp;",
         )

@@ -3,7 +3,7 @@
 use cascadeboard_model::{Prediction, Task, Text};
 
 use super::{Step, action, stem};
-use crate::{Warnings, fault::Flaw, json::Node, scalar};
+use crate::{Warnings, fault::ParseError, json::Node, scalar};
 
 const SKIPPED_STEPS: &str = "a trajectory's model was shown fewer steps than it has: its calls are matched to the steps in \
     order, as World of Workflows does, so those after a step that changed nothing may be one step early";
@@ -27,7 +27,7 @@ pub fn usable(file: Node, warnings: &mut Warnings) -> usize {
     calls.min(steps)
 }
 
-pub fn prediction(step: Step, _: &mut Warnings) -> Result<Prediction, Flaw> {
+pub fn prediction(step: Step, _: &mut Warnings) -> Result<Prediction, ParseError> {
     let (call, mut prediction) =
         (action(Node::of(&step.content)), Prediction { id: step.id(), ..Prediction::default() });
     match Task::Action.read(&call) {

@@ -4,10 +4,10 @@ use cascadeboard_model::{Json, Prediction, Sample, Task, Text};
 
 use super::{stem, violations};
 use crate::{
-    Fault, Format, Reading, Warnings,
+    Format, LocatedError, Reading, Warnings,
     batching::{Piece, in_batches},
     change::Side,
-    fault::Flaw,
+    fault::ParseError,
     json::{self, Node, Outline},
     scalar,
     source::{Meter, Source},
@@ -17,15 +17,15 @@ const LEFT_OUT: &str =
     "a trajectory whose call failed is missing from the results, so later ids may differ from another run's";
 const AS_WRITTEN: &str = "import the file as World of Workflows wrote it, or pass --skip-bad";
 
-pub fn samples(file: &Source, meter: &Meter) -> Result<Reading<Sample>, Fault> {
+pub fn samples(file: &Source, meter: &Meter) -> Result<Reading<Sample>, LocatedError> {
     read(file, meter, |id, result| {
         let truth = violations::paired(result.get("gt_answer_idxs"), result.get("gt_constraint_nums"), Side::Truth);
-        let truth = truth.map_err(|cause| Flaw::new(cause, AS_WRITTEN).within("the truth"))?;
+        let truth = truth.map_err(|cause| ParseError::new(cause, AS_WRITTEN).within("the truth"))?;
         Ok(Sample { id, extra: [("violations".into(), Json::of(&truth))].into(), ..Sample::default() })
     })
 }
 
-pub fn predictions(file: &Source, meter: &Meter) -> Result<Reading<Prediction>, Fault> {
+pub fn predictions(file: &Source, meter: &Meter) -> Result<Reading<Prediction>, LocatedError> {
     let mut reading = read(file, meter, prediction)?;
     let metadata = json::member(file, meter, "metadata")?;
     let lost = metadata.and_then(|it| scalar::whole(&Node::of(&it).get("context_window_errors").text()));
@@ -42,8 +42,8 @@ pub fn predictions(file: &Source, meter: &Meter) -> Result<Reading<Prediction>, 
 fn read<T: 'static>(
     file: &Source,
     meter: &Meter,
-    parse: fn(Text, Node) -> Result<T, Flaw>,
-) -> Result<Reading<T>, Fault> {
+    parse: fn(Text, Node) -> Result<T, ParseError>,
+) -> Result<Reading<T>, LocatedError> {
     let is_wrapped = Outline::of(file, meter)?.has_list("results");
     let results = if is_wrapped { json::inside(file, meter, "results") } else { json::records(file, meter) }?;
     let numbered = (1_u64..)
@@ -57,9 +57,9 @@ fn read<T: 'static>(
     Ok(reading)
 }
 
-fn prediction(id: Text, result: Node) -> Result<Prediction, Flaw> {
+fn prediction(id: Text, result: Node) -> Result<Prediction, ParseError> {
     if !result.members().any(|(key, _)| key == "llm_answer_idxs") {
-        return Err(Flaw::new("the result has no \"llm_answer_idxs\"", AS_WRITTEN));
+        return Err(ParseError::new("the result has no \"llm_answer_idxs\"", AS_WRITTEN));
     }
     let (indices, policies) = (result.get("llm_answer_idxs"), result.get("llm_constraint_nums"));
     let mut prediction = Prediction { id, output: result.get("llm_reason").filled(), ..Prediction::default() };

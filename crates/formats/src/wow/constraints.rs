@@ -5,10 +5,10 @@ use serde::Serialize;
 
 use super::{action, audits, violations};
 use crate::{
-    Fault, Format, Reading, Warnings,
+    Format, LocatedError, Reading, Warnings,
     batching::{Piece, in_batches},
     change::{self, Side},
-    fault::Flaw,
+    fault::ParseError,
     json::{self, Node},
     limits,
     source::{CASE_FILES, Listing, Meter, Source},
@@ -35,7 +35,7 @@ pub fn samples(listing: &Listing, meter: &Meter) -> Reading<Sample> {
     let pieces = cases.into_iter().map(move |files| {
         let id = case_of(&files[0]).filter(|folder| !folder.is_empty()).unwrap_or(&whole).to_owned();
         let contents = files.iter().map(|file| Ok((file.clone(), file.read(&reading)?)));
-        let contents = contents.collect::<Result<Vec<_>, Fault>>()?;
+        let contents = contents.collect::<Result<Vec<_>, LocatedError>>()?;
         let bytes = contents.iter().map(|(_, content)| content.len()).sum();
         Ok(Piece { place: files[0].place(), bytes, body: (id, contents) })
     });
@@ -44,11 +44,11 @@ pub fn samples(listing: &Listing, meter: &Meter) -> Reading<Sample> {
     reading
 }
 
-fn sample((id, files): (String, Vec<(Source, Vec<u8>)>), warnings: &mut Warnings) -> Result<Sample, Fault> {
+fn sample((id, files): (String, Vec<(Source, Vec<u8>)>), warnings: &mut Warnings) -> Result<Sample, LocatedError> {
     let mut read = |name: &str| {
         let found = files.iter().find(|(file, _)| file.name.ends_with(name));
-        let (file, content) =
-            found.ok_or_else(|| Flaw::new(format!("there is no {name} beside it"), RESTORE).at(files[0].0.place()))?;
+        let (file, content) = found
+            .ok_or_else(|| ParseError::new(format!("there is no {name} beside it"), RESTORE).at(files[0].0.place()))?;
         json::compact(content, warnings).map(|json| (file, json)).map_err(|flaw| flaw.at(file.place()))
     };
     let ((answer_file, answer), (trajectory_file, trajectory)) = (read("answer.json")?, read("trajectory.json")?);
@@ -59,7 +59,7 @@ fn sample((id, files): (String, Vec<(Source, Vec<u8>)>), warnings: &mut Warnings
         answer.get("invalid_policy_names").or(answer.get("policy_name")),
     );
     let broken = violations::paired(indices, policies, Side::Truth)
-        .map_err(|cause| Flaw::new(cause, RESTORE).at(answer_file.place()))?;
+        .map_err(|cause| ParseError::new(cause, RESTORE).at(answer_file.place()))?;
     if steps.is_empty() {
         warnings.add(&format!("the trajectory {} is empty, and was kept as a sample with no steps", quoted(&id)));
     } else if broken.iter().any(|violation| violation.step as usize > steps.len()) {
@@ -78,9 +78,9 @@ struct Step {
     changes: Vec<Change>,
 }
 
-fn steps(trajectory: Node, warnings: &mut Warnings) -> Result<Vec<Step>, Flaw> {
+fn steps(trajectory: Node, warnings: &mut Warnings) -> Result<Vec<Step>, ParseError> {
     if !trajectory.is_list() {
-        return Err(Flaw::new("the file is not a list of steps", RESTORE));
+        return Err(ParseError::new("the file is not a list of steps", RESTORE));
     }
     if trajectory.items().nth(limits::STEPS).is_some() {
         return Err(limits::too_many_steps());

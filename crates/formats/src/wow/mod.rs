@@ -8,10 +8,10 @@ mod violations;
 use cascadeboard_model::{Json, Prediction, Sample, Task, Text};
 
 use crate::{
-    Batches, Fault, Format, Place, Reading, Warnings,
+    Batches, Format, LocatedError, Place, Reading, Warnings,
     batching::{Piece, chained, in_batches},
     change::{self, Side},
-    fault::Flaw,
+    fault::ParseError,
     json::{self, Node},
     limits,
     native::{kept, wrong_side},
@@ -39,7 +39,7 @@ impl Step {
     }
 }
 
-pub fn samples(listing: &Listing, meter: &Meter) -> Result<Reading<Sample>, Fault> {
+pub fn samples(listing: &Listing, meter: &Meter) -> Result<Reading<Sample>, LocatedError> {
     if constraints::are_in(listing) {
         return Ok(constraints::samples(listing, meter));
     }
@@ -49,7 +49,7 @@ pub fn samples(listing: &Listing, meter: &Meter) -> Result<Reading<Sample>, Faul
     Ok(reading)
 }
 
-pub fn predictions(listing: &Listing, meter: &Meter) -> Result<Reading<Prediction>, Fault> {
+pub fn predictions(listing: &Listing, meter: &Meter) -> Result<Reading<Prediction>, LocatedError> {
     if constraints::are_in(listing) {
         return Err(wrong_side(Side::Prediction, false).at(Place::File(listing.label.clone())));
     }
@@ -82,7 +82,7 @@ fn audits(step: Node) -> Node {
 }
 
 /// The files to read, and the content of the first that is of the wanted kind.
-fn survey(listing: &Listing, meter: &Meter, wanted: Side) -> Result<(Vec<Source>, Json), Fault> {
+fn survey(listing: &Listing, meter: &Meter, wanted: Side) -> Result<(Vec<Source>, Json), LocatedError> {
     let is_json = |file: &Source| file.name.to_lowercase().contains(".json");
     let is_data = |file: &&Source| is_json(file) && (wanted == Side::Truth || !stem(&file.name).ends_with("_summary"));
     let files: Vec<_> =
@@ -99,7 +99,7 @@ fn survey(listing: &Listing, meter: &Meter, wanted: Side) -> Result<(Vec<Source>
     let flaw = match broken {
         _ if other_side => wrong_side(wanted, false),
         Some(fault) => return Err(fault),
-        None => Flaw::new(
+        None => ParseError::new(
             "it holds no World of Workflows trajectories or predictions",
             "name the folder that has the .json files themselves: subfolders are not read",
         ),
@@ -111,7 +111,7 @@ fn batches<T: 'static>(
     files: Vec<Source>,
     meter: &Meter,
     kind: Content,
-    parse: fn(Step, &mut Warnings) -> Result<T, Flaw>,
+    parse: fn(Step, &mut Warnings) -> Result<T, ParseError>,
 ) -> Batches<T> {
     let reading = meter.clone();
     let pieces = chained(files, move |file| {
@@ -133,7 +133,7 @@ fn batches<T: 'static>(
     in_batches(meter, pieces, move |step, warnings| parse(step?, warnings))
 }
 
-fn steps(file: &Source, content: &Json, kind: Content, warnings: &mut Warnings) -> Result<Vec<Step>, Flaw> {
+fn steps(file: &Source, content: &Json, kind: Content, warnings: &mut Warnings) -> Result<Vec<Step>, ParseError> {
     let content = Node::of(content);
     let (list, trajectory) = match kind {
         Content::Trajectories => (content, stem(&file.name).into()),
@@ -146,7 +146,7 @@ fn steps(file: &Source, content: &Json, kind: Content, warnings: &mut Warnings) 
             Content::States => "has no \"predicted_states\"",
             Content::Calls => "has no \"predictions\"",
         };
-        return Err(Flaw::new(format!("the file {lacks}"), "move it out of the folder, or pass --skip-bad"));
+        return Err(ParseError::new(format!("the file {lacks}"), "move it out of the folder, or pass --skip-bad"));
     }
     if list.items().nth(limits::STEPS).is_some() {
         return Err(limits::too_many_steps());
@@ -171,7 +171,7 @@ fn stem(path: &str) -> &str {
     name.to_ascii_lowercase().rfind(".json").map_or(name, |end| &name[..end])
 }
 
-fn sample(step: Step, warnings: &mut Warnings) -> Result<Sample, Flaw> {
+fn sample(step: Step, warnings: &mut Warnings) -> Result<Sample, ParseError> {
     let content = Node::of(&step.content);
     let mut changes = audits(content).read(warnings, |cursor| change::read_list(cursor, "\"audits\"", Side::Truth))?;
     change::sort_by_checkpoint(&mut changes);
@@ -194,7 +194,7 @@ fn action(action: Node) -> Json {
     Json::from_compact(format!("{{\"tool\":{}{}}}", tool.as_str(), others.collect::<String>()))
 }
 
-fn prediction(step: Step, warnings: &mut Warnings) -> Result<Prediction, Flaw> {
+fn prediction(step: Step, warnings: &mut Warnings) -> Result<Prediction, ParseError> {
     let content = Node::of(&step.content);
     let error = match content.get("additional_information").get("error") {
         // The key is written only for an exception, and one with no message leaves an empty text.

@@ -15,11 +15,11 @@ pub struct Import<T> {
     pub folded_ids: bool,
     pub columns: Option<Columns>,
     pub records: Vec<T>,
-    pub faults: Vec<Fault>,
+    pub faults: Vec<LocatedError>,
     pub warnings: Vec<Warning>,
 }
 
-fn drain<T>(reading: Reading<T>) -> Result<Import<T>, Fault> {
+fn drain<T>(reading: Reading<T>) -> Result<Import<T>, LocatedError> {
     let (mut records, mut faults, mut warnings) = (Vec::new(), Vec::new(), Warnings::default());
     for pending in reading.batches {
         let batch = pending?.parse();
@@ -128,7 +128,7 @@ impl Import<Prediction> {
 }
 
 #[track_caller]
-fn refusal<T>(import: Result<Import<T>, Fault>) -> String {
+fn refusal<T>(import: Result<Import<T>, LocatedError>) -> String {
     let fault = import.map_or_else(Some, |import| import.faults.into_iter().next()).expect("it was not refused");
     format!("{fault}; {}", fault.help.as_ref().expect("a fault names the way out"))
 }
@@ -160,11 +160,11 @@ impl Given {
         refusal(self.try_run())
     }
 
-    pub fn try_benchmark(&self) -> Result<Import<Sample>, Fault> {
+    pub fn try_benchmark(&self) -> Result<Import<Sample>, LocatedError> {
         drain(read_samples(&self.input, &self.options)?)
     }
 
-    pub fn try_run(&self) -> Result<Import<Prediction>, Fault> {
+    pub fn try_run(&self) -> Result<Import<Prediction>, LocatedError> {
         drain(read_predictions(&self.input, &self.options)?)
     }
 
@@ -180,7 +180,7 @@ impl Given {
 }
 
 #[track_caller]
-fn faultless<T>(import: Result<Import<T>, Fault>) -> Import<T> {
+fn faultless<T>(import: Result<Import<T>, LocatedError>) -> Import<T> {
     let import = import.unwrap();
     assert_eq!(import.faults, []);
     import

@@ -13,7 +13,7 @@ use std::{
 };
 
 use cascadeboard_formats::native::{write_benchmark_header, write_line};
-use cascadeboard_model::{BenchmarkAbout, Sample, Task, count, grouped};
+use cascadeboard_model::{BenchmarkAbout, Sample, Task, count, with_commas};
 use foldhash::HashSet;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -145,7 +145,7 @@ fn check_count(what: &str, number: usize, most: usize) -> Result<(), Error> {
     if (1..=most).contains(&number) {
         return Ok(());
     }
-    let help = format!("ask for 1 to {} {what}", grouped(most));
+    let help = format!("ask for 1 to {} {what}", with_commas(most));
     Err(Error::Options { cause: format!("a gym cannot have {number} {what}"), help })
 }
 

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use cascadeboard_formats::{Fault, Place};
+use cascadeboard_formats::{LocatedError, Place};
 use serde::Serialize;
 
 use super::{Habit, World, layout::Layout};
@@ -20,15 +20,15 @@ impl World {
         let mut world: Self = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
             let message = error.to_string();
             let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-            Fault::new(Place::Line(label(path), error.line().max(1) as u64), cause)
+            LocatedError::new(Place::Line(label(path), error.line().max(1) as u64), cause)
                 .with_help("correct that line, or the entry that ends there; docs/gym.md describes a world file")
         })?;
         if world.habits.is_empty() {
             world.habits = Habit::all(&world.dictionary, &world.records);
         }
-        world
-            .check()
-            .map_err(|(part, flaw)| Fault::new(Place::Part(label(path), part), flaw.cause).with_help(flaw.help))?;
+        world.check().map_err(|(part, flaw)| {
+            LocatedError::new(Place::Part(label(path), part), flaw.cause).with_help(flaw.help)
+        })?;
         Ok(world)
     }
 

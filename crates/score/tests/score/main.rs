@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use cascadeboard_model::Change;
 use cascadeboard_score::{
-    BaseProfile, ClockFields, Keys, Lens, Marks, Profile,
+    BaseProfile, ClockFields, CompiledProfile, PreparedTruths, Profile, SampleScore,
     stats::{Column, ColumnBuilder, NO_UNIT, Selection, Units},
 };
 
@@ -30,14 +30,14 @@ fn clock_fields(truth: &[Change]) -> ClockFields {
     clock_fields
 }
 
-fn lens(base: BaseProfile, ignore: &[&str], truth: &[Change]) -> Lens {
+fn lens(base: BaseProfile, ignore: &[&str], truth: &[Change]) -> CompiledProfile {
     let profile = Profile { base, ignore: ignore.iter().map(ToString::to_string).collect() };
-    Lens::new(&profile, || Ok::<_, ()>(Arc::new(clock_fields(truth)))).unwrap()
+    CompiledProfile::new(&profile, || Ok::<_, ()>(Arc::new(clock_fields(truth)))).unwrap()
 }
 
 /// The key stands between two others, as in a block.
-fn marks(truth: &[Change], predicted: &[Change], lens: &Lens) -> Marks {
-    Keys::new([predicted, truth, predicted], lens).get(1).mark(predicted, lens)
+fn marks(truth: &[Change], predicted: &[Change], lens: &CompiledProfile) -> SampleScore {
+    PreparedTruths::new([predicted, truth, predicted], lens).get(1).mark(predicted, lens)
 }
 
 /// NaN is a sample that is not scored.

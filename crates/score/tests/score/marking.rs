@@ -1,5 +1,7 @@
 use cascadeboard_model::{Change, Json, Metric, Sample, Tier};
-use cascadeboard_score::{BaseProfile, FailureClass, Kind, Lens, Retrieval, RulesMet, Tally, diff, infer_tiers};
+use cascadeboard_score::{
+    BaseProfile, CompiledProfile, FailureClass, Kind, Retrieval, RulesMet, Tally, diff, infer_tiers,
+};
 
 use crate::{changes, clock_fields, lens, marks};
 
@@ -8,7 +10,7 @@ fn tally(truth: u32, predicted: u32, common: u32) -> Tally {
 }
 
 fn class_of(truth: &[&str], predicted: &[&str]) -> FailureClass {
-    marks(&changes(truth), &changes(predicted), &Lens::default()).classes[0]
+    marks(&changes(truth), &changes(predicted), &CompiledProfile::default()).classes[0]
 }
 
 #[test]
@@ -32,7 +34,8 @@ fn a_true_field_takes_the_first_class_that_fits() {
 
 #[test]
 fn parts_of_a_change_do_not_run_together() {
-    let marks = marks(&changes(&["ab.c=x>y", "t.f=ab>c"]), &changes(&["a.bc=x>y", "t.f=a>bc"]), &Lens::default());
+    let marks =
+        marks(&changes(&["ab.c=x>y", "t.f=ab>c"]), &changes(&["a.bc=x>y", "t.f=a>bc"]), &CompiledProfile::default());
     assert_eq!([marks.overall(Metric::Iou), marks.overall(Metric::Strict)], [tally(2, 2, 1), tally(2, 2, 0)]);
 }
 
@@ -40,7 +43,8 @@ fn parts_of_a_change_do_not_run_together() {
 fn a_predicted_change_takes_its_fields_tier_or_its_tables_lowest_or_the_samples_highest() {
     let mut truth = changes(&["t.a=>1", "t.b=>1", "u.c=>1", "u.c=1>2", "u.d=>1"]);
     truth.iter_mut().zip([1, 2, 2, 3, 2]).for_each(|(change, tier)| change.tier = Tier::from_number(tier));
-    let marks = marks(&truth, &changes(&["t.a=>1", "t.x=>1", "u.c=>1", "u.x=>1", "v.x=>1"]), &Lens::default());
+    let marks =
+        marks(&truth, &changes(&["t.a=>1", "t.x=>1", "u.c=>1", "u.x=>1", "v.x=>1"]), &CompiledProfile::default());
     // Tier 1 has t.a and the invented t.x; tier 2 has t.b, u.d and u.x; tier 3 has both changes of u.c, and v.x.
     assert_eq!(
         Tier::ALL.map(|tier| marks.of_tier(tier, Metric::Iou)),
@@ -78,7 +82,7 @@ fn on(record: &str, text: &str) -> Change {
 #[test]
 fn equal_changes_pair_first_and_copies_share_a_kind() {
     let truth = [on("r1", "t.a=>1"), on("r1", "t.a=>2"), on("r1", "t.a=>2"), on("r2", "t.a=>1"), on("r2", "t.a=>3")];
-    let rows = diff(&truth, &changes(&["t.a=>9", "t.a=>2", "t.b=>1"]), &Lens::default()).rows;
+    let rows = diff(&truth, &changes(&["t.a=>9", "t.a=>2", "t.b=>1"]), &CompiledProfile::default()).rows;
     let summary: Vec<_> =
         rows.iter().map(|row| (row.kind, row.count, row.predicted.as_ref().map(|side| side.new.as_str()))).collect();
     let wrong = (Kind::WrongValue, 1, Some("9"));

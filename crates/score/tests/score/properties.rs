@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use cascadeboard_model::{Change, Metric, Tier};
-use cascadeboard_score::{BaseProfile, FailureClass, Kind, Lens, Row, diff};
+use cascadeboard_score::{BaseProfile, CompiledProfile, FailureClass, Kind, Row, diff};
 use proptest::{
     prelude::*,
     sample::select,
@@ -29,7 +29,7 @@ fn cascade() -> impl Strategy<Value = Vec<Change>> {
     prop::collection::vec(change, 0..14)
 }
 
-fn scores(truth: &[Change], predicted: &[Change], lens: &Lens) -> [f64; 2] {
+fn scores(truth: &[Change], predicted: &[Change], lens: &CompiledProfile) -> [f64; 2] {
     let marks = marks(truth, predicted, lens);
     [Metric::Iou, Metric::Strict].map(|metric| marks.overall(metric).iou())
 }
@@ -55,7 +55,7 @@ proptest! {
     fn scores_are_those_of_plain_sets(a in cascade(), b in cascade()) {
         let fields = |side: &[Change]| side.iter().map(|one| (one.table.clone(), one.field.clone())).collect();
         let wholes = |side: &[Change]| side.iter().map(|one| [&one.table, &one.field, &one.old, &one.new].map(Clone::clone)).collect();
-        prop_assert_eq!(scores(&a, &b, &Lens::default()), [iou::<(_, _)>(fields(&a), fields(&b)), iou::<[_; 4]>(wholes(&a), wholes(&b))]);
+        prop_assert_eq!(scores(&a, &b, &CompiledProfile::default()), [iou::<(_, _)>(fields(&a), fields(&b)), iou::<[_; 4]>(wholes(&a), wholes(&b))]);
     }
 
     #[test]

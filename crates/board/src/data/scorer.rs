@@ -1,20 +1,20 @@
 //! Marks predictions against one benchmark under one profile.
 
 use cascadeboard_model::{Change, CodedChange, Metric, Prediction, Sample, Task, Text, Usage};
-use cascadeboard_score::{FailureClass, Glossary, Key, Keys, Marks, RulesMet, answers};
+use cascadeboard_score::{FailureClass, PreparedTruth, PreparedTruths, RulesMet, SampleScore, StringHashes, answers};
 use cascadeboard_store::block::{CAPACITY, Coded};
 
-use super::{Data, Fate, Index, Measure, Profiled, index::class_of, position};
+use super::{BenchmarkCache, FieldOutcome, Index, Measure, ProfileScores, index::class_of, position};
 use crate::{Error, Result};
 
 /// Holds a key for every sample, so it is kept only while there is marking to do.
-pub struct Marker<'a> {
+pub struct Scorer<'a> {
     pub task: Task,
     pub index: &'a Index,
-    data: &'a Data,
-    profiled: &'a Profiled,
+    data: &'a BenchmarkCache,
+    profile_scores: &'a ProfileScores,
     /// Of each block of samples. Empty unless the task is `cascade`.
-    keys: Vec<Keys>,
+    keys: Vec<PreparedTruths>,
     pub(super) measures: Vec<Measure>,
 }
 
@@ -28,7 +28,7 @@ pub struct Trial {
     pub(super) usage: Option<Box<Usage>>,
     /// One for each measure, or NaN where it does not apply. A failed trial has those of an empty answer.
     pub(super) scores: [f64; Measure::MOST],
-    pub(super) fates: Vec<Fate>,
+    pub(super) fates: Vec<FieldOutcome>,
     pub(super) invented: [u32; 2],
     pub(super) class: Option<Text>,
 }
@@ -39,38 +39,40 @@ impl Trial {
     }
 }
 
-impl<'a> Marker<'a> {
-    pub fn new(data: &'a Data, profiled: &'a Profiled) -> Result<Self> {
+impl<'a> Scorer<'a> {
+    pub fn new(data: &'a BenchmarkCache, profile_scores: &'a ProfileScores) -> Result<Self> {
         let index = data.index()?;
         let mut keys = Vec::new();
         if data.task == Task::Cascade {
-            let of_block = |samples: Vec<Sample>| Keys::new(samples.iter().map(|one| &one.changes[..]), &profiled.lens);
+            let of_block = |samples: Vec<Sample>| {
+                PreparedTruths::new(samples.iter().map(|one| &one.changes[..]), &profile_scores.lens)
+            };
             data.scan_truth(of_block, |block| keys.push(block))?;
         }
-        Ok(Self { task: data.task, index, data, profiled, keys, measures: Measure::all(data.task) })
+        Ok(Self { task: data.task, index, data, profile_scores, keys, measures: Measure::all(data.task) })
     }
 
     /// `None` unless the task is `cascade`.
-    pub(super) fn key(&self, sample: u32) -> Option<Key<'_>> {
+    pub(super) fn key(&self, sample: u32) -> Option<PreparedTruth<'_>> {
         let position = self.index.positions[sample as usize] as usize;
         self.keys.get(position / CAPACITY).map(|keys| keys.get(position % CAPACITY))
     }
 
     /// The predictions of the block with this number. They must be ones that [`Task::answer`] can read.
     pub fn mark_block(&self, block: usize, coded: &Coded<Prediction>) -> Result<Vec<Trial>> {
-        let glossary = Glossary::new(&coded.strings, &self.profiled.lens);
+        let hashes = StringHashes::new(&coded.strings, &self.profile_scores.lens);
         let mut trials: Vec<Trial> = Vec::with_capacity(coded.rows().len());
         for (row, (prediction, changes)) in coded.rows().enumerate() {
             let sample = self.index.of_stored(&prediction.id, trials.last().map(|last| last.sample))?;
-            trials.push(self.mark(sample, prediction, changes, &glossary, position(block, row))?);
+            trials.push(self.mark(sample, prediction, changes, &hashes, position(block, row))?);
         }
         Ok(trials)
     }
 
     /// What a reference line predicts, which is stored nowhere.
     pub fn mark_changes(&self, sample: u32, changes: &[Change]) -> Result<Trial> {
-        let mark = |coded: &[_], glossary: &Glossary| self.mark(sample, &Prediction::default(), coded, glossary, 0);
-        Glossary::of_changes(changes, &self.profiled.lens, mark)
+        let mark = |coded: &[_], hashes: &StringHashes| self.mark(sample, &Prediction::default(), coded, hashes, 0);
+        StringHashes::of_changes(changes, &self.profile_scores.lens, mark)
     }
 
     fn mark(
@@ -78,7 +80,7 @@ impl<'a> Marker<'a> {
         sample: u32,
         prediction: &Prediction,
         changes: &[CodedChange],
-        glossary: &Glossary,
+        hashes: &StringHashes,
         position: u32,
     ) -> Result<Trial> {
         let mut trial = Trial {
@@ -94,7 +96,7 @@ impl<'a> Marker<'a> {
         };
         if let Some(key) = self.key(sample) {
             let answer = if prediction.failed() { &[] } else { changes };
-            self.record(key.mark_coded(answer, glossary), &mut trial);
+            self.record(key.mark_coded(answer, hashes), &mut trial);
             self.blame_misses(prediction, &mut trial)?;
         } else {
             let answer = self.task.answer(prediction).map_err(Error::internal)?;
@@ -106,7 +108,7 @@ impl<'a> Marker<'a> {
         Ok(trial)
     }
 
-    fn record(&self, marks: Marks, trial: &mut Trial) {
+    fn record(&self, marks: SampleScore, trial: &mut Trial) {
         for (score, &measure) in trial.scores.iter_mut().zip(&self.measures) {
             *score = match measure {
                 Measure::Overall(metric) => Some(marks.overall(metric).iou()),
@@ -119,16 +121,16 @@ impl<'a> Marker<'a> {
         }
         trial.invented = [marks.invented_tables, marks.invented_fields];
         let failed = trial.error.is_some();
-        let fate = |class| Fate::new(if failed { FailureClass::FailedCall } else { class });
+        let fate = |class| FieldOutcome::new(if failed { FailureClass::FailedCall } else { class });
         trial.fates = marks.classes.into_iter().map(fate).collect();
     }
 
     /// Notes what the prediction's trace did with the rule behind each field that it missed.
     fn blame_misses(&self, prediction: &Prediction, trial: &mut Trial) -> Result<()> {
-        let is_missed = |fate: &Fate| fate.class().is_some_and(FailureClass::is_missed);
+        let is_missed = |fate: &FieldOutcome| fate.class().is_some_and(FailureClass::is_missed);
         let trace = prediction.trace.as_ref().filter(|_| trial.fates.iter().any(is_missed));
         let Some(met) = trace.and_then(RulesMet::in_trace) else { return Ok(()) };
-        let fields = self.profiled.fields(self.data)?;
+        let fields = self.profile_scores.fields(self.data)?;
         let (first, fates) = (fields.range(trial.sample).start, trial.fates.clone());
         // Causes lie ever nearer to the action, so the chain ends.
         let missed_cause = |place: usize| {
@@ -146,8 +148,8 @@ impl<'a> Marker<'a> {
 
     /// Whether another file's truth for `sample` is the same, as far as any metric can tell.
     pub fn agrees(&self, sample: u32, other: &Sample) -> bool {
-        let same_changes = |key: Key, changes: &[Change]| {
-            let tally = key.mark(changes, &self.profiled.lens).overall(Metric::Strict);
+        let same_changes = |key: PreparedTruth, changes: &[Change]| {
+            let tally = key.mark(changes, &self.profile_scores.lens).overall(Metric::Strict);
             tally.common == tally.union()
         };
         match self.key(sample) {

@@ -9,13 +9,13 @@ use std::{
 };
 
 use cascadeboard_model::keywords;
-use cascadeboard_score::{Lens, Profile, SCORER_VERSION};
+use cascadeboard_score::{CompiledProfile, Profile, SCORER_VERSION};
 use cascadeboard_store::{Parts, ScoresKey, block::Coded};
 use foldhash::HashMap;
 use once_cell::sync::OnceCell;
 use parking_lot::{Mutex, RwLock};
 
-use super::{Blocks, Data, Fields, Invented, Latest, Marker, Scored, lookup};
+use super::{BenchmarkCache, Blocks, Fields, Invented, Latest, RunScores, Scorer, lookup};
 use crate::{Error, Result, board::Database, pipeline};
 
 keywords! {
@@ -45,12 +45,12 @@ impl Source {
 /// A page that shows the progress asks again every second.
 const FORSAKEN_AFTER: Duration = Duration::from_secs(4);
 
-pub struct Profiled {
+pub struct ProfileScores {
     pub name: Option<String>,
     pub profile: Profile,
-    pub lens: Lens,
+    pub lens: CompiledProfile,
     fields: OnceCell<Fields>,
-    scored: RwLock<HashMap<String, Arc<Scored>>>,
+    scored: RwLock<HashMap<String, Arc<RunScores>>>,
     /// Held while runs are loaded or scored, so that none is done twice. Reference lines have a turn of their own.
     turns: [Mutex<()>; 2],
     /// How many threads are scoring in the background for pages that show their progress.
@@ -60,8 +60,8 @@ pub struct Profiled {
     invented: Latest<Arc<Invented>, 6>,
 }
 
-impl Profiled {
-    pub fn new(name: Option<&str>, profile: &Profile, lens: Lens) -> Self {
+impl ProfileScores {
+    pub fn new(name: Option<&str>, profile: &Profile, lens: CompiledProfile) -> Self {
         Self {
             name: name.map(Into::into),
             profile: profile.clone(),
@@ -75,7 +75,7 @@ impl Profiled {
         }
     }
 
-    pub fn fields(&self, data: &Data) -> Result<&Fields> {
+    pub fn fields(&self, data: &BenchmarkCache) -> Result<&Fields> {
         self.fields.get_or_try_init(|| Fields::build(data, &self.lens))
     }
 
@@ -106,7 +106,12 @@ impl Profiled {
         sources.iter().filter(|source| !scored.contains_key(source.id())).collect()
     }
 
-    pub(crate) fn scores(&self, data: &Data, database: &Database, sources: &[Source]) -> Result<Vec<Arc<Scored>>> {
+    pub(crate) fn scores(
+        &self,
+        data: &BenchmarkCache,
+        database: &Database,
+        sources: &[Source],
+    ) -> Result<Vec<Arc<RunScores>>> {
         self.score_while(data, database, sources, || true)?;
         let scored = self.scored.read();
         let gone = || Error::from(cascadeboard_store::Error::Gone("run"));
@@ -116,7 +121,7 @@ impl Profiled {
     /// Scores those of `sources` that are missing, one by one, for as long as it `is_worth_it`.
     pub(crate) fn score_while(
         &self,
-        data: &Data,
+        data: &BenchmarkCache,
         database: &Database,
         sources: &[Source],
         is_worth_it: impl Fn() -> bool,
@@ -131,28 +136,28 @@ impl Profiled {
         if missing.is_empty() || !is_worth_it() {
             return Ok(());
         }
-        let marker = Marker::new(data, self)?;
+        let marker = Scorer::new(data, self)?;
         missing
             .into_iter()
             .take_while(|_| is_worth_it())
             .try_for_each(|source| self.work_out(data, database, &marker, source))
     }
 
-    fn key<'a>(&'a self, data: &'a Data, source: &'a Source) -> Option<ScoresKey<'a>> {
+    fn key<'a>(&'a self, data: &'a BenchmarkCache, source: &'a Source) -> Option<ScoresKey<'a>> {
         let profile = self.name.as_deref()?;
         Some(ScoresKey { benchmark: &data.id, run: source.id(), profile, scorer_version: SCORER_VERSION })
     }
 
-    fn load(&self, data: &Data, database: &Database, sources: &[&Source]) -> Result<()> {
+    fn load(&self, data: &BenchmarkCache, database: &Database, sources: &[&Source]) -> Result<()> {
         let load = |key: ScoresKey| {
-            let scored = database.wait(database.store.scores(key))?.and_then(|bytes| Scored::from_bytes(&bytes));
+            let scored = database.wait(database.store.scores(key))?.and_then(|bytes| RunScores::from_bytes(&bytes));
             self.scored.write().extend(scored.map(|scored| (key.run.into(), Arc::new(scored))));
             Ok(())
         };
         pipeline::in_order(sources.iter().filter_map(|source| self.key(data, source)).map(Ok), load, Ok)
     }
 
-    fn work_out(&self, data: &Data, database: &Database, marker: &Marker, source: &Source) -> Result<()> {
+    fn work_out(&self, data: &BenchmarkCache, database: &Database, marker: &Scorer, source: &Source) -> Result<()> {
         let mut trials = Vec::with_capacity(marker.index.len());
         match source {
             Source::Run { id, blocks } => {
@@ -168,7 +173,7 @@ impl Profiled {
                 }
             }
         }
-        let scored = Scored::new(marker, &trials);
+        let scored = RunScores::new(marker, &trials);
         if let Some(key) = self.key(data, source)
             && let Err(error) = database.wait(database.store.put_scores(key, &scored.to_bytes()?))
             && !error.is_shutdown()
@@ -179,7 +184,13 @@ impl Profiled {
         Ok(())
     }
 
-    pub fn invented(&self, data: &Data, run: &str, blocks: &Blocks, scored: &Scored) -> Result<Arc<Invented>> {
+    pub fn invented(
+        &self,
+        data: &BenchmarkCache,
+        run: &str,
+        blocks: &Blocks,
+        scored: &RunScores,
+    ) -> Result<Arc<Invented>> {
         let find = || Invented::find(data.index()?, self.fields(data)?, &self.lens, blocks, scored).map(Arc::new);
         self.invented.get_or_make(run.into(), find)
     }

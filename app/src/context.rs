@@ -6,7 +6,7 @@ use std::{
 };
 
 use cascadeboard_board::{Benchmark, Board, Page, Result, RunRef, Scope};
-use cascadeboard_model::{Keyword, Metric, Params, Task, View};
+use cascadeboard_model::{Keyword, Metric, Params, Task, ViewQuery};
 use leptos::prelude::*;
 
 use crate::Download;
@@ -21,14 +21,14 @@ pub enum Medium {
     Report,
 }
 
-pub struct Visit<'a> {
+pub struct PageContext<'a> {
     pub board: &'a Board,
     pub benchmark: Arc<Benchmark>,
     /// The path below the benchmark's.
     pub below: String,
     /// Without `download`.
     pub params: Params,
-    pub view: View,
+    pub view: ViewQuery,
     pub medium: Medium,
     /// The file name of the table or chart that is wanted in place of the page.
     pub wanted: Option<String>,
@@ -48,7 +48,7 @@ fn changed(params: Params, changes: Changes) -> Params {
     params
 }
 
-impl<'a> Visit<'a> {
+impl<'a> PageContext<'a> {
     pub fn new(
         board: &'a Board,
         benchmark: Arc<Benchmark>,
@@ -60,7 +60,7 @@ impl<'a> Visit<'a> {
             board,
             benchmark,
             below: below.into(),
-            view: View::parse(&params)?,
+            view: ViewQuery::parse(&params)?,
             medium,
             wanted: params.get("download").map(Into::into),
             params: params.without("download"),
@@ -98,7 +98,7 @@ impl<'a> Visit<'a> {
     }
 
     /// This page, with the choices that it made by itself spelled out.
-    pub fn here_for_good(&self) -> String {
+    pub fn permalink(&self) -> String {
         self.here(&self.settled.borrow().iter().collect::<Vec<_>>())
     }
 

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 /// In a byte: the field's class and, if it was missed, what the trace did with its rule.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Fate(u8);
+pub struct FieldOutcome(u8);
 
-impl Fate {
+impl FieldOutcome {
     pub(super) const ABSENT: Self = Self(0x0f);
     /// The bit of [`Self::named_or_missed`] for a field that was predicted.
     pub const NAMED: u8 = 0b01;

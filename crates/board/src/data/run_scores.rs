@@ -5,7 +5,7 @@ use cascadeboard_score::stats::{Column, ColumnBuilder, Packed, Vote};
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Fate, Marker, Trial};
+use super::{FieldOutcome, Scorer, Trial};
 use crate::{Error, Result};
 
 keywords! {
@@ -27,7 +27,7 @@ pub enum Measure {
 impl Measure {
     pub const MOST: usize = 14;
 
-    /// In the order of [`Scored::columns`].
+    /// In the order of [`RunScores::columns`].
     pub fn all(task: Task) -> Vec<Self> {
         let tiers = if task == Task::Cascade { &Tier::ALL[..] } else { &[] };
         let metrics = task.metrics().iter().copied();
@@ -47,7 +47,7 @@ impl Measure {
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Scored {
+pub struct RunScores {
     pub statuses: Vec<Status>,
     /// The worst of the statuses.
     pub worst: Option<Status>,
@@ -60,7 +60,7 @@ pub struct Scored {
     pub errors: Vec<(u32, u32)>,
     pub messages: Vec<Box<str>>,
     /// Of each sample's first trial, lined up with [`Fields::entries`](super::Fields::entries).
-    pub fates: Vec<Fate>,
+    pub fates: Vec<FieldOutcome>,
     /// Whether any of the fates says what a trace did with its rule.
     pub has_blame: bool,
     /// How many fields each sample's first trial invented: in tables that did not change, and in those that did.
@@ -72,9 +72,9 @@ pub struct Scored {
     pub other_classes: Vec<Text>,
 }
 
-impl Scored {
+impl RunScores {
     /// Of several predictions for one sample and trial, the last answer stands, or else the last error.
-    pub fn new(marker: &Marker, trials: &[Trial]) -> Self {
+    pub fn new(marker: &Scorer, trials: &[Trial]) -> Self {
         let mut standing: Vec<&Trial> = trials.iter().collect();
         standing.sort_by_key(|trial| (trial.sample, trial.number, trial.error.is_some(), !trial.position));
         standing.dedup_by_key(|trial| (trial.sample, trial.number));
@@ -112,7 +112,7 @@ impl Scored {
         self.messages = messages.into_iter().map(Into::into).collect();
     }
 
-    fn add_fates(&mut self, marker: &Marker, by_sample: &[&[&Trial]]) {
+    fn add_fates(&mut self, marker: &Scorer, by_sample: &[&[&Trial]]) {
         let samples = 0..marker.index.len() as u32;
         let counts: Vec<_> = samples.map_while(|sample| Some(marker.key(sample)?.field_count())).collect();
         self.fates.reserve_exact(counts.iter().sum());
@@ -122,7 +122,7 @@ impl Scored {
             let first = firsts.next_if(|trial| trial.sample == sample);
             match first {
                 Some(trial) => self.fates.extend(&trial.fates),
-                None => self.fates.extend(std::iter::repeat_n(Fate::ABSENT, fields)),
+                None => self.fates.extend(std::iter::repeat_n(FieldOutcome::ABSENT, fields)),
             }
             invented.iter_mut().zip(first.map_or([0, 0], |trial| trial.invented)).for_each(|(all, own)| all.push(own));
         }
@@ -130,7 +130,7 @@ impl Scored {
         self.invented = invented.map(Packed::from);
     }
 
-    fn add_votes(&mut self, marker: &Marker, trials: &[&Trial]) {
+    fn add_votes(&mut self, marker: &Scorer, trials: &[&Trial]) {
         let mut classes = marker.index.class.keys.clone();
         if let known @ 1.. = classes.len() {
             let mut code = |class: &Text| classes.insert_full(class.clone()).0 as u32;

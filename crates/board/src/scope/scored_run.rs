@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    data::{Baseline, Index, Measure, Scored, Status},
+    data::{Baseline, Index, Measure, RunScores, Status},
     questions::Coverage,
 };
 
@@ -29,9 +29,9 @@ impl From<&RunRow> for RunRef {
 }
 
 #[derive(Clone)]
-pub struct Entrant {
+pub struct ScoredRun {
     pub run: RunRef,
-    pub scored: Arc<Scored>,
+    pub scored: Arc<RunScores>,
     pub blocks: usize,
     /// The metrics that answers are given in: all the task's, unless a page has narrowed them.
     pub metrics: &'static [Metric],
@@ -40,8 +40,8 @@ pub struct Entrant {
     failed: OnFailure,
 }
 
-impl Entrant {
-    pub fn new(row: &RunRow, scored: Arc<Scored>, task: Task, index: &Arc<Index>, failed: OnFailure) -> Self {
+impl ScoredRun {
+    pub fn new(row: &RunRow, scored: Arc<RunScores>, task: Task, index: &Arc<Index>, failed: OnFailure) -> Self {
         Self {
             run: row.into(),
             scored,
@@ -53,7 +53,12 @@ impl Entrant {
         }
     }
 
-    pub fn baseline(baseline: Baseline, scored: Arc<Scored>, index: &Arc<Index>, metrics: &'static [Metric]) -> Self {
+    pub fn baseline(
+        baseline: Baseline,
+        scored: Arc<RunScores>,
+        index: &Arc<Index>,
+        metrics: &'static [Metric],
+    ) -> Self {
         let run = RunRef { id: baseline.key().into(), name: baseline.key().replace('-', " "), ordinal: None };
         Self { run, scored, blocks: 0, metrics, task: Task::Cascade, index: index.clone(), failed: OnFailure::Zero }
     }
