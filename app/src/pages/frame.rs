@@ -1,13 +1,13 @@
 //! What surrounds every page of a benchmark: its name, the tabs, the finding and the toolbar.
 
-use cascadeboard_board::{Page, Result, access::DEFAULT_SHARE_DAYS};
+use cascadeboard_board::{Page, Result};
 use cascadeboard_model::{Params, count};
 use leptos::prelude::*;
 
 use super::Content;
 use crate::{
     Document,
-    components::{Notice, hidden_fields, toolbar},
+    components::{Notice, copy_link, share, toolbar},
     context::PageContext,
     document::Renewal,
     words::sanitize,
@@ -86,44 +86,6 @@ fn tabs(cx: &PageContext, current: Page) -> AnyView {
     };
     let tabs: Vec<_> = TABS.iter().filter(|(page, _)| page.suits(cx.task())).map(tab).collect();
     view! { <nav class="tabs column" aria-label="Views">{tabs}</nav> }.into_any()
-}
-
-/// This page, as the forms that link to it send it.
-fn link_fields(cx: &PageContext) -> AnyView {
-    let address = cx.permalink();
-    let query = address.split_once('?').map_or("", |(_, query)| query);
-    hidden_fields(&[("page", cx.below.as_str()), ("query", query)].into_iter().collect())
-}
-
-fn share(cx: &PageContext) -> AnyView {
-    let lifetime = |days: usize| view! { <option value=days * 24 * 3600 selected=days == DEFAULT_SHARE_DAYS as usize>{count(days, "day")}</option> };
-    let form = view! {
-        <form class="grid gap-3" method="post" action=cx.at("shares", &Params::default())>
-            {link_fields(cx)}
-            <p>"Let someone with no token read this benchmark and the runs that this view draws on. The next page lists them."</p>
-            <label class="field"><span>"For"</span><select name="seconds">{[1, 7, 14, 30, 90].map(lifetime)}</select></label>
-            <button class="button primary">"Make a share link"</button>
-        </form>
-    }
-    .into_any();
-    view! {
-        <details id="share" class="popover">
-            <summary class="button">"Share"</summary>
-            <div class="panel at-end w-72 p-3">{form}</div>
-        </details>
-    }
-    .into_any()
-}
-
-fn copy_link(cx: &PageContext) -> AnyView {
-    let api = cx.board.urls.path(&format!("/api/v1/benchmarks/{}/links", cx.benchmark.row.slug));
-    view! {
-        <form id="copy-link" method="post" action=cx.at("links", &Params::default()) data-api=api>
-            {link_fields(cx)}
-            <button class="button" title="A short link that pins these runs and settings">"Copy link"</button>
-        </form>
-    }
-    .into_any()
 }
 
 fn pinned(cx: &PageContext) -> Option<AnyView> {
