@@ -7,11 +7,10 @@ use crate::{
     change::Side,
     fault::ParseError,
     native::{self, wrong_side},
+    readers::{action_judge as judge, anthropic_batch as anthropic, inspect, lm_eval, openai_batch as openai, wow},
     recognise::{Kind, recognise},
-    results::{anthropic, inspect, judge, lm_eval, openai},
     source::{Listing, Meter, Source},
     table::{self, TableFormat},
-    wow,
 };
 
 keywords! {

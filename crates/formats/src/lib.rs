@@ -12,13 +12,13 @@ mod input;
 mod json;
 mod limits;
 pub mod native;
+mod readers;
 mod reading;
 mod recognise;
 mod results;
 mod scalar;
 mod source;
 mod table;
-mod wow;
 
 pub use answer::{Answer, Asked, NoAnswer, answer_from_text};
 pub use fault::{LocatedError, Place, Warnings};

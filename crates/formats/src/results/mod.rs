@@ -1,12 +1,7 @@
-//! Other tools' results, and what their readers share.
+//! What the readers of other tools' results share.
 
-pub mod anthropic;
-pub mod inspect;
-pub mod judge;
-pub mod lm_eval;
-pub mod openai;
-mod reply;
-mod target;
+pub mod reply;
+pub mod target;
 
 use std::collections::BTreeSet;
 
@@ -20,7 +15,7 @@ use crate::{
     source::{Meter, Source},
 };
 
-fn parsed<T>(
+pub fn parsed<T>(
     meter: &Meter,
     pieces: impl Iterator<Item = Result<Piece, LocatedError>> + Send + 'static,
     parse: impl Fn(Node, &mut Warnings) -> Result<T, ParseError> + Send + Sync + 'static,
@@ -29,7 +24,7 @@ fn parsed<T>(
 }
 
 /// The results of a batch API, which may come in several files.
-fn batch_results(
+pub fn batch_results(
     format: Format,
     files: Vec<Source>,
     meter: &Meter,
@@ -57,21 +52,21 @@ fn batch_results(
     Ok(reading)
 }
 
-fn id(key: &str, value: Node) -> Result<Text, ParseError> {
+pub fn id(key: &str, value: Node) -> Result<Text, ParseError> {
     value.filled().map(Into::into).ok_or_else(|| lacks(key))
 }
 
-fn lacks(key: &str) -> ParseError {
+pub fn lacks(key: &str) -> ParseError {
     ParseError::new(format!("the record has no \"{key}\""), "import the file as its tool wrote it, or pass --skip-bad")
 }
 
 /// The sum of the counts that are there.
-fn tokens<'j>(counts: impl IntoIterator<Item = Node<'j>>) -> Option<u64> {
+pub fn tokens<'j>(counts: impl IntoIterator<Item = Node<'j>>) -> Option<u64> {
     counts.into_iter().filter_map(|count| crate::scalar::whole(&count.text())).reduce(u64::saturating_add)
 }
 
 /// The seconds under `key` as milliseconds, rounded to a microsecond so that the product has no stray digits.
-fn latency_ms(record: Node, key: &str) -> Result<Option<f64>, ParseError> {
+pub fn latency_ms(record: Node, key: &str) -> Result<Option<f64>, ParseError> {
     let seconds = crate::scalar::figure(key, &record.get(key).text())?;
     Ok(seconds.map(|seconds| (seconds * 1e6).round() / 1e3).filter(|figure| figure.is_finite()))
 }

@@ -2,7 +2,7 @@
 
 use cascadeboard_model::{Prediction, Sample, Task, Text, Usage, quoted};
 
-use super::{id, lacks, latency_ms, parsed, reply, tokens};
+use crate::results::{id, lacks, latency_ms, parsed, reply, tokens};
 use crate::{
     Format, LocatedError, NoAnswer, Reading, Warnings,
     batching::chained,

@@ -2,7 +2,7 @@
 
 use cascadeboard_model::Prediction;
 
-use super::{
+use crate::results::{
     batch_results, lacks,
     reply::{self, Reply},
     tokens,

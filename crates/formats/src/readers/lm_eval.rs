@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use cascadeboard_model::{Prediction, Sample, Task, Text, quoted};
 
-use super::{lacks, parsed, target};
+use crate::results::{lacks, parsed, target};
 use crate::{
     Asked, Format, LocatedError, Reading, Warnings,
     batching::Piece,
@@ -53,7 +53,7 @@ fn document_and_filter(piece: &Piece) -> Option<(Text, Text)> {
 }
 
 fn id(line: Node) -> Result<Text, ParseError> {
-    super::id("doc_id", line.get("doc").get("id").or(line.get("doc_id")))
+    crate::results::id("doc_id", line.get("doc").get("id").or(line.get("doc_id")))
 }
 
 fn prediction(line: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Prediction, ParseError> {

@@ -3,7 +3,7 @@
 use cascadeboard_model::{Json, Prediction, Sample, Task, Usage, quoted};
 use serde::Serialize;
 
-use super::{
+use crate::results::{
     id, latency_ms, parsed,
     reply::{self, Reply},
     target, tokens,
