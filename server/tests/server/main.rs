@@ -9,5 +9,6 @@ mod pages;
 mod questions;
 mod real_data;
 mod reviews;
+mod snapshots;
 mod tasks;
 mod views;

@@ -3,26 +3,30 @@
 use std::collections::BTreeSet;
 
 use cascadeboard_board::{Page, Urls};
-use cascadeboard_model::Keyword;
+use cascadeboard_model::{Keyword, Task};
 use cascadeboard_testing::{ScratchDatabase, in_repository};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     app::{TestApp, encoded, record, with},
     questions::board,
+    snapshots::PageText,
 };
 
+const NASTY: &str = "<b>x</b>\"'&=1 50%#1/é";
+
+/// The targets of a page's links, and its stylesheet and icon.
 fn links(html: &str) -> impl Iterator<Item = String> {
     let addresses = html.split(" href=\"").skip(1).filter_map(|rest| rest.split(['"', '#']).next());
     addresses.filter(|address| !address.is_empty()).map(|address| address.replace("&amp;", "&"))
 }
 
-/// Every page, and every address that those link to, with its text.
+/// Every page of the benchmark `b`, and every address that those link to, with its text.
 fn crawl(app: &TestApp, base: &str) -> Vec<(String, String)> {
-    let pages = Page::ALL
-        .iter()
-        .filter(|page| page.suits(Default::default()))
-        .map(|page| format!("{base}/b/b/{}?baselines=true", page.key()));
+    let task = Task::parse("task", app.ask("b")["task"].as_str().unwrap()).unwrap();
+    let query = if task == Task::Cascade { "?baselines=true" } else { "" };
+    let pages =
+        Page::ALL.iter().filter(|page| page.suits(task)).map(|page| format!("{base}/b/b/{}{query}", page.key()));
     let pages: Vec<_> = pages.chain([format!("{base}/"), format!("{base}/import")]).collect();
     let linked: BTreeSet<_> = pages.iter().flat_map(|page| links(&app.get(page).text).collect::<Vec<_>>()).collect();
     let fetch = |address: String| {
@@ -42,47 +46,76 @@ fn crawl(app: &TestApp, base: &str) -> Vec<(String, String)> {
 fn every_link_of_every_page_leads_somewhere() {
     let found = crawl(&board(), "");
     for download in ["leaderboard.csv", "shift.svg", "samples.md", "differences.svg"] {
-        assert!(found.iter().any(|(address, _)| address.ends_with(download)), "{download}");
+        assert!(found.iter().any(|(address, _)| address.contains(download)), "{download}");
     }
 }
 
-#[test]
-fn users_text_stays_text_everywhere_also_under_a_base_path() {
-    const NASTY: &str = "<b>x</b>\"'&=1 50%#1/é";
+/// A task's truth or answer, with `text` wherever it holds text.
+fn answer(task: &str, text: &str) -> Value {
+    let change = json!({"table": text, "record": text, "field": text, "old": text, "new": text, "rule": text});
+    let action = json!({"tool": text, "parameters": {text: text}});
+    match task {
+        "cascade" => json!({"changes": [change]}),
+        "action" => json!({"action": action}),
+        "constraint" => json!({"violations": [{"step": 1, "policy": text}]}),
+        "label" => json!({"label": text}),
+        _ => json!({"score": if text == NASTY { 1 } else { 0 }}),
+    }
+}
+
+/// What a task's sample shows beside its truth.
+fn context(task: &str) -> Value {
+    let step = with(answer("cascade", NASTY), answer("action", NASTY));
+    match task {
+        "cascade" | "action" => step,
+        "constraint" => json!({"steps": [step]}),
+        "label" => json!({"messages": [{"role": NASTY, "content": NASTY}]}),
+        _ => json!({"goal": NASTY}),
+    }
+}
+
+fn with_users_text_everywhere(task: &str) -> TestApp {
     let app = TestApp::on(ScratchDatabase::create(), Urls::new("", "/tools/board"));
-    let change = json!({"table": NASTY, "record": NASTY, "field": NASTY, "old": NASTY, "new": NASTY, "rule": NASTY});
-    let keys = json!({"world": NASTY, "trajectory": NASTY, "step": 1, "tags": {NASTY: NASTY}, "action": {"tool": NASTY}, "state": NASTY, NASTY: NASTY});
-    let header = json!({"benchmark": {"description": NASTY, "simulated": true}});
+    let line = |id: &str, text: &str| with(json!({"id": id}), answer(task, text));
+    let sample = |id: &str| if task == "outcome" { json!({"id": id}) } else { line(id, id) };
+    let keys = json!({"split": NASTY, "world": NASTY, "trajectory": NASTY, "step": 1, "tags": {NASTY: NASTY}, "state": NASTY, NASTY: NASTY});
     app.benchmark([
-        header,
-        with(json!({"id": NASTY, "split": NASTY, "changes": [change]}), keys),
-        with(record("plain", &["t.x"]), json!({"split": "in_distribution"})),
+        json!({"benchmark": {"task": task, "description": NASTY, "simulated": true}}),
+        with(with(sample(NASTY), context(task)), keys),
+        with(sample("plain"), json!({"split": "in_distribution"})),
     ]);
+    let header = json!({"run": {"model": NASTY, "tags": {NASTY: NASTY}}});
     app.run(
         NASTY,
-        [
-            json!({"run": {"model": NASTY, "tags": {NASTY: NASTY}}}),
-            json!({"id": NASTY, "error": NASTY, "output": NASTY, "cost_usd": 1}),
-            record("plain", &[]),
-        ],
+        [header, json!({"id": NASTY, "error": NASTY, "output": NASTY, "cost_usd": 1}), line("plain", NASTY)],
     );
-    app.run(
-        "other",
-        [
-            json!({"id": NASTY, "changes": [change], "trace": [{"role": NASTY, "content": NASTY}]}),
-            record("plain", &["t.x"]),
-        ],
-    );
+    let trace = json!({"trace": [{"role": NASTY, "content": NASTY}]});
+    app.run("other", [with(line(NASTY, NASTY), trace), line("plain", "plain")]);
+    let note = json!({"sample": NASTY, "author": NASTY, "text": NASTY, "labels": [NASTY]});
+    app.submit("POST", "/benchmarks/b/notes", note).expect(201);
+    app
+}
 
-    let mut found = crawl(&app, "/tools/board");
-    for path in
-        ["/api/v1/benchmarks/b/report".into(), format!("/b/b/profile?ignore={}", encoded("</textarea><b>x</b>"))]
-    {
-        found.push((path.clone(), app.get(&path).expect(200).text));
-    }
-    for (address, text) in found.iter().filter(|(_, text)| text.starts_with('<')) {
-        assert!(!text.contains("<b>"), "{address}");
-        assert!(!address.contains("/b/b") || text.contains("simulated"), "{address} does not say that it is simulated");
+#[test]
+fn links_lead_somewhere_and_users_text_stays_text_in_every_task_under_a_base_path() {
+    for task in ["cascade", "action", "constraint", "label", "outcome"] {
+        let app = with_users_text_everywhere(task);
+        let mut found = crawl(&app, "/tools/board");
+        let profile = (task == "cascade").then(|| format!("/b/b/profile?ignore={}", encoded("</textarea><b>x</b>")));
+        for path in profile.into_iter().chain(["/api/v1/benchmarks/b/report".into()]) {
+            found.push((path.clone(), app.get(&path).expect(200).text));
+        }
+        found.retain(|(_, text)| text.starts_with('<'));
+        let shows_it =
+            |(address, text): &(String, String)| address.contains("/diff") && PageText::of(text).text.contains(NASTY);
+        assert!(found.iter().any(shows_it), "no diff of the {task} task shows the text");
+        for (address, text) in found {
+            assert!(!text.contains("<b>"), "{task}: {address}");
+            assert!(
+                !address.contains("/b/b") || text.contains("simulated"),
+                "{address} does not say that it is simulated"
+            );
+        }
     }
 }
 
