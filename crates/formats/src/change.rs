@@ -3,17 +3,10 @@
 use cascadeboard_model::{Change, Text, Tier};
 use jiter::Peek;
 
-use crate::{fault::ParseError, json::Cursor, limits, scalar};
+use crate::{fault::ParseError, json::Cursor, limits, scalar, side::Side};
 
 pub const MISSING_OLD: &str = "a change has no \"old\", which was read as empty";
 const NAN_VALUE: &str = "an old or new value is a bare NaN, which was read as the text \"NaN\"";
-
-/// Whose changes these are. A predictor's `tier` and `cause` are never scored, so a wrong one is merely kept.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Side {
-    Truth,
-    Prediction,
-}
 
 const PARTS: [&str; 5] = ["table", "field", "old", "new", "record"];
 

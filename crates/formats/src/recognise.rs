@@ -1,163 +1,140 @@
-//! Telling what one file is from its content.
+//! Choosing the reader for an input, which may be one file, a folder or a zip.
+
+use cascadeboard_model::{Task, count, quoted};
 
 use crate::{
-    Format, LocatedError, Options,
+    Format, Input, LocatedError, Options, Place,
     fault::ParseError,
-    json::{Node, Outline, inside, surveyed},
-    source::{Meter, Source},
-    table::{self, TableFormat},
+    probe::{Container, Probe},
+    reader::{Confidence, Grouping, Recognised},
+    readers::{READERS, Registered},
+    side::Side,
+    source::{Listing, Meter, Source},
 };
 
-#[derive(Clone)]
-pub enum Kind {
-    Native,
-    Wow,
-    WowConstraintResults,
-    ActionJudge,
-    Table(TableFormat),
-    InspectJson,
-    /// With the members of the zip.
-    InspectEval(Vec<Source>),
-    LmEval,
-    OpenAiBatch,
-    AnthropicBatch,
-    /// A zip of no format of its own, with its members.
-    Zip(Vec<Source>),
-}
+/// A file, with the reader that claims it. Only a zip that merely packs other files has none.
+type Claimed = (Probe, Option<Registered>);
 
-/// What people hand in by mistake, by how it starts: (offset, bytes, what it is, the way out).
-const FOREIGN: [(usize, &[u8], &str, &str); 13] = [
-    (0, b"%PDF-", "a PDF", EXPORT),
-    (0, b"\x89PNG", "an image", EXPORT),
-    (0, b"\xFF\xD8\xFF", "an image", EXPORT),
-    (0, b"PAR1", "a Parquet file", EXPORT),
-    (0, b"ARROW1", "an Arrow file", EXPORT),
-    (0, b"SQLite format 3", "an SQLite database", EXPORT),
-    (0, b"\xFF\xFE\0\0", "UTF-32 text", "save it as UTF-8"),
-    (0, b"\0\0\xFE\xFF", "UTF-32 text", "save it as UTF-8"),
-    (0, b"\xFD7zXZ", "an xz archive", REPACK),
-    (0, b"7z\xBC\xAF", "a 7z archive", REPACK),
-    (0, b"Rar!", "a RAR archive", REPACK),
-    (4, b"1AY&SY", "a bzip2 archive", REPACK),
-    (257, b"ustar", "a tar archive", REPACK),
-];
-const EXPORT: &str = "give the data as JSON Lines, JSON, CSV, Excel or XML";
-const REPACK: &str = "unpack it, or pack it as zip, gzip or zstd";
-
-pub fn recognise(source: &Source, meter: &Meter, options: &Options) -> Result<Kind, LocatedError> {
-    let refused = |cause: &str, help| Err(ParseError::new(cause, help).at(source.place()));
-    let head = source.head(meter, 512)?;
-    let starts = |offset: usize, magic| head.get(offset..).is_some_and(|rest| rest.starts_with(magic));
-    if let Some((.., what, help)) = FOREIGN.iter().find(|(offset, magic, ..)| starts(*offset, magic)) {
-        return refused(&format!("this is {what}, which cannot be imported"), *help);
-    }
-    if starts(0, b"PK\x03\x04") || starts(0, b"PK\x05\x06") {
-        return zip(source, meter);
-    }
-    if starts(0, b"\xD0\xCF\x11\xE0") {
-        return Ok(Kind::Table(TableFormat::Xls));
-    }
-    source.refuse_bomb(meter)?;
-    let mut stream = source.open(&meter.aside())?;
-    let text = stream.fill()?;
-    let is_all = text.len() < 1024;
-    match text.trim_ascii_start() {
-        [] if is_all => refused("the file is empty", "check that the program that wrote it finished"),
-        [] | [b'{' | b'[', ..] => json(source, meter, options),
-        [b'<', ..] => Ok(Kind::Table(TableFormat::Xml)),
-        [b'`', b'`', b'`', ..] => refused("the file starts with a Markdown code fence", "remove the lines with ```"),
-        text @ [b'/' | b'#', ..]
-            if text
-                .split(|&byte| byte == b'\n')
-                .take(20)
-                .any(|line| line.starts_with(b"{") || line.starts_with(b"[")) =>
-        {
-            refused("the file starts with a comment, which JSON does not allow", "remove the comment")
+pub fn recognise<'a>(
+    input: &Input,
+    options: &'a Options,
+    side: Side,
+) -> Result<(Registered, Recognised<'a>), LocatedError> {
+    let meter = Meter::new(options.max_bytes, &options.progress);
+    let wants_cases = side == Side::Truth && options.task == Some(Task::Constraint);
+    let cases = if wants_cases { Listing::of_cases(input) } else { None };
+    let mut listing = cases.map_or_else(|| Listing::of(input, &meter), Ok)?;
+    let mut is_unzipped = false;
+    loop {
+        match choose(&listing, &meter, options, side)? {
+            Choice::Read(chosen, files) => {
+                return Ok((chosen, Recognised { label: input.label.clone(), listing, files, meter, options }));
+            }
+            Choice::Unzip(zip, _) if is_unzipped => {
+                return Err(ParseError::new("this is a zip inside a zip", "unpack the outer one").at(zip.place()));
+            }
+            Choice::Unzip(zip, members) => (listing, is_unzipped) = (Listing::of_zip(&zip, members, &meter)?, true),
         }
-        text if text.iter().take(1024).filter(|byte| matches!(byte, 0..9 | 14..27)).count()
-            > text.len().min(1024) / 25 =>
-        {
-            refused("this is a binary file of no known format", EXPORT)
-        }
-        _ if matches!(options.format, None | Some(Format::Table | Format::ServiceNow)) => {
-            Ok(Kind::Table(TableFormat::Delimited))
-        }
-        _ => json(source, meter, options),
     }
 }
 
-fn zip(source: &Source, meter: &Meter) -> Result<Kind, LocatedError> {
-    let members = source.members(meter)?;
-    let has = |name: &str| members.iter().any(|member| member.name == name);
-    if has("xl/workbook.xml") {
-        Ok(Kind::Table(TableFormat::Xlsx))
-    } else if has("_journal/start.json")
-        || (has("header.json") && members.iter().any(|member| member.name.starts_with("samples/")))
-    {
-        Ok(Kind::InspectEval(members))
-    } else if has("[Content_Types].xml") || has("mimetype") {
-        Err(ParseError::new("this is an office document, but not an .xlsx workbook", "save it as .xlsx or CSV")
-            .at(source.place()))
-    } else {
-        Ok(Kind::Zip(members))
-    }
+enum Choice {
+    Read(Registered, Vec<Probe>),
+    /// The listing is one zip of no format of its own, with these members.
+    Unzip(Source, Vec<Source>),
 }
 
-fn json(source: &Source, meter: &Meter, options: &Options) -> Result<Kind, LocatedError> {
-    let outline = Outline::of(source, meter)?;
-    let rows = || Kind::Table(TableFormat::Json(["result", "records"].into_iter().find(|key| outline.has_list(key))));
-    let has_any = |keys: &[&str]| keys.iter().any(|key| outline.has(key));
-    let refused = |cause, help| Err(ParseError::new(cause, help).at(source.place()));
-    let is_constraint_results = || {
-        let is_result = |result| Node::of(&result).get("gt_answer_idxs").present().is_some();
-        let has_results = || Ok::<_, LocatedError>(surveyed(inside(source, &meter.aside(), "results")?).any(is_result));
-        Ok::<_, LocatedError>(outline.has("gt_answer_idxs") || (outline.has_list("results") && has_results()?))
+fn choose(listing: &Listing, meter: &Meter, options: &Options, side: Side) -> Result<Choice, LocatedError> {
+    if let Some(chosen) = READERS.into_iter().find(|one| one.reader.recognises_folder(listing)) {
+        return Ok(Choice::Read(chosen, Vec::new()));
+    }
+    let mut files = Vec::new();
+    for source in &listing.files {
+        match claimed(source, meter, options) {
+            Ok((file, Some(chosen))) if chosen.reader.grouping(&file, side) == Grouping::WholeFolder => {
+                return Ok(Choice::Read(chosen, vec![file]));
+            }
+            // A batch with no failures has an empty file of errors.
+            Err(_) if listing.files.len() > 1 && source.head(meter, 1).is_ok_and(|head| head.is_empty()) => {
+                meter.warn("an empty file in the folder was left out");
+            }
+            file => files.push(file),
+        }
+    }
+    combine(files.into_iter().collect::<Result<_, _>>()?, side)
+        .map_err(|error| error.at(Place::File(listing.label.clone())))
+}
+
+/// The one reader for all of a folder's files.
+fn combine(mut files: Vec<Claimed>, side: Side) -> Result<Choice, ParseError> {
+    let takes_folder = |(file, claim): &Claimed| {
+        claim.filter(|chosen| match chosen.reader.grouping(file, side) {
+            Grouping::Alone => files.len() == 1,
+            Grouping::Parts => files.iter().all(|(_, other)| other == claim),
+            Grouping::PartsWithMetadata | Grouping::WholeFolder => true,
+        })
     };
-    Ok(match options.format {
-        Some(Format::Native) => Kind::Native,
-        Some(Format::Wow) if is_constraint_results()? => Kind::WowConstraintResults,
-        Some(Format::Wow) => Kind::Wow,
-        Some(Format::ActionJudge) if outline.has("sample_id") || source.name.contains(".jsonl") => Kind::ActionJudge,
-        Some(Format::ActionJudge) => Kind::Native,
-        Some(Format::ServiceNow | Format::Table) => rows(),
-        Some(Format::Inspect) => Kind::InspectJson,
-        Some(Format::LmEval) => Kind::LmEval,
-        Some(Format::OpenAiBatch) => Kind::OpenAiBatch,
-        Some(Format::AnthropicBatch) => Kind::AnthropicBatch,
-        None if outline.has("id") && has_any(&["changes", "expected"]) => Kind::Native,
-        None if outline.has("custom_id") && outline.has("result") => Kind::AnthropicBatch,
-        None if outline.has("custom_id") && has_any(&["response", "error"]) && !outline.has("output") => {
-            Kind::OpenAiBatch
+    if let Some(chosen) = files.iter().find_map(takes_folder) {
+        let own = files.into_iter().filter(|(_, claim)| *claim == Some(chosen));
+        return Ok(Choice::Read(chosen, own.map(|(file, _)| file).collect()));
+    }
+    if let [(first, _), (second, _), ..] = &files[..] {
+        let (number, first, second) =
+            (count(files.len(), "file"), quoted(&first.source.name), quoted(&second.source.name));
+        let cause = format!("it holds {number}, such as {first} and {second}, that are not the parts of one whole");
+        return Err(ParseError::new(cause, "import each by itself"));
+    }
+    match files.pop() {
+        Some((Probe { source, container: Container::Zip(members), .. }, _)) => Ok(Choice::Unzip(source, members)),
+        _ => Err(ParseError::no_records()),
+    }
+}
+
+fn claimed(source: &Source, meter: &Meter, options: &Options) -> Result<Claimed, LocatedError> {
+    let file = Probe::of(source, meter, options)?;
+    let named = options.format.map(Registered::of);
+    let claim = match named {
+        Some(named) if matches!(file.container, Container::Json) => {
+            Some(if named.reader.accepts_when_named(&file) { named } else { Registered::of(Format::Native) })
         }
-        None if outline.has("custom_id") && has_any(&["body", "params"]) => {
-            return refused("these are a batch's requests, not its results", "import the batch's output");
+        Some(named) if named.reader.recognise(&file, options)?.is_some() => Some(named),
+        _ => most_confident(&file, options)?.map_or_else(|| fallback(&file), |chosen| Ok(Some(chosen)))?,
+    };
+    Ok((file, claim))
+}
+
+fn most_confident(file: &Probe, options: &Options) -> Result<Option<Registered>, LocatedError> {
+    let (mut best, mut highest) = (None, None);
+    for candidate in READERS {
+        let confidence = candidate.reader.recognise(file, options)?;
+        if confidence > highest {
+            (best, highest) = (Some(candidate), confidence);
         }
-        None if outline.has("filtered_resps") => Kind::LmEval,
-        None if table::names_a_change(outline.keys(), options) => Kind::Table(TableFormat::Json(None)),
-        None if outline.has("sample_id") && has_any(&["gold_action_type", "pred_action_type"]) => Kind::ActionJudge,
-        None if has_any(&["id", "run", "benchmark"]) => Kind::Native,
-        None if outline.has("sample_id") && outline.has("content") => Kind::ActionJudge,
-        None if is_constraint_results()? => Kind::WowConstraintResults,
-        None if outline.has_list("predictions")
-            && (has_any(&["trajectory_file", "task_name"]) || source.name.contains("_action_predictions")) =>
+        if highest == Some(Confidence::Certain) {
+            break;
+        }
+    }
+    Ok(best)
+}
+
+/// For a file that no reader recognises. JSON goes to the native reader, which says what each record lacks.
+fn fallback(file: &Probe) -> Result<Option<Registered>, LocatedError> {
+    let keys = &file.outline;
+    match &file.container {
+        Container::Zip(members)
+            if members.iter().any(|member| matches!(&*member.name, "[Content_Types].xml" | "mimetype")) =>
         {
-            Kind::Wow
+            Err(file.refusal("this is an office document, but not an .xlsx workbook", "save it as .xlsx or CSV"))
         }
-        None if has_any(&["audits", "ground_truth_state", "predicted_states", "prediction_info"]) => Kind::Wow,
-        None if outline.has_list("result") || outline.has_list("records") => rows(),
-        None if has_any(&["eval", "samples"]) => Kind::InspectJson,
-        None if outline.has("results") && outline.has("configs") => {
-            return refused(
-                "this is lm-evaluation-harness's summary, which holds no answers",
-                "run it with --log_samples, and import samples_*.jsonl",
-            );
-        }
-        None if outline.has("error") && outline.has("status") => {
-            return refused(
-                "this is an API's error message, not an export",
-                "read the message in the file, and export again",
-            );
-        }
-        None => Kind::Native,
-    })
+        Container::Zip(_) => Ok(None),
+        _ if keys.has("results") && keys.has("configs") => Err(file.refusal(
+            "this is lm-evaluation-harness's summary, which holds no answers",
+            "run it with --log_samples, and import samples_*.jsonl",
+        )),
+        _ if keys.has("error") && keys.has("status") => Err(file.refusal(
+            "this is an API's error message, not an export",
+            "read the message in the file, and export again",
+        )),
+        _ => Ok(Some(Registered::of(Format::Native))),
+    }
 }

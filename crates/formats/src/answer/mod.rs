@@ -10,10 +10,10 @@ pub use self::asked::Asked;
 use self::literal::{Literal, Stop};
 pub(crate) use self::value::whole as value_from_text;
 use crate::{
-    Warnings,
-    change::{self, Side},
+    Warnings, change,
     fault::ParseError,
     json::{self, Node},
+    side::Side,
 };
 
 const REPAIRED: &str = "an answer's JSON had to be repaired (trailing commas, single quotes or Python literals)";

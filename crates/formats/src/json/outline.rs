@@ -43,6 +43,10 @@ impl Outline {
         self.keys().any(|name| name == key)
     }
 
+    pub fn has_any(&self, keys: &[&str]) -> bool {
+        keys.iter().any(|key| self.has(key))
+    }
+
     pub fn has_list(&self, key: &str) -> bool {
         self.keys.iter().any(|(name, is_list)| name == key && *is_list)
     }

@@ -3,11 +3,11 @@
 use cascadeboard_model::{Change, Extra, Json, Prediction, Sample, Tags, Task, Text, quoted};
 
 use crate::{
-    Asked, Warnings,
-    change::{self, Side},
+    Asked, Warnings, change,
     fault::ParseError,
     json::{self, Cursor},
     scalar,
+    side::Side,
 };
 
 pub const SAMPLE_KEYS: [&str; 8] = ["world", "split", "trajectory", "step", "action", "state", "tier", "tags"];

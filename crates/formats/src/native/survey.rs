@@ -7,11 +7,11 @@ use super::{
     record::{Layout, PREDICTION_KEYS, SAMPLE_KEYS},
 };
 use crate::{
-    Asked, Header, LocatedError, Warnings,
-    change::{self, Side},
+    Asked, Header, LocatedError, Warnings, change,
     fault::ParseError,
     json::{self, Node},
     limits::{SURVEYED_BYTES, SURVEYED_RECORDS},
+    side::Side,
     source::{Meter, Source},
 };
 

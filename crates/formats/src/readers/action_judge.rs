@@ -4,13 +4,15 @@ use cascadeboard_model::{Prediction, Sample, Task, Text, Usage, quoted};
 
 use crate::results::{id, lacks, latency_ms, parsed, reply, tokens};
 use crate::{
-    Format, LocatedError, NoAnswer, Reading, Warnings,
+    Format, LocatedError, NoAnswer, Options, Reading, Warnings,
     batching::chained,
-    change::Side,
     fault::ParseError,
     json::{self, Node},
-    native::{kept, wrong_side},
-    source::{Listing, Meter, Source},
+    native::kept,
+    probe::Probe,
+    reader::{Confidence, Grouping, Reader, Recognised},
+    side::{Side, wrong_side},
+    source::{Meter, Source},
 };
 
 const CLASSES: [&str; 3] = ["critical", "exploratory", "noisy"];
@@ -18,20 +20,42 @@ const TAGS: [&str; 3] = ["domain", "source_benchmark", "balanced_core"];
 const GOLD: &str = "gold_action_type";
 const OF_PREDICTION: [&str; 5] = ["pred_action_type", "content", "error", "usage", "latency_seconds"];
 
-/// `files` are those of the listing that hold records. The others describe them.
-pub fn samples(listing: &Listing, files: Vec<Source>, meter: &Meter) -> Result<Reading<Sample>, LocatedError> {
-    let mut reading = read(files, meter, Side::Truth, sample)?;
-    reading.header.benchmark_name = listing.folder.clone();
-    Ok(reading)
-}
+pub struct ActionJudge;
 
-pub fn predictions(listing: &Listing, files: Vec<Source>, meter: &Meter) -> Result<Reading<Prediction>, LocatedError> {
-    let mut reading = read(files, meter, Side::Prediction, prediction)?;
-    if let Some(config) = listing.files.iter().find(|file| file.name == "run_config.json") {
-        reading.header.run.model = json::member(config, meter, "model")?.and_then(|model| Node::of(&model).filled());
+impl Reader for ActionJudge {
+    fn recognise(&self, file: &Probe, _: &Options) -> Result<Option<Confidence>, LocatedError> {
+        let keys = &file.outline;
+        if keys.has("sample_id") && keys.has_any(&[GOLD, "pred_action_type"]) {
+            return Ok(Some(Confidence::Certain));
+        }
+        Ok((keys.has("sample_id") && keys.has("content")).then_some(Confidence::Likely))
     }
-    reading.header.run_name = listing.folder.clone();
-    Ok(reading)
+
+    fn accepts_when_named(&self, file: &Probe) -> bool {
+        file.outline.has("sample_id") || file.source.name.contains(".jsonl")
+    }
+
+    /// The benchmark keeps a manifest, or a run's settings and metrics, beside its records.
+    fn grouping(&self, _: &Probe, _: Side) -> Grouping {
+        Grouping::PartsWithMetadata
+    }
+
+    fn samples(&self, input: &Recognised) -> Result<Reading<Sample>, LocatedError> {
+        let mut reading = read(input.sources(), &input.meter, Side::Truth, sample)?;
+        reading.header.benchmark_name = input.listing.folder.clone();
+        Ok(reading)
+    }
+
+    fn predictions(&self, input: &Recognised) -> Result<Reading<Prediction>, LocatedError> {
+        let Recognised { listing, meter, .. } = input;
+        let mut reading = read(input.sources(), meter, Side::Prediction, prediction)?;
+        if let Some(config) = listing.files.iter().find(|file| file.name == "run_config.json") {
+            reading.header.run.model =
+                json::member(config, meter, "model")?.and_then(|model| Node::of(&model).filled());
+        }
+        reading.header.run_name = listing.folder.clone();
+        Ok(reading)
+    }
 }
 
 fn read<T: 'static>(
@@ -50,7 +74,7 @@ fn read<T: 'static>(
         }
     }
     match (&files[..], &fitting[..]) {
-        ([file, ..], []) => return Err(wrong_side(wanted, false).at(file.place())),
+        ([file, ..], []) => return Err(wrong_side(wanted).at(file.place())),
         (_, [first, second, ..]) if wanted == Side::Prediction => {
             let cause = format!("the folder holds other predictions too, in {}", quoted(&second.name));
             return Err(ParseError::new(cause, "import each by itself").at(first.place()));

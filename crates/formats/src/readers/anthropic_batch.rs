@@ -1,6 +1,6 @@
 //! The results of Anthropic's Message Batches API.
 
-use cascadeboard_model::Prediction;
+use cascadeboard_model::{Prediction, Sample};
 
 use crate::results::{
     batch_results, lacks,
@@ -8,21 +8,32 @@ use crate::results::{
     tokens,
 };
 use crate::{
-    Asked, Format, LocatedError, Reading, Warnings,
+    Asked, Format, LocatedError, Options, Reading, Warnings,
     fault::ParseError,
     json::Node,
-    source::{Meter, Source},
+    probe::Probe,
+    reader::{Confidence, Grouping, Reader, Recognised},
+    side::Side,
 };
 
-pub fn predictions(files: Vec<Source>, meter: &Meter, asked: Asked) -> Result<Reading<Prediction>, LocatedError> {
-    batch_results(
-        Format::AnthropicBatch,
-        files,
-        meter,
-        asked,
-        |line| line.get("result").get("message").get("model"),
-        prediction,
-    )
+pub struct AnthropicBatch;
+
+impl Reader for AnthropicBatch {
+    fn recognise(&self, file: &Probe, _: &Options) -> Result<Option<Confidence>, LocatedError> {
+        Ok((file.outline.has("custom_id") && file.outline.has("result")).then_some(Confidence::Certain))
+    }
+
+    fn grouping(&self, _: &Probe, _: Side) -> Grouping {
+        Grouping::Parts
+    }
+
+    fn samples(&self, input: &Recognised) -> Result<Reading<Sample>, LocatedError> {
+        Err(input.not_a_benchmark())
+    }
+
+    fn predictions(&self, input: &Recognised) -> Result<Reading<Prediction>, LocatedError> {
+        batch_results(Format::AnthropicBatch, input, |line| line.get("result").get("message").get("model"), prediction)
+    }
 }
 
 fn prediction(line: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Prediction, ParseError> {

@@ -9,64 +9,73 @@ use crate::results::{
     target, tokens,
 };
 use crate::{
-    Asked, Format, LocatedError, Reading, Warnings,
+    Asked, Format, LocatedError, Options, Reading, Warnings,
     batching::Piece,
     fault::ParseError,
     json::{self, Node, Pieces},
-    limits, scalar,
+    limits,
+    probe::{Container, Probe},
+    reader::{Confidence, Reader, Recognised},
+    scalar,
     source::{Meter, Source},
 };
 
-pub enum Log {
-    Json(Source),
-    /// With the members of the zip.
-    Eval(Source, Vec<Source>),
-}
+pub struct Inspect;
 
-impl Log {
-    fn file(&self) -> &Source {
-        let (Self::Json(file) | Self::Eval(file, _)) = self;
-        file
+impl Reader for Inspect {
+    fn recognise(&self, file: &Probe, _: &Options) -> Result<Option<Confidence>, LocatedError> {
+        let Container::Zip(members) = &file.container else {
+            return Ok(file.outline.has_any(&["eval", "samples"]).then_some(Confidence::Possible));
+        };
+        let has = |name: &str| members.iter().any(|member| member.name == name);
+        let has_samples = members.iter().any(|member| member.name.starts_with("samples/"));
+        Ok((has(JOURNAL_START) || (has(HEADER) && has_samples)).then_some(Confidence::Certain))
     }
 
-    fn header(&self) -> Option<&Source> {
-        let Self::Eval(_, members) = self else { return Some(self.file()) };
-        ["header.json", "_journal/start.json"]
-            .iter()
-            .find_map(|name| members.iter().find(|member| member.name == *name))
+    fn samples(&self, input: &Recognised) -> Result<Reading<Sample>, LocatedError> {
+        let reading = read(input, |sample, asked, warnings| {
+            target::sample(
+                id("id", sample.get("id"))?,
+                asked.task,
+                sample.get("target"),
+                sample.get("metadata"),
+                warnings,
+            )
+        })?;
+        target::require_truth(reading, input)
     }
 
-    fn samples(&self, meter: &Meter) -> Result<Pieces, LocatedError> {
-        let Self::Eval(_, members) = self else { return json::inside(self.file(), meter, "samples") };
-        let (members, meter) = (members.clone(), meter.clone());
-        let samples =
-            members.into_iter().filter(|member| member.name.starts_with("samples/") && member.name.ends_with(".json"));
-        Ok(Box::new(samples.map(move |member| Ok(Piece::of_bytes(member.place(), member.read(&meter)?)))))
+    fn predictions(&self, input: &Recognised) -> Result<Reading<Prediction>, LocatedError> {
+        read(input, prediction)
     }
 }
 
-pub fn samples(log: &Log, meter: &Meter, asked: Asked) -> Result<Reading<Sample>, LocatedError> {
-    let task = asked.task;
-    let reading = read(log, meter, asked, |sample, asked, warnings| {
-        target::sample(id("id", sample.get("id"))?, asked.task, sample.get("target"), sample.get("metadata"), warnings)
-    })?;
-    if reading.combined { Ok(reading) } else { Err(target::none(task).at(log.file().place())) }
+const HEADER: &str = "header.json";
+/// Stands for the header in the log of an evaluation that has not finished.
+const JOURNAL_START: &str = "_journal/start.json";
+
+fn header_file(log: &Probe) -> Option<&Source> {
+    let Container::Zip(members) = &log.container else { return Some(&log.source) };
+    [HEADER, JOURNAL_START].iter().find_map(|name| members.iter().find(|member| member.name == *name))
 }
 
-pub fn predictions(log: &Log, meter: &Meter, asked: Asked) -> Result<Reading<Prediction>, LocatedError> {
-    read(log, meter, asked, prediction)
+fn logged_samples(log: &Probe, meter: &Meter) -> Result<Pieces, LocatedError> {
+    let Container::Zip(members) = &log.container else { return json::inside(&log.source, meter, "samples") };
+    let (members, meter) = (members.clone(), meter.clone());
+    let samples =
+        members.into_iter().filter(|member| member.name.starts_with("samples/") && member.name.ends_with(".json"));
+    Ok(Box::new(samples.map(move |member| Ok(Piece::of_bytes(member.place(), member.read(&meter)?)))))
 }
 
 fn read<T: 'static>(
-    log: &Log,
-    meter: &Meter,
-    asked: Asked,
+    input: &Recognised,
     parse: fn(Node, &Asked, &mut Warnings) -> Result<T, ParseError>,
 ) -> Result<Reading<T>, LocatedError> {
-    let described = |key| log.header().map_or(Ok(None), |header| json::member(header, meter, key));
+    let (log, meter, asked) = (input.only_file(), &input.meter, input.options.asked());
+    let described = |key| header_file(log).map_or(Ok(None), |header| json::member(header, meter, key));
     let Some(eval) = described("eval")? else {
         let help = "our own format has one record a line, or one list of them, with nothing around it";
-        return Err(ParseError::new("this is not an Inspect log: it has no \"eval\"", help).at(log.file().place()));
+        return Err(log.refusal("this is not an Inspect log: it has no \"eval\"", help));
     };
     let status = described("status")?.map_or_else(|| "started".into(), |status| status.text());
     if status != "success" {
@@ -75,14 +84,14 @@ fn read<T: 'static>(
             quoted(&status)
         ));
     }
-    if log.samples(&meter.aside())?.next().is_none() {
-        return Err(ParseError::new("the log holds no samples", "run the evaluation again, with its samples logged")
-            .at(log.file().place()));
+    if logged_samples(log, &meter.aside())?.next().is_none() {
+        return Err(log.refusal("the log holds no samples", "run the evaluation again, with its samples logged"));
     }
-    let combined = json::surveyed(log.samples(&meter.aside())?)
+    let combined = json::surveyed(logged_samples(log, &meter.aside())?)
         .any(|sample| target::is_truth(asked.task, Node::of(&sample).get("target")));
     let parse = move |sample: Node, warnings: &mut Warnings| parse(sample, &asked, warnings);
-    let mut reading = Reading { combined, ..Reading::new(Format::Inspect, parsed(meter, log.samples(meter)?, parse)) };
+    let mut reading =
+        Reading { combined, ..Reading::new(Format::Inspect, parsed(meter, logged_samples(log, meter)?, parse)) };
     reading.header.run.model = Node::of(&eval).get("model").filled();
     reading.header.benchmark_name = Node::of(&eval).get("task").filled().filter(|_| combined);
     Ok(reading)

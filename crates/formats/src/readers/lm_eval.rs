@@ -6,31 +6,38 @@ use cascadeboard_model::{Prediction, Sample, Task, Text, quoted};
 
 use crate::results::{lacks, parsed, target};
 use crate::{
-    Asked, Format, LocatedError, Reading, Warnings,
+    Asked, Format, LocatedError, Options, Reading, Warnings,
     batching::Piece,
     fault::ParseError,
     json::{self, Node},
-    source::{Meter, Source},
+    probe::Probe,
+    reader::{Confidence, Reader, Recognised},
 };
 
-pub fn samples(file: &Source, meter: &Meter, asked: Asked) -> Result<Reading<Sample>, LocatedError> {
-    let task = asked.task;
-    let reading = read(file, meter, asked, |line, asked, warnings| {
-        target::sample(id(line)?, asked.task, line.get("target"), line.get("doc"), warnings)
-    })?;
-    if reading.combined { Ok(reading) } else { Err(target::none(task).at(file.place())) }
-}
+pub struct LmEval;
 
-pub fn predictions(file: &Source, meter: &Meter, asked: Asked) -> Result<Reading<Prediction>, LocatedError> {
-    read(file, meter, asked, prediction)
+impl Reader for LmEval {
+    fn recognise(&self, file: &Probe, _: &Options) -> Result<Option<Confidence>, LocatedError> {
+        Ok(file.outline.has("filtered_resps").then_some(Confidence::Certain))
+    }
+
+    fn samples(&self, input: &Recognised) -> Result<Reading<Sample>, LocatedError> {
+        let reading = read(input, |line, asked, warnings| {
+            target::sample(id(line)?, asked.task, line.get("target"), line.get("doc"), warnings)
+        })?;
+        target::require_truth(reading, input)
+    }
+
+    fn predictions(&self, input: &Recognised) -> Result<Reading<Prediction>, LocatedError> {
+        read(input, prediction)
+    }
 }
 
 fn read<T: 'static>(
-    file: &Source,
-    meter: &Meter,
-    asked: Asked,
+    input: &Recognised,
     parse: fn(Node, &Asked, &mut Warnings) -> Result<T, ParseError>,
 ) -> Result<Reading<T>, LocatedError> {
+    let (file, meter, asked) = (&input.only_file().source, &input.meter, input.options.asked());
     let combined = json::surveyed(json::records(file, &meter.aside())?)
         .any(|line| target::is_truth(asked.task, Node::of(&line).get("target")));
     let (mut filters, counting) = (HashMap::new(), meter.clone());

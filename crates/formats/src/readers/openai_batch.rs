@@ -1,6 +1,6 @@
 //! The output and error files of OpenAI's Batch API.
 
-use cascadeboard_model::Prediction;
+use cascadeboard_model::{Prediction, Sample};
 
 use crate::results::{
     batch_results, lacks,
@@ -8,21 +8,42 @@ use crate::results::{
     tokens,
 };
 use crate::{
-    Asked, Format, LocatedError, Reading, Warnings,
+    Asked, Format, LocatedError, Options, Reading, Warnings,
     fault::ParseError,
     json::Node,
-    source::{Meter, Source},
+    probe::Probe,
+    reader::{Confidence, Grouping, Reader, Recognised},
+    side::Side,
 };
 
-pub fn predictions(files: Vec<Source>, meter: &Meter, asked: Asked) -> Result<Reading<Prediction>, LocatedError> {
-    batch_results(
-        Format::OpenAiBatch,
-        files,
-        meter,
-        asked,
-        |line| line.get("response").get("body").get("model"),
-        prediction,
-    )
+pub struct OpenAiBatch;
+
+impl Reader for OpenAiBatch {
+    fn recognise(&self, file: &Probe, _: &Options) -> Result<Option<Confidence>, LocatedError> {
+        let keys = &file.outline;
+        if !keys.has("custom_id") {
+            Ok(None)
+        } else if keys.has_any(&["response", "error"]) && !keys.has("output") {
+            Ok(Some(Confidence::Certain))
+        } else if keys.has_any(&["body", "params"]) {
+            // OpenAI's requests have `body`, and Anthropic's `params`.
+            Err(file.refusal("these are a batch's requests, not its results", "import the batch's output"))
+        } else {
+            Ok(None)
+        }
+    }
+
+    fn grouping(&self, _: &Probe, _: Side) -> Grouping {
+        Grouping::Parts
+    }
+
+    fn samples(&self, input: &Recognised) -> Result<Reading<Sample>, LocatedError> {
+        Err(input.not_a_benchmark())
+    }
+
+    fn predictions(&self, input: &Recognised) -> Result<Reading<Prediction>, LocatedError> {
+        batch_results(Format::OpenAiBatch, input, |line| line.get("response").get("body").get("model"), prediction)
+    }
 }
 
 fn prediction(line: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Prediction, ParseError> {

@@ -12,7 +12,8 @@ use crate::{
     batching::{Piece, chained, in_batches},
     fault::ParseError,
     json::{self, Node},
-    source::{Meter, Source},
+    reader::Recognised,
+    source::Meter,
 };
 
 pub fn parsed<T>(
@@ -26,12 +27,11 @@ pub fn parsed<T>(
 /// The results of a batch API, which may come in several files.
 pub fn batch_results(
     format: Format,
-    files: Vec<Source>,
-    meter: &Meter,
-    asked: Asked,
+    input: &Recognised,
     model: fn(Node) -> Node,
     parse: fn(Node, &Asked, &mut Warnings) -> Result<Prediction, ParseError>,
 ) -> Result<Reading<Prediction>, LocatedError> {
+    let (files, meter, asked) = (input.sources(), &input.meter, input.options.asked());
     let mut models = BTreeSet::new();
     for file in &files {
         models.extend(

@@ -3,11 +3,13 @@
 use cascadeboard_model::{Change, Json, Keyword, Sample, Task, Text};
 
 use crate::{
-    Warnings,
+    LocatedError, Reading, Warnings,
     answer::{truth_from_text, value_from_text},
     fault::ParseError,
     json::Node,
-    native, scalar,
+    native,
+    reader::Recognised,
+    scalar,
 };
 
 /// Whether a target is the task's truth. A bare `[]` may only mean that there is no target.
@@ -66,11 +68,16 @@ pub fn sample(id: Text, task: Task, target: Node, about: Node, warnings: &mut Wa
 const READ: [&str; 11] =
     ["id", "world", "split", "trajectory", "step", "tier", "tags", "action", "state", "changes", "target"];
 
-pub fn none(task: Task) -> ParseError {
+/// Refuses, as a benchmark, a log whose targets are not the task's truth.
+pub fn require_truth(reading: Reading<Sample>, input: &Recognised) -> Result<Reading<Sample>, LocatedError> {
+    if reading.combined {
+        return Ok(reading);
+    }
+    let task = input.options.asked().task;
     let wanted =
         if task == Task::Cascade { "lists of changes".into() } else { format!("truths of the {} task", task.key()) };
-    ParseError::new(
-        format!("this is a run whose targets are not {wanted}, so it makes no benchmark"),
+    Err(input.only_file().refusal(
+        &format!("this is a run whose targets are not {wanted}, so it makes no benchmark"),
         "import it with `import run`, or name its task with --task",
-    )
+    ))
 }

@@ -8,7 +8,7 @@ use std::{
     },
 };
 
-use crate::{Options, Progress, Warnings, fault::ParseError, limits};
+use crate::{Progress, Warnings, fault::ParseError, limits};
 
 /// Clones share their counts.
 #[derive(Debug, Clone, Default)]
@@ -20,8 +20,8 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub fn new(options: &Options) -> Self {
-        Self { max_bytes: options.max_bytes, progress: options.progress.clone(), ..Self::default() }
+    pub fn new(max_bytes: u64, progress: &Progress) -> Self {
+        Self { max_bytes, progress: progress.clone(), ..Self::default() }
     }
 
     /// For a look ahead, which has the same limit but must not be counted twice.

@@ -6,9 +6,9 @@ use cascadeboard_model::{Keyword, Sample, Task, Text, with_commas};
 use indexmap::{IndexMap, IndexSet};
 
 use super::{
-    TableFormat,
     actions::Actions,
     columns::{self, Column, OF_PREDICTION, OF_SAMPLE, Role},
+    format::TableFormat,
     origin::{Numbering, Origin},
     record::{Group, Table},
     spelling::{check_id, unescaped, without_point_zero},
@@ -18,11 +18,9 @@ use super::{
 use crate::{
     Asked, Columns, Format, LocatedError, Options, Place, Reading, Warnings,
     batching::{Piece, in_batches},
-    change::Side,
     fault::ParseError,
-    limits,
-    native::wrong_side,
-    scalar,
+    limits, scalar,
+    side::{Side, probably_wrong_side},
     source::{Meter, Source, no_scratch},
 };
 
@@ -168,7 +166,7 @@ impl<'o> Collector<'o> {
             Side::Prediction => self.is_audit || (of_sample && !roles().any(is_predicted)),
         };
         if is_other_side && self.options.format.is_none() {
-            return Err(wrong_side(self.side, true).at(Place::File(self.label.clone())));
+            return Err(probably_wrong_side(self.side).at(Place::File(self.label.clone())));
         }
         columns::check_enough(&columns, self.options, self.side).map_err(|flaw| self.unmapped(flaw, layout))?;
         self.checked = true;

@@ -2,7 +2,7 @@
 
 use cascadeboard_model::{Keyword, Task, Text, keywords, quoted};
 
-use crate::{Options, change::Side, fault::ParseError};
+use crate::{Options, fault::ParseError, side::Side};
 
 macro_rules! roles {
     ($($variant:ident = $key:literal,)+) => {

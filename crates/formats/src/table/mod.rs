@@ -1,12 +1,13 @@
 //! Tables with one change a row, ServiceNow's `sys_audit` exports among them.
 //!
-//! A carrier (`delimited`, `workbook`, `json_rows`, `xml`) pushes its rows into a [`Collector`], which maps their
+//! The parser of each file type (`delimited`, `workbook`, `json_rows`, `xml`) pushes its rows into a [`Collector`], which maps their
 //! columns and files them by sample in a temporary file. Each sample's rows then become a record.
 
 mod actions;
 mod collector;
 mod columns;
 mod delimited;
+mod format;
 mod json_rows;
 mod origin;
 mod record;
@@ -20,23 +21,15 @@ mod xml;
 use cascadeboard_model::{Prediction, Sample};
 
 use self::collector::Collector;
-pub use self::columns::{COLUMN_NAMES, names_a_change};
+pub use self::{
+    columns::{COLUMN_NAMES, names_a_change},
+    format::TableFormat,
+};
 use crate::{
     LocatedError, Options, Reading,
-    change::Side,
+    side::Side,
     source::{Meter, Source},
 };
-
-/// What holds the rows.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum TableFormat {
-    Delimited,
-    Xlsx,
-    Xls,
-    Xml,
-    /// One object a row, in a list under this key if there is one.
-    Json(Option<&'static str>),
-}
 
 pub fn samples(
     files: &[(Source, TableFormat)],

@@ -14,10 +14,11 @@ use super::{
 use crate::{
     Asked, LocatedError, Place, Warnings,
     answer::value_from_text,
-    change::{self, Side},
+    change,
     fault::ParseError,
     json::{self, string},
     limits, native, scalar,
+    side::Side,
 };
 
 const POINT_ZERO: &str = "an id such as 1.0 was read as 1";

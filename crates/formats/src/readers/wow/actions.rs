@@ -2,7 +2,7 @@
 
 use cascadeboard_model::{Prediction, Task, Text};
 
-use super::{Step, action, stem};
+use super::step::{Step, action, stem};
 use crate::{Warnings, fault::ParseError, json::Node, scalar};
 
 const SKIPPED_STEPS: &str = "a trajectory's model was shown fewer steps than it has: its calls are matched to the steps in \

@@ -2,20 +2,30 @@
 
 use cascadeboard_model::{Json, Prediction, Sample, Task, Text};
 
-use super::{stem, violations};
+use super::{step::stem, violations};
 use crate::{
     Format, LocatedError, Reading, Warnings,
     batching::{Piece, in_batches},
-    change::Side,
     fault::ParseError,
     json::{self, Node, Outline},
+    probe::Probe,
     scalar,
+    side::Side,
     source::{Meter, Source},
 };
 
 const LEFT_OUT: &str =
     "a trajectory whose call failed is missing from the results, so later ids may differ from another run's";
 const AS_WRITTEN: &str = "import the file as World of Workflows wrote it, or pass --skip-bad";
+
+pub fn are_in(file: &Probe) -> bool {
+    let is_result = |result| Node::of(&result).get("gt_answer_idxs").present().is_some();
+    let has_results = || {
+        json::inside(&file.source, &file.meter.aside(), "results")
+            .is_ok_and(|results| json::surveyed(results).any(is_result))
+    };
+    file.outline.has("gt_answer_idxs") || (file.outline.has_list("results") && has_results())
+}
 
 pub fn samples(file: &Source, meter: &Meter) -> Result<Reading<Sample>, LocatedError> {
     read(file, meter, |id, result| {

@@ -3,14 +3,18 @@
 use cascadeboard_model::{Change, Json, Sample, Task, quoted};
 use serde::Serialize;
 
-use super::{action, audits, violations};
+use super::{
+    step::{action, audits},
+    violations,
+};
 use crate::{
     Format, LocatedError, Reading, Warnings,
     batching::{Piece, in_batches},
-    change::{self, Side},
+    change,
     fault::ParseError,
     json::{self, Node},
     limits,
+    side::Side,
     source::{CASE_FILES, Listing, Meter, Source},
 };
 

@@ -1,210 +1,72 @@
-//! World of Workflows: a folder with one JSON file for each trajectory.
+//! World of Workflows, which has three layouts: trajectories, constraint cases and constraint results.
 
 mod actions;
-pub mod constraint_results;
-pub mod constraints;
+mod constraint_results;
+mod constraints;
+mod step;
+mod trajectories;
 mod violations;
 
-use cascadeboard_model::{Json, Prediction, Sample, Task, Text};
+use cascadeboard_model::{Prediction, Sample};
 
 use crate::{
-    Batches, Format, LocatedError, Place, Reading, Warnings,
-    batching::{Piece, chained, in_batches},
-    change::{self, Side},
-    fault::ParseError,
-    json::{self, Node},
-    limits,
-    native::{kept, wrong_side},
-    source::{Listing, Meter, Source},
+    LocatedError, Options, Place, Reading,
+    probe::Probe,
+    reader::{Confidence, Grouping, Reader, Recognised},
+    side::{Side, wrong_side},
+    source::{Listing, Source},
 };
 
-struct Step {
-    trajectory: Text,
-    /// From 1.
-    number: u32,
-    content: Json,
-}
+pub struct WorldOfWorkflows;
 
-/// What a folder's files list.
-#[derive(Clone, Copy, PartialEq)]
-enum Content {
-    Trajectories,
-    States,
-    Calls,
-}
-
-impl Step {
-    fn id(&self) -> Text {
-        format!("{}/{}", self.trajectory, self.number).into()
+impl Reader for WorldOfWorkflows {
+    fn recognise(&self, file: &Probe, _: &Options) -> Result<Option<Confidence>, LocatedError> {
+        let keys = &file.outline;
+        let has_states = keys.has_any(&["audits", "ground_truth_state", "predicted_states", "prediction_info"]);
+        let has_calls = keys.has_list("predictions")
+            && (keys.has_any(&["trajectory_file", "task_name"]) || file.source.name.contains("_action_predictions"));
+        Ok((has_states || has_calls || constraint_results::are_in(file)).then_some(Confidence::Likely))
     }
-}
 
-pub fn samples(listing: &Listing, meter: &Meter) -> Result<Reading<Sample>, LocatedError> {
-    if constraints::are_in(listing) {
-        return Ok(constraints::samples(listing, meter));
+    fn recognises_folder(&self, listing: &Listing) -> bool {
+        constraints::are_in(listing)
     }
-    let (files, _) = survey(listing, meter, Side::Truth)?;
-    let mut reading = Reading::new(Format::Wow, batches(files, meter, Content::Trajectories, sample));
-    reading.header.benchmark_name = listing.folder.clone();
-    Ok(reading)
-}
 
-pub fn predictions(listing: &Listing, meter: &Meter) -> Result<Reading<Prediction>, LocatedError> {
-    if constraints::are_in(listing) {
-        return Err(wrong_side(Side::Prediction, false).at(Place::File(listing.label.clone())));
+    fn grouping(&self, file: &Probe, _: Side) -> Grouping {
+        if constraint_results::are_in(file) { Grouping::Alone } else { Grouping::WholeFolder }
     }
-    let (files, first) = survey(listing, meter, Side::Prediction)?;
-    let (task, batches) = match Node::of(&first).get("predicted_states").is_list() {
-        true => (Task::Cascade, batches(files, meter, Content::States, prediction)),
-        false => (Task::Action, batches(files, meter, Content::Calls, actions::prediction)),
-    };
-    let mut reading = Reading::new(Format::Wow, batches);
-    reading.header.task = Some(task);
-    reading.header.run_name = listing.folder.clone();
-    reading.header.run.model = Node::of(&first).get("prediction_info").get("model").filled();
-    if let Some(summary) = listing.files.iter().find(|file| file.name == "action_predictions_summary.json") {
-        // The summary is no part of the run, so a broken one only leaves the model unnamed.
-        let model = json::member(summary, meter, "model_used").unwrap_or_default();
-        reading.header.run.model = model.and_then(|model| Node::of(&model).filled());
-    }
-    Ok(reading)
-}
 
-fn side_of(file: Node) -> Option<Side> {
-    if file.get("predicted_states").is_list() || file.get("predictions").is_list() {
-        return Some(Side::Prediction);
-    }
-    file.items().any(|step| audits(step).is_list()).then_some(Side::Truth)
-}
-
-fn audits(step: Node) -> Node {
-    step.get("audits").or(step.get("ground_truth_state").get("sysauditrecord"))
-}
-
-/// The files to read, and the content of the first that is of the wanted kind.
-fn survey(listing: &Listing, meter: &Meter, wanted: Side) -> Result<(Vec<Source>, Json), LocatedError> {
-    let is_json = |file: &Source| file.name.to_lowercase().contains(".json");
-    let is_data = |file: &&Source| is_json(file) && (wanted == Side::Truth || !stem(&file.name).ends_with("_summary"));
-    let files: Vec<_> =
-        listing.files.iter().filter(|file| listing.files.len() == 1 || is_data(file)).cloned().collect();
-    let (aside, mut other_side, mut broken) = (meter.aside(), false, None);
-    for file in &files {
-        let content = json::compact(&file.read(&aside)?, &mut Warnings::default());
-        let Ok(content) = content.map_err(|flaw| _ = broken.get_or_insert(flaw.at(file.place()))) else { continue };
-        match side_of(Node::of(&content)) {
-            Some(side) if side == wanted => return Ok((files, content)),
-            side => other_side |= side.is_some(),
+    fn samples(&self, input: &Recognised) -> Result<Reading<Sample>, LocatedError> {
+        let Recognised { listing, meter, .. } = input;
+        match Layout::of(input) {
+            Layout::Trajectories => trajectories::samples(listing, meter),
+            Layout::ConstraintCases => Ok(constraints::samples(listing, meter)),
+            Layout::ConstraintResults(file) => constraint_results::samples(file, meter),
         }
     }
-    let flaw = match broken {
-        _ if other_side => wrong_side(wanted, false),
-        Some(fault) => return Err(fault),
-        None => ParseError::new(
-            "it holds no World of Workflows trajectories or predictions",
-            "name the folder that has the .json files themselves: subfolders are not read",
-        ),
-    };
-    Err(flaw.at(Place::File(listing.label.clone())))
-}
 
-fn batches<T: 'static>(
-    files: Vec<Source>,
-    meter: &Meter,
-    kind: Content,
-    parse: fn(Step, &mut Warnings) -> Result<T, ParseError>,
-) -> Batches<T> {
-    let reading = meter.clone();
-    let pieces = chained(files, move |file| {
-        let mut warnings = Warnings::default();
-        let steps = json::compact(&file.read(&reading)?, &mut warnings)
-            .and_then(|content| steps(&file, &content, kind, &mut warnings));
-        reading.warn_all(warnings);
-        let piece = |step: Step| Piece {
-            place: Place::Part(file.label.clone(), format!("step {}", step.number)),
-            bytes: step.content.as_str().len(),
-            body: Ok(step),
-        };
-        let pieces: Vec<_> = match steps {
-            Ok(steps) => steps.into_iter().map(piece).collect(),
-            Err(flaw) => vec![Piece { place: file.place(), bytes: 0, body: Err(flaw) }],
-        };
-        Ok(pieces.into_iter().map(Ok))
-    });
-    in_batches(meter, pieces, move |step, warnings| parse(step?, warnings))
-}
-
-fn steps(file: &Source, content: &Json, kind: Content, warnings: &mut Warnings) -> Result<Vec<Step>, ParseError> {
-    let content = Node::of(content);
-    let (list, trajectory) = match kind {
-        Content::Trajectories => (content, stem(&file.name).into()),
-        Content::States => (content.get("predicted_states"), predicted_trajectory(content, &file.name)),
-        Content::Calls => (content.get("predictions"), actions::trajectory(content, &file.name)),
-    };
-    if !list.is_list() {
-        let lacks = match kind {
-            Content::Trajectories => "is not a list of steps",
-            Content::States => "has no \"predicted_states\"",
-            Content::Calls => "has no \"predictions\"",
-        };
-        return Err(ParseError::new(format!("the file {lacks}"), "move it out of the folder, or pass --skip-bad"));
+    fn predictions(&self, input: &Recognised) -> Result<Reading<Prediction>, LocatedError> {
+        let Recognised { listing, meter, .. } = input;
+        match Layout::of(input) {
+            Layout::Trajectories => trajectories::predictions(listing, meter),
+            Layout::ConstraintCases => Err(wrong_side(Side::Prediction).at(Place::File(listing.label.clone()))),
+            Layout::ConstraintResults(file) => constraint_results::predictions(file, meter),
+        }
     }
-    if list.items().nth(limits::STEPS).is_some() {
-        return Err(limits::too_many_steps());
+}
+
+enum Layout<'a> {
+    Trajectories,
+    ConstraintCases,
+    ConstraintResults(&'a Source),
+}
+
+impl<'a> Layout<'a> {
+    fn of(input: &'a Recognised) -> Self {
+        match &input.files[..] {
+            _ if constraints::are_in(&input.listing) => Self::ConstraintCases,
+            [file] if constraint_results::are_in(file) => Self::ConstraintResults(&file.source),
+            _ => Self::Trajectories,
+        }
     }
-    let step =
-        |(number, content): (u32, Node)| Step { trajectory: trajectory.clone(), number, content: content.to_json() };
-    let usable = if kind == Content::Calls { actions::usable(content, warnings) } else { usize::MAX };
-    Ok((1..).zip(list.items()).take(usable).map(step).collect())
-}
-
-fn predicted_trajectory(content: Node, file_name: &str) -> Text {
-    let info = content.get("prediction_info");
-    if let Some(path) = info.get("trajectory_file").filled() {
-        return stem(&path).into();
-    }
-    let of_file = || stem(file_name).rsplit_once("_k").map_or(stem(file_name), |(trajectory, _)| trajectory).into();
-    info.get("task_name").or(content.get("task_name")).filled().map_or_else(of_file, Into::into)
-}
-
-fn stem(path: &str) -> &str {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    name.to_ascii_lowercase().rfind(".json").map_or(name, |end| &name[..end])
-}
-
-fn sample(step: Step, warnings: &mut Warnings) -> Result<Sample, ParseError> {
-    let content = Node::of(&step.content);
-    let mut changes = audits(content).read(warnings, |cursor| change::read_list(cursor, "\"audits\"", Side::Truth))?;
-    change::sort_by_checkpoint(&mut changes);
-    let is_unknown = |key: &Text| key != "action" && key != "audits" && key != "ground_truth_state";
-    Ok(Sample {
-        id: step.id(),
-        trajectory: Some(step.trajectory.clone()),
-        step: Some(step.number),
-        action: content.get("action").present().map(action),
-        changes,
-        extra: kept(content.members().filter(|(key, _)| is_unknown(key))),
-        ..Sample::default()
-    })
-}
-
-fn action(action: Node) -> Json {
-    let Some(tool) = action.get("tool_name").present() else { return action.to_json() };
-    let others = action.members().filter(|(key, _)| key != "tool_name" && key != "tool");
-    let others = others.map(|(key, value)| format!(",{}:{}", serde_json::Value::from(key.as_str()), value.as_str()));
-    Json::from_compact(format!("{{\"tool\":{}{}}}", tool.as_str(), others.collect::<String>()))
-}
-
-fn prediction(step: Step, warnings: &mut Warnings) -> Result<Prediction, ParseError> {
-    let content = Node::of(&step.content);
-    let error = match content.get("additional_information").get("error") {
-        // The key is written only for an exception, and one with no message leaves an empty text.
-        error if error.as_str() == "\"\"" => Some("the call failed".into()),
-        error => error.error().map(Node::text),
-    };
-    let changes = match content.get("sysauditrecord") {
-        list if list.present().is_none() && error.is_some() => Vec::new(),
-        list => list.read(warnings, |cursor| change::read_list(cursor, "\"sysauditrecord\"", Side::Prediction))?,
-    };
-    let extra = kept(content.members().filter(|(key, _)| key != "sysauditrecord"));
-    Ok(Prediction { id: step.id(), changes, error, extra, ..Prediction::default() })
 }

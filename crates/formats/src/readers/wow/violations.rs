@@ -2,7 +2,7 @@
 
 use cascadeboard_model::{Violation, quoted};
 
-use crate::{change::Side, json::Node, scalar};
+use crate::{json::Node, scalar, side::Side};
 
 /// Each side is a list or a single value. The error says why they make no pairs.
 pub fn paired(indices: Node, policies: Node, side: Side) -> Result<Vec<Violation>, String> {

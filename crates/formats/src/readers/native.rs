@@ -1,37 +1,44 @@
-//! Opening a native file, and telling a benchmark from a run.
+//! The native format: JSON Lines. Its records and writers are in `native/`.
 
 use cascadeboard_model::{Prediction, Sample};
 
-use super::{
-    record::{self, Layout},
-    survey::Survey,
-};
 use crate::{
     Asked, Format, LocatedError, Options, Reading, Warnings,
     batching::in_batches,
-    change::Side,
     fault::ParseError,
     json,
-    source::{Meter, Source},
+    native::{self, Layout, Survey},
+    probe::Probe,
+    reader::{Confidence, Reader, Recognised},
+    side::{Side, probably_wrong_side, wrong_side},
 };
 
-pub fn samples(source: &Source, meter: &Meter, options: &Options) -> Result<Reading<Sample>, LocatedError> {
-    read(source, meter, options, Side::Truth, |line, layout, asked, warnings| {
-        record::sample(line, layout, asked.task, warnings)
-    })
-}
+pub struct Native;
 
-pub fn predictions(source: &Source, meter: &Meter, options: &Options) -> Result<Reading<Prediction>, LocatedError> {
-    read(source, meter, options, Side::Prediction, record::prediction)
+impl Reader for Native {
+    fn recognise(&self, file: &Probe, _: &Options) -> Result<Option<Confidence>, LocatedError> {
+        let keys = &file.outline;
+        if keys.has("id") && keys.has_any(&["changes", "expected"]) {
+            return Ok(Some(Confidence::Certain));
+        }
+        Ok(keys.has_any(&["id", "run", "benchmark"]).then_some(Confidence::Likely))
+    }
+
+    fn samples(&self, input: &Recognised) -> Result<Reading<Sample>, LocatedError> {
+        read(input, Side::Truth, |line, layout, asked, warnings| native::sample(line, layout, asked.task, warnings))
+    }
+
+    fn predictions(&self, input: &Recognised) -> Result<Reading<Prediction>, LocatedError> {
+        read(input, Side::Prediction, native::prediction)
+    }
 }
 
 fn read<T: 'static>(
-    source: &Source,
-    meter: &Meter,
-    options: &Options,
+    input: &Recognised,
     wanted: Side,
     parse: fn(&[u8], Layout, &Asked, &mut Warnings) -> Result<T, ParseError>,
 ) -> Result<Reading<T>, LocatedError> {
+    let (source, meter, options) = (&input.only_file().source, &input.meter, input.options);
     let survey = Survey::of(source, &meter.aside())?;
     let mut header = survey.header.clone().unwrap_or_default();
     let told = match options.task {
@@ -48,22 +55,10 @@ fn read<T: 'static>(
     let layout = survey.layout(asked.task);
     let guessed = survey.guess(asked.task).filter(|_| options.format.is_none());
     if layout == Layout::Single && survey.declared.or(guessed).is_some_and(|side| side != wanted) {
-        return Err(wrong_side(wanted, survey.declared.is_none()).at(source.place()));
+        let refusal = if survey.declared.is_some() { wrong_side(wanted) } else { probably_wrong_side(wanted) };
+        return Err(refusal.at(source.place()));
     }
     let lines = json::records(source, meter)?.skip(usize::from(survey.header.is_some()));
     let batches = in_batches(meter, lines, move |line, warnings| parse(&line, layout, &asked, warnings));
     Ok(Reading { header, combined: layout == Layout::Combined, ..Reading::new(Format::Native, batches) })
-}
-
-/// The refusal of a benchmark that was given as a run, or the reverse.
-pub fn wrong_side(wanted: Side, guessed: bool) -> ParseError {
-    let (is, is_not) = if wanted == Side::Truth { ("run", "benchmark") } else { ("benchmark", "run") };
-    let help = format!("import it with `import {is}`");
-    match guessed {
-        true => ParseError::new(
-            format!("by its keys or columns this is a {is}, not a {is_not}"),
-            format!("{help}; if it is a {is_not}, name its format with --as"),
-        ),
-        false => ParseError::new(format!("this is a {is}, not a {is_not}"), help),
-    }
 }

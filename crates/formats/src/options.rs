@@ -1,0 +1,47 @@
+//! How to read an input.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use crate::{Asked, Format, Input, Progress};
+
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// Overrides recognition by content.
+    pub format: Option<Format>,
+    /// What the benchmark asks, where that is known. Otherwise the file says, and the default is `cascade`.
+    pub task: Option<cascadeboard_model::Task>,
+    /// A label benchmark's classes, by which a model's text is read.
+    pub classes: Arc<BTreeSet<String>>,
+    /// The most bytes that one input may hold after decompression.
+    pub max_bytes: u64,
+    pub progress: Progress,
+    /// Which of a table's headers holds each of our columns, as (ours, theirs). Ours is one of [`COLUMN_NAMES`].
+    ///
+    /// [`COLUMN_NAMES`]: crate::COLUMN_NAMES
+    pub columns: Vec<(String, String)>,
+    /// The column whose value tells which sample a row belongs to.
+    pub group_by: Option<String>,
+    /// A list of `{id, action, start, end}`, whose times cut an audit log into samples.
+    pub actions: Option<Input>,
+}
+
+impl Options {
+    pub(crate) fn asked(&self) -> Asked {
+        Asked { task: self.task.unwrap_or_default(), classes: self.classes.clone() }
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            format: None,
+            task: None,
+            classes: Arc::default(),
+            max_bytes: 4 << 30,
+            progress: Progress::default(),
+            columns: Vec::new(),
+            group_by: None,
+            actions: None,
+        }
+    }
+}

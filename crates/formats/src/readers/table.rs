@@ -1,0 +1,62 @@
+//! Tables with one change a row, ServiceNow's `sys_audit` exports among them. Their rows and columns are in `table/`.
+
+use cascadeboard_model::{Prediction, Sample};
+
+use crate::{
+    LocatedError, Options, Reading,
+    probe::{Container, Probe},
+    reader::{Confidence, Grouping, Reader, Recognised},
+    side::Side,
+    source::Source,
+    table::{self, TableFormat},
+};
+
+pub struct Tables;
+
+impl Reader for Tables {
+    fn recognise(&self, file: &Probe, options: &Options) -> Result<Option<Confidence>, LocatedError> {
+        Ok(match file.container {
+            Container::Text | Container::Xml | Container::Xlsx | Container::Xls => Some(Confidence::Certain),
+            Container::Json if table::names_a_change(file.outline.keys(), options) => Some(Confidence::Certain),
+            Container::Json => list_of_rows(file).map(|_| Confidence::Possible),
+            Container::Zip(_) => None,
+        })
+    }
+
+    /// Several tables of samples can be the pages of one log. Several tables of predictions are more likely several runs.
+    fn grouping(&self, _: &Probe, side: Side) -> Grouping {
+        match side {
+            Side::Truth => Grouping::Parts,
+            Side::Prediction => Grouping::Alone,
+        }
+    }
+
+    fn samples(&self, input: &Recognised) -> Result<Reading<Sample>, LocatedError> {
+        table::samples(&files(input), &input.meter, input.options)
+    }
+
+    fn predictions(&self, input: &Recognised) -> Result<Reading<Prediction>, LocatedError> {
+        table::predictions(&files(input), &input.meter, input.options)
+    }
+}
+
+/// The key under which ServiceNow's Table API or JSON processor lists its rows.
+fn list_of_rows(file: &Probe) -> Option<&'static str> {
+    ["result", "records"].into_iter().find(|key| file.outline.has_list(key))
+}
+
+fn files(input: &Recognised) -> Vec<(Source, TableFormat)> {
+    input.files.iter().filter_map(|file| Some((file.source.clone(), table_format(file, input.options)?))).collect()
+}
+
+fn table_format(file: &Probe, options: &Options) -> Option<TableFormat> {
+    let is_row = || options.format.is_none() && table::names_a_change(file.outline.keys(), options);
+    match file.container {
+        Container::Text => Some(TableFormat::Delimited),
+        Container::Xml => Some(TableFormat::Xml),
+        Container::Xlsx => Some(TableFormat::Xlsx),
+        Container::Xls => Some(TableFormat::Xls),
+        Container::Json => Some(TableFormat::Json(list_of_rows(file).filter(|_| !is_row()))),
+        Container::Zip(_) => None,
+    }
+}
