@@ -6,7 +6,7 @@ use std::{
 };
 
 use cascadeboard_board::{Benchmark, Board, Page, Result, RunRef, Scope};
-use cascadeboard_model::{Keyword, Metric, Params, Task, ViewQuery};
+use cascadeboard_model::{Keyword, Metric, Params, Query, Task, ViewQuery};
 use leptos::prelude::*;
 
 use crate::Download;
@@ -136,12 +136,12 @@ impl<'a> PageContext<'a> {
 
     /// `None` for a reference line.
     pub fn run_page(&self, run: &RunRef) -> Option<String> {
-        run.ordinal.map(|_| self.board.urls.run(&self.benchmark.row.slug, &run.id, &self.view.params()))
+        (!run.is_baseline()).then(|| self.board.urls.run(&self.benchmark.row.slug, &run.id, &self.view.params()))
     }
 
     /// The samples behind a figure of `run`.
     pub fn samples_of(&self, run: &RunRef, changes: Changes) -> String {
-        self.samples_behind(run.ordinal.map(|_| run.id.as_str()).as_slice(), changes)
+        self.samples_behind((!run.is_baseline()).then_some(run.id.as_str()).as_slice(), changes)
     }
 
     /// The samples behind a figure of these runs, or of the view's if there are none.

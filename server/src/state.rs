@@ -9,7 +9,7 @@ use axum::{
 use cascadeboard_app::Site;
 use cascadeboard_board::{Benchmark, Board, Error, Result, RunRow, Scope, Urls, access::Viewer};
 use cascadeboard_formats::Options;
-use cascadeboard_model::{Params, ViewQuery};
+use cascadeboard_model::{Params, Query, ViewQuery};
 
 use crate::{
     access::{Admission, Door},

@@ -1,6 +1,7 @@
 //! A chart's colours and markers. They are the light theme's; `style/charts.css` maps each to its dark twin.
 
 use cascadeboard_board::RunRef;
+use cascadeboard_model::{Baseline, RunKind};
 use plotters::style::RGBColor;
 
 pub const INK: RGBColor = RGBColor(0x1F, 0x23, 0x28);
@@ -32,12 +33,19 @@ pub const SHAPES: [&[(i32, i32)]; 5] = [
 
 /// `None` for a reference line, which is grey.
 pub fn colour_index(run: &RunRef) -> Option<usize> {
-    run.ordinal.map(|ordinal| ordinal % RUN_COLOURS.len())
+    match run.kind {
+        RunKind::Imported { ordinal } => Some(ordinal % RUN_COLOURS.len()),
+        RunKind::Baseline(_) => None,
+    }
 }
 
 /// With eight colours and five shapes, forty runs in a row all differ.
 pub fn shape_index(run: &RunRef) -> usize {
-    run.ordinal.unwrap_or(if run.id == "lookup" { 3 } else { 1 }) % SHAPES.len()
+    match run.kind {
+        RunKind::Imported { ordinal } => ordinal % SHAPES.len(),
+        RunKind::Baseline(Baseline::NoChange) => 1,
+        RunKind::Baseline(Baseline::Lookup) => 3,
+    }
 }
 
 pub fn colour(run: &RunRef) -> RGBColor {

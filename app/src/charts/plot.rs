@@ -190,7 +190,7 @@ impl Plot {
             }
         }
         let points: Vec<_> = series.marks.iter().map(|mark| at(mark.x, mark.y)).collect();
-        let is_solid = series.run.as_ref().is_some_and(|run| run.ordinal.is_some() && !self.has_earlier_twin(run));
+        let is_solid = series.run.as_ref().is_some_and(|run| !run.is_baseline() && !self.has_earlier_twin(run));
         match self.style {
             Style::Lines | Style::Bands if is_solid => canvas.line(points, colour.stroke_width(2)),
             Style::Bars(_) => Ok(()),

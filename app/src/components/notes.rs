@@ -18,7 +18,7 @@ pub fn notes(cx: &PageContext, run: Option<&str>, sample: Option<&str>) -> AnyVi
     let notes: Vec<_> = cx.benchmark.notes().filter(belongs).map(|note| entry(cx, note, sample.is_some())).collect();
     // On a sample the writer chooses whether the note is about a run too, which decides who a share link shows it to.
     let about = run.and_then(|run| cx.benchmark.find_run(run)).filter(|_| sample.is_some()).map(|run| {
-        let (id, label) = (run.id.clone(), format!("{}'s prediction", shortened(&run.name, 40)));
+        let (id, label) = (run.id.to_string(), format!("{}'s prediction", shortened(&run.name, 40)));
         view! {
             <label class="field">
                 <span>"About"</span>

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use cascadeboard_board::{Result, RunRef, questions::SampleQuery};
-use cascadeboard_model::{Filter, Keyword, Params, RunFilter, Task, count};
+use cascadeboard_model::{Filter, Keyword, Params, Query, RunFilter, Task, count};
 use leptos::prelude::*;
 
 use super::{hidden_fields, run_finder, run_name};
@@ -66,7 +66,7 @@ impl Control {
         runs: impl IntoIterator<Item = &'a RunRef>,
         chosen: &str,
     ) -> Self {
-        let options = runs.into_iter().map(|run| (run.id.clone(), run.name.clone())).collect();
+        let options = runs.into_iter().map(|run| (run.id.to_string(), run.name.clone())).collect();
         Self::Select { name, label, help: "", options, chosen: chosen.into() }
     }
 
@@ -274,7 +274,7 @@ fn popover(id: &'static str, summary: String, groups: Vec<AnyView>) -> AnyView {
 fn chips(cx: &PageContext) -> Option<AnyView> {
     // The others have controls of their own.
     let narrows_a_list =
-        |key: &str| SampleQuery::keys().any(|own| own == key) && !["sort", "q", "status"].contains(&key);
+        |key: &str| SampleQuery::keys().into_iter().any(|own| own == key) && !["sort", "q", "status"].contains(&key);
     let narrows =
         |key: &str| Filter::parse("", key).is_ok() || RunFilter::parse("", key).is_ok() || narrows_a_list(key);
     let chip = |(key, value): (&str, &str)| {

@@ -241,7 +241,7 @@ impl Pair<'_> {
         let cx = self.cx;
         let moved = slices.iter().filter(|slice| slice.moved).count();
         let all = cx.wanted.is_some() || cx.params.get("slices") == Some("all");
-        let row = |SliceDifference { by, key, difference, q, moved }: &SliceDifference| {
+        let row = |SliceDifference { by, key, difference, q, moved, .. }: &SliceDifference| {
             let param = self.scope.slicing(by).map(|by| by.param(key)).ok();
             let href = param.map(|(name, value)| self.samples(&[(name, &value), ("sort", "disagreement")]));
             let gap = Cell::difference(difference.estimate);
@@ -275,7 +275,7 @@ impl Pair<'_> {
 
     fn drivers(&self, drivers: &[Driver]) -> Table {
         let right = if self.scope.metric == Metric::Strict { "exact" } else { "named" };
-        let row = |Driver { table, field, samples, right, invented, effect }: &Driver| {
+        let row = |Driver { table, field, samples, right, invented, effect, .. }: &Driver| {
             let narrowed = [("table", table.as_str()), ("field", field), ("sort", "disagreement")];
             let link = (*samples > 0).then(|| self.samples(&narrowed));
             let counts = [*samples].into_iter().chain(*right).chain(*invented).map(Cell::count);

@@ -4,7 +4,7 @@ use cascadeboard_board::{
     DEEPEST, Page, Result,
     questions::{Failures, FieldCount, Mistakes, RunFailures},
 };
-use cascadeboard_model::{Keyword, count, with_commas};
+use cascadeboard_model::{Keyword, Query, count, with_commas};
 use cascadeboard_score::{FailureClass, Retrieval};
 use leptos::prelude::*;
 
@@ -161,7 +161,7 @@ fn depths(cx: &PageContext, failures: &Failures) -> Table {
 }
 
 fn missed_by_all(cx: &PageContext, failures: &Failures) -> Table {
-    let row = |FieldCount { table, field, missed, samples }: &FieldCount| {
+    let row = |FieldCount { table, field, missed, samples, .. }: &FieldCount| {
         let href = cx.to(Page::Samples, &[("table", table), ("field", field)]);
         [Cell::code(format!("{table}.{field}")), Cell::count(*missed), Cell::count(*samples).link(href)]
     };

@@ -4,7 +4,7 @@ use cascadeboard_board::{
     Page, Result,
     questions::{Health, Noise, NoiseKind, SizeCount, ToolMix},
 };
-use cascadeboard_model::{Keyword, Task, ViewQuery, count, with_commas};
+use cascadeboard_model::{Keyword, Query, Task, ViewQuery, count, with_commas};
 use leptos::prelude::*;
 
 use super::{Content, run::provenance_facts};

@@ -148,7 +148,7 @@ fn table(cx: &PageContext, horizon: &Horizon, metric: Metric) -> Table {
             None => Cell::number(None, words::score),
         };
         let rollout = Cell::text(rollout_name(run.rollout).to_owned());
-        [run_cell(cx, &run.run), if run.run.ordinal.is_some() { rollout } else { Cell::text("") }]
+        [run_cell(cx, &run.run), if run.run.is_baseline() { Cell::text("") } else { rollout }]
             .into_iter()
             .chain(steps.iter().map(point))
             .collect::<Vec<_>>()

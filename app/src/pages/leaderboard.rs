@@ -124,7 +124,7 @@ pub fn table(cx: &PageContext, leaderboard: &Leaderboard, groups: &[String]) -> 
 
 fn caption(cx: &PageContext, leaderboard: &Leaderboard) -> String {
     let intervals = leaderboard.runs.first().map(|run| verdict::about_intervals(&run.metrics[&leaderboard.metric]));
-    let empty = match (cx.view.profile.as_deref(), leaderboard.empty_samples) {
+    let empty = match (cx.view.profile.unless_raw(), leaderboard.empty_samples) {
         (None, 0) => String::new(),
         (None, empty) => format!(" {} changed nothing; such a sample scores 0 or 1.", with_commas(empty)),
         (Some(profile), empty) => {

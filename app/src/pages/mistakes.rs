@@ -4,7 +4,7 @@ use cascadeboard_board::{
     Page, Result, Scope,
     questions::{Mistakes, NamedCount, SampleQuery},
 };
-use cascadeboard_model::{Keyword, count};
+use cascadeboard_model::{Keyword, Query, count};
 use cascadeboard_score::FailureClass;
 use leptos::prelude::*;
 
@@ -21,7 +21,7 @@ pub fn page(cx: &PageContext, all: &Scope, wanted: &Mistakes) -> Result<Content>
     let run = scope.runs().next().map_or(cx.params.get("focus").unwrap_or_default(), |run| &run.id);
     let breakdown = scope.breakdown(run, wanted)?;
     let scope = scope.with_runs([run]);
-    let narrowing = cx.params.only(&Mistakes::KEYS);
+    let narrowing = cx.params.only(&Mistakes::keys());
     let narrowing: Vec<_> = narrowing.iter().collect();
 
     let shares = |name: &'static str, title: &str, key: &'static str, shares: &[NamedCount]| {

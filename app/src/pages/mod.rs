@@ -31,7 +31,7 @@ use std::{sync::Arc, time::Duration};
 
 pub use api_reference::api_reference;
 use cascadeboard_board::{Benchmark, Board, Error, Page, Readiness, Result, RunRef, Scope};
-use cascadeboard_model::{Keyword, Params, count, quoted};
+use cascadeboard_model::{Keyword, Params, Query, count, quoted};
 pub use home::home;
 pub use import::{ImportOutcome, import};
 use leptos::prelude::*;
@@ -93,7 +93,8 @@ pub fn of_benchmark(board: &Board, benchmark: Arc<Benchmark>, below: &str, param
     let below = run.as_ref().map_or(below.into(), |run| format!("runs/{}", run.id));
     let cx = PageContext::new(board, benchmark, &below, params, Medium::Site)?;
 
-    let trial = (page == Page::Profile).then(|| board.trial_profile(&cx.params)).transpose()?;
+    let trial =
+        (page == Page::Profile).then(|| board.trial_profile(&Query::parse(&cx.params)?, &cx.view)).transpose()?;
     if cx.wanted.is_none()
         && let Readiness::Scoring { done, runs } = board.prepare(&cx.benchmark, &cx.view, trial.as_ref(), PATIENCE)?
     {

@@ -4,7 +4,7 @@ use cascadeboard_board::{
     NamedProfile, Page, Result,
     questions::{Leaderboard, Standing},
 };
-use cascadeboard_model::{Keyword, Params, count, with_commas};
+use cascadeboard_model::{Keyword, Params, Query, count, with_commas};
 use cascadeboard_score::{BaseProfile, Profile};
 use leptos::prelude::*;
 
@@ -17,7 +17,7 @@ use crate::{
 };
 
 pub fn page(cx: &PageContext) -> Result<Content> {
-    let trial = cx.board.trial_profile(&cx.params)?;
+    let trial = cx.board.trial_profile(&Query::parse(&cx.params)?, &cx.view)?;
     let before = cx.scope()?.leaderboard()?;
     let after = cx.board.trial_scope(&cx.benchmark, &cx.view, &trial)?.leaderboard()?;
     let is_changed = trial != cx.board.profile(cx.view.profile_name())?;

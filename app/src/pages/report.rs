@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cascadeboard_board::{Benchmark, Board, Page, Result, questions::SampleQuery};
-use cascadeboard_model::{Filter, Keyword, Params, count};
+use cascadeboard_model::{Filter, Keyword, Params, Query, count};
 use leptos::prelude::*;
 
 use super::{Content, content, frame::simulated_badge};

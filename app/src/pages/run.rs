@@ -132,7 +132,7 @@ fn origin(cx: &PageContext, row: &RunRow) -> AnyView {
         ("Model", about.model.clone().unwrap_or_default()),
         ("Method", about.method.clone().unwrap_or_default()),
         ("Rollout", if cx.task() == Task::Cascade { rollout_name(about.rollout).into() } else { String::new() }),
-        ("Id", row.id.clone()),
+        ("Id", row.id.to_string()),
     ];
     let tags = about.tags.iter().map(|(name, value)| (name.to_string(), value.to_string()));
     let extra = about.extra.iter().map(|(name, value)| (name.to_string(), value.text()));

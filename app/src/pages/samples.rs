@@ -4,7 +4,7 @@ use cascadeboard_board::{
     Page, Result, Scope, Status,
     questions::{ListedSample, Outcome, SampleList, SampleQuery, Sort},
 };
-use cascadeboard_model::{Keyword, Metric, Params, Task, count, with_commas};
+use cascadeboard_model::{Keyword, Metric, Params, Query, Task, count, with_commas};
 use leptos::prelude::*;
 
 use super::{Content, diff::MOST_RUNS};
@@ -104,7 +104,7 @@ fn with_every_column(cx: &PageContext, scope: &Scope, query: &SampleQuery, list:
     let runs: Vec<_> = scope.runs().take(SHOWN_RUNS).collect();
     // The diff page steps through this very list, so its links say how to make it again.
     let mut to_diff = cx.view.params();
-    to_diff.extend(cx.params.only(&SampleQuery::keys().chain(["focus"]).collect::<Vec<_>>()).iter());
+    to_diff.extend(cx.params.only(&SampleQuery::keys().into_iter().chain(["focus"]).collect::<Vec<_>>()).iter());
     let among = match (cx.below.strip_prefix("runs/"), &cx.view.runs[..]) {
         (Some(run), _) if !cx.view.common => vec![run.to_owned()],
         (_, []) => vec!["all".to_owned()],

@@ -95,7 +95,7 @@ fn table(cx: &PageContext, tiers: &Slices, metric: Metric) -> Table {
     let row = |run: &RunSlices| {
         let cells = headers.iter().flat_map(|header| match run.slices.iter().find(|slice| slice.key == header.key) {
             None => [(); 2].map(|()| Cell::number(None, words::score)),
-            Some(Slice { key, metrics, recall }) => [
+            Some(Slice { key, metrics, recall, .. }) => [
                 Cell::score_with_n(metrics[&metric]).link(cx.samples_of(&run.run, &[("tier", key)])),
                 Cell::number(recall.as_ref().and_then(|recall| recall[&metric].mean), words::score),
             ],

@@ -227,7 +227,7 @@ impl Cell {
     fn parts(&self) -> (String, Option<String>) {
         match &self.value {
             Value::Text(text) | Value::Code(text) | Value::Number { text, .. } => (words::sanitize(text), None),
-            Value::Run(run) => (words::sanitize(&run.name), run.ordinal.is_none().then(|| "reference line".into())),
+            Value::Run(run) => (words::sanitize(&run.name), run.is_baseline().then(|| "reference line".into())),
             Value::Score(score) => (words::score(score.mean), score.mean.map(|_| words::interval(score))),
             Value::Difference(gap) => (words::signed(gap.mean), gap.mean.map(|_| words::signed_interval(gap))),
         }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use cascadeboard_model::{UnknownValue, quoted};
+use cascadeboard_model::{RunRef, UnknownValue, quoted};
 use cascadeboard_score::Profile;
 use cascadeboard_store::{self as store, BenchmarkRow, Catalog, Deletion, RunRow, Store};
 use parking_lot::{Mutex, RwLock};
@@ -67,6 +67,11 @@ impl Benchmark {
     /// By id, or else by name.
     pub fn find_run(&self, key: &str) -> Option<&RunRow> {
         self.runs.iter().find(|run| run.id == key).or_else(|| self.runs.iter().find(|run| *run.name == *key))
+    }
+
+    /// `None` for a reference line.
+    pub fn row_of(&self, run: &RunRef) -> Option<&RunRow> {
+        self.runs.iter().find(|row| row.id == run.id)
     }
 
     pub(crate) fn unknown_run(&self, key: &str) -> UnknownValue {

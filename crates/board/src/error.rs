@@ -3,7 +3,7 @@
 use std::fmt;
 
 use cascadeboard_formats::LocatedError;
-use cascadeboard_model::{InvalidName, UnknownValue, with_commas};
+use cascadeboard_model::{InvalidName, QueryError, UnknownValue, with_commas};
 use cascadeboard_store as store;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -82,6 +82,12 @@ impl Error {
 impl From<UnknownValue> for Error {
     fn from(unknown: UnknownValue) -> Self {
         Self::invalid(unknown.to_string(), unknown.help())
+    }
+}
+
+impl From<QueryError> for Error {
+    fn from(QueryError { message, help }: QueryError) -> Self {
+        Self::invalid(message, help)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Ids, slugs and timestamps for new things.
 
+use cascadeboard_model::LinkId;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Crockford's base 32, which leaves out the letters that are mistaken for digits.
@@ -9,14 +10,15 @@ fn spell(bits: u64, length: usize) -> String {
 }
 
 /// Random, so never reused, even after a deletion or in another database. Not a secret.
-pub fn new_id() -> String {
+pub fn new_id<Id: From<String>>() -> Id {
     use std::hash::{BuildHasher, RandomState};
     // The standard library seeds this from the operating system, so two processes that start together differ.
-    spell(RandomState::new().hash_one(()), 10)
+    spell(RandomState::new().hash_one(()), 10).into()
 }
 
-pub fn id_of(content: &str) -> String {
-    spell(xxh3_64(content.as_bytes()), 12)
+/// A short link's id derives from its target, so that the same view always gets the same link.
+pub fn link_id(target: &str) -> LinkId {
+    spell(xxh3_64(target.as_bytes()), 12).into()
 }
 
 pub fn is_slug(text: &str) -> bool {

@@ -20,6 +20,7 @@ mod scope;
 mod urls;
 
 pub use board::{Benchmark, Board};
+pub use cascadeboard_model::{Page, RunRef};
 pub use cascadeboard_store::{BenchmarkRow, RunRow, Store};
 pub use data::{DEEPEST, Status};
 pub use edit::{BenchmarkEdit, RunEdit};
@@ -27,6 +28,6 @@ pub use error::{Error, ErrorKind, Refusal, Result};
 pub use ids::now;
 pub use links::{NewLink, ShortLink};
 pub use notes::{NewNote, Note};
-pub use profiles::{NamedProfile, patterns_in};
-pub use scope::{Readiness, RunRef, Scope};
-pub use urls::{Page, Urls};
+pub use profiles::{NamedProfile, TrialProfileQuery, patterns_in};
+pub use scope::{Readiness, Scope};
+pub use urls::Urls;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cascadeboard_model::{Keyword, Params, ViewQuery, quoted};
+use cascadeboard_model::{Keyword, LinkId, Params, Query, RunId, ViewQuery, quoted};
 use cascadeboard_store::{LinkRow, LinkTarget};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -22,10 +22,12 @@ pub struct NewLink {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct ShortLink {
-    pub id: String,
+    #[schema(value_type = String)]
+    pub id: LinkId,
     pub url: String,
     /// The ids of the runs that it pins.
-    pub runs: Vec<String>,
+    #[schema(value_type = Vec<String>)]
+    pub runs: Vec<RunId>,
 }
 
 impl Board {
@@ -51,7 +53,7 @@ impl Board {
             among if !shown_only || among.is_empty() => view,
             among => ViewQuery { runs: among.into_iter().filter(|run| run != "all").collect(), ..view },
         };
-        let mut runs: Vec<String> = self.chosen_runs(benchmark, &pool)?.into_iter().map(|run| run.id.clone()).collect();
+        let mut runs: Vec<RunId> = self.chosen_runs(benchmark, &pool)?.into_iter().map(|run| run.id.clone()).collect();
         for subject in subjects {
             if !runs.contains(&subject) {
                 runs.push(subject);
@@ -64,7 +66,7 @@ impl Board {
         let anchor = link.anchor.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(64).collect();
 
         let target = LinkTarget { page, params, anchor, runs: runs.clone() };
-        let id = ids::id_of(&serde_json::to_string(&(&benchmark.row.id, &target)).map_err(Error::internal)?);
+        let id = ids::link_id(&serde_json::to_string(&(&benchmark.row.id, &target)).map_err(Error::internal)?);
         let row = LinkRow { id: id.clone(), benchmark: benchmark.row.id.clone(), target, created: ids::now() };
         self.database.wait(self.store().add_link(&row))?;
         Ok(ShortLink { url: self.urls.public(&self.urls.path(&format!("/s/{id}"))), id, runs })

@@ -1,6 +1,6 @@
 //! Reviewers' notes and labels.
 
-use cascadeboard_model::quoted;
+use cascadeboard_model::{NoteId, quoted};
 use cascadeboard_store::{self as store, NoteContent};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -22,7 +22,8 @@ pub struct NewNote {
 
 #[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct Note {
-    pub id: String,
+    #[schema(value_type = String)]
+    pub id: NoteId,
     #[serde(flatten)]
     pub content: NewNote,
     pub created: String,
@@ -33,7 +34,7 @@ impl From<&store::Note> for Note {
         let NoteContent { sample, author, text, labels } = note.content.clone();
         Self {
             id: note.id.clone(),
-            content: NewNote { run: note.run.clone(), sample, author, text, labels },
+            content: NewNote { run: note.run.clone().map(Into::into), sample, author, text, labels },
             created: note.created.clone(),
         }
     }

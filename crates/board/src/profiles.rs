@@ -1,6 +1,6 @@
 //! The two built-in profiles, and those that users save.
 
-use cascadeboard_model::{Keyword, Params, UnknownValue, ViewQuery, quoted};
+use cascadeboard_model::{Keyword, UnknownValue, ViewQuery, query, quoted};
 use cascadeboard_score::{BaseProfile, CompiledProfile, Profile};
 use cascadeboard_store::ProfileRow;
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,16 @@ pub struct NamedProfile {
     pub name: String,
     #[serde(flatten)]
     pub profile: Profile,
+}
+
+query! {
+    /// A profile that has not been saved.
+    pub struct TrialProfileQuery {
+        /// The built-in profile to start from. The default is that of `profile`.
+        base: Option<BaseProfile>,
+        /// A pattern: `TABLE` or `TABLE.FIELD`, with `*` for any text.
+        ignore: Vec<String>,
+    }
 }
 
 /// The patterns of a file or a text box: one a line, where a line that starts with `#` is a comment.
@@ -75,9 +85,9 @@ impl Board {
     }
 
     /// The profile that `base` and `ignore` describe, or else the view's. Without `base` it has the base of the view's.
-    pub fn trial_profile(&self, params: &Params) -> Result<Profile> {
-        let (base, ignore) = (params.keyword("base")?, params.all("ignore").flat_map(patterns_in).collect::<Vec<_>>());
-        let current = self.profile(ViewQuery::parse(params)?.profile_name())?;
+    pub fn trial_profile(&self, trial: &TrialProfileQuery, view: &ViewQuery) -> Result<Profile> {
+        let (base, ignore) = (trial.base, trial.ignore.iter().flat_map(|text| patterns_in(text)).collect::<Vec<_>>());
+        let current = self.profile(view.profile_name())?;
         Ok(if base.is_none() && ignore.is_empty() {
             current
         } else {

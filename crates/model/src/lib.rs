@@ -3,23 +3,32 @@
 mod about;
 mod answer;
 mod change;
+mod ids;
 mod json;
 mod keyword;
 mod name;
+mod page;
 mod prediction;
+pub mod query;
+mod run_ref;
 mod sample;
 mod task;
 mod text;
-mod view;
 
 pub use about::{BenchmarkAbout, Provenance, Rollout, RunAbout, Warning};
 pub use answer::{Answer, Call, Violation};
 pub use change::{Change, CodedChange, Tier};
+pub use ids::{BenchmarkId, LinkId, NoteId, RunId, ShareId, TokenId};
 pub use json::{Extra, Json};
 pub use keyword::{Keyword, UnknownValue};
 pub use name::{InvalidName, Name};
+pub use page::Page;
 pub use prediction::{Prediction, Usage};
+pub use query::{Filter, HorizonMode, OnFailure, Params, Query, QueryError, RunFilter, ViewQuery};
+pub use run_ref::{Baseline, RunKind, RunRef};
 pub use sample::{Sample, Tags};
 pub use task::{Metric, Task};
 pub use text::{Text, count, quoted, share, visible, with_commas};
-pub use view::{Filter, HorizonMode, OnFailure, Params, RunFilter, ViewQuery};
+/// For the code that [`query!`] expands to.
+#[doc(hidden)]
+pub use utoipa;

@@ -6,10 +6,11 @@ use crate::{
     Error, LinkRow, Store,
     connection::{Value::Text, from_json},
 };
+use cascadeboard_model::{ShareId, TokenId};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct TokenRow {
-    pub id: String,
+    pub id: TokenId,
     pub name: String,
     pub role: String,
     pub secret_hash: String,
@@ -20,13 +21,13 @@ pub struct TokenRow {
 #[derive(Debug, Clone, PartialEq)]
 pub struct SessionRow {
     pub secret_hash: String,
-    pub token: String,
+    pub token: TokenId,
     pub expires: String,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ShareRow {
-    pub id: String,
+    pub id: ShareId,
     pub link: LinkRow,
     pub secret_hash: String,
     pub created: String,
@@ -43,7 +44,7 @@ impl Store {
     pub async fn tokens(&self) -> Result<Vec<TokenRow>, Error> {
         let sql = "SELECT id, name, role, secret_hash, created, revoked FROM tokens ORDER BY created, id";
         let token = |(id, name, role, secret_hash, created, revoked)| TokenRow {
-            id,
+            id: String::into(id),
             name,
             role,
             secret_hash,
@@ -62,9 +63,7 @@ impl Store {
             return Ok(false);
         }
         let sql = "INSERT INTO tokens (id, name, role, secret_hash, created, revoked) VALUES ($1, $2, $3, $4, $5, '')";
-        write
-            .execute(sql, &[&row.id, &row.name, &row.role, &row.secret_hash, &row.created].map(|text| Text(text)))
-            .await?;
+        write.execute(sql, &[row.id.as_str(), &row.name, &row.role, &row.secret_hash, &row.created].map(Text)).await?;
         write.commit().await.map(|()| true)
     }
 
@@ -78,7 +77,10 @@ impl Store {
 
     pub async fn sessions(&self) -> Result<Vec<SessionRow>, Error> {
         let rows = self.fetch("SELECT secret_hash, token, expires FROM sessions", &[]).await?;
-        Ok(rows.into_iter().map(|(secret_hash, token, expires)| SessionRow { secret_hash, token, expires }).collect())
+        Ok(rows
+            .into_iter()
+            .map(|(secret_hash, token, expires)| SessionRow { secret_hash, token: String::into(token), expires })
+            .collect())
     }
 
     /// Clears away the sessions that have expired by `now`.
@@ -104,8 +106,13 @@ impl Store {
                    FROM shares JOIN links ON links.id = shares.link ORDER BY shares.created, shares.id";
         let share = |(id, secret_hash, created, expires, revoked, link, benchmark, target, linked)| {
             let target: String = target;
-            let link = LinkRow { id: link, benchmark, target: from_json(&target)?, created: linked };
-            Ok(ShareRow { id, link, secret_hash, created, expires, revoked: time_if_any(revoked) })
+            let link = LinkRow {
+                id: String::into(link),
+                benchmark: String::into(benchmark),
+                target: from_json(&target)?,
+                created: linked,
+            };
+            Ok(ShareRow { id: String::into(id), link, secret_hash, created, expires, revoked: time_if_any(revoked) })
         };
         self.fetch(sql, &[]).await?.into_iter().map(share).collect()
     }
@@ -114,7 +121,7 @@ impl Store {
         let mut write = self.write().await?;
         let sql =
             "INSERT INTO shares (id, link, secret_hash, created, expires, revoked) VALUES ($1, $2, $3, $4, $5, '')";
-        let values = [&row.id, &row.link.id, &row.secret_hash, &row.created, &row.expires].map(|text| Text(text));
+        let values = [row.id.as_str(), &row.link.id, &row.secret_hash, &row.created, &row.expires].map(Text);
         write.execute(sql, &values).await?;
         write.commit().await
     }

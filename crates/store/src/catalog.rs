@@ -1,6 +1,8 @@
 //! The small rows that say what is stored, and their edits.
 
-use cascadeboard_model::{BenchmarkAbout, Keyword, Name, Provenance, RunAbout, Task};
+use cascadeboard_model::{
+    BenchmarkAbout, BenchmarkId, Keyword, Name, Provenance, RunAbout, RunId, RunKind, RunRef, Task,
+};
 
 use crate::{
     Error, Note, ProfileRow, Store,
@@ -12,7 +14,7 @@ use crate::{
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct BenchmarkRow {
-    pub id: String,
+    pub id: BenchmarkId,
     pub slug: String,
     pub name: Name,
     pub task: Task,
@@ -25,8 +27,8 @@ pub struct BenchmarkRow {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct RunRow {
-    pub id: String,
-    pub benchmark: String,
+    pub id: RunId,
+    pub benchmark: BenchmarkId,
     pub ordinal: usize,
     pub name: Name,
     pub archived: bool,
@@ -34,6 +36,12 @@ pub struct RunRow {
     pub about: RunAbout,
     pub provenance: Provenance,
     pub created: String,
+}
+
+impl From<&RunRow> for RunRef {
+    fn from(row: &RunRow) -> Self {
+        Self { id: row.id.clone(), name: (*row.name).into(), kind: RunKind::Imported { ordinal: row.ordinal } }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -79,7 +87,7 @@ impl Store {
                    FROM benchmarks ORDER BY name";
         let read = |(id, slug, name, task, samples, blocks, about, provenance, created): Columns| {
             Ok(BenchmarkRow {
-                id,
+                id: id.into(),
                 slug,
                 name: name_of(&name)?,
                 task: Task::parse("task", &task).map_err(Error::damaged)?,
@@ -99,8 +107,8 @@ impl Store {
                    FROM runs ORDER BY ordinal, id";
         let read = |(id, benchmark, ordinal, name, archived, blocks, about, provenance, created): Columns| {
             Ok(RunRow {
-                id,
-                benchmark,
+                id: id.into(),
+                benchmark: benchmark.into(),
                 ordinal: ordinal as usize,
                 name: name_of(&name)?,
                 archived: archived != 0,
@@ -124,7 +132,7 @@ impl Store {
     /// Stores the row's name and description.
     pub async fn edit_benchmark(&self, row: &BenchmarkRow) -> Result<(), Error> {
         let mut write = self.write().await?;
-        if write.benchmark_named(&row.name).await?.is_some_and(|(id,)| id != row.id) {
+        if write.benchmark_named(&row.name).await?.is_some_and(|(id,)| id != *row.id) {
             return Err(Error::NameTaken { kind: "benchmark", name: (*row.name).into() });
         }
         let values = [Text(&row.id), Bytes(row.name.as_bytes()), Text(&to_json(&row.about)?)];
@@ -137,7 +145,7 @@ impl Store {
     /// Stores the row's name, its description and whether it is archived.
     pub async fn edit_run(&self, row: &RunRow) -> Result<(), Error> {
         let mut write = self.write().await?;
-        if write.run_named(&row.benchmark, &row.name).await?.is_some_and(|(id,)| id != row.id) {
+        if write.run_named(&row.benchmark, &row.name).await?.is_some_and(|(id,)| id != *row.id) {
             return Err(Error::NameTaken { kind: "run", name: (*row.name).into() });
         }
         let values =

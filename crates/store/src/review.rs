@@ -1,5 +1,6 @@
 //! What reviewers add: saved profiles, short links and notes.
 
+use cascadeboard_model::{BenchmarkId, LinkId, NoteId, RunId};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -17,8 +18,8 @@ pub struct ProfileRow {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct LinkRow {
-    pub id: String,
-    pub benchmark: String,
+    pub id: LinkId,
+    pub benchmark: BenchmarkId,
     pub target: LinkTarget,
     pub created: String,
 }
@@ -31,14 +32,14 @@ pub struct LinkTarget {
     /// The part of the page to scroll to.
     pub anchor: String,
     /// The ids of the pinned runs.
-    pub runs: Vec<String>,
+    pub runs: Vec<RunId>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Note {
-    pub id: String,
-    pub benchmark: String,
-    pub run: Option<String>,
+    pub id: NoteId,
+    pub benchmark: BenchmarkId,
+    pub run: Option<RunId>,
     pub content: NoteContent,
     pub created: String,
 }
@@ -80,7 +81,7 @@ impl Store {
         let row: Option<(String, String, String)> =
             self.fetch("SELECT benchmark, target, created FROM links WHERE id = $1", &[Text(id)]).await?.pop();
         row.map(|(benchmark, target, created)| {
-            Ok(LinkRow { id: id.into(), benchmark, target: from_json(&target)?, created })
+            Ok(LinkRow { id: id.into(), benchmark: benchmark.into(), target: from_json(&target)?, created })
         })
         .transpose()
     }
@@ -101,9 +102,9 @@ impl Store {
             self.fetch("SELECT id, benchmark, run, content, created FROM notes ORDER BY created, id", &[]).await?;
         let notes = rows.into_iter().map(|(id, benchmark, run, content, created)| {
             Ok(Note {
-                id,
-                benchmark,
-                run: Some(run).filter(|run| !run.is_empty()),
+                id: id.into(),
+                benchmark: benchmark.into(),
+                run: Some(run).filter(|run| !run.is_empty()).map(Into::into),
                 content: from_json(&content)?,
                 created,
             })

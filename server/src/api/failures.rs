@@ -1,6 +1,7 @@
 //! Kinds of mistake.
 
 use cascadeboard_board::questions::{Breakdown, Failures, Mistakes};
+use cascadeboard_model::Query;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{

@@ -4,7 +4,7 @@ use cascadeboard_board::{
     Error, Result, Status,
     questions::{Case, SampleFacts, SampleList, SampleQuery},
 };
-use cascadeboard_model::{quoted, with_commas};
+use cascadeboard_model::{Query, quoted, with_commas};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{

@@ -3,7 +3,7 @@
 use axum::{Json, response::IntoResponse};
 use cascadeboard_app::{pages::leaderboard_text, table::TextFormat};
 use cascadeboard_board::questions::{Confusion, Costs, Group, Horizon, Leaderboard, Shift, Slices};
-use cascadeboard_model::ViewQuery;
+use cascadeboard_model::{Query, ViewQuery};
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -90,7 +90,7 @@ async fn cost(asked: Asked) -> Answer {
 #[utoipa::path(get, path = "/benchmarks/{b}/profile", tag = "scores", params(InBenchmark, TrialProfile, InView), responses((status = 200, body = Leaderboard)))]
 async fn try_profile(asked: Asked) -> Answer {
     let answer = |asked: &Asked| {
-        let profile = asked.board().trial_profile(&asked.params)?;
+        let profile = asked.board().trial_profile(&Query::parse(&asked.params)?, &Query::parse(&asked.params)?)?;
         asked.board().trial_scope(&asked.benchmark()?, &ViewQuery::parse(&asked.params)?, &profile)?.leaderboard()
     };
     asked.json(answer).await

@@ -62,7 +62,7 @@ impl Command {
                     return Err(super::Failure::bad_input(format!("several tokens are named {}", quoted(&key)), help));
                 }
                 let found =
-                    tokens.iter().find(|one| one.id == key).or_else(|| tokens.iter().find(|one| one.name == key));
+                    tokens.iter().find(|one| one.id == *key).or_else(|| tokens.iter().find(|one| one.name == key));
                 let token =
                     found.ok_or_else(|| UnknownValue::new("token", &key, tokens.iter().map(|one| &one.name)))?;
                 client.send(

@@ -11,7 +11,7 @@ use cascadeboard_board::{
     Error, Page, Result, RunRef, Scope, Status,
     questions::{Case, SampleFacts, SampleQuery, Step},
 };
-use cascadeboard_model::{Call, Keyword, Params, Task, ViewQuery, with_commas};
+use cascadeboard_model::{Call, Keyword, Params, Query, Task, ViewQuery, with_commas};
 use leptos::prelude::*;
 
 use super::{
@@ -35,7 +35,7 @@ pub fn page(cx: &PageContext) -> Result<Content> {
     let id = id.ok_or_else(|| Error::not_found("no sample matches this view", "take away a filter"))?;
 
     let runs = match &cx.view.runs[..] {
-        [] => listed.best_first().runs().take(1).map(|run| run.id.clone()).collect(),
+        [] => listed.best_first().runs().take(1).map(|run| run.id.to_string()).collect(),
         given => given[..given.len().min(MOST_RUNS)].to_vec(),
     };
     let scope = cx.board.scope(&cx.benchmark, &ViewQuery { runs, run_filters: Vec::new(), ..cx.view.clone() })?;

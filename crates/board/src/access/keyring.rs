@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use cascadeboard_model::ShareId;
 use cascadeboard_store::{LinkRow, access::ShareRow};
 
 use super::{ShareState, Token, secret};
@@ -12,7 +13,7 @@ use crate::{Board, Result, ids};
 pub enum Key {
     Token(Token),
     Session(Token),
-    Share { id: String, link: LinkRow, state: ShareState },
+    Share { id: ShareId, link: LinkRow, state: ShareState },
 }
 
 /// Each map is keyed by the hash of a secret, so the time that a look-up takes tells nothing of any secret.

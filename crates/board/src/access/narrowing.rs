@@ -10,8 +10,8 @@ impl Board {
     /// Only these links, their benchmarks, the runs that they pin and the profiles that they name.
     pub fn narrowed(&self, links: Vec<LinkRow>) -> Self {
         let whole = self.snapshot();
-        let is_linked = |id: &String| links.iter().any(|link| link.benchmark == *id);
-        let is_pinned = |id: &String| links.iter().any(|link| link.target.runs.contains(id));
+        let is_linked = |id: &str| links.iter().any(|link| link.benchmark == id);
+        let is_pinned = |id: &str| links.iter().any(|link| link.target.runs.iter().any(|run| run == id));
         let is_named = |profile: &String| {
             links.iter().flat_map(|link| &link.target.params).any(|(key, value)| key == "profile" && value == profile)
         };
@@ -19,7 +19,7 @@ impl Board {
             // What was shared stays in view, whatever the team has archived since.
             let runs = benchmark.runs.iter().filter(|run| is_pinned(&run.id));
             let runs = runs.map(|run| crate::RunRow { archived: false, ..run.clone() }).collect();
-            let notes = benchmark.notes.iter().filter(|note| note.run.as_ref().is_none_or(is_pinned)).cloned();
+            let notes = benchmark.notes.iter().filter(|note| note.run.as_deref().is_none_or(is_pinned)).cloned();
             Arc::new(Benchmark::new(benchmark.row.clone(), runs, notes.collect(), benchmark.data.clone()))
         };
         let profiles = whole.profiles.iter().filter(|(name, _)| is_named(name));

@@ -1,6 +1,6 @@
 //! Share links, which let someone with no token read the runs that one short link pins.
 
-use cascadeboard_model::{keywords, quoted};
+use cascadeboard_model::{LinkId, RunId, ShareId, keywords, quoted};
 use cascadeboard_store::access::ShareRow;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -52,9 +52,11 @@ impl ShareState {
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 #[schema(as = ShareLink)]
 pub struct Share {
-    pub id: String,
+    #[schema(value_type = String)]
+    pub id: ShareId,
     /// The id of the short link that it opens.
-    pub link: String,
+    #[schema(value_type = String)]
+    pub link: LinkId,
     /// The benchmark's name, unless it has been deleted.
     pub benchmark: Option<String>,
     /// The names of the runs that it shows.
@@ -108,7 +110,7 @@ impl Board {
 
     fn describe_share(&self, row: &ShareRow) -> Share {
         let benchmark = self.benchmarks().into_iter().find(|benchmark| benchmark.row.id == row.link.benchmark);
-        let name_of = |run: &String| Some((*benchmark.as_ref()?.find_run(run)?.name).into());
+        let name_of = |run: &RunId| Some((*benchmark.as_ref()?.find_run(run)?.name).into());
         let runs: Vec<String> = row.link.target.runs.iter().filter_map(name_of).collect();
         let state = match ShareState::of(row) {
             ShareState::Active if benchmark.is_none() || runs.len() < row.link.target.runs.len() => ShareState::Deleted,

@@ -1,6 +1,6 @@
 //! Tokens, and the sessions that browsers trade them for.
 
-use cascadeboard_model::{Keyword, UnknownValue, keywords, quoted};
+use cascadeboard_model::{Keyword, TokenId, UnknownValue, keywords, quoted};
 use cascadeboard_store::access::{SessionRow, TokenRow};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -31,7 +31,8 @@ pub struct NewToken {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Token {
-    pub id: String,
+    #[schema(value_type = String)]
+    pub id: TokenId,
     pub name: String,
     pub role: Role,
     pub created: String,

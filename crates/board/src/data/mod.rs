@@ -15,7 +15,8 @@ mod scorer;
 use std::{sync::Arc, time::Instant};
 
 pub use blocks::{Blocks, position};
-use cascadeboard_model::{Sample, Task};
+pub use cascadeboard_model::Baseline;
+use cascadeboard_model::{BenchmarkId, Sample, Task};
 use cascadeboard_score::{ClockFields, CompiledProfile, Profile, infer_tiers};
 use cascadeboard_store::{BenchmarkRow, Parts};
 pub use dimension::Dimension;
@@ -26,7 +27,7 @@ pub use invented::{Invented, InventedField};
 pub use latest::Latest;
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
-pub use profile_scores::{Baseline, ProfileScores, Source};
+pub use profile_scores::{ProfileScores, Source};
 pub use run_scores::{Measure, RunScores, Status};
 pub use scorer::{Scorer, Trial};
 
@@ -36,7 +37,7 @@ use crate::{Error, Result, questions::Health};
 const PREDICTIONS_HELD: usize = 8_000_000;
 
 pub struct BenchmarkCache {
-    pub id: String,
+    pub id: BenchmarkId,
     pub task: Task,
     pub blocks: Blocks,
     samples: usize,

@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use cascadeboard_model::keywords;
+use cascadeboard_model::{Baseline, RunId};
 use cascadeboard_score::{CompiledProfile, Profile, SCORER_VERSION};
 use cascadeboard_store::{Parts, ScoresKey, block::Coded};
 use foldhash::HashMap;
@@ -18,18 +18,10 @@ use parking_lot::{Mutex, RwLock};
 use super::{BenchmarkCache, Blocks, Fields, Invented, Latest, RunScores, Scorer, lookup};
 use crate::{Error, Result, board::Database, pipeline};
 
-keywords! {
-    /// A reference line, computed from the benchmark alone. Its key serves as its id.
-    pub enum Baseline {
-        NoChange = "no-change",
-        Lookup = "lookup",
-    }
-}
-
 /// Something that can be scored.
 #[derive(Debug, Clone)]
 pub enum Source {
-    Run { id: String, blocks: usize },
+    Run { id: RunId, blocks: usize },
     Baseline(Baseline),
 }
 

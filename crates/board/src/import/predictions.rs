@@ -167,7 +167,7 @@ impl Session<'_> {
         let (scored_run, all) =
             (ScoredRun::new(row, scored, benchmark.row.task, index, Default::default()), &index.all);
         self.summaries.push(Summary {
-            id: row.id.clone(),
+            id: row.id.to_string(),
             url: self.board.urls.public(&self.board.urls.run(&slug, &row.id, &Params::default())),
             new: twin.is_none(),
             coverage: Some(scored_run.coverage(all)),

@@ -71,7 +71,7 @@ impl Session<'_> {
         let BenchmarkRow { id, slug, name, .. } = benchmark.row.clone();
         let url = self.board.urls.public(&self.board.urls.page(&slug, Page::Leaderboard, &Params::default()));
         let summary = intake.into_summary(Imported::Benchmark, &name, &benchmark.row, self.settings);
-        self.summaries.push(Summary { id, url, new: self.benchmark.is_some(), ..summary });
+        self.summaries.push(Summary { id: id.into(), url, new: self.benchmark.is_some(), ..summary });
         Ok(benchmark)
     }
 

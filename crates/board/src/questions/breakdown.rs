@@ -1,7 +1,7 @@
 //! In which tables, fields, rules and samples do one run's mistakes lie?
 
-use cascadeboard_model::Params;
-use cascadeboard_score::{FailureClass, Retrieval, stats::Selection};
+use super::{Mistakes, SampleSet};
+use cascadeboard_score::{FailureClass, stats::Selection};
 use itertools::Itertools;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -14,16 +14,6 @@ use crate::{
 
 const LISTED: usize = 25;
 
-/// Picks (sample, table, field) triples. Without a class or a retrieval it picks true fields, whatever became of them.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Mistakes {
-    pub class: Option<FailureClass>,
-    pub retrieval: Option<Retrieval>,
-    pub table: Option<String>,
-    pub field: Option<String>,
-    pub rule: Option<String>,
-}
-
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Breakdown {
     pub run: RunRef,
@@ -35,6 +25,8 @@ pub struct Breakdown {
     pub tables: Vec<NamedCount>,
     pub fields: Vec<NamedCount>,
     pub rules: Vec<NamedCount>,
+    #[serde(skip)]
+    pub sample_set: SampleSet,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -44,6 +36,8 @@ pub struct NamedCount {
     /// A field's table.
     pub table: Option<String>,
     pub count: usize,
+    #[serde(skip)]
+    pub sample_set: SampleSet,
 }
 
 /// One triple that matched.
@@ -56,14 +50,6 @@ struct Hit {
 }
 
 impl Mistakes {
-    pub const KEYS: [&str; 5] = ["class", "retrieval", "table", "field", "rule"];
-
-    pub fn parse(params: &Params) -> Result<Self> {
-        let text = |key| params.get(key).map(String::from);
-        let (class, retrieval) = (params.keyword("class")?, params.keyword("retrieval")?);
-        Ok(Self { class, retrieval, table: text("table"), field: text("field"), rule: text("rule") })
-    }
-
     fn accepts_name(&self, table: &str, field: &str) -> bool {
         self.table.as_ref().is_none_or(|wanted| wanted == table)
             && self.field.as_ref().is_none_or(|wanted| wanted == field)
@@ -141,7 +127,7 @@ impl Scope {
             by_rule.get_mut(hit.rule as usize).into_iter().for_each(|count| *count += 1);
         })?;
 
-        let (mut tables, mut fields, mut rules) = (Tally::default(), Tally::default(), Tally::default());
+        let (mut tables, mut fields, mut rules) = (Counter::default(), Counter::default(), Counter::default());
         for (name, count) in by_name.into_iter().enumerate() {
             let of_invented = invented.as_ref().map(|invented| (&*invented.names[name].0, &*invented.names[name].1));
             let (table, field) = of_invented.unwrap_or_else(|| truth.name(name as u32));
@@ -149,8 +135,19 @@ impl Scope {
             fields.add(Some(table), field, count);
         }
         truth.rules.iter().zip(by_rule).for_each(|(rule, count)| rules.add(None, rule, count));
-        let [tables, fields, rules] = [tables, fields, rules].map(Tally::commonest);
-        Ok(Breakdown { run: scored_run.run.clone(), total, samples, tables, fields, rules })
+        let narrowed = |mistakes| SampleSet::of(&scored_run.run).with_mistakes(mistakes);
+        let given = |name: &str| Some(name.to_owned());
+        Ok(Breakdown {
+            run: scored_run.run.clone(),
+            total,
+            samples,
+            tables: tables.commonest(|_, table| narrowed(Mistakes { table: given(table), ..wanted.clone() })),
+            fields: fields.commonest(|table, field| {
+                narrowed(Mistakes { table: table.and_then(given), field: given(field), ..wanted.clone() })
+            }),
+            rules: rules.commonest(|_, rule| narrowed(Mistakes { rule: given(rule), ..wanted.clone() })),
+            sample_set: narrowed(wanted.clone()),
+        })
     }
 
     /// The samples in which some run has such a mistake.
@@ -183,16 +180,16 @@ impl Scope {
 }
 
 #[derive(Default)]
-struct Tally<'a>(foldhash::HashMap<(Option<&'a str>, &'a str), usize>);
+struct Counter<'a>(foldhash::HashMap<(Option<&'a str>, &'a str), usize>);
 
-impl<'a> Tally<'a> {
+impl<'a> Counter<'a> {
     fn add(&mut self, table: Option<&'a str>, name: &'a str, count: usize) {
         if count > 0 {
             *self.0.entry((table, name)).or_default() += count;
         }
     }
 
-    fn commonest(self) -> Vec<NamedCount> {
+    fn commonest(self, sample_set: impl Fn(Option<&str>, &str) -> SampleSet) -> Vec<NamedCount> {
         let counts = self.0.into_iter().map(|(key, count)| (std::cmp::Reverse(count), key));
         counts
             .k_smallest(LISTED)
@@ -200,6 +197,7 @@ impl<'a> Tally<'a> {
                 name: name.into(),
                 table: table.map(Into::into),
                 count: count.0,
+                sample_set: sample_set(table, name),
             })
             .collect()
     }

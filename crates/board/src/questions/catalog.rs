@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cascadeboard_model::{BenchmarkAbout, Filter, Keyword, Params, Provenance, RunAbout, Task};
+use cascadeboard_model::{BenchmarkAbout, BenchmarkId, Filter, Keyword, Params, Provenance, RunAbout, RunId, Task};
 use cascadeboard_store::RunRow;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -11,7 +11,8 @@ use crate::{Benchmark, Page, Result, Urls};
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct BenchmarkFacts {
-    pub id: String,
+    #[schema(value_type = String)]
+    pub id: BenchmarkId,
     pub name: String,
     pub slug: String,
     pub url: String,
@@ -27,7 +28,8 @@ pub struct BenchmarkFacts {
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct RunFacts {
-    pub id: String,
+    #[schema(value_type = String)]
+    pub id: RunId,
     pub name: String,
     pub url: String,
     pub archived: bool,

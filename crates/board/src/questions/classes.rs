@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::SampleSet;
 use cascadeboard_score::stats::ClassCounts;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{Page, Result, RunRef, Scope, scope::ScoredRun};
+use crate::{Page, Result, RunRef, Scope, Status, scope::ScoredRun};
 
 /// Counts are of samples. A sample's trials share its weight, so they can be fractions.
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -32,6 +33,8 @@ pub struct ClassFigures {
     pub precision: f64,
     pub recall: f64,
     pub f1: f64,
+    #[serde(skip)]
+    pub sample_set: SampleSet,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -40,6 +43,8 @@ pub struct ConfusionCell {
     /// `null` for failed calls.
     pub predicted: Option<String>,
     pub count: f64,
+    #[serde(skip)]
+    pub sample_set: SampleSet,
 }
 
 impl Scope {
@@ -65,17 +70,23 @@ impl Scope {
                 .for_each(|(class, weight)| *cells.entry((votes.truth[sample as usize], class)).or_default() += weight);
         }
         let name = |code| scored_run.class_name(code).to_owned();
+        let of_truth = |code| SampleSet::of(&scored_run.run).with_truth(scored_run.class_name(code));
         let figures = |(code, counts): (u32, ClassCounts)| ClassFigures {
             class: name(code),
             support: counts.truth,
             precision: if counts.right > 0.0 { counts.right / counts.predicted } else { 0.0 },
             recall: counts.right / counts.truth,
             f1: counts.f1(),
+            sample_set: of_truth(code),
         };
         let cell = |((truth, predicted), count): ((u32, Option<u32>), f64)| ConfusionCell {
             truth: name(truth),
             predicted: predicted.map(name),
             count,
+            sample_set: match predicted {
+                Some(predicted) => of_truth(truth).with_predicted(scored_run.class_name(predicted)),
+                None => of_truth(truth).with_status(Status::Failed),
+            },
         };
         RunClasses {
             run: scored_run.run.clone(),

@@ -13,7 +13,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
-    Coverage, Driver, SliceBy,
+    Coverage, DifferenceRange, Driver, SampleSet, SliceBy,
     order::{Position, as_key},
 };
 use crate::{Result, RunRef, Scope, Status, data::Measure, scope::ScoredRun};
@@ -61,6 +61,8 @@ pub struct Bin {
     pub from: f64,
     pub to: f64,
     pub samples: usize,
+    #[serde(skip)]
+    pub sample_set: SampleSet,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -72,6 +74,8 @@ pub struct SliceDifference {
     pub q: Option<f64>,
     /// q is at most 0.05.
     pub moved: bool,
+    #[serde(skip)]
+    pub sample_set: SampleSet,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -84,6 +88,9 @@ pub struct Mover {
     /// Of the base, and then of the candidate.
     #[schema(value_type = Vec<Status>)]
     pub statuses: [Status; 2],
+    /// All the regressions, or all the gains, among which this sample is.
+    #[serde(skip)]
+    pub sample_set: SampleSet,
 }
 
 impl Scope {
@@ -121,7 +128,8 @@ impl Scope {
         let difference = |sample: u32| of_candidate.or_nan(sample) - of_base.or_nan(sample);
         let mut differences = Vec::with_capacity(paired.selection.len());
         Series::from(of_candidate).each_difference(of_base.into(), &paired.selection, |one| differences.push(one));
-        let movers = |sign: f64| {
+        let pair = SampleSet::of_pair(&base.run, &candidate.run);
+        let movers = |sign: f64, range| {
             let position =
                 |(&sample, difference): (&u32, &f64)| Position::new(-as_key(sign * difference), sample, &self.index);
             let first = paired.selection.samples().iter().zip(&differences).map(position).k_smallest_relaxed(MOVERS);
@@ -133,16 +141,17 @@ impl Scope {
                 candidate: of_candidate.or_nan(sample),
                 difference: difference(sample),
                 statuses: [base.status(sample), candidate.status(sample)],
+                sample_set: pair.clone().with_difference(range),
             };
             moved.map(mover).collect()
         };
         Ok(ComparisonDetail {
             metric: self.metric,
-            histogram: histogram(&differences),
+            histogram: histogram(&differences, &pair),
             slices: paired.slice_differences(base, candidate),
             fields: if self.task() == Task::Cascade { paired.drivers(base, candidate)? } else { Vec::new() },
-            regressions: movers(-1.0),
-            gains: movers(1.0),
+            regressions: movers(-1.0, DifferenceRange::REGRESSIONS),
+            gains: movers(1.0, DifferenceRange::GAINS),
         })
     }
 
@@ -154,6 +163,7 @@ impl Scope {
                 difference,
                 q: None,
                 moved: false,
+                sample_set: by.narrow(SampleSet::of_pair(&base.run, &candidate.run), key),
             };
             let Some(dimension) = self.dimension(by) else {
                 let of_tier = |tier: Tier| {
@@ -172,8 +182,7 @@ impl Scope {
             };
             if parts.len() > 1 { parts.iter().map(of_part).collect() } else { Vec::new() }
         };
-        let slicings: Vec<_> =
-            self.slicings().into_iter().filter(|by| *by != SliceBy::PreparedTruth(Filter::Size)).collect();
+        let slicings: Vec<_> = self.slicings().into_iter().filter(|by| *by != SliceBy::Filter(Filter::Size)).collect();
         let mut slices: Vec<_> =
             slicings.par_iter().flat_map_iter(of_slicing).filter(|one| one.difference.estimate.n > 0).collect();
         let adjusted = benjamini_hochberg(&slices.iter().map(|slice| slice.difference.p).collect::<Vec<_>>());
@@ -201,10 +210,12 @@ impl Scope {
     }
 }
 
-fn histogram(differences: &[f64]) -> Vec<Bin> {
+fn histogram(differences: &[f64], pair: &SampleSet) -> Vec<Bin> {
     let edge = |bin: i32| f64::from(bin) / f64::from(BINS_A_SIDE);
-    let bin =
-        |bin: i32| Bin { from: edge(bin.min(bin - bin.signum())), to: edge(bin.max(bin - bin.signum())), samples: 0 };
+    let bin = |bin: i32| {
+        let (from, to) = (edge(bin.min(bin - bin.signum())), edge(bin.max(bin - bin.signum())));
+        Bin { from, to, samples: 0, sample_set: pair.clone().with_difference(DifferenceRange { from, to }) }
+    };
     let mut bins: Vec<_> = (-BINS_A_SIDE..=BINS_A_SIDE).map(bin).collect();
     for difference in differences {
         // Rounded up by hand, since `ceil` is a call on the plainest x86-64.

@@ -1,5 +1,6 @@
 //! What does a score cost?
 
+use super::SampleSet;
 use cascadeboard_model::{Metric, keywords};
 use cascadeboard_score::{
     TOLERANCE,
@@ -69,6 +70,8 @@ pub struct CostPoint {
     pub ranked: bool,
     /// It is ranked, and no other ranked run is as cheap and better, or cheaper and as good.
     pub frontier: bool,
+    #[serde(skip)]
+    pub sample_set: SampleSet,
 }
 
 impl Scope {
@@ -80,7 +83,15 @@ impl Scope {
         let axis = axis.or(axes.first().copied());
         let point = |run: super::Standing| {
             let (cost, score, ranked) = (run.usage.along(axis?)?, run.metrics[&self.metric], run.rank.is_some());
-            Some(CostPoint { run: run.run, amount: cost, usage: run.usage, score, ranked, frontier: false })
+            Some(CostPoint {
+                run: run.run,
+                amount: cost,
+                usage: run.usage,
+                score,
+                ranked,
+                frontier: false,
+                sample_set: run.sample_set,
+            })
         };
         let mut runs: Vec<_> = standings.into_iter().filter_map(point).collect();
         runs.sort_by(|a, b| a.amount.total_cmp(&b.amount));

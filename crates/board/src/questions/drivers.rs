@@ -12,7 +12,7 @@ use itertools::Itertools;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::order::as_key;
+use super::{SampleSet, order::as_key};
 use crate::{
     Result, Scope,
     data::{FieldOutcome, Fields, Invented, RunScores},
@@ -35,6 +35,8 @@ pub struct Driver {
     pub invented: [usize; 2],
     /// Its share of the difference in IoU (table + field).
     pub effect: f64,
+    #[serde(skip)]
+    pub sample_set: SampleSet,
 }
 
 /// One of the two runs.
@@ -95,8 +97,17 @@ impl Scope {
         // Only the few that are listed are counted.
         let (mut drivers, mut listed_at) = (Vec::new(), vec![u8::MAX; all]);
         for (at, (_, place)) in (0..).zip(moved) {
-            let (table, field) = (name(place).0.into(), name(place).1.into());
-            drivers.push(Driver { table, field, samples: 0, right: [0; 2], invented: [0; 2], effect: effect(place) });
+            let (table, field): (String, String) = (name(place).0.into(), name(place).1.into());
+            let sample_set = SampleSet::of_pair(&base.run, &candidate.run).with_field(table.as_str(), field.as_str());
+            drivers.push(Driver {
+                table,
+                field,
+                samples: 0,
+                right: [0; 2],
+                invented: [0; 2],
+                effect: effect(place),
+                sample_set,
+            });
             listed_at[place] = at;
         }
         for entries in fields.stretches(&self.selection) {

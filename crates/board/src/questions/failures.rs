@@ -4,6 +4,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, ops::Range};
 
+use super::SampleSet;
 use cascadeboard_model::{Keyword, share};
 use cascadeboard_score::{FailureClass, Retrieval, stats::Selection};
 use itertools::Itertools;
@@ -64,6 +65,8 @@ pub struct DepthRecall {
 pub struct ErrorCount {
     pub message: String,
     pub count: usize,
+    #[serde(skip)]
+    pub sample_set: SampleSet,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -73,6 +76,8 @@ pub struct FieldCount {
     pub missed: usize,
     /// How many of the samples that some run answered changed it.
     pub samples: usize,
+    #[serde(skip)]
+    pub sample_set: SampleSet,
 }
 
 impl Scope {
@@ -94,7 +99,13 @@ impl Scope {
         let most = most.k_smallest_by_key(LISTED, |&(name, (missed, _))| (Reverse(missed), fields.name(name)));
         let named = |(name, (missed, samples))| {
             let (table, field) = fields.name(name);
-            FieldCount { table: table.into(), field: field.into(), missed, samples }
+            FieldCount {
+                table: table.into(),
+                field: field.into(),
+                missed,
+                samples,
+                sample_set: SampleSet::default().with_field(table, field),
+            }
         };
         Ok(Failures { runs, missed_by_all, answered_fields, most_missed: most.map(named).collect() })
     }
@@ -172,8 +183,13 @@ impl Scope {
             counts[*message as usize] += 1;
         }
         let given = scored_run.scored.messages.iter().zip(counts).filter(|(_, count)| *count > 0);
-        let mut errors: Vec<_> =
-            given.map(|(message, count)| ErrorCount { message: message.to_string(), count }).collect();
+        let mut errors: Vec<_> = given
+            .map(|(message, count)| ErrorCount {
+                message: message.to_string(),
+                count,
+                sample_set: SampleSet::of(&scored_run.run).with_error(message),
+            })
+            .collect();
         errors.sort_by_key(|error| Reverse(error.count));
         errors
     }

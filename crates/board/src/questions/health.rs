@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use cascadeboard_model::{Change, Sample, keywords};
+use super::SampleSet;
+use cascadeboard_model::{Change, Filter, Sample, keywords};
 use cascadeboard_score::{ClockFields, stats::NO_UNIT};
 use cascadeboard_store::Parts;
 use foldhash::{HashMap, HashSet};
@@ -54,6 +55,25 @@ pub struct ToolMix {
     pub tool: Option<String>,
     /// How many samples use it at each of `steps`.
     pub samples: Vec<usize>,
+}
+
+impl Health {
+    pub fn empty_sample_set(&self) -> SampleSet {
+        SampleSet::default().with_filter(Filter::Size, "0")
+    }
+}
+
+impl SizeCount {
+    pub fn sample_set(&self) -> SampleSet {
+        SampleSet::default().with_filter(Filter::Size, &self.size)
+    }
+}
+
+impl ToolMix {
+    /// The samples that use the tool at `step`. No filter selects "all the others".
+    pub fn sample_set(&self, step: &str) -> Option<SampleSet> {
+        Some(SampleSet::default().with_filter(Filter::Tool, self.tool.as_ref()?).with_filter(Filter::Step, step))
+    }
 }
 
 keywords! {

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use cascadeboard_model::{HorizonMode, Metric, Rollout};
+use super::SampleSet;
+use cascadeboard_model::{Filter, HorizonMode, Metric, Rollout};
 use cascadeboard_score::stats::{Estimate, means_up_to};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -31,6 +32,17 @@ pub struct Point {
     pub metrics: BTreeMap<Metric, Estimate>,
 }
 
+impl Horizon {
+    /// The samples behind `run`'s point at `k`. Points do not store theirs, which would be quadratic under `upto`.
+    pub fn sample_set(&self, run: &RunHorizon, k: u32) -> SampleSet {
+        let steps = run.points.iter().map(|point| point.k).filter(|&step| match self.mode {
+            HorizonMode::At => step == k,
+            HorizonMode::Upto => step <= k,
+        });
+        steps.fold(SampleSet::of(&run.run), |set, step| set.with_filter(Filter::Step, step.to_string()))
+    }
+}
+
 impl Scope {
     pub fn horizon(&self) -> Result<Horizon> {
         self.require(Page::Horizon)?;
@@ -53,7 +65,7 @@ impl Scope {
                 let metrics = scored_run.by_metric(|metric| curves[&metric][step]);
                 Some(Point { k: steps[step].0.parse().ok().filter(|_| metrics[&self.metric].n > 0)?, metrics })
             };
-            let row = scored_run.run.ordinal.and_then(|_| self.benchmark.find_run(&scored_run.run.id));
+            let row = self.benchmark.row_of(&scored_run.run);
             RunHorizon {
                 run: scored_run.run.clone(),
                 rollout: row.and_then(|row| row.about.rollout),

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Spending, order::as_key};
+use super::{SampleSet, Spending, order::as_key};
 use crate::{Result, RunRef, Scope, data::Baseline, scope::ScoredRun};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -52,6 +52,8 @@ pub struct Standing {
     #[schema(value_type = BTreeMap<String, String>)]
     pub tags: Tags,
     pub usage: Spending,
+    #[serde(skip)]
+    pub sample_set: SampleSet,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, serde::Deserialize, ToSchema)]
@@ -117,7 +119,7 @@ impl Scope {
         let estimate = |metric| {
             if metric == self.metric { figure.estimate } else { scored_run.series(metric).estimate(&self.selection) }
         };
-        let row = scored_run.run.ordinal.and_then(|_| self.benchmark.find_run(&scored_run.run.id));
+        let row = self.benchmark.row_of(&scored_run.run);
         let about = row.map(|row| row.about.clone()).unwrap_or_default();
         let standing = Standing {
             run: scored_run.run.clone(),
@@ -132,6 +134,7 @@ impl Scope {
             rollout: about.rollout,
             tags: about.tags,
             usage: Spending::of(scored_run, &self.selection),
+            sample_set: SampleSet::of(&scored_run.run),
         };
         (standing, figure)
     }

@@ -2,14 +2,14 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use cascadeboard_model::{Metric, Params, Task, Text, Tier, keywords, quoted};
-use cascadeboard_score::{TOLERANCE, stats::Selection};
+use cascadeboard_model::{Metric, Task, Text, Tier, quoted};
+use cascadeboard_score::stats::Selection;
 use itertools::Itertools;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
-    Mistakes,
+    Mistakes, SampleQuery,
     order::{Position, positions},
 };
 use crate::{
@@ -20,66 +20,6 @@ use crate::{
 
 /// Enough for a page of the site. A download could fill the memory.
 const MOST_CELLS_REMEMBERED: usize = 1000;
-
-keywords! {
-    /// By the mean score over the runs, by the distance between their highest and lowest, or by id.
-    #[derive(Default)]
-    pub enum Sort {
-        #[default]
-        Worst = "worst",
-        Best = "best",
-        Disagreement = "disagreement",
-        Id = "id",
-    }
-}
-
-/// What narrows and orders a list, beyond the view. A condition on a prediction holds if any run meets it.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct SampleQuery {
-    pub sort: Sort,
-    /// Part of an id, a key, a tag, a table or a field, in any case.
-    pub search: Option<String>,
-    /// Only samples that have this tier, with that tier's scores.
-    pub tier: Option<Tier>,
-    pub status: Option<Status>,
-    /// The first line of a failed call's message.
-    pub error: Option<String>,
-    pub mistakes: Mistakes,
-    /// A cell of the confusion matrix.
-    pub truth: Option<String>,
-    pub predicted: Option<String>,
-    /// The second run's score minus the first's lies in this bin of a comparison's histogram.
-    pub difference: Option<(f64, f64)>,
-}
-
-impl SampleQuery {
-    /// The query parameters that [`Self::parse`] reads.
-    pub fn keys() -> impl Iterator<Item = &'static str> {
-        ["sort", "q", "tier", "status", "error", "truth", "predicted", "difference"].into_iter().chain(Mistakes::KEYS)
-    }
-
-    pub fn parse(params: &Params) -> Result<Self> {
-        let text = |key| params.get(key).map(String::from);
-        Ok(Self {
-            sort: params.keyword("sort")?.unwrap_or_default(),
-            search: params.get("q").map(|search| search.trim().to_lowercase()).filter(|search| !search.is_empty()),
-            tier: params.keyword("tier")?,
-            status: params.keyword("status")?,
-            error: text("error"),
-            mistakes: Mistakes::parse(params)?,
-            truth: text("truth"),
-            predicted: text("predicted"),
-            difference: params.get("difference").map(parse_range).transpose()?,
-        })
-    }
-}
-
-fn parse_range(text: &str) -> Result<(f64, f64)> {
-    let range = text.split_once("..").and_then(|(from, to)| from.parse().ok().zip(to.parse().ok()));
-    range.ok_or_else(|| {
-        Error::invalid(format!("{} is not a range of differences", quoted(text)), "write it like -0.2..-0.1")
-    })
-}
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct SampleList {
@@ -234,8 +174,8 @@ impl Scope {
         if query.tier.is_some() {
             self.require(Page::Tiers)?;
         }
-        if let Some(search) = &query.search {
-            selection = self.search(&selection, search)?.into();
+        if let Some(search) = query.search.as_deref().map(str::trim).filter(|search| !search.is_empty()) {
+            selection = self.search(&selection, &search.to_lowercase())?.into();
         }
         if let Some(status) = query.status {
             selection = any_run(&selection, &|scored_run, sample| scored_run.status(sample) == status);
@@ -255,7 +195,7 @@ impl Scope {
                     .any(|(class, _)| class.is_some_and(|class| scored_run.class_name(class) == predicted))
             });
         }
-        if let Some((from, to)) = query.difference {
+        if let Some(range) = query.difference {
             let [base, candidate] = &self.view.runs[..] else {
                 return Err(Error::invalid(
                     "a difference needs two runs",
@@ -265,7 +205,7 @@ impl Scope {
             let [base, candidate] =
                 [self.scored_run(base)?, self.scored_run(candidate)?].map(|run| run.series(self.metric).values);
             selection =
-                selection.filter(|sample| is_in_bin(candidate.or_nan(sample) - base.or_nan(sample), from, to)).into();
+                selection.filter(|sample| range.contains(candidate.or_nan(sample) - base.or_nan(sample))).into();
         }
         if query.mistakes != Mistakes::default() {
             selection = self.with_mistakes(&selection, &query.mistakes)?.into();
@@ -293,13 +233,6 @@ impl Scope {
                 || fields.is_some_and(|fields| fields.of(sample).iter().any(|&name| names[name as usize]))
         }))
     }
-}
-
-/// A bin holds its end that is further from 0, and not the nearer one.
-fn is_in_bin(difference: f64, from: f64, to: f64) -> bool {
-    let lowest = if from >= 0.0 && to > from { from + TOLERANCE } else { from - TOLERANCE };
-    let highest = if to <= 0.0 && to > from { to - TOLERANCE } else { to + TOLERANCE };
-    (lowest..=highest).contains(&difference)
 }
 
 fn measure(tier: Option<Tier>, metric: Metric) -> Measure {

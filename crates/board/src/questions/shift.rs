@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use cascadeboard_model::{Metric, Text, UnknownValue};
+use super::SampleSet;
+use cascadeboard_model::{Filter, Metric, Text, UnknownValue};
 use cascadeboard_score::{TOLERANCE, stats::Estimate};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -33,6 +34,8 @@ pub struct SplitScore {
     pub gap: Option<BTreeMap<Metric, Estimate>>,
     /// This split over the reference. `null` where the reference scores 0.
     pub retention: BTreeMap<Metric, Option<f64>>,
+    #[serde(skip)]
+    pub sample_set: SampleSet,
 }
 
 impl Scope {
@@ -71,6 +74,7 @@ impl Scope {
                         .then(|| scored_run.by_metric(|metric| scored_run.series(metric).gap(selection, base))),
                     retention: scored_run.by_metric(retention),
                     metrics,
+                    sample_set: SampleSet::of(&scored_run.run).with_filter(Filter::Split, key.as_str()),
                 }
             };
             RunShift { run: scored_run.run.clone(), splits: splits.iter().map(score).collect() }

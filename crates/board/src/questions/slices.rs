@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
+use super::SampleSet;
 use cascadeboard_model::{Filter, Keyword, Metric, Task, Text, Tier, UnknownValue};
 use cascadeboard_score::stats::{Estimate, Selection, Series};
 use serde::Serialize;
@@ -16,16 +17,25 @@ use crate::{
 #[derive(Debug, Clone, PartialEq)]
 pub enum SliceBy {
     Tier,
-    PreparedTruth(Filter),
+    Filter(Filter),
     Tag(Text),
 }
 
 impl SliceBy {
+    /// Narrows `set` to the slice with this key.
+    pub(super) fn narrow(&self, set: SampleSet, key: &str) -> SampleSet {
+        match self {
+            Self::Tier => Tier::ALL.into_iter().filter(|tier| tier.key() == key).fold(set, SampleSet::with_tier),
+            Self::Filter(filter) => set.with_filter(*filter, key),
+            Self::Tag(name) => set.with_filter(Filter::Tag, format!("{name}:{key}")),
+        }
+    }
+
     /// The query parameter that narrows the samples to one slice.
     pub fn param(&self, key: &str) -> (&'static str, String) {
         match self {
             Self::Tier => ("tier", key.into()),
-            Self::PreparedTruth(filter) => (filter.key(), key.into()),
+            Self::Filter(filter) => (filter.key(), key.into()),
             Self::Tag(name) => ("tag", format!("{name}:{key}")),
         }
     }
@@ -36,7 +46,7 @@ impl fmt::Display for SliceBy {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Tier => formatter.write_str("tier"),
-            Self::PreparedTruth(filter) => formatter.write_str(filter.key()),
+            Self::Filter(filter) => formatter.write_str(filter.key()),
             Self::Tag(name) => write!(formatter, "tag:{name}"),
         }
     }
@@ -66,12 +76,14 @@ pub struct Slice {
     /// Of a tier: the share of its true changes that were predicted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recall: Option<BTreeMap<Metric, Estimate>>,
+    #[serde(skip)]
+    pub sample_set: SampleSet,
 }
 
 impl Scope {
     /// Every way to slice this benchmark, whether or not its samples have the key.
     fn all_slicings(&self) -> impl Iterator<Item = SliceBy> {
-        let keys = [Filter::Split, Filter::World, Filter::Step, Filter::Tool, Filter::Size].map(SliceBy::PreparedTruth);
+        let keys = [Filter::Split, Filter::World, Filter::Step, Filter::Tool, Filter::Size].map(SliceBy::Filter);
         let tier = (self.task() == Task::Cascade).then_some(SliceBy::Tier);
         tier.into_iter().chain(keys).chain(self.index.tags.keys().cloned().map(SliceBy::Tag))
     }
@@ -90,7 +102,7 @@ impl Scope {
     pub(crate) fn dimension(&self, by: &SliceBy) -> Option<&Dimension> {
         match by {
             SliceBy::Tier => None,
-            SliceBy::PreparedTruth(filter) => self.index.dimension(*filter),
+            SliceBy::Filter(filter) => self.index.dimension(*filter),
             SliceBy::Tag(name) => self.index.tags.get(name),
         }
     }
@@ -103,20 +115,21 @@ impl Scope {
 
     pub fn slices(&self, by: &SliceBy) -> Result<Slices> {
         let of = |scope: &Self| match scope.dimension(by) {
-            Some(dimension) => scope.slices_of(dimension),
+            Some(dimension) => scope.slices_of(by, dimension),
             None => scope.tiers(),
         };
         let inferred = *by == SliceBy::Tier && self.tiers_inferred();
         Ok(Slices { by: by.to_string(), inferred, runs: of(self), baselines: self.for_baselines(of)? })
     }
 
-    fn slices_of(&self, dimension: &Dimension) -> Vec<RunSlices> {
+    fn slices_of(&self, by: &SliceBy, dimension: &Dimension) -> Vec<RunSlices> {
         let parts = self.slice_selections(dimension);
         self.each(|scored_run| {
             let slice = |(key, part): &(&Text, _)| Slice {
                 key: key.to_string(),
                 metrics: scored_run.metrics(part),
                 recall: None,
+                sample_set: by.narrow(SampleSet::of(&scored_run.run), key),
             };
             RunSlices { run: scored_run.run.clone(), slices: parts.iter().map(slice).collect() }
         })
@@ -132,6 +145,7 @@ impl Scope {
                 key: tier.key().into(),
                 metrics: estimates(scored_run, tier, Measure::Tier),
                 recall: Some(estimates(scored_run, tier, Measure::Recall)),
+                sample_set: SampleSet::of(&scored_run.run).with_tier(tier),
             };
             RunSlices { run: scored_run.run.clone(), slices: Tier::ALL.map(slice).into() }
         });

@@ -81,7 +81,7 @@ impl Benchmark {
             RunFilter::Tag => tags(&run.about.tags),
             RunFilter::Label => {
                 let labels: BTreeSet<_> =
-                    self.run_labels().filter(|(_, id)| *id == run.id).map(|(label, _)| label).collect();
+                    self.run_labels().filter(|(_, id)| run.id == *id).map(|(label, _)| label).collect();
                 labels.into_iter().map(Into::into).collect()
             }
         }
@@ -91,13 +91,13 @@ impl Benchmark {
 impl Board {
     /// The view's own runs, or else the pinned or all unarchived ones that pass its filters.
     pub fn chosen_runs<'b>(&self, benchmark: &'b Benchmark, view: &ViewQuery) -> Result<Vec<&'b RunRow>> {
-        let find = |key: &String| {
+        let find = |key: &str| {
             benchmark
                 .find_run(key)
                 .ok_or_else(|| self.deletion(key).unwrap_or_else(|| benchmark.unknown_run(key).into()))
         };
         let mut runs: Vec<&RunRow> = match &view.pin {
-            _ if !view.runs.is_empty() => view.runs.iter().map(find).collect::<Result<_>>()?,
+            _ if !view.runs.is_empty() => view.runs.iter().map(|key| find(key)).collect::<Result<_>>()?,
             Some(pin) => {
                 let (link, owner) = self.link(pin)?;
                 if owner.row.id != benchmark.row.id {
@@ -106,7 +106,7 @@ impl Board {
                         "take `pin` out of the address",
                     ));
                 }
-                link.target.runs.iter().map(find).collect::<Result<_>>()?
+                link.target.runs.iter().map(|id| find(id)).collect::<Result<_>>()?
             }
             None => benchmark.runs.iter().filter(|run| !run.archived).collect(),
         };

@@ -8,11 +8,10 @@ mod scored_run;
 use std::sync::Arc;
 
 pub(crate) use answer_cache::AnswerCache;
-use cascadeboard_model::{Keyword, Metric, OnFailure, Task, UnknownValue, ViewQuery, quoted};
+use cascadeboard_model::{Keyword, Metric, OnFailure, RunRef, Task, UnknownValue, ViewQuery, quoted};
 use cascadeboard_score::{Profile, stats::Selection};
 use rayon::prelude::*;
 pub use readiness::Readiness;
-pub use scored_run::RunRef;
 pub(crate) use scored_run::ScoredRun;
 
 use crate::{
@@ -67,13 +66,19 @@ impl Board {
     }
 
     /// Just the runs in `focus`, in that order, on the samples that they and the view's runs decide. With none, all.
-    pub fn scope_focused(&self, benchmark: &Arc<Benchmark>, view: &ViewQuery, focus: &[&str]) -> Result<Scope> {
+    pub fn scope_focused(
+        &self,
+        benchmark: &Arc<Benchmark>,
+        view: &ViewQuery,
+        focus: &[impl AsRef<str>],
+    ) -> Result<Scope> {
+        let focus = &focus.iter().map(AsRef::as_ref).collect::<Vec<_>>();
         if focus.is_empty() {
             return self.scope(benchmark, view);
         }
         let mut scope = self.scope_about(benchmark, view, focus)?;
         scope.scored_runs = focus.iter().map(|key| scope.scored_run(key).cloned()).collect::<Result<_>>()?;
-        scope.view.runs = scope.runs().map(|run| run.id.clone()).collect();
+        scope.view.runs = scope.runs().map(|run| run.id.to_string()).collect();
         Ok(scope)
     }
 

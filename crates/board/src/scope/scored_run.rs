@@ -2,31 +2,14 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use cascadeboard_model::{Keyword, Metric, OnFailure, Task};
+use cascadeboard_model::{Baseline, Metric, OnFailure, RunRef, Task};
 use cascadeboard_score::stats::{Estimate, Selection, Series, Values, Votes};
 use cascadeboard_store::RunRow;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::{
-    data::{Baseline, Index, Measure, RunScores, Status},
+    data::{Index, Measure, RunScores, Status},
     questions::Coverage,
 };
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct RunRef {
-    pub id: String,
-    pub name: String,
-    /// The order of import, which fixes the run's colour. `None` for a reference line.
-    #[serde(skip)]
-    pub ordinal: Option<usize>,
-}
-
-impl From<&RunRow> for RunRef {
-    fn from(row: &RunRow) -> Self {
-        Self { id: row.id.clone(), name: (*row.name).into(), ordinal: Some(row.ordinal) }
-    }
-}
 
 #[derive(Clone)]
 pub struct ScoredRun {
@@ -59,7 +42,7 @@ impl ScoredRun {
         index: &Arc<Index>,
         metrics: &'static [Metric],
     ) -> Self {
-        let run = RunRef { id: baseline.key().into(), name: baseline.key().replace('-', " "), ordinal: None };
+        let run = baseline.into();
         Self { run, scored, blocks: 0, metrics, task: Task::Cascade, index: index.clone(), failed: OnFailure::Zero }
     }
 

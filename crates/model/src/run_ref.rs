@@ -1,0 +1,44 @@
+//! How an answer refers to a run.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::{Keyword, RunId, keywords};
+
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+pub struct RunRef {
+    #[schema(value_type = String)]
+    pub id: RunId,
+    pub name: String,
+    #[serde(skip)]
+    pub kind: RunKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum RunKind {
+    /// `ordinal` is the order of import, which fixes the run's colour.
+    Imported {
+        ordinal: usize,
+    },
+    Baseline(Baseline),
+}
+
+keywords! {
+    /// A reference line, computed from the benchmark alone. Its key serves as its id.
+    pub enum Baseline {
+        NoChange = "no-change",
+        Lookup = "lookup",
+    }
+}
+
+impl RunRef {
+    pub fn is_baseline(&self) -> bool {
+        matches!(self.kind, RunKind::Baseline(_))
+    }
+}
+
+impl From<Baseline> for RunRef {
+    fn from(baseline: Baseline) -> Self {
+        Self { id: baseline.key().into(), name: baseline.key().replace('-', " "), kind: RunKind::Baseline(baseline) }
+    }
+}
