@@ -1,9 +1,11 @@
 //! The `cascadeboard` binary's command line, API and site. This library is internal: not a stable API.
 
-mod access;
 mod api;
+mod assets;
+mod auth;
 pub mod cli;
 mod importing;
+mod monitoring;
 mod operations;
 mod problem;
 mod router;
@@ -11,6 +13,6 @@ mod site;
 mod state;
 mod upload;
 
-pub use access::Admission;
+pub use auth::AuthConfig;
 pub use router::router;
 pub use state::AppState;

@@ -12,21 +12,21 @@ use cascadeboard_formats::Options;
 use cascadeboard_model::{Params, Query, ViewQuery};
 
 use crate::{
-    access::{Admission, Door},
-    operations::{metrics::Metrics, turns::Turns},
+    assets,
+    auth::{AuthConfig, Authenticator},
+    operations::{metrics::Metrics, work_limiter::WorkLimiter},
     problem::Problem,
-    site,
 };
 
 #[derive(Clone)]
 pub struct AppState {
     /// For the holder of a share link, only what that shows.
     pub board: Arc<Board>,
-    pub admission: Admission,
+    pub auth_config: AuthConfig,
     pub(crate) viewer: Viewer,
-    pub(crate) door: Arc<Door>,
+    pub(crate) authenticator: Arc<Authenticator>,
     pub(crate) metrics: Arc<Metrics>,
-    pub(crate) turns: Arc<Turns>,
+    pub(crate) work_limiter: Arc<WorkLimiter>,
     pub(crate) site: Arc<Site>,
     /// The most bytes that an upload may hold, before or after decompression.
     pub max_upload: u64,
@@ -34,15 +34,15 @@ pub struct AppState {
 
 impl AppState {
     pub fn new(board: Board) -> Self {
-        let site = Arc::new(site::describe(board.urls.clone()));
+        let site = Arc::new(assets::site(board.urls.clone()));
         let board = Arc::new(board);
         Self {
-            door: Arc::new(Door::new(board.clone())),
+            authenticator: Arc::new(Authenticator::new(board.clone())),
             board,
-            admission: Admission::default(),
+            auth_config: AuthConfig::default(),
             viewer: Viewer::Owner,
             metrics: Arc::default(),
-            turns: Arc::default(),
+            work_limiter: Arc::default(),
             site,
             max_upload: Options::default().max_bytes,
         }
@@ -50,13 +50,13 @@ impl AppState {
 }
 
 /// A request's path and query parameters, with the board to ask.
-pub struct Asked {
+pub struct RequestContext {
     pub state: AppState,
     pub params: Params,
     path: HashMap<String, String>,
 }
 
-impl FromRequestParts<AppState> for Asked {
+impl FromRequestParts<AppState> for RequestContext {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, state: &AppState) -> Result<Self, Problem> {
@@ -64,7 +64,7 @@ impl FromRequestParts<AppState> for Asked {
             .await
             .map_err(|_| Error::not_found("the address is not valid UTF-8", "check that all of the link was copied"))?;
         Ok(Self {
-            // The guard leaves the state that this viewer may see. A command on the database passes no guard.
+            // The guard puts there the state that this viewer may see. A command on the database passes no guard.
             state: parts.extensions.get::<AppState>().unwrap_or(state).clone(),
             params: Urls::parse_query(parts.uri.query().unwrap_or_default().as_bytes()),
             path,
@@ -72,14 +72,14 @@ impl FromRequestParts<AppState> for Asked {
     }
 }
 
-impl Asked {
+impl RequestContext {
     /// Runs `work` off the async threads, since the board blocks.
     pub async fn blocking<T: Send + 'static>(
         self,
         work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T, Problem> {
-        let turns = self.state.turns.clone();
-        Ok(turns.take(move || work(&self)).await.map_err(Error::internal)??)
+        let limiter = self.state.work_limiter.clone();
+        Ok(limiter.run(move || work(&self)).await.map_err(Error::internal)??)
     }
 
     pub fn board(&self) -> &Board {

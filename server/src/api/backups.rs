@@ -2,23 +2,27 @@
 
 use std::{fs::File, path::Path};
 
-use axum::{
-    Json,
-    extract::{DefaultBodyLimit, Request},
-};
+use axum::{Json, extract::Request};
 use cascadeboard_board::{Board, Error, ErrorKind, Result, now};
 use cascadeboard_store::backup::{BackupError, Contents};
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Handle;
 use utoipa::ToSchema;
-use utoipa_axum::{router::OpenApiRouter, routes};
+use utoipa_axum::routes;
 
-use super::{Answer, imports::FileBody, streaming::attachment};
-use crate::{AppState, problem::Problem, state::Asked, upload::Upload};
+use super::{ApiResult, imports::FileBody, streaming::attachment};
+use crate::{
+    auth::{Clearance, Routes},
+    problem::Problem,
+    state::{AppState, RequestContext},
+    upload::Upload,
+};
 
-pub fn routes() -> OpenApiRouter<AppState> {
-    // An upload has a limit of its own.
-    OpenApiRouter::new().routes(routes!(back_up)).routes(routes!(restore)).layer(DefaultBodyLimit::disable())
+pub fn routes() -> Routes<AppState> {
+    Routes::new()
+        .operation(Clearance::Admin, routes!(back_up))
+        .operation(Clearance::Admin, routes!(restore))
+        .without_body_limit()
 }
 
 /// How many of each the backup holds.
@@ -44,8 +48,8 @@ impl From<Contents> for BackupContents {
 /// A backup of everything that is stored, as of one moment. Imports and edits go on meanwhile.
 #[utoipa::path(get, path = "/backup", tag = "backups",
     responses((status = 200, body = inline(FileBody), content_type = "application/octet-stream")))]
-async fn back_up(asked: Asked) -> Answer {
-    let snapshot = asked.board().store().snapshot().await.map_err(Error::from)?;
+async fn back_up(context: RequestContext) -> ApiResult {
+    let snapshot = context.board().store().snapshot().await.map_err(Error::from)?;
     let name = format!("cascadeboard-{}.backup", now().split('T').next().unwrap_or_default());
     Ok(attachment(&name, "application/octet-stream", |out| {
         snapshot.write_backup(&Handle::current(), out).map_err(explain)
@@ -56,17 +60,17 @@ async fn back_up(asked: Asked) -> Answer {
 #[utoipa::path(post, path = "/restore", tag = "backups",
     request_body(content = inline(FileBody), content_type = "application/octet-stream"),
     responses((status = 200, body = BackupContents)))]
-async fn restore(asked: Asked, request: Request) -> Result<Json<BackupContents>, Problem> {
-    let upload = Upload::receive(request, asked.params.clone(), asked.state.max_upload).await?;
-    let restore = move |asked: &Asked| {
+async fn restore(context: RequestContext, request: Request) -> Result<Json<BackupContents>, Problem> {
+    let upload = Upload::receive(request, context.params.clone(), context.state.max_upload).await?;
+    let restore = move |context: &RequestContext| {
         // Bound whole, so that its folder lives until the file is read.
         let upload = upload;
         let [(input, _)] = upload.files.inputs.as_slice() else {
             return Err(Error::invalid("a restore takes one file", "send the backup as the body"));
         };
-        restore_from(&input.path, asked.board(), &Handle::current())
+        restore_from(&input.path, context.board(), &Handle::current())
     };
-    asked.blocking(restore).await.map(Json)
+    context.blocking(restore).await.map(Json)
 }
 
 pub fn restore_from(path: &Path, board: &Board, runtime: &Handle) -> Result<BackupContents> {

@@ -7,22 +7,29 @@ use cascadeboard_board::{
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use utoipa_axum::{router::OpenApiRouter, routes};
+use utoipa_axum::routes;
 
 use super::{
-    Answer, Sent,
+    ApiResult, JsonBody,
     parameters::{InBenchmark, InView, ReportedRuns},
     streaming::{JSON_LINES, attachment},
 };
-use crate::{AppState, problem::Problem, site, state::Asked};
+use crate::{
+    assets,
+    auth::{Clearance, Routes},
+    problem::Problem,
+    state::{AppState, RequestContext},
+};
 
-pub fn routes() -> OpenApiRouter<AppState> {
-    OpenApiRouter::new()
-        .routes(routes!(list_benchmarks))
-        .routes(routes!(show_benchmark, edit_benchmark, delete_benchmark))
-        .routes(routes!(export_benchmark))
-        .routes(routes!(health))
-        .routes(routes!(report))
+pub fn routes() -> Routes<AppState> {
+    Routes::new()
+        .operation(Clearance::Share, routes!(list_benchmarks))
+        .operation(Clearance::Share, routes!(show_benchmark))
+        .operation(Clearance::Write, routes!(edit_benchmark))
+        .operation(Clearance::Admin, routes!(delete_benchmark))
+        .operation(Clearance::Share, routes!(export_benchmark))
+        .operation(Clearance::Share, routes!(health))
+        .operation(Clearance::Share, routes!(report))
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -32,39 +39,44 @@ pub struct BenchmarkList {
 
 /// What is here?
 #[utoipa::path(get, path = "/benchmarks", tag = "benchmarks", responses((status = 200, body = BenchmarkList)))]
-async fn list_benchmarks(asked: Asked) -> Answer {
-    let list = |asked: &Asked| asked.board().benchmarks().iter().map(|one| one.facts(&asked.board().urls)).collect();
-    asked.json(move |asked| Ok(BenchmarkList { benchmarks: list(asked) })).await
+async fn list_benchmarks(context: RequestContext) -> ApiResult {
+    let list = |context: &RequestContext| {
+        context.board().benchmarks().iter().map(|one| one.facts(&context.board().urls)).collect()
+    };
+    context.json(move |context| Ok(BenchmarkList { benchmarks: list(context) })).await
 }
 
 /// One benchmark.
 #[utoipa::path(get, path = "/benchmarks/{b}", tag = "benchmarks", params(InBenchmark), responses((status = 200, body = BenchmarkFacts)))]
-async fn show_benchmark(asked: Asked) -> Answer {
-    asked.json(|asked| Ok(asked.benchmark()?.facts(&asked.board().urls))).await
+async fn show_benchmark(context: RequestContext) -> ApiResult {
+    context.json(|context| Ok(context.benchmark()?.facts(&context.board().urls))).await
 }
 
 /// Edit a benchmark's name, description or tags. Its slug stays.
 #[utoipa::path(patch, path = "/benchmarks/{b}", tag = "benchmarks", params(InBenchmark), request_body = BenchmarkEdit, responses((status = 200, body = BenchmarkFacts)))]
-async fn edit_benchmark(asked: Asked, Sent(edit): Sent<BenchmarkEdit>) -> Answer {
-    let edit = |asked: &Asked| {
-        let (board, benchmark) = (asked.board(), asked.benchmark()?);
+async fn edit_benchmark(context: RequestContext, JsonBody(edit): JsonBody<BenchmarkEdit>) -> ApiResult {
+    let edit = |context: &RequestContext| {
+        let (board, benchmark) = (context.board(), context.benchmark()?);
         board.edit_benchmark(&benchmark, edit)?;
         Ok(board.benchmark(&benchmark.row.slug)?.facts(&board.urls))
     };
-    asked.json(edit).await
+    context.json(edit).await
 }
 
 /// Delete a benchmark with its runs and notes.
 #[utoipa::path(delete, path = "/benchmarks/{b}", tag = "benchmarks", params(InBenchmark), responses((status = 204, description = "Deleted")))]
-async fn delete_benchmark(asked: Asked) -> Result<StatusCode, Problem> {
-    asked.blocking(|asked| asked.board().delete_benchmark(&*asked.benchmark()?)).await.map(|()| StatusCode::NO_CONTENT)
+async fn delete_benchmark(context: RequestContext) -> Result<StatusCode, Problem> {
+    context
+        .blocking(|context| context.board().delete_benchmark(&*context.benchmark()?))
+        .await
+        .map(|()| StatusCode::NO_CONTENT)
 }
 
 /// The samples, in the native format.
 #[utoipa::path(get, path = "/benchmarks/{b}/export", tag = "benchmarks", params(InBenchmark), responses((status = 200, description = "JSON Lines", content_type = "application/x-ndjson")))]
-async fn export_benchmark(asked: Asked) -> Answer {
-    let board = asked.state.board.clone();
-    let benchmark = asked.blocking(Asked::benchmark).await?;
+async fn export_benchmark(context: RequestContext) -> ApiResult {
+    let board = context.state.board.clone();
+    let benchmark = context.blocking(RequestContext::benchmark).await?;
     Ok(attachment(&format!("{}.jsonl", benchmark.row.slug), JSON_LINES, move |out| {
         board.export_benchmark(&benchmark, out)
     }))
@@ -72,18 +84,18 @@ async fn export_benchmark(asked: Asked) -> Answer {
 
 /// Is the benchmark itself sound?
 #[utoipa::path(get, path = "/benchmarks/{b}/health", tag = "benchmarks", params(InBenchmark), responses((status = 200, body = Health)))]
-async fn health(asked: Asked) -> Answer {
-    asked.json(|asked| asked.benchmark()?.health().cloned()).await
+async fn health(context: RequestContext) -> ApiResult {
+    context.json(|context| context.benchmark()?.health().cloned()).await
 }
 
 /// One HTML file with the findings, charts and worst diffs, which opens with no server.
 #[utoipa::path(get, path = "/benchmarks/{b}/report", tag = "benchmarks", params(InBenchmark, ReportedRuns, InView), responses((status = 200, description = "The report", content_type = "text/html")))]
-async fn report(asked: Asked) -> Answer {
-    let write = |asked: &Asked| {
-        let benchmark = asked.benchmark()?;
-        let html = cascadeboard_app::pages::report(asked.board(), &benchmark, &asked.params, site::STYLESHEET)?;
+async fn report(context: RequestContext) -> ApiResult {
+    let write = |context: &RequestContext| {
+        let benchmark = context.benchmark()?;
+        let html = cascadeboard_app::pages::report(context.board(), &benchmark, &context.params, assets::STYLESHEET)?;
         Ok((format!("{}-report.html", benchmark.row.slug), html))
     };
-    let (name, html) = asked.blocking(write).await?;
+    let (name, html) = context.blocking(write).await?;
     Ok(attachment(&name, "text/html; charset=utf-8", move |out| Ok(std::io::Write::write_all(out, html.as_bytes())?)))
 }

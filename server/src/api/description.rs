@@ -1,18 +1,14 @@
 //! The OpenAPI document: what the routes say of themselves, and what holds for them all.
 
-use axum::http::Method;
-use cascadeboard_board::access::Clearance;
-use cascadeboard_model::Keyword;
 use utoipa::{
     OpenApi,
     openapi::{
         self, ContentBuilder, Ref, ResponseBuilder,
-        extensions::ExtensionsBuilder,
         security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme},
     },
 };
 
-use crate::{access::policy, problem::Problem};
+use crate::{auth::operations_of, problem::Problem};
 
 const SCHEME: &str = "token";
 
@@ -28,30 +24,17 @@ const SCHEME: &str = "token";
 )]
 struct Description;
 
-pub fn outline() -> openapi::OpenApi {
-    Description::openapi()
-}
-
-/// Adds every operation's errors, and the role that it needs.
-pub fn complete(document: &mut openapi::OpenApi) {
+/// Adds what holds for every operation: its errors, and how a token is sent.
+pub fn complete(operations: openapi::OpenApi) -> openapi::OpenApi {
+    let mut document = Description::openapi().merge_from(operations);
     let content = ContentBuilder::new().schema(Some(Ref::from_schema_name("Problem"))).build();
     let problem =
         ResponseBuilder::new().description("What was wrong").content("application/problem+json", content).build();
-    for (route, item) in &mut document.paths.paths {
-        let operations = [
-            (Method::GET, &mut item.get),
-            (Method::POST, &mut item.post),
-            (Method::PATCH, &mut item.patch),
-            (Method::DELETE, &mut item.delete),
-        ];
-        for (method, operation) in operations {
-            let Some(operation) = operation else { continue };
-            operation.responses.responses.insert("default".into(), problem.clone().into());
-            let role = policy::needed(&method, route).max(Clearance::Read).key();
-            operation.extensions = Some(ExtensionsBuilder::new().add("x-role", role).build());
-        }
+    for (_, operation) in document.paths.paths.values_mut().flat_map(operations_of) {
+        operation.responses.responses.insert("default".into(), problem.clone().into());
     }
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme(SCHEME, bearer);
     document.security = Some(vec![SecurityRequirement::new(SCHEME, Vec::<String>::new())]);
+    document
 }

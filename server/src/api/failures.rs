@@ -2,27 +2,32 @@
 
 use cascadeboard_board::questions::{Breakdown, Failures, Mistakes};
 use cascadeboard_model::Query;
-use utoipa_axum::{router::OpenApiRouter, routes};
+use utoipa_axum::routes;
 
 use super::{
-    Answer,
+    ApiResult,
     parameters::{Focus, InBenchmark, InView, OfMistakes},
     samples::only_run,
 };
-use crate::{AppState, state::Asked};
+use crate::{
+    auth::{Clearance, Routes},
+    state::{AppState, RequestContext},
+};
 
-pub fn routes() -> OpenApiRouter<AppState> {
-    OpenApiRouter::new().routes(routes!(failures)).routes(routes!(breakdown))
+pub fn routes() -> Routes<AppState> {
+    Routes::new().operation(Clearance::Share, routes!(failures)).operation(Clearance::Share, routes!(breakdown))
 }
 
 /// What kinds of mistake does each run make?
 #[utoipa::path(get, path = "/benchmarks/{b}/failures", tag = "failures", params(InBenchmark, InView), responses((status = 200, body = Failures)))]
-async fn failures(asked: Asked) -> Answer {
-    asked.json(|asked| asked.scope()?.failures()).await
+async fn failures(context: RequestContext) -> ApiResult {
+    context.json(|context| context.scope()?.failures()).await
 }
 
 /// In which tables, fields and rules do they lie? One `run` must be given.
 #[utoipa::path(get, path = "/benchmarks/{b}/failures/breakdown", tag = "failures", params(InBenchmark, OfMistakes, Focus, InView), responses((status = 200, body = Breakdown)))]
-async fn breakdown(asked: Asked) -> Answer {
-    asked.json(|asked| asked.focused_scope()?.breakdown(only_run(asked)?, &Mistakes::parse(&asked.params)?)).await
+async fn breakdown(context: RequestContext) -> ApiResult {
+    context
+        .json(|context| context.focused_scope()?.breakdown(only_run(context)?, &Mistakes::parse(&context.params)?))
+        .await
 }

@@ -1,31 +1,30 @@
 //! Files in.
 
-use axum::{
-    Json,
-    extract::{DefaultBodyLimit, Request},
-    http::StatusCode,
-    response::IntoResponse,
-};
+use axum::{Json, extract::Request, http::StatusCode, response::IntoResponse};
 use cascadeboard_board::{
     Error, Result,
     import::{Imported, Summary},
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use utoipa_axum::{router::OpenApiRouter, routes};
+use utoipa_axum::routes;
 
 use super::{
-    Answer,
+    ApiResult,
     parameters::{Importing, InBenchmark, NewBenchmark, NewRun},
 };
-use crate::{AppState, importing::Import, state::Asked, upload::Upload};
+use crate::{
+    auth::{Clearance, Routes},
+    importing::Import,
+    state::{AppState, RequestContext},
+    upload::Upload,
+};
 
-pub fn routes() -> OpenApiRouter<AppState> {
-    // An upload has a limit of its own.
-    OpenApiRouter::new()
-        .routes(routes!(import_benchmark))
-        .routes(routes!(import_run))
-        .layer(DefaultBodyLimit::disable())
+pub fn routes() -> Routes<AppState> {
+    Routes::new()
+        .operation(Clearance::Write, routes!(import_benchmark))
+        .operation(Clearance::Write, routes!(import_run))
+        .without_body_limit()
 }
 
 /// The summary of the benchmark or run that was imported, or of the last of several runs.
@@ -47,8 +46,8 @@ pub(super) struct FileBody(#[expect(dead_code, reason = "it only describes the b
 #[utoipa::path(post, path = "/benchmarks", tag = "imports", params(Importing, NewBenchmark),
     request_body(content = inline(FileBody), content_type = "application/octet-stream"),
     responses((status = 201, body = ImportAnswer), (status = 200, description = "It was there, or this is a dry run", body = ImportAnswer)))]
-async fn import_benchmark(asked: Asked, request: Request) -> Answer {
-    import(asked, request, Imported::Benchmark).await
+async fn import_benchmark(context: RequestContext, request: Request) -> ApiResult {
+    import(context, request, Imported::Benchmark).await
 }
 
 /// Import a run.
@@ -58,26 +57,26 @@ async fn import_benchmark(asked: Asked, request: Request) -> Answer {
 #[utoipa::path(post, path = "/benchmarks/{b}/runs", tag = "imports", params(InBenchmark, Importing, NewRun),
     request_body(content = inline(FileBody), content_type = "application/octet-stream"),
     responses((status = 201, body = ImportAnswer), (status = 200, description = "It was there, or this is a dry run", body = ImportAnswer)))]
-async fn import_run(asked: Asked, request: Request) -> Answer {
-    import(asked, request, Imported::Run).await
+async fn import_run(context: RequestContext, request: Request) -> ApiResult {
+    import(context, request, Imported::Run).await
 }
 
-async fn import(asked: Asked, request: Request, kind: Imported) -> Answer {
-    let upload = Upload::receive(request, asked.params.clone(), asked.state.max_upload).await?;
-    let import = move |asked: &Asked| {
+async fn import(context: RequestContext, request: Request, kind: Imported) -> ApiResult {
+    let upload = Upload::receive(request, context.params.clone(), context.state.max_upload).await?;
+    let import = move |context: &RequestContext| {
         // Bound whole, so that its folder lives until the files are read.
         let upload = upload;
-        let benchmark = (kind == Imported::Run).then(|| asked.segment("b"));
+        let benchmark = (kind == Imported::Run).then(|| context.segment("b"));
         let import = Import {
             benchmark,
             params: &upload.params,
             files: &upload.files,
-            max_bytes: asked.state.max_upload,
+            max_bytes: context.state.max_upload,
             progress: Default::default(),
         };
-        answer(import.run(asked.board())?)
+        answer(import.run(context.board())?)
     };
-    asked.blocking(import).await
+    context.blocking(import).await
 }
 
 pub(super) fn answer(mut summaries: Vec<Summary>) -> Result<axum::response::Response> {

@@ -18,11 +18,10 @@ use std::sync::LazyLock;
 
 pub use access::{ShareList, TokenList};
 use axum::{
-    Json, Router,
+    Json,
     extract::{FromRequest, Request, State},
     http::header,
     response::{IntoResponse, Response},
-    routing::get,
 };
 pub use backups::{BackupContents, restore_from};
 pub use benchmarks::BenchmarkList;
@@ -37,44 +36,41 @@ use utoipa::{
     ToSchema,
     openapi::{self, Server},
 };
-use utoipa_axum::{router::OpenApiRouter, routes};
+use utoipa_axum::routes;
 
-use crate::{AppState, problem::Problem, state::Asked};
+use crate::{
+    auth::{Clearance, Routes},
+    problem::Problem,
+    state::{AppState, RequestContext},
+};
 
 const PREFIX: &str = "/api/v1";
 
-type Answer = Result<Response, Problem>;
+type ApiResult = Result<Response, Problem>;
 
-fn described_routes() -> (Router<AppState>, openapi::OpenApi) {
-    let resources = [
-        benchmarks::routes(),
-        imports::routes(),
-        runs::routes(),
-        scores::routes(),
-        samples::routes(),
-        comparisons::routes(),
-        failures::routes(),
-        reviews::routes(),
-        access::routes(),
-        backups::routes(),
-    ];
-    let all = resources.into_iter().fold(OpenApiRouter::new().routes(routes!(revision)), OpenApiRouter::merge);
-    let (router, mut document) =
-        OpenApiRouter::with_openapi(description::outline()).nest(PREFIX, all).split_for_parts();
-    description::complete(&mut document);
-    (router, document)
+pub fn routes() -> Routes<AppState> {
+    let describe = async |State(state): State<AppState>| Json(document(&state.board.urls));
+    Routes::new()
+        .operation(Clearance::Share, routes!(revision))
+        .merge(benchmarks::routes())
+        .merge(imports::routes())
+        .merge(runs::routes())
+        .merge(scores::routes())
+        .merge(samples::routes())
+        .merge(comparisons::routes())
+        .merge(failures::routes())
+        .merge(reviews::routes())
+        .merge(access::routes())
+        .merge(backups::routes())
+        .get("/openapi.json", Clearance::Anyone, describe)
+        .under(PREFIX)
 }
 
 pub fn document(urls: &Urls) -> openapi::OpenApi {
-    static DOCUMENT: LazyLock<openapi::OpenApi> = LazyLock::new(|| described_routes().1);
+    static DOCUMENT: LazyLock<openapi::OpenApi> = LazyLock::new(|| description::complete(routes().into_openapi()));
     let mut document = DOCUMENT.clone();
     document.servers = (!urls.base().is_empty()).then(|| vec![Server::new(urls.public(urls.base()))]);
     document
-}
-
-pub fn routes() -> Router<AppState> {
-    let describe = async |State(state): State<AppState>| Json(document(&state.board.urls));
-    described_routes().0.route(&format!("{PREFIX}/openapi.json"), get(describe))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -89,10 +85,10 @@ async fn revision(State(state): State<AppState>) -> Json<Revision> {
     Json(Revision { revision: state.board.revision() })
 }
 
-impl Asked {
+impl RequestContext {
     /// Answers with JSON, which is also written off the async threads.
-    async fn json<T: Serialize>(self, question: impl FnOnce(&Self) -> Result<T> + Send + 'static) -> Answer {
-        self.blocking(|asked| Ok(Json(question(asked)?).into_response())).await
+    async fn json<T: Serialize>(self, question: impl FnOnce(&Self) -> Result<T> + Send + 'static) -> ApiResult {
+        self.blocking(|context| Ok(Json(question(context)?).into_response())).await
     }
 }
 
@@ -101,9 +97,9 @@ fn typed(media_type: &'static str, text: String) -> Response {
 }
 
 /// A JSON body, whose faults are problems like any other.
-struct Sent<T>(T);
+struct JsonBody<T>(T);
 
-impl<T: DeserializeOwned> FromRequest<AppState> for Sent<T> {
+impl<T: DeserializeOwned> FromRequest<AppState> for JsonBody<T> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, state: &AppState) -> Result<Self, Problem> {

@@ -4,28 +4,34 @@ use axum::{Json, http::StatusCode};
 use cascadeboard_board::{NamedProfile, NewLink, NewNote, Note, ShortLink};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use utoipa_axum::{router::OpenApiRouter, routes};
+use utoipa_axum::routes;
 
 use super::{
-    Answer, Sent,
+    ApiResult, JsonBody,
     parameters::{InBenchmark, OfNote},
 };
-use crate::{AppState, problem::Problem, state::Asked};
+use crate::{
+    auth::{Clearance, Routes},
+    problem::Problem,
+    state::{AppState, RequestContext},
+};
 
 type Made<T> = Result<(StatusCode, Json<T>), Problem>;
 
-pub fn routes() -> OpenApiRouter<AppState> {
-    OpenApiRouter::new()
-        .routes(routes!(create_link))
-        .routes(routes!(list_notes, add_note))
-        .routes(routes!(delete_note))
-        .routes(routes!(list_profiles, save_profile))
+pub fn routes() -> Routes<AppState> {
+    Routes::new()
+        .operation(Clearance::Read, routes!(create_link))
+        .operation(Clearance::Share, routes!(list_notes))
+        .operation(Clearance::Write, routes!(add_note))
+        .operation(Clearance::Admin, routes!(delete_note))
+        .operation(Clearance::Browse, routes!(list_profiles))
+        .operation(Clearance::Write, routes!(save_profile))
 }
 
 /// A short link that pins a page's runs and settings. The same view gives the same link.
 #[utoipa::path(post, path = "/benchmarks/{b}/links", tag = "reviews", params(InBenchmark), request_body = NewLink, responses((status = 201, body = ShortLink)))]
-async fn create_link(asked: Asked, Sent(link): Sent<NewLink>) -> Made<ShortLink> {
-    let link = asked.blocking(move |asked| asked.board().create_link(&*asked.benchmark()?, &link)).await?;
+async fn create_link(context: RequestContext, JsonBody(link): JsonBody<NewLink>) -> Made<ShortLink> {
+    let link = context.blocking(move |context| context.board().create_link(&*context.benchmark()?, &link)).await?;
     Ok((StatusCode::CREATED, Json(link)))
 }
 
@@ -36,20 +42,23 @@ struct NoteList {
 
 /// A benchmark's notes, the oldest first.
 #[utoipa::path(get, path = "/benchmarks/{b}/notes", tag = "reviews", params(InBenchmark), responses((status = 200, body = NoteList)))]
-async fn list_notes(asked: Asked) -> Answer {
-    asked.json(|asked| Ok(NoteList { notes: asked.benchmark()?.notes().collect() })).await
+async fn list_notes(context: RequestContext) -> ApiResult {
+    context.json(|context| Ok(NoteList { notes: context.benchmark()?.notes().collect() })).await
 }
 
 /// Leave a note and labels on a run, a sample, or one run's prediction for a sample.
 #[utoipa::path(post, path = "/benchmarks/{b}/notes", tag = "reviews", params(InBenchmark), request_body = NewNote, responses((status = 201, body = Note)))]
-async fn add_note(asked: Asked, Sent(note): Sent<NewNote>) -> Made<Note> {
-    Ok((StatusCode::CREATED, Json(asked.blocking(|asked| asked.board().add_note(&*asked.benchmark()?, note)).await?)))
+async fn add_note(context: RequestContext, JsonBody(note): JsonBody<NewNote>) -> Made<Note> {
+    Ok((
+        StatusCode::CREATED,
+        Json(context.blocking(|context| context.board().add_note(&*context.benchmark()?, note)).await?),
+    ))
 }
 
 /// Delete a note.
 #[utoipa::path(delete, path = "/benchmarks/{b}/notes/{id}", tag = "reviews", params(InBenchmark, OfNote), responses((status = 204, description = "Deleted")))]
-async fn delete_note(asked: Asked) -> Result<StatusCode, Problem> {
-    asked.blocking(|asked| asked.board().delete_note(&*asked.benchmark()?, asked.segment("id"))).await?;
+async fn delete_note(context: RequestContext) -> Result<StatusCode, Problem> {
+    context.blocking(|context| context.board().delete_note(&*context.benchmark()?, context.segment("id"))).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -60,14 +69,14 @@ pub struct ProfileList {
 
 /// The built-in profiles, and then the saved ones.
 #[utoipa::path(get, path = "/profiles", tag = "reviews", responses((status = 200, body = ProfileList)))]
-async fn list_profiles(asked: Asked) -> Answer {
-    asked.json(|asked| Ok(ProfileList { profiles: asked.board().profiles() })).await
+async fn list_profiles(context: RequestContext) -> ApiResult {
+    context.json(|context| Ok(ProfileList { profiles: context.board().profiles() })).await
 }
 
 /// Save a profile under a name. It never changes afterwards.
 #[utoipa::path(post, path = "/profiles", tag = "reviews", request_body = NamedProfile,
     responses((status = 201, body = NamedProfile), (status = 200, description = "It was there", body = NamedProfile)))]
-async fn save_profile(asked: Asked, Sent(profile): Sent<NamedProfile>) -> Made<NamedProfile> {
-    let (profile, created) = asked.blocking(|asked| asked.board().save_profile(profile)).await?;
+async fn save_profile(context: RequestContext, JsonBody(profile): JsonBody<NamedProfile>) -> Made<NamedProfile> {
+    let (profile, created) = context.blocking(|context| context.board().save_profile(profile)).await?;
     Ok((if created { StatusCode::CREATED } else { StatusCode::OK }, Json(profile)))
 }

@@ -11,7 +11,7 @@ use cascadeboard_model::{Params, count, visible};
 use cascadeboard_store::backup::{SIGNATURE, verify};
 use tempfile::NamedTempFile;
 
-use super::{Client, Context, Failure, Outcome, client::parsed, say};
+use super::{CliResult, Client, Context, Failure, client::parsed, say};
 use crate::api::{self, BackupContents};
 
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ pub struct Restore {
 }
 
 impl Backup {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CliResult {
         let (path, failed) = (&self.file, Failure::with_file("write", &self.file));
         let replaces = path.try_exists().map_err(&failed)?;
         if replaces && !is_backup(path) {
@@ -53,7 +53,7 @@ impl Backup {
 }
 
 impl Restore {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CliResult {
         // Before the database is opened, which would make it.
         File::open(&self.file)
             .and_then(|mut file| file.read(&mut [0]))

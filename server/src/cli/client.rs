@@ -2,14 +2,13 @@
 
 use std::{
     fs::File,
-    io::{self, Read, Write},
+    io::{self, Write},
     iter,
     path::Path,
 };
 
 use axum::{
     Router,
-    body::Body,
     http::{HeaderMap, Method, Request, Response, StatusCode, header},
 };
 use cascadeboard_board::{
@@ -17,20 +16,22 @@ use cascadeboard_board::{
     questions::{BenchmarkFacts, RunFacts},
 };
 use cascadeboard_model::{Params, UnknownValue, quoted};
-use futures_util::{StreamExt, stream};
+use futures_util::StreamExt;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::runtime::Handle;
 use tower::ServiceExt;
 
-use super::{Failure, Outcome, remote::Remote};
+use super::{
+    CliResult, Failure,
+    payload::{Payload, chunks_of},
+    remote::Remote,
+};
 use crate::{
-    AppState,
     api::{BenchmarkList, RunList},
     problem::Problem,
+    state::AppState,
 };
-
-const CHUNK_BYTES: u64 = 256 << 10;
 
 type Chunks<'a> = Box<dyn Iterator<Item = io::Result<Vec<u8>>> + 'a>;
 
@@ -43,43 +44,12 @@ pub enum Client {
     Remote(Remote),
 }
 
-pub enum Payload {
-    Nothing,
-    Json(String),
-    Stream { media_type: String, reader: Box<dyn Read + Send> },
-}
-
-impl Payload {
-    fn media_type(&self) -> &str {
-        match self {
-            Self::Nothing | Self::Json(_) => "application/json",
-            Self::Stream { media_type, .. } => media_type,
-        }
-    }
-
-    fn into_body(self) -> Body {
-        match self {
-            Self::Nothing => Body::empty(),
-            Self::Json(text) => text.into(),
-            Self::Stream { reader, .. } => Body::from_stream(stream::iter(chunks_of(reader))),
-        }
-    }
-}
-
-fn chunks_of(mut reader: impl Read) -> impl Iterator<Item = io::Result<Vec<u8>>> {
-    iter::from_fn(move || {
-        let mut chunk = Vec::new();
-        let length = reader.by_ref().take(CHUNK_BYTES).read_to_end(&mut chunk);
-        length.map(|length| (length > 0).then_some(chunk)).transpose()
-    })
-}
-
 /// A user's text as one segment of a path.
 pub fn segment(text: &str) -> String {
     utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
 }
 
-pub fn parsed<T: DeserializeOwned>(answer: &[u8]) -> Outcome<T> {
+pub fn parsed<T: DeserializeOwned>(answer: &[u8]) -> CliResult<T> {
     serde_json::from_slice(answer).map_err(|error| Failure::Error {
         is_bad_input: false,
         message: format!("the server's answer makes no sense: {error}"),
@@ -104,7 +74,9 @@ fn refusal(status: StatusCode, body: &[u8]) -> Failure {
 
 impl Client {
     pub fn new(state: AppState, runtime: Handle) -> Self {
-        Self::Local { router: crate::api::routes().with_state(state), runtime }
+        // Whoever can open the database may do anything, so no guard stands before these routes.
+        let (routes, _) = crate::api::routes().into_parts();
+        Self::Local { router: routes.with_state(state), runtime }
     }
 
     /// `path` is below `/api/v1`. The answer's body goes to `out`, unless it is a problem.
@@ -115,12 +87,12 @@ impl Client {
         params: &Params,
         json: Option<String>,
         out: &mut dyn Write,
-    ) -> Outcome<HeaderMap> {
+    ) -> CliResult<HeaderMap> {
         self.transfer(method, path, params, json.map_or(Payload::Nothing, Payload::Json), out)
     }
 
     /// Posts a file, without holding it in memory.
-    pub fn send_file(&self, path: &str, params: &Params, file: &Path, out: &mut dyn Write) -> Outcome<HeaderMap> {
+    pub fn send_file(&self, path: &str, params: &Params, file: &Path, out: &mut dyn Write) -> CliResult<HeaderMap> {
         let reader = Box::new(File::open(file).map_err(Failure::with_file("read", file))?);
         let payload = Payload::Stream { media_type: "application/octet-stream".into(), reader };
         self.transfer(Method::POST, path, params, payload, out)
@@ -133,7 +105,7 @@ impl Client {
         params: &Params,
         payload: Payload,
         out: &mut dyn Write,
-    ) -> Outcome<HeaderMap> {
+    ) -> CliResult<HeaderMap> {
         let request = Request::builder().method(method).uri(Urls::default().at(&format!("/api/v1{path}"), params));
         let request = request.header(header::CONTENT_TYPE, payload.media_type()).body(payload);
         let (head, chunks) = self.answer(request.map_err(Failure::other)?)?.into_parts();
@@ -146,7 +118,7 @@ impl Client {
         if head.status.is_success() { Ok(head.headers) } else { Err(refusal(head.status, &problem)) }
     }
 
-    fn answer(&self, request: Request<Payload>) -> Outcome<Response<Chunks<'_>>> {
+    fn answer(&self, request: Request<Payload>) -> CliResult<Response<Chunks<'_>>> {
         match self {
             Self::Remote(remote) => Ok(remote.send(request)?.map(|reader| Box::new(chunks_of(reader)) as _)),
             Self::Local { router, runtime } => {
@@ -165,26 +137,26 @@ impl Client {
         match self {
             _ if !url.starts_with('/') => url.into(),
             Self::Remote(remote) => format!("{}{url}", remote.address.origin),
-            Self::Local { .. } => format!("http://{}{url}", crate::site::defaults().site_addr),
+            Self::Local { .. } => format!("http://{}{url}", crate::assets::leptos_options().site_addr),
         }
     }
 
-    pub fn get<T: DeserializeOwned>(&self, path: &str) -> Outcome<T> {
+    pub fn get<T: DeserializeOwned>(&self, path: &str) -> CliResult<T> {
         self.exchange(Method::GET, path, None)
     }
 
-    pub fn submit<T: DeserializeOwned>(&self, method: Method, path: &str, body: &impl Serialize) -> Outcome<T> {
+    pub fn submit<T: DeserializeOwned>(&self, method: Method, path: &str, body: &impl Serialize) -> CliResult<T> {
         self.exchange(method, path, Some(serde_json::to_string(body).map_err(Failure::other)?))
     }
 
-    fn exchange<T: DeserializeOwned>(&self, method: Method, path: &str, json: Option<String>) -> Outcome<T> {
+    fn exchange<T: DeserializeOwned>(&self, method: Method, path: &str, json: Option<String>) -> CliResult<T> {
         let mut answer = Vec::new();
         self.send(method, path, &Params::default(), json, &mut answer)?;
         parsed(&answer)
     }
 
     /// By name, or else by slug.
-    pub fn benchmark(&self, key: &str) -> Outcome<BenchmarkFacts> {
+    pub fn benchmark(&self, key: &str) -> CliResult<BenchmarkFacts> {
         let all = self.get::<BenchmarkList>("/benchmarks")?.benchmarks;
         let found = all.iter().find(|one| one.name == key).or_else(|| all.iter().find(|one| one.slug == key));
         let help = || UnknownValue::new("benchmark", key, all.iter().map(|one| &one.name)).help();
@@ -192,12 +164,12 @@ impl Client {
     }
 
     /// The path of a route of the benchmark that `key` names.
-    pub fn path(&self, key: &str, route: &str) -> Outcome<String> {
+    pub fn path(&self, key: &str, route: &str) -> CliResult<String> {
         Ok(format!("/benchmarks/{}/{route}", self.benchmark(key)?.slug))
     }
 
     /// By id, or else by name, with its path.
-    pub fn run(&self, benchmark: &str, key: &str) -> Outcome<(RunFacts, String)> {
+    pub fn run(&self, benchmark: &str, key: &str) -> CliResult<(RunFacts, String)> {
         let path = self.path(benchmark, "runs")?;
         let all = self.get::<RunList>(&path)?.runs;
         let found = all.iter().find(|one| one.id == key).or_else(|| all.iter().find(|one| one.name == key));

@@ -7,12 +7,12 @@ use cascadeboard_formats::{Input, Options};
 use cascadeboard_gym::{GenerateOptions, Gym, Method, PredictOptions};
 use cascadeboard_model::{Keyword, Params};
 
-use super::{Outcome, import::with_progress, predict::write_file};
+use super::{CliResult, import::with_progress, predict::write_file};
 use crate::importing::{Files, Import};
 
 const NAME: &str = "demo";
 
-pub fn load(board: &Board) -> Outcome {
+pub fn load(board: &Board) -> CliResult {
     if board.benchmark(NAME).is_ok_and(|demo| !demo.runs.is_empty()) {
         return Ok(());
     }
@@ -35,7 +35,7 @@ pub fn load(board: &Board) -> Outcome {
     import(board, Some(NAME), runs)
 }
 
-fn import(board: &Board, benchmark: Option<&str>, paths: Vec<PathBuf>) -> Outcome {
+fn import(board: &Board, benchmark: Option<&str>, paths: Vec<PathBuf>) -> CliResult {
     let files = Files { inputs: paths.into_iter().map(|path| (Input::at(path), None)).collect(), actions: None };
     let params = Params::default().with_all("name", benchmark.is_none().then_some(NAME));
     let Options { max_bytes, progress, .. } = Options::default();

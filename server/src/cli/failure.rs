@@ -7,7 +7,7 @@ use cascadeboard_model::{UnknownValue, visible};
 
 use crate::problem::Problem;
 
-pub type Outcome<T = ()> = Result<T, Failure>;
+pub type CliResult<T = ()> = Result<T, Failure>;
 
 #[derive(Debug)]
 pub enum Failure {

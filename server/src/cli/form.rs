@@ -13,7 +13,7 @@ use cascadeboard_formats::Input;
 use tempfile::{NamedTempFile, TempPath};
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
-use super::{Failure, Outcome};
+use super::{CliResult, Failure};
 use crate::importing::Files;
 
 enum Piece {
@@ -32,7 +32,7 @@ pub struct Form {
 }
 
 impl Form {
-    pub fn of(files: &Files) -> Outcome<Self> {
+    pub fn of(files: &Files) -> CliResult<Self> {
         let boundary = format!("cascadeboard-{:032x}", fastrand::u128(..));
         let mut form = Self { boundary, pieces: VecDeque::new(), zips: Vec::new(), bytes: 0 };
         for (input, split) in &files.inputs {
@@ -51,7 +51,7 @@ impl Form {
         self.pieces.push_back(Piece::Text(Cursor::new(text)));
     }
 
-    fn add(&mut self, name: &str, input: &Input) -> Outcome {
+    fn add(&mut self, name: &str, input: &Input) -> CliResult {
         let mut path = input.path.clone();
         if path.is_dir() {
             let zip = zipped(&path)?;
@@ -93,7 +93,7 @@ impl Read for Form {
 }
 
 /// Leaves out what an import does, such as hidden files and most subfolders, so that they never leave the machine.
-fn zipped(folder: &Path) -> Outcome<TempPath> {
+fn zipped(folder: &Path) -> CliResult<TempPath> {
     let unreadable = Failure::with_file("read", folder);
     let whole = folder.canonicalize().map_err(&unreadable)?;
     let name = folder.file_name().or(whole.file_name()).unwrap_or_default().to_string_lossy();

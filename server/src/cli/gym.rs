@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use cascadeboard_gym::{GenerateOptions, Gym};
 use cascadeboard_model::{count, visible, with_commas};
 
-use super::{Outcome, predict::write_file, say};
+use super::{CliResult, predict::write_file, say};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -41,7 +41,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CliResult {
         match self {
             Self::Generate { out, seed, worlds, transitions, training_transitions, from, confounded } => {
                 let made = cascadeboard_gym::generate(

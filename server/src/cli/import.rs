@@ -20,9 +20,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use tempfile::NamedTempFile;
 
 use super::{
-    Client, Context, Failure, Outcome,
-    client::{Payload, parsed, segment},
+    CliResult, Client, Context, Failure,
+    client::{parsed, segment},
     form::Form,
+    payload::Payload,
     say,
     view::{given, one_of},
 };
@@ -128,7 +129,7 @@ impl Reading {
 }
 
 impl Command {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CliResult {
         let (paths, benchmark, reading, own) = match self {
             Self::Benchmark { paths, split, reading } => {
                 let splits =
@@ -153,7 +154,7 @@ impl Command {
         let inputs = paths
             .into_iter()
             .map(|(path, split)| Ok((input(&path, max_bytes, &mut saved)?, split)))
-            .collect::<Outcome<_>>()?;
+            .collect::<CliResult<_>>()?;
         let files =
             Files { inputs, actions: reading.actions.map(|path| input(&path, max_bytes, &mut saved)).transpose()? };
         import(context, benchmark.as_deref(), &params, &files, max_bytes)
@@ -161,7 +162,7 @@ impl Command {
 }
 
 /// `benchmark` is the one that the files are runs of, or `None` if they are a benchmark.
-pub fn import(context: &Context, benchmark: Option<&str>, params: &Params, files: &Files, max_bytes: u64) -> Outcome {
+pub fn import(context: &Context, benchmark: Option<&str>, params: &Params, files: &Files, max_bytes: u64) -> CliResult {
     let client = context.client()?;
     // On the command line a name comes before a slug.
     let all = client.get::<BenchmarkList>("/benchmarks")?.benchmarks;
@@ -176,7 +177,7 @@ pub fn import(context: &Context, benchmark: Option<&str>, params: &Params, files
     summaries.iter().try_for_each(|summary| print_summary(&client, summary))
 }
 
-fn upload(client: &Client, benchmark: Option<&str>, params: &Params, files: &Files) -> Outcome<Vec<Summary>> {
+fn upload(client: &Client, benchmark: Option<&str>, params: &Params, files: &Files) -> CliResult<Vec<Summary>> {
     let path = benchmark.map_or("/benchmarks".into(), |benchmark| format!("/benchmarks/{}/runs", segment(benchmark)));
     let form = Form::of(files)?;
     let bar = progress_bar(form.bytes)?;
@@ -190,13 +191,13 @@ fn upload(client: &Client, benchmark: Option<&str>, params: &Params, files: &Fil
     Ok(others.into_iter().chain([summary]).collect())
 }
 
-fn progress_bar(bytes: u64) -> Outcome<ProgressBar> {
+fn progress_bar(bytes: u64) -> CliResult<ProgressBar> {
     let style = ProgressStyle::with_template("importing {wide_bar} {bytes}/{total_bytes} {elapsed}");
     Ok(ProgressBar::new(bytes).with_style(style.map_err(Failure::other)?))
 }
 
 /// A pipe can be read only once, so it is first copied to a file in `saved`.
-fn input(path: &Path, max_bytes: u64, saved: &mut Vec<NamedTempFile>) -> Outcome<Input> {
+fn input(path: &Path, max_bytes: u64, saved: &mut Vec<NamedTempFile>) -> CliResult<Input> {
     let (label, source): (_, Box<dyn io::Read>) = match fs::metadata(path) {
         _ if path == Path::new("-") => (Input::STANDARD.into(), Box::new(io::stdin())),
         Ok(kind) if !kind.is_file() && !kind.is_dir() => {
@@ -221,7 +222,7 @@ fn size_on_disk(path: &Path) -> u64 {
         .map_or_else(|_| of_file(path), |entries| entries.flatten().map(|entry| of_file(&entry.path())).sum())
 }
 
-pub fn with_progress(board: &Board, import: Import) -> Outcome<Vec<Summary>> {
+pub fn with_progress(board: &Board, import: Import) -> CliResult<Vec<Summary>> {
     let total = import.files.inputs.iter().map(|(input, _)| size_on_disk(&input.path)).sum();
     let (bar, progress) = (progress_bar(total)?, import.progress.clone());
     let summaries = thread::scope(|scope| {
@@ -238,7 +239,7 @@ pub fn with_progress(board: &Board, import: Import) -> Outcome<Vec<Summary>> {
     Ok(summaries?)
 }
 
-pub fn print_summary(client: &Client, summary: &Summary) -> Outcome {
+pub fn print_summary(client: &Client, summary: &Summary) -> CliResult {
     let Summary { kind, provenance, .. } = summary;
     let name = quoted(&summary.name);
     for warning in &provenance.warnings {

@@ -17,7 +17,7 @@ use cascadeboard_formats::{Input, Options, read_samples};
 use cascadeboard_model::{Params, count, with_commas};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{Client, Context, Failure, Outcome};
+use super::{CliResult, Client, Context, Failure};
 
 /// The first that is set holds the API key.
 const KEY_VARIABLES: [&str; 2] = ["CASCADEBOARD_API_KEY", "OPENAI_API_KEY"];
@@ -58,7 +58,7 @@ pub struct ModelFlags {
 
 impl ModelFlags {
     /// `rest` has what the gym's own predictors take too.
-    pub fn settings(self, rest: Settings) -> Outcome<Settings> {
+    pub fn settings(self, rest: Settings) -> CliResult<Settings> {
         let Some((endpoint, model)) = self.endpoint.zip(self.model) else {
             let help = "give --endpoint, the base URL of an OpenAI-compatible API, and --model";
             return Err(Failure::bad_input("this method calls a language model, and there is no default host", help));
@@ -81,7 +81,7 @@ impl ModelFlags {
 }
 
 /// An imported benchmark, by way of its export.
-pub fn imported(client: &Client, name: &str) -> Outcome<Subject> {
+pub fn imported(client: &Client, name: &str) -> CliResult<Subject> {
     let (benchmark, file) = (client.benchmark(name)?, tempfile::NamedTempFile::new().map_err(Error::temporary_file)?);
     let path = format!("/benchmarks/{}/export", benchmark.slug);
     client.send(axum::http::Method::GET, &path, &Params::default(), None, &mut BufWriter::new(file.as_file()))?;
@@ -96,7 +96,7 @@ pub fn imported(client: &Client, name: &str) -> Outcome<Subject> {
 }
 
 /// Returns how many predictions the run has. A job that ends early is a failure, so that a script does not go on.
-pub fn predict(context: &Context, subject: &Subject, settings: &Settings) -> Outcome<usize> {
+pub fn predict(context: &Context, subject: &Subject, settings: &Settings) -> CliResult<usize> {
     let style = ProgressStyle::with_template("predicting {wide_bar} {human_pos}/{human_len} {msg} {eta}")
         .map_err(Failure::other)?;
     let (bar, stop) = (ProgressBar::no_length().with_style(style), Arc::new(AtomicBool::new(false)));

@@ -17,7 +17,7 @@ use cascadeboard_board::{
 use cascadeboard_model::{Keyword, Params, count, quoted};
 use serde::Serialize;
 
-use super::{Client, Failure, Outcome, import::print_summary, say, view::one_of};
+use super::{CliResult, Client, Failure, import::print_summary, say, view::one_of};
 use crate::{
     api::{BenchmarkList, ImportAnswer, RunCopy, RunList},
     importing::pair,
@@ -32,7 +32,7 @@ pub struct List {
     format: String,
 }
 
-pub fn print_as(format: &str, table: &Table, json: &impl Serialize) -> Outcome {
+pub fn print_as(format: &str, table: &Table, json: &impl Serialize) -> CliResult {
     let text = match TextFormat::parse("format", format)? {
         TextFormat::Json => serde_json::to_string(json).map_err(Failure::other)?,
         TextFormat::Table => table.to_terminal(),
@@ -43,7 +43,7 @@ pub fn print_as(format: &str, table: &Table, json: &impl Serialize) -> Outcome {
 }
 
 impl List {
-    pub fn run(self, client: &Client) -> Outcome {
+    pub fn run(self, client: &Client) -> CliResult {
         let Some(benchmark) = &self.benchmark else {
             let list: BenchmarkList = client.get("/benchmarks")?;
             let row = |one: &BenchmarkFacts| {
@@ -93,7 +93,7 @@ pub enum Target {
 
 impl Target {
     /// Its path in the API, and what it holds, in words.
-    fn find(&self, client: &Client) -> Outcome<(String, String)> {
+    fn find(&self, client: &Client) -> CliResult<(String, String)> {
         Ok(match self {
             Self::Benchmark { name } => {
                 let one = client.benchmark(name)?;
@@ -119,7 +119,7 @@ impl Target {
         })
     }
 
-    pub fn export(self, client: &Client) -> Outcome {
+    pub fn export(self, client: &Client) -> CliResult {
         let path = self.find(client)?.0 + "/export";
         client.send(Method::GET, &path, &Params::default(), None, &mut BufWriter::new(io::stdout().lock())).map(drop)
     }
@@ -135,7 +135,7 @@ pub struct Delete {
 }
 
 impl Delete {
-    pub fn run(self, client: &Client) -> Outcome {
+    pub fn run(self, client: &Client) -> CliResult {
         let (path, contents) = self.target.find(client)?;
         if !self.yes {
             eprint!("This deletes {contents}, for good. Links to it will say that it was deleted.\nDelete it? [y/N] ");
@@ -166,7 +166,7 @@ pub struct Described {
 }
 
 impl Described {
-    fn tags(&self) -> Outcome<BTreeMap<String, String>> {
+    fn tags(&self) -> CliResult<BTreeMap<String, String>> {
         self.tag.iter().map(|text| Ok(pair("tag", text).map(|(name, value)| (name.into(), value.into()))?)).collect()
     }
 }
@@ -200,7 +200,7 @@ pub enum Edit {
 }
 
 impl Edit {
-    pub fn run(self, client: &Client) -> Outcome {
+    pub fn run(self, client: &Client) -> CliResult {
         match self {
             Self::Benchmark { benchmark, described } => {
                 let edit =
@@ -249,7 +249,7 @@ pub enum Copy {
 }
 
 impl Copy {
-    pub fn run(self, client: &Client) -> Outcome {
+    pub fn run(self, client: &Client) -> CliResult {
         let Self::Run { run, to, name, skip_bad } = self;
         let copy = RunCopy { to: client.benchmark(&to)?.slug, name, skip_bad };
         let answer: ImportAnswer =

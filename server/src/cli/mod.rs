@@ -9,8 +9,10 @@ mod gym;
 mod import;
 mod language_model;
 mod manage;
+mod payload;
 mod predict;
 mod profile;
+mod public_url;
 mod questions;
 mod remote;
 mod serve;
@@ -26,10 +28,11 @@ use std::{
 use cascadeboard_board::{Board, Urls};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, parser::ValueSource};
 use client::Client;
-use failure::{Failure, Outcome};
+use failure::{CliResult, Failure};
+use public_url::PublicUrl;
 use tokio::runtime::{Handle, Runtime};
 
-use crate::AppState;
+use crate::state::AppState;
 
 /// Leaderboards and diffs for predictors of business-rule cascades.
 ///
@@ -59,8 +62,8 @@ struct Place {
     #[arg(long, global = true, env = "CASCADEBOARD_SERVER", hide_env_values = true, value_name = "URL")]
     server: Option<String>,
     /// The address that links start with, such as https://example.com/tools/board
-    #[arg(long, global = true, env = "CASCADEBOARD_PUBLIC_URL", value_name = "URL", value_parser = serve::PublicUrl::parse)]
-    public_url: Option<serve::PublicUrl>,
+    #[arg(long, global = true, env = "CASCADEBOARD_PUBLIC_URL", value_name = "URL", value_parser = PublicUrl::parse)]
+    public_url: Option<PublicUrl>,
 }
 
 #[derive(Subcommand)]
@@ -127,7 +130,7 @@ struct Context {
 
 impl Context {
     /// `base_path` overrides that of the public address.
-    fn open_under(&self, base_path: Option<&str>) -> Outcome<&AppState> {
+    fn open_under(&self, base_path: Option<&str>) -> CliResult<&AppState> {
         if let Some(state) = self.opened.get() {
             return Ok(state);
         }
@@ -137,12 +140,12 @@ impl Context {
         Ok(self.opened.get_or_init(|| state))
     }
 
-    fn open(&self) -> Outcome<&AppState> {
+    fn open(&self) -> CliResult<&AppState> {
         self.open_under(None)
     }
 
     /// For a command about what is stored. A mistyped path would otherwise make an empty database, and be answered from it.
-    fn existing(&self) -> Outcome<Client> {
+    fn existing(&self) -> CliResult<Client> {
         let database = &self.place.database;
         if self.place.server.is_none() && !database.contains("://") && !std::path::Path::new(database).exists() {
             let message = format!("there is no database {}", cascadeboard_model::quoted(database));
@@ -154,11 +157,11 @@ impl Context {
         self.client()
     }
 
-    fn client(&self) -> Outcome<Client> {
+    fn client(&self) -> CliResult<Client> {
         let Some(server) = &self.place.server else {
             return Ok(Client::new(self.open()?.clone(), self.runtime.clone()));
         };
-        let address = serve::PublicUrl::parse(server)
+        let address = PublicUrl::parse(server)
             .map_err(|help| Failure::bad_input("--server, or CASCADEBOARD_SERVER, is not a server's address", help))?;
         remote::Remote::new(address).map(Client::Remote)
     }
@@ -199,7 +202,7 @@ pub fn main() -> ExitCode {
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
-fn run(context: &Context, command: Command) -> Outcome {
+fn run(context: &Context, command: Command) -> CliResult {
     match command {
         Command::Serve(args) => serve::serve(context, &args, |_| Ok(())),
         Command::Demo(args) => serve::serve(context, &args, demo::load),
@@ -232,7 +235,7 @@ fn run(context: &Context, command: Command) -> Outcome {
 }
 
 /// As `println!`, but a closed pipe is an error and not a panic.
-fn say(line: impl AsRef<str>) -> Outcome {
+fn say(line: impl AsRef<str>) -> CliResult {
     Ok(writeln!(io::stdout(), "{}", line.as_ref())?)
 }
 

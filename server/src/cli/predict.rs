@@ -12,7 +12,7 @@ use cascadeboard_model::{Keyword, Params, count, visible};
 use clap::builder::PossibleValuesParser;
 
 use super::{
-    Context, Failure, Outcome,
+    CliResult, Context, Failure,
     import::import,
     language_model::{self, ModelFlags},
     say,
@@ -60,7 +60,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Outcome {
+    pub fn run(self, context: &Context) -> CliResult {
         let Self { limit, budget, seed, interventions, .. } = self;
         // Before anything is paid for.
         self.import.iter().try_for_each(|benchmark| context.client()?.benchmark(benchmark).map(drop))?;
@@ -124,7 +124,7 @@ fn header_of(run: &Path) -> Option<Header> {
 }
 
 /// An earlier run of the same built-in method costs nothing to make again. Any other file may have.
-fn refuse_to_replace_other_work(out: &Path, method: &str) -> Outcome {
+fn refuse_to_replace_other_work(out: &Path, method: &str) -> CliResult {
     let has_content = std::fs::metadata(out).is_ok_and(|file| file.is_file() && file.len() > 0);
     if has_content && header_of(out).and_then(|header| header.run.method).as_deref() != Some(method) {
         let message = format!("{} is there already, and is not a run of {method}", out.display());
@@ -134,7 +134,7 @@ fn refuse_to_replace_other_work(out: &Path, method: &str) -> Outcome {
 }
 
 /// The file appears only once it is whole, so a failure leaves what was there before.
-pub fn write_file<T>(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Outcome<T>) -> Outcome<T> {
+pub fn write_file<T>(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> CliResult<T>) -> CliResult<T> {
     let failed = Failure::with_file("write", path);
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // A temporary file of the usual kind could be read by its owner alone.

@@ -8,7 +8,7 @@ use cascadeboard_board::{NamedProfile, patterns_in};
 use cascadeboard_model::{Keyword, count};
 use cascadeboard_score::{BaseProfile, Profile};
 
-use super::{Client, Failure, Outcome, manage::print_as, say, view::one_of};
+use super::{CliResult, Client, Failure, manage::print_as, say, view::one_of};
 use crate::api::ProfileList;
 
 #[derive(clap::Subcommand)]
@@ -34,7 +34,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, client: &Client) -> Outcome {
+    pub fn run(self, client: &Client) -> CliResult {
         match self {
             Self::Save { name, base, mut ignore, file } => {
                 if let Some(file) = file {

@@ -10,7 +10,7 @@ use cascadeboard_app::table::TextFormat;
 use cascadeboard_model::{Params, visible};
 
 use super::{
-    Client, Failure, Outcome, say,
+    CliResult, Client, Failure, say,
     view::{ViewFlags, one_of},
 };
 use crate::api::GATE_HEADER;
@@ -57,7 +57,7 @@ pub struct Report {
 }
 
 /// The answer's headers and its text, which ends in a new line.
-fn ask(client: &Client, benchmark: &str, route: &str, params: &Params) -> Outcome<(HeaderMap, Vec<u8>)> {
+fn ask(client: &Client, benchmark: &str, route: &str, params: &Params) -> CliResult<(HeaderMap, Vec<u8>)> {
     let mut text = Vec::new();
     let headers = client.send(Method::GET, &client.path(benchmark, route)?, params, None, &mut text)?;
     text.extend((!text.ends_with(b"\n")).then_some(b'\n'));
@@ -65,14 +65,14 @@ fn ask(client: &Client, benchmark: &str, route: &str, params: &Params) -> Outcom
 }
 
 impl Leaderboard {
-    pub fn run(self, client: &Client) -> Outcome {
+    pub fn run(self, client: &Client) -> CliResult {
         let (_, text) = ask(client, &self.benchmark, "leaderboard", &self.view.params().with("format", self.format))?;
         Ok(io::stdout().write_all(&text)?)
     }
 }
 
 impl Compare {
-    pub fn run(self, client: &Client) -> Outcome {
+    pub fn run(self, client: &Client) -> CliResult {
         let (route, usual_format) = if self.fail_if_worse { ("gate", "markdown") } else { ("compare", "table") };
         let params = self
             .view
@@ -93,7 +93,7 @@ impl Compare {
 }
 
 impl Report {
-    pub fn run(self, client: &Client) -> Outcome {
+    pub fn run(self, client: &Client) -> CliResult {
         let (_, html) = ask(client, &self.benchmark, "report", &self.view.params())?;
         std::fs::write(&self.out, html).map_err(Failure::with_file("write", &self.out))?;
         say(format!("Wrote {}", visible(&self.out.to_string_lossy())))

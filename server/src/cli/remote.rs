@@ -5,7 +5,7 @@ use std::{env, io::Read, time::Duration};
 use axum::http::{HeaderValue, Request, Response, Uri, header};
 use ureq::{Agent, SendBody};
 
-use super::{Failure, Outcome, client::Payload, serve::PublicUrl};
+use super::{CliResult, Failure, payload::Payload, public_url::PublicUrl};
 
 const CONNECTING: Duration = Duration::from_secs(15);
 
@@ -16,14 +16,14 @@ pub struct Remote {
 }
 
 impl Remote {
-    pub fn new(address: PublicUrl) -> Outcome<Self> {
+    pub fn new(address: PublicUrl) -> CliResult<Self> {
         let uri: Uri = address.origin.parse().map_err(Failure::other)?;
         let config = cascadeboard_agent::http_client(uri.host().unwrap_or_default()).timeout_connect(Some(CONNECTING));
         Ok(Self { address, agent: config.build().into(), authorization: authorization()? })
     }
 
     /// `request` has only a path and a query for its address.
-    pub fn send(&self, request: Request<Payload>) -> Outcome<Response<Box<dyn Read>>> {
+    pub fn send(&self, request: Request<Payload>) -> CliResult<Response<Box<dyn Read>>> {
         let (mut head, payload) = request.into_parts();
         let server = format!("{}{}", self.address.origin, self.address.path);
         head.uri = format!("{server}{}", head.uri).parse().map_err(Failure::other)?;
@@ -47,7 +47,7 @@ impl Remote {
 }
 
 /// There is no flag for the token, since every user of a machine can read a command line.
-fn authorization() -> Outcome<Option<HeaderValue>> {
+fn authorization() -> CliResult<Option<HeaderValue>> {
     let token = env::var_os("CASCADEBOARD_TOKEN").unwrap_or_default();
     let token = token.to_string_lossy();
     if token.trim().is_empty() {

@@ -7,22 +7,23 @@ use std::{
     time::Duration,
 };
 
-use axum::{http::Uri, middleware::from_fn_with_state};
+use axum::middleware::from_fn_with_state;
 use cascadeboard_board::{Board, ErrorKind};
 use clap::builder::BoolishValueParser;
 use tokio::net::TcpListener;
 use tower_http::compression::{CompressionLayer, CompressionLevel};
 
-use super::{Context, Failure, Outcome, import::SizeLimit, say};
+use super::{CliResult, Context, Failure, import::SizeLimit, public_url::parse_base_path, say};
 use crate::{
-    Admission, AppState,
-    access::Door,
+    assets,
+    auth::{AuthConfig, Authenticator},
     operations::{
         connections,
         log::{self, LogFormat},
         timeouts,
     },
-    site,
+    router::router,
+    state::AppState,
 };
 
 /// How often the database is asked whether another process has changed it.
@@ -52,39 +53,10 @@ pub struct Args {
     limit: SizeLimit,
 }
 
-fn parse_base_path(text: &str) -> Result<String, String> {
-    let segments: Vec<_> = text.split('/').filter(|segment| !segment.is_empty()).collect();
-    let is_plain = |segment: &&str| {
-        !segment.starts_with('.') && segment.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte))
-    };
-    if !segments.iter().all(is_plain) {
-        return Err("a base path has only letters, digits, hyphens, underscores and dots between its slashes".into());
-    }
-    Ok(segments.iter().flat_map(|segment| ["/", segment]).collect())
-}
-
-#[derive(Clone, Default)]
-pub struct PublicUrl {
-    pub origin: String,
-    pub path: String,
-}
-
-impl PublicUrl {
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let uri: Option<Uri> = text.parse().ok();
-        match uri.as_ref().and_then(|uri| Some((uri.scheme_str()?, uri.authority()?, uri.path()))) {
-            Some((scheme @ ("http" | "https"), host, path)) if !host.as_str().contains('@') => {
-                Ok(Self { origin: format!("{scheme}://{host}"), path: parse_base_path(path)? })
-            }
-            _ => Err("write it like https://example.com/tools/board".into()),
-        }
-    }
-}
-
 /// `prepare` runs once the port is known to be free, and before any request is answered.
-pub fn serve(context: &Context, args: &Args, prepare: fn(&Board) -> Outcome) -> Outcome {
+pub fn serve(context: &Context, args: &Args, prepare: fn(&Board) -> CliResult) -> CliResult {
     log::start(args.log_format);
-    let address = args.listen.clone().unwrap_or_else(|| site::defaults().site_addr.to_string());
+    let address = args.listen.clone().unwrap_or_else(|| assets::leptos_options().site_addr.to_string());
     let cannot_listen = |cause: std::io::Error| Failure::Error {
         is_bad_input: cause.kind() == std::io::ErrorKind::InvalidInput,
         message: format!("cannot listen on {address}: {cause}"),
@@ -92,13 +64,13 @@ pub fn serve(context: &Context, args: &Args, prepare: fn(&Board) -> Outcome) -> 
     };
     let addresses: Vec<SocketAddr> = address.to_socket_addrs().map_err(cannot_listen)?.collect();
     let is_exposed = addresses.iter().any(|address| !address.ip().to_canonical().is_loopback());
-    let admission = Admission { is_exposed, no_auth: args.no_auth, public_read: args.public_read };
-    if admission.no_auth && admission.public_read {
+    let auth_config = AuthConfig { is_exposed, no_auth: args.no_auth, public_read: args.public_read };
+    if auth_config.no_auth && auth_config.public_read {
         return Err(Failure::bad_input("--no-auth would let anyone write, and --public-read only read", "choose one"));
     }
     let opened = context.open_under(args.base_path.as_deref())?.clone();
-    let state = AppState { max_upload: args.limit.max_size, admission, ..opened };
-    if is_exposed && !admission.no_auth && !state.door.catch_up()?.has_working_token() {
+    let state = AppState { max_upload: args.limit.max_size, auth_config, ..opened };
+    if is_exposed && !auth_config.no_auth && !state.authenticator.catch_up()?.has_working_token() {
         return Err(Failure::bad_input(
             format!("other machines can reach {address}, and there is no token to ask them for"),
             "run `cascadeboard token create NAME --role admin` first, or pass --no-auth to let anyone do anything",
@@ -106,16 +78,16 @@ pub fn serve(context: &Context, args: &Args, prepare: fn(&Board) -> Outcome) -> 
     }
     let listener = context.runtime.block_on(TcpListener::bind(&addresses[..])).map_err(cannot_listen)?;
     prepare(&state.board)?;
-    if admission.no_auth {
+    if auth_config.no_auth {
         tracing::warn!("--no-auth: whoever can reach this server may read, change and delete everything");
-    } else if admission.public_read && !state.door.catch_up()?.has_working_token() {
+    } else if auth_config.public_read && !state.authenticator.catch_up()?.has_working_token() {
         tracing::info!("--public-read: there is no token yet, so nobody can write through this server");
     }
-    let _following = follow_the_database(state.board.clone(), state.door.clone());
+    let _following = follow_the_database(state.board.clone(), state.authenticator.clone());
 
     let greeting = format!("Serving on http://{}{}", listener.local_addr()?, state.board.urls.path("/"));
     let silence = Duration::from_secs(args.timeout);
-    let app = crate::router(state)
+    let app = router(state)
         .layer(from_fn_with_state(silence, timeouts::limit))
         .layer(CompressionLayer::new().quality(CompressionLevel::Precise(2)));
     context.runtime.block_on(async {
@@ -128,7 +100,7 @@ pub fn serve(context: &Context, args: &Args, prepare: fn(&Board) -> Outcome) -> 
 
 /// One thread notices changes, and another loads what they bring, so that loading never delays the noticing.
 /// Both end when the result is dropped.
-fn follow_the_database(board: Arc<Board>, door: Arc<Door>) -> mpsc::Sender<()> {
+fn follow_the_database(board: Arc<Board>, authenticator: Arc<Authenticator>) -> mpsc::Sender<()> {
     let (following, ended) = mpsc::channel();
     let (changed, changes) = mpsc::sync_channel(1);
     let loader = board.clone();
@@ -151,7 +123,7 @@ fn follow_the_database(board: Arc<Board>, door: Arc<Door>) -> mpsc::Sender<()> {
             if ended.recv_timeout(POLL) != Err(mpsc::RecvTimeoutError::Timeout) {
                 return;
             }
-            let outcome = door.catch_up();
+            let outcome = authenticator.catch_up();
             match (&outcome, was_reachable) {
                 (Err(error), true) if !error.is_shutdown() => tracing::warn!(%error, "the database is down"),
                 (Ok(_), false) => tracing::info!("the database is back"),

@@ -13,7 +13,7 @@ use cascadeboard_board::{
 };
 use cascadeboard_model::{Keyword, Params, count, quoted, visible};
 
-use super::{Client, Outcome, client::segment, manage::print_as, say, view::one_of};
+use super::{CliResult, Client, client::segment, manage::print_as, say, view::one_of};
 use crate::api::ShareList;
 
 #[derive(clap::Subcommand)]
@@ -42,7 +42,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, client: &Client) -> Outcome {
+    pub fn run(self, client: &Client) -> CliResult {
         match self {
             Self::Create { benchmark, run, profile, days } => {
                 let query =

@@ -10,7 +10,7 @@ use cascadeboard_app::{
 use cascadeboard_board::access::{MadeToken, NewToken, Role, Token};
 use cascadeboard_model::{Keyword, Params, UnknownValue, quoted};
 
-use super::{Client, Outcome, manage::print_as, say, view::one_of};
+use super::{CliResult, Client, manage::print_as, say, view::one_of};
 use crate::api::TokenList;
 
 #[derive(clap::Subcommand)]
@@ -36,7 +36,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, client: &Client) -> Outcome {
+    pub fn run(self, client: &Client) -> CliResult {
         match self {
             Self::Create { name, role } => {
                 let token = NewToken { name, role: Role::parse("role", &role)? };

@@ -2,6 +2,7 @@
 
 use std::{
     io::{self, IsTerminal},
+    sync::Arc,
     time::Instant,
 };
 
@@ -13,10 +14,14 @@ use axum::{
 use cascadeboard_board::access::{Viewer, holds_secret};
 use tracing_subscriber::EnvFilter;
 
-use crate::{AppState, access::Caller};
+use super::{
+    client_address::ClientAddress,
+    health,
+    metrics::{self, Metrics},
+};
 
 /// Asked every second by pages and monitors, which would drown the rest.
-const ROUTINE: [&str; 3] = ["/healthz", "/metrics", "/api/v1/revision"];
+const ROUTINE: [&str; 3] = [health::ROUTE, metrics::ROUTE, "/api/v1/revision"];
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum LogFormat {
@@ -35,14 +40,14 @@ pub fn start(format: LogFormat) {
 }
 
 /// Logs and counts a request. Its query, headers and body are never logged, since they may hold secrets.
-pub async fn observe(State(state): State<AppState>, request: Request, next: Next) -> Response {
+pub async fn observe(State(metrics): State<Arc<Metrics>>, request: Request, next: Next) -> Response {
     let (head, body) = request.into_parts();
     let (started, method, uri) = (Instant::now(), head.method.clone(), head.uri.clone());
-    let (client, matched) = (Caller::of(&head).0, head.extensions.get::<MatchedPath>().cloned());
+    let (client, matched) = (ClientAddress::of(&head).0, head.extensions.get::<MatchedPath>().cloned());
     let response = next.run(Request::from_parts(head, body)).await;
 
     let (route, status) = (matched.as_ref().map_or("none", MatchedPath::as_str), response.status());
-    state.metrics.count(&method, route, status, started.elapsed());
+    metrics.count(&method, route, status, started.elapsed());
     let viewer = match response.extensions().get() {
         Some(Viewer::Member { name, .. }) => Some(name.as_str()),
         Some(Viewer::Guest) => Some("(share link)"),

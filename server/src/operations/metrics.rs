@@ -2,16 +2,13 @@
 
 use std::time::Duration;
 
-use axum::{
-    extract::State,
-    http::{Method, StatusCode, header},
-    response::IntoResponse,
-};
-use cascadeboard_board::Error;
+use axum::http::{Method, StatusCode};
+use cascadeboard_board::{Board, Error};
 use prometheus::{HistogramOpts, HistogramVec, IntCounterVec, IntGauge, Opts, Registry, TextEncoder, core::Collector};
 
 use super::health;
-use crate::{AppState, problem::Problem};
+
+pub const ROUTE: &str = "/metrics";
 
 const METHODS: [&str; 5] = ["GET", "HEAD", "POST", "PATCH", "DELETE"];
 const BUCKET_SECONDS: [f64; 9] = [0.001, 0.005, 0.025, 0.1, 0.25, 1.0, 5.0, 30.0, 120.0];
@@ -56,13 +53,13 @@ impl Metrics {
         self.requests.with_label_values(&[method, route, status.as_str()]).inc();
         self.durations.with_label_values(&[method, route]).observe(took.as_secs_f64());
     }
-}
 
-pub async fn report(State(state): State<AppState>) -> Result<impl IntoResponse, Problem> {
-    let (metrics, benchmarks) = (&state.metrics, state.board.benchmarks());
-    metrics.database_up.set(health::check(&state.board).await.is_ok().into());
-    metrics.benchmarks.set(benchmarks.len() as i64);
-    metrics.runs.set(benchmarks.iter().map(|benchmark| benchmark.runs.len() as i64).sum());
-    let text = TextEncoder::new().encode_to_string(&metrics.registry.gather()).map_err(Error::internal)?;
-    Ok(([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], text))
+    /// In Prometheus' text format.
+    pub async fn report(&self, board: &Board) -> Result<String, Error> {
+        let benchmarks = board.benchmarks();
+        self.database_up.set(health::check(board).await.is_ok().into());
+        self.benchmarks.set(benchmarks.len() as i64);
+        self.runs.set(benchmarks.iter().map(|benchmark| benchmark.runs.len() as i64).sum());
+        TextEncoder::new().encode_to_string(&self.registry.gather()).map_err(Error::internal)
+    }
 }

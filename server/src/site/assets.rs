@@ -1,47 +1,24 @@
-//! The stylesheet, the wasm and the files of `public/`, which are all inside the binary.
+//! Serves the static files.
 
 use std::borrow::Cow;
 
 use axum::{
-    Router,
     extract::{Path, State},
     http::{StatusCode, header},
     response::{IntoResponse, Response},
-    routing::get,
 };
-use rust_embed::Embed;
 
-use crate::AppState;
+use crate::{
+    assets::{Islands, Public, STYLESHEET, UNDER_CARGO_LEPTOS},
+    auth::Routes,
+    state::AppState,
+};
 
-pub const STYLESHEET: &str = include_str!("../../../style/generated.css");
-
-const PACKAGE: &str = "/pkg/{*name}";
-
-/// cargo-leptos builds the stylesheet and the wasm into its site folder, and builds them again on every change.
-const UNDER_CARGO_LEPTOS: bool = option_env!("LEPTOS_SITE_ROOT").is_some();
-
-#[derive(Embed)]
-#[folder = "../public"]
-struct Public;
-
-#[derive(Embed)]
-#[folder = "$OUT_DIR/pkg"]
-struct Islands;
-
-pub fn has_islands() -> bool {
-    UNDER_CARGO_LEPTOS || Islands::iter().next().is_some()
-}
-
-pub fn is_asset(route: &str) -> bool {
-    route == PACKAGE || Public::iter().any(|name| route.strip_prefix('/') == Some(&name))
-}
-
-pub fn routes() -> Router<AppState> {
-    let public = |router: Router<AppState>, name: Cow<'static, str>| {
+pub fn routes() -> Routes<AppState> {
+    Public::iter().fold(Routes::new().asset("/pkg/{*name}", package), |routes, name| {
         let path = format!("/{name}");
-        router.route(&path, get(async move || send(&name, Public::get(&name).map(|file| file.data))))
-    };
-    Public::iter().fold(Router::new().route(PACKAGE, get(package)), public)
+        routes.asset(&path, async move || send(&name, Public::get(&name).map(|file| file.data)))
+    })
 }
 
 async fn package(State(state): State<AppState>, Path(name): Path<String>) -> Response {

@@ -1,11 +1,9 @@
 //! The import page, and the form that it posts.
 
 use axum::{
-    Router,
-    extract::{DefaultBodyLimit, Request},
+    extract::Request,
     http::StatusCode,
     response::{IntoResponse, Redirect, Response},
-    routing::get,
 };
 use cascadeboard_app::{
     Reply,
@@ -18,38 +16,45 @@ use cascadeboard_board::{
 use cascadeboard_model::Params;
 
 use super::render;
-use crate::{AppState, importing::Import, problem::Problem, state::Asked, upload::Upload};
+use crate::{
+    auth::{Clearance, Routes},
+    importing::Import,
+    problem::Problem,
+    state::{AppState, RequestContext},
+    upload::Upload,
+};
 
 /// The form's choice for a file that holds a benchmark and its run. No slug is like it.
 const COMBINED: &str = "*";
 
-pub fn routes() -> Router<AppState> {
-    Router::new().route("/import", get(form).post(submit)).layer(DefaultBodyLimit::disable())
+pub fn routes() -> Routes<AppState> {
+    Routes::new().get("/import", Clearance::Write, form).post("/import", Clearance::Write, submit).without_body_limit()
 }
 
-async fn form(asked: Asked) -> Response {
-    render::page(asked, |asked| {
-        Ok(Reply::Page(Box::new(pages::import(asked.board(), &asked.params, &ImportOutcome::Untried))))
+async fn form(context: RequestContext) -> Response {
+    render::page(context, |context| {
+        Ok(Reply::Page(Box::new(pages::import(context.board(), &context.params, &ImportOutcome::Untried))))
     })
     .await
 }
 
-async fn submit(asked: Asked, request: Request) -> Response {
-    let state = asked.state.clone();
+async fn submit(context: RequestContext, request: Request) -> Response {
+    let state = context.state.clone();
     let upload = Upload::receive(request, Params::default(), state.max_upload).await;
     let params = upload.as_ref().map(|upload| upload.params.clone()).unwrap_or_default();
-    let (status, outcome) = match asked.blocking(|asked| Ok(upload.and_then(|upload| import(asked, &upload)))).await {
-        Err(problem) => return render::problem(&state, &problem, "").await,
-        Ok(Err(error)) => (Problem::from(&error).status_code(), ImportOutcome::Refused(error)),
-        Ok(Ok(summaries)) if summaries.iter().any(|summary| summary.dry_run) => {
-            (StatusCode::OK, ImportOutcome::Preview(summaries))
-        }
-        Ok(Ok(summaries)) => return Redirect::to(&landing(&state, &summaries)).into_response(),
-    };
+    let (status, outcome) =
+        match context.blocking(|context| Ok(upload.and_then(|upload| import(context, &upload)))).await {
+            Err(problem) => return render::problem(&state, &problem, "").await,
+            Ok(Err(error)) => (Problem::from(&error).status_code(), ImportOutcome::Refused(error)),
+            Ok(Ok(summaries)) if summaries.iter().any(|summary| summary.dry_run) => {
+                (StatusCode::OK, ImportOutcome::Preview(summaries))
+            }
+            Ok(Ok(summaries)) => return Redirect::to(&landing(&state, &summaries)).into_response(),
+        };
     render::document(&state, status, pages::import(&state.board, &params, &outcome), 0).await
 }
 
-fn import(asked: &Asked, upload: &Upload) -> Result<Vec<Summary>> {
+fn import(context: &RequestContext, upload: &Upload) -> Result<Vec<Summary>> {
     let params = &upload.params;
     let benchmark = match params.get("benchmark") {
         Some(COMBINED) => Some(
@@ -61,8 +66,14 @@ fn import(asked: &Asked, upload: &Upload) -> Result<Vec<Summary>> {
     };
     let params =
         &if params.get("benchmark") == Some(COMBINED) { params.clone().without("name") } else { params.clone() };
-    Import { benchmark, params, files: &upload.files, max_bytes: asked.state.max_upload, progress: Default::default() }
-        .run(asked.board())
+    Import {
+        benchmark,
+        params,
+        files: &upload.files,
+        max_bytes: context.state.max_upload,
+        progress: Default::default(),
+    }
+    .run(context.board())
 }
 
 /// The page of the one run, or else the leaderboard.

@@ -8,16 +8,12 @@ mod render;
 mod shares;
 mod sign_in;
 
-pub use assets::{STYLESHEET, is_asset};
-use axum::Router;
-use cascadeboard_app::Site;
-use cascadeboard_board::Urls;
-use leptos::config::{LeptosOptions, get_config_from_str};
+pub use pages::not_found;
 pub use sign_in::refusal;
 
-use crate::AppState;
+use crate::{auth::Routes, state::AppState};
 
-pub fn routes() -> Router<AppState> {
+pub fn routes() -> Routes<AppState> {
     render::prepare();
     pages::routes()
         .merge(forms::routes())
@@ -25,13 +21,4 @@ pub fn routes() -> Router<AppState> {
         .merge(sign_in::routes())
         .merge(shares::routes())
         .merge(assets::routes())
-}
-
-/// Leptos.toml's settings, which cargo-leptos overrides through the environment.
-pub fn defaults() -> LeptosOptions {
-    get_config_from_str(include_str!("../../../Leptos.toml")).expect("Leptos.toml and the LEPTOS_ variables are valid")
-}
-
-pub fn describe(urls: Urls) -> Site {
-    Site { urls, options: defaults(), has_islands: assets::has_islands() }
 }

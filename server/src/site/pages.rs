@@ -1,62 +1,65 @@
 //! The addresses of pages.
 
 use axum::{
-    Extension, Router,
+    Extension,
     http::{StatusCode, Uri},
     response::{IntoResponse, Redirect, Response},
-    routing::get,
 };
 use cascadeboard_app::{Reply, pages};
 use cascadeboard_board::Error;
 use cascadeboard_model::quoted;
 
 use super::render;
-use crate::{AppState, api, problem::Problem, state::Asked};
+use crate::{
+    api,
+    auth::{Clearance, Routes},
+    problem::Problem,
+    state::{AppState, RequestContext},
+};
 
-pub fn routes() -> Router<AppState> {
-    Router::new()
-        .route("/", get(home))
-        .route("/b/{b}", get(of_benchmark))
-        .route("/b/{b}/", get(of_benchmark))
-        .route("/b/{b}/{*below}", get(of_benchmark))
-        .route("/s/{id}", get(follow_link))
-        .route("/api", get(api_reference))
-        .fallback(nowhere)
+pub fn routes() -> Routes<AppState> {
+    Routes::new()
+        .get("/", Clearance::Share, home)
+        .get("/b/{b}", Clearance::Share, of_benchmark)
+        .get("/b/{b}/", Clearance::Share, of_benchmark)
+        .get("/b/{b}/{*below}", Clearance::Share, of_benchmark)
+        .get("/s/{id}", Clearance::Share, follow_link)
+        .get("/api", Clearance::Anyone, api_reference)
 }
 
-async fn home(asked: Asked) -> Response {
-    render::page(asked, |asked| Ok(Reply::Page(Box::new(pages::home(asked.board())?)))).await
+async fn home(context: RequestContext) -> Response {
+    render::page(context, |context| Ok(Reply::Page(Box::new(pages::home(context.board())?)))).await
 }
 
-async fn of_benchmark(asked: Asked) -> Response {
-    let build = |asked: &Asked| {
+async fn of_benchmark(context: RequestContext) -> Response {
+    let build = |context: &RequestContext| {
         pages::of_benchmark(
-            asked.board(),
-            asked.benchmark()?,
-            asked.segment("below").trim_end_matches('/'),
-            asked.params.clone(),
+            context.board(),
+            context.benchmark()?,
+            context.segment("below").trim_end_matches('/'),
+            context.params.clone(),
         )
     };
-    render::page(asked, build).await
+    render::page(context, build).await
 }
 
-async fn api_reference(asked: Asked) -> Response {
-    let build = |asked: &Asked| {
-        let document = serde_json::to_value(api::document(&asked.board().urls)).map_err(Error::internal)?;
-        Ok(Reply::Page(Box::new(pages::api_reference(&asked.board().urls, &document))))
+async fn api_reference(context: RequestContext) -> Response {
+    let build = |context: &RequestContext| {
+        let document = serde_json::to_value(api::document(&context.board().urls)).map_err(Error::internal)?;
+        Ok(Reply::Page(Box::new(pages::api_reference(&context.board().urls, &document))))
     };
-    render::page(asked, build).await
+    render::page(context, build).await
 }
 
-async fn follow_link(asked: Asked) -> Response {
-    let state = asked.state.clone();
-    match asked.blocking(|asked| asked.board().follow_link(asked.segment("id"))).await {
+async fn follow_link(context: RequestContext) -> Response {
+    let state = context.state.clone();
+    match context.blocking(|context| context.board().follow_link(context.segment("id"))).await {
         Ok(address) => Redirect::to(&address).into_response(),
         Err(problem) => render::problem(&state, &problem, "").await,
     }
 }
 
-async fn nowhere(Extension(state): Extension<AppState>, uri: Uri) -> Response {
+pub async fn not_found(Extension(state): Extension<AppState>, uri: Uri) -> Response {
     let problem = |help: &str| {
         Problem::new(StatusCode::NOT_FOUND, format!("there is nothing at {}", quoted(uri.path())), Some(help.into()))
     };

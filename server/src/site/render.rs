@@ -11,7 +11,10 @@ use cascadeboard_app::{Document, Download, Reply, pages, shell};
 use cascadeboard_board::Result;
 use leptos::{nonce::Nonce, prelude::*};
 
-use crate::{AppState, problem::Problem, state::Asked};
+use crate::{
+    problem::Problem,
+    state::{AppState, RequestContext},
+};
 
 /// Leptos cannot render until its executor is set up, which listing routes does.
 pub fn prepare() {
@@ -20,11 +23,14 @@ pub fn prepare() {
 }
 
 /// Builds a page off the async threads. An error becomes a page too.
-pub async fn page(asked: Asked, build: impl FnOnce(&Asked) -> Result<Reply> + Send + 'static) -> Response {
-    let (state, slug) = (asked.state.clone(), asked.segment("b").to_owned());
+pub async fn page(
+    context: RequestContext,
+    build: impl FnOnce(&RequestContext) -> Result<Reply> + Send + 'static,
+) -> Response {
+    let (state, slug) = (context.state.clone(), context.segment("b").to_owned());
     // Read before the page is built, so that a change meanwhile makes the page look stale, and never fresh.
     let revision = state.board.revision();
-    match asked.blocking(build).await {
+    match context.blocking(build).await {
         Ok(Reply::Page(page)) => document(&state, StatusCode::OK, *page, revision).await,
         Ok(Reply::File(file)) => download(file),
         Err(fault) => problem(&state, &fault, &slug).await,

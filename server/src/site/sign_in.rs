@@ -1,11 +1,9 @@
 //! Signing in and out, and what a browser sees when it is turned away.
 
 use axum::{
-    Router,
     body::Bytes,
     http::{HeaderMap, StatusCode, request::Parts},
     response::{IntoResponse, Redirect, Response},
-    routing::{get, post},
 };
 use cascadeboard_app::pages;
 use cascadeboard_board::{
@@ -15,14 +13,18 @@ use cascadeboard_board::{
 
 use super::render;
 use crate::{
-    AppState,
-    access::{Caller, cookies},
+    auth::{Clearance, Routes, cookies},
+    operations::client_address::ClientAddress,
     problem::Problem,
-    state::Asked,
+    state::{AppState, RequestContext},
 };
 
-pub fn routes() -> Router<AppState> {
-    Router::new().route("/sign-in", get(form).post(sign_in)).route("/sign-out", post(sign_out))
+pub fn routes() -> Routes<AppState> {
+    Routes::new().get("/sign-in", Clearance::Anyone, form).post("/sign-in", Clearance::Anyone, sign_in).post(
+        "/sign-out",
+        Clearance::Anyone,
+        sign_out,
+    )
 }
 
 /// The form stands in place of the page that was wanted, and leads back to it.
@@ -37,26 +39,27 @@ pub async fn refusal(state: &AppState, problem: &Problem, request: &Parts) -> Re
 }
 
 /// The form's `back`, if that is on this site, and else the first page.
-fn back(asked: &Asked) -> String {
-    let home = asked.board().urls.path("/");
+fn back(context: &RequestContext) -> String {
+    let home = context.board().urls.path("/");
     let is_ours = |address: &&str| {
         address.starts_with(&home)
             && !address.starts_with("//")
             && address.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\')
     };
-    asked.params.get("back").filter(is_ours).map_or(home.clone(), Into::into)
+    context.params.get("back").filter(is_ours).map_or(home.clone(), Into::into)
 }
 
-async fn form(asked: Asked) -> Response {
-    render::document(&asked.state, StatusCode::OK, pages::sign_in(&asked.board().urls, &back(&asked), None), 0).await
+async fn form(context: RequestContext) -> Response {
+    render::document(&context.state, StatusCode::OK, pages::sign_in(&context.board().urls, &back(&context), None), 0)
+        .await
 }
 
-async fn sign_in(mut asked: Asked, caller: Caller, headers: HeaderMap, body: Bytes) -> Response {
+async fn sign_in(mut context: RequestContext, client: ClientAddress, headers: HeaderMap, body: Bytes) -> Response {
     // A token in the query would end up in a proxy's log.
-    asked.params = Urls::parse_query(&body);
-    let (state, back) = (asked.state.clone(), back(&asked));
+    context.params = Urls::parse_query(&body);
+    let (state, back) = (context.state.clone(), back(&context));
     let urls = &state.board.urls;
-    match start_session(asked, caller).await {
+    match start_session(context, client).await {
         Ok(secret) => (cookies::set(urls, &headers, cookies::SESSION, &secret, SESSION_SECONDS), Redirect::to(&back))
             .into_response(),
         Err(problem) => {
@@ -68,18 +71,18 @@ async fn sign_in(mut asked: Asked, caller: Caller, headers: HeaderMap, body: Byt
     }
 }
 
-async fn start_session(asked: Asked, caller: Caller) -> Result<String, Problem> {
-    let secret = asked.params.get("token").unwrap_or_default().trim();
-    let Some(Key::Token(token)) = asked.state.door.attempt(caller, secret).await? else {
+async fn start_session(context: RequestContext, client: ClientAddress) -> Result<String, Problem> {
+    let secret = context.params.get("token").unwrap_or_default().trim();
+    let Some(Key::Token(token)) = context.state.authenticator.attempt(client, secret).await? else {
         return Err(Problem::wrong_token());
     };
-    asked.blocking(move |asked| asked.board().start_session(&token)).await
+    context.blocking(move |context| context.board().start_session(&token)).await
 }
 
-async fn sign_out(asked: Asked, headers: HeaderMap) -> Response {
-    let (state, secret) = (asked.state.clone(), cookies::values(&headers, cookies::SESSION).next().map(String::from));
+async fn sign_out(context: RequestContext, headers: HeaderMap) -> Response {
+    let (state, secret) = (context.state.clone(), cookies::values(&headers, cookies::SESSION).next().map(String::from));
     let urls = &state.board.urls;
-    match asked.blocking(move |asked| secret.map_or(Ok(()), |secret| asked.board().end_session(&secret))).await {
+    match context.blocking(move |context| secret.map_or(Ok(()), |secret| context.board().end_session(&secret))).await {
         Ok(()) => {
             (cookies::set(urls, &headers, cookies::SESSION, "", 0), Redirect::to(&urls.path("/"))).into_response()
         }

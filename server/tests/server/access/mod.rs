@@ -10,7 +10,7 @@ mod shares;
 mod sign_in;
 
 use axum::{body::Body, http::Request};
-use cascadeboard::{Admission, router};
+use cascadeboard::{AuthConfig, router};
 use serde_json::Value;
 use tower::ServiceExt;
 
@@ -31,9 +31,9 @@ fn call(app: &TestApp, method: &str, path: &str, headers: Headers, body: &str) -
 }
 
 /// The status that a server with these flags would answer with.
-fn status_under(app: &TestApp, admission: Admission, request: Request<Body>) -> u16 {
+fn status_under(app: &TestApp, auth_config: AuthConfig, request: Request<Body>) -> u16 {
     let mut state = app.state.clone();
-    state.admission = admission;
+    state.auth_config = auth_config;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     runtime.block_on(router(state).oneshot(request)).unwrap().status().as_u16()
 }

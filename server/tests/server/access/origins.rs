@@ -1,6 +1,6 @@
 //! A server with no tokens, and the pages of other sites.
 
-use cascadeboard::Admission;
+use cascadeboard::AuthConfig;
 use cascadeboard_board::Urls;
 use cascadeboard_testing::ScratchDatabase;
 
@@ -35,11 +35,11 @@ fn the_pages_of_other_sites_can_change_nothing() {
 fn another_address_needs_a_token_or_no_auth() {
     let app = TestApp::new();
     assert!(app.cli(&["serve", "--listen", "0.0.0.0:0"]).expect(2).text.contains("--no-auth"));
-    let exposed = Admission { is_exposed: true, ..Admission::default() };
+    let exposed = AuthConfig { is_exposed: true, ..AuthConfig::default() };
     let status =
-        |admission, path| status_under(&app, admission, request("GET", path, &[("host", "board.example")], ""));
+        |auth_config, path| status_under(&app, auth_config, request("GET", path, &[("host", "board.example")], ""));
     assert_eq!([status(exposed, "/"), status(exposed, "/healthz")], [401, 200]);
-    assert_eq!(status(Admission { no_auth: true, ..exposed }, "/"), 200);
+    assert_eq!(status(AuthConfig { no_auth: true, ..exposed }, "/"), 200);
 }
 
 #[test]

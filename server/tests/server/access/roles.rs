@@ -1,6 +1,6 @@
 //! Tokens and their roles.
 
-use cascadeboard::Admission;
+use cascadeboard::AuthConfig;
 
 use super::{bearer, call, request, status_under, stocked, token};
 use crate::app::TestApp;
@@ -74,7 +74,7 @@ fn every_route_admits_the_callers_that_it_should_and_no_others() {
         for (method, path, least) in &routes {
             let request = request(method, path, &headers, "");
             let status = match caller {
-                "public" => status_under(&app, Admission { public_read: true, ..Admission::default() }, request),
+                "public" => status_under(&app, AuthConfig { public_read: true, ..AuthConfig::default() }, request),
                 _ => app.send(request).status,
             };
             if CALLERS[..=rank].contains(least) {
@@ -96,7 +96,7 @@ fn revoking_the_last_token_does_not_open_the_server() {
     let refusal = call(&app, "GET", "/api/v1/benchmarks", &[("authorization", &authorization)], "").expect(401);
     assert_eq!(refusal.header("www-authenticate"), "Bearer");
     app.get("/api/v1/benchmarks").expect(401);
-    let no_auth = Admission { no_auth: true, ..Admission::default() };
+    let no_auth = AuthConfig { no_auth: true, ..AuthConfig::default() };
     assert_eq!(status_under(&app, no_auth, request("GET", "/api/v1/tokens", &[], "")), 200);
 }
 
@@ -122,7 +122,7 @@ fn a_token_needs_a_printable_name_of_its_own() {
 
 #[test]
 fn public_read_lets_nobody_write_even_before_there_is_a_token() {
-    let (app, public) = (stocked(), Admission { public_read: true, ..Admission::default() });
+    let (app, public) = (stocked(), AuthConfig { public_read: true, ..AuthConfig::default() });
     assert_eq!(status_under(&app, public, request("GET", "/b/b", &[], "")), 200);
     assert_eq!(status_under(&app, public, request("DELETE", "/api/v1/benchmarks/b", &[], "")), 401);
 }

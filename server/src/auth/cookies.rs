@@ -3,7 +3,7 @@
 use axum::http::{HeaderMap, HeaderName, header};
 use cascadeboard_board::Urls;
 
-use super::own_origin;
+use super::origin::own_origin;
 
 pub const SESSION: &str = "cascadeboard_session";
 /// Each share link has a cookie of its own, so that opening one does not close another.

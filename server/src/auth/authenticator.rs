@@ -1,4 +1,4 @@
-//! Finds what a secret opens.
+//! Looks up the token, session or share link for a secret.
 
 use std::{sync::Arc, time::Instant};
 
@@ -8,33 +8,36 @@ use cascadeboard_board::{
 };
 use parking_lot::RwLock;
 
-use super::{Caller, attempts::Attempts};
-use crate::{operations::health, problem::Problem};
+use super::sign_in_limiter::SignInLimiter;
+use crate::{
+    operations::{client_address::ClientAddress, health},
+    problem::Problem,
+};
 
-/// How the server was started.
+/// The flags and the address that decide whether the server asks for tokens.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Admission {
-    /// It listens on an address other than loopback.
+pub struct AuthConfig {
+    /// The server listens on an address other than loopback.
     pub is_exposed: bool,
     pub no_auth: bool,
     pub public_read: bool,
 }
 
-impl Admission {
+impl AuthConfig {
     pub fn asks_for_no_token(self, keyring: &Keyring) -> bool {
         self.no_auth || !(self.is_exposed || self.public_read || keyring.has_had_tokens())
     }
 }
 
-pub struct Door {
+pub struct Authenticator {
     board: Arc<Board>,
     keyring: RwLock<Option<Arc<Keyring>>>,
-    attempts: Attempts,
+    sign_ins: SignInLimiter,
 }
 
-impl Door {
+impl Authenticator {
     pub fn new(board: Arc<Board>) -> Self {
-        Self { board, keyring: RwLock::default(), attempts: Attempts::default() }
+        Self { board, keyring: RwLock::default(), sign_ins: SignInLimiter::default() }
     }
 
     fn current(&self) -> Option<Arc<Keyring>> {
@@ -54,11 +57,11 @@ impl Door {
 
     async fn reload(self: &Arc<Self>) -> Result<Arc<Keyring>, Problem> {
         health::check(&self.board).await?;
-        let door = self.clone();
-        Ok(tokio::task::spawn_blocking(move || door.catch_up()).await.map_err(Error::internal)??)
+        let authenticator = self.clone();
+        Ok(tokio::task::spawn_blocking(move || authenticator.catch_up()).await.map_err(Error::internal)??)
     }
 
-    /// Asks the database nothing unless the board has changed.
+    /// Reads the database only if its revision has changed.
     pub async fn keyring(self: &Arc<Self>) -> Result<Arc<Keyring>, Problem> {
         match self.current() {
             Some(keyring) => Ok(keyring),
@@ -68,18 +71,18 @@ impl Door {
 
     pub async fn find(self: &Arc<Self>, secret: &str) -> Result<Option<Key>, Problem> {
         match self.keyring().await?.find(secret) {
-            // Another server may have made it since the last look.
+            // Another server may have made it since the last poll.
             None => Ok(self.reload().await?.find(secret)),
             found => Ok(found),
         }
     }
 
-    /// For a sign-in: as [`Self::find`], unless the caller has failed too often.
-    pub async fn attempt(self: &Arc<Self>, caller: Caller, secret: &str) -> Result<Option<Key>, Problem> {
-        self.attempts.begin(caller, Instant::now())?;
+    /// For a sign-in: as [`Self::find`], unless the client has failed too often.
+    pub async fn attempt(self: &Arc<Self>, client: ClientAddress, secret: &str) -> Result<Option<Key>, Problem> {
+        self.sign_ins.begin(client, Instant::now())?;
         let found = self.find(secret).await;
         if !matches!(found, Ok(None)) {
-            self.attempts.forgive(caller);
+            self.sign_ins.forgive(client);
         }
         found
     }

@@ -1,0 +1,118 @@
+//! Identifies a request's viewer, and checks them against the clearance that its route needs.
+
+use std::sync::Arc;
+
+use axum::{
+    extract::MatchedPath,
+    http::{StatusCode, header, request::Parts},
+};
+use cascadeboard_board::{
+    Board,
+    access::{Clearance, Key, ShareState, Viewer},
+};
+use cascadeboard_model::Keyword;
+
+use super::{
+    authenticator::{AuthConfig, Authenticator},
+    cookies, origin,
+    routes::Policy,
+};
+use crate::{operations::health, problem::Problem};
+
+/// Bounds the work that one request's cookies can cause.
+const MOST_COOKIES: usize = 50;
+
+/// Who is asking, and the board as they may see it.
+pub struct Access {
+    pub viewer: Viewer,
+    pub board: Arc<Board>,
+}
+
+/// Fills in `access`, which starts as a stranger's. A refusal fills it in too, since its page and the log name the viewer.
+pub async fn authorize(
+    access: &mut Access,
+    authenticator: &Arc<Authenticator>,
+    config: AuthConfig,
+    policy: &Policy,
+    request: &Parts,
+) -> Result<(), Problem> {
+    let route = request.extensions.get::<MatchedPath>().map(MatchedPath::as_str);
+    let urls = &access.board.urls;
+    origin::check_origin(urls, &request.method, &request.headers)?;
+    // A load balancer asks by IP address, and must get its answer when the keyring cannot be read.
+    if route == Some(health::ROUTE) && config.is_exposed {
+        return Ok(());
+    }
+    if config.asks_for_no_token(&*authenticator.keyring().await?) {
+        // On a network the server cannot know its own host names unless it is told one.
+        if !config.is_exposed || !urls.origin().is_empty() {
+            origin::check_host(urls, &request.headers)?;
+        }
+        access.viewer = Viewer::Owner;
+    } else if !route.is_some_and(|route| policy.is_asset(route)) {
+        identify(access, config, keys(authenticator, request).await?);
+    }
+    // With no route there is only a 404 to see.
+    require(&access.viewer, route.map_or(Clearance::Share, |route| policy.needed(&request.method, route)))?;
+    if !request.method.is_safe() {
+        // A database that is down is reported at once, and not after a long upload.
+        health::check(&access.board).await?;
+    }
+    Ok(())
+}
+
+fn identify(access: &mut Access, config: AuthConfig, keys: Vec<Key>) {
+    let mut links = Vec::new();
+    for key in keys {
+        match key {
+            Key::Token(token) | Key::Session(token) => {
+                access.viewer = Viewer::Member { name: token.name, role: token.role };
+                return;
+            }
+            Key::Share { link, state: ShareState::Active, .. } => links.push(link),
+            Key::Share { .. } => {}
+        }
+    }
+    if config.public_read {
+        access.viewer = Viewer::Public;
+    } else if !links.is_empty() {
+        *access = Access { viewer: Viewer::Guest, board: Arc::new(access.board.narrowed(links)) };
+    }
+}
+
+/// The tokens, sessions and share links that the request's secrets stand for.
+async fn keys(authenticator: &Arc<Authenticator>, request: &Parts) -> Result<Vec<Key>, Problem> {
+    // Other schemes are left alone, since a proxy may ask for a password of its own.
+    let given = request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    if let Some((_, secret)) = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
+        let key = authenticator.find(secret.trim()).await?;
+        return Ok(vec![key.ok_or_else(Problem::wrong_token)?]);
+    }
+    let named = |prefix| cookies::values(&request.headers, prefix);
+    let secrets: Vec<_> = named(cookies::SESSION).chain(named(cookies::SHARE_PREFIX)).take(MOST_COOKIES).collect();
+    let keyring = authenticator.keyring().await?;
+    let mut keys: Vec<_> = secrets.iter().filter_map(|secret| keyring.find(secret)).collect();
+    let has_session = keys.iter().any(|key| matches!(key, Key::Session(_)));
+    if !has_session && let Some(unknown) = secrets.iter().find(|secret| keyring.find(secret).is_none()) {
+        // A stale cookie must not keep its holder from what is open to all while the database is down.
+        keys.extend(authenticator.find(unknown).await.ok().flatten());
+    }
+    Ok(keys)
+}
+
+fn require(viewer: &Viewer, needed: Clearance) -> Result<(), Problem> {
+    if viewer.clearance() >= needed {
+        return Ok(());
+    }
+    let needs = format!("this needs a token with the {} role", needed.max(Clearance::Read).key());
+    let how = "sign in, send the header `Authorization: Bearer TOKEN`, or for a command set CASCADEBOARD_TOKEN";
+    Err(match viewer {
+        Viewer::Member { role, .. } => Problem::new(
+            StatusCode::FORBIDDEN,
+            format!("{needs}, and yours has {}", role.key()),
+            Some("ask an admin for one".into()),
+        ),
+        Viewer::Guest => Problem::new(StatusCode::FORBIDDEN, format!("{needs}, not a share link"), Some(how.into())),
+        _ => Problem::new(StatusCode::UNAUTHORIZED, needs, Some(how.into())),
+    })
+}
