@@ -2,6 +2,8 @@
 
 use leptos::prelude::AnyView;
 
+use crate::Download;
+
 pub enum Reply {
     Page(Box<Document>),
     /// One of the page's tables or charts, asked for with `download`.
@@ -12,11 +14,17 @@ pub struct Document {
     pub title: String,
     /// The page's finding, which is also what a pasted link unfurls to.
     pub description: String,
-    /// What follows the product's name at the top, and the tabs below it.
-    pub(crate) heading: Option<AnyView>,
-    pub(crate) tabs: Option<AnyView>,
-    pub(crate) body: AnyView,
     pub(crate) renewal: Renewal,
+    /// Renders the loaded data. The shell calls it once the context is provided.
+    pub(crate) render: Box<dyn FnOnce() -> Regions + Send>,
+}
+
+/// The places in the shell that a page fills.
+pub(crate) struct Regions {
+    /// What follows the product's name at the top.
+    pub heading: Option<AnyView>,
+    pub tabs: Option<AnyView>,
+    pub body: AnyView,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -29,21 +37,17 @@ pub(crate) enum Renewal {
 }
 
 impl Document {
-    pub(crate) fn plain(title: &str, description: impl Into<String>, body: AnyView) -> Self {
+    /// A page outside any benchmark.
+    pub(crate) fn new(
+        title: &str,
+        description: impl Into<String>,
+        body: impl FnOnce() -> AnyView + Send + 'static,
+    ) -> Self {
         Self {
             title: title.into(),
             description: description.into(),
-            heading: None,
-            tabs: None,
-            body,
             renewal: Renewal::Never,
+            render: Box::new(|| Regions { heading: None, tabs: None, body: body() }),
         }
     }
-}
-
-pub struct Download {
-    /// Only ASCII letters, digits, hyphens and a dot, so it is safe in a header.
-    pub file_name: String,
-    pub media_type: &'static str,
-    pub content: String,
 }

@@ -3,27 +3,34 @@
 //! A page is complete as the server renders it. Only the islands are compiled for the browser.
 
 #![recursion_limit = "256"]
+// Goes with legacy.rs: some of what converted pages need has no user yet.
+#![allow(dead_code)]
 
-#[cfg(feature = "ssr")]
-mod charts;
 #[cfg(feature = "ssr")]
 mod components;
 #[cfg(feature = "ssr")]
 mod context;
 #[cfg(feature = "ssr")]
 mod document;
+#[cfg(feature = "ssr")]
+mod downloads;
+#[cfg(feature = "ssr")]
+mod environment;
 mod islands;
+#[cfg(feature = "ssr")]
+mod legacy;
 #[cfg(feature = "ssr")]
 pub mod pages;
 #[cfg(feature = "ssr")]
+mod prerender;
+#[cfg(feature = "ssr")]
 mod shell;
-#[cfg(feature = "ssr")]
-pub mod table;
-#[cfg(feature = "ssr")]
-pub mod words;
 
 #[cfg(feature = "ssr")]
+use cascadeboard_present::{chart as charts, table, words};
+#[cfg(feature = "ssr")]
 pub use {
-    document::{Document, Download, Reply},
+    document::{Document, Reply},
+    downloads::Download,
     shell::{Site, shell},
 };

@@ -9,7 +9,8 @@ use leptos::prelude::*;
 
 use crate::{
     Document,
-    document::Renewal,
+    document::{Regions, Renewal},
+    environment::{Medium, provide_environment},
     islands::{Clipboard, Forms, Keys, LiveUpdates, Tooltips, Upload},
     words::sanitize,
 };
@@ -25,7 +26,9 @@ pub struct Site {
 
 /// `revision` is the database's, as the page saw it.
 pub fn shell(site: &Site, viewer: &Viewer, document: Document, revision: i64) -> AnyView {
-    let Document { title, description, heading, tabs, body, renewal } = document;
+    provide_environment(viewer.clone(), site.urls.clone(), Medium::Site);
+    let Document { title, description, renewal, render } = document;
+    let Regions { heading, tabs, body } = render();
     let urls = &site.urls;
     let scripts = site.has_islands.then(|| {
         let (options, root) = (site.options.clone(), urls.base().to_owned());

@@ -1,16 +1,42 @@
 //! The pieces that pages are made of.
 
-mod basics;
+mod card;
+mod caveats;
+mod chart_card;
 mod copy_link;
+mod data_table;
+mod facts;
+mod folded;
+mod forms;
+mod link;
 mod notes;
+mod notice;
+mod run_name;
 mod share;
+mod simulated_badge;
+mod stats;
+mod table_cell;
+mod term;
 mod toolbar;
 
-pub use basics::{
-    Card, Notice, Tone, facts, folded, hidden_fields, post_button, run_finder, run_name, stats, term, text_area,
-    text_field,
-};
+pub use card::Card;
+pub use caveats::{Caveat, Caveats};
+pub use chart_card::ChartCard;
 pub use copy_link::copy_link;
+pub use data_table::{DataTable, TableGrid};
+pub use facts::Facts;
+pub use folded::Folded;
+pub use forms::{HiddenFields, PostButton, TextArea, TextField};
+pub use link::Link;
 pub use notes::notes;
+pub use notice::{Notice, Tone};
+pub use run_name::RunName;
 pub use share::share;
+pub use simulated_badge::SimulatedBadge;
+pub use stats::{Stat, Stats};
+pub use term::Term;
 pub use toolbar::{Control, toolbar};
+
+pub use crate::legacy::{
+    facts, folded, hidden_fields, post_button, run_finder, run_name, stats, term, text_area, text_field,
+};

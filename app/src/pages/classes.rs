@@ -13,6 +13,7 @@ use super::{Content, samples};
 use crate::{
     components::Control,
     context::PageContext,
+    legacy::ShowTable,
     table::{Cell, Look, Table},
     words,
 };

@@ -7,15 +7,12 @@ use cascadeboard_board::{
 use cascadeboard_model::{Metric, count, with_commas};
 use leptos::prelude::*;
 
-use super::{
-    Content,
-    samples::per_sample,
-    verdict::{self, Caveat},
-};
+use super::{Content, samples::per_sample, verdict};
 use crate::{
-    charts::{Axis, Chart, Mark, Plot, Series, Size, Style},
-    components::{Control, stats, term},
+    charts::{Axis, Mark, Plot, Series, Size, Style},
+    components::{Caveat, Control, stats, term},
     context::PageContext,
+    legacy::{ShowChart, ShowTable},
     table::{Cell, Look, Table},
     words,
 };

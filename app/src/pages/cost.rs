@@ -9,9 +9,10 @@ use leptos::prelude::*;
 
 use super::{Content, run_cell};
 use crate::{
-    charts::{Axis, Chart, Mark, Plot, Series, Size, Style},
+    charts::{Axis, Mark, Plot, Series, Size, Style},
     components::Control,
     context::{PageContext, SHOWN_RUNS},
+    legacy::{ShowChart, ShowTable},
     table::{Cell, Table},
     words,
 };

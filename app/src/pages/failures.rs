@@ -10,9 +10,10 @@ use leptos::prelude::*;
 
 use super::{Content, chart_caption, highest, mistakes, run_cell};
 use crate::{
-    charts::{Chart, Segment, Stack, Stacked},
+    charts::{Segment, Stack, Stacked},
     components::Control,
     context::{PageContext, SHOWN_RUNS},
+    legacy::{ShowChart, ShowTable},
     table::{Cell, Look, Table},
     words,
 };

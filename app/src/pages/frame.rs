@@ -1,109 +1,133 @@
 //! What surrounds every page of a benchmark: its name, the tabs, the finding and the toolbar.
 
-use cascadeboard_board::{Page, Result};
-use cascadeboard_model::{Params, count};
+use cascadeboard_board::Result;
+use cascadeboard_model::{Keyword, Page, Params, ViewQuery, count};
+use cascadeboard_present::words::sanitize;
 use leptos::prelude::*;
 
-use super::Content;
+use super::{
+    PageData,
+    list::{Tab, entry},
+};
 use crate::{
     Document,
-    components::{Notice, copy_link, share, toolbar},
+    components::{Notice, SimulatedBadge, copy_link, share, toolbar},
     context::PageContext,
-    document::Renewal,
-    words::sanitize,
+    document::{Regions, Renewal},
+    prerender::{Prerender, StaticChildren},
 };
 
-const TABS: [(Page, &str); 13] = [
-    (Page::Leaderboard, "Leaderboard"),
-    (Page::Shift, "Shift"),
-    (Page::Tiers, "Tiers"),
-    (Page::Horizon, "Horizon"),
-    (Page::Classes, "Classes"),
-    (Page::Slices, "Slices"),
-    (Page::Samples, "Samples"),
-    (Page::Compare, "Compare"),
-    (Page::Failures, "Failures"),
-    (Page::Cost, "Cost"),
-    (Page::Profile, "Profile"),
-    (Page::Runs, "Runs"),
-    (Page::Health, "Health"),
-];
+struct TabLink {
+    label: &'static str,
+    href: String,
+    is_current: bool,
+}
 
-pub fn document(cx: &PageContext, page: Page, Content { title, finding, controls, body }: Content) -> Result<Document> {
-    let simulated = if cx.is_simulated() { " (simulated)" } else { "" };
-    let body = view! {
-        <div class="mb-4 flex items-start gap-4">
-            <div class="min-w-0 flex-1">
-                <h1>{sanitize(&title)}</h1>
-                <p class="finding">{sanitize(&finding)}</p>
-            </div>
-            <div class="flex flex-wrap justify-end gap-2 max-sm:flex-col">{copy_link(cx)}{share(cx)}</div>
-        </div>
-        {pinned(cx)}
-        {toolbar(cx, controls)?}
-        <div class="stack">{body}</div>
-    };
+/// Why the page does not draw on all of today's runs.
+enum Restriction {
+    Shared { runs: usize },
+    Pinned { runs: usize, short_link: String, unpinned: String },
+}
+
+pub fn document(cx: &PageContext, page: Page, data: PageData) -> Result<Document> {
+    let PageData { title, finding, controls, settled, is_unfinished, body } = data;
+    let (title, finding, permalink) = (sanitize(&title), sanitize(&finding), cx.permalink(&settled));
+    let (name, href, current) = (cx.benchmark.row.name.to_string(), cx.at("", &Params::default()), cx.current_page());
+    let (tabs, restriction, is_simulated) = (tabs(cx, page), restriction(cx), cx.is_simulated());
+    let (copy_link, share, toolbar) = (copy_link(cx, &permalink), share(cx, &permalink), toolbar(cx, controls)?);
     Ok(Document {
-        title: format!("{} · {}{simulated}", sanitize(&title), cx.benchmark.row.name),
-        description: sanitize(&finding),
-        heading: Some(heading(cx)),
-        tabs: Some(tabs(cx, page)),
-        body: body.into_any(),
-        renewal: if cx.is_unfinished.get() { Renewal::Soon } else { Renewal::OnChange },
+        title: format!("{title} · {name}{}", if is_simulated { " (simulated)" } else { "" }),
+        description: finding.clone(),
+        renewal: if is_unfinished { Renewal::Soon } else { Renewal::OnChange },
+        render: Box::new(move || {
+            provide_context(current);
+            let body = view! {
+                <PageHeader title finding>{copy_link}{share}</PageHeader>
+                {restriction.map(|restriction| view! { <RestrictionNotice restriction /> })}
+                {toolbar}
+                <div class="stack">{body.render()}</div>
+            };
+            Regions {
+                heading: Some(view! { <BenchmarkName name href is_simulated /> }.prerender()),
+                tabs: Some(view! { <Tabs tabs /> }.prerender()),
+                body: body.prerender(),
+            }
+        }),
     })
 }
 
-pub fn progress(cx: &PageContext, page: Page, done: usize, runs: usize) -> Result<Document> {
-    let finding = format!("Scoring under this profile for the first time: {done} of {} done.", count(runs, "run"));
-    let bar = view! {
-        <progress class="w-full max-w-xl" value=done max=runs aria-label="Runs scored"></progress>
-        <p class="text-muted">"This page follows along, and shows the figures when they are ready."</p>
+fn tabs(cx: &PageContext, current: Page) -> Vec<TabLink> {
+    let current = match entry(current).tab {
+        Tab::Own { .. } => current,
+        Tab::Under(parent) => parent,
     };
-    cx.is_unfinished.set(true);
-    document(cx, page, Content::new("Scoring", finding, Vec::new(), bar))
+    // Under Samples `run` picks what is being read, and should not narrow the pages that follow.
+    let drops_runs = current == Page::Samples && cx.view.runs.len() <= 2 && !cx.view.common;
+    let view = ViewQuery { runs: if drops_runs { Vec::new() } else { cx.view.runs.clone() }, ..cx.view.clone() };
+    let tab = |&page: &Page| match entry(page).tab {
+        Tab::Own { position, label } => {
+            Some((position, TabLink { label, href: cx.page_url(page, &view), is_current: page == current }))
+        }
+        Tab::Under(_) => None,
+    };
+    let mut tabs: Vec<_> = Page::ALL.iter().filter(|page| page.suits(cx.task())).filter_map(tab).collect();
+    tabs.sort_by_key(|(position, _)| *position);
+    tabs.into_iter().map(|(_, tab)| tab).collect()
 }
 
-fn heading(cx: &PageContext) -> AnyView {
+fn restriction(cx: &PageContext) -> Option<Restriction> {
+    if cx.board.is_narrowed() {
+        return Some(Restriction::Shared { runs: cx.benchmark.runs.len() });
+    }
+    let (urls, (link, _)) = (&cx.board.urls, cx.board.link(cx.view.pin.as_deref()?).ok()?);
+    Some(Restriction::Pinned {
+        runs: link.target.runs.len(),
+        short_link: urls.public(&urls.path(&format!("/s/{}", link.id))),
+        unpinned: cx.here_with(&ViewQuery { pin: None, ..cx.view.clone() }),
+    })
+}
+
+#[component]
+fn BenchmarkName(name: String, href: String, is_simulated: bool) -> impl IntoView {
     view! {
         <span class="text-muted" aria-hidden="true">"/"</span>
-        <a class="brand min-w-0 wrap-anywhere" href=cx.at("", &Params::default())>{sanitize(&cx.benchmark.row.name)}</a>
-        {cx.is_simulated().then(simulated_badge)}
+        <a class="brand min-w-0 wrap-anywhere" href=href>{sanitize(&name)}</a>
+        {is_simulated.then(SimulatedBadge)}
     }
-    .into_any()
 }
 
-pub fn simulated_badge() -> AnyView {
-    view! { <span class="badge warning" title="This data was generated, not recorded on a real system.">"simulated"</span> }.into_any()
+#[component]
+fn Tabs(tabs: Vec<TabLink>) -> impl IntoView {
+    let tab = |TabLink { label, href, is_current }| view! { <a href=href aria-current=is_current.then_some("page")>{label}</a> };
+    view! { <nav class="tabs column" aria-label="Views">{tabs.into_iter().map(tab).collect_view()}</nav> }
 }
 
-fn tabs(cx: &PageContext, current: Page) -> AnyView {
-    // On these pages `run` picks what is being read, and should not narrow the pages that follow.
-    let leaves_run = matches!(current, Page::Diff | Page::Samples) && cx.view.runs.len() <= 2 && !cx.view.common;
-    let changes: &[_] = if leaves_run { &[("run", "")] } else { &[] };
-    let current = if current == Page::Diff { Page::Samples } else { current };
-    let tab = |&(page, label): &(Page, &'static str)| {
-        view! { <a href=cx.to(page, changes) aria-current=(page == current).then_some("page")>{label}</a> }
-    };
-    let tabs: Vec<_> = TABS.iter().filter(|(page, _)| page.suits(cx.task())).map(tab).collect();
-    view! { <nav class="tabs column" aria-label="Views">{tabs}</nav> }.into_any()
-}
-
-fn pinned(cx: &PageContext) -> Option<AnyView> {
-    if cx.board.is_narrowed() {
-        let text = format!("A share link lets you read {} of this benchmark.", count(cx.benchmark.runs.len(), "run"));
-        return Some(view! { <div class="mb-4"><Notice>{text}</Notice></div> }.into_any());
-    }
-    let urls = &cx.board.urls;
-    let (link, _) = cx.board.link(cx.view.pin.as_deref()?).ok()?;
-    let short = urls.public(&urls.path(&format!("/s/{}", link.id)));
-    let text = format!("Pinned to the {} of the link ", count(link.target.runs.len(), "run"));
-    let unpinned = cx.here(&[("pin", "")]);
-    Some(
-        view! {
-            <div class="mb-4">
-                <Notice>{text}<a href=short.clone()>{short.clone()}</a>". "<a href=unpinned>"Show today's runs"</a></Notice>
+/// The children are the buttons beside the title.
+#[component]
+fn PageHeader(title: String, finding: String, children: StaticChildren) -> impl IntoView {
+    view! {
+        <div class="mb-4 flex items-start gap-4">
+            <div class="min-w-0 flex-1">
+                <h1>{title}</h1>
+                <p class="finding">{finding}</p>
             </div>
+            <div class="flex flex-wrap justify-end gap-2 max-sm:flex-col">{children}</div>
+        </div>
+    }
+    .prerender()
+}
+
+#[component]
+fn RestrictionNotice(restriction: Restriction) -> impl IntoView {
+    let text = match restriction {
+        Restriction::Shared { runs } => {
+            format!("A share link lets you read {} of this benchmark.", count(runs, "run")).prerender()
         }
-        .into_any(),
-    )
+        Restriction::Pinned { runs, short_link, unpinned } => view! {
+            {format!("Pinned to the {} of the link ", count(runs, "run"))}
+            <a href=short_link.clone()>{short_link.clone()}</a>". "<a href=unpinned>"Show today's runs"</a>
+        }
+        .prerender(),
+    };
+    view! { <div class="mb-4"><Notice>{text}</Notice></div> }.prerender()
 }

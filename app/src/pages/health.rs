@@ -9,9 +9,10 @@ use leptos::prelude::*;
 
 use super::{Content, run::provenance_facts};
 use crate::{
-    charts::{Axis, Chart, Mark, Plot, Series, Size, Style},
+    charts::{Axis, Mark, Plot, Series, Size, Style},
     components::{Card, facts, stats, term},
     context::PageContext,
+    legacy::{ShowChart, ShowTable},
     table::{Cell, Look, Table},
     words,
 };

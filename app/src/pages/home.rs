@@ -9,11 +9,12 @@ use cascadeboard_board::{
 use cascadeboard_model::{Params, ViewQuery, count};
 use leptos::prelude::*;
 
-use super::{frame::simulated_badge, verdict};
+use super::verdict;
 use crate::{
     Document,
-    components::Card,
+    components::{Card, SimulatedBadge},
     document::Renewal,
+    legacy::ShowTable,
     table::{Cell, Table},
     words::{self, sanitize},
 };
@@ -45,7 +46,7 @@ fn card(board: &Board, benchmark: &Benchmark, leaderboard: &Leaderboard) -> AnyV
         <article class="card p-4">
             <h2 class="flex flex-wrap items-center gap-2 text-base">
                 <a class="wrap-anywhere" href=board.urls.page(&row.slug, Page::Leaderboard, &Params::default())>{sanitize(&row.name)}</a>
-                {row.about.simulated.then(simulated_badge)}
+                {row.about.simulated.then(SimulatedBadge)}
             </h2>
             <p class="text-muted">{size}</p>
             <p class="mt-2 wrap-anywhere">{verdict::finding(leaderboard)}</p>

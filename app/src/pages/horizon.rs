@@ -11,9 +11,10 @@ use leptos::prelude::*;
 
 use super::{Content, ENOUGH, chart_caption, charted, highest, run_cell};
 use crate::{
-    charts::{Axis, Chart, Mark, Plot, Series, Size, Style},
+    charts::{Axis, Mark, Plot, Series, Size, Style},
     components::{Control, Notice},
     context::{PageContext, SHOWN_RUNS},
+    legacy::{ShowChart, ShowTable},
     table::{Cell, Table},
     words,
 };

@@ -13,6 +13,7 @@ use leptos::prelude::*;
 use crate::{
     Document,
     components::{Card, Notice, Tone, facts, folded, text_field},
+    legacy::ShowTable,
     table::{Cell, Table},
     words::{self, sanitize, sanitize_lines, shortened},
 };

@@ -11,9 +11,11 @@ use leptos::prelude::*;
 
 use super::{Content, foremost, horizon, run_cell, shift, tiers, verdict};
 use crate::{
-    charts::{Axis, Chart, Size},
+    charts::{Axis, Size},
     components::Control,
-    context::{Medium, PageContext},
+    context::PageContext,
+    environment::Medium,
+    legacy::{ShowChart, ShowTable},
     table::{Cell, Look, Table},
 };
 
@@ -168,7 +170,7 @@ pub fn small_charts(cx: &PageContext, scope: &Scope) -> Result<AnyView> {
         add(horizon::plot(cx, scope, &scope.horizon()?, Size::Small), Page::Horizon, "Over the horizon");
     }
     if lacks_splits && !charts.is_empty() {
-        charts.push(shift::missing_card());
+        charts.push(view! { <shift::NoSplitsCard /> }.into_any());
     }
     Ok(view! { <div class="grid gap-4 md:grid-cols-3">{charts}</div> }.into_any())
 }

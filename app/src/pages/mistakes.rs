@@ -12,6 +12,7 @@ use super::{Content, samples};
 use crate::{
     components::Control,
     context::PageContext,
+    legacy::ShowTable,
     table::{Cell, Table},
     words,
 };

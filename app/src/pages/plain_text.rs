@@ -8,7 +8,8 @@ use cascadeboard_model::{Keyword, Params, count, with_commas};
 
 use super::{compare, leaderboard, verdict};
 use crate::{
-    context::{Medium, PageContext},
+    context::PageContext,
+    environment::Medium,
     table::{Table, TextFormat, markdown_text},
     words::sanitize,
 };

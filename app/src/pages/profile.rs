@@ -8,10 +8,11 @@ use cascadeboard_model::{Keyword, Params, Query, count, with_commas};
 use cascadeboard_score::{BaseProfile, Profile};
 use leptos::prelude::*;
 
-use super::{Content, health::why_noise, run_cell, verdict::Caveat};
+use super::{Content, health::why_noise, run_cell};
 use crate::{
-    components::{Card, Control, hidden_fields, text_area, text_field},
+    components::{Card, Caveat, Control, hidden_fields, text_area, text_field},
     context::PageContext,
+    legacy::ShowTable,
     table::{Cell, Look, Table},
     words::{self, sanitize},
 };

@@ -2,82 +2,128 @@
 
 use std::sync::Arc;
 
-use cascadeboard_board::{Benchmark, Board, Page, Result, questions::SampleQuery};
-use cascadeboard_model::{Filter, Keyword, Params, Query, count};
+use cascadeboard_board::{Benchmark, Board, Result, Scope, Status, access::Viewer, questions::SampleQuery};
+use cascadeboard_model::{Keyword, Page, Params, Query, ViewQuery, count};
+use cascadeboard_present::words::{moment, sanitize};
 use leptos::prelude::*;
 
-use super::{Content, content, frame::simulated_badge};
+use super::{
+    PageData,
+    list::{self, InReport},
+};
 use crate::{
-    context::{Medium, PageContext},
-    words::{escaped, moment, sanitize},
+    components::SimulatedBadge,
+    context::PageContext,
+    environment::{CurrentPage, Medium, provide_environment},
+    prerender::Prerender,
 };
 
 const WORST_DIFFS: usize = 5;
 const RUNS_IN_A_DIFF: usize = 2;
 
-pub fn report(board: &Board, benchmark: &Arc<Benchmark>, params: &Params, stylesheet: &str) -> Result<String> {
-    let cx =
-        |page: Page, params: Params| PageContext::new(board, benchmark.clone(), page.key(), params, Medium::Report);
-    let overall = cx(Page::Leaderboard, params.clone())?;
-    let (scope, settings) = (overall.scope()?.best_first(), overall.view.params());
-    let choices = benchmark.choices(2)?;
-    let is_worth_it = |page: &Page| match page {
-        Page::Leaderboard => true,
-        _ if scope.runs().len() == 0 || !page.suits(benchmark.row.task) => false,
-        Page::Shift => choices[&Filter::Split].len() > 1,
-        Page::Horizon => choices[&Filter::Step].len() > 1,
-        Page::Compare => scope.runs().len() > 1,
-        _ => true,
-    };
-    let mut sections = Vec::new();
-    let pages =
-        [Page::Leaderboard, Page::Shift, Page::Tiers, Page::Horizon, Page::Classes, Page::Compare, Page::Failures];
-    for page in pages.into_iter().filter(is_worth_it) {
-        let mut params_of_page = settings.clone();
-        params_of_page.extend(params.only(&["base", "candidate"]).iter());
-        sections.push(section(content(&cx(page, params_of_page)?, page)?));
-    }
-
-    // A failed call has no diff to learn from.
-    let answered = SampleQuery { status: Some(cascadeboard_board::Status::Answered), ..SampleQuery::default() };
-    let leaders: Vec<_> = scope.runs().take(RUNS_IN_A_DIFF).map(|run| run.id.as_str()).collect();
-    for sample in scope.with_runs(leaders.first().copied()).samples(&answered, None, WORST_DIFFS, 0)?.samples {
-        let params = settings.clone().with_all("run", leaders.iter().copied()).with("sample", sample.id);
-        let diff = content(&cx(Page::Diff, params)?, Page::Diff)?;
-        sections.push(section(Content { title: format!("Among the worst: {}", diff.title), ..diff }));
-    }
-
-    let (row, view) = (&benchmark.row, &overall.view);
-    let filters = view.filters.iter().map(|(filter, value)| format!(" · {} {value}", filter.key())).collect::<String>();
-    let filters = filters + if view.common { " · only the samples that all runs scored" } else { "" };
-    let (size, made) = (count(scope.sample_count(), "sample"), moment(&cascadeboard_board::now()));
-    let subtitle = format!(
-        "{size} · profile {} · failed calls: {}{filters} · written by cascadeboard on {made}",
-        view.profile_name(),
-        view.failed.key()
-    );
-    let body = view! {
-        <main class="column py-8">
-            <h1 class="flex items-center gap-3 text-2xl">{sanitize(&row.name)}{row.about.simulated.then(simulated_badge)}</h1>
-            <p class="text-muted">{sanitize(&subtitle)}</p>
-            {sections}
-        </main>
-    };
-    Ok(format!(
-        "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\
-         <title>{} · cascadeboard report</title><style>{stylesheet}</style></head><body>{}</body></html>\n",
-        escaped(&sanitize(&row.name)),
-        body.to_html(),
-    ))
+struct Section {
+    page: CurrentPage,
+    data: PageData,
 }
 
-fn section(Content { title, finding, body, .. }: Content) -> AnyView {
+pub fn report(board: &Board, benchmark: &Arc<Benchmark>, params: &Params, stylesheet: &str) -> Result<String> {
+    let cx = PageContext::new(board, benchmark.clone(), Page::Leaderboard.key(), params.clone(), Medium::Report)?;
+    let scope = cx.scope()?.best_first();
+    let mut sections = findings(&cx, &scope)?;
+    sections.extend(worst_diffs(&cx, &scope)?);
+    let (name, subtitle) = (sanitize(&benchmark.row.name), subtitle(&cx.view, &scope));
+    Ok(Owner::new().with(|| {
+        // The file can be passed on, so it shows nothing that depends on who asked for it.
+        provide_environment(Viewer::Stranger, board.urls.clone(), Medium::Report);
+        view! { <Report name subtitle is_simulated=cx.is_simulated() sections stylesheet=stylesheet.to_owned() /> }
+            .to_html()
+            + "\n"
+    }))
+}
+
+fn section(overall: &PageContext, page: Page, params: Params) -> Result<Section> {
+    let cx = PageContext::new(overall.board, overall.benchmark.clone(), page.key(), params, Medium::Report)?;
+    Ok(Section { page: cx.current_page(), data: list::load(&cx, page)? })
+}
+
+fn findings(cx: &PageContext, scope: &Scope) -> Result<Vec<Section>> {
+    let (choices, runs) = (cx.benchmark.choices(2)?, scope.runs().len());
+    let is_included = |page: &&Page| match list::entry(**page).in_report {
+        _ if !page.suits(cx.task()) => false,
+        InReport::Never => false,
+        InReport::Always => true,
+        InReport::WithRuns(least) => runs >= least,
+        InReport::WithSeveral(filter) => runs > 0 && choices[&filter].len() > 1,
+    };
+    let mut params = cx.view.params();
+    params.extend(cx.params.only(&["base", "candidate"]).iter());
+    Page::ALL.iter().filter(is_included).map(|&page| section(cx, page, params.clone())).collect()
+}
+
+fn worst_diffs(cx: &PageContext, scope: &Scope) -> Result<Vec<Section>> {
+    // A failed call has no diff to learn from.
+    let answered = SampleQuery { status: Some(Status::Answered), ..SampleQuery::default() };
+    let leaders: Vec<_> = scope.runs().take(RUNS_IN_A_DIFF).map(|run| run.id.as_str()).collect();
+    let worst = scope.with_runs(leaders.first().copied()).samples(&answered, None, WORST_DIFFS, 0)?.samples;
+    let view = ViewQuery { runs: leaders.into_iter().map(Into::into).collect(), ..cx.view.clone() };
+    let diff = |sample: String| {
+        let mut diff = section(cx, Page::Diff, view.params().with("sample", sample))?;
+        diff.data.title.insert_str(0, "Among the worst: ");
+        Ok(diff)
+    };
+    worst.into_iter().map(|sample| diff(sample.id)).collect()
+}
+
+fn subtitle(view: &ViewQuery, scope: &Scope) -> String {
+    let filters = view.filters.iter().map(|(filter, value)| format!(" · {} {value}", filter.key())).collect::<String>();
+    let common = if view.common { " · only the samples that all runs scored" } else { "" };
+    format!(
+        "{} · profile {} · failed calls: {}{filters}{common} · written by cascadeboard on {}",
+        count(scope.sample_count(), "sample"),
+        view.profile_name(),
+        view.failed.key(),
+        moment(&cascadeboard_board::now())
+    )
+}
+
+#[component]
+fn Report(
+    name: String,
+    subtitle: String,
+    is_simulated: bool,
+    sections: Vec<Section>,
+    stylesheet: String,
+) -> impl IntoView {
+    let sections = sections.into_iter().map(|Section { page, data }| view! { <ReportSection page data /> });
+    view! {
+        <!DOCTYPE html>
+        <html lang="en">
+            <head>
+                <meta charset="utf-8" />
+                <meta name="viewport" content="width=device-width, initial-scale=1" />
+                <title>{format!("{name} · cascadeboard report")}</title>
+                <style inner_html=stylesheet></style>
+            </head>
+            <body>
+                <main class="column py-8">
+                    <h1 class="flex items-center gap-3 text-2xl">{name}{is_simulated.then(SimulatedBadge)}</h1>
+                    <p class="text-muted">{sanitize(&subtitle)}</p>
+                    {sections.collect_view()}
+                </main>
+            </body>
+        </html>
+    }
+}
+
+#[component]
+fn ReportSection(page: CurrentPage, data: PageData) -> impl IntoView {
+    provide_context(page);
     view! {
         <section class="mt-10">
-            <h2 class="text-lg font-semibold wrap-anywhere">{sanitize(&title)}</h2>
-            <p class="finding mb-4">{sanitize(&finding)}</p>
-            <div class="stack">{body}</div>
+            <h2 class="text-lg font-semibold wrap-anywhere">{sanitize(&data.title)}</h2>
+            <p class="finding mb-4">{sanitize(&data.finding)}</p>
+            <div class="stack">{data.body.render()}</div>
         </section>
     }
-    .into_any()
+    .prerender()
 }

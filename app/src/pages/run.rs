@@ -13,6 +13,7 @@ use super::{
 use crate::{
     components::{Card, Control, Notice, Tone, facts, notes, stats, term},
     context::PageContext,
+    legacy::ShowTable,
     words,
 };
 

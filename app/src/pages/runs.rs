@@ -8,7 +8,8 @@ use super::{Content, run_cell};
 use crate::{
     components::{Card, Control, Notice},
     context::PageContext,
-    table::{Cell, Look, Table},
+    legacy::ShowTable,
+    table::{Cell, Look, PostAction, Table},
     words,
 };
 
@@ -54,14 +55,17 @@ pub fn page(cx: &PageContext) -> Result<Content> {
 }
 
 /// The label of the button that archives the run or brings it back, and where it posts.
-fn archiving(cx: &PageContext, run: &RunRow) -> (&'static str, String) {
+fn archiving(cx: &PageContext, run: &RunRow) -> PostAction {
     let params = Params::default().with("archived", (!run.archived).to_string()).with("back", cx.here(&[]));
-    (if run.archived { "Bring back" } else { "Archive" }, cx.at(&format!("runs/{}/archive", run.id), &params))
+    PostAction {
+        label: if run.archived { "Bring back" } else { "Archive" },
+        url: cx.at(&format!("runs/{}/archive", run.id), &params),
+    }
 }
 
 pub fn archive_button(cx: &PageContext, run: &RunRow) -> AnyView {
-    let (label, action) = archiving(cx, run);
-    crate::components::post_button(label, action)
+    let PostAction { label, url } = archiving(cx, run);
+    crate::components::post_button(label, url)
 }
 
 /// In place of any page that needs runs.

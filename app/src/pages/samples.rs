@@ -11,6 +11,7 @@ use super::{Content, diff::MOST_RUNS};
 use crate::{
     components::Control,
     context::{PageContext, SHOWN_RUNS},
+    legacy::ShowTable,
     table::{Cell, Look, Table},
     words,
 };

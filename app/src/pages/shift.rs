@@ -5,15 +5,23 @@ use cascadeboard_board::{
     questions::{RunShift, Shift, SplitScore},
 };
 use cascadeboard_model::{Filter, Metric};
-use leptos::prelude::*;
-
-use super::{Content, chart_caption, charted, dodge, highest, run_cell, verdict};
-use crate::{
-    charts::{Axis, Chart, Mark, Plot, Series, Size, Style},
-    components::{Card, Control},
-    context::PageContext,
+use cascadeboard_present::{
+    chart::{Axis, Chart, Mark, Plot, Series, Size, Style},
     table::{Cell, Table},
     words,
+};
+use leptos::prelude::*;
+
+use super::{
+    PageBody, PageData,
+    figures::{chart_caption, charted, dodge, highest, run_cell},
+    verdict,
+};
+use crate::{
+    components::{Card, Caveat, Caveats, ChartCard, Control, DataTable},
+    context::PageContext,
+    downloads::Downloads,
+    prerender::Prerender,
 };
 
 const MOST_PAIRS: usize = 6;
@@ -21,57 +29,87 @@ const TITLE: &str = "Shift";
 const ADVICE: &str =
     "Give each sample a \"split\" key, such as in_distribution or shift, or import the parts with --split NAME=PATH.";
 
-pub fn page(cx: &PageContext) -> Result<Content> {
-    let scope = cx.scope()?.in_its_metric().best_first();
-    let shift = scope.shift()?;
-    let splits = cx.benchmark.choices(usize::MAX)?.remove(&Filter::Split).unwrap_or_default();
-    let options = splits.iter().map(|split| (split.clone(), split.clone())).collect();
-    let chosen = shift.reference.clone().unwrap_or_default();
-    let help = "The split that the others are compared with.";
-    let reference =
-        (splits.len() > 1).then_some(Control::Select { name: "reference", label: "Reference", help, options, chosen });
-    let controls = Control::with_baselines(cx, reference);
-    let Some(plot) = plot(cx, &scope, &shift, Size::Full) else {
-        return Ok(match splits.len() {
-            0 | 1 => Content::unsupported(
-                TITLE,
-                "This benchmark has no splits to compare: its samples need a \"split\".",
-                ADVICE,
-                Vec::new(),
-            ),
-            _ => Content::unsupported(
-                TITLE,
-                "This view has no split to compare with the reference.",
-                "Take away a filter, or pick another reference.",
-                controls,
-            ),
-        });
-    };
-    let caption = chart_caption(
-        cx,
-        "Each line runs from the reference to one split. Whiskers are 95% intervals.",
-        shift.runs.len(),
-    );
-    let caption = match shift.runs[0].splits.len().saturating_sub(1) {
-        ..=MOST_PAIRS => caption,
-        others => format!("{caption} It shows {MOST_PAIRS} of the {others} other splits, and the table has all."),
-    };
-    let thinnest = shift.runs[0]
-        .splits
-        .iter()
-        .map(|split| &split.metrics[&scope.metric])
-        .filter(|one| one.n > 0)
-        .min_by_key(|one| one.clusters);
-    let body = view! {
-        {thinnest.and_then(verdict::few_clusters).map(|caveat| caveat.show(cx))}
-        {plot.show(cx, "shift", &format!("{} in and out of distribution", scope.metric.label()), &caption, None)}
-        {table(cx, &shift, scope.metric).show(cx)}
-    };
-    Ok(Content::new(TITLE, finding(&shift, scope.metric), controls, body))
+struct ShiftData {
+    caveats: Vec<Caveat>,
+    chart: Chart,
+    table: Table,
 }
 
-pub fn missing_card() -> AnyView {
-    view! { <Card id="shift-chart" title="Under shift"><p class="p-4 text-muted">"There are no splits to compare here. "{ADVICE}</p></Card> }.into_any()
+pub fn load(cx: &PageContext) -> Result<PageData> {
+    let scope = cx.scope()?.in_its_metric().best_first();
+    let (shift, metric) = (scope.shift()?, scope.metric);
+    let splits = cx.benchmark.choices(usize::MAX)?.remove(&Filter::Split).unwrap_or_default();
+    let controls = Control::with_baselines(cx, reference_control(&splits, &shift));
+    let Some(plot) = plot(cx, &scope, &shift, Size::Full) else {
+        return Ok(nothing_to_compare(splits.len(), controls));
+    };
+    let title = format!("{} in and out of distribution", metric.label());
+    let data = ShiftData {
+        caveats: few_clusters(&shift, metric).into_iter().collect(),
+        chart: Chart::plot("shift", title, plot).captioned(caption(cx, &shift)),
+        table: table(cx, &shift, metric),
+    };
+    Ok(PageData::new(TITLE, finding(&shift, metric), controls, data))
+}
+
+impl PageBody for ShiftData {
+    fn downloads(&self) -> Downloads<'_> {
+        Downloads::default().chart(&self.chart).table(&self.table)
+    }
+
+    fn render(self: Box<Self>) -> AnyView {
+        view! { <ShiftPage data=*self /> }.prerender()
+    }
+}
+
+#[component]
+fn ShiftPage(data: ShiftData) -> impl IntoView {
+    let ShiftData { caveats, chart, table } = data;
+    view! {
+        <Caveats caveats />
+        <ChartCard chart />
+        <DataTable table />
+    }
+}
+
+/// Stands in for the small chart on a benchmark with no splits.
+#[component]
+pub fn NoSplitsCard() -> impl IntoView {
+    view! { <Card id="shift-chart" title="Under shift"><p class="p-4 text-muted">"There are no splits to compare here. "{ADVICE}</p></Card> }
+}
+
+fn reference_control(splits: &[String], shift: &Shift) -> Option<Control> {
+    (splits.len() > 1).then(|| Control::Select {
+        name: "reference",
+        label: "Reference",
+        help: "The split that the others are compared with.",
+        options: splits.iter().map(|split| (split.clone(), split.clone())).collect(),
+        chosen: shift.reference.clone().unwrap_or_default(),
+    })
+}
+
+fn nothing_to_compare(splits: usize, controls: Vec<Control>) -> PageData {
+    if splits < 2 {
+        let finding = "This benchmark has no splits to compare: its samples need a \"split\".";
+        return PageData::unsupported(TITLE, finding, ADVICE, Vec::new());
+    }
+    let finding = "This view has no split to compare with the reference.";
+    PageData::unsupported(TITLE, finding, "Take away a filter, or pick another reference.", controls)
+}
+
+/// Judged by the top run's split with the fewest clusters.
+fn few_clusters(shift: &Shift, metric: Metric) -> Option<Caveat> {
+    let scored = shift.runs[0].splits.iter().map(|split| &split.metrics[&metric]).filter(|estimate| estimate.n > 0);
+    verdict::few_clusters(scored.min_by_key(|estimate| estimate.clusters)?)
+}
+
+fn caption(cx: &PageContext, shift: &Shift) -> String {
+    let caption = "Each line runs from the reference to one split. Whiskers are 95% intervals.";
+    let caption = chart_caption(cx, caption, shift.runs.len());
+    match shift.runs[0].splits.len().saturating_sub(1) {
+        ..=MOST_PAIRS => caption,
+        others => format!("{caption} It shows {MOST_PAIRS} of the {others} other splits, and the table has all."),
+    }
 }
 
 fn finding(shift: &Shift, metric: Metric) -> String {
@@ -112,9 +150,10 @@ pub fn plot(cx: &PageContext, scope: &Scope, shift: &Shift, size: Size) -> Optio
     let mut series = Vec::new();
     for (index, run) in runs.iter().enumerate() {
         let mark = |x: usize, key: &str| {
-            let estimate = &run.splits.iter().find(|split| split.key == key)?.metrics[&scope.metric];
+            let split = run.splits.iter().find(|split| split.key == key)?;
             let x = x as f64 + dodge(index, runs.len(), 0.035 * (runs.len() * others.len()).min(10) as f64);
-            Mark::of(x, estimate, format!("{} on {key}", run.run.name), cx.samples_of(&run.run, &[("split", key)]))
+            let subject = format!("{} on {key}", run.run.name);
+            Mark::of(x, &split.metrics[&scope.metric], subject, cx.samples_url(&split.sample_set))
         };
         for (pair, other) in others.iter().enumerate() {
             let marks = mark(2 * pair, &reference.key).into_iter().chain(mark(2 * pair + 1, &other.key)).collect();
@@ -139,23 +178,20 @@ fn table(cx: &PageContext, shift: &Shift, metric: Metric) -> Table {
             table = table.columns([format!("Gap{of}"), format!("Retention{of}")]);
         }
     }
-    let row = |run: &RunShift| {
-        let mut cells = vec![run_cell(cx, &run.run)];
-        for header in splits {
-            let split = run.splits.iter().find(|split| split.key == header.key);
-            let nothing = || Cell::number(None, words::score);
-            let link = cx.samples_of(&run.run, &[("split", &header.key)]);
-            cells.push(split.map_or_else(nothing, |split| Cell::score_with_n(split.metrics[&metric]).link(link)));
-            if header.gap.is_some() {
-                cells.push(
-                    split
-                        .and_then(|split| split.gap.as_ref())
-                        .map_or_else(nothing, |gap| Cell::difference(gap[&metric])),
-                );
-                cells.push(Cell::number(split.and_then(|split| split.retention[&metric]), words::percent));
-            }
+    table.rows(shift.runs.iter().chain(&shift.baselines).map(|run| row(cx, run, splits, metric)))
+}
+
+fn row(cx: &PageContext, run: &RunShift, headers: &[SplitScore], metric: Metric) -> Vec<Cell> {
+    let score = |split: &SplitScore| Cell::score_with_n(split.metrics[&metric]).link(cx.samples_url(&split.sample_set));
+    let mut cells = vec![run_cell(cx, &run.run)];
+    for header in headers {
+        let split = run.splits.iter().find(|split| split.key == header.key);
+        cells.push(split.map_or_else(Cell::missing, score));
+        if header.gap.is_some() {
+            let gap = split.and_then(|split| split.gap.as_ref());
+            cells.push(gap.map_or_else(Cell::missing, |gap| Cell::difference(gap[&metric])));
+            cells.push(Cell::number(split.and_then(|split| split.retention[&metric]), words::percent));
         }
-        cells
-    };
-    table.rows(shift.runs.iter().chain(&shift.baselines).map(row))
+    }
+    cells
 }

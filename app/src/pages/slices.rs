@@ -9,9 +9,10 @@ use leptos::prelude::*;
 
 use super::{Content, ENOUGH, chart_caption, charted, dodge, foremost, highest};
 use crate::{
-    charts::{Axis, Chart, Mark, Plot, Series, Size, Style},
+    charts::{Axis, Mark, Plot, Series, Size, Style},
     components::Control,
     context::PageContext,
+    legacy::{ShowChart, ShowTable},
     table::{Cell, Look, Table},
     words,
 };

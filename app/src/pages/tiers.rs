@@ -9,9 +9,10 @@ use leptos::prelude::*;
 
 use super::{Content, chart_caption, highest, run_cell, slices};
 use crate::{
-    charts::{Chart, Plot, Size},
+    charts::{Plot, Size},
     components::{Control, Notice},
     context::PageContext,
+    legacy::{ShowChart, ShowTable},
     table::{Cell, Table},
     words,
 };

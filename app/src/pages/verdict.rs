@@ -6,12 +6,12 @@ use cascadeboard_board::{
 };
 use cascadeboard_model::{Keyword, Metric, OnFailure, count, with_commas};
 use cascadeboard_score::stats::{Cluster, Estimate};
-use leptos::prelude::*;
 
 use super::highest;
 use crate::{
-    components::{Notice, Tone},
-    context::{Medium, PageContext, SHOWN_RUNS},
+    components::Caveat,
+    context::{PageContext, SHOWN_RUNS},
+    environment::Medium,
     words::{self, listed, sanitize},
 };
 
@@ -72,23 +72,6 @@ pub fn finding(leaderboard: &Leaderboard) -> String {
     }
 }
 
-/// Something that a reader must know, and the label and address of a view that shows more.
-pub struct Caveat {
-    pub text: String,
-    link: Option<(&'static str, String)>,
-}
-
-impl Caveat {
-    pub fn plain(text: impl Into<String>) -> Self {
-        Self { text: text.into(), link: None }
-    }
-
-    pub fn show(self, cx: &PageContext) -> AnyView {
-        let link = self.link.and_then(|(label, href)| cx.on_site(|| cx.link(href, label)));
-        view! { <Notice tone=Tone::Warning>{sanitize(&self.text)}" "{link}</Notice> }.into_any()
-    }
-}
-
 pub fn caveats(cx: &PageContext, scope: &Scope, leaderboard: &Leaderboard) -> Result<Vec<Caveat>> {
     let leader = leaderboard.runs.first().filter(|run| run.rank.is_some());
     let caveats = [
@@ -135,7 +118,7 @@ pub fn failures<'a>(cx: &PageContext, runs: impl IntoIterator<Item = (&'a RunRef
     // Only a ranking needs the samples narrowed: a comparison is over those scored in both anyway.
     let common = if cx.below == Page::Leaderboard.key() { "true" } else { "" };
     let answered_only = ("See answered samples only", cx.here(&[("failed", "skip"), ("common", common)]));
-    let (effect, link) = match cx.view.failed {
+    let (effect, (label, href)) = match cx.view.failed {
         OnFailure::Zero => ("Each failure scores 0.", answered_only),
         OnFailure::Empty => ("Each failure counts as an empty answer.", answered_only),
         OnFailure::Skip => (
@@ -143,13 +126,13 @@ pub fn failures<'a>(cx: &PageContext, runs: impl IntoIterator<Item = (&'a RunRef
             ("Score them 0", cx.here(&[("failed", ""), ("common", "")])),
         ),
     };
-    Some(Caveat { text: format!("{who} {effect}"), link: Some(link) })
+    Some(Caveat::plain(format!("{who} {effect}")).linked(label, href))
 }
 
 fn lookup(cx: &PageContext, scope: &Scope, leader: &Standing) -> Result<Option<Caveat>> {
     if cx.medium == Medium::Site && cx.wanted.is_none() && !cx.view.baselines && !scope.lookup_is_at_hand() {
-        cx.is_unfinished.set(true);
-        return Ok(Some(Caveat::plain("Whether the best run beats a plain lookup is still being worked out.")));
+        let text = "Whether the best run beats a plain lookup is still being worked out.";
+        return Ok(Some(Caveat { is_provisional: true, ..Caveat::plain(text) }));
     }
     let Some((lookup, lead)) = scope.against_lookup(&leader.run.id)? else { return Ok(None) };
     let standing = match (lead.estimate.mean, lead.estimate.low) {
@@ -162,8 +145,8 @@ fn lookup(cx: &PageContext, scope: &Scope, leader: &Standing) -> Result<Option<C
         words::score(lookup.mean)
     );
     Ok(Some(Caveat {
-        text,
         link: (!cx.view.baselines).then(|| ("Show the reference lines", cx.here(&[("baselines", "true")]))),
+        ..Caveat::plain(text)
     }))
 }
 
@@ -174,7 +157,7 @@ fn unranked(cx: &PageContext, leaderboard: &Leaderboard) -> Option<Caveat> {
     }
     let text =
         format!("Only runs scored on the very same samples are ranked together, which leaves out {}.", listed(names));
-    Some(Caveat { text, link: Some(("Rank all on their common samples", cx.here(&[("common", "true")]))) })
+    Some(Caveat::plain(text).linked("Rank all on their common samples", cx.here(&[("common", "true")])))
 }
 
 pub fn few_clusters(estimate: &Estimate) -> Option<Caveat> {

@@ -4,12 +4,13 @@ use axum::{
     Json,
     response::{IntoResponse, Response},
 };
-use cascadeboard_app::{pages::comparison_text, table::TextFormat};
+use cascadeboard_app::pages::comparison_text;
 use cascadeboard_board::{
     Error, Result, Scope,
     questions::{Comparison, ComparisonDetail, Verdict},
 };
 use cascadeboard_model::quoted;
+use cascadeboard_present::table::TextFormat;
 use utoipa_axum::routes;
 
 use super::{

@@ -1,9 +1,9 @@
 //! Describes query parameters for the OpenAPI document. They are read by `ViewQuery::parse` and its like.
 
-use cascadeboard_app::table::TextFormat;
 use cascadeboard_board::{Status, questions::Sort};
 use cascadeboard_formats::Format;
 use cascadeboard_model::{HorizonMode, Keyword, Metric, OnFailure, Rollout, Task, Tier};
+use cascadeboard_present::table::TextFormat;
 use cascadeboard_score::{FailureClass, Retrieval};
 use utoipa::{
     IntoParams,

@@ -1,9 +1,10 @@
 //! The figures of several runs, side by side.
 
 use axum::{Json, response::IntoResponse};
-use cascadeboard_app::{pages::leaderboard_text, table::TextFormat};
+use cascadeboard_app::pages::leaderboard_text;
 use cascadeboard_board::questions::{Confusion, Costs, Group, Horizon, Leaderboard, Shift, Slices};
 use cascadeboard_model::{Query, ViewQuery};
+use cascadeboard_present::table::TextFormat;
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;

@@ -9,13 +9,13 @@ use std::{
 };
 
 use axum::http::Method;
-use cascadeboard_app::words;
 use cascadeboard_board::{
     Board, Error,
     import::{Imported, Summary},
 };
 use cascadeboard_formats::{Format, Input, Progress};
 use cascadeboard_model::{Keyword, Params, Rollout, Task, count, quoted, visible, with_commas};
+use cascadeboard_present::words;
 use indicatif::{ProgressBar, ProgressStyle};
 use tempfile::NamedTempFile;
 

@@ -11,10 +11,10 @@ use std::{
 };
 
 use cascadeboard_agent::{Ending, Progress, Settings, Subject};
-use cascadeboard_app::words::amount;
 use cascadeboard_board::Error;
 use cascadeboard_formats::{Input, Options, read_samples};
 use cascadeboard_model::{Params, count, with_commas};
+use cascadeboard_present::words::amount;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{CliResult, Client, Context, Failure};

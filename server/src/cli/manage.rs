@@ -6,15 +6,15 @@ use std::{
 };
 
 use axum::http::Method;
-use cascadeboard_app::{
-    table::{Cell, Table, TextFormat},
-    words::moment,
-};
 use cascadeboard_board::{
     BenchmarkEdit, RunEdit,
     questions::{BenchmarkFacts, RunFacts},
 };
 use cascadeboard_model::{Keyword, Params, count, quoted};
+use cascadeboard_present::{
+    table::{Cell, Table, TextFormat},
+    words::moment,
+};
 use serde::Serialize;
 
 use super::{CliResult, Client, Failure, import::print_summary, say, view::one_of};

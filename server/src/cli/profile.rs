@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use axum::http::Method;
-use cascadeboard_app::table::{Cell, Table, TextFormat};
 use cascadeboard_board::{NamedProfile, patterns_in};
 use cascadeboard_model::{Keyword, count};
+use cascadeboard_present::table::{Cell, Table, TextFormat};
 use cascadeboard_score::{BaseProfile, Profile};
 
 use super::{CliResult, Client, Failure, manage::print_as, say, view::one_of};

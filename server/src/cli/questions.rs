@@ -6,8 +6,8 @@ use std::{
 };
 
 use axum::http::{HeaderMap, Method};
-use cascadeboard_app::table::TextFormat;
 use cascadeboard_model::{Params, visible};
+use cascadeboard_present::table::TextFormat;
 
 use super::{
     CliResult, Client, Failure, say,

@@ -3,15 +3,15 @@
 use std::io;
 
 use axum::http::Method;
-use cascadeboard_app::{
-    table::{Cell, Table, TextFormat},
-    words::moment,
-};
 use cascadeboard_board::{
     Urls,
     access::{DEFAULT_SHARE_DAYS, MadeShare, NewShare, Share},
 };
 use cascadeboard_model::{Keyword, Params, count, quoted, visible};
+use cascadeboard_present::{
+    table::{Cell, Table, TextFormat},
+    words::moment,
+};
 
 use super::{CliResult, Client, client::segment, manage::print_as, say, view::one_of};
 use crate::api::ShareList;

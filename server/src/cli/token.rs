@@ -3,12 +3,12 @@
 use std::io;
 
 use axum::http::Method;
-use cascadeboard_app::{
+use cascadeboard_board::access::{MadeToken, NewToken, Role, Token};
+use cascadeboard_model::{Keyword, Params, UnknownValue, quoted};
+use cascadeboard_present::{
     table::{Cell, Table, TextFormat},
     words::moment,
 };
-use cascadeboard_board::access::{MadeToken, NewToken, Role, Token};
-use cascadeboard_model::{Keyword, Params, UnknownValue, quoted};
 
 use super::{CliResult, Client, manage::print_as, say, view::one_of};
 use crate::api::TokenList;

@@ -17,6 +17,7 @@ use super::{
 use crate::{
     components::{Card, folded, run_name},
     context::PageContext,
+    legacy::ShowTable,
     table::{Cell, Table},
     words::{self, sanitize, shortened},
 };

@@ -6,7 +6,8 @@ use leptos::prelude::*;
 
 use crate::{
     components::{Card, facts, folded},
-    context::{Medium, PageContext},
+    context::PageContext,
+    environment::Medium,
     words::{self, sanitize, sanitize_lines, shortened},
 };
 

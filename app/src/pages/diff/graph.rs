@@ -5,7 +5,7 @@ use cascadeboard_model::count;
 use leptos::prelude::*;
 
 use super::{rows::Sheet, tree::Group};
-use crate::{context::Medium, words::shortened};
+use crate::{environment::Medium, words::shortened};
 
 const GRAPH_NODES: usize = 24;
 

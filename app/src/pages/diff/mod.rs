@@ -20,7 +20,8 @@ use super::{
 };
 use crate::{
     components::{Control, notes, run_finder, run_name},
-    context::{Medium, PageContext},
+    context::PageContext,
+    environment::Medium,
     words::{self, sanitize, shortened},
 };
 

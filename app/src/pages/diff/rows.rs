@@ -16,7 +16,8 @@ use super::{
 };
 use crate::{
     components::run_name,
-    context::{Medium, PageContext},
+    context::PageContext,
+    environment::Medium,
     words::{self, sanitize, shortened},
 };
 

@@ -1,7 +1,6 @@
 //! A chart's colours and markers. They are the light theme's; `style/charts.css` maps each to its dark twin.
 
-use cascadeboard_board::RunRef;
-use cascadeboard_model::{Baseline, RunKind};
+use cascadeboard_model::{Baseline, RunKind, RunRef};
 use plotters::style::RGBColor;
 
 pub const INK: RGBColor = RGBColor(0x1F, 0x23, 0x28);

@@ -4,7 +4,7 @@ pub use cascadeboard_model::share;
 use cascadeboard_model::visible;
 use cascadeboard_score::stats::Estimate;
 
-/// Stands for a figure that there is none of.
+/// Shown in place of a missing figure.
 pub const MISSING: &str = "–";
 
 pub fn score(value: Option<f64>) -> String {
@@ -122,11 +122,6 @@ pub fn told_apart<'a>(names: impl IntoIterator<Item = &'a str>, most: usize) -> 
 /// `2026-12-25 11:04 UTC`
 pub fn moment(timestamp: &str) -> String {
     format!("{} UTC", timestamp.chars().take(16).collect::<String>().replace('T', " "))
-}
-
-/// For markup that is not built by Leptos, which escapes by itself.
-pub(crate) fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! What all charts share: the drawing area, text, the legend, and the layer of links.
 
+use html_escape::encode_double_quoted_attribute;
 use plotters::{
     coord::Shift,
     prelude::*,
@@ -7,17 +8,17 @@ use plotters::{
 };
 
 use super::{
-    Setting,
+    SvgOptions,
     palette::{GROUND, INK, MUTED, SHAPES},
 };
-use crate::words::{escaped, sanitize, shortened};
+use crate::words::{sanitize, shortened};
 
 pub type Point = (i32, i32);
 pub type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
 /// About as wide as a character of the labels, on average. With no fonts at hand, text cannot be measured.
 pub const CHARACTER_WIDTH: f64 = 6.6;
-/// Of a legend, in characters.
+/// The most characters in a legend's label.
 pub const LONGEST_LABEL: usize = 40;
 const LEGEND_LINE: i32 = 20;
 
@@ -34,21 +35,21 @@ pub struct LegendEntry {
     pub is_hollow: bool,
 }
 
-/// `height` is that of what `draw` draws, which starts at the offset that it is given.
+/// Draws the heading and the legend, then calls `draw` with the y offset below them. `height` excludes both.
 pub fn render(
-    setting: Setting,
+    options: SvgOptions,
     (width, height): Point,
     legend: &[LegendEntry],
     draw: impl FnOnce(&mut Canvas, i32) -> Drawn,
 ) -> String {
-    let heading_height = if setting.heading.is_some() { 30 } else { 0 };
+    let heading_height = if options.heading.is_some() { 30 } else { 0 };
     let places = legend_places(legend, width);
     let top = heading_height + places.last().map_or(0, |(_, y)| y + LEGEND_LINE);
     let mut svg = String::new();
     let area = SVGBackend::with_string(&mut svg, (width as u32, (top + height) as u32)).into_drawing_area();
-    let mut canvas = Canvas { area, links: setting.links, overlay: String::new() };
+    let mut canvas = Canvas { area, links: options.links, overlay: String::new() };
     let draw_all = || {
-        if let Some(heading) = setting.heading {
+        if let Some(heading) = options.heading {
             canvas.area.fill(&GROUND)?;
             canvas.text(&shortened(heading, (f64::from(width) / 7.0) as usize), (12, 16), HPos::Left, INK)?;
         }
@@ -56,7 +57,7 @@ pub fn render(
             canvas.marker((x + 5, heading_height + y + 10), entry.shape, entry.colour, entry.is_hollow)?;
             canvas.text(&entry.label, (x + 16, heading_height + y + 10), HPos::Left, INK)?;
         }
-        if setting.simulated {
+        if options.simulated {
             canvas.text("simulated", (width - 12, top + 6), HPos::Right, MUTED)?;
         }
         draw(&mut canvas, top)?;
@@ -107,12 +108,15 @@ impl Canvas<'_> {
 
     /// A part of the chart that has a tooltip, and leads to `href`. plotters writes neither.
     pub fn hotspot(&mut self, [(left, top), (right, bottom)]: [Point; 2], tip: &str, href: Option<&str>) {
-        let (width, height, tip) = ((right - left).max(1), (bottom - top).max(1), escaped(&sanitize(tip)));
+        let (width, height, tip) = ((right - left).max(1), (bottom - top).max(1), sanitize(tip));
+        let tip = encode_double_quoted_attribute(&tip);
         let spot = format!(
             r##"<rect class="hotspot" x="{left}" y="{top}" width="{width}" height="{height}" rx="3" fill="#000" fill-opacity="0"><title>{tip}</title></rect>"##
         );
         self.overlay += &match href.filter(|_| self.links) {
-            Some(href) => format!(r#"<a href="{}" aria-label="{tip}">{spot}</a>"#, escaped(href)),
+            Some(href) => {
+                format!(r#"<a href="{}" aria-label="{tip}">{spot}</a>"#, encode_double_quoted_attribute(href))
+            }
             None => spot,
         };
     }

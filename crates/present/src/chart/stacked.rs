@@ -1,10 +1,10 @@
-//! A bar a run, parted into shares.
+//! A stacked bar for each run.
 
-use cascadeboard_board::RunRef;
+use cascadeboard_model::RunRef;
 use plotters::{prelude::*, style::text_anchor::HPos};
 
 use super::{
-    Chart, Setting,
+    SvgOptions,
     canvas::{self, CHARACTER_WIDTH, LegendEntry},
     palette::{self, INK, MUTED},
 };
@@ -31,8 +31,8 @@ pub struct Segment {
     pub href: String,
 }
 
-impl Chart for Stacked {
-    fn draw(&self, setting: Setting) -> String {
+impl Stacked {
+    pub(super) fn to_svg(&self, options: SvgOptions) -> String {
         const WIDTH: i32 = 1080;
         const ROW: i32 = 34;
         let colour = |[red, green, blue]: [u8; 3]| RGBColor(red, green, blue);
@@ -47,7 +47,7 @@ impl Chart for Stacked {
         let along = |share: f64| left + (share * f64::from(WIDTH - 24 - left)).round() as i32;
         let bars = ROW * self.stacks.len() as i32;
 
-        canvas::render(setting, (WIDTH, bars + 52), &legend, |canvas, top| {
+        canvas::render(options, (WIDTH, bars + 52), &legend, |canvas, top| {
             for ((row, stack), name) in (0..).zip(&self.stacks).zip(&names) {
                 let (y, mut start) = (top + 16 + row * ROW, 0.0);
                 canvas.marker((17, y + 13), palette::shape_index(&stack.run), palette::colour(&stack.run), false)?;

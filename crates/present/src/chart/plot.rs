@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use cascadeboard_board::RunRef;
+use cascadeboard_model::RunRef;
 use cascadeboard_score::stats::Estimate;
 use plotters::{element::DashedPathElement, prelude::*, style::text_anchor::HPos};
 
 use super::{
-    Chart, Setting,
+    SvgOptions,
     canvas::{self, CHARACTER_WIDTH, Canvas, Drawn, LegendEntry, Point, font},
     palette::{self, GREY, GRID, INK, MUTED},
 };
@@ -103,12 +103,12 @@ impl Axis {
     }
 }
 
-impl Chart for Plot {
+impl Plot {
     fn is_small(&self) -> bool {
         self.size == Size::Small
     }
 
-    fn draw(&self, setting: Setting) -> String {
+    pub(super) fn to_svg(&self, options: SvgOptions) -> String {
         let (width, height) = if self.is_small() { (400, 250) } else { (1080, 360) };
         let mut runs: Vec<_> = self.series.iter().filter_map(|series| series.run.as_ref()).collect();
         runs.dedup();
@@ -119,10 +119,10 @@ impl Chart for Plot {
             shape: palette::shape_index(run),
             is_hollow: self.has_earlier_twin(run),
         };
-        let has_legend = self.style != Style::Points && (!self.is_small() || setting.heading.is_some());
+        let has_legend = self.style != Style::Points && (!self.is_small() || options.heading.is_some());
         let legend: Vec<_> = runs.iter().zip(names).filter(|_| has_legend).map(entry).collect();
 
-        canvas::render(setting, (width, height), &legend, |canvas, top| {
+        canvas::render(options, (width, height), &legend, |canvas, top| {
             let second_line = self.x.ticks.iter().any(|(_, label)| label.contains('\n'));
             let chart = ChartBuilder::on(&canvas.area)
                 .margin_top(top + 16)
@@ -139,9 +139,7 @@ impl Chart for Plot {
             if self.style == Style::Points { self.name_points(canvas, &at) } else { Ok(()) }
         })
     }
-}
 
-impl Plot {
     /// Among hundreds of runs, two in one chart can have the same colour and shape. The later is hollow, and dashed.
     fn has_earlier_twin(&self, run: &RunRef) -> bool {
         let look = |run| (palette::colour_index(run), palette::shape_index(run));
@@ -177,7 +175,7 @@ impl Plot {
         canvas.area.draw_text(&self.y.label, &upright, (12, top.midpoint(bottom)))
     }
 
-    /// Bands and lines, which no series' marks may be hidden by.
+    /// Bands and lines. They are drawn first, so that they hide no series' marks.
     fn draw_behind(&self, canvas: &Canvas, series: &Series, at: &dyn Fn(f64, f64) -> Point) -> Drawn {
         let colour = series.run.as_ref().map_or(GREY, palette::colour);
         if self.style == Style::Bands {

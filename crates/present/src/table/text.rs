@@ -3,7 +3,7 @@
 use cascadeboard_model::{keywords, visible};
 use comfy_table::{CellAlignment, presets};
 
-use super::{Cell, Table, Value};
+use super::{Cell, CellValue, Table};
 
 keywords! {
     #[derive(Default)]
@@ -33,12 +33,12 @@ impl Table {
     /// An estimate takes four columns. Text that a spreadsheet would run as a formula gets a leading `'`.
     pub fn to_csv(&self) -> String {
         let has_estimates = |column: usize| {
-            self.rows.iter().any(|row| matches!(row[column].value, Value::Score(_) | Value::Difference(_)))
+            self.rows.iter().any(|row| matches!(row[column].value, CellValue::Score(_) | CellValue::Difference(_)))
         };
         let wide: Vec<bool> = (0..self.columns.len()).map(has_estimates).collect();
         let header = self.columns.iter().zip(&wide).flat_map(|(column, &wide)| {
             let suffixes = if wide { &["", " low", " high", " n"][..] } else { &[""] };
-            suffixes.iter().map(|suffix| inert(&format!("{}{suffix}", column.label)))
+            suffixes.iter().map(|suffix| escape_formula(&format!("{}{suffix}", column.label)))
         });
         let mut lines = vec![header.chain(self.simulated.then(|| "Data".into())).collect::<Vec<_>>()];
         for row in &self.rows {
@@ -57,7 +57,7 @@ impl Table {
     }
 
     /// As [`Self::to_csv`], followed by the rows of further tables with the same columns.
-    pub(super) fn to_csv_with(&self, rest: impl Iterator<Item = Self>) -> String {
+    pub fn to_csv_with(&self, rest: impl Iterator<Item = Self>) -> String {
         let rest = rest.map(|part| Self { simulated: self.simulated, ..part }.to_csv());
         // A label's own line breaks are made visible, so the header is one line.
         rest.fold(self.to_csv(), |csv, part| csv + part.split_once('\n').unwrap_or_default().1)
@@ -67,7 +67,8 @@ impl Table {
         self.to_markdown_with(std::iter::empty())
     }
 
-    pub(super) fn to_markdown_with(&self, rest: impl Iterator<Item = Self>) -> String {
+    /// As [`Self::to_markdown`], followed by the rows of further tables with the same columns.
+    pub fn to_markdown_with(&self, rest: impl Iterator<Item = Self>) -> String {
         let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
         let mut text = line(self.columns.iter().map(|column| markdown_text(&column.label)).collect());
         text += &line(
@@ -96,16 +97,16 @@ fn csv_fields(cell: &Cell) -> [String; 4] {
     let number = |value: Option<f64>| value.map(|value| value.to_string()).unwrap_or_default();
     let alone = |field: String| [field, String::new(), String::new(), String::new()];
     match &cell.value {
-        Value::Text(text) | Value::Code(text) => alone(inert(text)),
-        Value::Run(_) => alone(inert(&cell.plain())),
-        Value::Number { value, .. } => alone(number(*value)),
-        Value::Score(one) | Value::Difference(one) => {
+        CellValue::Text(text) | CellValue::Code(text) => alone(escape_formula(text)),
+        CellValue::Run(_) => alone(escape_formula(&cell.plain())),
+        CellValue::Number { value, .. } => alone(number(*value)),
+        CellValue::Score(one) | CellValue::Difference(one) => {
             [number(one.mean), number(one.low), number(one.high), one.n.to_string()]
         }
     }
 }
 
-fn inert(text: &str) -> String {
+fn escape_formula(text: &str) -> String {
     let text = visible(text);
     if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.into() }
 }
@@ -113,19 +114,21 @@ fn inert(text: &str) -> String {
 /// Text that Markdown shows as it is: no emphasis, links, HTML, table cells, mentions or mathematics.
 pub fn markdown_text(text: &str) -> String {
     let characters: Vec<char> = visible(text).chars().collect();
-    let mut inert = String::new();
+    let mut escaped = String::new();
     for (at, &character) in characters.iter().enumerate() {
         let is_word =
             |at: Option<usize>| at.and_then(|at| characters.get(at)).is_some_and(|near| near.is_alphanumeric());
         match character {
-            '_' if is_word(at.checked_sub(1)) && is_word(Some(at + 1)) => inert.push('_'),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '~' | '&' | '$' => inert.extend(['\\', character]),
+            '_' if is_word(at.checked_sub(1)) && is_word(Some(at + 1)) => escaped.push('_'),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '~' | '&' | '$' => escaped.extend(['\\', character]),
             // A backslash does not stop GitHub from linking these, and a word joiner does.
-            '@' | '#' if is_word(Some(at + 1)) && !is_word(at.checked_sub(1)) => inert.extend([character, '\u{2060}']),
-            _ => inert.push(character),
+            '@' | '#' if is_word(Some(at + 1)) && !is_word(at.checked_sub(1)) => {
+                escaped.extend([character, '\u{2060}'])
+            }
+            _ => escaped.push(character),
         }
     }
-    inert
+    escaped
 }
 
 #[cfg(test)]

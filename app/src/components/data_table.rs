@@ -1,0 +1,105 @@
+//! A table on a page, with headers that sort and its downloads.
+
+use cascadeboard_board::Urls;
+use cascadeboard_model::count;
+use cascadeboard_present::table::{Column, SortOrder, Table};
+use leptos::prelude::*;
+
+use super::{Card, Link, RunName, Term, table_cell::CellRenderer};
+use crate::{
+    downloads::FileFormat,
+    environment::{CurrentPage, is_site},
+    prerender::{Prerender, StaticChildren},
+};
+
+/// A longer table scrolls under its headers, so that what follows it stays within reach.
+const LONGEST_AT_FULL_HEIGHT: usize = 30;
+
+/// A table in a card, on a page of a benchmark. The page must list `table` among its downloads.
+#[component]
+pub fn DataTable(
+    table: Table,
+    /// Goes below the rows.
+    #[prop(optional)]
+    children: Option<StaticChildren>,
+) -> impl IntoView {
+    let (mut table, page, urls) = (table, expect_context::<CurrentPage>(), expect_context::<Urls>());
+    let sorted = table.sort_by_key(page.order());
+    let sorting = sort_links(&table, sorted, &page, &urls);
+    let actions = is_site().then(|| {
+        let url = |format: FileFormat| page.download_url(&urls, &format.file_name(table.name));
+        view! {
+            <a href=url(FileFormat::Markdown) data-copy="Markdown" title="Copy this table as Markdown">"Markdown"</a>
+            <a href=url(FileFormat::Csv) title="Download this table as CSV">"CSV"</a>
+        }
+        .prerender()
+    });
+    view! {
+        <Card id=table.name title=table.title.clone() caption=table.caption.clone() actions>
+            <TableGrid table sorted sorting />
+            {children.map(IntoRender::into_render)}
+        </Card>
+    }
+}
+
+/// For each column, the address that sorts by it: figures from the highest, and the sorted column the other way.
+fn sort_links(table: &Table, sorted: Option<SortOrder>, page: &CurrentPage, urls: &Urls) -> Vec<String> {
+    if table.fixed_order || table.rows.len() < 2 {
+        return Vec::new();
+    }
+    let link = |column| {
+        let current = sorted.filter(|order| order.column == column);
+        let descending = current.map_or_else(|| table.is_numeric(column), |order| !order.descending);
+        format!("{}#{}", page.sorted_url(urls, &table.order_key(SortOrder { column, descending })), table.name)
+    };
+    (0..table.columns.len()).map(link).collect()
+}
+
+/// The headers and rows alone, with no card and no downloads. It works on any page.
+#[component]
+pub fn TableGrid(
+    table: Table,
+    /// The order that the rows are in.
+    #[prop(optional_no_strip)]
+    sorted: Option<SortOrder>,
+    /// Each header's link, if the headers sort.
+    #[prop(optional)]
+    sorting: Vec<String>,
+) -> impl IntoView {
+    if table.rows.is_empty() {
+        return view! { <p class="px-4 py-3 text-muted">"None."</p> }.prerender();
+    }
+    let numeric: Vec<bool> = (0..table.columns.len()).map(|column| table.is_numeric(column)).collect();
+    let is_long = table.rows.len() > LONGEST_AT_FULL_HEIGHT && !table.fixed_order && is_site();
+    let length = is_long.then(|| format!("The table scrolls through {}.", count(table.rows.len(), "row")));
+    let headers = table.columns.into_iter().enumerate().map(|(index, column)| {
+        let descending = sorted.filter(|order| order.column == index).map(|order| order.descending);
+        view! { <ColumnHeader column is_numeric=numeric[index] descending href=sorting.get(index).cloned() /> }
+    });
+    let renderer = CellRenderer::from_context();
+    let rows = table.rows.into_iter().map(|cells| {
+        let cells = cells.into_iter().zip(&numeric).map(|(cell, &is_numeric)| renderer.render(cell, is_numeric));
+        view! { <tr>{cells.collect_view()}</tr> }.prerender()
+    });
+    view! {
+        <div class=if is_long { "overflow-x-auto scrolling" } else { "overflow-x-auto" } tabindex="0" role="group" aria-label=table.title>
+            <table class="figures">
+                <thead><tr>{headers.collect_view()}</tr></thead>
+                <tbody>{rows.collect_view()}</tbody>
+            </table>
+        </div>
+        {length.map(|length| view! { <footer class="text-muted print:hidden">{length}</footer> })}
+    }
+    .prerender()
+}
+
+#[component]
+fn ColumnHeader(column: Column, is_numeric: bool, descending: Option<bool>, href: Option<String>) -> impl IntoView {
+    let direction = descending.map(|descending| if descending { "descending" } else { "ascending" });
+    let label = match column.run {
+        Some(run) => view! { <RunName run /> }.prerender(),
+        None => view! { <Term label=column.label explanation=column.help /> }.prerender(),
+    };
+    view! { <th scope="col" class=is_numeric.then_some("figure") aria-sort=direction><Link href>{label}</Link></th> }
+        .prerender()
+}

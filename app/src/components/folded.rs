@@ -1,0 +1,11 @@
+//! Content that is hidden until its summary is clicked.
+
+use cascadeboard_present::words::sanitize;
+use leptos::prelude::*;
+
+use crate::prerender::{Prerender, StaticChildren};
+
+#[component]
+pub fn Folded(#[prop(into)] summary: String, children: StaticChildren) -> impl IntoView {
+    view! { <details class="folded"><summary>{sanitize(&summary)}</summary><div>{children}</div></details> }.prerender()
+}

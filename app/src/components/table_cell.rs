@@ -1,0 +1,83 @@
+//! The cells of a table on a page.
+
+use cascadeboard_board::access::Clearance;
+use cascadeboard_present::{
+    table::{Cell, CellValue, Look, PostAction},
+    words::sanitize,
+};
+use cascadeboard_score::stats::Estimate;
+use leptos::prelude::*;
+
+use super::{PostButton, RunName, link::linked};
+use crate::{
+    environment::{is_site, viewer_may},
+    prerender::Prerender,
+};
+
+/// Holds what cells need from the context. A table can have ten thousand cells, so it looks these up only once.
+pub struct CellRenderer {
+    has_links: bool,
+    has_buttons: bool,
+}
+
+impl CellRenderer {
+    pub fn from_context() -> Self {
+        Self { has_links: is_site(), has_buttons: viewer_may(Clearance::Write) }
+    }
+
+    pub fn render(&self, cell: Cell, is_numeric: bool) -> AnyView {
+        let (text, interval) = cell.parts();
+        let Cell { value, href, note, look, action } = cell;
+        let bar = match (look, &value) {
+            (Look::Bar(top), CellValue::Score(estimate)) => Some(view! { <IntervalBar estimate=*estimate top /> }),
+            _ => None,
+        };
+        let content = linked(href.filter(|_| self.has_links), self.content(value, text, action));
+        let note =
+            interval.into_iter().chain(note.as_deref().map(sanitize)).reduce(|all, more| format!("{all} · {more}"));
+        let note = note.map(|note| view! { <small>{note}</small> });
+        let class = format!("{}{}", if is_numeric { "figure" } else { "words" }, look_class(look));
+        match bar {
+            Some(bar) => {
+                view! { <td class=class><div class="with-bar">{bar}<div>{content}{note}</div></div></td> }.prerender()
+            }
+            None => view! { <td class=class>{content}{note}</td> }.prerender(),
+        }
+    }
+
+    fn content(&self, value: CellValue, text: String, action: Option<PostAction>) -> AnyView {
+        match (action, value) {
+            (Some(PostAction { label, url }), _) => {
+                self.has_buttons.then(|| view! { <PostButton label action=url /> }).prerender()
+            }
+            (None, CellValue::Run(run)) => view! { <RunName run /> }.prerender(),
+            (None, CellValue::Code(_)) => view! { <code>{text}</code> }.prerender(),
+            (None, _) => text.prerender(),
+        }
+    }
+}
+
+fn look_class(look: Look) -> &'static str {
+    const HEATS: [&str; 6] = [" heat-0", " heat-1", " heat-2", " heat-3", " heat-4", " heat-5"];
+    match look {
+        Look::Plain | Look::Bar(_) => "",
+        Look::Faint => " text-muted",
+        Look::Warning => " warning",
+        Look::Good => " good",
+        Look::Bad => " bad",
+        Look::Heat(heat) => HEATS[((heat * 5.0).ceil() as usize).min(5)],
+    }
+}
+
+/// An estimate and its interval, on a scale from 0 to `top`.
+#[component]
+fn IntervalBar(estimate: Estimate, top: f64) -> impl IntoView {
+    let along = |value: f64| format!("{:.1}%", (value / top).clamp(0.0, 1.0) * 100.0);
+    let range = estimate
+        .interval()
+        .map(|(low, high)| format!(r#"<line class="range" x1="{}" x2="{}" y1="7" y2="7"/>"#, along(low), along(high)));
+    let mean = estimate.mean.map(|mean| format!(r#"<circle cx="{}" cy="7" r="3.5"/>"#, along(mean)));
+    let marks =
+        format!(r#"<line x1="0" x2="100%" y1="7" y2="7"/>{}{}"#, range.unwrap_or_default(), mean.unwrap_or_default());
+    view! { <svg class="interval-bar" aria-hidden="true" inner_html=marks></svg> }.prerender()
+}

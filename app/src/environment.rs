@@ -1,0 +1,62 @@
+//! What Leptos context gives every component: the [`Viewer`], the [`Urls`] and the [`Medium`].
+//!
+//! A component gets one with `expect_context::<Urls>()`. Before it renders a control, it asks whether the server would
+//! accept it: `viewer_may(Clearance::Write).then(|| view! { <form ..> })`. On a benchmark's pages there is also
+//! [`CurrentPage`].
+
+use cascadeboard_board::{
+    Urls,
+    access::{Clearance, Viewer},
+};
+use cascadeboard_model::Params;
+use leptos::prelude::*;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Medium {
+    Site,
+    /// A file that opens with no server, and so has no links or forms.
+    Report,
+}
+
+pub fn provide_environment(viewer: Viewer, urls: Urls, medium: Medium) {
+    provide_context(viewer);
+    provide_context(urls);
+    provide_context(medium);
+}
+
+/// False in a report, which leaves out links and forms.
+pub fn is_site() -> bool {
+    expect_context::<Medium>() == Medium::Site
+}
+
+/// Whether to render a control that needs this clearance. Always false in a report.
+pub fn viewer_may(needed: Clearance) -> bool {
+    is_site() && expect_context::<Viewer>().clearance() >= needed
+}
+
+/// The page of a benchmark that is being rendered, for tables and charts to link to their sorted forms and downloads.
+#[derive(Debug, Clone)]
+pub struct CurrentPage {
+    pub slug: String,
+    /// The path below the benchmark's.
+    pub below: String,
+    pub params: Params,
+    pub is_simulated: bool,
+}
+
+pub const ORDER_KEY: &str = "order";
+pub const DOWNLOAD_KEY: &str = "download";
+
+impl CurrentPage {
+    pub fn order(&self) -> Option<&str> {
+        self.params.get(ORDER_KEY)
+    }
+
+    pub fn sorted_url(&self, urls: &Urls, order: &str) -> String {
+        urls.below(&self.slug, &self.below, &self.params.clone().with(ORDER_KEY, order))
+    }
+
+    pub fn download_url(&self, urls: &Urls, file_name: &str) -> String {
+        urls.below(&self.slug, &self.below, &self.params.clone().with(DOWNLOAD_KEY, file_name))
+    }
+}

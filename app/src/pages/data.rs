@@ -1,0 +1,65 @@
+//! What a page's `load` function returns: plain data, with no views.
+
+use cascadeboard_model::{Params, Query};
+use leptos::prelude::*;
+
+use crate::{
+    components::{Control, Notice},
+    downloads::Downloads,
+    prerender::Prerender,
+};
+
+pub struct PageData {
+    pub title: String,
+    /// The page's answer to its question, in a sentence.
+    pub finding: String,
+    pub controls: Vec<Control>,
+    /// The choices that the page made by itself. A permalink spells them out, so that it does not choose anew.
+    pub settled: Params,
+    /// The page lacks something that is on its way, and should soon be fetched again.
+    pub is_unfinished: bool,
+    pub body: Box<dyn PageBody>,
+}
+
+/// A page's own data: its tables, its charts, and whatever else its component shows.
+pub trait PageBody: Send {
+    /// Every table that a `DataTable` shows, and every chart.
+    fn downloads(&self) -> Downloads<'_>;
+
+    /// Hands the data to the page's component.
+    fn render(self: Box<Self>) -> AnyView;
+}
+
+impl PageData {
+    pub fn new(
+        title: impl Into<String>,
+        finding: String,
+        controls: Vec<Control>,
+        body: impl PageBody + 'static,
+    ) -> Self {
+        let (title, body) = (title.into(), Box::new(body));
+        Self { title, finding, controls, settled: Params::default(), is_unfinished: false, body }
+    }
+
+    /// For a view that the data cannot support. `advice` says which key is missing.
+    pub fn unsupported(title: &str, finding: &str, advice: &'static str, controls: Vec<Control>) -> Self {
+        Self::new(title, finding.into(), controls, Advice(advice))
+    }
+
+    /// Records the parameters that are set in `choices` as settled.
+    pub fn settling(self, choices: &impl Query) -> Self {
+        Self { settled: choices.params(), ..self }
+    }
+}
+
+struct Advice(&'static str);
+
+impl PageBody for Advice {
+    fn downloads(&self) -> Downloads<'_> {
+        Downloads::default()
+    }
+
+    fn render(self: Box<Self>) -> AnyView {
+        view! { <Notice>{self.0}</Notice> }.prerender()
+    }
+}

@@ -1,0 +1,67 @@
+//! The one list of a benchmark's pages.
+
+use cascadeboard_board::Result;
+use cascadeboard_model::{Filter, Page};
+
+use super::{
+    PageData, classes, compare, cost, diff, failures, health, horizon, leaderboard, profile, runs, samples, shift,
+    slices, tiers,
+};
+use crate::{context::PageContext, legacy::adapt};
+
+pub struct PageEntry {
+    pub tab: Tab,
+    pub in_report: InReport,
+    /// If the view has no runs, the page says so and `load` is not called.
+    needs_runs: bool,
+    load: fn(&PageContext) -> Result<PageData>,
+}
+
+pub enum Tab {
+    /// Tabs are shown by ascending position.
+    Own { position: u8, label: &'static str },
+    /// The page has no tab, and marks this page's as the current one.
+    Under(Page),
+}
+
+/// When the report has a section for a page. Sections are in the order of `Page::ALL`.
+pub enum InReport {
+    Never,
+    Always,
+    /// If the view has at least this many runs.
+    WithRuns(usize),
+    /// If the view has a run, and the samples have several values for this filter.
+    WithSeveral(Filter),
+}
+
+pub fn entry(page: Page) -> PageEntry {
+    use InReport::{Always, Never, WithRuns, WithSeveral};
+    let tab = |position, label| Tab::Own { position, label };
+    let of_runs = |tab, in_report, load| PageEntry { tab, in_report, needs_runs: true, load };
+    let of_benchmark = |tab, load| PageEntry { tab, in_report: Never, needs_runs: false, load };
+    match page {
+        Page::Leaderboard => of_runs(tab(10, "Leaderboard"), Always, |cx| adapt(cx, &leaderboard::page)),
+        Page::Shift => of_runs(tab(20, "Shift"), WithSeveral(Filter::Split), shift::load),
+        Page::Tiers => of_runs(tab(30, "Tiers"), WithRuns(1), |cx| adapt(cx, &tiers::page)),
+        Page::Horizon => of_runs(tab(40, "Horizon"), WithSeveral(Filter::Step), |cx| adapt(cx, &horizon::page)),
+        Page::Classes => of_runs(tab(50, "Classes"), WithRuns(1), |cx| adapt(cx, &classes::page)),
+        Page::Slices => of_runs(tab(60, "Slices"), Never, |cx| adapt(cx, &slices::page)),
+        Page::Cost => of_runs(tab(100, "Cost"), Never, |cx| adapt(cx, &cost::page)),
+
+        Page::Compare => of_runs(tab(80, "Compare"), WithRuns(2), |cx| adapt(cx, &compare::page)),
+        Page::Failures => of_runs(tab(90, "Failures"), WithRuns(1), |cx| adapt(cx, &failures::page)),
+        Page::Samples => of_benchmark(tab(70, "Samples"), |cx| adapt(cx, &samples::page)),
+        Page::Diff => of_benchmark(Tab::Under(Page::Samples), |cx| adapt(cx, &diff::page)),
+        Page::Profile => of_benchmark(tab(110, "Profile"), |cx| adapt(cx, &profile::page)),
+        Page::Runs => of_benchmark(tab(120, "Runs"), |cx| adapt(cx, &runs::page)),
+        Page::Health => of_benchmark(tab(130, "Health"), |cx| adapt(cx, &health::page)),
+    }
+}
+
+pub fn load(cx: &PageContext, page: Page) -> Result<PageData> {
+    let entry = entry(page);
+    if entry.needs_runs && cx.board.chosen_runs(&cx.benchmark, &cx.view)?.is_empty() {
+        return adapt(cx, &|cx| Ok(runs::none_chosen(cx)));
+    }
+    (entry.load)(cx)
+}
