@@ -7,21 +7,21 @@ use serde_json::{Value, json};
 use crate::{
     Error, Method, Settings,
     answer::AnswerForm,
-    api::{CallError, Client, Reply, Request, Schema},
+    api::{CallError, Client, Completion, Request, Schema},
     prompts::Prompt,
     questions::{Plan, Question},
     saved::Turns,
     supervisor::{Halted, Supervisor},
 };
 
-/// All that is said alike about every sample.
-pub struct Script {
+/// The parts of a request that are the same for every sample.
+pub struct RequestTemplate {
     pub prompt: Prompt,
     pub schema: Schema,
     pub tools: Option<Value>,
 }
 
-impl Script {
+impl RequestTemplate {
     pub fn new(plan: &Plan, settings: &Settings) -> Result<Self, Error> {
         Ok(Self {
             prompt: Prompt::load(plan.prompt_file, plan.placeholders, settings.prompts.as_deref())?,
@@ -40,15 +40,15 @@ fn tools() -> Value {
     json!([{"type": "function", "function": {"name": QUERY_TOOL, "description": QUERY_GUIDE, "parameters": parameters}}])
 }
 
-pub struct Interviewer<'j> {
-    pub script: &'j Script,
+pub struct SampleRunner<'j> {
+    pub script: &'j RequestTemplate,
     pub form: &'j AnswerForm,
     pub client: Client<'j>,
     pub turns: &'j Turns,
     pub supervisor: &'j Supervisor<'j>,
 }
 
-impl Interviewer<'_> {
+impl SampleRunner<'_> {
     /// A failed call gives a prediction with an error and no output.
     pub fn ask(&self, id: &Text, Question { values, mut instance }: Question) -> Result<Prediction, Halted> {
         let mut messages = self.script.prompt.messages(&values);
@@ -80,7 +80,7 @@ impl Interviewer<'_> {
         Ok(Prediction { id: id.clone(), trace, usage: spent, ..prediction })
     }
 
-    fn reply(&self, id: &Text, messages: &[Value], may_query: bool) -> Result<Reply, CallError> {
+    fn reply(&self, id: &Text, messages: &[Value], may_query: bool) -> Result<Completion, CallError> {
         if let Some(reply) = may_query.then(|| self.turns.replay(id, messages)).flatten() {
             return Ok(reply);
         }
@@ -92,7 +92,7 @@ impl Interviewer<'_> {
         Ok(reply)
     }
 
-    fn read(&self, reply: &Reply) -> Prediction {
+    fn read(&self, reply: &Completion) -> Prediction {
         let mut prediction = self.form.read(reply.text());
         if let Some(flaw) = reply.flaw() {
             prediction = Prediction { error: Some(flaw.into()), output: prediction.output, ..Prediction::default() };
@@ -105,12 +105,12 @@ impl Interviewer<'_> {
     }
 }
 
-fn wants_tools(reply: &Reply) -> bool {
+fn wants_tools(reply: &Completion) -> bool {
     reply.flaw().is_none() && !reply.tool_calls().is_empty()
 }
 
 /// Every call gets its result, as the API demands. Each costs a query, so a conversation always ends.
-fn run_queries(reply: &Reply, instance: &mut Instance) -> Vec<Value> {
+fn run_queries(reply: &Completion, instance: &mut Instance) -> Vec<Value> {
     let results = reply.tool_calls().into_iter().map(|call| {
         let content = if call.name == QUERY_TOOL {
             instance.query(&call.arguments).text()

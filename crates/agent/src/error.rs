@@ -1,4 +1,4 @@
-//! What can end a job early, and the way out.
+//! The errors that end a job early, each with its remedy.
 
 use std::{
     io,
@@ -9,12 +9,12 @@ use cascadeboard_formats::Place;
 
 const GO_ON: &str = "the same command then goes on where it stopped";
 
-/// No variant holds the API key. What a server `said` is safe to print.
+/// No variant holds the API key, and `server_message` is safe to print.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{cause}")]
     Settings { cause: String, help: String },
-    /// A prompt file, or the run to go on with, cannot be used.
+    /// A prompt file, or the run to resume, cannot be used.
     #[error("{place}: {cause}")]
     File { place: Place, cause: String, help: String },
     #[error(transparent)]
@@ -23,15 +23,15 @@ pub enum Error {
     Write { path: PathBuf, cause: io::Error },
     #[error("cannot reach {endpoint}: {cause}")]
     Unreachable { endpoint: String, cause: String },
-    #[error("{endpoint} {}: {said}", if *has_key { "refused the API key" } else { "wants an API key" })]
-    BadKey { endpoint: String, has_key: bool, said: String },
-    #[error("the account at {endpoint} has no credit left: {said}")]
-    NoCredit { endpoint: String, said: String },
+    #[error("{endpoint} {}: {server_message}", if *has_key { "refused the API key" } else { "wants an API key" })]
+    BadKey { endpoint: String, has_key: bool, server_message: String },
+    #[error("the account at {endpoint} has no credit left: {server_message}")]
+    NoCredit { endpoint: String, server_message: String },
     /// The server would refuse every request alike.
-    #[error("{endpoint} refused the request: {said}")]
-    Refused { endpoint: String, said: String, help: &'static str },
-    #[error("{endpoint} asks for a wait of {minutes} minutes: {said}")]
-    LongWait { endpoint: String, minutes: u64, said: String },
+    #[error("{endpoint} refused the request: {server_message}")]
+    Refused { endpoint: String, server_message: String, help: &'static str },
+    #[error("{endpoint} asks for a wait of {minutes} minutes: {server_message}")]
+    LongWait { endpoint: String, minutes: u64, server_message: String },
     #[error("{calls} calls in a row failed, the last with: {last}")]
     Failing { calls: usize, last: String },
     #[error("--max-cost cannot be kept, since the server reports no {}", if *has_tokens { "cost" } else { "usage" })]

@@ -11,14 +11,14 @@ use cascadeboard_model::{Text, Usage};
 use crate::{
     Ending, Error, Progress, Settings, Subject,
     api::{Client, Endpoint},
-    conversation::{Interviewer, Script},
+    conversation::{RequestTemplate, SampleRunner},
     questions::Sequence,
-    saved::{Earlier, Header, RunFile, Turns},
+    saved::{Header, RunFile, SavedPredictions, Turns},
     supervisor::{Halted, Supervisor, Tally, lock},
 };
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Outcome {
+pub struct JobSummary {
     pub progress: Progress,
     pub ending: Ending,
     /// Of `progress.done`, the samples that earlier commands had answered.
@@ -27,8 +27,8 @@ pub struct Outcome {
     pub failed_calls: usize,
 }
 
-/// Writes a native run at `settings.out`, or goes on with the one that is there. A job that gets no prediction
-/// leaves no file.
+/// Writes a native run at `settings.out`, or resumes the one that is there. A job that gets no prediction leaves no
+/// file.
 ///
 /// Once `stop` is set no request is sent, but those under way are waited for, since they are paid for. The process
 /// may be ended at any time. `on_progress` is called at the start and then from the job's threads, one at a time.
@@ -37,11 +37,11 @@ pub fn predict(
     settings: &Settings,
     stop: &AtomicBool,
     on_progress: &(dyn Fn(&Progress) + Sync),
-) -> Result<Outcome, Error> {
+) -> Result<JobSummary, Error> {
     let endpoint = Endpoint::new(settings)?;
     settings.check()?;
     let plan = subject.plan(settings)?;
-    let script = Script::new(&plan, settings)?;
+    let script = RequestTemplate::new(&plan, settings)?;
     let ids = plan.sequences.iter().flat_map(|sequence| sequence.ids()).collect();
     let (run, earlier) = RunFile::open(settings, &Header::new(settings, &endpoint, &plan, &script), &ids)?;
     let turns = Turns::open(&settings.out, run.is_new, &earlier)?;
@@ -50,14 +50,13 @@ pub fn predict(
 
     let supervisor = Supervisor::new(tally, settings.max_cost, stop, on_progress);
     let client = Client::new(&endpoint, settings, &supervisor);
-    let interviewer = Interviewer { script: &script, form: &plan.form, client, turns: &turns, supervisor: &supervisor };
+    let runner = SampleRunner { script: &script, form: &plan.form, client, turns: &turns, supervisor: &supervisor };
     let threads = settings.concurrency.min(plan.sequences.len());
     let queue = Mutex::new(plan.sequences.into_iter());
     let next = || lock(&queue).next();
     thread::scope(|scope| {
         for _ in 0..threads {
-            scope
-                .spawn(|| std::iter::from_fn(next).try_for_each(|mut it| play(&mut *it, &interviewer, &earlier, &run)));
+            scope.spawn(|| std::iter::from_fn(next).try_for_each(|mut it| play(&mut *it, &runner, &earlier, &run)));
         }
     });
 
@@ -66,11 +65,11 @@ pub fn predict(
     let has_nothing = tally.done == 0 && earlier.is_empty() && turns.is_empty();
     let tidied = if is_complete { turns.discard() } else { Ok(()) };
     let closed = if has_nothing { run.discard() } else { run.close() };
-    let outcome = Outcome { progress: tally.progress(), ending: ending?, resumed, failed_calls: tally.failed_calls };
+    let outcome = JobSummary { progress: tally.progress(), ending: ending?, resumed, failed_calls: tally.failed_calls };
     tidied.and(closed).map(|()| outcome)
 }
 
-fn tally_so_far(ids: &HashSet<Text>, earlier: &Earlier, turns: &Turns, settings: &Settings) -> Tally {
+fn tally_so_far(ids: &HashSet<Text>, earlier: &SavedPredictions, turns: &Turns, settings: &Settings) -> Tally {
     let answers: Vec<_> = ids.iter().filter_map(|id| earlier.answers.get(id)).collect();
     let paid = earlier.answers.values().map(|(_, spent)| *spent).chain(turns.spent());
     // Prices may have been given only now, to keep a --max-cost.
@@ -86,18 +85,18 @@ fn tally_so_far(ids: &HashSet<Text>, earlier: &Earlier, turns: &Turns, settings:
 
 fn play(
     sequence: &mut dyn Sequence,
-    interviewer: &Interviewer,
-    earlier: &Earlier,
+    runner: &SampleRunner,
+    earlier: &SavedPredictions,
     run: &RunFile,
 ) -> Result<(), Halted> {
-    let supervisor = interviewer.supervisor;
+    let supervisor = runner.supervisor;
     for id in sequence.ids() {
         if let Some((prediction, _)) = earlier.answers.get(&id) {
             sequence.advance(prediction);
             continue;
         }
         let Some(question) = sequence.question() else { break };
-        let prediction = interviewer.ask(&id, question)?;
+        let prediction = runner.ask(&id, question)?;
         run.add(&prediction).map_err(|error| supervisor.abort(error))?;
         match (&prediction.error, &prediction.output) {
             (Some(cause), None) => supervisor.count_failed_call(cause, earlier.failed_calls.contains(&id)),

@@ -15,7 +15,7 @@ mod supervisor;
 
 pub use api::http_client;
 pub use error::Error;
-pub use job::{Outcome, predict};
+pub use job::{JobSummary, predict};
 pub use prompts::write_prompts;
 pub use questions::Subject;
 pub use settings::{Method, Settings};

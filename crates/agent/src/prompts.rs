@@ -21,7 +21,7 @@ const FILES: [(&str, &str); 8] = built_in![
     "engine.md",
     "rule-language.md"
 ];
-/// Files that a prompt takes in by name, as in `{{engine.md}}`.
+/// Files that a prompt includes by name, as in `{{engine.md}}`.
 const PARTS: [&str; 2] = ["engine.md", "rule-language.md"];
 /// The line between the system's message and the user's.
 const DIVIDER: &str = "--- user ---";
@@ -44,16 +44,16 @@ pub fn write_prompts(dir: &Path) -> Result<usize, Error> {
     Ok(FILES.len())
 }
 
-enum Piece {
+enum PromptPart {
     Text(String),
     Placeholder(&'static str),
 }
 
 pub struct Prompt {
-    /// The file with its parts taken in.
+    /// The file's text, with its includes expanded.
     pub text: String,
-    system: Vec<Vec<Piece>>,
-    user: Vec<Vec<Piece>>,
+    system: Vec<Vec<PromptPart>>,
+    user: Vec<Vec<PromptPart>>,
 }
 
 impl Prompt {
@@ -84,7 +84,7 @@ impl Prompt {
         let mut system: Vec<_> = lines.into_iter().map(|(_, pieces)| pieces).collect();
         let user = system.split_off(divider.map_or(0, |divider| divider + 1));
         system.pop();
-        if !user.iter().flatten().any(|piece| matches!(piece, Piece::Placeholder(_))) {
+        if !user.iter().flatten().any(|piece| matches!(piece, PromptPart::Placeholder(_))) {
             let cause = "the user's message has no placeholder, so it would be the same for every sample";
             return Err(Error::in_file(&path(name), cause, "start from the files of `cascadeboard prompts --out DIR`"));
         }
@@ -99,11 +99,11 @@ impl Prompt {
 }
 
 /// Leaves out each line that has a placeholder with no value.
-fn fill(lines: &[Vec<Piece>], values: &Values) -> String {
+fn fill(lines: &[Vec<PromptPart>], values: &Values) -> String {
     let filled = lines.iter().filter_map(|pieces| {
         let texts = pieces.iter().map(|piece| match piece {
-            Piece::Text(text) => Some(text.as_str()),
-            Piece::Placeholder(name) => values.get(name).map(String::as_str),
+            PromptPart::Text(text) => Some(text.as_str()),
+            PromptPart::Placeholder(name) => values.get(name).map(String::as_str),
         });
         texts.collect::<Option<String>>()
     });
@@ -111,7 +111,7 @@ fn fill(lines: &[Vec<Piece>], values: &Values) -> String {
 }
 
 /// The error is the name of an unknown placeholder. Braces around anything but a name are text, as in JSON.
-fn parse<'l>(line: &'l str, placeholders: &[&'static str]) -> Result<Vec<Piece>, &'l str> {
+fn parse<'l>(line: &'l str, placeholders: &[&'static str]) -> Result<Vec<PromptPart>, &'l str> {
     let is_name = |name: &str| !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || "_-.".contains(it));
     let mut pieces = Vec::new();
     for chunk in line.split_inclusive("}}") {
@@ -119,9 +119,9 @@ fn parse<'l>(line: &'l str, placeholders: &[&'static str]) -> Result<Vec<Piece>,
         match opened.map(|(text, name)| (text, name.trim())).filter(|(_, name)| is_name(name)) {
             Some((text, name)) => {
                 let known = placeholders.iter().find(|known| **known == name).ok_or(name)?;
-                pieces.extend([Piece::Text(text.into()), Piece::Placeholder(known)]);
+                pieces.extend([PromptPart::Text(text.into()), PromptPart::Placeholder(known)]);
             }
-            None => pieces.push(Piece::Text(chunk.into())),
+            None => pieces.push(PromptPart::Text(chunk.into())),
         }
     }
     Ok(pieces)

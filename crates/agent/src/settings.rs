@@ -36,11 +36,11 @@ pub struct Settings {
     pub model: String,
     pub api_key: Option<String>,
     pub method: Method,
-    /// The run. If it is there already, the job goes on with it.
+    /// The run's file. If it exists, the job resumes it.
     pub out: PathBuf,
     /// A seeded draw of whole trajectories with at most this many samples, or of one trajectory if it has more.
     pub limit: Option<usize>,
-    /// For that draw.
+    /// The seed of the draw for `limit`.
     pub seed: u64,
     /// The most queries in one step.
     pub budget: usize,

@@ -13,9 +13,9 @@ use cascadeboard_model::Usage;
 
 use crate::Error;
 
-/// So many failed calls in a row mean that the fault is not in the samples.
+/// This many failed calls in a row point to the server or the settings, not to the samples.
 const MOST_FAILURES_IN_A_ROW: usize = 8;
-/// How often a waiting thread looks whether the job has ended.
+/// How often a waiting thread checks whether the job has ended.
 const NAP: Duration = Duration::from_millis(20);
 
 /// Counts the whole run, with what earlier commands did.
@@ -79,7 +79,7 @@ pub struct Supervisor<'j> {
     on_progress: &'j (dyn Fn(&Progress) + Sync),
 }
 
-/// A panic in another thread surfaces when the job joins it, so poison needs no second one.
+/// Ignores poisoning: another thread's panic surfaces when the job joins it.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -120,13 +120,13 @@ impl<'j> Supervisor<'j> {
         }
     }
 
-    /// Holds back every thread, since a rate limit is the account's.
+    /// Pauses every thread, since a rate limit applies to the whole account.
     pub fn pause(&self, length: Duration) {
         let mut state = lock(&self.state);
         state.paused_until = state.paused_until.max(Instant::now() + length);
     }
 
-    /// The first error stands.
+    /// Only the first error is kept.
     pub fn abort(&self, error: Error) -> Halted {
         let mut state = lock(&self.state);
         if state.ending.is_ok() {
@@ -153,7 +153,8 @@ impl<'j> Supervisor<'j> {
         });
     }
 
-    /// Samples that `failed_before` do not end the job, or it could never get past a row of them.
+    /// A sample that `failed_before` does not count towards ending the job, which could otherwise never get past
+    /// several.
     pub fn count_failed_call(&self, cause: &str, failed_before: bool) {
         let calls = self.update(|state| {
             state.tally.done += 1;

@@ -4,7 +4,7 @@ use cascadeboard_model::{Json, Text, quoted};
 use compact_str::format_compact;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::world::{Dictionary, Operation, Records, Row};
+use crate::world::{Dictionary, FieldValues, Operation, Records};
 
 /// A state shows this many children for each reference field, to keep samples small.
 const CHILDREN_SHOWN: usize = 4;
@@ -18,16 +18,16 @@ pub struct Action {
     pub operation: Operation,
     pub table: Text,
     pub id: Text,
-    pub values: Row,
+    pub values: FieldValues,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Call {
     tool: Text,
-    parameters: Row,
+    parameters: FieldValues,
 }
 
-/// What tools call a table.
+/// A table's name as it appears in the names of tools.
 pub(crate) fn noun(table: &str) -> &str {
     table.strip_prefix("u_").unwrap_or(table)
 }
@@ -38,7 +38,7 @@ impl Action {
         format_compact!("{verb}_{}", noun(&self.table))
     }
 
-    /// The error is the cause, for a message.
+    /// The error is a message that says why the action is invalid.
     pub fn parse(json: &Json, dictionary: &Dictionary) -> Result<Self, String> {
         let Call { tool, parameters } =
             serde_json::from_str(json.as_str()).map_err(|error| format!("the action cannot be read: {error}"))?;

@@ -1,4 +1,4 @@
-//! Seeded chance that comes out the same on any machine.
+//! Seeded random numbers that are the same on any machine.
 
 use std::fmt::Arguments;
 

@@ -1,4 +1,4 @@
-//! What can go wrong, and the way out.
+//! The gym's errors, each with its remedy.
 
 use std::{
     io,
@@ -24,7 +24,7 @@ pub enum Error {
 impl Error {
     pub fn help(&self) -> Option<String> {
         match self {
-            Self::Input(fault) => fault.help.clone(),
+            Self::Input(error) => error.help.clone(),
             Self::Options { help, .. } => Some(help.clone()),
             Self::Write { .. } | Self::Output(_) => {
                 Some("check that --out can be written to, and that its disk has room".into())

@@ -16,6 +16,7 @@ mod query;
 mod rollout;
 mod run;
 mod sandbox;
+mod transition;
 pub mod world;
 
 pub use action::Action;

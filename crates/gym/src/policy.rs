@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use crate::{
     Action,
     draw::Draw,
-    world::{Dictionary, Field, Habit, HiddenFactor, Kind, Operation, Records, World},
+    world::{Dictionary, Field, FieldType, Habit, HiddenFactor, Operation, Records, World},
 };
 
 /// Users mostly stay with the records that they have been working on, which is why errors compound.
@@ -74,8 +74,8 @@ impl<'w> Policy<'w> {
     }
 }
 
-/// `action` as the world's users would take it, and the hidden factor if it is present. They choose the factor's value
-/// then, and only then.
+/// Returns `action` as the world's users would take it, and the hidden factor if it is present. Users choose the
+/// factor's value exactly when it is present.
 pub fn logged<'w>(
     world: &'w World,
     records: &Records,
@@ -96,15 +96,15 @@ pub fn logged<'w>(
 /// A value for a field that is no reference. Where the field has a list of them, it is none of `except`.
 pub fn other_value(field: &Field, except: &[&str], draw: &mut Draw) -> Option<Text> {
     let listed: Vec<&str> = match field.kind {
-        Kind::Reference => return None,
-        Kind::Integer => {
+        FieldType::Reference => return None,
+        FieldType::Integer => {
             let (low, high) = field.range.unwrap_or(USUAL_RANGE);
             return Some(draw.between(low, high).to_compact_string());
         }
-        Kind::Text if field.examples.is_empty() => return Some(format_compact!("Text {}", draw.between(1, 99))),
-        Kind::Text => field.examples.iter().map(|example| &**example).collect(),
-        Kind::Choice => field.choices.iter().map(|choice| &**choice).collect(),
-        Kind::Boolean => vec!["true", "false"],
+        FieldType::Text if field.examples.is_empty() => return Some(format_compact!("Text {}", draw.between(1, 99))),
+        FieldType::Text => field.examples.iter().map(|example| &**example).collect(),
+        FieldType::Choice => field.choices.iter().map(|choice| &**choice).collect(),
+        FieldType::Boolean => vec!["true", "false"],
     };
     draw.pick(listed.into_iter().filter(|value| !except.contains(value))).map(Into::into)
 }

@@ -7,9 +7,9 @@ use cascadeboard_model::{Change, Prediction, Text};
 use crate::{
     Action, Instance, Split,
     draw::Draw,
-    gym::Transition,
     predictors::from_schema,
     sandbox::Sandbox,
+    transition::Transition,
     world::{Configuration, DELETED, Dictionary, Operation, Records, World},
 };
 
@@ -21,9 +21,9 @@ pub struct Rollout<'g> {
     actual: Records,
 }
 
-/// One question to a predictor. No method gives the answer, or anything that follows from it.
+/// One step to predict. None of its methods reveals the true changes.
 pub struct Step<'g> {
-    /// The sample's.
+    /// The sample's id.
     pub id: &'g str,
     pub world: &'g str,
     pub split: Split,
@@ -31,14 +31,14 @@ pub struct Step<'g> {
     pub number: u32,
     pub action: &'g Action,
     pub dictionary: &'g Dictionary,
-    /// The world's first records, with the predictor's own earlier changes.
+    /// The world's initial records, with the predictor's own earlier changes applied.
     pub believed: Records,
     actual: Records,
     hidden: &'g World,
 }
 
 impl<'g> Step<'g> {
-    /// What the action touches of the believed records, in the shape of a sample's `state`.
+    /// The believed records that the action touches, in the shape of a sample's `state`.
     pub fn state(&self) -> Records {
         self.action.state(self.dictionary, &self.believed)
     }
@@ -73,7 +73,7 @@ impl<'g> Rollout<'g> {
     pub fn step(&self) -> Option<Step<'g>> {
         let Transition { id, world_name, world, split, step, action, .. } = self.remaining.first()?;
         let mut believed = self.believed.clone();
-        // The action tells of its record, even if the predictor missed the insert that made it.
+        // The action implies that its record exists, even if the predictor missed the insert that made it.
         if action.operation != Operation::Insert && believed.get(&action.table, &action.id).is_none() {
             believed.put(&action.table, &action.id, Arc::default());
         }
@@ -91,7 +91,8 @@ impl<'g> Rollout<'g> {
         })
     }
 
-    /// Takes the prediction for the current step as true. After a failed one, only the action itself is.
+    /// Applies the prediction for the current step to the believed records. A failed prediction applies only the
+    /// action.
     pub fn advance(&mut self, prediction: &Prediction) {
         let (Some(step), Some((truth, remaining))) = (self.step(), self.remaining.split_first()) else { return };
         let fallback =
@@ -111,7 +112,7 @@ impl<'g> Rollout<'g> {
     }
 }
 
-/// For a change that names no record: the one acted on, or else the only one in sight that has the old value.
+/// The record for a change that names none: the one acted on, or else the only one in the state with the old value.
 fn likely_record(change: &Change, action: &Action, state: &Records) -> Option<Text> {
     if change.table == action.table {
         return Some(action.id.clone());

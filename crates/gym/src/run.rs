@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use crate::{Error, Gym, Rollout, Step, draw::Draw};
 
-/// Trajectories that are predicted side by side before they are written. It bounds the memory in use.
+/// How many trajectories are predicted in parallel before they are written. It bounds the memory in use.
 const ROLLOUTS_AT_ONCE: usize = 512;
 
 #[derive(Debug, Clone)]

@@ -9,7 +9,7 @@ use crate::{
     world::{Dictionary, Records, World},
 };
 
-/// Shows what an action does, and nothing of why.
+/// Shows an action's changes, but not the rules that made them.
 pub struct Sandbox<'w> {
     world: &'w World,
     chance: Draw,
@@ -34,7 +34,7 @@ impl<'w> Sandbox<'w> {
         self.interventions_left
     }
 
-    /// Hidden factors come and go as ever, but have no say in the action. `None` once the budget is spent.
+    /// Hidden factors still occur at random, but do not influence the action. `None` once the budget is spent.
     pub fn intervene(&mut self, action: &Action) -> Option<Vec<Change>> {
         self.interventions_left = self.interventions_left.checked_sub(1)?;
         let present = self.world.factor_behind(action).filter(|factor| self.chance.percent(factor.percent));

@@ -1,4 +1,4 @@
-//! What the model said in one call.
+//! The model's completion from one call.
 
 use cascadeboard_model::Usage;
 use serde::{Deserialize, Serialize};
@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Endpoint;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Reply {
+pub struct Completion {
     /// Whole, since some servers need their own additions back, such as the signatures of a model's reasoning.
     pub message: Value,
     pub finish_reason: Option<String>,
@@ -22,7 +22,7 @@ pub struct ToolCall<'r> {
     pub arguments: String,
 }
 
-impl Reply {
+impl Completion {
     /// `None` if the body is no completion. A gateway may report an error under status 200.
     pub(super) fn read(body: &str, endpoint: &Endpoint) -> Option<Self> {
         let mut body: Value = serde_json::from_str(body).ok()?;
@@ -51,7 +51,7 @@ impl Reply {
         }
     }
 
-    /// Why the text is no answer, whatever it holds.
+    /// Why the completion counts as failed, whatever its text holds.
     pub fn flaw(&self) -> Option<&'static str> {
         match self.finish_reason.as_deref() {
             Some("length") => Some("the answer is cut off at the limit of tokens"),

@@ -1,4 +1,4 @@
-//! The server's address and the key to it. Nothing else sees the key.
+//! The server's address and its API key. No other module sees the key.
 
 use std::{fmt, net::IpAddr};
 
@@ -20,7 +20,7 @@ const HIDDEN: &str = "[key]";
 /// A shorter key is a placeholder for a server that needs none, such as `none`, and may be a word of an answer.
 const SHORTEST_SECRET: usize = 8;
 const LONGEST_MESSAGE: usize = 400;
-/// Leaves a prediction's line within what an import takes.
+/// Keeps a prediction's line within the import's limit on a record.
 const LARGEST_REPLY: u64 = 8 << 20;
 
 pub struct Endpoint {
@@ -77,7 +77,8 @@ impl Endpoint {
         Ok(Response::from_parts(head, String::from_utf8_lossy(&bytes).into()))
     }
 
-    /// A server's words as one short line that is safe to print. Servers quote a bad key, whole or with stars in it.
+    /// A server's message as one short line, with the API key redacted. Servers quote a bad key, whole or partly
+    /// masked.
     pub(super) fn printable(&self, message: &str) -> String {
         let message = self.without_key(message);
         let words = message.split_whitespace().map(|word| if word.contains("***") { HIDDEN } else { word });
@@ -132,7 +133,7 @@ pub fn http_client(host: &str) -> ConfigBuilder<AgentScope> {
         .user_agent(concat!("cascadeboard/", env!("CARGO_PKG_VERSION")))
 }
 
-/// Trusts what the system does, since companies have authorities of their own, or else Mozilla's list.
+/// Trusts the system's root certificates, since companies have their own authorities, or else Mozilla's list.
 #[allow(deprecated, reason = "ring has no post-quantum key exchange, but is the workspace's one provider")]
 fn tls() -> TlsConfig {
     let system = rustls_native_certs::load_native_certs().certs;

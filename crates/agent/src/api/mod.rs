@@ -1,8 +1,8 @@
 //! The chat completions API: one call, with its retries.
 
+mod completion;
 mod endpoint;
-mod refusal;
-mod reply;
+mod failure;
 mod request;
 mod retry;
 
@@ -12,12 +12,12 @@ use std::{
 };
 
 pub use self::{
+    completion::Completion,
     endpoint::{Endpoint, http_client},
-    reply::Reply,
     request::{Request, Schema},
 };
 use self::{
-    refusal::{Refusal, Verdict},
+    failure::{RequestFailure, RetryDecision},
     request::Dialect,
 };
 use crate::{
@@ -51,7 +51,7 @@ impl<'j> Client<'j> {
     }
 
     /// The first call goes alone, so that a bad key or an unknown price costs one request.
-    pub fn complete(&self, request: &Request) -> Result<Reply, CallError> {
+    pub fn complete(&self, request: &Request) -> Result<Completion, CallError> {
         let mut has_called = lock(&self.has_called);
         if std::mem::replace(&mut *has_called, true) {
             drop(has_called);
@@ -60,58 +60,61 @@ impl<'j> Client<'j> {
         self.call(request, true)
     }
 
-    fn call(&self, request: &Request, is_first: bool) -> Result<Reply, CallError> {
+    fn call(&self, request: &Request, is_first: bool) -> Result<Completion, CallError> {
         let mut dialect = *lock(&self.dialect);
         let (mut failures, mut delay) = (0, Duration::ZERO);
         loop {
             self.supervisor.clear_to_send(std::mem::take(&mut delay))?;
-            let refusal = match self.send(request, dialect) {
+            let failure = match self.send(request, dialect) {
                 Ok(reply) => {
                     lock(&self.dialect).learn(dialect, request);
                     self.supervisor.charge(reply.spent);
                     return Ok(reply);
                 }
-                Err(refusal) => refusal,
+                Err(failure) => failure,
             };
-            if let Some(plainer) = dialect.after(&refusal, request) {
+            if let Some(plainer) = dialect.after(&failure, request) {
                 dialect = plainer;
                 continue;
             }
-            let attempts = match refusal.verdict(self.endpoint, request, is_first && failures == 0) {
-                Verdict::Abort(error) => return Err(self.supervisor.abort(error).into()),
-                Verdict::Attempts(attempts) => attempts,
+            let attempts = match failure.retry_decision(self.endpoint, request, is_first && failures == 0) {
+                RetryDecision::Abort(error) => return Err(self.supervisor.abort(error).into()),
+                RetryDecision::Attempts(attempts) => attempts,
             };
             failures += 1;
-            match refusal.retry_after {
-                Some(wait) if attempts > 1 => self.pause(wait, &refusal)?,
+            match failure.retry_after {
+                Some(wait) if attempts > 1 => self.pause(wait, &failure)?,
                 _ => delay = retry::backoff(failures),
             }
             if failures >= attempts {
-                return Err(CallError::Failed(refusal.said));
+                return Err(CallError::Failed(failure.server_message));
             }
         }
     }
 
-    fn pause(&self, wait: Duration, refusal: &Refusal) -> Result<(), Halted> {
+    fn pause(&self, wait: Duration, failure: &RequestFailure) -> Result<(), Halted> {
         if wait > retry::LONGEST_WAIT {
-            let (endpoint, said) = (self.endpoint.to_string(), refusal.said.clone());
+            let (endpoint, server_message) = (self.endpoint.to_string(), failure.server_message.clone());
             return Err(self.supervisor.abort(Error::LongWait {
                 endpoint,
                 minutes: wait.as_secs().div_ceil(60),
-                said,
+                server_message,
             }));
         }
         self.supervisor.pause(wait);
         Ok(())
     }
 
-    fn send(&self, request: &Request, dialect: Dialect) -> Result<Reply, Refusal> {
+    fn send(&self, request: &Request, dialect: Dialect) -> Result<Completion, RequestFailure> {
         let started = Instant::now();
         let response = self.endpoint.post(request.body(self.settings, dialect));
-        let (head, body) = response.map_err(|error| Refusal::of_transport(&error, self.endpoint))?.into_parts();
-        let Some(mut reply) = head.status.is_success().then(|| Reply::read(&body, self.endpoint)).flatten() else {
+        let (head, body) = response.map_err(|error| RequestFailure::of_transport(&error, self.endpoint))?.into_parts();
+        let Some(mut reply) = head.status.is_success().then(|| Completion::read(&body, self.endpoint)).flatten() else {
             let retry_after = retry::asked_wait(&head.headers, SystemTime::now());
-            return Err(Refusal { retry_after, ..Refusal::of_response(head.status.as_u16(), &body, self.endpoint) });
+            return Err(RequestFailure {
+                retry_after,
+                ..RequestFailure::of_response(head.status.as_u16(), &body, self.endpoint)
+            });
         };
         reply.spent.latency_ms = Some(started.elapsed().as_millis() as f64);
         reply.spent = self.settings.priced(reply.spent);

@@ -1,10 +1,10 @@
-//! A request's body, in the dialect that a server has shown itself to take.
+//! A request's body, in the dialect that the server has been found to accept.
 
 use cascadeboard_model::Json;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::refusal::Refusal;
+use super::failure::RequestFailure;
 use crate::Settings;
 
 const FORMAT_WORDS: [&str; 6] =
@@ -27,7 +27,7 @@ pub struct Schema {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Structure {
+enum StructuredOutput {
     #[default]
     Schema,
     Object,
@@ -37,7 +37,7 @@ enum Structure {
 /// The API has no way to ask what a server supports, so this is found by trying.
 #[derive(Clone, Copy, Default)]
 pub struct Dialect {
-    structure: Structure,
+    structure: StructuredOutput,
     structure_works: bool,
     /// OpenAI's reasoning models refuse `max_tokens`, and older servers ignore its successor.
     max_completion_tokens: bool,
@@ -47,28 +47,29 @@ impl Dialect {
     pub fn response_format(self, request: &Request) -> Option<&'static str> {
         request.schema?;
         match self.structure {
-            Structure::Schema => Some("json_schema"),
-            Structure::Object => Some("json_object"),
-            Structure::Text => None,
+            StructuredOutput::Schema => Some("json_schema"),
+            StructuredOutput::Object => Some("json_object"),
+            StructuredOutput::Text => None,
         }
     }
 
-    /// What to try next, if the refusal may be of the dialect.
-    pub fn after(self, refusal: &Refusal, request: &Request) -> Option<Self> {
-        if !refusal.is_of_the_body() {
+    /// The dialect to try next, if this one may have caused the failure.
+    pub fn after(self, failure: &RequestFailure, request: &Request) -> Option<Self> {
+        if !failure.is_of_the_body() {
             return None;
         }
-        if !self.max_completion_tokens && refusal.mentions(&["max_completion_tokens"]) {
+        if !self.max_completion_tokens && failure.mentions(&["max_completion_tokens"]) {
             return Some(Self { max_completion_tokens: true, ..self });
         }
         self.response_format(request)?;
-        // Not every server names what it dislikes.
-        let is_suspect = !self.structure_works && (refusal.is_invalid() || refusal.mentions(&FORMAT_WORDS));
-        let structure = if self.structure == Structure::Schema { Structure::Object } else { Structure::Text };
+        // Not every server names the parameter that it rejects.
+        let is_suspect = !self.structure_works && (failure.is_invalid() || failure.mentions(&FORMAT_WORDS));
+        let structure =
+            if self.structure == StructuredOutput::Schema { StructuredOutput::Object } else { StructuredOutput::Text };
         is_suspect.then_some(Self { structure, ..self })
     }
 
-    /// Keeps what `worked`. A dialect that was tried in vain says nothing of the server.
+    /// Keeps what `worked`. A dialect that failed proves nothing about the server.
     pub fn learn(&mut self, worked: Self, request: &Request) {
         self.max_completion_tokens |= worked.max_completion_tokens;
         if request.schema.is_some() && !self.structure_works {
@@ -104,7 +105,7 @@ struct ResponseFormat<'r> {
 
 impl Request<'_> {
     pub(super) fn body(&self, settings: &Settings, dialect: Dialect) -> String {
-        let json_schema = self.schema.filter(|_| dialect.structure == Structure::Schema);
+        let json_schema = self.schema.filter(|_| dialect.structure == StructuredOutput::Schema);
         let body = Body {
             model: &settings.model,
             messages: self.messages,

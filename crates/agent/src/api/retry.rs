@@ -9,7 +9,7 @@ pub const ATTEMPTS: u32 = 7;
 pub const LONGEST_WAIT: Duration = Duration::from_secs(10 * 60);
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 
-/// Doubles with each failure. Up to a quarter is taken off at random, so that threads do not return together.
+/// Exponential backoff. Up to a quarter is taken off at random, so that threads do not retry together.
 pub fn backoff(failures: u32) -> Duration {
     (FIRST_WAIT * 2_u32.pow(failures.saturating_sub(1))).mul_f64(1.0 - fastrand::f64() / 4.0)
 }

@@ -34,7 +34,7 @@ pub fn plan<'s>(gym: &'s Gym, settings: &Settings) -> Result<Plan<'s>, Error> {
     })
 }
 
-/// Of every trajectory's first question, and each world's configuration.
+/// A hash of every trajectory's first question, and of each world's configuration.
 fn fingerprint(gym: &Gym) -> Result<u64, Error> {
     let (mut hash, mut worlds) = (Xxh3::new(), HashSet::new());
     for step in gym.rollouts(&PredictOptions::default())?.iter().filter_map(Rollout::step) {

@@ -1,4 +1,4 @@
-//! What is put to the model. Only this module sees the samples' answers, and it hands none of them on.
+//! The questions for the model. Only this module sees the samples' truth, and it passes none of it on.
 
 mod benchmark;
 mod gym;
@@ -22,7 +22,7 @@ pub struct Question<'s> {
 
 /// Samples that are asked in order, since each may build on the predictions before it.
 pub trait Sequence<'s>: Send {
-    /// Of the samples that are still to be asked.
+    /// The ids of the samples that are still to be asked.
     fn ids(&self) -> Vec<Text>;
 
     fn question(&self) -> Option<Question<'s>>;

@@ -7,12 +7,12 @@ use cascadeboard_model::{Keyword, RunAbout, Tags, Task, quoted};
 use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Method, Settings, api::Endpoint, conversation::Script, json, questions::Plan};
+use crate::{Method, Settings, api::Endpoint, conversation::RequestTemplate, json, questions::Plan};
 
 const PROMPT: &str = "prompt_hash";
 const SAMPLES: &str = "samples_hash";
 const PRICES: [&str; 2] = ["input_price", "output_price"];
-/// The tags that must stay as they are while a run goes on, each with what a message calls it.
+/// The tags that must not change when a run is resumed, each with its name in messages.
 const FIXED: [(&str, &str); 6] = [
     (SAMPLES, "the samples' hash"),
     ("budget", "--budget"),
@@ -33,7 +33,7 @@ pub struct Header {
 }
 
 impl Header {
-    pub fn new(settings: &Settings, endpoint: &Endpoint, plan: &Plan, script: &Script) -> Self {
+    pub fn new(settings: &Settings, endpoint: &Endpoint, plan: &Plan, script: &RequestTemplate) -> Self {
         let Settings { model, method, .. } = settings;
         let wording = json::text(&(&script.prompt.text, &script.schema, &script.tools));
         let tags = [
@@ -80,7 +80,7 @@ impl Header {
         is_new.then_some(saved)
     }
 
-    /// The first thing that keeps this job from going on with the run `saved`.
+    /// The first difference that keeps this job from resuming the run `saved`.
     pub(super) fn conflict(&self, saved: &Self) -> Option<String> {
         let parts = |about: &RunAbout| {
             let tags = FIXED.map(|(key, name)| (name, about.tags.get(key).map(ToString::to_string)));

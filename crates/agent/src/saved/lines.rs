@@ -1,4 +1,4 @@
-//! Files that only grow, a line at a time.
+//! Append-only files of lines.
 
 use std::{
     fs::File,

@@ -6,5 +6,5 @@ mod run;
 mod turns;
 
 pub use header::Header;
-pub use run::{Earlier, RunFile};
+pub use run::{RunFile, SavedPredictions};
 pub use turns::Turns;

@@ -20,16 +20,16 @@ const ELSEWHERE: &str = "give --out another file, or delete this one to start ag
 
 /// What earlier commands left in the file.
 #[derive(Default)]
-pub struct Earlier {
-    /// With only what a rollout needs. An unreadable answer is an answer too: asking again would give a second chance.
+pub struct SavedPredictions {
+    /// Holds only what a rollout needs. An unreadable answer counts as answered: asking again would be a second chance.
     pub answers: HashMap<Text, (Prediction, Usage)>,
     pub failed_calls: HashSet<Text>,
 }
 
 #[derive(Deserialize)]
-struct Line {
+struct SavedLine {
     id: Text,
-    changes: Vec<Row>,
+    changes: Vec<SavedChange>,
     error: Option<String>,
     output: Option<IgnoredAny>,
     #[serde(flatten)]
@@ -37,7 +37,7 @@ struct Line {
 }
 
 #[derive(Deserialize)]
-struct Row {
+struct SavedChange {
     table: Text,
     record: Option<Text>,
     field: Text,
@@ -45,19 +45,19 @@ struct Row {
     new: Text,
 }
 
-impl Earlier {
-    fn add(&mut self, Line { id, changes, error, output, spent }: Line) {
+impl SavedPredictions {
+    fn add(&mut self, SavedLine { id, changes, error, output, spent }: SavedLine) {
         if error.is_some() && output.is_none() {
             self.failed_calls.insert(id);
             return;
         }
         let change =
-            |row: Row| Change { record: row.record, ..Change::new(&row.table, &row.field, &row.old, &row.new) };
+            |row: SavedChange| Change { record: row.record, ..Change::new(&row.table, &row.field, &row.old, &row.new) };
         let changes = changes.into_iter().map(change).collect();
         self.answers.insert(id, (Prediction { changes, error, ..Prediction::default() }, spent));
     }
 
-    /// What keeps a job that asks only `ids` from going on: the file would keep the others.
+    /// Why a job that asks only `ids` cannot resume this file: the file would keep predictions for other samples.
     fn surplus(&self, ids: &HashSet<Text>) -> Option<String> {
         let held: HashSet<_> = self.answers.keys().chain(&self.failed_calls).collect();
         let surplus = held.into_iter().filter(|id| !ids.contains(*id)).count();
@@ -78,7 +78,7 @@ pub struct RunFile {
 
 impl RunFile {
     /// Leaves a file untouched unless it is empty or an earlier part of the same run.
-    pub fn open(settings: &Settings, header: &Header, ids: &HashSet<Text>) -> Result<(Self, Earlier), Error> {
+    pub fn open(settings: &Settings, header: &Header, ids: &HashSet<Text>) -> Result<(Self, SavedPredictions), Error> {
         let path = &settings.out;
         if path.exists() && !path.is_file() {
             return Err(Error::in_file(path, "this is not a plain file", "give --out the name of a file"));
@@ -90,7 +90,7 @@ impl RunFile {
             return Err(Error::in_file(path, "another command is writing this run", help));
         }
         let foreign = || Error::in_file(path, "the file is there already, and is no language model's run", ELSEWHERE);
-        let (mut earlier, mut saved) = (Earlier::default(), None);
+        let (mut earlier, mut saved) = (SavedPredictions::default(), None);
         let (length, torn) = lines::read(&file, path, |number, line| {
             if number == 1 {
                 saved = Some(Header::read(line).ok_or_else(foreign)?);
@@ -106,7 +106,7 @@ impl RunFile {
             return Err(foreign());
         }
         let conflict = saved.as_ref().and_then(|saved| header.conflict(saved)).or_else(|| earlier.surplus(ids));
-        // Failed calls alone are worth nothing, and the new settings may be their remedy.
+        // A file of only failed calls is not worth keeping, and the new settings may be what fixes them.
         if let Some(conflict) = conflict.as_ref().filter(|_| !earlier.answers.is_empty()) {
             let help = format!("go on with the same settings, or {ELSEWHERE}");
             return Err(Error::in_file(path, format!("this run was begun otherwise: {conflict}"), help));
@@ -114,7 +114,7 @@ impl RunFile {
         let is_new = length == 0 || conflict.is_some();
         lines::cut(&mut file, if is_new { 0 } else { length }).map_err(Error::writing(path))?;
         if is_new {
-            earlier = Earlier::default();
+            earlier = SavedPredictions::default();
             header.write(&mut file).map_err(Error::writing(path))?;
         } else if let Some(repriced) = saved.and_then(|saved| header.repriced(saved)) {
             file = reprice(&file, &repriced, settings).map_err(Error::writing(path))?;

@@ -1,4 +1,4 @@
-//! The replies of an agent's unfinished conversations, in a file beside the run, to be replayed when it goes on.
+//! The completions of an agent's unfinished conversations, in a file beside the run, to be replayed when it resumes.
 
 use std::{
     collections::HashMap,
@@ -13,26 +13,26 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Earlier, lines};
-use crate::{Error, api::Reply, json, supervisor::lock};
+use super::{SavedPredictions, lines};
+use crate::{Error, api::Completion, json, supervisor::lock};
 
 #[derive(Serialize, Deserialize)]
 struct Turn {
     id: Text,
     /// The hash of the messages that were answered.
     after: u64,
-    reply: Reply,
+    reply: Completion,
 }
 
 pub struct Turns {
     path: PathBuf,
-    earlier: HashMap<(Text, u64), Reply>,
+    earlier: HashMap<(Text, u64), Completion>,
     /// Made when the first turn is kept.
     file: Mutex<Option<File>>,
 }
 
 impl Turns {
-    pub fn open(run: &Path, run_is_new: bool, earlier: &Earlier) -> Result<Self, Error> {
+    pub fn open(run: &Path, run_is_new: bool, earlier: &SavedPredictions) -> Result<Self, Error> {
         let path = run.with_added_extension("turns");
         let mut turns = Self { path: path.clone(), earlier: HashMap::new(), file: Mutex::new(None) };
         if run_is_new {
@@ -57,11 +57,11 @@ impl Turns {
         self.earlier.values().map(|reply| reply.spent)
     }
 
-    pub fn replay(&self, id: &Text, messages: &[Value]) -> Option<Reply> {
+    pub fn replay(&self, id: &Text, messages: &[Value]) -> Option<Completion> {
         self.earlier.get(&(id.clone(), hash(messages))).cloned()
     }
 
-    pub fn keep(&self, id: &Text, messages: &[Value], reply: &Reply) -> Result<(), Error> {
+    pub fn keep(&self, id: &Text, messages: &[Value], reply: &Completion) -> Result<(), Error> {
         let turn = Turn { id: id.clone(), after: hash(messages), reply: reply.clone() };
         let mut slot = lock(&self.file);
         let file = slot.take().map_or_else(|| lines::open(&self.path), Ok).map_err(Error::writing(&self.path))?;

@@ -96,11 +96,11 @@ impl Job {
         self.scratch.path().join(name)
     }
 
-    pub fn try_at(&self, endpoint: &str) -> Result<Outcome, Error> {
+    pub fn try_at(&self, endpoint: &str) -> Result<JobSummary, Error> {
         predict(&self.subject, &Settings { endpoint: endpoint.into(), ..self.settings.clone() }, &self.stop, &|_| ())
     }
 
-    pub fn run(&self, mock: &Mock) -> Outcome {
+    pub fn run(&self, mock: &Mock) -> JobSummary {
         self.try_at(&mock.endpoint()).unwrap()
     }
 

@@ -33,7 +33,7 @@ fn an_interrupted_job_goes_on_as_if_it_had_never_stopped() {
 
     job.stop.store(false, Ordering::Relaxed);
     let outcome = job.run(&rest);
-    assert_eq!(outcome, Outcome { resumed: 7, ..Job::shop().priced().run(&whole) });
+    assert_eq!(outcome, JobSummary { resumed: 7, ..Job::shop().priced().run(&whole) });
     assert_eq!(bodies(&[&start, &rest]), bodies(&[&whole]));
     assert_eq!((job.run(&rest).resumed, rest.requests()), (20, 13));
 }

@@ -20,7 +20,7 @@ fn a_run_is_native_and_says_how_it_was_made() {
 
     let progress =
         Progress { done: 20, total: 20, failed: 0, input_tokens: 20_000, output_tokens: 2000, cost_usd: Some(20.0) };
-    assert_eq!(outcome, Outcome { progress, ending: Ending::Finished, resumed: 0, failed_calls: 0 });
+    assert_eq!(outcome, JobSummary { progress, ending: Ending::Finished, resumed: 0, failed_calls: 0 });
     let (about, first, request) = (job.about(), &job.predictions()[0], &mock.seen()[0]);
     assert_eq!((about.model.as_deref(), about.rollout), (Some("tiny"), Some(Rollout::Free)));
     assert_eq!([&about.tags["temperature"], &about.tags["max_tokens"]], ["0.5", "300"]);

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use cascadeboard_model::Text;
 use compact_str::format_compact;
 
-use self::{patterns::Practice, tables::Blueprint, template::Vocabulary};
+use self::{patterns::RuleBundle, tables::Blueprint, template::Vocabulary};
 use crate::{
     draw::Draw,
     policy::Policy,
@@ -36,7 +36,7 @@ const ADOPTED_PERCENT: u8 = 65;
 const DENIED_TABLE_PERCENT: u8 = 8;
 const DENIED_RULE_PERCENT: u8 = 5;
 
-pub struct Invention {
+pub struct InventedWorld {
     pub name: Text,
     pub world: World,
     /// Rules that would fit the world, and that it does not have.
@@ -44,7 +44,7 @@ pub struct Invention {
 }
 
 /// Successive indices take the industries and sizes in turn.
-pub fn invent(seed: u64, index: usize, confounded: bool) -> Invention {
+pub fn invent(seed: u64, index: usize, confounded: bool) -> InventedWorld {
     let draw = &mut Draw::new(seed, format_args!("world {index}"));
     let (industry, words) = INDUSTRIES.get_index(index % INDUSTRIES.len()).expect("the index is a remainder");
     let size = &SIZES[(index + index / INDUSTRIES.len()) % SIZES.len()];
@@ -52,17 +52,17 @@ pub fn invent(seed: u64, index: usize, confounded: bool) -> Invention {
     let tables = Blueprint::choose(draw.between(size.tables.0, size.tables.1) as usize, &vocabulary, draw);
     let dictionary =
         Dictionary(tables.iter().map(|table| (vocabulary.table(&table.role), table.fields.clone())).collect());
-    let (adopted, spare): (Vec<_>, Vec<_>) = Practice::all(&vocabulary, draw)
+    let (adopted, spare): (Vec<_>, Vec<_>) = RuleBundle::all(&vocabulary, draw)
         .into_iter()
-        .filter(|practice| practice.fits(&dictionary))
+        .filter(|bundle| bundle.fits(&dictionary))
         .partition(|_| draw.percent(ADOPTED_PERCENT));
     let mut world = World {
         tags: [("industry".into(), industry.clone()), ("world_size".into(), size.name.into())].into(),
         engine_seed: draw.between(0, 999_999) as u32,
         depth_limit: USUAL_DEPTH_LIMIT,
         dictionary,
-        slas: adopted.iter().flat_map(|practice| practice.slas.clone()).collect(),
-        rules: adopted.into_iter().flat_map(|practice| practice.rules).collect(),
+        slas: adopted.iter().flat_map(|bundle| bundle.slas.clone()).collect(),
+        rules: adopted.into_iter().flat_map(|bundle| bundle.rules).collect(),
         access: Access::default(),
         hidden_factors: Vec::new(),
         habits: Vec::new(),
@@ -79,10 +79,10 @@ pub fn invent(seed: u64, index: usize, confounded: bool) -> Invention {
     if confounded {
         world.hidden_factors = vocabulary.fill(include_str!("../../catalogue/factors.json"), draw);
     }
-    Invention {
+    InventedWorld {
         name: format_compact!("{}-{:02}", industry.replace('_', "-"), index + 1),
         world,
-        spare_rules: spare.into_iter().flat_map(|practice| practice.rules).collect(),
+        spare_rules: spare.into_iter().flat_map(|bundle| bundle.rules).collect(),
     }
 }
 

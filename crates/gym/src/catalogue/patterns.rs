@@ -25,22 +25,22 @@ struct Pattern {
     slas: Option<Box<RawValue>>,
 }
 
-/// A pattern in one world's words. A world takes all of it or none.
-pub struct Practice {
+/// A pattern filled in with one world's vocabulary. A world takes all of its rules or none.
+pub struct RuleBundle {
     pub rules: Vec<Rule>,
     pub slas: Vec<Sla>,
 }
 
-impl Practice {
+impl RuleBundle {
     pub fn all(vocabulary: &Vocabulary, draw: &mut Draw) -> Vec<Self> {
-        let mut practices = Vec::new();
+        let mut bundles = Vec::new();
         for pattern in PATTERNS.iter() {
             if pattern.roles.is_empty() {
-                practices.push(Self::new(pattern, vocabulary, draw));
+                bundles.push(Self::new(pattern, vocabulary, draw));
             }
-            practices.extend(pattern.roles.iter().map(|role| Self::new(pattern, &vocabulary.about(role), draw)));
+            bundles.extend(pattern.roles.iter().map(|role| Self::new(pattern, &vocabulary.about(role), draw)));
         }
-        practices
+        bundles
     }
 
     fn new(pattern: &Pattern, vocabulary: &Vocabulary, draw: &mut Draw) -> Self {
@@ -64,7 +64,7 @@ mod tests {
     use super::*;
     use crate::catalogue::{INDUSTRIES, tables::Blueprint};
 
-    /// A pattern with a slip in it would fit no world, and be left out unnoticed.
+    /// A pattern with a typo would fit no world, and be left out unnoticed.
     #[test]
     fn every_pattern_fits_the_whole_schema_of_every_industry() {
         assert!(PATTERNS.len() >= 40);
@@ -74,8 +74,8 @@ mod tests {
             let tables = Blueprint::all(&vocabulary, draw).into_iter();
             let dictionary = Dictionary(tables.map(|table| (vocabulary.table(&table.role), table.fields)).collect());
             assert_eq!(dictionary.0.len(), 20);
-            for practice in Practice::all(&vocabulary, draw) {
-                assert!(practice.fits(&dictionary), "{:?} {:?}", practice.rules, practice.slas);
+            for bundle in RuleBundle::all(&vocabulary, draw) {
+                assert!(bundle.fits(&dictionary), "{:?} {:?}", bundle.rules, bundle.slas);
             }
         }
     }

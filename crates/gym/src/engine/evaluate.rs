@@ -1,4 +1,4 @@
-//! Working out conditions and formulas in the course of a cascade.
+//! Evaluates conditions and formulas during a cascade.
 
 use std::sync::Arc;
 
@@ -6,13 +6,13 @@ use cascadeboard_model::Text;
 use compact_str::ToCompactString;
 
 use super::cascade::Cascade;
-use crate::world::{Assignments, Condition, Expression, Path, Relation, Row, Start, Test, number};
+use crate::world::{Assignments, Condition, Expression, FieldValues, Path, Relation, Start, Test, number};
 
 #[derive(Clone)]
 pub struct Record {
     pub table: Text,
     pub id: Text,
-    pub row: Arc<Row>,
+    pub row: Arc<FieldValues>,
 }
 
 impl Record {
@@ -23,9 +23,9 @@ impl Record {
 
 /// The write that set a rule off. It stays as it was written, whatever other rules have done since.
 #[derive(Clone)]
-pub struct Scope {
+pub struct Trigger {
     pub current: Record,
-    pub previous: Arc<Row>,
+    pub previous: Arc<FieldValues>,
 }
 
 impl Cascade<'_, '_> {
@@ -44,24 +44,24 @@ impl Cascade<'_, '_> {
     }
 
     /// The table and id that the reference at the end of `path` points to.
-    pub(super) fn referred(&mut self, path: &Path, scope: &Scope) -> Option<(Text, Text)> {
-        let holder = self.holder(path, path.start, scope, None)?;
+    pub(super) fn referred(&mut self, path: &Path, trigger: &Trigger) -> Option<(Text, Text)> {
+        let holder = self.holder(path, path.start, trigger, None)?;
         Some((self.dictionary.referred(&holder.table, &path.field)?.clone(), holder.get(&path.field).into()))
     }
 
-    pub(super) fn all_hold(&mut self, conditions: &[Condition], scope: &Scope) -> bool {
-        conditions.iter().all(|condition| self.holds(condition, scope, None))
+    pub(super) fn all_hold(&mut self, conditions: &[Condition], trigger: &Trigger) -> bool {
+        conditions.iter().all(|condition| self.holds(condition, trigger, None))
     }
 
     /// Tests `child` if there is one, and otherwise the rule's own record.
-    pub(super) fn holds(&mut self, condition: &Condition, scope: &Scope, child: Option<&Record>) -> bool {
+    pub(super) fn holds(&mut self, condition: &Condition, trigger: &Trigger, child: Option<&Record>) -> bool {
         let Condition { path, test, values, .. } = condition;
-        let now = self.read(path, if child.is_some() { Start::Target } else { path.start }, scope, child);
-        let before = test.needs_a_change().then(|| self.read(path, Start::Previous, scope, None));
+        let now = self.read(path, if child.is_some() { Start::Target } else { path.start }, trigger, child);
+        let before = test.needs_a_change().then(|| self.read(path, Start::Previous, trigger, None));
         if before.as_ref() == Some(&now) {
             return false;
         }
-        let mut values = values.iter().map(|formula| self.evaluate(formula.expression(), scope, child));
+        let mut values = values.iter().map(|formula| self.evaluate(formula.expression(), trigger, child));
         match test {
             Test::Is | Test::ChangesTo => values.any(|value| value == now),
             Test::IsNot => values.all(|value| value != now),
@@ -74,54 +74,59 @@ impl Cascade<'_, '_> {
         }
     }
 
-    pub(super) fn values(&mut self, assignments: &Assignments, scope: &Scope, target: Option<&Record>) -> Row {
+    pub(super) fn values(
+        &mut self,
+        assignments: &Assignments,
+        trigger: &Trigger,
+        target: Option<&Record>,
+    ) -> FieldValues {
         let values = assignments.iter();
-        values.map(|(field, formula)| (field.clone(), self.evaluate(formula.expression(), scope, target))).collect()
+        values.map(|(field, formula)| (field.clone(), self.evaluate(formula.expression(), trigger, target))).collect()
     }
 
-    fn evaluate(&mut self, expression: &Expression, scope: &Scope, target: Option<&Record>) -> Text {
-        let parent = &target.unwrap_or(&scope.current).id;
+    fn evaluate(&mut self, expression: &Expression, trigger: &Trigger, target: Option<&Record>) -> Text {
+        let parent = &target.unwrap_or(&trigger.current).id;
         match expression {
             Expression::Literal(value) => value.clone(),
-            Expression::Field(path) => self.read(path, path.start, scope, target),
-            Expression::Next(path) => self.next_choice(path, scope, target).unwrap_or_default(),
+            Expression::Field(path) => self.read(path, path.start, trigger, target),
+            Expression::Next(path) => self.next_choice(path, trigger, target).unwrap_or_default(),
             Expression::Count(relation) => self.children(relation, parent).len().to_compact_string(),
             Expression::Sum(relation, field) => {
                 let children = self.children(relation, parent);
                 children.iter().map(|child| number(child.get(field))).fold(0, i64::saturating_add).to_compact_string()
             }
             Expression::Arithmetic(operator, left, right) => {
-                let [left, right] = [left, right].map(|operand| number(&self.evaluate(operand, scope, target)));
+                let [left, right] = [left, right].map(|operand| number(&self.evaluate(operand, trigger, target)));
                 operator.apply(left, right).to_compact_string()
             }
         }
     }
 
-    fn next_choice(&mut self, path: &Path, scope: &Scope, target: Option<&Record>) -> Option<Text> {
-        let holder = self.holder(path, path.start, scope, target)?;
+    fn next_choice(&mut self, path: &Path, trigger: &Trigger, target: Option<&Record>) -> Option<Text> {
+        let holder = self.holder(path, path.start, trigger, target)?;
         let listed = &self.dictionary.field(&holder.table, &path.field)?.choices;
         let choices = self.source.choices(&holder.table, &path.field).unwrap_or(listed);
         let position = choices.iter().position(|choice| &**choice == holder.get(&path.field));
         choices.get(position.map_or(0, |position| position + 1)).or(choices.last()).map(|choice| choice.0.clone())
     }
 
-    /// Empty where a reference on the way is.
-    fn read(&mut self, path: &Path, start: Start, scope: &Scope, target: Option<&Record>) -> Text {
+    /// Empty if any reference along the path is empty.
+    fn read(&mut self, path: &Path, start: Start, trigger: &Trigger, target: Option<&Record>) -> Text {
         match start {
-            // Nearly every condition takes one of these two ways, which copy no record.
-            Start::Current if path.references.is_empty() => scope.current.get(&path.field).into(),
+            // Nearly every condition takes one of these two fast paths, which copy no record.
+            Start::Current if path.references.is_empty() => trigger.current.get(&path.field).into(),
             Start::Previous if path.references.is_empty() && path.field != "id" => {
-                scope.previous.get(&path.field).into()
+                trigger.previous.get(&path.field).into()
             }
-            _ => self.holder(path, start, scope, target).map(|it| it.get(&path.field).into()).unwrap_or_default(),
+            _ => self.holder(path, start, trigger, target).map(|it| it.get(&path.field).into()).unwrap_or_default(),
         }
     }
 
     /// The record that has the last field of `path`.
-    fn holder(&mut self, path: &Path, start: Start, scope: &Scope, target: Option<&Record>) -> Option<Record> {
+    fn holder(&mut self, path: &Path, start: Start, trigger: &Trigger, target: Option<&Record>) -> Option<Record> {
         let first = match start {
-            Start::Current => scope.current.clone(),
-            Start::Previous => Record { row: scope.previous.clone(), ..scope.current.clone() },
+            Start::Current => trigger.current.clone(),
+            Start::Previous => Record { row: trigger.previous.clone(), ..trigger.current.clone() },
             Start::Target => target?.clone(),
         };
         path.references.iter().try_fold(first, |record, reference| {

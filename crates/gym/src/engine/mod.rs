@@ -8,7 +8,7 @@ use cascadeboard_model::{Change, Text, Tier};
 use foldhash::HashSet;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-pub(crate) use source::{NoRules, Source};
+pub(crate) use source::{NoRules, RuleSource};
 
 use self::cascade::Cascade;
 use crate::{
@@ -16,16 +16,16 @@ use crate::{
     world::{Dictionary, HiddenFactor, Records, Rule, World},
 };
 
-/// How rules of equal `order` take their turns.
+/// How rules of equal `order` are ordered.
 #[derive(Clone, Copy)]
-enum Ties {
-    /// As they are listed: all that a reader of the configuration has to go on.
+enum TieBreak {
+    /// In the order listed, which is all that the configuration reveals.
     Listed,
     Hidden(u32),
     Reversed(u32),
 }
 
-impl Ties {
+impl TieBreak {
     fn turn(self, rule: &Rule) -> (i32, u64) {
         let rank = |seed: u32| xxh3_64_with_seed(rule.name.as_bytes(), seed.into());
         let rank = match self {
@@ -57,9 +57,9 @@ impl World {
             Cascade::new(&self.dictionary, &mut configuration, records, ties, self.depth_limit, step)
                 .run(action, hidden.as_ref())
         };
-        // A change is settled by the engine's hidden order exactly if the opposite order would not have made it.
-        let otherwise = run(&mut records.clone(), Ties::Reversed(self.engine_seed));
-        let mut log = run(records, Ties::Hidden(self.engine_seed));
+        // A change depends on the hidden tie-break exactly if the reverse order would not have made it.
+        let otherwise = run(&mut records.clone(), TieBreak::Reversed(self.engine_seed));
+        let mut log = run(records, TieBreak::Hidden(self.engine_seed));
         if log != otherwise {
             let certain: HashSet<_> = otherwise.iter().map(content).collect();
             for change in &mut log {
@@ -68,7 +68,7 @@ impl World {
                 }
             }
         }
-        // The factor acts last, so all from its first change on is its doing, and no configuration shows it.
+        // The hidden factor acts last, so it caused every change from its first onwards. No configuration shows these.
         let first_hidden = factor.and_then(|factor| log.iter().position(|it| it.rule.as_ref() == Some(&factor.name)));
         log.iter_mut().skip(first_hidden.unwrap_or(usize::MAX)).for_each(|change| change.tier = Some(Tier::Execution));
         log
@@ -83,13 +83,14 @@ fn content(change: &Change) -> [Text; 4] {
 /// What would follow from `action` if `source` had all the rules, and rules of equal order ran as listed.
 pub(crate) fn foresee<'w>(
     dictionary: &'w Dictionary,
-    source: &mut dyn Source<'w>,
+    source: &mut dyn RuleSource<'w>,
     depth_limit: u32,
     records: &Records,
     action: &Action,
     step: u32,
 ) -> Vec<Change> {
-    let log = Cascade::new(dictionary, source, &mut records.clone(), Ties::Listed, depth_limit, step).run(action, None);
+    let log =
+        Cascade::new(dictionary, source, &mut records.clone(), TieBreak::Listed, depth_limit, step).run(action, None);
     log.into_iter().map(without_provenance).collect()
 }
 

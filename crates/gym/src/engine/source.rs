@@ -1,8 +1,8 @@
-//! Where a cascade finds its rules. A predictor that pays for each look finds them, and records, only as needed.
+//! Where a cascade gets its rules. A predictor with a query budget loads rules and records only as they are needed.
 
 use crate::world::{Configuration, Operation, Records, Relation, Rule, Sla, Value};
 
-pub trait Source<'w> {
+pub trait RuleSource<'w> {
     fn rules(&mut self, table: &str, operation: Operation) -> Vec<&'w Rule>;
 
     /// Called before a record is read, to bring it up to date.
@@ -19,16 +19,16 @@ pub trait Source<'w> {
     fn created(&mut self, _table: &str, _id: &str) {}
 }
 
-/// The dictionary alone.
+/// A source with no rules, so that only the dictionary applies.
 pub struct NoRules;
 
-impl<'w> Source<'w> for NoRules {
+impl<'w> RuleSource<'w> for NoRules {
     fn rules(&mut self, _: &str, _: Operation) -> Vec<&'w Rule> {
         Vec::new()
     }
 }
 
-impl<'w> Source<'w> for Configuration<'w> {
+impl<'w> RuleSource<'w> for Configuration<'w> {
     fn rules(&mut self, table: &str, operation: Operation) -> Vec<&'w Rule> {
         let rules = self.rules.iter().copied().chain(self.slas.iter().flat_map(Sla::rules));
         rules.filter(|rule| rule.watches(table, operation)).collect()

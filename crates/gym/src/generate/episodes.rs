@@ -3,7 +3,7 @@
 use cascadeboard_model::{Change, Json, Keyword, Sample, Text};
 use compact_str::format_compact;
 
-use super::cast::Member;
+use super::worlds::GymWorld;
 use crate::{
     Action, Split,
     draw::Draw,
@@ -23,12 +23,12 @@ pub struct Round<'a> {
     pub split: Split,
     /// Counts the rounds of one world in one split.
     pub number: usize,
-    /// Short of a full round only in the last.
+    /// Only the last round may have fewer than a full round's.
     pub transitions: usize,
 }
 
 /// Deals `transitions` in rounds, evenly among the splits, and within each among its worlds.
-pub fn deal<'a>(members: &'a [Member], splits: &[Split], transitions: usize) -> Vec<Round<'a>> {
+pub fn deal<'a>(members: &'a [GymWorld], splits: &[Split], transitions: usize) -> Vec<Round<'a>> {
     let worlds_of = |split| members.iter().filter_map(move |it| Some((split, &it.name, it.in_split(split)?))).collect();
     let mut splits: Vec<Vec<_>> = splits.iter().copied().map(worlds_of).collect();
     splits.retain(|worlds| !worlds.is_empty());

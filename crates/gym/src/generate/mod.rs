@@ -1,10 +1,10 @@
 //! Making a gym: its worlds, its benchmark and its training transitions.
 
-mod cast;
 mod episodes;
 mod ownership;
 mod pairs;
 mod shift;
+mod worlds;
 
 use std::{
     fs::{self, File},
@@ -27,7 +27,7 @@ use crate::{
     folder::{BENCHMARK, TRAINING, WORLDS},
 };
 
-/// Rounds that are played side by side before they are written. It bounds the memory in use.
+/// How many rounds are played in parallel before they are written. It bounds the memory in use.
 const ROUNDS_AT_ONCE: usize = 128;
 const BENCHMARK_NAME: &str = "gym";
 const TRAINING_NAME: &str = "gym-train";
@@ -83,7 +83,7 @@ pub fn generate(dir: &Path, options: &GenerateOptions) -> Result<Generated, Erro
     check_samples(&benchmark_path, BENCHMARK_NAME)?;
     check_samples(&unfinished, BENCHMARK_NAME)?;
     check_samples(&training_path, TRAINING_NAME)?;
-    let members = cast::assemble(options)?;
+    let members = worlds::assemble(options)?;
 
     let mut own = OwnWorlds::of(dir);
     let in_place =
@@ -94,7 +94,7 @@ pub fn generate(dir: &Path, options: &GenerateOptions) -> Result<Generated, Erro
     if benchmark_path.exists() {
         fs::remove_file(&benchmark_path).map_err(Error::writing(&benchmark_path))?;
     }
-    own.add(&cast::write(&members, &worlds)?)?;
+    own.add(&worlds::write(&members, &worlds)?)?;
 
     let rounds = if options.confounded {
         let observed = deal(&members, &[Split::Observational], options.transitions.div_ceil(2));
@@ -150,15 +150,15 @@ fn check_count(what: &str, number: usize, most: usize) -> Result<(), Error> {
 }
 
 /// What is kept of a trajectory once it is written.
-struct Tally {
+struct TrajectoryStats {
     split: Split,
-    /// Of its world and its actions.
+    /// A hash of the trajectory's world and actions.
     fingerprint: u64,
     transitions: usize,
     tiers: [usize; 3],
 }
 
-impl Tally {
+impl TrajectoryStats {
     fn new(round: &Round<'_>, samples: &[Sample]) -> Self {
         let actions = samples.iter().filter_map(|sample| sample.action.as_ref()).map(|action| action.as_str());
         let texts = [round.name.as_str()].into_iter().chain(actions);
@@ -171,7 +171,7 @@ impl Tally {
     }
 }
 
-fn transitions(tallies: &[Tally]) -> usize {
+fn transitions(tallies: &[TrajectoryStats]) -> usize {
     tallies.iter().map(|tally| tally.transitions).sum()
 }
 
@@ -183,7 +183,7 @@ fn write_samples(
     rounds: &[Round<'_>],
     seed: u64,
     taken: &HashSet<u64>,
-) -> io::Result<Vec<Tally>> {
+) -> io::Result<Vec<TrajectoryStats>> {
     let mut header = Vec::new();
     let about = BenchmarkAbout { description, simulated: true, ..BenchmarkAbout::default() };
     write_benchmark_header(&mut header, name, Task::Cascade, &about)?;
@@ -193,7 +193,7 @@ fn write_samples(
         let (mut lines, mut tallies) = (Vec::new(), Vec::new());
         for mut samples in round.play(seed) {
             samples.iter_mut().for_each(|sample| mark_with_seed(sample, seed));
-            let tally = Tally::new(round, &samples);
+            let tally = TrajectoryStats::new(round, &samples);
             if !taken.contains(&tally.fingerprint) {
                 samples.iter().try_for_each(|sample| write_line(&mut lines, sample))?;
                 tallies.push(tally);

@@ -1,4 +1,4 @@
-//! Telling a gym's own files, which can be made again, from a user's, which cannot.
+//! Tells generated files, which may be overwritten, from the user's own, which must not be.
 
 use std::{
     collections::BTreeMap,
@@ -43,7 +43,8 @@ impl<'d> OwnWorlds<'d> {
         Self { dir, checksums: checksums.unwrap_or_default() }
     }
 
-    /// Removes every world, since a later `--from` would take in one that is left, or none if one is the user's.
+    /// Removes all generated worlds, so that a later `--from` reads no stale one. Removes none if any world is the
+    /// user's.
     pub fn remove_all(&mut self) -> Result<(), Error> {
         let worlds = self.dir.join(WORLDS);
         let mut paths = Vec::new();

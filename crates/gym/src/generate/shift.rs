@@ -1,4 +1,4 @@
-//! The same world after its administrators have been at work.
+//! Configuration shift: the same world with some of its rules changed.
 
 use cascadeboard_model::Text;
 use compact_str::{ToCompactString, format_compact};
@@ -6,7 +6,7 @@ use compact_str::{ToCompactString, format_compact};
 use crate::{
     draw::Draw,
     policy::other_value,
-    world::{Dictionary, Field, Formula, Kind, Rule, World, number},
+    world::{Dictionary, Field, FieldType, Formula, Rule, World, number},
 };
 
 const SWITCHED_OFF_PERCENT: usize = 20;
@@ -53,10 +53,12 @@ fn edit(rule: &mut Rule, dictionary: &Dictionary, draw: &mut Draw) -> Option<()>
         let values = effect.values_mut().into_iter().flat_map(|values| values.iter_mut());
         literals.extend(values.filter_map(|(name, formula)| Some((dictionary.field(&table, name)?, formula))));
     }
-    literals.retain(|(field, it)| it.as_literal().is_some() && matches!(field.kind, Kind::Choice | Kind::Integer));
+    literals.retain(|(field, it)| {
+        it.as_literal().is_some() && matches!(field.kind, FieldType::Choice | FieldType::Integer)
+    });
     let (field, formula) = draw.pick(literals)?;
     let value = match field.kind {
-        Kind::Integer => number(formula.text()).saturating_mul(2).saturating_add(1).to_compact_string(),
+        FieldType::Integer => number(formula.text()).saturating_mul(2).saturating_add(1).to_compact_string(),
         _ => other_value(field, &[formula.text()], draw)?,
     };
     *formula = Formula::literal(&value);

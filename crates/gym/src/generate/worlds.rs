@@ -11,13 +11,13 @@ use rayon::prelude::*;
 use super::{GenerateOptions, shift::shifted};
 use crate::{
     Error, Split,
-    catalogue::{Invention, invent},
+    catalogue::{InventedWorld, invent},
     draw::Draw,
     folder::{SHIFTED, world_file, world_files, world_name},
     world::World,
 };
 
-pub struct Member {
+pub struct GymWorld {
     pub name: Text,
     pub world: World,
     pub trained: bool,
@@ -25,7 +25,7 @@ pub struct Member {
     pub shifted: Option<World>,
 }
 
-impl Member {
+impl GymWorld {
     pub fn in_split(&self, split: Split) -> Option<&World> {
         match split {
             Split::ConfigShift => self.shifted.as_ref(),
@@ -36,7 +36,7 @@ impl Member {
 }
 
 /// The last quarter of the worlds is kept out of training, but never the only one, and none in a confounded gym.
-pub fn assemble(options: &GenerateOptions) -> Result<Vec<Member>, Error> {
+pub fn assemble(options: &GenerateOptions) -> Result<Vec<GymWorld>, Error> {
     let worlds = match &options.from {
         Some(folder) => read_all(folder, options.confounded)?,
         None => {
@@ -44,7 +44,7 @@ pub fn assemble(options: &GenerateOptions) -> Result<Vec<Member>, Error> {
         }
     };
     let training_worlds = if options.confounded { worlds.len() } else { (worlds.len() * 3 / 4).max(1) };
-    let members = worlds.into_iter().enumerate().map(|(index, Invention { name, world, spare_rules })| {
+    let members = worlds.into_iter().enumerate().map(|(index, InventedWorld { name, world, spare_rules })| {
         let trained = index < training_worlds;
         let own = options.from.as_ref().map(|folder| world_file(folder, &name, Split::ConfigShift));
         let shifted = match own.filter(|path| path.exists()) {
@@ -52,13 +52,13 @@ pub fn assemble(options: &GenerateOptions) -> Result<Vec<Member>, Error> {
             Some(path) => Some(World::read(&path)?),
             None => Some(shifted(&world, spare_rules, &mut Draw::new(options.seed, format_args!("shift {name}")))),
         };
-        Ok(Member { name, world, trained, shifted })
+        Ok(GymWorld { name, world, trained, shifted })
     });
     members.collect()
 }
 
 /// In the order of the numbers that end their names, which is the order in which worlds are invented, and then by name.
-fn read_all(folder: &Path, confounded: bool) -> Result<Vec<Invention>, Error> {
+fn read_all(folder: &Path, confounded: bool) -> Result<Vec<InventedWorld>, Error> {
     let help = "--from takes a folder with one NAME.json for each world, such as examples/gym/worlds";
     let mut paths = world_files(folder).map_err(|error| Error::in_file(folder, error.to_string(), help))?;
     paths.sort_by_cached_key(|path| {
@@ -73,13 +73,13 @@ fn read_all(folder: &Path, confounded: bool) -> Result<Vec<Invention>, Error> {
             let help = "add one under \"hidden_factors\", as docs/gym.md shows, or leave out --confounded";
             return Err(Error::in_file(path, "the world has no hidden factor to confound it", help));
         }
-        Ok(Invention { name: world_name(path), world, spare_rules: Vec::new() })
+        Ok(InventedWorld { name: world_name(path), world, spare_rules: Vec::new() })
     };
     paths.iter().map(|path| read(path)).collect()
 }
 
 /// Leaves alone the files that are there, which the worlds were read from, and gives the paths of the others.
-pub fn write(members: &[Member], folder: &Path) -> Result<Vec<PathBuf>, Error> {
+pub fn write(members: &[GymWorld], folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let deepest = folder.join(SHIFTED);
     fs::create_dir_all(&deepest).map_err(Error::writing(&deepest))?;
     let files = members.par_iter().flat_map_iter(|member| {

@@ -7,21 +7,21 @@ use foldhash::HashMap;
 
 use super::{
     from_schema,
-    learned::{Example, Kind, Model},
+    learned::{ActionKind, Example, Model},
 };
 use crate::{
     Action,
     draw::Draw,
     policy::Policy,
     sandbox::Sandbox,
-    world::{DELETED, Dictionary, Habit, Operation, Records, Row},
+    world::{DELETED, Dictionary, FieldValues, Habit, Operation, Records},
 };
 
 /// Higher than the learner's: hidden factors strike at random here, and a split must not chase them.
 const LEAST_GAIN: f64 = 2.5;
 
 /// For each field, insert and delete, its effects on the record itself, on those one reference away, and on new ones.
-pub struct Mechanisms(HashMap<Kind, Model>);
+pub struct Mechanisms(HashMap<ActionKind, Model>);
 
 /// The interventions of one kind, with what each did.
 struct Experiment {
@@ -43,7 +43,8 @@ impl Experiment {
 }
 
 impl Mechanisms {
-    /// Spends half the budget evenly, to see which fields cause anything, and the rest on those, by how much they do.
+    /// Spends half the budget evenly, to find the fields that have effects, and the rest on those, by their number of
+    /// effects.
     pub fn learn(mut sandbox: Sandbox<'_>, draw: &mut Draw) -> Self {
         let (dictionary, records) = (sandbox.dictionary(), sandbox.records());
         let habits = Habit::all(dictionary, records).into_iter();
@@ -62,14 +63,14 @@ impl Mechanisms {
                 let examples = trials.iter().zip(&states);
                 let examples =
                     examples.map(|((action, log), state)| Example::new(dictionary, state, action, 1, log).local());
-                (Kind::of(&trials[0].0), Model::fit(&Vec::from_iter(examples), LEAST_GAIN))
+                (ActionKind::of(&trials[0].0), Model::fit(&Vec::from_iter(examples), LEAST_GAIN))
             },
         );
         Self(models.collect())
     }
 
-    /// Each change that one mechanism foresees is put to the mechanism of its own field. That one has the say only
-    /// over records that were out of the first one's sight.
+    /// Each change that one mechanism predicts is passed to the mechanism of the changed field, which may add changes
+    /// only to records that the first could not see.
     pub fn predict(&self, dictionary: &Dictionary, records: &Records, action: &Action, step: u32) -> Vec<Change> {
         let mut changes: Vec<Change> = Vec::new();
         let mut seen = action.state(dictionary, records);
@@ -97,7 +98,7 @@ impl Mechanisms {
     }
 
     fn local_effects(&self, dictionary: &Dictionary, state: &Records, action: &Action, step: u32) -> Vec<Change> {
-        match self.0.get(&Kind::of(action)) {
+        match self.0.get(&ActionKind::of(action)) {
             Some(model) => model.predict(dictionary, state, action, step),
             None => from_schema(dictionary, state, action, step),
         }
@@ -108,7 +109,7 @@ fn one_field_each(action: &Action) -> Vec<Action> {
     if action.operation != Operation::Update {
         return vec![action.clone()];
     }
-    let values = action.values.iter().map(|(field, value)| Row::from_iter([(field.clone(), value)]));
+    let values = action.values.iter().map(|(field, value)| FieldValues::from_iter([(field.clone(), value)]));
     values.map(|values| Action { values, ..action.clone() }).collect()
 }
 
@@ -116,8 +117,8 @@ fn one_field_each(action: &Action) -> Vec<Action> {
 fn as_action(change: &Change, records: &Records) -> Option<Action> {
     let id = change.record.clone().filter(|id| records.get(&change.table, id).is_some())?;
     let (operation, values) = match change.field.as_str() {
-        DELETED => (Operation::Delete, Row::default()),
-        field => (Operation::Update, Row::from_iter([(field, change.new.as_str())])),
+        DELETED => (Operation::Delete, FieldValues::default()),
+        field => (Operation::Update, FieldValues::from_iter([(field, change.new.as_str())])),
     };
     Some(Action { operation, table: change.table.clone(), id, values })
 }

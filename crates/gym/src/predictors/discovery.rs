@@ -8,15 +8,15 @@ use indexmap::IndexMap;
 
 use crate::{
     Action, Instance,
-    engine::{Source, foresee},
-    query::{Answer, Query},
-    world::{Dictionary, Operation, Records, Relation, Row, Rule, Sla, USUAL_DEPTH_LIMIT, Value},
+    engine::{RuleSource, foresee},
+    query::{Query, QueryResult},
+    world::{Dictionary, FieldValues, Operation, Records, Relation, Rule, Sla, USUAL_DEPTH_LIMIT, Value},
 };
 
-pub struct Findings<'w> {
+pub struct Discovered<'w> {
     pub changes: Vec<Change>,
     pub rules: Vec<&'w Rule>,
-    /// The records before the action: as read where they were, and otherwise as believed.
+    /// The records before the action: as queried, or else as believed.
     pub records: Records,
     /// Some rules were refused, or beyond the budget.
     pub has_gaps: bool,
@@ -28,7 +28,7 @@ pub fn discover<'w>(
     believed: &Records,
     action: &Action,
     step: u32,
-) -> Findings<'w> {
+) -> Discovered<'w> {
     let mut explorer = Explorer {
         dictionary,
         instance,
@@ -44,17 +44,17 @@ pub fn discover<'w>(
     };
     let changes = foresee(dictionary, &mut explorer, USUAL_DEPTH_LIMIT, believed, action, step);
     let Explorer { rules, before, has_gaps, .. } = explorer;
-    Findings { changes, rules: rules.into_values().flatten().collect(), records: before, has_gaps }
+    Discovered { changes, rules: rules.into_values().flatten().collect(), records: before, has_gaps }
 }
 
-/// Remembers what it has asked, so as to pay for nothing twice in a step.
+/// Caches its queries, so that none is paid for twice in a step.
 struct Explorer<'a, 'w> {
     dictionary: &'w Dictionary,
     instance: &'a mut Instance<'w>,
     rules: IndexMap<(Text, Operation), Vec<&'w Rule>>,
     slas: HashMap<Text, Vec<&'w Sla>>,
     choices: HashMap<(Text, Text), Option<&'w [Value]>>,
-    /// Records that the cascade may have written to, and that no answer may therefore replace.
+    /// Records that the cascade may have written to, which a query's result must therefore not overwrite.
     current: HashSet<(Text, Text)>,
     listed: HashSet<(Relation, Text)>,
     created: HashSet<(Text, Text)>,
@@ -64,30 +64,30 @@ struct Explorer<'a, 'w> {
 }
 
 impl<'w> Explorer<'_, 'w> {
-    fn ask(&mut self, query: &Query) -> Option<Answer<'w>> {
+    fn ask(&mut self, query: &Query) -> Option<QueryResult<'w>> {
         (self.instance.queries_left() > 0).then(|| self.instance.ask(query))
     }
 
-    fn ask_for_rules(&mut self, query: &Query) -> Option<Answer<'w>> {
+    fn ask_for_rules(&mut self, query: &Query) -> Option<QueryResult<'w>> {
         let answer = self.ask(query);
-        self.has_gaps |= answer.as_ref().is_none_or(Answer::is_incomplete);
+        self.has_gaps |= answer.as_ref().is_none_or(QueryResult::is_incomplete);
         answer
     }
 
     fn slas(&mut self, table: &str) -> &[&'w Sla] {
         if !self.slas.contains_key(table) {
             let answer = Sla::could_time(table, self.dictionary).then(|| self.ask_for_rules(&Query::slas(table)));
-            let slas = if let Some(Some(Answer::Slas { read, .. })) = answer { read } else { Vec::new() };
+            let slas = if let Some(Some(QueryResult::Slas { read, .. })) = answer { read } else { Vec::new() };
             self.slas.insert(table.into(), slas);
         }
         &self.slas[table]
     }
 
-    /// Reads the records whose `field` is `value`. Those of `expected` that do not come back are not as believed.
+    /// Queries the records whose `field` is `value`. A record in `expected` that is not returned was believed wrongly.
     fn refresh(&mut self, records: &mut Records, table: &str, (field, value): (&str, &str), expected: Vec<Text>) {
         let answer =
             if self.unreadable.contains(table) { None } else { self.ask(&Query::new(table, [(field, value)])) };
-        if let Some(Answer::Records(rows)) = answer {
+        if let Some(QueryResult::Records(rows)) = answer {
             rows.iter().for_each(|(id, row)| self.correct(records, table, id, Some(row)));
             for id in expected.iter().filter(|id| !rows.contains_key(*id)) {
                 self.correct(records, table, id, None);
@@ -99,7 +99,7 @@ impl<'w> Explorer<'_, 'w> {
         }
     }
 
-    fn correct(&mut self, records: &mut Records, table: &str, id: &Text, row: Option<&Arc<Row>>) {
+    fn correct(&mut self, records: &mut Records, table: &str, id: &Text, row: Option<&Arc<FieldValues>>) {
         if self.current.contains(&(table.into(), id.clone())) || records.get(table, id) == row {
             return;
         }
@@ -112,14 +112,14 @@ impl<'w> Explorer<'_, 'w> {
     }
 }
 
-impl<'w> Source<'w> for Explorer<'_, 'w> {
+impl<'w> RuleSource<'w> for Explorer<'_, 'w> {
     fn rules(&mut self, table: &str, operation: Operation) -> Vec<&'w Rule> {
         let key = (Text::from(table), operation);
         if let Some(rules) = self.rules.get(&key) {
             return rules.clone();
         }
         let answer = self.ask_for_rules(&Query::rules(table, operation));
-        let mut rules = if let Some(Answer::Rules { read, .. }) = answer { read } else { Vec::new() };
+        let mut rules = if let Some(QueryResult::Rules { read, .. }) = answer { read } else { Vec::new() };
         if operation != Operation::Delete {
             rules.extend(self.slas(table).iter().flat_map(|sla| sla.rules()));
         }
@@ -148,7 +148,7 @@ impl<'w> Source<'w> for Explorer<'_, 'w> {
             return choices;
         }
         let answer = self.ask(&Query::choices(table, field));
-        let choices = if let Some(Answer::Choices(choices)) = answer { Some(choices) } else { None };
+        let choices = if let Some(QueryResult::Choices(choices)) = answer { Some(choices) } else { None };
         self.choices.insert(key, choices);
         choices
     }

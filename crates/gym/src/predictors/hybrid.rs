@@ -1,23 +1,23 @@
-//! Discovery where it may read, and the learner where it may not.
+//! Uses discovery where the rules can be read, and the learner where they cannot.
 
 use cascadeboard_model::Change;
 
-use super::{Learner, discovery::Findings};
+use super::{Learner, discovery::Discovered};
 use crate::{
     Action,
     world::{Dictionary, Effect, Rule},
 };
 
-/// Where rules went unread, adds the learner's changes to fields on which the rules that were read are silent.
+/// Where some rules could not be read, adds the learner's changes to fields that no rule read writes to.
 pub fn fill_gaps(
-    found: Findings<'_>,
+    found: Discovered<'_>,
     learner: &Learner,
     world: &str,
     dictionary: &Dictionary,
     action: &Action,
     step: u32,
 ) -> Vec<Change> {
-    let Findings { mut changes, rules, records, has_gaps } = found;
+    let Discovered { mut changes, rules, records, has_gaps } = found;
     if has_gaps {
         let mut guesses = learner.predict(world, dictionary, &action.state(dictionary, &records), action, step);
         guesses.retain(|guess| {

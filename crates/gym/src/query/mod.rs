@@ -1,14 +1,14 @@
 //! A world as a predictor can query it: within a budget, and under its access rules.
 
-mod answer;
+mod result;
 mod trace;
 
 use cascadeboard_model::{Json, Keyword, Text, UnknownValue, quoted};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::answer::Answer;
-use self::trace::Entry;
-use crate::world::{Operation, Records, Row, World};
+pub(crate) use self::result::QueryResult;
+use self::trace::TraceEntry;
+use crate::world::{FieldValues, Operation, Records, World};
 
 pub const QUERY_TOOL: &str = "snow_query";
 
@@ -30,7 +30,7 @@ pub(crate) const CONFIGURATION_TABLES: [&str; 3] = [RULES, SLAS, CHOICES];
 pub(crate) struct Query {
     table: Text,
     #[serde(rename = "where", default)]
-    filter: Row,
+    filter: FieldValues,
 }
 
 impl Query {
@@ -56,7 +56,7 @@ pub struct Instance<'w> {
     world: &'w World,
     records: Records,
     queries_left: usize,
-    trace: Vec<Entry<'w>>,
+    trace: Vec<TraceEntry<'w>>,
 }
 
 impl<'w> Instance<'w> {
@@ -75,31 +75,31 @@ impl<'w> Instance<'w> {
         let answer = self.charge(query.as_ref());
         let reply = answer.reply(self.queries_left);
         let input = serde_json::from_str(input).unwrap_or_else(|_| Json::of(&input));
-        self.trace.push(Entry::new(input, reply.clone(), &answer));
+        self.trace.push(TraceEntry::new(input, reply.clone(), &answer));
         reply
     }
 
-    /// Notes only a summary of the answer, since the built-in predictors ask a great deal.
-    pub(crate) fn ask(&mut self, query: &Query) -> Answer<'w> {
+    /// Traces only a summary of the result, since the built-in predictors make many queries.
+    pub(crate) fn ask(&mut self, query: &Query) -> QueryResult<'w> {
         let answer = self.charge(Ok(query));
-        self.trace.push(Entry::new(Json::of(query), Json::of(&answer.summary()), &answer));
+        self.trace.push(TraceEntry::new(Json::of(query), Json::of(&answer.summary()), &answer));
         answer
     }
 
-    /// For a prediction's `trace`. It names the rules that were refused, so it is not for the predictor's eyes.
+    /// For a prediction's `trace`. It names the rules that were denied, so the predictor must not see it.
     pub fn trace(&self) -> Json {
         Json::of(&self.trace)
     }
 
-    fn charge(&mut self, query: Result<&Query, &String>) -> Answer<'w> {
+    fn charge(&mut self, query: Result<&Query, &String>) -> QueryResult<'w> {
         let Some(left) = self.queries_left.checked_sub(1) else {
-            return Answer::Error("the budget of queries is spent".into());
+            return QueryResult::Error("the budget of queries is spent".into());
         };
         self.queries_left = left;
-        query.map_err(Clone::clone).and_then(|query| self.answer(query)).unwrap_or_else(Answer::Error)
+        query.map_err(Clone::clone).and_then(|query| self.answer(query)).unwrap_or_else(QueryResult::Error)
     }
 
-    fn answer(&self, Query { table, filter }: &Query) -> Result<Answer<'w>, String> {
+    fn answer(&self, Query { table, filter }: &Query) -> Result<QueryResult<'w>, String> {
         let World { dictionary, rules, slas, access, .. } = self.world;
         let subject = match table.as_str() {
             RULES | SLAS | CHOICES if !filter.has("table") => {
@@ -129,16 +129,18 @@ impl<'w> Instance<'w> {
                     rule.active && rule.table == subject && on.is_none_or(|operation| rule.on.contains(&operation))
                 });
                 let (read, refused) = wanted.partition(|rule| readable(&rule.name));
-                Ok(Answer::Rules { read, refused, denied })
+                Ok(QueryResult::Rules { read, refused, denied })
             }
             SLAS => {
                 let (read, refused) =
                     slas.iter().filter(|sla| sla.table == subject).partition(|sla| readable(&sla.name));
-                Ok(Answer::Slas { read, refused, denied })
+                Ok(QueryResult::Slas { read, refused, denied })
             }
             CHOICES => {
                 let name = filter.get("field");
-                Ok(Answer::Choices(&fields.get(name).ok_or_else(|| unknown("field", name, fields.keys()))?.choices))
+                Ok(QueryResult::Choices(
+                    &fields.get(name).ok_or_else(|| unknown("field", name, fields.keys()))?.choices,
+                ))
             }
             _ if access.deny_records_of.contains(subject) => {
                 Err(format!("access to the records of {} is denied", quoted(subject)))
@@ -147,7 +149,7 @@ impl<'w> Instance<'w> {
                 let matching = self.records.of(subject).filter(|(id, row)| {
                     filter.iter().all(|(field, value)| value == if field == "id" { id } else { row.get(field) })
                 });
-                Ok(Answer::Records(matching.map(|(id, row)| (id.clone(), row.clone())).collect()))
+                Ok(QueryResult::Records(matching.map(|(id, row)| (id.clone(), row.clone())).collect()))
             }
         }
     }

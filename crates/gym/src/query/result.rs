@@ -1,32 +1,32 @@
-//! What comes back from a query.
+//! The result of a query.
 
 use std::sync::Arc;
 
 use cascadeboard_model::{Json, Text, count};
 use serde::Serialize;
 
-use crate::world::{Keyed, Row, Rule, Sla, Value};
+use crate::world::{FieldValues, Keyed, Rule, Sla, Value};
 
 /// Keeps a reply within a language model's context.
 const RECORDS_IN_A_REPLY: usize = 50;
 const IDS_IN_A_SUMMARY: usize = 4;
 
 /// `denied` is the table, where none of its rules may be read.
-pub enum Answer<'w> {
+pub enum QueryResult<'w> {
     Rules { read: Vec<&'w Rule>, refused: Vec<&'w Rule>, denied: Option<&'w Text> },
     Slas { read: Vec<&'w Sla>, refused: Vec<&'w Sla>, denied: Option<&'w Text> },
     Choices(&'w [Value]),
-    Records(Keyed<Arc<Row>>),
+    Records(Keyed<Arc<FieldValues>>),
     Error(String),
 }
 
 #[derive(Default, Serialize)]
-struct Reply {
+struct QueryResponse {
     #[serde(skip_serializing_if = "Option::is_none")]
     result: Option<Json>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
-    /// How many rules the access rules kept back.
+    /// How many rules were withheld by the access rules.
     #[serde(skip_serializing_if = "Option::is_none")]
     withheld: Option<usize>,
     /// How many records did not fit.
@@ -35,8 +35,8 @@ struct Reply {
     queries_left: usize,
 }
 
-impl Answer<'_> {
-    /// Whether the asker can tell that there is, or may be, more than it was shown.
+impl QueryResult<'_> {
+    /// Whether the response tells the predictor that it is, or may be, incomplete.
     pub fn is_incomplete(&self) -> bool {
         self.error().is_some() || self.withheld().is_some()
     }
@@ -61,7 +61,8 @@ impl Answer<'_> {
     }
 
     pub(super) fn reply(&self, queries_left: usize) -> Json {
-        let mut reply = Reply { error: self.error(), withheld: self.withheld(), queries_left, ..Reply::default() };
+        let mut reply =
+            QueryResponse { error: self.error(), withheld: self.withheld(), queries_left, ..QueryResponse::default() };
         reply.result = match self {
             Self::Rules { read, denied: None, .. } => Some(Json::of(read)),
             Self::Slas { read, denied: None, .. } => Some(Json::of(read)),

@@ -3,31 +3,31 @@
 use cascadeboard_model::{Json, Text};
 use serde::Serialize;
 
-use super::{Answer, QUERY_TOOL};
+use super::{QUERY_TOOL, QueryResult};
 
 /// The three lists let the dashboard say why the rule behind a missed change went unused.
 #[derive(Serialize)]
-pub struct Entry<'w> {
+pub struct TraceEntry<'w> {
     role: &'static str,
     name: &'static str,
     input: Json,
     content: Json,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     rules_read: Vec<&'w Text>,
-    /// Also where the whole table was refused, since a rule may write to other tables than its own.
+    /// Also set where the whole table was denied, since a rule may write to tables other than its own.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     rules_refused: Vec<&'w Text>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tables_refused: Vec<&'w Text>,
 }
 
-impl<'w> Entry<'w> {
-    pub fn new(input: Json, content: Json, answer: &Answer<'w>) -> Self {
+impl<'w> TraceEntry<'w> {
+    pub fn new(input: Json, content: Json, answer: &QueryResult<'w>) -> Self {
         let ([rules_read, rules_refused], denied): ([Vec<_>; 2], _) = match answer {
-            Answer::Rules { read, refused, denied } => {
+            QueryResult::Rules { read, refused, denied } => {
                 ([read, refused].map(|rules| rules.iter().map(|rule| &rule.name).collect()), *denied)
             }
-            Answer::Slas { read, refused, denied } => {
+            QueryResult::Slas { read, refused, denied } => {
                 ([read, refused].map(|slas| slas.iter().map(|sla| &sla.name).collect()), *denied)
             }
             _ => Default::default(),

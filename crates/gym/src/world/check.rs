@@ -1,37 +1,37 @@
-//! Whether the parts of a world fit together.
+//! Validates a world: its names, references and types.
 
 use std::collections::BTreeSet;
 
 use cascadeboard_model::{Text, UnknownValue, quoted};
 
 use super::{
-    Condition, DEEPEST, DELETED, Dictionary, Effect, Expression, Field, Habit, HiddenFactor, Kind, Operation, Path,
-    Relation, Row, Rule, Sla, Start, Table, Test, When, World,
+    Condition, DEEPEST, DELETED, Dictionary, Effect, Expression, Field, FieldType, FieldValues, Habit, HiddenFactor,
+    Operation, Path, Relation, Rule, Sla, Start, Table, Test, When, World,
 };
 use crate::{action::noun, query::CONFIGURATION_TABLES};
 
 #[derive(Debug)]
-pub(crate) struct Flaw {
+pub(crate) struct ValidationError {
     pub cause: String,
     pub help: String,
 }
 
-type Checked<T = ()> = Result<T, Flaw>;
+type Validated<T = ()> = Result<T, ValidationError>;
 
-fn require(holds: bool, cause: impl FnOnce() -> String, help: &str) -> Checked {
-    if holds { Ok(()) } else { Err(Flaw { cause: cause(), help: help.into() }) }
+fn require(holds: bool, cause: impl FnOnce() -> String, help: &str) -> Validated {
+    if holds { Ok(()) } else { Err(ValidationError { cause: cause(), help: help.into() }) }
 }
 
-fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a Text>) -> Flaw {
+fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a Text>) -> ValidationError {
     let error = UnknownValue::new(what, name, known);
-    Flaw { cause: error.to_string(), help: error.help() }
+    ValidationError { cause: error.to_string(), help: error.help() }
 }
 
 impl World {
-    /// Gives the first flaw, and the part of the file that has it.
-    pub(crate) fn check(&self) -> Result<(), (String, Flaw)> {
-        fn within(part: &str, name: &str, checked: Checked) -> Result<(), (String, Flaw)> {
-            checked.map_err(|flaw| (format!("{part} {}", quoted(name)), flaw))
+    /// Returns the first error, and the part of the file that it is in.
+    pub(crate) fn check(&self) -> Result<(), (String, ValidationError)> {
+        fn within(part: &str, name: &str, checked: Validated) -> Result<(), (String, ValidationError)> {
+            checked.map_err(|error| (format!("{part} {}", quoted(name)), error))
         }
         let dictionary = &self.dictionary;
         let depth = || format!("{} is out of range", self.depth_limit);
@@ -70,7 +70,7 @@ impl World {
         within("key", "access", self.check_access(&names))
     }
 
-    fn check_record(&self, table: &str, id: &str, row: &Row) -> Checked {
+    fn check_record(&self, table: &str, id: &str, row: &FieldValues) -> Validated {
         require(!id.is_empty(), || "the id is empty".into(), "give the record an id")?;
         row.iter().try_for_each(|(name, value)| {
             let field = self.dictionary.known_field(table, name)?;
@@ -84,7 +84,7 @@ impl World {
         })
     }
 
-    pub(crate) fn check_habit(&self, habit: &Habit) -> Checked {
+    pub(crate) fn check_habit(&self, habit: &Habit) -> Validated {
         self.dictionary.table(&habit.table)?;
         habit.fields.iter().try_for_each(|field| self.dictionary.known_field(&habit.table, field).map(drop))?;
         require(habit.weight > 0, || "its weight is 0".into(), "give it a weight of 1 or more, or take it out")?;
@@ -94,12 +94,16 @@ impl World {
         require(has_records, || "the table has no records to act on".into(), "add some under \"records\"")
     }
 
-    fn check_factor(&self, factor: &HiddenFactor, rule_names: &BTreeSet<&Text>) -> Checked {
+    fn check_factor(&self, factor: &HiddenFactor, rule_names: &BTreeSet<&Text>) -> Validated {
         let HiddenFactor { name, table, field, .. } = factor;
         require(!rule_names.contains(name), || "a rule has the same name".into(), "rename one of them")?;
         require(factor.percent <= 100, || "its percent is out of range".into(), "give a number from 0 to 100")?;
         let driven = self.dictionary.known_field(table, field)?;
-        require(driven.kind == Kind::Choice, || format!("{field} has no choices"), "give it a choice field to drive")?;
+        require(
+            driven.kind == FieldType::Choice,
+            || format!("{field} has no choices"),
+            "give it a choice field to drive",
+        )?;
         check_value(field, driven, &factor.value)?;
         let rivals = self.hidden_factors.iter().filter(|other| (&other.table, &other.field) == (table, field));
         require(rivals.count() == 1, || format!("another one drives {field} too"), "keep one for each field")?;
@@ -109,7 +113,7 @@ impl World {
         self.dictionary.check_rule(&factor.rule())
     }
 
-    fn check_access(&self, names: &BTreeSet<&Text>) -> Checked {
+    fn check_access(&self, names: &BTreeSet<&Text>) -> Validated {
         let mut tables = self.access.deny_rules_of.iter().chain(&self.access.deny_records_of);
         tables.try_for_each(|table| self.dictionary.table(table).map(drop))?;
         let stranger = self.access.deny_rules.iter().find(|name| !names.contains(name));
@@ -119,28 +123,28 @@ impl World {
 
 /// The tables of the records that a formula can name.
 #[derive(Clone, Copy)]
-struct Reach<'a> {
+struct FormulaTables<'a> {
     own: &'a str,
     target: Option<&'a str>,
 }
 
 impl Dictionary {
-    fn table(&self, name: &str) -> Checked<&Table> {
+    fn table(&self, name: &str) -> Validated<&Table> {
         self.0.get(name).ok_or_else(|| unknown("table", name, self.0.keys()))
     }
 
-    fn known_field(&self, table: &str, name: &str) -> Checked<&Field> {
+    fn known_field(&self, table: &str, name: &str) -> Validated<&Field> {
         let fields = self.table(table)?;
         fields.get(name).ok_or_else(|| unknown(&format!("{table} field"), name, fields.keys()))
     }
 
-    fn follow(&self, table: &str, reference: &str) -> Checked<&str> {
+    fn follow(&self, table: &str, reference: &str) -> Validated<&str> {
         let known = || self.references_from(table).map(|(name, _)| name);
         let referred = self.referred(table, reference).map(Text::as_str);
         referred.ok_or_else(|| unknown(&format!("{table} reference"), reference, known()))
     }
 
-    fn check_table_name(&self, table: &str) -> Checked {
+    fn check_table_name(&self, table: &str) -> Validated {
         check_name(table, &CONFIGURATION_TABLES)?;
         let alone = self.0.keys().filter(|other| noun(other) == noun(table)).count() == 1;
         require(
@@ -150,11 +154,11 @@ impl Dictionary {
         )
     }
 
-    fn check_field(&self, name: &str, field: &Field) -> Checked {
+    fn check_field(&self, name: &str, field: &Field) -> Validated {
         check_name(name, &["id", "previous", "target", DELETED])?;
         let keys = [
-            ("choices", !field.choices.is_empty(), Kind::Choice, "choice"),
-            ("table", field.table.is_some(), Kind::Reference, "reference"),
+            ("choices", !field.choices.is_empty(), FieldType::Choice, "choice"),
+            ("table", field.table.is_some(), FieldType::Reference, "reference"),
         ];
         for (key, given, kind, type_name) in keys {
             let cause = || format!("\"{key}\" and the type \"{type_name}\" go together");
@@ -166,13 +170,13 @@ impl Dictionary {
         check_value(name, field, &field.default)
     }
 
-    pub(crate) fn check_sla(&self, sla: &Sla) -> Checked {
+    pub(crate) fn check_sla(&self, sla: &Sla) -> Validated {
         sla.rules().iter().try_for_each(|rule| self.check_rule(rule))
     }
 
-    pub(crate) fn check_rule(&self, rule: &Rule) -> Checked {
+    pub(crate) fn check_rule(&self, rule: &Rule) -> Validated {
         self.table(&rule.table)?;
-        let reach = Reach { own: &rule.table, target: None };
+        let reach = FormulaTables { own: &rule.table, target: None };
         rule.conditions.iter().try_for_each(|condition| self.check_condition(condition, &rule.table, reach))?;
         rule.effects.iter().try_for_each(|effect| {
             match (rule.when, effect) {
@@ -181,12 +185,12 @@ impl Dictionary {
                 (_, Effect::Reject { .. }) => Err(("only a before rule can reject", "make it \"when\": \"before\"")),
                 _ => Ok(()),
             }
-            .map_err(|(cause, help)| Flaw { cause: cause.into(), help: help.into() })?;
+            .map_err(|(cause, help)| ValidationError { cause: cause.into(), help: help.into() })?;
             self.check_effect(effect, &rule.table)
         })
     }
 
-    fn check_effect(&self, effect: &Effect, own: &str) -> Checked {
+    fn check_effect(&self, effect: &Effect, own: &str) -> Validated {
         let table = match effect {
             Effect::Set { .. } | Effect::Reject { .. } => own,
             Effect::Update { reference, .. } => {
@@ -198,13 +202,17 @@ impl Dictionary {
                 for condition in filter {
                     let cause = || format!("{} asks for a change, in \"where\"", quoted(&condition.to_string()));
                     require(!condition.test.needs_a_change(), cause, "test the rule's own record under \"if\"")?;
-                    self.check_condition(condition, &children.table, Reach { own, target: Some(&children.table) })?;
+                    self.check_condition(
+                        condition,
+                        &children.table,
+                        FormulaTables { own, target: Some(&children.table) },
+                    )?;
                 }
                 &children.table
             }
             Effect::Insert { table, .. } => self.table(table).map(|_| table)?,
         };
-        let reach = Reach { own, target: (!matches!(effect, Effect::Insert { .. })).then_some(table) };
+        let reach = FormulaTables { own, target: (!matches!(effect, Effect::Insert { .. })).then_some(table) };
         effect.values().into_iter().flat_map(|values| values.iter()).try_for_each(|(name, formula)| {
             let field = self.known_field(table, name)?;
             match formula.as_literal() {
@@ -214,9 +222,9 @@ impl Dictionary {
         })
     }
 
-    fn check_condition(&self, condition: &Condition, subject: &str, reach: Reach<'_>) -> Checked {
-        let field = self.check_path(&condition.path, Reach { own: subject, target: None })?;
-        let is_numeric = field.is_some_and(|field| field.kind == Kind::Integer);
+    fn check_condition(&self, condition: &Condition, subject: &str, reach: FormulaTables<'_>) -> Validated {
+        let field = self.check_path(&condition.path, FormulaTables { own: subject, target: None })?;
+        let is_numeric = field.is_some_and(|field| field.kind == FieldType::Integer);
         let cause = || format!("{} compares a field that is no integer", quoted(&condition.to_string()));
         require(is_numeric || !matches!(condition.test, Test::Above | Test::Below), cause, "use is or is_not")?;
         condition.values.iter().try_for_each(|formula| match (formula.as_literal(), field) {
@@ -225,12 +233,12 @@ impl Dictionary {
         })
     }
 
-    fn check_expression(&self, expression: &Expression, reach: Reach<'_>) -> Checked {
+    fn check_expression(&self, expression: &Expression, reach: FormulaTables<'_>) -> Validated {
         match expression {
             Expression::Literal(_) => Ok(()),
             Expression::Field(path) => self.check_path(path, reach).map(drop),
             Expression::Next(path) => {
-                let has_choices = self.check_path(path, reach)?.is_some_and(|field| field.kind == Kind::Choice);
+                let has_choices = self.check_path(path, reach)?.is_some_and(|field| field.kind == FieldType::Choice);
                 require(has_choices, || format!("{} has no choices", quoted(&path.field)), "give next a choice field")
             }
             Expression::Count(relation) => self.check_relation(relation, reach.target.unwrap_or(reach.own)),
@@ -246,9 +254,9 @@ impl Dictionary {
     }
 
     /// The field at the end of the path, or `None` for `id`.
-    fn check_path(&self, path: &Path, reach: Reach<'_>) -> Checked<Option<&Field>> {
+    fn check_path(&self, path: &Path, reach: FormulaTables<'_>) -> Validated<Option<&Field>> {
         let start = if path.start == Start::Target { reach.target } else { Some(reach.own) };
-        let start = start.ok_or_else(|| Flaw {
+        let start = start.ok_or_else(|| ValidationError {
             cause: "there is no \"target\" here".into(),
             help: "\"target\" is the record that an effect updates; leave it out to name the rule's own".into(),
         })?;
@@ -256,14 +264,14 @@ impl Dictionary {
         (path.field != "id").then(|| self.known_field(table, &path.field)).transpose()
     }
 
-    fn check_relation(&self, relation: &Relation, parent: &str) -> Checked {
+    fn check_relation(&self, relation: &Relation, parent: &str) -> Validated {
         let known: Vec<Text> = self.references_to(parent).map(|(relation, _)| relation.to_string().into()).collect();
         let name = Text::from(relation.to_string());
         if known.contains(&name) { Ok(()) } else { Err(unknown(&format!("reference to {parent}"), &name, &known)) }
     }
 }
 
-fn check_name(name: &str, reserved: &[&str]) -> Checked {
+fn check_name(name: &str, reserved: &[&str]) -> Validated {
     let is_word =
         name.starts_with(char::is_alphabetic) && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
     let help = "start with a letter, and go on with letters, digits and underscores";
@@ -271,12 +279,14 @@ fn check_name(name: &str, reserved: &[&str]) -> Checked {
     require(!reserved.contains(&name), || "the name has a meaning of its own".into(), "put \"u_\" before it")
 }
 
-fn check_value(name: &str, field: &Field, value: &str) -> Checked {
+fn check_value(name: &str, field: &Field, value: &str) -> Validated {
     let cause = || format!("{name} cannot hold {}", quoted(value));
     match field.kind {
         _ if field.fits(value) => Ok(()),
-        Kind::Choice => Err(unknown(&format!("{name} choice"), value, field.choices.iter().map(|choice| &choice.0))),
-        Kind::Boolean => require(false, cause, "give true or false"),
+        FieldType::Choice => {
+            Err(unknown(&format!("{name} choice"), value, field.choices.iter().map(|choice| &choice.0)))
+        }
+        FieldType::Boolean => require(false, cause, "give true or false"),
         _ => require(false, cause, "give a whole number; in a rule, a formula starts with \"=\""),
     }
 }

@@ -56,11 +56,11 @@ impl TryFrom<String> for Condition {
         }
         let (subject, rest) = first_word(&text);
         let (test, values) = first_word(rest);
-        let fault = |cause: String| format!("the condition {} {cause}", quoted(&text));
-        let test = Test::parse("test", test).map_err(|error| fault(format!("has the {error} ({})", error.help())))?;
+        let invalid = |cause: String| format!("the condition {} {cause}", quoted(&text));
+        let test = Test::parse("test", test).map_err(|error| invalid(format!("has the {error} ({})", error.help())))?;
         match (test.takes_a_value(), values.is_empty()) {
-            (true, true) => Err(fault(format!("needs a value after {}", test.key()))),
-            (false, false) => Err(fault(format!("should end after {}", test.key()))),
+            (true, true) => Err(invalid(format!("needs a value after {}", test.key()))),
+            (false, false) => Err(invalid(format!("should end after {}", test.key()))),
             (false, true) => Ok(Self::new(subject, test, Vec::new())),
             (true, false) => {
                 let values = values.split(" or ").map(|value| Formula::try_from(Value(value.trim().into())));

@@ -43,7 +43,7 @@ impl Dictionary {
 #[serde(deny_unknown_fields)]
 pub struct Field {
     #[serde(rename = "type")]
-    pub kind: Kind,
+    pub kind: FieldType,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub choices: Vec<Value>,
     /// Where a reference points.
@@ -68,10 +68,10 @@ impl Field {
     pub fn fits(&self, value: &str) -> bool {
         value.is_empty()
             || match self.kind {
-                Kind::Text | Kind::Reference => true,
-                Kind::Integer => value.parse::<i64>().is_ok(),
-                Kind::Boolean => matches!(value, "true" | "false"),
-                Kind::Choice => self.choices.iter().any(|choice| &**choice == value),
+                FieldType::Text | FieldType::Reference => true,
+                FieldType::Integer => value.parse::<i64>().is_ok(),
+                FieldType::Boolean => matches!(value, "true" | "false"),
+                FieldType::Choice => self.choices.iter().any(|choice| &**choice == value),
             }
     }
 
@@ -82,7 +82,7 @@ impl Field {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum FieldType {
     Text,
     Integer,
     Boolean,

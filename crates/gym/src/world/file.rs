@@ -26,8 +26,8 @@ impl World {
         if world.habits.is_empty() {
             world.habits = Habit::all(&world.dictionary, &world.records);
         }
-        world.check().map_err(|(part, flaw)| {
-            LocatedError::new(Place::Part(label(path), part), flaw.cause).with_help(flaw.help)
+        world.check().map_err(|(part, error)| {
+            LocatedError::new(Place::Part(label(path), part), error.cause).with_help(error.help)
         })?;
         Ok(world)
     }

@@ -19,7 +19,7 @@ pub struct Formula {
 pub(crate) enum Expression {
     Literal(Text),
     Field(Path),
-    /// The choice after the field's own, or the last again.
+    /// The choice that follows the field's current value, or the last choice if there is none.
     Next(Path),
     Count(Relation),
     Sum(Relation, Text),

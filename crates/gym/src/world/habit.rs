@@ -13,7 +13,7 @@ pub struct Habit {
     /// The fields that the action sets.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fields: Vec<Text>,
-    /// How often it is taken, against the others.
+    /// How often this action is taken, relative to the others.
     #[serde(default = "once")]
     pub weight: u32,
 }

@@ -15,7 +15,7 @@ use serde::{
 
 type Map<V> = IndexMap<Text, V, foldhash::fast::RandomState>;
 
-/// A record that was copied and kept its id would otherwise replace the first one without a word.
+/// Refuses a repeated key. A copied record that kept its id would otherwise silently replace the first.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Keyed<V>(Map<V>);
 

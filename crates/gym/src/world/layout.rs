@@ -35,7 +35,7 @@ impl Layout {
         if self.has_items && self.depth < DEEPEST_SPREAD {
             write!(out, "\n{}", "  ".repeat(self.depth))?;
         }
-        // What closes is itself an item of the container around it.
+        // The container that closes here is itself an item of its parent.
         self.has_items = true;
         out.write_all(bracket)
     }

@@ -20,14 +20,14 @@ use serde::{Deserialize, Serialize};
 
 pub use access::Access;
 pub use condition::{Condition, Test};
-pub use dictionary::{Dictionary, Field, Kind, OnDelete, Relation, Table};
+pub use dictionary::{Dictionary, Field, FieldType, OnDelete, Relation, Table};
 pub use factor::HiddenFactor;
 pub use formula::Formula;
 pub(crate) use formula::{Expression, Path, Start};
 pub use habit::Habit;
 pub use keyed::Keyed;
 pub(crate) use records::record_id;
-pub use records::{DELETED, Records, Row};
+pub use records::{DELETED, FieldValues, Records};
 pub use rule::{Assignments, Effect, Operation, Rule, When};
 pub use sla::Sla;
 pub use value::Value;
@@ -49,7 +49,7 @@ pub struct World {
     /// Settles the order of rules whose `order` is equal. No predictor is shown it.
     #[serde(default)]
     pub engine_seed: u32,
-    /// A write this many rules away from the action sets off no more.
+    /// A write at this depth of the cascade triggers no further rules.
     #[serde(default = "usual_depth_limit")]
     pub depth_limit: u32,
     #[serde(rename = "tables")]
@@ -78,7 +78,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 impl World {
-    /// The hidden factor that has a say in actions like this one.
+    /// The hidden factor that influences actions like this one.
     pub(crate) fn factor_behind(&self, action: &Action) -> Option<&HiddenFactor> {
         let mut factors = self.hidden_factors.iter().filter(|_| action.operation == Operation::Update);
         factors.find(|factor| factor.table == action.table && action.values.has(&factor.field))

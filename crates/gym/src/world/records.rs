@@ -12,11 +12,11 @@ use crate::action::noun;
 /// The field, old value and new value of a deletion, as in ServiceNow's audit log.
 pub const DELETED: &str = "DELETED";
 
-/// A record's fields. One that is not there is empty.
+/// A record's fields. A missing field reads as empty.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Row(Keyed<Value>);
+pub struct FieldValues(Keyed<Value>);
 
-impl Row {
+impl FieldValues {
     pub fn get(&self, field: &str) -> &str {
         self.0.get(field).map_or("", |value| value)
     }
@@ -39,7 +39,7 @@ impl Row {
 }
 
 /// Keeps empty values, with which a write clears a field.
-impl<F: Into<Text>, V: Into<Text>> FromIterator<(F, V)> for Row {
+impl<F: Into<Text>, V: Into<Text>> FromIterator<(F, V)> for FieldValues {
     fn from_iter<I: IntoIterator<Item = (F, V)>>(pairs: I) -> Self {
         Self(pairs.into_iter().map(|(field, value)| (field, Value(value.into()))).collect())
     }
@@ -47,10 +47,10 @@ impl<F: Into<Text>, V: Into<Text>> FromIterator<(F, V)> for Row {
 
 /// Rows by table and id. A clone shares whatever neither side has written to since.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Records(Keyed<Arc<Keyed<Arc<Row>>>>);
+pub struct Records(Keyed<Arc<Keyed<Arc<FieldValues>>>>);
 
 impl Records {
-    pub fn get(&self, table: &str, id: &str) -> Option<&Arc<Row>> {
+    pub fn get(&self, table: &str, id: &str) -> Option<&Arc<FieldValues>> {
         self.0.get(table)?.get(id)
     }
 
@@ -58,19 +58,19 @@ impl Records {
         self.0.keys()
     }
 
-    pub fn of(&self, table: &str) -> impl Iterator<Item = (&Text, &Arc<Row>)> + use<'_> {
+    pub fn of(&self, table: &str) -> impl Iterator<Item = (&Text, &Arc<FieldValues>)> + use<'_> {
         self.0.get(table).into_iter().flat_map(|rows| rows.iter())
     }
 
     /// The records that refer to `parent`, in the order of their ids.
-    pub fn children(&self, relation: &Relation, parent: &str) -> Vec<(&Text, &Arc<Row>)> {
+    pub fn children(&self, relation: &Relation, parent: &str) -> Vec<(&Text, &Arc<FieldValues>)> {
         let mut children: Vec<_> =
             self.of(&relation.table).filter(|(_, row)| row.get(&relation.field) == parent).collect();
         children.sort_unstable_by_key(|(id, _)| *id);
         children
     }
 
-    pub fn put(&mut self, table: &str, id: &str, row: Arc<Row>) {
+    pub fn put(&mut self, table: &str, id: &str, row: Arc<FieldValues>) {
         Arc::make_mut(self.0.entry(table.into()).or_default()).insert(id.into(), row);
     }
 

@@ -18,7 +18,7 @@ keywords! {
         /// May alter or reject the write that is about to be made.
         Before = "before",
         After = "after",
-        /// Runs once the action, and all that it set off at once, is done.
+        /// Runs after the action and all its synchronous effects.
         Async = "async",
     }
 }

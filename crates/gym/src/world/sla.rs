@@ -11,7 +11,7 @@ const DEFINITION: &str = "u_definition";
 const STAGE: &str = "u_stage";
 const MINUTES: &str = "u_minutes";
 
-/// Clocks move after the business rules of usual orders.
+/// SLA clocks are updated after business rules with a usual `order` have run.
 const FIRST_ORDER: i32 = 1000;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

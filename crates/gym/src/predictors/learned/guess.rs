@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use cascadeboard_model::{Change, Text};
 use compact_str::ToCompactString;
 
-use super::situation::{Feature, Features, Use, View};
+use super::situation::{Candidate, Feature, FeatureType, Features};
 use crate::world::number;
 
 const MOST_GUESSES: usize = 6;
-/// How many unexplained examples put forward candidates in each round.
+/// How many unexplained examples propose candidate formulas in each round.
 const WITNESSES: usize = 2;
 
 /// Simpler ones first: among guesses that explain as much, the earliest is kept.
@@ -17,17 +17,17 @@ const WITNESSES: usize = 2;
 pub enum Guess {
     Constant(Text),
     Copy(Feature),
-    /// The old value and this much.
+    /// The old value plus this constant.
     Step(i64),
-    /// The old value and a feature times this sign.
+    /// The old value plus a feature times this sign.
     Shift(Feature, i64),
-    /// The old value and what the action adds to this field.
+    /// The old value plus what the action adds to this field.
     Follow(Text),
     Product(Feature, Feature),
 }
 
 impl Guess {
-    pub fn value(&self, view: View<'_>, old: &str) -> Text {
+    pub fn value(&self, view: Candidate<'_>, old: &str) -> Text {
         let amount = |feature: &Feature| number(view.get(feature));
         let added = match self {
             Self::Constant(value) => return value.clone(),
@@ -42,12 +42,12 @@ impl Guess {
         number(old).saturating_add(added).to_compact_string()
     }
 
-    fn explains(&self, view: View<'_>, change: &Change) -> bool {
+    fn explains(&self, view: Candidate<'_>, change: &Change) -> bool {
         self.value(view, &change.old) == change.new
     }
 
     /// Every guess that explains one change.
-    fn candidates(features: &Features, view: View<'_>, change: &Change) -> Vec<Self> {
+    fn candidates(features: &Features, view: Candidate<'_>, change: &Change) -> Vec<Self> {
         let mut guesses = vec![Self::Constant(change.new.clone())];
         let filled = features.iter().map(|(feature, usage)| (feature, *usage, view.get(feature)));
         let filled: Vec<_> = filled.filter(|(_, _, value)| !value.is_empty()).collect();
@@ -55,7 +55,7 @@ impl Guess {
         let Ok(new) = change.new.parse::<i64>() else { return guesses };
         let step = new.saturating_sub(number(&change.old));
         guesses.push(Self::Step(step));
-        let numbers = filled.iter().filter(|(_, usage, _)| *usage == Use::Number);
+        let numbers = filled.iter().filter(|(_, usage, _)| *usage == FeatureType::Number);
         let numbers: Vec<_> = numbers.map(|&(feature, _, value)| (feature, number(value))).collect();
         for (index, &(feature, amount)) in numbers.iter().enumerate() {
             let signs = [1, -1].into_iter().filter(|sign| amount.saturating_mul(*sign) == step);
@@ -71,7 +71,7 @@ impl Guess {
 }
 
 /// Covers the changes greedily. Gives each guess with the examples, by index in `views`, that it is first to explain.
-pub fn cover(features: &Features, views: &[View<'_>], changes: &[(usize, &Change)]) -> Vec<(Guess, Vec<usize>)> {
+pub fn cover(features: &Features, views: &[Candidate<'_>], changes: &[(usize, &Change)]) -> Vec<(Guess, Vec<usize>)> {
     let mut unexplained = changes.to_vec();
     let mut cover = Vec::new();
     while cover.len() < MOST_GUESSES {

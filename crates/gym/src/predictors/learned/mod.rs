@@ -13,7 +13,7 @@ pub(super) use self::model::{Example, Model};
 use super::from_schema;
 use crate::{
     Action, Error,
-    gym::{Transition, damaged},
+    transition::{Transition, damaged},
     world::{Dictionary, Operation, Records},
 };
 
@@ -22,16 +22,16 @@ const LEAST_GAIN: f64 = 0.9;
 
 /// A tool, and for an update the fields that it sets.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Kind(Text, Vec<Text>);
+pub struct ActionKind(Text, Vec<Text>);
 
-impl Kind {
+impl ActionKind {
     pub fn of(action: &Action) -> Self {
         let fields = action.values.iter().filter(|_| action.operation == Operation::Update);
         Self(action.tool(), fields.map(|(field, _)| field.clone()).collect())
     }
 }
 
-pub struct Learner(HashMap<Kind, Models>);
+pub struct Learner(HashMap<ActionKind, Models>);
 
 struct Models {
     by_world: HashMap<Text, Model>,
@@ -41,9 +41,9 @@ struct Models {
 
 impl Learner {
     pub fn fit(training: &[Transition]) -> Result<Self, Error> {
-        let mut kinds: HashMap<Kind, Vec<&Transition>> = HashMap::default();
+        let mut kinds: HashMap<ActionKind, Vec<&Transition>> = HashMap::default();
         for transition in training {
-            kinds.entry(Kind::of(&transition.action)).or_default().push(transition);
+            kinds.entry(ActionKind::of(&transition.action)).or_default().push(transition);
         }
         let fitted = kinds.into_par_iter().map(|(kind, transitions)| Ok((kind, Models::fit(transitions)?)));
         fitted.collect::<Result<_, Error>>().map(Self)
@@ -58,7 +58,7 @@ impl Learner {
         action: &Action,
         step: u32,
     ) -> Vec<Change> {
-        match self.0.get(&Kind::of(action)) {
+        match self.0.get(&ActionKind::of(action)) {
             Some(models) => {
                 models.by_world.get(world).unwrap_or(&models.pooled).predict(dictionary, state, action, step)
             }

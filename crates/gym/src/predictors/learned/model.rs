@@ -1,4 +1,4 @@
-//! What one kind of action does. For each field that it was seen to change, one tree says whether, and one to what.
+//! The model of one kind of action. For each field, one tree predicts whether it changes, and another its new value.
 
 use std::{cmp::Reverse, collections::BTreeMap, ptr};
 
@@ -6,8 +6,8 @@ use cascadeboard_model::{Change, Text};
 
 use super::{
     guess::{Guess, cover},
-    situation::{Features, Member, Role, Situation, View},
-    tree::{Tests, Tree, examples},
+    situation::{Candidate, Features, RelatedRecord, Role, Situation},
+    tree::{Predicates, Tree, examples},
 };
 use crate::{
     Action,
@@ -71,9 +71,9 @@ impl<'a> Example<'a> {
     }
 }
 
-pub struct Model(Vec<Outcome>);
+pub struct Model(Vec<FieldModel>);
 
-struct Outcome {
+struct FieldModel {
     slot: Slot,
     /// Class 1 is a change.
     whether: Tree,
@@ -84,18 +84,18 @@ struct Outcome {
     usual_old: Text,
 }
 
-/// The examples as seen with a record of one role in question.
+/// The examples, each with its candidate record of one role.
 struct Frame<'a> {
-    views: Vec<View<'a>>,
+    views: Vec<Candidate<'a>>,
     features: Features,
-    tests: Tests,
+    tests: Predicates,
 }
 
 impl<'a> Frame<'a> {
-    fn new(views: Vec<View<'a>>, child_table: Option<&str>) -> Self {
+    fn new(views: Vec<Candidate<'a>>, child_table: Option<&str>) -> Self {
         let schemas = views.chunk_by(|one, next| ptr::eq(one.situation.dictionary, next.situation.dictionary));
         let features = schemas.flat_map(|views| views[0].situation.features(child_table)).collect();
-        Self { tests: Tests::new(&features, &views), views, features }
+        Self { tests: Predicates::new(&features, &views), views, features }
     }
 }
 
@@ -108,7 +108,8 @@ impl Model {
             }
         }
         // Any role but a child's has at most one record in an example, so all those roles can share their tests.
-        let shared = Frame::new(all.iter().map(|it| View { situation: &it.situation, member: None }).collect(), None);
+        let shared =
+            Frame::new(all.iter().map(|it| Candidate { situation: &it.situation, member: None }).collect(), None);
         let slots = Vec::from_iter(slots);
         let mut outcomes = Vec::new();
         for slots in slots.chunk_by(|(one, _), (next, _)| (&one.role, &one.table) == (&next.role, &next.table)) {
@@ -117,11 +118,11 @@ impl Model {
                 .iter()
                 .enumerate()
                 .flat_map(|(index, it)| it.situation.views(role, table).map(move |view| (index, view)));
-            let (owners, views): (Vec<usize>, Vec<View<'_>>) = views.unzip();
+            let (owners, views): (Vec<usize>, Vec<Candidate<'_>>) = views.unzip();
             let own_frame = matches!(role, Role::Child(_)).then(|| Frame::new(views, Some(table)));
             for (slot, changes) in slots {
                 outcomes.push(match &own_frame {
-                    None => Outcome::fit(slot, &shared, owners.iter().copied(), changes, least_gain),
+                    None => FieldModel::fit(slot, &shared, owners.iter().copied(), changes, least_gain),
                     Some(frame) => {
                         let changes = changes.iter().filter_map(|&(example, change)| {
                             let is_changed =
@@ -129,7 +130,7 @@ impl Model {
                             let mut rows = owners.partition_point(|&owner| owner < example)..owners.len();
                             Some((rows.find(is_changed)?, change))
                         });
-                        Outcome::fit(slot, frame, 0..owners.len(), &Vec::from_iter(changes), least_gain)
+                        FieldModel::fit(slot, frame, 0..owners.len(), &Vec::from_iter(changes), least_gain)
                     }
                 });
             }
@@ -141,7 +142,7 @@ impl Model {
     pub fn predict(&self, dictionary: &Dictionary, state: &Records, action: &Action, step: u32) -> Vec<Change> {
         let situation = Situation::new(dictionary, state, action);
         let mut changes: Vec<Change> = Vec::new();
-        for Outcome { slot, whether, how, guesses, usual_old } in &self.0 {
+        for FieldModel { slot, whether, how, guesses, usual_old } in &self.0 {
             let Slot { role, table, field, .. } = slot;
             let is_deletion = field == DELETED;
             for view in situation.views(role, table).filter(|view| whether.classify(*view) == 1) {
@@ -157,7 +158,7 @@ impl Model {
                 let old = match (written, view.member) {
                     _ if is_deletion || record.is_none() => usual_old,
                     (Some(earlier), _) => &earlier.new,
-                    (None, Some(Member { row: Some(row), .. })) => row.get(field),
+                    (None, Some(RelatedRecord { row: Some(row), .. })) => row.get(field),
                     (None, _) => "",
                 };
                 let new = guesses[how.classify(view)].value(view, old);
@@ -170,7 +171,7 @@ impl Model {
     }
 }
 
-impl Outcome {
+impl FieldModel {
     /// `possible` are the frame's rows in which there is a record to change, and `changes` those in which it did.
     fn fit(
         slot: &Slot,

@@ -1,4 +1,4 @@
-//! A state as seen from the action. Records go by their roles, so what is learned of one holds for the next.
+//! A state, relative to the action. Records are identified by role, so that what is learned generalises across records.
 
 use std::collections::BTreeSet;
 
@@ -7,10 +7,10 @@ use compact_str::ToCompactString;
 
 use crate::{
     Action,
-    world::{Dictionary, Kind, Records, Relation, Row},
+    world::{Dictionary, FieldType, FieldValues, Records, Relation},
 };
 
-/// What a record is to the one acted on.
+/// How a record relates to the one acted on.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     Own,
@@ -30,7 +30,7 @@ pub enum Role {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Feature {
     Parameter(Text),
-    /// A field of the child in question.
+    /// A field of the candidate child record.
     Child(Text),
     Own(Text),
     Id,
@@ -40,36 +40,36 @@ pub enum Feature {
     Count(Text),
 }
 
-pub type Features = BTreeSet<(Feature, Use)>;
+pub type Features = BTreeSet<(Feature, FeatureType)>;
 
-/// How a feature's values can be told apart.
+/// How a tree may split on a feature.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Use {
+pub enum FeatureType {
     Category,
     Number,
-    /// Ids and free text can be copied, but a test of them would only learn the examples by heart.
+    /// Ids and free text can be copied, but splitting on them would only memorise the examples.
     Name,
 }
 
-pub struct Member<'a> {
+pub struct RelatedRecord<'a> {
     pub role: Role,
     pub table: &'a Text,
     pub id: &'a str,
-    pub row: Option<&'a Row>,
+    pub row: Option<&'a FieldValues>,
 }
 
 pub struct Situation<'a> {
     pub dictionary: &'a Dictionary,
     action: &'a Action,
     /// The record acted on comes first.
-    pub members: Vec<Member<'a>>,
+    pub members: Vec<RelatedRecord<'a>>,
     counts: Vec<(&'a Text, Text)>,
 }
 
 impl<'a> Situation<'a> {
     pub fn new(dictionary: &'a Dictionary, state: &'a Records, action: &'a Action) -> Self {
         let member =
-            |role, table: &'a Text, id| Member { role, table, id, row: state.get(table, id).map(|row| &**row) };
+            |role, table: &'a Text, id| RelatedRecord { role, table, id, row: state.get(table, id).map(|row| &**row) };
         let mut members = vec![member(Role::Own, &action.table, action.id.as_str())];
         for (field, table) in dictionary.references_from(&action.table) {
             let before = members[0].row.map_or("", |row| row.get(field));
@@ -89,16 +89,16 @@ impl<'a> Situation<'a> {
         Self { dictionary, action, members, counts }
     }
 
-    /// All that there is to know here, with the fields of `child_table` if a child is in question.
+    /// Every available feature, with the fields of `child_table` if the candidate record is a child.
     pub fn features(&self, child_table: Option<&str>) -> Features {
         let own = &self.action.table;
-        let mut features = Features::from([(Feature::Id, Use::Name)]);
+        let mut features = Features::from([(Feature::Id, FeatureType::Name)]);
         let mut add = |table: &str, feature: &dyn Fn(Text) -> Feature| {
             features.extend(self.dictionary.fields(table).map(|(name, field)| {
                 let usage = match field.kind {
-                    Kind::Choice | Kind::Boolean => Use::Category,
-                    Kind::Integer => Use::Number,
-                    Kind::Text | Kind::Reference => Use::Name,
+                    FieldType::Choice | FieldType::Boolean => FeatureType::Category,
+                    FieldType::Integer => FeatureType::Number,
+                    FieldType::Text | FieldType::Reference => FeatureType::Name,
                 };
                 (feature(name.clone()), usage)
             }));
@@ -109,30 +109,32 @@ impl<'a> Situation<'a> {
         for (reference, parent) in self.dictionary.references_from(own) {
             add(parent, &|field| Feature::Parent(reference.clone(), field));
         }
-        features.extend(self.dictionary.references_to(own).map(|(it, _)| (Feature::Count(it.table), Use::Number)));
+        features
+            .extend(self.dictionary.references_to(own).map(|(it, _)| (Feature::Count(it.table), FeatureType::Number)));
         features
     }
 
     /// One view for each record that has `role` in `table`. A new or unseen record is always a possibility.
-    pub fn views<'s>(&'s self, role: &'s Role, table: &'s str) -> impl Iterator<Item = View<'s>> {
+    pub fn views<'s>(&'s self, role: &'s Role, table: &'s str) -> impl Iterator<Item = Candidate<'s>> {
         let members = self.members.iter().filter(move |member| member.role == *role && member.table == table);
         let stranger = matches!(role, Role::New(_) | Role::Unseen).then_some(None);
-        members.map(Some).chain(stranger).map(|member| View { situation: self, member })
+        members.map(Some).chain(stranger).map(|member| Candidate { situation: self, member })
     }
 }
 
-/// A situation, with one of its records in question.
+/// A situation, with the candidate record whose change is to be predicted.
 #[derive(Clone, Copy)]
-pub struct View<'a> {
+pub struct Candidate<'a> {
     pub situation: &'a Situation<'a>,
-    pub member: Option<&'a Member<'a>>,
+    pub member: Option<&'a RelatedRecord<'a>>,
 }
 
-impl<'a> View<'a> {
+impl<'a> Candidate<'a> {
     pub fn get(self, feature: &Feature) -> &'a str {
         let Situation { action, members, counts, .. } = self.situation;
-        let read =
-            |member: Option<&'a Member<'a>>, field: &str| member.and_then(|it| it.row).map_or("", |it| it.get(field));
+        let read = |member: Option<&'a RelatedRecord<'a>>, field: &str| {
+            member.and_then(|it| it.row).map_or("", |it| it.get(field))
+        };
         match feature {
             Feature::Parameter(field) => action.values.get(field),
             Feature::Child(field) => read(self.member, field),

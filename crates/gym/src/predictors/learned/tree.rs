@@ -7,19 +7,19 @@ use cascadeboard_model::Text;
 use fixedbitset::FixedBitSet;
 use foldhash::HashSet;
 
-use super::situation::{Feature, Features, Use, View};
+use super::situation::{Candidate, Feature, FeatureType, Features};
 use crate::world::number;
 
 const DEEPEST: usize = 8;
 const THRESHOLDS_A_FEATURE: usize = 12;
 
-pub enum Test {
+pub enum Predicate {
     Is(Feature, Text),
     Above(Feature, i64),
 }
 
-impl Test {
-    fn passes(&self, view: View<'_>) -> bool {
+impl Predicate {
+    fn passes(&self, view: Candidate<'_>) -> bool {
         match self {
             Self::Is(feature, value) => view.get(feature) == value,
             Self::Above(feature, threshold) => number(view.get(feature)) > *threshold,
@@ -31,11 +31,11 @@ pub enum Tree {
     /// The index of a class.
     Leaf(usize),
     /// The branches for failing the test, and for passing it.
-    Split(Arc<Test>, Box<[Tree; 2]>),
+    Split(Arc<Predicate>, Box<[Tree; 2]>),
 }
 
 impl Tree {
-    pub fn classify(&self, view: View<'_>) -> usize {
+    pub fn classify(&self, view: Candidate<'_>) -> usize {
         match self {
             Self::Leaf(class) => *class,
             Self::Split(test, branches) => branches[usize::from(test.passes(view))].classify(view),
@@ -44,13 +44,13 @@ impl Tree {
 }
 
 /// The tests that tell some examples apart, each with the examples that pass it.
-pub struct Tests(Vec<(Arc<Test>, FixedBitSet)>);
+pub struct Predicates(Vec<(Arc<Predicate>, FixedBitSet)>);
 
-impl Tests {
-    pub fn new(features: &Features, views: &[View<'_>]) -> Self {
+impl Predicates {
+    pub fn new(features: &Features, views: &[Candidate<'_>]) -> Self {
         let mut tests = Vec::new();
         let mut partitions = HashSet::default();
-        let mut consider = |test: Test, passes: &dyn Fn(usize) -> bool| {
+        let mut consider = |test: Predicate, passes: &dyn Fn(usize) -> bool| {
             let passing = examples(views.len(), (0..views.len()).filter(|&index| passes(index)));
             if !passing.is_clear() && !passing.is_full() && partitions.insert(passing.clone()) {
                 tests.push((Arc::new(test), passing));
@@ -62,16 +62,16 @@ impl Tests {
                 continue;
             }
             let categories =
-                if *usage == Use::Category { values.iter().copied().collect() } else { BTreeSet::from([""]) };
+                if *usage == FeatureType::Category { values.iter().copied().collect() } else { BTreeSet::from([""]) };
             for category in categories {
-                consider(Test::Is(feature.clone(), category.into()), &|index| values[index] == category);
+                consider(Predicate::Is(feature.clone(), category.into()), &|index| values[index] == category);
             }
-            if *usage == Use::Number {
+            if *usage == FeatureType::Number {
                 let numbers: Vec<i64> = values.iter().map(|value| number(value)).collect();
                 let distinct = Vec::from_iter(BTreeSet::from_iter(numbers.iter().copied()));
                 for pair in distinct.windows(2).step_by(distinct.len().div_ceil(THRESHOLDS_A_FEATURE)) {
                     let threshold = pair[0].midpoint(pair[1] - 1);
-                    consider(Test::Above(feature.clone(), threshold), &|index| numbers[index] > threshold);
+                    consider(Predicate::Above(feature.clone(), threshold), &|index| numbers[index] > threshold);
                 }
             }
         }
