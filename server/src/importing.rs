@@ -4,7 +4,7 @@ use cascadeboard_board::{
     Board, Error, Result,
     import::{BenchmarkImport, RunImport, Settings, Summary},
 };
-use cascadeboard_formats::{Input, Options, Progress};
+use cascadeboard_formats::{Input, Options, Progress, TextEncoding, UnknownEncoding};
 use cascadeboard_model::{Name, Params, quoted};
 
 #[derive(Debug, Clone, Default)]
@@ -30,6 +30,10 @@ pub fn pair<'a>(parameter: &str, text: &'a str) -> Result<(&'a str, &'a str)> {
     sides.ok_or_else(|| {
         Error::invalid(format!("the {parameter} {} has no name and value", quoted(text)), "write it as NAME=VALUE")
     })
+}
+
+fn encoding(label: &str) -> Result<TextEncoding> {
+    label.parse().map_err(|unknown: UnknownEncoding| Error::invalid(unknown.to_string(), unknown.help()))
 }
 
 impl Import<'_> {
@@ -65,6 +69,7 @@ impl Import<'_> {
         Ok(Settings {
             reading: Options {
                 format: params.keyword("as")?,
+                encoding: params.get("encoding").map(encoding).transpose()?,
                 task: None,
                 classes: Default::default(),
                 max_bytes: self.max_bytes,

@@ -32,5 +32,5 @@ pub use input::{Input, Progress};
 pub use open::{read_predictions, read_samples};
 pub use options::Options;
 pub use reading::{BATCH_RECORDS, Batch, Batches, Columns, Header, Parsed, Pending, Reading, fold_id};
-pub use source::CASE_FILES;
+pub use source::{CASE_FILES, TextEncoding, UnknownEncoding};
 pub use table::COLUMN_NAMES;

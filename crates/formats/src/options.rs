@@ -2,12 +2,14 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use crate::{Asked, Format, Input, Progress};
+use crate::{Asked, Format, Input, Progress, TextEncoding};
 
 #[derive(Debug, Clone)]
 pub struct Options {
     /// Overrides recognition by content.
     pub format: Option<Format>,
+    /// The encoding of text with no byte-order mark, which is otherwise guessed. It does not apply to `actions`.
+    pub encoding: Option<TextEncoding>,
     /// What the benchmark asks, where that is known. Otherwise the file says, and the default is `cascade`.
     pub task: Option<cascadeboard_model::Task>,
     /// A label benchmark's classes, by which a model's text is read.
@@ -35,6 +37,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             format: None,
+            encoding: None,
             task: None,
             classes: Arc::default(),
             max_bytes: 4 << 30,

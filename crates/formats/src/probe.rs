@@ -75,7 +75,7 @@ fn container(source: &Source, meter: &Meter, options: &Options) -> Result<Contai
         return Ok(Container::Xls);
     }
     source.refuse_bomb(meter)?;
-    text_container(source.open(&meter.aside())?.fill()?, options).map_err(|error| error.at(source.place()))
+    text_container(&source.text_head(&meter.aside(), 64 << 10)?, options).map_err(|error| error.at(source.place()))
 }
 
 fn text_container(start: &[u8], options: &Options) -> Result<Container, ParseError> {

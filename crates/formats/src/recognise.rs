@@ -23,7 +23,7 @@ pub fn recognise<'a>(
     let meter = Meter::new(options.max_bytes, &options.progress);
     let wants_cases = side == Side::Truth && options.task == Some(Task::Constraint);
     let cases = if wants_cases { Listing::of_cases(input) } else { None };
-    let mut listing = cases.map_or_else(|| Listing::of(input, &meter), Ok)?;
+    let mut listing = cases.map_or_else(|| Listing::of(input, &meter), Ok)?.in_encoding(options.encoding);
     let mut is_unzipped = false;
     loop {
         match choose(&listing, &meter, options, side)? {

@@ -127,6 +127,7 @@ groups! {
         text("name", "The default is the name that the file gives itself."),
         text("filename", "What messages call a body that is one file."),
         keyword::<Format>("as", "Overrides recognition by content."),
+        text("encoding", "Of text with no byte-order mark, such as `windows-1250`. The default is told from the content."),
         keyword::<Task>("task", "Of a new benchmark."),
         text("description", "Overrides the file's."),
         repeated("tag", "`NAME=VALUE`."),

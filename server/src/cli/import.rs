@@ -80,6 +80,9 @@ pub struct Reading {
     /// The format, which is otherwise told from the content
     #[arg(long = "as", value_name = "FORMAT", value_parser = one_of::<Format>())]
     format: Option<String>,
+    /// The encoding of text with no byte-order mark, such as windows-1250 [default: told from the content]
+    #[arg(long, value_name = "LABEL")]
+    encoding: Option<String>,
     /// Which of a table's headers holds one of our columns; repeat it
     #[arg(long, value_name = "OURS=THEIRS")]
     column: Vec<String>,
@@ -118,6 +121,7 @@ impl Reading {
             ("tag", &self.tag),
             ("task", self.task.as_slice()),
             ("as", self.format.as_slice()),
+            ("encoding", self.encoding.as_slice()),
             ("column", &self.column),
             ("group_by", self.group_by.as_slice()),
         ]);

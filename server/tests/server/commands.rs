@@ -58,6 +58,20 @@ fn one_bad_path_keeps_all_of_them_out() {
 }
 
 #[test]
+fn an_encoding_can_be_named_to_the_command_and_to_the_api() {
+    let (app, table) = (TestApp::new(), &b"id,world,table,field,old,new\na,\xA3\xF3d\x9F,t,f,,1\n"[..]);
+    app.file("cities.csv", table);
+    app.shell("import benchmark cities.csv --name typed --encoding windows-1250").expect(0);
+    app.upload("/benchmarks?name=sent&encoding=windows-1250", table).expect(201);
+    for benchmark in ["typed", "sent"] {
+        assert_eq!(app.ask(&format!("{benchmark}/sample?sample=a"))["sample"]["world"], "Łódź");
+    }
+    let problem = app.upload("/benchmarks/sent/runs?encoding=klingon", table).expect(400).json();
+    assert_eq!(problem["detail"], "unknown encoding \"klingon\"");
+    assert!(problem["help"].as_str().unwrap().contains("windows-1252"));
+}
+
+#[test]
 fn splits_can_come_from_separate_files_and_standard_input() {
     let app = TestApp::new();
     app.file("seen.jsonl", lines([record("a", &[])]));

@@ -9,7 +9,7 @@ use std::{
 use flate2::CrcReader;
 use zip::{CompressionMethod, ZipArchive, result::ZipError};
 
-use super::{Bytes, Meter, Source};
+use super::{Meter, Source, encoding::Bytes};
 use crate::{LocatedError, fault::ParseError};
 
 /// The directory is held in memory at several times its size. This is room for some 300,000 members.
@@ -53,7 +53,13 @@ impl Source {
             };
             if !name.ends_with('/') {
                 let label = format!("{}/{name}", self.label).into();
-                members.push(Self { label, name, path: zip.path.clone(), member: Some(member) });
+                members.push(Self {
+                    label,
+                    name,
+                    path: zip.path.clone(),
+                    member: Some(member),
+                    encoding: self.encoding,
+                });
             }
         }
         Ok(members)

@@ -2,7 +2,7 @@
 
 use std::{fs, io, path::Path, sync::Arc};
 
-use super::{Meter, Source};
+use super::{Meter, Source, TextEncoding};
 use crate::{Input, LocatedError, Place, fault::ParseError};
 
 const DATA_ENDINGS: [&str; 12] =
@@ -22,7 +22,13 @@ pub struct Listing {
 impl Listing {
     pub fn of(input: &Input, meter: &Meter) -> Result<Self, LocatedError> {
         let name = input.label.rsplit(['/', '\\']).next().unwrap_or_default().into();
-        let whole = Source { label: input.label.clone(), name, path: Arc::new(input.path.clone()), member: None };
+        let whole = Source {
+            label: input.label.clone(),
+            name,
+            path: Arc::new(input.path.clone()),
+            member: None,
+            encoding: None,
+        };
         let metadata = fs::metadata(&input.path).map_err(|error| whole.unreadable(&error))?;
         if metadata.is_dir() {
             let (folder, files) = folder(input).map_err(|error| whole.unreadable(&error))?;
@@ -39,6 +45,12 @@ impl Listing {
         Ok(Self { label: input.label.clone(), folder: None, files: vec![file] })
     }
 
+    /// Has every file read as `encoding`, and so every member of one that is a zip.
+    pub fn in_encoding(mut self, encoding: Option<TextEncoding>) -> Self {
+        self.files.iter_mut().for_each(|file| file.encoding = encoding);
+        self
+    }
+
     /// The [`CASE_FILES`] of a folder's subfolders, each named with its subfolder, if there are any.
     pub fn of_cases(input: &Input) -> Option<Self> {
         let mut files = Vec::new();
@@ -47,7 +59,13 @@ impl Listing {
             for file in CASE_FILES.iter().filter(|file| !is_hidden(&case) && entry.path().join(file).exists()) {
                 let name = format!("{case}/{file}");
                 let label = format!("{}/{name}", input.label.trim_end_matches('/')).into();
-                files.push(Source { label, name, path: Arc::new(entry.path().join(file)), member: None });
+                files.push(Source {
+                    label,
+                    name,
+                    path: Arc::new(entry.path().join(file)),
+                    member: None,
+                    encoding: None,
+                });
             }
         }
         Self::cases(input.label.clone(), folder_name(input), files)
@@ -123,7 +141,7 @@ fn folder(input: &Input) -> io::Result<(Option<String>, Vec<Source>)> {
         let name = entry.file_name().to_string_lossy().into_owned();
         if !is_hidden(&name) && fs::metadata(entry.path()).map_or(true, |metadata| metadata.is_file()) {
             let label = format!("{}/{name}", input.label.trim_end_matches('/')).into();
-            files.push(Source { label, name, path: Arc::new(entry.path()), member: None });
+            files.push(Source { label, name, path: Arc::new(entry.path()), member: None, encoding: None });
         }
     }
     Ok((folder_name(input), files))

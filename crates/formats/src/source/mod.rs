@@ -4,6 +4,7 @@ mod archive;
 mod encoding;
 mod listing;
 mod meter;
+mod unlabelled;
 
 use std::{
     fs::File,
@@ -12,16 +13,21 @@ use std::{
     sync::Arc,
 };
 
-use self::{archive::Member, encoding::Transcoder};
+use encoding_rs::Encoding;
+
+use self::{
+    archive::Member,
+    encoding::{Bytes, decode},
+    unlabelled::GuessAfterAscii,
+};
 pub use self::{
+    encoding::{TextEncoding, UnknownEncoding},
     listing::{CASE_FILES, Listing},
     meter::Meter,
 };
 use crate::{LocatedError, Place, Progress, fault::ParseError, limits};
 
 const BUFFER_BYTES: usize = 128 << 10;
-
-pub type Bytes = Box<dyn Read + Send>;
 
 /// One file, which can be opened any number of times.
 #[derive(Clone)]
@@ -32,6 +38,8 @@ pub struct Source {
     /// A temporary file lasts as long as a source refers to it.
     path: Arc<dyn AsRef<Path> + Send + Sync>,
     member: Option<Member>,
+    /// As `--encoding` names it.
+    encoding: Option<TextEncoding>,
 }
 
 impl Source {
@@ -44,15 +52,33 @@ impl Source {
     }
 
     pub fn open(&self, meter: &Meter) -> Result<Stream, LocatedError> {
-        let text: Bytes = Box::new(Transcoder::new(self.bytes(meter)?, meter.clone()));
+        let text = self.decoded(self.bytes(meter)?, meter).map_err(|error| self.unreadable(&error))?;
         Ok(Stream { label: self.label.clone(), reader: BufReader::with_capacity(BUFFER_BYTES, text) })
+    }
+
+    /// A byte-order mark overrides `--encoding`, as the Encoding Standard has it.
+    fn decoded(&self, mut bytes: Bytes, meter: &Meter) -> io::Result<Bytes> {
+        let mut start = Vec::new();
+        bytes.by_ref().take(unlabelled::WINDOW_BYTES).read_to_end(&mut start)?;
+        let marked = Encoding::for_bom(&start).map(|(encoding, _)| encoding);
+        let encoding = marked.or(self.encoding.map(|named| named.0)).or_else(|| unlabelled::utf16(&start));
+        let whole = Box::new(io::Cursor::new(start).chain(bytes));
+        match encoding {
+            Some(encoding) => decode(whole, encoding, meter),
+            None => Ok(Box::new(GuessAfterAscii::new(whole, meter))),
+        }
+    }
+
+    /// The first `length` bytes of the text, or all of a shorter one.
+    pub fn text_head(&self, meter: &Meter, length: usize) -> Result<Vec<u8>, LocatedError> {
+        let mut text = Vec::new();
+        let read = self.open(meter)?.reader.take(length as u64).read_to_end(&mut text);
+        read.map(|_| text).map_err(|error| self.unreadable(&error))
     }
 
     /// All of a file that is one record.
     pub fn read(&self, meter: &Meter) -> Result<Vec<u8>, LocatedError> {
-        let mut bytes = Vec::new();
-        let mut reader = self.open(meter)?.reader.take(limits::RECORD_BYTES as u64 + 1);
-        reader.read_to_end(&mut bytes).map_err(|error| self.unreadable(&error))?;
+        let bytes = self.text_head(meter, limits::RECORD_BYTES + 1)?;
         if bytes.len() > limits::RECORD_BYTES { Err(limits::too_long("file").at(self.place())) } else { Ok(bytes) }
     }
 

@@ -74,6 +74,10 @@ pub fn folder(files: &[(&str, &[u8])]) -> Given {
     Given { input, options: Options::default(), scratch: vec![scratch] }
 }
 
+pub fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(bytes).collect()
+}
+
 pub fn gzip(content: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(content).unwrap();

@@ -1,5 +1,6 @@
 mod answers;
 mod damage;
+mod encodings;
 mod examples;
 mod harness;
 mod limits;

@@ -2,10 +2,6 @@
 
 use crate::{examples::*, harness::*};
 
-fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    text.encode_utf16().flat_map(bytes).collect()
-}
-
 fn forms(name: &str) -> Vec<(&'static str, Vec<u8>)> {
     let bytes = example(name);
     let (first, second) = bytes.split_at(bytes.len() / 2);
@@ -94,36 +90,6 @@ fn a_zipped_folder_reads_as_the_folder() {
     assert_eq!((import.header.run_name.as_deref(), import.brief()), (Some("mine"), PREDICTED.map(String::from).into()));
     let two_runs = zip(&[("a/order_k3.json", &content), ("b/order_k3.json", &content)]);
     assert_says(file(two_runs).run_refusal(), "several folders");
-}
-
-#[test]
-fn the_encoding_is_chosen_wherever_the_first_accent_lies() {
-    for padding in [0, 65_490, 65_491, 65_492, 65_493, 65_494, 65_495, 300_000] {
-        let text = format!("id,table,field,old,new\n1,t,f,{},€ é\n", "x".repeat(padding + 10));
-        for content in [text.as_bytes(), &encoding_rs::WINDOWS_1252.encode(&text).0] {
-            assert_eq!(file(content).benchmark().records[0].changes[0].new, "€ é");
-        }
-    }
-}
-
-#[test]
-fn another_script_s_encoding_is_detected_and_named() {
-    for (encoding, value) in
-        [(encoding_rs::WINDOWS_1251, "Заказ передан на склад"), (encoding_rs::SHIFT_JIS, "注文は保留されています")]
-    {
-        let import = file(encoding.encode(&format!("id,table,field,old,new\n1,t,f,,{value}\n")).0).benchmark();
-        assert_eq!((import.records[0].changes[0].new.as_str(), import.warned(encoding.name())), (value, 1));
-    }
-}
-
-#[test]
-fn a_bad_byte_in_utf8_is_the_fault_of_its_line() {
-    let json = b"{\"id\":\"\xC3\xA9\",\"changes\":[]}\n{\"id\":\"\xE9\",\"changes\":[]}\n";
-    assert_says(file(json).benchmark_refusal(), "line 2: byte");
-    assert_says(
-        file(b"id,table,field,old,new\n1,t,f,,\xC3\xA9\n2,t,f,,\xE9\n").benchmark_refusal(),
-        "line 3: the row is not UTF-8",
-    );
 }
 
 #[test]

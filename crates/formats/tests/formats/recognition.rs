@@ -73,6 +73,24 @@ fn the_runs_of_a_folder_are_not_merged() {
 }
 
 #[test]
+fn keys_that_define_a_format_outrank_keys_that_only_suggest_another() {
+    let cases = [
+        (r#"{"id":"x","custom_id":"a","result":{"type":"expired"}}"#, Format::AnthropicBatch),
+        (r#"{"id":"x","custom_id":"a","error":{"message":"late"}}"#, Format::OpenAiBatch),
+        (r#"{"id":"a","custom_id":"x","result":{},"changes":[]}"#, Format::Native),
+        (r#"{"id":"x","doc_id":0,"filtered_resps":["[]"]}"#, Format::LmEval),
+        (r#"{"id":"a","table":"t","field":"f","old":"","new":"n"}"#, Format::Table),
+        (r#"{"id":"x","sample_id":"a","pred_action_type":"noisy"}"#, Format::ActionJudge),
+        (r#"{"id":"a","sample_id":"x","content":"","output":"[]"}"#, Format::Native),
+        (r#"{"sample_id":"a","content":"noisy","records":[],"samples":[]}"#, Format::ActionJudge),
+        (r#"{"samples":[],"records":[{"id":"a","table":"t","field":"f","old":"","new":"n"}]}"#, Format::Table),
+    ];
+    for (content, format) in cases {
+        assert_eq!(file(content).run().format, format, "{content}");
+    }
+}
+
+#[test]
 fn an_option_that_would_do_nothing_is_refused() {
     assert_says(file(example("benchmark.jsonl")).column("id", "key").benchmark_refusal(), "are for tables");
     let forced = file(example("inspect.eval")).with(|options| options.format = Some(Format::Native));
