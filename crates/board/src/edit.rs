@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cascadeboard_model::{Keyword, Rollout, Tags};
+use cascadeboard_model::{Keyword, Rollout, RunAbout, Tags};
 use cascadeboard_store::RunRow;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -57,14 +57,21 @@ impl Board {
     }
 
     pub fn edit_run(&self, mut row: RunRow, edit: RunEdit) -> Result<()> {
-        row.name = edit.name.map(|name| name.parse()).transpose()?.unwrap_or(row.name);
-        row.archived = edit.archived.unwrap_or(row.archived);
-        row.about.description = edit.description.unwrap_or(row.about.description);
-        row.about.model = edit_optional(row.about.model, edit.model);
-        row.about.method = edit_optional(row.about.method, edit.method);
-        let rollout = edit_optional(row.about.rollout.map(|rollout| rollout.key().into()), edit.rollout);
-        row.about.rollout = rollout.map(|rollout| Rollout::parse("rollout", &rollout)).transpose()?;
-        edit_tags(&mut row.about.tags, edit.tags);
+        // Every field is named, so that a new attribute does not compile until it is handled here.
+        let RunEdit { name, description, model, method, rollout, archived, tags: tag_edits } = edit;
+        let old = row.about;
+        row.name = name.map(|name| name.parse()).transpose()?.unwrap_or(row.name);
+        row.archived = archived.unwrap_or(row.archived);
+        let rollout = edit_optional(old.rollout.map(|rollout| rollout.key().into()), rollout);
+        row.about = RunAbout {
+            model: edit_optional(old.model, model),
+            method: edit_optional(old.method, method),
+            rollout: rollout.map(|rollout| Rollout::parse("rollout", &rollout)).transpose()?,
+            description: description.unwrap_or(old.description),
+            tags: old.tags,
+            extra: old.extra,
+        };
+        edit_tags(&mut row.about.tags, tag_edits);
         self.change(self.store().edit_run(&row))
     }
 

@@ -1,6 +1,6 @@
 //! The optional first line of a native file.
 
-use cascadeboard_model::{Keyword, Tags, Task};
+use cascadeboard_model::{BenchmarkAbout, Json, Keyword, RunAbout, Tags, Task};
 
 use crate::{Header, Warnings, fault::ParseError, json::Node, scalar};
 
@@ -10,37 +10,13 @@ pub fn describes(line: Node, kind: &str) -> bool {
 
 pub fn read(line: Node) -> Result<Header, ParseError> {
     let mut header = Header::default();
-    for (key, value) in line.get("benchmark").members() {
-        match key.as_str() {
-            "name" => header.benchmark_name = value.filled(),
-            "task" => header.task = keyword("task", value)?,
-            "description" => header.benchmark.description = value.text(),
-            "simulated" => header.benchmark.simulated = scalar::switch("simulated", &value.text())?,
-            "tags" => header.benchmark.tags = tags(value)?,
-            _ => _ = header.benchmark.extra.insert(key, value.to_json()),
-        }
-    }
-    for (key, value) in line.get("run").members() {
-        match key.as_str() {
-            "name" => header.run_name = value.filled(),
-            // A run may have another tool's `task`, which is kept.
-            "task" if keyword::<Task>("task", value).is_ok_and(|task| task.is_some()) => {
-                header.task = keyword("task", value)?
-            }
-            "model" => header.run.model = value.filled(),
-            "method" => header.run.method = value.filled(),
-            "rollout" if value.text() == "unknown" => {}
-            "rollout" => header.run.rollout = keyword("rollout", value)?,
-            "description" => header.run.description = value.text(),
-            "tags" => header.run.tags = tags(value)?,
-            _ => _ = header.run.extra.insert(key, value.to_json()),
-        }
-    }
+    read_benchmark(line.get("benchmark"), &mut header)?;
+    read_run(line.get("run"), &mut header)?;
     for (key, value) in line.members().filter(|(key, _)| !describes(line, key) || (key != "run" && key != "benchmark"))
     {
         if key == "benchmark" {
             header.benchmark_name = value.filled();
-        } else if OWN_KEYS.contains(&key.as_str()) {
+        } else if is_attribute(&key) {
             let help = "move it inside \"run\" or \"benchmark\"";
             return Err(ParseError::new(format!("\"{key}\" stands beside the description of the file"), help));
         } else {
@@ -51,13 +27,55 @@ pub fn read(line: Node) -> Result<Header, ParseError> {
     Ok(header)
 }
 
-const OWN_KEYS: [&str; 8] = ["name", "task", "description", "simulated", "tags", "model", "method", "rollout"];
+fn read_benchmark(benchmark: Node, header: &mut Header) -> Result<(), ParseError> {
+    let BenchmarkAbout { description, simulated, tags, extra } = &mut header.benchmark;
+    for (key, value) in benchmark.members() {
+        match key.as_str() {
+            "name" => header.benchmark_name = value.filled(),
+            "task" => header.task = keyword("task", value)?,
+            "description" => *description = value.text(),
+            "simulated" => *simulated = scalar::switch("simulated", &value.text())?,
+            "tags" => *tags = read_tags(value)?,
+            _ => _ = extra.insert(key, value.to_json()),
+        }
+    }
+    Ok(())
+}
+
+fn read_run(run: Node, header: &mut Header) -> Result<(), ParseError> {
+    // Every field is named, so that a new attribute does not compile until it is read here.
+    let RunAbout { model, method, rollout, description, tags, extra } = &mut header.run;
+    for (key, value) in run.members() {
+        match key.as_str() {
+            "name" => header.run_name = value.filled(),
+            // A run may have another tool's `task`, which is kept as an unknown key.
+            "task" if keyword::<Task>("task", value).is_ok_and(|task| task.is_some()) => {
+                header.task = keyword("task", value)?
+            }
+            "model" => *model = value.filled(),
+            "method" => *method = value.filled(),
+            "rollout" if value.text() == "unknown" => {}
+            "rollout" => *rollout = keyword("rollout", value)?,
+            "description" => *description = value.text(),
+            "tags" => *tags = read_tags(value)?,
+            _ => _ = extra.insert(key, value.to_json()),
+        }
+    }
+    Ok(())
+}
+
+/// Whether `key` has a meaning inside `"benchmark"` or `"run"`.
+fn is_attribute(key: &str) -> bool {
+    let abouts = [Json::of(&BenchmarkAbout::default()), Json::of(&RunAbout::default())];
+    let is_field = abouts.iter().any(|about| Node::of(about).members().any(|(field, _)| field == key));
+    matches!(key, "name" | "task") || (is_field && key != "extra")
+}
 
 fn keyword<K: Keyword>(key: &str, value: Node) -> Result<Option<K>, ParseError> {
     let parsed = value.filled().map(|text| K::parse(key, &text)).transpose();
     parsed.map_err(|unknown| ParseError::new(unknown.to_string(), unknown.help()))
 }
 
-fn tags(value: Node) -> Result<Tags, ParseError> {
+fn read_tags(value: Node) -> Result<Tags, ParseError> {
     value.read(&mut Warnings::default(), super::record::tags)
 }
