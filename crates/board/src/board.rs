@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use cascadeboard_model::{RunRef, UnknownValue, quoted};
 use cascadeboard_score::Profile;
-use cascadeboard_store::{self as store, BenchmarkRow, Catalog, Deletion, RunRow, Store};
+use cascadeboard_store::{self as store, BenchmarkRow, Catalog, Deleted, Deletion, RunRow, Store};
 use parking_lot::{Mutex, RwLock};
 use tokio::runtime::Handle;
 
@@ -169,14 +169,15 @@ impl Board {
     /// The error for an id or a slug of something that was deleted.
     pub(crate) fn deletion(&self, key: &str) -> Option<Error> {
         let snapshot = self.snapshot();
-        let deletion = snapshot.deletions.iter().rfind(|deletion| deletion.id == key || deletion.slug == key)?;
-        let kind = if deletion.slug.is_empty() { "run" } else { "benchmark" };
+        let deletion = snapshot.deletions.iter().rfind(|deletion| deletion.matches(key))?;
+        let (kind, help) = match deletion.kind {
+            Deleted::Benchmark { .. } => ("benchmark", None),
+            Deleted::Run => {
+                ("run", Some("figures that rest on it cannot be shown any more; the other runs are still there".into()))
+            }
+        };
         let day = deletion.deleted.split('T').next().unwrap_or_default();
         let message = format!("the {kind} {} was deleted on {day}", quoted(&deletion.name));
-        let help = deletion
-            .slug
-            .is_empty()
-            .then(|| "figures that rest on it cannot be shown any more; the other runs are still there".into());
         Some(Error::Message { kind: ErrorKind::Deleted, message, help })
     }
 }

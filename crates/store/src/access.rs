@@ -1,57 +1,50 @@
 //! Tokens, the browsers that signed in with them, and share links. Only the hashes of their secrets are stored.
 //!
 //! Every write here raises the revision, which is how the other servers learn of it.
+use sqlx::FromRow;
 
-use crate::{
-    Error, LinkRow, Store,
-    connection::{Value::Text, from_json},
-};
+use crate::{Error, LinkRow, Store, columns::OptionalText, connection::SqlValue::Text};
 use cascadeboard_model::{ShareId, TokenId};
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, FromRow)]
 pub struct TokenRow {
+    #[sqlx(try_from = "String")]
     pub id: TokenId,
     pub name: String,
     pub role: String,
     pub secret_hash: String,
     pub created: String,
+    #[sqlx(try_from = "OptionalText")]
     pub revoked: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, FromRow)]
 pub struct SessionRow {
     pub secret_hash: String,
+    #[sqlx(try_from = "String")]
     pub token: TokenId,
     pub expires: String,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, FromRow)]
 pub struct ShareRow {
+    #[sqlx(rename = "share_id", try_from = "String")]
     pub id: ShareId,
+    #[sqlx(flatten)]
     pub link: LinkRow,
     pub secret_hash: String,
+    #[sqlx(rename = "share_created")]
     pub created: String,
     pub expires: String,
+    #[sqlx(try_from = "OptionalText")]
     pub revoked: Option<String>,
-}
-
-fn time_if_any(text: String) -> Option<String> {
-    Some(text).filter(|text| !text.is_empty())
 }
 
 impl Store {
     /// The oldest first, with those that are revoked.
     pub async fn tokens(&self) -> Result<Vec<TokenRow>, Error> {
         let sql = "SELECT id, name, role, secret_hash, created, revoked FROM tokens ORDER BY created, id";
-        let token = |(id, name, role, secret_hash, created, revoked)| TokenRow {
-            id: String::into(id),
-            name,
-            role,
-            secret_hash,
-            created,
-            revoked: time_if_any(revoked),
-        };
-        Ok(self.fetch(sql, &[]).await?.into_iter().map(token).collect())
+        self.fetch(sql, &[]).await
     }
 
     /// Returns false, and adds nothing, if a token that is not revoked has the name.
@@ -76,11 +69,7 @@ impl Store {
     }
 
     pub async fn sessions(&self) -> Result<Vec<SessionRow>, Error> {
-        let rows = self.fetch("SELECT secret_hash, token, expires FROM sessions", &[]).await?;
-        Ok(rows
-            .into_iter()
-            .map(|(secret_hash, token, expires)| SessionRow { secret_hash, token: String::into(token), expires })
-            .collect())
+        self.fetch("SELECT secret_hash, token, expires FROM sessions", &[]).await
     }
 
     /// Clears away the sessions that have expired by `now`.
@@ -102,19 +91,10 @@ impl Store {
 
     /// The oldest first, with those that have expired or are revoked.
     pub async fn shares(&self) -> Result<Vec<ShareRow>, Error> {
-        let sql = "SELECT shares.id, secret_hash, shares.created, expires, revoked, link, benchmark, target, links.created \
+        let sql = "SELECT shares.id AS share_id, secret_hash, shares.created AS share_created, expires, revoked,
+                          links.id AS id, benchmark, target, links.created AS created
                    FROM shares JOIN links ON links.id = shares.link ORDER BY shares.created, shares.id";
-        let share = |(id, secret_hash, created, expires, revoked, link, benchmark, target, linked)| {
-            let target: String = target;
-            let link = LinkRow {
-                id: String::into(link),
-                benchmark: String::into(benchmark),
-                target: from_json(&target)?,
-                created: linked,
-            };
-            Ok(ShareRow { id: String::into(id), link, secret_hash, created, expires, revoked: time_if_any(revoked) })
-        };
-        self.fetch(sql, &[]).await?.into_iter().map(share).collect()
+        self.fetch(sql, &[]).await
     }
 
     pub async fn add_share(&self, row: &ShareRow) -> Result<(), Error> {

@@ -1,39 +1,54 @@
-//! The small rows that say what is stored, and their edits.
+//! The rows that describe benchmarks, runs and deletions, and their edits.
 
-use cascadeboard_model::{
-    BenchmarkAbout, BenchmarkId, Keyword, Name, Provenance, RunAbout, RunId, RunKind, RunRef, Task,
-};
+use cascadeboard_model::{BenchmarkAbout, BenchmarkId, Name, Provenance, RunAbout, RunId, RunKind, RunRef, Task};
+use sqlx::FromRow;
 
 use crate::{
     Error, Note, ProfileRow, Store,
+    columns::{Flag, JsonText, NameBytes, TaskKey, to_json},
     connection::{
-        Value::{Bytes, Number, Text},
-        Write, from_json, to_json,
+        SqlValue::{Bytes, Number, Text},
+        WriteTransaction,
     },
 };
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, FromRow)]
 pub struct BenchmarkRow {
+    #[sqlx(try_from = "String")]
     pub id: BenchmarkId,
     pub slug: String,
+    #[sqlx(try_from = "NameBytes")]
     pub name: Name,
+    #[sqlx(try_from = "TaskKey")]
     pub task: Task,
+    #[sqlx(try_from = "i64")]
     pub samples: usize,
+    #[sqlx(try_from = "i64")]
     pub blocks: usize,
+    #[sqlx(try_from = "JsonText")]
     pub about: BenchmarkAbout,
+    #[sqlx(try_from = "JsonText")]
     pub provenance: Provenance,
     pub created: String,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, FromRow)]
 pub struct RunRow {
+    #[sqlx(try_from = "String")]
     pub id: RunId,
+    #[sqlx(try_from = "String")]
     pub benchmark: BenchmarkId,
+    #[sqlx(try_from = "i64")]
     pub ordinal: usize,
+    #[sqlx(try_from = "NameBytes")]
     pub name: Name,
+    #[sqlx(try_from = "Flag")]
     pub archived: bool,
+    #[sqlx(try_from = "i64")]
     pub blocks: usize,
+    #[sqlx(try_from = "JsonText")]
     pub about: RunAbout,
+    #[sqlx(try_from = "JsonText")]
     pub provenance: Provenance,
     pub created: String,
 }
@@ -44,13 +59,34 @@ impl From<&RunRow> for RunRef {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, FromRow)]
 pub struct Deletion {
     pub id: String,
-    /// Empty for a run.
-    pub slug: String,
+    #[sqlx(rename = "slug", try_from = "String")]
+    pub kind: Deleted,
+    #[sqlx(try_from = "NameBytes")]
     pub name: Name,
     pub deleted: String,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Deleted {
+    Benchmark { slug: String },
+    Run,
+}
+
+impl From<String> for Deleted {
+    /// From the column `slug`, which is empty for a run.
+    fn from(slug: String) -> Self {
+        if slug.is_empty() { Self::Run } else { Self::Benchmark { slug } }
+    }
+}
+
+impl Deletion {
+    /// Whether `key` was the id of what was deleted, or its slug.
+    pub fn matches(&self, key: &str) -> bool {
+        self.id == key || matches!(&self.kind, Deleted::Benchmark { slug } if slug == key)
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -62,10 +98,6 @@ pub struct Catalog {
     pub profiles: Vec<ProfileRow>,
     pub notes: Vec<Note>,
     pub deletions: Vec<Deletion>,
-}
-
-fn name_of(bytes: &[u8]) -> Result<Name, Error> {
-    str::from_utf8(bytes).map_err(Error::damaged)?.parse().map_err(Error::damaged)
 }
 
 impl Store {
@@ -82,51 +114,19 @@ impl Store {
     }
 
     async fn benchmarks(&self) -> Result<Vec<BenchmarkRow>, Error> {
-        type Columns = (String, String, Vec<u8>, String, i64, i64, String, String, String);
         let sql = "SELECT id, slug, name, task, samples, blocks, about, provenance, created
                    FROM benchmarks ORDER BY name";
-        let read = |(id, slug, name, task, samples, blocks, about, provenance, created): Columns| {
-            Ok(BenchmarkRow {
-                id: id.into(),
-                slug,
-                name: name_of(&name)?,
-                task: Task::parse("task", &task).map_err(Error::damaged)?,
-                samples: samples as usize,
-                blocks: blocks as usize,
-                about: from_json(&about)?,
-                provenance: from_json(&provenance)?,
-                created,
-            })
-        };
-        self.fetch(sql, &[]).await?.into_iter().map(read).collect()
+        self.fetch(sql, &[]).await
     }
 
     async fn runs(&self) -> Result<Vec<RunRow>, Error> {
-        type Columns = (String, String, i64, Vec<u8>, i64, i64, String, String, String);
         let sql = "SELECT id, benchmark, ordinal, name, archived, blocks, about, provenance, created
                    FROM runs ORDER BY ordinal, id";
-        let read = |(id, benchmark, ordinal, name, archived, blocks, about, provenance, created): Columns| {
-            Ok(RunRow {
-                id: id.into(),
-                benchmark: benchmark.into(),
-                ordinal: ordinal as usize,
-                name: name_of(&name)?,
-                archived: archived != 0,
-                blocks: blocks as usize,
-                about: from_json(&about)?,
-                provenance: from_json(&provenance)?,
-                created,
-            })
-        };
-        self.fetch(sql, &[]).await?.into_iter().map(read).collect()
+        self.fetch(sql, &[]).await
     }
 
     async fn deletions(&self) -> Result<Vec<Deletion>, Error> {
-        let rows: Vec<(String, String, Vec<u8>, String)> =
-            self.fetch("SELECT id, slug, name, deleted FROM deletions ORDER BY deleted, id", &[]).await?;
-        rows.into_iter()
-            .map(|(id, slug, name, deleted)| Ok(Deletion { id, slug, name: name_of(&name)?, deleted }))
-            .collect()
+        self.fetch("SELECT id, slug, name, deleted FROM deletions ORDER BY deleted, id", &[]).await
     }
 
     /// Stores the row's name and description.
@@ -157,14 +157,14 @@ impl Store {
     }
 
     /// Deletes the run with its notes.
-    pub async fn delete_run(&self, id: &str, now: &str) -> Result<(), Error> {
+    pub async fn delete_run(&self, id: &RunId, now: &str) -> Result<(), Error> {
         let mut write = self.write().await?;
         write.delete_run(id, now).await?;
         write.commit().await
     }
 
     /// Deletes the benchmark with its runs and notes.
-    pub async fn delete_benchmark(&self, id: &str, now: &str) -> Result<(), Error> {
+    pub async fn delete_benchmark(&self, id: &BenchmarkId, now: &str) -> Result<(), Error> {
         let mut write = self.write().await?;
         let runs: Vec<(String,)> = write.fetch("SELECT id FROM runs WHERE benchmark = $1", &[Text(id)]).await?;
         for (run,) in runs {
@@ -185,7 +185,7 @@ impl Store {
     }
 }
 
-impl Write {
+impl WriteTransaction {
     pub(crate) async fn benchmark_named(&mut self, name: &Name) -> Result<Option<(String,)>, Error> {
         let sql = "SELECT id FROM benchmarks WHERE name = $1";
         Ok(self.fetch(sql, &[Bytes(name.as_bytes())]).await?.pop())

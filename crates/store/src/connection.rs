@@ -1,6 +1,5 @@
 //! Runs one SQL text on either database.
 
-use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{FromRow, PgPool, Postgres, SqlSafeStr, Sqlite, SqlitePool, postgres::PgRow, sqlite::SqliteRow};
 
 use crate::Error;
@@ -17,56 +16,60 @@ pub(crate) enum Pool {
 }
 
 /// Holds the database's one write lock. Dropping it rolls back.
-pub(crate) enum Write {
+pub(crate) enum WriteTransaction {
     Sqlite(sqlx::Transaction<'static, Sqlite>),
     Postgres(sqlx::Transaction<'static, Postgres>),
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Value<'a> {
+pub(crate) enum SqlValue<'a> {
     Text(&'a str),
     Number(i64),
     Bytes(&'a [u8]),
 }
 
-pub(crate) trait Row: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin {}
-impl<T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin> Row for T {}
+pub(crate) trait FromAnyRow: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin {}
+impl<T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin> FromAnyRow for T {}
 
 macro_rules! bound {
     ($query:expr, $values:expr) => {
         $values.iter().fold($query, |query, value| match *value {
-            Value::Text(text) => query.bind(text),
-            Value::Number(number) => query.bind(number),
-            Value::Bytes(bytes) => query.bind(bytes),
+            SqlValue::Text(text) => query.bind(text),
+            SqlValue::Number(number) => query.bind(number),
+            SqlValue::Bytes(bytes) => query.bind(bytes),
         })
     };
 }
 
 impl Store {
-    pub(crate) async fn fetch<T: Row>(&self, sql: &'static str, values: &[Value<'_>]) -> Result<Vec<T>, Error> {
+    pub(crate) async fn fetch<T: FromAnyRow>(
+        &self,
+        sql: &'static str,
+        values: &[SqlValue<'_>],
+    ) -> Result<Vec<T>, Error> {
         Ok(match &self.pool {
             Pool::Sqlite(pool) => bound!(sqlx::query_as(sql), values).fetch_all(pool).await?,
             Pool::Postgres(pool) => bound!(sqlx::query_as(sql), values).fetch_all(pool).await?,
         })
     }
 
-    /// Begins a write that other processes must learn of.
-    pub(crate) async fn write(&self) -> Result<Write, Error> {
+    /// Begins a write that raises the revision, so that other processes reload the catalog.
+    pub(crate) async fn write(&self) -> Result<WriteTransaction, Error> {
         self.begin(1).await
     }
 
     /// Begins a write that changes nothing in the catalog.
-    pub(crate) async fn write_quietly(&self) -> Result<Write, Error> {
+    pub(crate) async fn write_quietly(&self) -> Result<WriteTransaction, Error> {
         self.begin(0).await
     }
 
-    async fn begin(&self, raise: i64) -> Result<Write, Error> {
+    async fn begin(&self, raise: i64) -> Result<WriteTransaction, Error> {
         let mut write = match &self.pool {
-            Pool::Sqlite(pool) => Write::Sqlite(pool.begin_with("BEGIN IMMEDIATE").await?),
-            Pool::Postgres(pool) => Write::Postgres(pool.begin().await?),
+            Pool::Sqlite(pool) => WriteTransaction::Sqlite(pool.begin_with("BEGIN IMMEDIATE").await?),
+            Pool::Postgres(pool) => WriteTransaction::Postgres(pool.begin().await?),
         };
-        // On PostgreSQL this row's lock is what makes writers take turns.
-        write.execute("UPDATE cascadeboard SET revision = revision + $1", &[Value::Number(raise)]).await?;
+        // On PostgreSQL this row's lock serialises writers.
+        write.execute("UPDATE cascadeboard SET revision = revision + $1", &[SqlValue::Number(raise)]).await?;
         Ok(write)
     }
 
@@ -76,8 +79,8 @@ impl Store {
         rows.first().map(|row| row.0).ok_or_else(|| Error::damaged("the revision is missing"))
     }
 
-    /// A write that filled the disk was rolled back, but SQLite's log keeps its size until it is cut.
-    pub(crate) async fn give_back_space_after(&self, error: &Error) {
+    /// A write that filled the disk was rolled back, but SQLite's write-ahead log keeps its size until it is truncated.
+    pub(crate) async fn reclaim_space_after(&self, error: &Error) {
         if let (Pool::Sqlite(pool), true) = (&self.pool, error.is_full_disk())
             && let Ok(connection) = pool.acquire().await
         {
@@ -87,7 +90,7 @@ impl Store {
         }
     }
 
-    /// Waits for the connections to close, at which SQLite folds its log into the file.
+    /// Waits for the connections to close, at which SQLite checkpoints its write-ahead log.
     pub async fn close(&self) {
         match &self.pool {
             Pool::Sqlite(pool) => pool.close().await,
@@ -96,8 +99,12 @@ impl Store {
     }
 }
 
-impl Write {
-    pub(crate) async fn fetch<T: Row>(&mut self, sql: impl SqlSafeStr, values: &[Value<'_>]) -> Result<Vec<T>, Error> {
+impl WriteTransaction {
+    pub(crate) async fn fetch<T: FromAnyRow>(
+        &mut self,
+        sql: impl SqlSafeStr,
+        values: &[SqlValue<'_>],
+    ) -> Result<Vec<T>, Error> {
         Ok(match self {
             Self::Sqlite(write) => bound!(sqlx::query_as(sql), values).fetch_all(&mut **write).await?,
             Self::Postgres(write) => bound!(sqlx::query_as(sql), values).fetch_all(&mut **write).await?,
@@ -105,7 +112,7 @@ impl Write {
     }
 
     /// Returns the number of rows changed.
-    pub(crate) async fn execute(&mut self, sql: impl SqlSafeStr, values: &[Value<'_>]) -> Result<u64, Error> {
+    pub(crate) async fn execute(&mut self, sql: impl SqlSafeStr, values: &[SqlValue<'_>]) -> Result<u64, Error> {
         Ok(match self {
             Self::Sqlite(write) => bound!(sqlx::query(sql), values).execute(&mut **write).await?.rows_affected(),
             Self::Postgres(write) => bound!(sqlx::query(sql), values).execute(&mut **write).await?.rows_affected(),
@@ -114,7 +121,7 @@ impl Write {
 
     /// Fails with [`Error::Gone`] unless `sql` finds a row for `id`.
     pub(crate) async fn require(&mut self, kind: &'static str, sql: &'static str, id: &str) -> Result<(), Error> {
-        let rows: Vec<(String,)> = self.fetch(sql, &[Value::Text(id)]).await?;
+        let rows: Vec<(String,)> = self.fetch(sql, &[SqlValue::Text(id)]).await?;
         if rows.is_empty() { Err(Error::Gone(kind)) } else { Ok(()) }
     }
 
@@ -129,12 +136,4 @@ impl Write {
         }
         Ok(())
     }
-}
-
-pub(crate) fn to_json(value: &impl Serialize) -> Result<String, Error> {
-    serde_json::to_string(value).map_err(Error::damaged)
-}
-
-pub(crate) fn from_json<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
-    serde_json::from_str(text).map_err(Error::damaged)
 }

@@ -13,7 +13,7 @@ pub enum Error {
     )]
     Newer { place: String, found: i64, known: i64 },
     #[error("{}", describe(.0))]
-    Database(#[from] sqlx::Error),
+    Database(#[source] sqlx::Error),
     #[error("the database could not be migrated: {0}")]
     Migration(#[from] sqlx::migrate::MigrateError),
     #[error("stored data is damaged: {0}")]
@@ -24,6 +24,19 @@ pub enum Error {
     NameTaken { kind: &'static str, name: String },
     #[error("the {0} has just been deleted")]
     Gone(&'static str),
+}
+
+impl From<sqlx::Error> for Error {
+    /// sqlx wraps the error of a column's conversion, which is one of ours.
+    fn from(error: sqlx::Error) -> Self {
+        match error {
+            sqlx::Error::ColumnDecode { index, source } => match source.downcast::<Self>() {
+                Ok(own) => *own,
+                Err(source) => Self::Database(sqlx::Error::ColumnDecode { index, source }),
+            },
+            error => Self::Database(error),
+        }
+    }
 }
 
 impl Error {
@@ -61,7 +74,7 @@ impl Error {
 }
 
 fn describe(error: &sqlx::Error) -> String {
-    let cause = error.as_database_error().map_or_else(|| error.to_string(), |said| said.message().into());
+    let cause = error.as_database_error().map_or_else(|| error.to_string(), |error| error.message().into());
     if is_full_disk(error) {
         format!("the database's disk is full, and nothing was stored ({cause})")
     } else if is_down(error) {
@@ -72,7 +85,7 @@ fn describe(error: &sqlx::Error) -> String {
 }
 
 fn code_is(error: &sqlx::Error, codes: &[&str]) -> bool {
-    error.as_database_error().and_then(|said| said.code()).is_some_and(|code| codes.contains(&&*code))
+    error.as_database_error().and_then(|error| error.code()).is_some_and(|code| codes.contains(&&*code))
 }
 
 /// SQLite's `SQLITE_FULL` and `SQLITE_IOERR_SHMSIZE`, and PostgreSQL's `disk_full`.

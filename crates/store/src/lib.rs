@@ -5,6 +5,7 @@ pub mod access;
 pub mod backup;
 pub mod block;
 mod catalog;
+mod columns;
 mod connection;
 mod error;
 mod open;
@@ -14,7 +15,7 @@ mod review;
 mod scores;
 mod spool;
 
-pub use catalog::{BenchmarkRow, Catalog, Deletion, RunRow};
+pub use catalog::{BenchmarkRow, Catalog, Deleted, Deletion, RunRow};
 pub use connection::Store;
 pub use error::Error;
 pub use publish::{NewBenchmark, NewRun};

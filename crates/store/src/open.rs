@@ -141,7 +141,7 @@ fn sqlite_code(error: &Error) -> Option<i32> {
     error.code()?.parse::<i32>().ok().map(|extended| extended & 0xff)
 }
 
-/// The mode stays with the file. Switching to it does not wait for other processes, so this does.
+/// WAL mode persists in the file. SQLite does not wait for other processes when switching to it, so this retries.
 async fn use_write_ahead_log(pool: &SqlitePool) -> Result<(), Error> {
     let mut tries = 0;
     loop {

@@ -6,9 +6,10 @@ use sqlx::AssertSqlSafe;
 use crate::{
     BenchmarkRow, Error, RunRow, ScoresKey, Spool, Store,
     block::Block,
+    columns::to_json,
     connection::{
-        Value::{Bytes, Number, Text},
-        Write, to_json,
+        SqlValue::{Bytes, Number, Text},
+        WriteTransaction,
     },
 };
 
@@ -36,7 +37,7 @@ impl Store {
     pub async fn publish(&self, benchmark: Option<&NewBenchmark>, runs: &[NewRun], spool: &Spool) -> Result<(), Error> {
         let outcome = self.add_all(benchmark, runs, spool).await;
         if let Err(error) = &outcome {
-            self.give_back_space_after(error).await;
+            self.reclaim_space_after(error).await;
         }
         outcome
     }
@@ -58,7 +59,7 @@ impl Store {
     }
 }
 
-impl Write {
+impl WriteTransaction {
     async fn add_benchmark(&mut self, row: &BenchmarkRow) -> Result<(), Error> {
         let sql = "INSERT INTO benchmarks (id, slug, name, task, samples, blocks, about, provenance, created)
                    VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING";

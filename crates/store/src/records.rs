@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::{
     Error, Store,
     block::Block,
-    connection::Value::{Number, Text},
+    connection::SqlValue::{Number, Text},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -2,13 +2,15 @@
 
 use cascadeboard_model::{BenchmarkId, LinkId, NoteId, RunId};
 use serde::{Deserialize, Serialize};
+use sqlx::FromRow;
 
 use crate::{
     Error, Store,
-    connection::{Value::Text, from_json, to_json},
+    columns::{JsonText, OptionalText, stored_as_json, to_json},
+    connection::SqlValue::Text,
 };
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, FromRow)]
 pub struct ProfileRow {
     pub name: String,
     /// JSON.
@@ -16,10 +18,13 @@ pub struct ProfileRow {
     pub created: String,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, FromRow)]
 pub struct LinkRow {
+    #[sqlx(try_from = "String")]
     pub id: LinkId,
+    #[sqlx(try_from = "String")]
     pub benchmark: BenchmarkId,
+    #[sqlx(try_from = "JsonText")]
     pub target: LinkTarget,
     pub created: String,
 }
@@ -35,11 +40,15 @@ pub struct LinkTarget {
     pub runs: Vec<RunId>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, FromRow)]
 pub struct Note {
+    #[sqlx(try_from = "String")]
     pub id: NoteId,
+    #[sqlx(try_from = "String")]
     pub benchmark: BenchmarkId,
+    #[sqlx(try_from = "OptionalText")]
     pub run: Option<RunId>,
+    #[sqlx(try_from = "JsonText")]
     pub content: NoteContent,
     pub created: String,
 }
@@ -52,10 +61,11 @@ pub struct NoteContent {
     pub labels: Vec<String>,
 }
 
+stored_as_json!(LinkTarget, NoteContent);
+
 impl Store {
     pub(crate) async fn profiles(&self) -> Result<Vec<ProfileRow>, Error> {
-        let rows = self.fetch("SELECT name, definition, created FROM profiles ORDER BY name", &[]).await?;
-        Ok(rows.into_iter().map(|(name, definition, created)| ProfileRow { name, definition, created }).collect())
+        self.fetch("SELECT name, definition, created FROM profiles ORDER BY name", &[]).await
     }
 
     /// Returns false if the same profile was there already.
@@ -78,12 +88,7 @@ impl Store {
         if id.contains('\0') {
             return Ok(None);
         }
-        let row: Option<(String, String, String)> =
-            self.fetch("SELECT benchmark, target, created FROM links WHERE id = $1", &[Text(id)]).await?.pop();
-        row.map(|(benchmark, target, created)| {
-            Ok(LinkRow { id: id.into(), benchmark: benchmark.into(), target: from_json(&target)?, created })
-        })
-        .transpose()
+        Ok(self.fetch("SELECT id, benchmark, target, created FROM links WHERE id = $1", &[Text(id)]).await?.pop())
     }
 
     /// A link's id derives from its target, so one that is there already is the same link.
@@ -98,18 +103,7 @@ impl Store {
     }
 
     pub(crate) async fn notes(&self) -> Result<Vec<Note>, Error> {
-        let rows: Vec<(String, String, String, String, String)> =
-            self.fetch("SELECT id, benchmark, run, content, created FROM notes ORDER BY created, id", &[]).await?;
-        let notes = rows.into_iter().map(|(id, benchmark, run, content, created)| {
-            Ok(Note {
-                id: id.into(),
-                benchmark: benchmark.into(),
-                run: Some(run).filter(|run| !run.is_empty()).map(Into::into),
-                content: from_json(&content)?,
-                created,
-            })
-        });
-        notes.collect()
+        self.fetch("SELECT id, benchmark, run, content, created FROM notes ORDER BY created, id", &[]).await
     }
 
     pub async fn add_note(&self, note: &Note) -> Result<(), Error> {

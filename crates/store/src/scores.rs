@@ -3,8 +3,8 @@
 use crate::{
     Error, Store,
     connection::{
-        Value::{Bytes, Number, Text},
-        Write,
+        SqlValue::{Bytes, Number, Text},
+        WriteTransaction,
     },
 };
 
@@ -33,7 +33,7 @@ impl Store {
     }
 }
 
-impl Write {
+impl WriteTransaction {
     pub(crate) async fn put_scores(&mut self, key: ScoresKey<'_>, data: &[u8]) -> Result<(), Error> {
         let sql = "INSERT INTO scores (benchmark, run, profile, scorer_version, data) VALUES ($1, $2, $3, $4, $5)
                    ON CONFLICT (benchmark, run, profile)

@@ -9,9 +9,9 @@ use cascadeboard_model::quoted;
 
 use super::{
     BackupError,
-    tables::{Column, Kind, TABLES, Table},
+    tables::{Column, ColumnType, TABLES, Table},
 };
-use crate::{connection::Value, open::known_schema};
+use crate::{connection::SqlValue, open::known_schema};
 
 /// How every backup starts, whatever its version.
 pub const SIGNATURE: &str = "cascadeboard backup ";
@@ -28,11 +28,11 @@ pub enum Cell {
 }
 
 impl Cell {
-    pub(crate) fn value(&self) -> Value<'_> {
+    pub(crate) fn value(&self) -> SqlValue<'_> {
         match self {
-            Self::Text(text) => Value::Text(text),
-            Self::Number(number) => Value::Number(*number),
-            Self::Bytes(bytes) => Value::Bytes(bytes),
+            Self::Text(text) => SqlValue::Text(text),
+            Self::Number(number) => SqlValue::Number(*number),
+            Self::Bytes(bytes) => SqlValue::Bytes(bytes),
         }
     }
 }
@@ -80,7 +80,7 @@ impl<W: Write> Writer<W> {
 }
 
 /// Its names are this program's own and never the file's, so they are safe in SQL.
-pub struct Row<'a> {
+pub struct BackupRow<'a> {
     pub table: &'static str,
     pub columns: &'a [Column],
     pub cells: Vec<Cell>,
@@ -102,14 +102,14 @@ impl<R: Read> Reader<R> {
     }
 
     /// `None` at the end, once the checksum has proved right.
-    pub fn row(&mut self) -> Result<Option<Row<'_>>, BackupError> {
+    pub fn row(&mut self) -> Result<Option<BackupRow<'_>>, BackupError> {
         loop {
             match (self.array()?, self.table) {
                 ([TABLE], _) => self.start_table()?,
                 ([ROW], Some(table)) => {
                     let cells = (0..self.columns.len()).map(|index| self.cell(self.columns[index].1));
                     let cells = cells.collect::<Result<_, _>>()?;
-                    return Ok(Some(Row { table, columns: &self.columns, cells }));
+                    return Ok(Some(BackupRow { table, columns: &self.columns, cells }));
                 }
                 ([END], _) if self.frame.read(&mut [0]).map_err(BackupError::damaged)? == 0 => return Ok(None),
                 _ => return Err(BackupError::damaged("an entry is out of place")),
@@ -131,11 +131,11 @@ impl<R: Read> Reader<R> {
         Ok(())
     }
 
-    fn cell(&mut self, kind: Kind) -> Result<Cell, BackupError> {
+    fn cell(&mut self, kind: ColumnType) -> Result<Cell, BackupError> {
         match kind {
-            Kind::Text => self.text().map(Cell::Text),
-            Kind::Number => self.number().map(Cell::Number),
-            Kind::Bytes => self.bytes().map(Cell::Bytes),
+            ColumnType::Text => self.text().map(Cell::Text),
+            ColumnType::Number => self.number().map(Cell::Number),
+            ColumnType::Bytes => self.bytes().map(Cell::Bytes),
         }
     }
 

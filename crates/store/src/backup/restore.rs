@@ -6,11 +6,11 @@ use sqlx::{AssertSqlSafe, error::ErrorKind};
 
 use super::{
     BackupError, Contents, TABLES,
-    file::{Cell, Reader, Row},
+    file::{BackupRow, Cell, Reader},
     tables::column_list,
     verify,
 };
-use crate::{Error, Store, connection::Write};
+use crate::{Error, Store, connection::WriteTransaction};
 
 /// Whoever restores through a server holds a token of its own, so this table need not be empty.
 const MERGED: &str = "tokens";
@@ -23,7 +23,7 @@ impl Store {
         backup.rewind().map_err(BackupError::damaged)?;
         let outcome = self.fill(Reader::new(backup)?).await;
         if let Err(BackupError::Store(error)) = &outcome {
-            self.give_back_space_after(error).await;
+            self.reclaim_space_after(error).await;
         }
         outcome.map(|()| contents)
     }
@@ -43,8 +43,8 @@ impl Store {
     }
 }
 
-impl Write {
-    async fn insert(&mut self, Row { table, columns, cells }: &Row<'_>) -> Result<(), BackupError> {
+impl WriteTransaction {
+    async fn insert(&mut self, BackupRow { table, columns, cells }: &BackupRow<'_>) -> Result<(), BackupError> {
         let places: Vec<_> = (1..=cells.len()).map(|place| format!("${place}")).collect();
         let on_conflict = if *table == MERGED { " ON CONFLICT DO NOTHING" } else { "" };
         let sql = format!("INSERT INTO {table} ({}) VALUES ({}){on_conflict}", column_list(columns), places.join(", "));

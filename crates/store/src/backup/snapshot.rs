@@ -9,14 +9,14 @@ use tokio::runtime::Handle;
 use super::{
     BackupError,
     file::{Cell, Writer},
-    tables::{Kind, TABLES, Table, column_list},
+    tables::{ColumnType, TABLES, Table, column_list},
 };
 use crate::{Error, Store, connection::Pool};
 
 /// The database as it was when this was made.
-pub struct Snapshot(Reading);
+pub struct Snapshot(ReadTransaction);
 
-enum Reading {
+enum ReadTransaction {
     Sqlite(Transaction<'static, Sqlite>),
     Postgres(Transaction<'static, Postgres>),
 }
@@ -29,12 +29,12 @@ impl Store {
             Pool::Sqlite(pool) => {
                 let mut read = pool.begin().await?;
                 sqlx::query(first_read).fetch_all(&mut *read).await?;
-                Reading::Sqlite(read)
+                ReadTransaction::Sqlite(read)
             }
             Pool::Postgres(pool) => {
                 let mut read = pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;
                 sqlx::query(first_read).fetch_all(&mut *read).await?;
-                Reading::Postgres(read)
+                ReadTransaction::Postgres(read)
             }
         }))
     }
@@ -58,7 +58,7 @@ impl Snapshot {
     }
 }
 
-impl Reading {
+impl ReadTransaction {
     fn rows(&mut self, table: &'static Table) -> BoxStream<'_, sqlx::Result<Vec<Cell>>> {
         let sql = AssertSqlSafe(format!("SELECT {} FROM {}", column_list(table.columns), table.name));
         macro_rules! rows_of {
@@ -66,9 +66,9 @@ impl Reading {
                 Box::pin(sqlx::query(sql).fetch(&mut **$read).map(|row| {
                     let row = row?;
                     let cells = table.columns.iter().enumerate().map(|(index, (_, kind))| match kind {
-                        Kind::Text => row.try_get(index).map(Cell::Text),
-                        Kind::Number => row.try_get(index).map(Cell::Number),
-                        Kind::Bytes => row.try_get(index).map(Cell::Bytes),
+                        ColumnType::Text => row.try_get(index).map(Cell::Text),
+                        ColumnType::Number => row.try_get(index).map(Cell::Number),
+                        ColumnType::Bytes => row.try_get(index).map(Cell::Bytes),
                     });
                     cells.collect()
                 }))

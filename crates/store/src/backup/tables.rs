@@ -1,15 +1,15 @@
 //! The tables and columns that a backup carries.
 
-use Kind::{Bytes, Number, Text};
+use ColumnType::{Bytes, Number, Text};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum ColumnType {
     Text,
     Number,
     Bytes,
 }
 
-pub type Column = (&'static str, Kind);
+pub type Column = (&'static str, ColumnType);
 
 #[derive(Debug)]
 pub struct Table {
@@ -17,7 +17,7 @@ pub struct Table {
     pub columns: &'static [Column],
 }
 
-/// Scores are worked out again, browsers sign in again, and the other two describe the database itself.
+/// Not backed up: scores are recomputed, browsers sign in again, and the other two describe the database itself.
 pub const LEFT_OUT: [&str; 4] = ["scores", "sessions", "cascadeboard", "_sqlx_migrations"];
 
 /// Each comes after those that it refers to. Older backups must stay readable, so a new column needs a default in the

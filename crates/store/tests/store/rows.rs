@@ -1,6 +1,6 @@
 //! What is written is what is read, and a write is whole or absent.
 
-use cascadeboard_store::{Error, Parts, ProfileRow, RunRow, ScoresKey};
+use cascadeboard_store::{Deleted, Error, Parts, ProfileRow, RunRow, ScoresKey, access::ShareRow};
 
 use crate::harness::*;
 
@@ -56,15 +56,17 @@ async fn deleting_takes_what_belongs_to_it_and_keeps_links() {
     store.add_note(&note("on-sample", None)).await.unwrap();
     store.add_link(&link("l")).await.unwrap();
 
-    store.delete_run("r1", NOW).await.unwrap();
+    store.delete_run(&"r1".into(), NOW).await.unwrap();
     assert_eq!(store.catalog().await.unwrap().notes, [note("on-sample", None)]);
     assert_eq!(sql(&database, "SELECT DISTINCT owner FROM blocks ORDER BY owner").await, ["b", "r2"]);
     assert!(matches!(store.add_note(&note("late", Some("r1"))).await, Err(Error::Gone("run"))));
 
-    store.delete_benchmark("b", NOW).await.unwrap();
+    store.delete_benchmark(&"b".into(), NOW).await.unwrap();
     let left = "SELECT owner FROM blocks UNION SELECT run FROM scores UNION SELECT id FROM notes";
     assert!(sql(&database, left).await.is_empty());
     let deletions = store.catalog().await.unwrap().deletions;
+    let kinds: Vec<_> = deletions.iter().map(|deletion| deletion.kind.clone()).collect();
+    assert_eq!(kinds, [Deleted::Benchmark { slug: benchmark("b").row.slug }, Deleted::Run, Deleted::Run]);
     let names: Vec<_> = deletions.into_iter().map(|deletion| deletion.name).collect();
     assert_eq!(names, [benchmark("b").row.name, run("r1").row.name, run("r2").row.name]);
     assert!(store.link("l").await.unwrap().is_some());
@@ -83,6 +85,35 @@ async fn scores_are_kept_for_one_scorer_and_raise_no_revision() {
     assert_eq!(store.scores(newer).await.unwrap(), Some(vec![7]));
     assert_eq!(store.scores(SCORES).await.unwrap(), None);
     assert_eq!(store.revision().await.unwrap(), 1);
+}
+
+#[tokio::test]
+async fn a_share_and_its_link_each_keep_their_own_id_and_time() {
+    let (store, _database) = scratch().await;
+    store.add_link(&link("l")).await.unwrap();
+    let share = ShareRow {
+        id: "s".into(),
+        link: link("l"),
+        secret_hash: "hash".into(),
+        created: "2027".into(),
+        expires: "2029".into(),
+        revoked: None,
+    };
+    store.add_share(&share).await.unwrap();
+    assert_eq!(store.shares().await.unwrap(), std::slice::from_ref(&share));
+    store.revoke_share("s", "2028").await.unwrap();
+    assert_eq!(store.shares().await.unwrap(), [ShareRow { revoked: Some("2028".into()), ..share }]);
+}
+
+#[tokio::test]
+async fn a_column_that_cannot_be_read_is_reported_as_damage() {
+    for damage in ["UPDATE runs SET about = '{'", "UPDATE benchmarks SET task = 'other'"] {
+        let (store, database) = scratch().await;
+        publish(&store, &["r1"]).await.unwrap();
+        sql(&database, damage).await;
+        let outcome = store.catalog().await;
+        assert!(matches!(outcome, Err(Error::Damaged(_))), "{outcome:?}");
+    }
 }
 
 #[tokio::test]
