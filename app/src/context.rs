@@ -57,7 +57,7 @@ impl<'a> PageContext<'a> {
         self.benchmark.row.task
     }
 
-    pub fn metric_label(&self, metric: Metric) -> &'static str {
+    pub fn metric_label(&self, metric: Metric) -> std::borrow::Cow<'static, str> {
         self.task().metric_label(metric)
     }
 

@@ -72,7 +72,7 @@ impl Control {
 
     /// The settings that change how a sample is scored.
     pub fn scoring(cx: &PageContext) -> Vec<Self> {
-        let metrics = cx.task().metrics().iter().map(|&metric| (metric.key(), cx.metric_label(metric)));
+        let metrics = cx.task().metrics().iter().map(|metric| (metric.key(), cx.metric_label(*metric)));
         let profiles = cx.board.profiles().into_iter().map(|named| (named.name.clone(), named.name));
         let profile_help =
             "raw compares changes as they were logged. content respells values and drops bookkeeping and clock fields.";

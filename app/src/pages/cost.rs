@@ -117,7 +117,7 @@ fn table(cx: &PageContext, costs: &Costs) -> Table {
         .captioned("Means over the samples that give the figure, failed calls included.")
         .columns([
             "Run",
-            cx.metric_label(costs.metric),
+            &cx.metric_label(costs.metric),
             "Cost (USD)",
             "Input tokens",
             "Output tokens",

@@ -70,7 +70,7 @@ fn tabs(cx: &PageContext, current: Page) -> Vec<TabLink> {
         }
         Tab::Under(_) => None,
     };
-    let mut tabs: Vec<_> = Page::ALL.iter().filter(|page| page.suits(cx.task())).filter_map(tab).collect();
+    let mut tabs: Vec<_> = Page::ALL.iter().filter(|page| cx.task().has_page(**page)).filter_map(tab).collect();
     tabs.sort_by_key(|(position, _)| *position);
     tabs.into_iter().map(|(_, tab)| tab).collect()
 }

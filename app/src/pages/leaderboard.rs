@@ -158,7 +158,7 @@ pub fn small_charts(cx: &PageContext, scope: &Scope) -> Result<AnyView> {
     let under_shift = shift::plot(cx, scope, &scope.shift()?, Size::Small);
     let lacks_splits = under_shift.is_none();
     add(under_shift, Page::Shift, "Under shift");
-    if Page::Tiers.suits(scope.task()) {
+    if scope.task().has_page(Page::Tiers) {
         let slices = scope.slices(&SliceBy::Tier)?;
         add(
             tiers::plot(cx, scope, &slices, Size::Small),
@@ -166,7 +166,7 @@ pub fn small_charts(cx: &PageContext, scope: &Scope) -> Result<AnyView> {
             if slices.inferred { "By tier (inferred)" } else { "By tier" },
         );
     }
-    if Page::Horizon.suits(scope.task()) {
+    if scope.task().has_page(Page::Horizon) {
         add(horizon::plot(cx, scope, &scope.horizon()?, Size::Small), Page::Horizon, "Over the horizon");
     }
     if lacks_splits && !charts.is_empty() {

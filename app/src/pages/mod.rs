@@ -68,9 +68,10 @@ pub fn of_benchmark(board: &Board, benchmark: Arc<Benchmark>, below: &str, param
     let run = below.strip_prefix("runs/").map(|key| board.run(&benchmark, key)).transpose()?;
     let page = match (&run, Page::parse("page", below)) {
         (Some(_), _) => Page::Runs,
-        (None, Ok(page)) if page.suits(benchmark.row.task) => page,
+        (None, Ok(page)) if benchmark.row.task.has_page(page) => page,
         _ => {
-            let offered = Page::ALL.iter().filter(|page| page.suits(benchmark.row.task) && **page != Page::Leaderboard);
+            let offered =
+                Page::ALL.iter().filter(|page| benchmark.row.task.has_page(**page) && **page != Page::Leaderboard);
             let help = format!("its pages are {}", offered.map(|page| page.key()).collect::<Vec<_>>().join(", "));
             return Err(Error::not_found(
                 format!("benchmark {} has no page {}", quoted(&benchmark.row.name), quoted(below)),

@@ -49,7 +49,7 @@ fn section(overall: &PageContext, page: Page, params: Params) -> Result<Section>
 fn findings(cx: &PageContext, scope: &Scope) -> Result<Vec<Section>> {
     let (choices, runs) = (cx.benchmark.choices(2)?, scope.runs().len());
     let is_included = |page: &&Page| match list::entry(**page).in_report {
-        _ if !page.suits(cx.task()) => false,
+        _ if !cx.task().has_page(**page) => false,
         InReport::Never => false,
         InReport::Always => true,
         InReport::WithRuns(least) => runs >= least,

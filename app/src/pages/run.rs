@@ -66,7 +66,7 @@ fn headline(cx: &PageContext, standing: &Standing) -> AnyView {
     let scores = task.metrics().iter().map(|metric| {
         let estimate = &standing.metrics[metric];
         (
-            term(task.metric_label(*metric), task.explain(*metric)),
+            term(&task.metric_label(*metric), task.explain(*metric)),
             words::score(estimate.mean),
             words::interval(estimate),
         )

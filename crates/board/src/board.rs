@@ -116,7 +116,7 @@ impl Board {
             self.database.wait(self.store().catalog())?;
         let benchmarks = benchmarks.into_iter().map(|row| {
             let known = old.benchmarks.iter().find(|known| known.row.id == row.id).map(|known| known.data.clone());
-            let blocks = || Blocks::stored(&self.database, &row.id, row.blocks);
+            let blocks = || Blocks::stored(&self.database, &row.id, row.blocks, row.task);
             let data = known.unwrap_or_else(|| Arc::new(BenchmarkCache::new(&row, blocks())));
             let runs = runs.iter().filter(|run| run.benchmark == row.id).cloned().collect();
             let notes = notes.iter().filter(|note| note.benchmark == row.id).cloned().collect();

@@ -31,7 +31,7 @@ impl Board {
         let source = Source::Run { id: run.id.clone(), blocks: run.blocks };
         let scores = benchmark.data.raw()?.scores(&benchmark.data, &self.database, &[source])?;
         Ok((
-            Blocks::stored(&self.database, &run.id, run.blocks),
+            Blocks::stored(&self.database, &run.id, run.blocks, benchmark.row.task),
             scores.iter().flat_map(|scored| scored.standing()).collect(),
         ))
     }
@@ -44,7 +44,9 @@ fn write_records<T: Record + Serialize>(
 ) -> Result<()> {
     let lines = |(number, block): (usize, cascadeboard_store::block::Block)| {
         let mut lines = Vec::new();
-        for (_, record) in block.decode::<T>()?.iter().enumerate().filter(|(row, _)| keep(position(number, *row))) {
+        for (_, record) in
+            block.decode::<T>(blocks.task)?.iter().enumerate().filter(|(row, _)| keep(position(number, *row)))
+        {
             native::write_line(&mut lines, record)?;
         }
         Ok(lines)

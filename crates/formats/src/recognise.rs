@@ -21,7 +21,7 @@ pub fn recognise<'a>(
     side: Side,
 ) -> Result<(Registered, Recognised<'a>), LocatedError> {
     let meter = Meter::new(options.max_bytes, &options.progress);
-    let wants_cases = side == Side::Truth && options.task == Some(Task::Constraint);
+    let wants_cases = side == Side::Truth && options.task.is_some_and(Task::samples_are_trajectories);
     let cases = if wants_cases { Listing::of_cases(input) } else { None };
     let mut listing = cases.map_or_else(|| Listing::of(input, &meter), Ok)?.in_encoding(options.encoding);
     let mut is_unzipped = false;

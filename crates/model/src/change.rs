@@ -1,6 +1,6 @@
 //! One row of an audit log.
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 use crate::{Extra, Text};
 
@@ -87,5 +87,11 @@ impl crate::Keyword for Tier {
 impl Serialize for Tier {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_u8(self.number())
+    }
+}
+
+impl<'de> Deserialize<'de> for Tier {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_number(u8::deserialize(deserializer)?.into()).ok_or_else(|| D::Error::custom("a tier is 1, 2 or 3"))
     }
 }

@@ -1,5 +1,7 @@
 //! Enums that users spell out in URLs, flags and files.
 
+use utoipa::openapi::{ObjectBuilder, RefOr, Schema, Type};
+
 use crate::quoted;
 
 /// An enum with one fixed spelling for each value. Define one with [`keywords!`](crate::keywords).
@@ -37,6 +39,11 @@ impl UnknownValue {
             _ => format!("known values: {}", listed.join(", ")),
         }
     }
+}
+
+/// The schema that [`keywords!`](crate::keywords) derives, for an enum that is defined without it.
+pub(crate) fn schema_of_keys(keys: impl Iterator<Item = &'static str>) -> RefOr<Schema> {
+    ObjectBuilder::new().schema_type(Type::String).enum_values(Some(keys)).into()
 }
 
 /// Defines an enum with its spellings, which serve [`Keyword`], JSON and the OpenAPI document alike.

@@ -1,34 +1,38 @@
 //! The words of `docs/scoring.md` as types. No I/O. Internal to cascadeboard: not a stable API.
 
 mod about;
-mod answer;
+mod by_metric;
 mod change;
 mod ids;
 mod json;
 mod keyword;
+mod metric;
 mod name;
 mod page;
 mod prediction;
 pub mod query;
 mod run_ref;
 mod sample;
-mod task;
+mod tasks;
 mod text;
+mod written;
 
 pub use about::{BenchmarkAbout, Provenance, Rollout, RunAbout, Warning};
-pub use answer::{Answer, Call, Violation};
+pub use by_metric::ByMetric;
 pub use change::{Change, CodedChange, Tier};
 pub use ids::{BenchmarkId, LinkId, NoteId, RunId, ShareId, TokenId};
 pub use json::{Extra, Json};
 pub use keyword::{Keyword, UnknownValue};
+pub use metric::{InvalidMetricName, Metric, MetricName};
 pub use name::{InvalidName, Name};
 pub use page::Page;
 pub use prediction::{Prediction, Usage};
 pub use query::{Filter, HorizonMode, OnFailure, Params, Query, QueryError, RunFilter, ViewQuery};
 pub use run_ref::{Baseline, RunKind, RunRef};
 pub use sample::{Sample, Tags};
-pub use task::{Metric, Task};
+pub use tasks::{Answer, AnswerShape, Call, Task, TruthSource, Violation};
 pub use text::{Text, count, quoted, share, visible, with_commas};
 /// For the code that [`query!`] expands to.
 #[doc(hidden)]
 pub use utoipa;
+pub use written::{TrailingKeys, WrittenAnswer};

@@ -1,6 +1,6 @@
 //! The pages of a benchmark.
 
-use crate::{Task, keywords};
+use crate::keywords;
 
 keywords! {
     /// A page of a benchmark. Its key is its path below the benchmark's.
@@ -23,12 +23,19 @@ keywords! {
 }
 
 impl Page {
-    pub fn suits(self, task: Task) -> bool {
+    /// Any other page is listed by the tasks that have it. [`Task::has_page`](crate::Task::has_page) covers both.
+    pub(crate) fn is_for_every_task(self) -> bool {
         match self {
-            Self::Tiers | Self::Failures | Self::Profile => task == Task::Cascade,
-            Self::Horizon => matches!(task, Task::Cascade | Task::Action),
-            Self::Classes => matches!(task, Task::Action | Task::Label),
-            _ => true,
+            Self::Tiers | Self::Horizon | Self::Classes | Self::Failures | Self::Profile => false,
+            Self::Leaderboard
+            | Self::Shift
+            | Self::Slices
+            | Self::Samples
+            | Self::Diff
+            | Self::Compare
+            | Self::Cost
+            | Self::Runs
+            | Self::Health => true,
         }
     }
 }

@@ -2,37 +2,28 @@
 
 use std::ops::Add;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{Change, Extra, Json, Text};
+use crate::{Answer, Change, Extra, Json, Keyword, Task, Text, TrailingKeys, WrittenAnswer, written};
 
 /// Serialises as a line of a native run.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Prediction {
     pub id: Text,
-    #[serde(skip_serializing_if = "is_first")]
     pub trial: u32,
     /// Kept for a failed prediction too, but then never scored.
     pub changes: Vec<Change>,
+    /// Of a task that does not score changes.
+    pub answer: Option<Box<WrittenAnswer>>,
     /// Why the call failed, or why its text holds no readable answer.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     /// The model's raw text.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<String>,
     /// Whether the JSON in `output` had to be mended before it could be read.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub repaired: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub trace: Option<Json>,
-    #[serde(flatten)]
     pub usage: Usage,
-    #[serde(flatten)]
     pub extra: Extra,
-}
-
-fn is_first(trial: &u32) -> bool {
-    *trial == 1
 }
 
 impl Default for Prediction {
@@ -41,6 +32,7 @@ impl Default for Prediction {
             id: Text::default(),
             trial: 1,
             changes: Vec::new(),
+            answer: None,
             error: None,
             output: None,
             repaired: false,
@@ -57,8 +49,66 @@ impl Prediction {
     }
 
     /// The changes that count: none if the prediction failed.
-    pub fn answer(&self) -> &[Change] {
+    pub fn scored_changes(&self) -> &[Change] {
         if self.failed() { &[] } else { &self.changes }
+    }
+
+    /// Separates the answer to `task` from the unknown keys.
+    #[inline]
+    pub fn read_as(&mut self, task: Task) {
+        written::separate(&mut self.answer, &mut self.extra, (!task.scores_changes()).then_some(task));
+    }
+
+    /// `None` if the answer is the prediction's changes, or it failed. The error says what is missing or malformed.
+    pub fn answer_to(&self, task: Task) -> Result<Option<&Answer>, String> {
+        if task.scores_changes() || self.failed() {
+            return Ok(None);
+        }
+        if let Some(answer) = self.answer.as_ref().filter(|answer| answer.task() == task) {
+            return answer.parsed().map(Some);
+        }
+        Err(match self.apparent_task() {
+            Some(other) => format!("this answers the {} task, and the benchmark's task is {}", other.key(), task.key()),
+            None => task.missing(),
+        })
+    }
+
+    /// The task whose answer key the prediction has.
+    fn apparent_task(&self) -> Option<Task> {
+        let has_key = |task: &Task| self.trailing_keys().iter().any(|(key, _)| key == task.answer_key());
+        Task::ALL.iter().copied().find(has_key).or((!self.changes.is_empty()).then_some(Task::Cascade))
+    }
+
+    pub fn trailing_keys(&self) -> TrailingKeys<'_> {
+        TrailingKeys { written: self.answer.as_deref(), extra: &self.extra }
+    }
+}
+
+#[derive(Serialize)]
+struct PredictionLine<'a> {
+    id: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trial: Option<u32>,
+    changes: &'a [Change],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: &'a Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output: &'a Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    repaired: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trace: &'a Option<Json>,
+    #[serde(flatten)]
+    usage: &'a Usage,
+    #[serde(flatten)]
+    rest: TrailingKeys<'a>,
+}
+
+impl Serialize for Prediction {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { id, trial, changes, error, output, repaired, trace, usage, answer: _, extra: _ } = self;
+        let (trial, repaired, rest) = ((*trial != 1).then_some(*trial), *repaired, self.trailing_keys());
+        PredictionLine { id, trial, changes, error, output, repaired, trace, usage, rest }.serialize(serializer)
     }
 }
 

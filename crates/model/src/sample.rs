@@ -2,38 +2,66 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use crate::{Call, Change, Extra, Json, Text};
+use crate::{Answer, Call, Change, Extra, Json, Task, Text, TrailingKeys, TruthSource, WrittenAnswer, written};
 
 pub type Tags = BTreeMap<Text, Text>;
 
 /// Serialises as a line of a native benchmark.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Sample {
     pub id: Text,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub world: Option<Text>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub split: Option<Text>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub trajectory: Option<Text>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub step: Option<u32>,
-    #[serde(skip_serializing_if = "Tags::is_empty")]
     pub tags: Tags,
     /// Usually `{"tool": ..., "parameters": {...}}`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub action: Option<Json>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub state: Option<Json>,
     /// In write order.
     pub changes: Vec<Change>,
-    #[serde(flatten)]
+    /// Of a task whose truth is under its answer key. [`Self::truth_for`] serves every task.
+    pub truth: Option<Box<WrittenAnswer>>,
     pub extra: Extra,
 }
 
 impl Sample {
+    /// Separates the truth of `task` from the unknown keys.
+    pub fn read_as(&mut self, task: Task) {
+        let keyed = (task.truth_source() == TruthSource::AnswerKey).then_some(task);
+        written::separate(&mut self.truth, &mut self.extra, keyed);
+    }
+
+    /// Puts `truth` where `task` has it. For a task that has no such place, it is kept as an unknown key.
+    pub fn set_truth(&mut self, task: Task, truth: Json) {
+        match task.truth_source() {
+            TruthSource::Action => self.action = Some(truth),
+            TruthSource::AnswerKey => {
+                self.read_as(task);
+                self.truth = Some(WrittenAnswer::new(task, truth));
+            }
+            TruthSource::Changes | TruthSource::Nowhere => _ = self.extra.insert(task.answer_key().into(), truth),
+        }
+    }
+
+    /// `None` if the truth is the sample's changes, or the task has none. The error says what is missing or malformed.
+    pub fn truth_for(&self, task: Task) -> Result<Option<Answer>, String> {
+        let truth = match task.truth_source() {
+            TruthSource::Changes | TruthSource::Nowhere => return Ok(None),
+            TruthSource::Action => self.action.as_ref().map(|action| task.read(action)),
+            TruthSource::AnswerKey => {
+                self.truth.as_ref().filter(|truth| truth.task() == task).map(|truth| truth.parsed().cloned())
+            }
+        };
+        truth.ok_or_else(|| task.missing())?.map(Some)
+    }
+
+    pub fn trailing_keys(&self) -> TrailingKeys<'_> {
+        TrailingKeys { written: self.truth.as_deref(), extra: &self.extra }
+    }
+
     /// The action's `tool` or `tool_name`, or the action itself where that is a plain string.
     pub fn tool(&self) -> Option<Text> {
         Call::read(self.action.as_ref()?).map(|call| call.tool.into())
@@ -47,5 +75,35 @@ impl Sample {
     pub fn response(&self) -> Option<Json> {
         let of_action = self.action.as_ref().and_then(|action| action.get("response"));
         of_action.or_else(|| self.extra.get("tool_response").cloned())
+    }
+}
+
+#[derive(Serialize)]
+struct SampleLine<'a> {
+    id: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    world: &'a Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    split: &'a Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trajectory: &'a Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    step: &'a Option<u32>,
+    #[serde(skip_serializing_if = "Tags::is_empty")]
+    tags: &'a Tags,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    action: &'a Option<Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    state: &'a Option<Json>,
+    changes: &'a [Change],
+    #[serde(flatten)]
+    rest: TrailingKeys<'a>,
+}
+
+impl Serialize for Sample {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { id, world, split, trajectory, step, tags, action, state, changes, truth: _, extra: _ } = self;
+        let rest = self.trailing_keys();
+        SampleLine { id, world, split, trajectory, step, tags, action, state, changes, rest }.serialize(serializer)
     }
 }

@@ -6,7 +6,7 @@ use cascadeboard_model::{Change, CodedChange, Metric, Tier};
 use foldhash::HashSet;
 use serde::Serialize;
 
-use crate::{ChangeHash, CompiledProfile, FailureClass, PreparedTruth, StringHashes};
+use crate::{Agreement, ChangeHash, CompiledProfile, FailureClass, PreparedTruth, StringHashes};
 
 /// The sizes of two sets and of their intersection.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, utoipa::ToSchema)]
@@ -26,6 +26,11 @@ impl Tally {
         if self.union() == 0 { 1.0 } else { f64::from(self.common) / f64::from(self.union()) }
     }
 
+    /// Whether the two sets are equal.
+    pub fn is_exact(self) -> bool {
+        self.common == self.union()
+    }
+
     pub fn recall(self) -> Option<f64> {
         (self.truth > 0).then(|| f64::from(self.common) / f64::from(self.truth))
     }
@@ -43,33 +48,70 @@ impl Add for Tally {
     }
 }
 
-/// How one prediction came out.
+/// A list of changes against the truth, counted by field and by whole change.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct ChangeTallies {
+    /// Distinct (table, field) pairs.
+    pub fields: Tally,
+    /// Distinct (table, field, old, new).
+    pub changes: Tally,
+}
+
+impl ChangeTallies {
+    /// The tally that `metric` is computed from.
+    #[inline]
+    pub fn behind(self, metric: &Metric) -> Tally {
+        if metric.compares_values() { self.changes } else { self.fields }
+    }
+
+    #[inline(always)]
+    pub fn agreement(self) -> Agreement {
+        Agreement::of_changes(self.fields, self.changes)
+    }
+}
+
+impl Add for ChangeTallies {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self { fields: self.fields + other.fields, changes: self.changes + other.changes }
+    }
+}
+
+/// First for changes with no tier, then for each tier.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct TierTallies([ChangeTallies; 4]);
+
+impl TierTallies {
+    #[inline]
+    pub fn overall(&self) -> ChangeTallies {
+        self.0.iter().copied().fold(ChangeTallies::default(), Add::add)
+    }
+
+    #[inline]
+    pub fn of_tier(&self, tier: Tier) -> ChangeTallies {
+        self.0[usize::from(tier.number())]
+    }
+
+    /// Adds the changes of one field.
+    #[inline]
+    fn count(&mut self, tier: Option<Tier>, changes: Tally) {
+        let (truth, predicted) = (changes.truth.min(1), changes.predicted.min(1));
+        let fields = Tally { truth, predicted, common: truth * predicted };
+        let total = &mut self.0[usize::from(tier.map_or(0, Tier::number))];
+        *total = *total + ChangeTallies { fields, changes };
+    }
+}
+
+/// How one predicted cascade came out.
 #[derive(Debug, Default)]
 pub struct SampleScore {
-    /// Tallies of fields and of whole changes: first for changes with no tier, then for each tier.
-    tallies: [[Tally; 2]; 4],
+    pub tallies: TierTallies,
     /// The class of each true field, in the order of [`field_fingerprint`](crate::field_fingerprint).
     pub classes: Vec<FailureClass>,
     pub invented_tables: u32,
     pub invented_fields: u32,
-}
-
-impl SampleScore {
-    pub fn overall(&self, metric: Metric) -> Tally {
-        self.tallies.iter().map(|tier| tier[usize::from(metric == Metric::Strict)]).fold(Tally::default(), Add::add)
-    }
-
-    pub fn of_tier(&self, tier: Tier, metric: Metric) -> Tally {
-        self.tallies[usize::from(tier.number())][usize::from(metric == Metric::Strict)]
-    }
-
-    #[inline]
-    fn count(&mut self, tier: Option<Tier>, changes: Tally) {
-        let [of_fields, of_changes] = &mut self.tallies[usize::from(tier.map_or(0, Tier::number))];
-        let (truth, predicted) = (changes.truth.min(1), changes.predicted.min(1));
-        *of_fields = *of_fields + Tally { truth, predicted, common: truth * predicted };
-        *of_changes = *of_changes + changes;
-    }
 }
 
 impl PreparedTruth<'_> {
@@ -109,7 +151,7 @@ impl PreparedTruth<'_> {
                 None => {
                     *if table.is_some() { &mut marks.invented_fields } else { &mut marks.invented_tables } += 1;
                     let tier = table.map_or_else(|| *highest_tier, |table| self.tables[table].1);
-                    marks.count(tier, Tally { predicted: group.len() as u32, ..Tally::default() });
+                    marks.tallies.count(tier, Tally { predicted: group.len() as u32, ..Tally::default() });
                 }
             }
         }
@@ -118,7 +160,7 @@ impl PreparedTruth<'_> {
         let classes = self.fields.iter().zip(&mut tallies).map(|(field, tally)| {
             (tally.truth, tally.predicted) = (field.end - start, tally.predicted + tally.common);
             start = field.end;
-            marks.count(field.tier, *tally);
+            marks.tallies.count(field.tier, *tally);
             rough_class(*tally, table_is_predicted[field.table as usize])
         });
         marks.classes = classes.collect();
@@ -164,6 +206,6 @@ impl PreparedTruth<'_> {
 #[inline]
 fn rough_class(changes: Tally, table_is_predicted: bool) -> FailureClass {
     use FailureClass::*;
-    let steps = [table_is_predicted, changes.predicted > 0, changes.common == changes.union()];
+    let steps = [table_is_predicted, changes.predicted > 0, changes.is_exact()];
     [MissedTable, MissedField, PartlyRight, Exact][steps.into_iter().map(usize::from).sum::<usize>()]
 }

@@ -68,7 +68,7 @@ groups! {
     OfRun: [segment("id", "The run's id.")];
     OfNote: [segment("id", "The note's id.")];
     InView: [
-        keyword::<Metric>("metric", "One of the task's metrics. The default is its first."),
+        parameter("metric", "One of the task's metrics. The default is its first.", of_type(Type::String).enum_values(Some(Metric::built_in_keys()))),
         text("profile", "`raw` (the default), `content`, or the name of a saved profile."),
         keyword::<OnFailure>("failed", "How a failed prediction is scored. The default is `zero`."),
         switch("common", "Keep only the samples that every chosen run has scored."),

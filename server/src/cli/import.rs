@@ -257,10 +257,10 @@ pub fn print_summary(client: &Client, summary: &Summary) -> CliResult {
         (true, false) => "Imported",
     };
     let mut counts = vec![count(summary.records, if *kind == Imported::Run { "prediction" } else { "sample" })];
-    counts.extend((summary.changes > 0 || summary.task == Task::Cascade).then(|| count(summary.changes, "change")));
+    counts.extend((summary.changes > 0 || summary.task.scores_changes()).then(|| count(summary.changes, "change")));
     counts.extend((provenance.retries > 0).then(|| count(provenance.retries, "retry")));
     counts.extend((provenance.skipped > 0).then(|| format!("{} skipped", with_commas(provenance.skipped))));
-    let task = if summary.task == Task::Cascade { String::new() } else { format!(", {} task", summary.task.key()) };
+    let task = if summary.task.is_default() { String::new() } else { format!(", {} task", summary.task.key()) };
     let simulated = if summary.simulated { ", simulated" } else { "" };
     say(format!(
         "{outcome} {} {name} ({} format{task}{simulated}): {}",

@@ -17,7 +17,7 @@ pub fn given<'a>(flags: impl IntoIterator<Item = (&'a str, &'a [String])>) -> Pa
 #[command(next_help_heading = "The view")]
 pub struct ViewFlags {
     /// What ranks the runs [default: the task's first]
-    #[arg(long, value_parser = one_of::<Metric>())]
+    #[arg(long, value_parser = PossibleValuesParser::new(Metric::built_in_keys()))]
     metric: Option<String>,
     /// raw, content, or a saved profile [default: raw]
     #[arg(long)]

@@ -24,9 +24,9 @@ fn links(html: &str) -> impl Iterator<Item = String> {
 /// Every page of the benchmark `b`, and every address that those link to, with its text.
 fn crawl(app: &TestApp, base: &str) -> Vec<(String, String)> {
     let task = Task::parse("task", app.ask("b")["task"].as_str().unwrap()).unwrap();
-    let query = if task == Task::Cascade { "?baselines=true" } else { "" };
+    let query = if task.scores_changes() { "?baselines=true" } else { "" };
     let pages =
-        Page::ALL.iter().filter(|page| page.suits(task)).map(|page| format!("{base}/b/b/{}{query}", page.key()));
+        Page::ALL.iter().filter(|page| task.has_page(**page)).map(|page| format!("{base}/b/b/{}{query}", page.key()));
     let pages: Vec<_> = pages.chain([format!("{base}/"), format!("{base}/import")]).collect();
     let linked: BTreeSet<_> = pages.iter().flat_map(|page| links(&app.get(page).text).collect::<Vec<_>>()).collect();
     let fetch = |address: String| {
@@ -130,7 +130,7 @@ fn pages_hold_up_with_no_runs_no_samples_and_no_keys() {
     assert!(app.get("/b/b/shift").text.contains("its samples need a \"split\""));
 
     let app = board();
-    for page in Page::ALL.iter().filter(|page| page.suits(Default::default()) && **page != Page::Diff) {
+    for page in Page::ALL.iter().filter(|page| Task::Cascade.has_page(**page) && **page != Page::Diff) {
         for view in ["tag=team:p&split=shift", "failed=skip&step=2&split=in_distribution", "run=poor&method=agent"] {
             app.get(&format!("/b/b/{}?baselines=true&{view}", page.key())).expect(200);
         }

@@ -7,7 +7,7 @@ use cascadeboard_board::{
     questions::{Case, SampleFacts},
 };
 use cascadeboard_model::{Answer, Call, Json, Task, Violation, count};
-use cascadeboard_score::answers::same_parameter;
+use cascadeboard_score::same_parameter;
 use leptos::prelude::*;
 
 use super::{

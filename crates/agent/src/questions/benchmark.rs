@@ -42,10 +42,10 @@ pub fn plan<'s>(name: &str, task: Task, samples: &'s [Sample], settings: &Settin
             return Err(Error::settings(cause, "choose a benchmark of the cascade, action or label task"));
         }
     };
-    let evidence: &[_] = match task {
-        Task::Cascade => &["action", "state"],
-        Task::Action => &["changes"],
-        _ => &["context", "action", "state"],
+    let evidence: &[_] = match form {
+        AnswerForm::Changes => &["action", "state"],
+        AnswerForm::Call => &["changes"],
+        AnswerForm::Label { .. } => &["context", "action", "state"],
     };
     if !samples.iter().map(&*show).any(|values| evidence.iter().any(|key| values.contains_key(key))) {
         let keys = evidence.iter().map(|key| quoted(key)).collect::<Vec<_>>().join(" or ");
@@ -54,7 +54,7 @@ pub fn plan<'s>(name: &str, task: Task, samples: &'s [Sample], settings: &Settin
     }
 
     let mut trajectories = trajectories(samples);
-    let has_steps = task == Task::Cascade && trajectories.iter().any(|steps| steps.len() > 1);
+    let has_steps = task.scores_changes() && trajectories.iter().any(|steps| steps.len() > 1);
     let has_states = samples.iter().any(|sample| shown::state(sample).is_some());
     let rollout = has_steps.then_some(if has_states { Rollout::TeacherForced } else { Rollout::Free });
     let runs_free = rollout == Some(Rollout::Free);

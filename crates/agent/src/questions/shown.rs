@@ -51,7 +51,7 @@ pub fn tools(samples: &[Sample]) -> String {
 }
 
 pub fn classes(samples: &[Sample]) -> BTreeSet<String> {
-    let label = |sample| match Task::Label.truth(sample) {
+    let label = |sample: &Sample| match sample.truth_for(Task::Label) {
         Ok(Some(Answer::Label(label))) => Some(label),
         _ => None,
     };

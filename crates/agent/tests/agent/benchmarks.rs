@@ -101,7 +101,7 @@ fn the_action_task_shows_the_changes_and_not_the_call() {
     let (seen, predictions) = (mock.seen(), job.predictions());
     assert!(seen[0].raw == seen[1].raw && !seen[0].raw.contains("SECRET"));
     assert!(seen[0].of_role("system")[0].contains(r#"{"close":["name"],"open":["name"]}"#));
-    let answer = Task::Action.answer(&predictions[0]).unwrap();
+    let answer = predictions[0].answer_to(Task::Action).unwrap().cloned();
     assert_eq!(json!(answer), json!({"action": {"tool": "open", "parameters": {"name": "x"}}}));
     assert!(predictions[1].failed() && predictions[2].failed());
 }
@@ -127,7 +127,7 @@ fn the_label_task_shows_the_context_and_not_the_label() {
     assert_eq!((&seen[0].raw, seen[0].part("Context")), (&seen[1].raw, json!([{"role": "user", "content": "ls"}])));
     let schema = &seen[0].body["response_format"]["json_schema"]["schema"];
     assert_eq!(schema["properties"]["label"]["enum"], json!(["critical", "noisy"]));
-    let read: Vec<_> = job.predictions().iter().map(|it| Task::Label.answer(it).unwrap()).collect();
+    let read: Vec<_> = job.predictions().iter().map(|it| it.answer_to(Task::Label).unwrap().cloned()).collect();
     assert_eq!(read, answers.map(|(_, label)| label.map(|label| Answer::Label(label.into()))));
 }
 

@@ -2,6 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
+use cascadeboard_model::Task;
 use cascadeboard_store::{
     Parts, Spool,
     block::{Block, CAPACITY, Coded, Record},
@@ -21,6 +22,7 @@ pub fn position(block: usize, row: usize) -> u32 {
 pub struct Blocks {
     home: Home,
     count: usize,
+    pub task: Task,
 }
 
 #[derive(Clone)]
@@ -30,12 +32,12 @@ enum Home {
 }
 
 impl Blocks {
-    pub(crate) fn stored(database: &Database, owner: &str, count: usize) -> Self {
-        Self { home: Home::Stored { database: database.clone(), owner: owner.into() }, count }
+    pub(crate) fn stored(database: &Database, owner: &str, count: usize, task: Task) -> Self {
+        Self { home: Home::Stored { database: database.clone(), owner: owner.into() }, count, task }
     }
 
-    pub fn spooled(spool: &Arc<Spool>, first: usize, count: usize) -> Self {
-        Self { home: Home::Spooled { spool: spool.clone(), first }, count }
+    pub fn spooled(spool: &Arc<Spool>, first: usize, count: usize, task: Task) -> Self {
+        Self { home: Home::Spooled { spool: spool.clone(), first }, count, task }
     }
 
     fn fetch(&self, positions: Range<usize>, parts: Parts) -> Result<Vec<Block>> {
@@ -63,7 +65,7 @@ impl Blocks {
         work: impl Fn(usize, Vec<T>) -> Result<R> + Sync,
         take: impl FnMut(R),
     ) -> Result<()> {
-        self.work_through(parts, |number, block| work(number, block.decode()?), take)
+        self.work_through(parts, |number, block| work(number, block.decode(self.task)?), take)
     }
 
     /// As [`Self::scan`], but several times quicker, since no change is spelled out.
@@ -73,7 +75,7 @@ impl Blocks {
         work: impl Fn(usize, Coded<T>) -> Result<R> + Sync,
         take: impl FnMut(R),
     ) -> Result<()> {
-        self.work_through(parts, |number, block| work(number, block.unpack()?.coded()?), take)
+        self.work_through(parts, |number, block| work(number, block.unpack()?.coded(self.task)?), take)
     }
 
     fn work_through<R: Send>(
@@ -91,7 +93,8 @@ impl Blocks {
 
     pub fn record<T: Record>(&self, position: u32) -> Result<T> {
         let (block, row) = (position as usize / CAPACITY, position as usize % CAPACITY);
-        let records = self.fetch(block..block + 1, Parts::Whole)?.first().map(Block::decode).transpose()?;
+        let records =
+            self.fetch(block..block + 1, Parts::Whole)?.first().map(|block| block.decode(self.task)).transpose()?;
         records.into_iter().flatten().nth(row).ok_or_else(|| Error::internal("a record is missing from its block"))
     }
 }

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use cascadeboard_model::{Answer, Filter, Sample, Task, Text};
-use cascadeboard_score::stats::{Selection, Units};
+use cascadeboard_score::stats::{Column, Selection, Units};
 use cascadeboard_store::Parts;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
@@ -38,6 +38,7 @@ pub struct Index {
     /// Kept, with how it falls into clusters, since most views have no filter.
     pub all: Arc<Selection>,
     id_ranks: OnceCell<Vec<u32>>,
+    unscored: OnceCell<Column>,
 }
 
 /// What is left of a sample once its changes are dropped, which is done off the one thread that builds the index.
@@ -57,7 +58,7 @@ impl Index {
                 Ok(Entry {
                     position: position(block, row),
                     tool: sample.tool(),
-                    truth: task.truth(&sample).map_err(Error::internal)?,
+                    truth: sample.truth_for(task).map_err(Error::internal)?,
                     size: sample.changes.len(),
                     has_tiers: sample.changes.iter().any(|change| change.tier.is_some()),
                     sample: Sample { changes: Vec::new(), action: None, ..sample },
@@ -65,8 +66,8 @@ impl Index {
             };
             samples.into_iter().enumerate().map(entry).collect::<Result<Vec<_>>>()
         };
-        let mut index = Self { tiers_inferred: task == Task::Cascade, ..Self::default() };
-        let parts = if task == Task::Cascade { Parts::Core } else { Parts::Whole };
+        let mut index = Self { tiers_inferred: task.scores_changes(), ..Self::default() };
+        let parts = if task.scores_changes() { Parts::Core } else { Parts::Whole };
         blocks.scan(parts, entries, |entries| entries.into_iter().for_each(|entry| index.add(entry)))?;
 
         let samples = index.len();
@@ -97,7 +98,7 @@ impl Index {
         for (name, value) in sample.tags {
             self.tags.entry(name).or_default().set(place, Some(value));
         }
-        self.class.set(place, truth.as_ref().and_then(class_of));
+        self.class.set(place, truth.as_ref().and_then(Answer::class).map(Text::from));
         self.truths.extend(truth);
     }
 
@@ -138,6 +139,11 @@ impl Index {
         }
     }
 
+    /// Stands in for the column of a custom metric that a run does not report.
+    pub fn unscored_column(&self) -> &Column {
+        self.unscored.get_or_init(|| Column::unscored(self.len()))
+    }
+
     /// Each sample's place when the ids are ordered as a person would order them.
     pub fn id_ranks(&self) -> &[u32] {
         self.id_ranks.get_or_init(|| {
@@ -147,14 +153,5 @@ impl Index {
             (0..).zip(order).for_each(|(rank, sample)| ranks[sample as usize] = rank);
             ranks
         })
-    }
-}
-
-/// What a confusion matrix counts an answer as.
-pub fn class_of(answer: &Answer) -> Option<Text> {
-    match answer {
-        Answer::Action(call) => Some(call.tool.trim().into()),
-        Answer::Label(label) => Some(label.into()),
-        Answer::Violations(_) | Answer::Score(_) => None,
     }
 }

@@ -28,7 +28,7 @@ pub use latest::Latest;
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 pub use profile_scores::{ProfileScores, Source};
-pub use run_scores::{Measure, RunScores, Status};
+pub use run_scores::{RunScores, Status};
 pub use scorer::{Scorer, Trial};
 
 use crate::{Error, Result, questions::Health};

@@ -142,7 +142,8 @@ impl ProfileScores {
 
     fn load(&self, data: &BenchmarkCache, database: &Database, sources: &[&Source]) -> Result<()> {
         let load = |key: ScoresKey| {
-            let scored = database.wait(database.store.scores(key))?.and_then(|bytes| RunScores::from_bytes(&bytes));
+            let scored =
+                database.wait(database.store.scores(key))?.and_then(|bytes| RunScores::from_bytes(&bytes, data.task));
             self.scored.write().extend(scored.map(|scored| (key.run.into(), Arc::new(scored))));
             Ok(())
         };
@@ -154,7 +155,8 @@ impl ProfileScores {
         match source {
             Source::Run { id, blocks } => {
                 let mark = |block, coded: Coded<_>| marker.mark_block(block, &coded);
-                Blocks::stored(database, id, *blocks).scan_coded(Parts::Whole, mark, |block| trials.extend(block))?;
+                Blocks::stored(database, id, *blocks, data.task)
+                    .scan_coded(Parts::Whole, mark, |block| trials.extend(block))?;
             }
             Source::Baseline(baseline) => {
                 let mut mark =

@@ -1,7 +1,10 @@
 //! One run under one profile, as dense columns over the benchmark's samples.
 
-use cascadeboard_model::{Metric, Task, Text, Tier, Usage, keywords};
-use cascadeboard_score::stats::{Column, ColumnBuilder, Packed, Vote};
+use cascadeboard_model::{Task, Text, Usage, keywords};
+use cascadeboard_score::{
+    MeasureColumns,
+    stats::{ColumnBuilder, Packed, Vote},
+};
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
@@ -17,41 +20,12 @@ keywords! {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Measure {
-    Overall(Metric),
-    Tier(Tier, Metric),
-    Recall(Tier, Metric),
-}
-
-impl Measure {
-    pub const MOST: usize = 14;
-
-    /// In the order of [`RunScores::columns`].
-    pub fn all(task: Task) -> Vec<Self> {
-        let tiers = if task == Task::Cascade { &Tier::ALL[..] } else { &[] };
-        let metrics = task.metrics().iter().copied();
-        let of_tier =
-            |&tier| metrics.clone().flat_map(move |metric| [Self::Tier(tier, metric), Self::Recall(tier, metric)]);
-        metrics.clone().map(Self::Overall).chain(tiers.iter().flat_map(of_tier)).collect()
-    }
-
-    pub fn column(self, task: Task) -> usize {
-        let second = |metric| usize::from(metric != task.metrics()[0]);
-        match self {
-            Self::Overall(metric) => second(metric),
-            Self::Tier(tier, metric) => 2 + 4 * tier.index() + 2 * second(metric),
-            Self::Recall(tier, metric) => Self::Tier(tier, metric).column(task) + 1,
-        }
-    }
-}
-
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct RunScores {
     pub statuses: Vec<Status>,
     /// The worst of the statuses.
     pub worst: Option<Status>,
-    pub columns: Vec<Column>,
+    pub columns: MeasureColumns,
     /// Where each sample's first trial is among the run's blocks, XOR the sample: 0 if the run keeps their order.
     first_trials: Packed,
     /// The sample and the position of every other trial, in order.
@@ -86,14 +60,17 @@ impl RunScores {
         let mut scored = Self { statuses: vec![Status::Absent; samples], ..Self::default() };
         for trials in &by_sample {
             let (sample, failed) = (trials[0].sample, trials.iter().all(|trial| trial.error.is_some()));
-            for (measure, column) in columns.iter_mut().enumerate() {
-                column.set(sample, trials.iter().map(|trial| (trial.scores[measure], trial.error.is_some())));
+            for (measure, column) in marker.measures.iter().zip(&mut columns) {
+                let score = |trial: &&Trial| (trial.evidence.score(measure).unwrap_or(f64::NAN), trial.error.is_some());
+                column.set(sample, trials.iter().map(score));
             }
             scored.statuses[sample as usize] = if failed { Status::Failed } else { Status::Answered };
             first_trials[sample as usize] = trials[0].position ^ sample;
             scored.later_trials.extend(trials[1..].iter().map(|trial| (sample, trial.position)));
         }
-        scored.columns = columns.into_iter().map(ColumnBuilder::finish).collect();
+        for (&measure, column) in marker.measures.iter().zip(columns) {
+            scored.columns.insert(measure, column.finish());
+        }
         scored.first_trials = first_trials.into();
         if standing.iter().any(|trial| trial.usage.is_some()) {
             scored.usage = std::array::from_fn(|figure| usage(&by_sample, samples, figure));
@@ -168,9 +145,10 @@ impl RunScores {
         Ok(zstd::bulk::compress(&postcard::to_stdvec(self).map_err(Error::internal)?, 1)?)
     }
 
-    /// `None` if the bytes make no sense, which only means that the run is scored again.
-    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        postcard::from_bytes(&zstd::decode_all(bytes).ok()?).ok()
+    /// `None` if the bytes are damaged or lack one of the task's columns. The run is then scored again.
+    pub fn from_bytes(bytes: &[u8], task: Task) -> Option<Self> {
+        let scores: Self = postcard::from_bytes(&zstd::decode_all(bytes).ok()?).ok()?;
+        scores.columns.has_all_of(task).then_some(scores)
     }
 }
 
@@ -193,20 +171,4 @@ fn usage(by_sample: &[&[&Trial]], samples: usize, figure: usize) -> Vec<f64> {
         }
     }
     means
-}
-
-#[cfg(test)]
-mod tests {
-    use cascadeboard_model::Keyword;
-
-    use super::*;
-
-    #[test]
-    fn each_measure_knows_its_column() {
-        for &task in Task::ALL {
-            for (column, measure) in Measure::all(task).into_iter().enumerate() {
-                assert_eq!(measure.column(task), column, "{task:?} {measure:?}");
-            }
-        }
-    }
 }

@@ -1,10 +1,12 @@
 //! Marks predictions against one benchmark under one profile.
 
-use cascadeboard_model::{Change, CodedChange, Metric, Prediction, Sample, Task, Text, Usage};
-use cascadeboard_score::{FailureClass, PreparedTruth, PreparedTruths, RulesMet, SampleScore, StringHashes, answers};
+use cascadeboard_model::{Answer, Change, CodedChange, Prediction, Sample, Task, Text, Usage};
+use cascadeboard_score::{
+    Agreement, Evidence, FailureClass, Measure, PreparedTruth, PreparedTruths, RulesMet, StringHashes,
+};
 use cascadeboard_store::block::{CAPACITY, Coded};
 
-use super::{BenchmarkCache, FieldOutcome, Index, Measure, ProfileScores, index::class_of, position};
+use super::{BenchmarkCache, FieldOutcome, Index, ProfileScores, position};
 use crate::{Error, Result};
 
 /// Holds a key for every sample, so it is kept only while there is marking to do.
@@ -26,24 +28,18 @@ pub struct Trial {
     pub position: u32,
     pub error: Option<Box<str>>,
     pub(super) usage: Option<Box<Usage>>,
-    /// One for each measure, or NaN where it does not apply. A failed trial has those of an empty answer.
-    pub(super) scores: [f64; Measure::MOST],
+    /// A failed trial has that of an empty answer.
+    pub(super) evidence: Evidence,
     pub(super) fates: Vec<FieldOutcome>,
     pub(super) invented: [u32; 2],
     pub(super) class: Option<Text>,
-}
-
-impl Trial {
-    pub fn is_perfect(&self) -> bool {
-        self.error.is_none() && self.scores.iter().all(|score| score.is_nan() || *score == 1.0)
-    }
 }
 
 impl<'a> Scorer<'a> {
     pub fn new(data: &'a BenchmarkCache, profile_scores: &'a ProfileScores) -> Result<Self> {
         let index = data.index()?;
         let mut keys = Vec::new();
-        if data.task == Task::Cascade {
+        if data.task.scores_changes() {
             let of_block = |samples: Vec<Sample>| {
                 PreparedTruths::new(samples.iter().map(|one| &one.changes[..]), &profile_scores.lens)
             };
@@ -58,7 +54,7 @@ impl<'a> Scorer<'a> {
         self.keys.get(position / CAPACITY).map(|keys| keys.get(position % CAPACITY))
     }
 
-    /// The predictions of the block with this number. They must be ones that [`Task::answer`] can read.
+    /// The predictions of the block with this number. They must be ones that [`Prediction::answer_to`] can read.
     pub fn mark_block(&self, block: usize, coded: &Coded<Prediction>) -> Result<Vec<Trial>> {
         let hashes = StringHashes::new(&coded.strings, &self.profile_scores.lens);
         let mut trials: Vec<Trial> = Vec::with_capacity(coded.rows().len());
@@ -83,46 +79,31 @@ impl<'a> Scorer<'a> {
         hashes: &StringHashes,
         position: u32,
     ) -> Result<Trial> {
-        let mut trial = Trial {
+        let trial = |evidence| Trial {
             sample,
             number: prediction.trial,
             position,
             error: prediction.error.as_deref().map(first_line),
             usage: (prediction.usage != Usage::default()).then(|| Box::new(prediction.usage)),
-            scores: [f64::NAN; Measure::MOST],
+            evidence,
             fates: Vec::new(),
             invented: [0, 0],
             class: None,
         };
-        if let Some(key) = self.key(sample) {
-            let answer = if prediction.failed() { &[] } else { changes };
-            self.record(key.mark_coded(answer, hashes), &mut trial);
-            self.blame_misses(prediction, &mut trial)?;
-        } else {
-            let answer = self.task.answer(prediction).map_err(Error::internal)?;
-            for (score, &metric) in trial.scores.iter_mut().zip(self.task.metrics()) {
-                *score = answers::score(metric, self.index.truths.get(sample as usize), answer.as_ref());
-            }
-            trial.class = answer.as_ref().and_then(class_of);
-        }
-        Ok(trial)
-    }
-
-    fn record(&self, marks: SampleScore, trial: &mut Trial) {
-        for (score, &measure) in trial.scores.iter_mut().zip(&self.measures) {
-            *score = match measure {
-                Measure::Overall(metric) => Some(marks.overall(metric).iou()),
-                Measure::Tier(tier, metric) => {
-                    Some(marks.of_tier(tier, metric)).filter(|t| t.truth > 0).map(|t| t.iou())
-                }
-                Measure::Recall(tier, metric) => marks.of_tier(tier, metric).recall(),
-            }
-            .unwrap_or(f64::NAN);
-        }
-        trial.invented = [marks.invented_tables, marks.invented_fields];
-        let failed = trial.error.is_some();
+        let Some(key) = self.key(sample) else {
+            let answer = prediction.answer_to(self.task).map_err(Error::internal)?;
+            let agreement = Agreement::of_answer(self.index.truths.get(sample as usize), answer);
+            let class = answer.and_then(Answer::class).map(Text::from);
+            return Ok(Trial { class, ..trial(Evidence::Answer(agreement)) });
+        };
+        let failed = prediction.failed();
+        let marks = key.mark_coded(if failed { &[] } else { changes }, hashes);
         let fate = |class| FieldOutcome::new(if failed { FailureClass::FailedCall } else { class });
+        let mut trial = trial(Evidence::Changes(marks.tallies));
+        trial.invented = [marks.invented_tables, marks.invented_fields];
         trial.fates = marks.classes.into_iter().map(fate).collect();
+        self.blame_misses(prediction, &mut trial)?;
+        Ok(trial)
     }
 
     /// Notes what the prediction's trace did with the rule behind each field that it missed.
@@ -146,15 +127,19 @@ impl<'a> Scorer<'a> {
         Ok(())
     }
 
+    /// Whether the trial has the full score on every measure that applies to it.
+    pub fn is_perfect(&self, trial: &Trial) -> bool {
+        let mut scores = self.measures.iter().filter_map(|measure| trial.evidence.score(measure));
+        trial.error.is_none() && scores.all(|score| score == 1.0)
+    }
+
     /// Whether another file's truth for `sample` is the same, as far as any metric can tell.
     pub fn agrees(&self, sample: u32, other: &Sample) -> bool {
-        let same_changes = |key: PreparedTruth, changes: &[Change]| {
-            let tally = key.mark(changes, &self.profile_scores.lens).overall(Metric::Strict);
-            tally.common == tally.union()
-        };
         match self.key(sample) {
-            Some(key) => same_changes(key, &other.changes),
-            None => self.task.truth(other).is_ok_and(|truth| truth.as_ref() == self.index.truths.get(sample as usize)),
+            Some(key) => key.mark(&other.changes, &self.profile_scores.lens).tallies.overall().changes.is_exact(),
+            None => {
+                other.truth_for(self.task).is_ok_and(|truth| truth.as_ref() == self.index.truths.get(sample as usize))
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use cascadeboard_formats::{Format, LocatedError, Pending, Place, Reading, Warnings, fold_id};
-use cascadeboard_model::{Keyword, Prediction, Task, Text, quoted};
+use cascadeboard_model::{Keyword, Prediction, Text, quoted};
 use cascadeboard_store::{
     Spool,
     block::{Block, Writer},
@@ -88,7 +88,10 @@ impl<'a> Draft<'a> {
                 .warnings
                 .add_times("an answer was replaced by a later one: to count both, give each a \"trial\"", replaced);
         }
-        if marker.task == Task::Cascade && intake.changes >= SUSPICIOUSLY_MANY && trials.iter().all(Trial::is_perfect) {
+        if marker.task.scores_changes()
+            && intake.changes >= SUSPICIOUSLY_MANY
+            && trials.iter().all(|trial| marker.is_perfect(trial))
+        {
             intake.warnings.add("every prediction equals the truth: check that this is not the benchmark's own file");
         }
         if intake.provenance().format == Format::OpenAiBatch.key() && trials.iter().all(|trial| trial.error.is_some()) {
@@ -126,7 +129,8 @@ fn mark_batch(
             marked.stranger.get_or_insert(prediction.id);
             return Err(LocatedError::new(place, cause).with_help("check --benchmark"));
         };
-        marker.task.answer(&prediction).map_err(|cause| LocatedError::new(place, cause))?;
+        prediction.read_as(marker.task);
+        prediction.answer_to(marker.task).map_err(|cause| LocatedError::new(place, cause))?;
         (last, prediction.id) = (Some(sample), marker.index.id(sample).into());
         writer.push(&prediction);
         marked.changes += prediction.changes.len();
@@ -138,7 +142,7 @@ fn mark_batch(
     marked.warnings = batch.parse_each(|record| marked.faults.extend(record.and_then(&mut add).err()));
     if last.is_some() {
         let block = writer.finish();
-        (marked.trials, marked.block) = (marker.mark_block(0, &block.coded()?)?, Some(block.pack()?));
+        (marked.trials, marked.block) = (marker.mark_block(0, &block.coded(marker.task)?)?, Some(block.pack()?));
     }
     Ok(marked)
 }

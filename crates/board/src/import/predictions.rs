@@ -100,15 +100,17 @@ impl Session<'_> {
             let cause = format!("this is a run of the {own} task, and the other benchmark's task is {other}");
             return Err(LocatedError::new(place, cause).with_help("copy it to a benchmark of the same task").into());
         }
-        let batches = Blocks::stored(&self.board.database, &run.id, run.blocks).iter(Parts::Whole).map(move |block| {
-            let predictions = block.and_then(|(_, block)| Ok(block.decode::<Prediction>()?));
-            let predictions = predictions.map_err(|error| LocatedError::new(place.clone(), error.to_string()))?;
-            let place = place.clone();
-            Ok(Pending::new(move |take| {
-                predictions.into_iter().for_each(|prediction| take(Ok((place.clone(), prediction))));
-                Warnings::default()
-            }))
-        });
+        let task = from.row.task;
+        let batches =
+            Blocks::stored(&self.board.database, &run.id, run.blocks, task).iter(Parts::Whole).map(move |block| {
+                let predictions = block.and_then(|(_, block)| Ok(block.decode::<Prediction>(task)?));
+                let predictions = predictions.map_err(|error| LocatedError::new(place.clone(), error.to_string()))?;
+                let place = place.clone();
+                Ok(Pending::new(move |take| {
+                    predictions.into_iter().for_each(|prediction| take(Ok((place.clone(), prediction))));
+                    Warnings::default()
+                }))
+            });
         let mut reading = Reading::new(Format::Native, Box::new(batches));
         reading.header = Header { run_name: Some((*run.name).into()), ..Header::default() };
 
@@ -155,7 +157,7 @@ impl Session<'_> {
             }),
             Some(twin) => {
                 let (stored, stored_standing) = self.board.standing_predictions(benchmark, twin)?;
-                let new = Blocks::spooled(&self.spool, blocks.start, row.blocks);
+                let new = Blocks::spooled(&self.spool, blocks.start, row.blocks, benchmark.row.task);
                 if !equality::same::<Prediction>((&stored, Some(&stored_standing)), (&new, Some(&scored.standing())))? {
                     return Err(store::Error::NameTaken { kind: "run", name: (*row.name).into() }.into());
                 }
@@ -165,7 +167,7 @@ impl Session<'_> {
         let (row, slug) = (twin.unwrap_or(&row), benchmark.row.slug.clone());
         let (index, scored) = (benchmark.data.index()?, Arc::new(scored));
         let (scored_run, all) =
-            (ScoredRun::new(row, scored, benchmark.row.task, index, Default::default()), &index.all);
+            (ScoredRun::new(row, scored, benchmark.row.task.metrics().into(), index, Default::default()), &index.all);
         self.summaries.push(Summary {
             id: row.id.to_string(),
             url: self.board.urls.public(&self.board.urls.run(&slug, &row.id, &Params::default())),

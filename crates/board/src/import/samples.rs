@@ -53,7 +53,7 @@ impl Session<'_> {
             provenance: intake.provenance(),
             created: ids::now(),
         };
-        let blocks = Blocks::spooled(&self.spool, first_block, row.blocks);
+        let blocks = Blocks::spooled(&self.spool, first_block, row.blocks, row.task);
         let benchmark = match others.into_iter().find(|other| other.row.name == row.name) {
             None => {
                 self.benchmark = Some(NewBenchmark { row: row.clone(), first_block });
@@ -89,7 +89,9 @@ impl Session<'_> {
             let (mut samples, mut places) = (Vec::new(), Vec::new());
             for record in records {
                 places.push(record.and_then(|(place, mut sample)| {
-                    let truth = task.truth(&sample).map_err(|cause| LocatedError::new(place.clone(), cause))?;
+                    // The task that was asked for may not be the one that the format has.
+                    sample.read_as(task);
+                    let truth = sample.truth_for(task).map_err(|cause| LocatedError::new(place.clone(), cause))?;
                     let parts =
                         sample.changes.iter().map(|change| (&change.table, &change.field, &change.old, &change.new));
                     let hash = if combined {
@@ -123,6 +125,10 @@ impl Session<'_> {
     pub(super) fn check_truth(&self, input: &Input, benchmark: &Benchmark, marker: &Scorer) -> Result<()> {
         let options = Options { progress: Default::default(), ..self.options(Some(marker.task)) };
         let disagreements = |pending: Pending<Sample>| {
+            let for_the_task = |(place, mut sample): (Place, Sample)| {
+                sample.read_as(marker.task);
+                (place, sample)
+            };
             let differs = |(_, sample): &(Place, Sample)| {
                 marker.index.find(&sample.id).is_some_and(|own| !marker.agrees(own, sample))
             };
@@ -131,7 +137,15 @@ impl Session<'_> {
                 LocatedError::new(place, format!("the truth of sample {id} is not the one in benchmark {name}"))
                     .with_help("a corrected benchmark is a new one: give --benchmark another name")
             };
-            Ok(pending.parse().records.into_iter().flatten().filter(differs).map(fault).collect::<Vec<_>>())
+            Ok(pending
+                .parse()
+                .records
+                .into_iter()
+                .flatten()
+                .map(for_the_task)
+                .filter(differs)
+                .map(fault)
+                .collect::<Vec<_>>())
         };
         let mut refusal = Refusal::default();
         pipeline::in_order(read_samples(input, &options)?.batches.map(|batch| Ok(batch?)), disagreements, |faults| {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cascadeboard_model::{Json, Metric, Provenance, Task, keywords};
+use cascadeboard_model::{ByMetric, Json, Metric, Provenance, Task, keywords};
 use cascadeboard_score::stats::Estimate;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -41,7 +41,8 @@ pub struct Summary {
     /// Of a run.
     pub coverage: Option<Coverage>,
     /// Of a run, in the default view.
-    pub metrics: BTreeMap<Metric, Estimate>,
+    #[schema(value_type = std::collections::BTreeMap<Metric, Estimate>)]
+    pub metrics: ByMetric<Estimate>,
     /// Of a table.
     pub columns: Option<ColumnMapping>,
     /// In a dry run: the first records, as lines of the native format.

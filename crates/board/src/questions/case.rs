@@ -1,9 +1,9 @@
 //! What went wrong here?
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
-use cascadeboard_model::{Answer, Json, Metric, OnFailure, Prediction, Sample, Task, UnknownValue, Usage};
-use cascadeboard_score::{Kind, Row, RulesMet, Tally, answers, diff, stats::NO_UNIT, trigger_table};
+use cascadeboard_model::{Answer, ByMetric, Json, Metric, OnFailure, Prediction, Sample, UnknownValue, Usage};
+use cascadeboard_score::{Agreement, Kind, Row, RulesMet, Tally, diff, stats::NO_UNIT, trigger_table};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -44,9 +44,11 @@ pub struct Case {
     pub trial: Option<u32>,
     pub trials: Vec<u32>,
     /// Of this trial. `null` if it is not scored.
-    pub scores: Option<BTreeMap<Metric, f64>>,
+    #[schema(value_type = Option<std::collections::BTreeMap<Metric, f64>>)]
+    pub scores: Option<ByMetric<f64>>,
     /// The mean over the trials.
-    pub sample_scores: Option<BTreeMap<Metric, f64>>,
+    #[schema(value_type = Option<std::collections::BTreeMap<Metric, f64>>)]
+    pub sample_scores: Option<ByMetric<f64>>,
     /// The audit log's rows in write order, then the prediction's own. Empty unless the task is `cascade`.
     pub rows: Vec<Row>,
     /// The distinct (table, field) pairs behind IoU.
@@ -109,10 +111,12 @@ impl Scope {
             (Some(prediction), _) if prediction.failed() => Status::Failed,
             (Some(_), _) => Status::Answered,
         };
-        let answer = found.as_ref().map(|one| task.answer(one)).transpose().map_err(Error::internal)?.flatten();
+        let answer =
+            found.as_ref().map(|one| one.answer_to(task)).transpose().map_err(Error::internal)?.flatten().cloned();
         let prediction = found.unwrap_or_default();
 
-        let scored_changes = if task == Task::Cascade { (&truth[..], prediction.answer()) } else { (&[][..], &[][..]) };
+        let scored_changes =
+            if task.scores_changes() { (&truth[..], prediction.scored_changes()) } else { (&[][..], &[][..]) };
         let mut diff = diff(scored_changes.0, scored_changes.1, &self.profile_scores.lens);
         if let Some(met) = prediction.trace.as_ref().filter(|_| status == Status::Answered).and_then(RulesMet::in_trace)
         {
@@ -126,12 +130,12 @@ impl Scope {
                 row.retrieval = met.blame(row.index, missed_cause, rule_of);
             }
         }
-        let score = |metric| match (task, metric) {
-            _ if status == Status::Failed && self.view.failed == OnFailure::Zero => 0.0,
-            (Task::Cascade, Metric::Strict) => diff.changes.iou(),
-            (Task::Cascade, _) => diff.fields.iou(),
-            _ => answers::score(metric, facts.truth.as_ref(), answer.as_ref()),
+        let agreement = match task.scores_changes() {
+            true => Agreement::of_changes(diff.fields, diff.changes),
+            false => Agreement::of_answer(facts.truth.as_ref(), answer.as_ref()),
         };
+        let is_zero = status == Status::Failed && self.view.failed == OnFailure::Zero;
+        let score = |metric: &Metric| Some((*metric, if is_zero { 0.0 } else { agreement.score(metric)? }));
         let is_scored = status == Status::Answered || (status == Status::Failed && self.view.failed != OnFailure::Skip);
         Ok(Case {
             run: scored_run.run.clone(),
@@ -139,19 +143,19 @@ impl Scope {
             status,
             trial: (status != Status::Absent).then_some(prediction.trial),
             trials,
-            scores: is_scored.then(|| scored_run.by_metric(score)),
+            scores: is_scored.then(|| scored_run.metrics.iter().filter_map(score).collect()),
             sample_scores: outcome(scored_run, facts.place, None).scores,
             rows: diff.rows,
             fields: diff.fields,
             changes: diff.changes,
             truth: facts.truth.clone(),
             answer,
+            extra: prediction.trailing_keys().to_map(),
             error: prediction.error,
             output: prediction.output,
             repaired: prediction.repaired,
             trace: prediction.trace,
             usage: prediction.usage,
-            extra: prediction.extra,
         })
     }
 }

@@ -1,10 +1,8 @@
 //! What did my change fix, and break?
 
-use std::collections::BTreeMap;
-
-use cascadeboard_model::{Filter, Keyword, Metric, Task, Tier};
+use cascadeboard_model::{ByMetric, Filter, Keyword, Metric, Tier};
 use cascadeboard_score::{
-    TOLERANCE,
+    Measure, TOLERANCE,
     stats::{Difference, Estimate, Selection, Series, benjamini_hochberg},
 };
 use itertools::Itertools;
@@ -16,7 +14,7 @@ use super::{
     Coverage, DifferenceRange, Driver, SampleSet, SliceBy,
     order::{Position, as_key},
 };
-use crate::{Result, RunRef, Scope, Status, data::Measure, scope::ScoredRun};
+use crate::{Result, RunRef, Scope, Status, scope::ScoredRun};
 
 const MOVERS: usize = 10;
 const BINS_A_SIDE: i32 = 10;
@@ -26,7 +24,8 @@ pub struct Comparison {
     pub base: Side,
     pub candidate: Side,
     /// Candidate minus base, over the samples scored in both.
-    pub metrics: BTreeMap<Metric, Difference>,
+    #[schema(value_type = std::collections::BTreeMap<Metric, Difference>)]
+    pub metrics: ByMetric<Difference>,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -39,7 +38,8 @@ pub struct Side {
     /// How many samples are scored in this run and not in the other.
     pub unmatched: usize,
     /// Over the samples scored in both.
-    pub metrics: BTreeMap<Metric, Estimate>,
+    #[schema(value_type = std::collections::BTreeMap<Metric, Estimate>)]
+    pub metrics: ByMetric<Estimate>,
 }
 
 /// Of the view's metric.
@@ -149,7 +149,7 @@ impl Scope {
             metric: self.metric,
             histogram: histogram(&differences, &pair),
             slices: paired.slice_differences(base, candidate),
-            fields: if self.task() == Task::Cascade { paired.drivers(base, candidate)? } else { Vec::new() },
+            fields: if self.task().scores_changes() { paired.drivers(base, candidate)? } else { Vec::new() },
             regressions: movers(-1.0, DifferenceRange::REGRESSIONS),
             gains: movers(1.0, DifferenceRange::GAINS),
         })

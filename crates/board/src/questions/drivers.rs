@@ -4,7 +4,6 @@
 //! effect is the base's cost minus the candidate's, averaged over the samples. With one trial a sample, the
 //! effects add up to the IoU gap, but for failed calls on samples that changed nothing.
 
-use cascadeboard_model::Metric;
 use cascadeboard_score::stats::Selection;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
@@ -72,7 +71,7 @@ impl Scope {
         });
         let all = fields.names.len() + strangers.len();
         let is_right =
-            |fate: FieldOutcome| if self.metric == Metric::Strict { fate.is_exact() } else { fate.is_named() };
+            |fate: FieldOutcome| if self.metric.compares_values() { fate.is_exact() } else { fate.is_named() };
 
         let cost = |side: &Side, sample| {
             1.0 / (fields.range(sample).len() as f64 + f64::from(side.scored.invented_in(sample)))
@@ -80,7 +79,8 @@ impl Scope {
         let (effects, net_counts) = rayon::join(
             || self.net_costs(&sides, fields, all, FieldOutcome::is_named, cost),
             || {
-                (self.metric == Metric::Strict)
+                self.metric
+                    .compares_values()
                     .then(|| self.net_costs(&sides, fields, all, FieldOutcome::is_exact, |_, _| 1.0))
             },
         );

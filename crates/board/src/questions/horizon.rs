@@ -1,9 +1,7 @@
 //! How do errors compound?
 
-use std::collections::BTreeMap;
-
 use super::SampleSet;
-use cascadeboard_model::{Filter, HorizonMode, Metric, Rollout};
+use cascadeboard_model::{ByMetric, Filter, HorizonMode, Metric, Rollout};
 use cascadeboard_score::stats::{Estimate, means_up_to};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -29,7 +27,8 @@ pub struct RunHorizon {
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Point {
     pub k: u32,
-    pub metrics: BTreeMap<Metric, Estimate>,
+    #[schema(value_type = std::collections::BTreeMap<Metric, Estimate>)]
+    pub metrics: ByMetric<Estimate>,
 }
 
 impl Horizon {

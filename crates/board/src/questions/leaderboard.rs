@@ -1,8 +1,8 @@
 //! Who is best, and is the gap real?
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
-use cascadeboard_model::{Metric, Params, Rollout, Tags, Task, UnknownValue, count, with_commas};
+use cascadeboard_model::{ByMetric, Metric, Params, Rollout, Tags, UnknownValue, count, with_commas};
 use cascadeboard_score::stats::{self, Difference, Estimate, Selection};
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -45,7 +45,8 @@ pub struct Standing {
     pub unranked: Option<String>,
     #[serde(flatten)]
     pub coverage: Coverage,
-    pub metrics: BTreeMap<Metric, Estimate>,
+    #[schema(value_type = std::collections::BTreeMap<Metric, Estimate>)]
+    pub metrics: ByMetric<Estimate>,
     pub model: Option<String>,
     pub method: Option<String>,
     pub rollout: Option<Rollout>,
@@ -142,7 +143,7 @@ impl Scope {
     fn empty_samples(&self) -> Result<usize> {
         let samples = self.selection.samples().iter();
         Ok(match self.profile_scores.name.as_deref() {
-            _ if self.task() != Task::Cascade => 0,
+            _ if !self.task().scores_changes() => 0,
             Some("raw") => samples.filter(|&&sample| self.index.sizes[sample as usize] == 0).count(),
             _ => {
                 let fields = self.fields()?;

@@ -2,8 +2,8 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use cascadeboard_model::{Metric, Task, Text, Tier, quoted};
-use cascadeboard_score::stats::Selection;
+use cascadeboard_model::{ByMetric, Metric, Text, Tier, quoted};
+use cascadeboard_score::{Measure, stats::Selection};
 use itertools::Itertools;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -12,11 +12,7 @@ use super::{
     Mistakes, SampleQuery,
     order::{Position, positions},
 };
-use crate::{
-    Error, Page, Result, RunRef, Scope, Status,
-    data::{Dimension, Measure},
-    scope::ScoredRun,
-};
+use crate::{Error, Page, Result, RunRef, Scope, Status, data::Dimension, scope::ScoredRun};
 
 /// Enough for a page of the site. A download could fill the memory.
 const MOST_CELLS_REMEMBERED: usize = 1000;
@@ -52,7 +48,8 @@ pub struct Outcome {
     pub run: RunRef,
     pub status: Status,
     /// `null` if the sample is not scored.
-    pub scores: Option<BTreeMap<Metric, f64>>,
+    #[schema(value_type = Option<std::collections::BTreeMap<Metric, f64>>)]
+    pub scores: Option<ByMetric<f64>>,
 }
 
 /// A sample's place in a list.
@@ -224,7 +221,7 @@ impl Scope {
         let index = &self.index;
         let dimensions = [&index.tool, &index.world, &index.split, &index.class].into_iter().chain(index.tags.values());
         let matchers: Vec<_> = dimensions.map(|dimension| dimension.matcher(|key: &Text| holds(key))).collect();
-        let fields = (self.task() == Task::Cascade).then(|| self.fields()).transpose()?;
+        let fields = self.task().scores_changes().then(|| self.fields()).transpose()?;
         let names = fields.iter().flat_map(|fields| (0..fields.names.len() as u32).map(|name| fields.name(name)));
         let names: Vec<bool> = names.map(|(table, field)| holds(&[table, field].join("."))).collect();
         Ok(selection.filter(|sample| {
@@ -240,7 +237,7 @@ fn measure(tier: Option<Tier>, metric: Metric) -> Measure {
 }
 
 pub(super) fn outcome(scored_run: &ScoredRun, sample: u32, tier: Option<Tier>) -> Outcome {
-    let scores = scored_run.by_metric(|metric| scored_run.values(measure(tier, metric)).get(sample));
-    let scores = scores.into_iter().map(|(metric, score)| Some((metric, score?))).collect();
+    let score = |&metric: &Metric| Some((metric, scored_run.values(measure(tier, metric)).get(sample)?));
+    let scores = Some(ByMetric::from_iter(scored_run.metrics.iter().filter_map(score))).filter(|all| !all.is_empty());
     Outcome { run: scored_run.run.clone(), status: scored_run.status(sample), scores }
 }

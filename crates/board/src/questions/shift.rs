@@ -1,9 +1,7 @@
 //! Who survives a changed configuration?
 
-use std::collections::BTreeMap;
-
 use super::SampleSet;
-use cascadeboard_model::{Filter, Metric, Text, UnknownValue};
+use cascadeboard_model::{ByMetric, Filter, Metric, Text, UnknownValue};
 use cascadeboard_score::{TOLERANCE, stats::Estimate};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -29,11 +27,14 @@ pub struct RunShift {
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct SplitScore {
     pub key: String,
-    pub metrics: BTreeMap<Metric, Estimate>,
+    #[schema(value_type = std::collections::BTreeMap<Metric, Estimate>)]
+    pub metrics: ByMetric<Estimate>,
     /// This split minus the reference. `null` for the reference.
-    pub gap: Option<BTreeMap<Metric, Estimate>>,
+    #[schema(value_type = Option<std::collections::BTreeMap<Metric, Estimate>>)]
+    pub gap: Option<ByMetric<Estimate>>,
     /// This split over the reference. `null` where the reference scores 0.
-    pub retention: BTreeMap<Metric, Option<f64>>,
+    #[schema(value_type = std::collections::BTreeMap<Metric, Option<f64>>)]
+    pub retention: ByMetric<Option<f64>>,
     #[serde(skip)]
     pub sample_set: SampleSet,
 }

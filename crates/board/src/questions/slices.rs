@@ -1,18 +1,17 @@
 //! Where does prediction break down?
 
-use std::{collections::BTreeMap, fmt};
+use std::fmt;
 
 use super::SampleSet;
-use cascadeboard_model::{Filter, Keyword, Metric, Task, Text, Tier, UnknownValue};
-use cascadeboard_score::stats::{Estimate, Selection, Series};
+use cascadeboard_model::{ByMetric, Filter, Keyword, Metric, Text, Tier, UnknownValue};
+use cascadeboard_score::{
+    Measure,
+    stats::{Estimate, Selection, Series},
+};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{
-    Result, RunRef, Scope,
-    data::{Dimension, Measure},
-    scope::ScoredRun,
-};
+use crate::{Result, RunRef, Scope, data::Dimension, scope::ScoredRun};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum SliceBy {
@@ -72,10 +71,12 @@ pub struct RunSlices {
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Slice {
     pub key: String,
-    pub metrics: BTreeMap<Metric, Estimate>,
+    #[schema(value_type = std::collections::BTreeMap<Metric, Estimate>)]
+    pub metrics: ByMetric<Estimate>,
     /// Of a tier: the share of its true changes that were predicted.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub recall: Option<BTreeMap<Metric, Estimate>>,
+    #[schema(value_type = Option<std::collections::BTreeMap<Metric, Estimate>>)]
+    pub recall: Option<ByMetric<Estimate>>,
     #[serde(skip)]
     pub sample_set: SampleSet,
 }
@@ -84,7 +85,7 @@ impl Scope {
     /// Every way to slice this benchmark, whether or not its samples have the key.
     fn all_slicings(&self) -> impl Iterator<Item = SliceBy> {
         let keys = [Filter::Split, Filter::World, Filter::Step, Filter::Tool, Filter::Size].map(SliceBy::Filter);
-        let tier = (self.task() == Task::Cascade).then_some(SliceBy::Tier);
+        let tier = self.task().scores_changes().then_some(SliceBy::Tier);
         tier.into_iter().chain(keys).chain(self.index.tags.keys().cloned().map(SliceBy::Tag))
     }
 

@@ -18,7 +18,7 @@ impl Scope {
         // With no `..`, so that a new part of a scope cannot be forgotten here.
         let Self { view, metric, profile_scores, scored_runs, selection, benchmark, index: _, urls: _, database: _ } =
             self;
-        let runs: Vec<_> = scored_runs.iter().map(|scored_run| (&scored_run.run.id, scored_run.metrics)).collect();
+        let runs: Vec<_> = scored_runs.iter().map(|scored_run| (&scored_run.run.id, &scored_run.metrics)).collect();
         let scope = (view, metric, &profile_scores.profile, runs, selection.fingerprint());
         let key = format!("{:?}", (std::any::type_name::<T>(), question, scope));
         let known = benchmark.remembered.get_or_make(key, || Ok(Arc::new(answer()?)))?;

@@ -5,7 +5,7 @@ mod choose;
 mod readiness;
 mod scored_run;
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 pub(crate) use answer_cache::AnswerCache;
 use cascadeboard_model::{Keyword, Metric, OnFailure, RunRef, Task, UnknownValue, ViewQuery, quoted};
@@ -17,7 +17,7 @@ pub(crate) use scored_run::ScoredRun;
 use crate::{
     Benchmark, Board, Error, Result, Urls,
     board::Database,
-    data::{Baseline, Blocks, Fields, Index, Invented, ProfileScores, Source},
+    data::{Baseline, Blocks, Fields, Index, Invented, ProfileScores, RunScores, Source},
     profiles,
 };
 
@@ -100,7 +100,7 @@ impl Board {
             None => (Some(view.profile_name().into()), self.profile(view.profile_name())?),
         };
         // A profile acts on changes, which only the cascade task scores.
-        if benchmark.row.task == Task::Cascade {
+        if benchmark.row.task.scores_changes() {
             benchmark.data.profile_scores(name.as_deref(), &profile)
         } else {
             benchmark.data.raw()
@@ -114,21 +114,22 @@ impl Board {
         profile_scores: Arc<ProfileScores>,
     ) -> Result<Scope> {
         let task = benchmark.row.task;
-        let metric = view.metric.unwrap_or(task.metrics()[0]);
-        if !task.metrics().contains(&metric) {
-            return Err(
-                UnknownValue::new("metric", metric.key(), task.metrics().iter().map(|metric| metric.key())).into()
-            );
+        let metric = view.metric.unwrap_or(task.default_metric());
+        // A custom metric is known only from the runs' scores. Any other is checked before they are loaded.
+        if Metric::BUILT_IN.contains(&metric) {
+            require_metric(metric, task.metrics())?;
         }
         let index = benchmark.data.index()?.clone();
         let mut selection = choose::samples(benchmark, &index, view)?;
         let runs = self.chosen_runs(benchmark, view)?;
         let sources: Vec<_> = runs.iter().map(|run| Source::Run { id: run.id.clone(), blocks: run.blocks }).collect();
         let scores = profile_scores.scores(&benchmark.data, &self.database, &sources)?;
+        let metrics = metrics_of(task, &scores);
+        require_metric(metric, &metrics)?;
         let scored_runs: Vec<_> = runs
             .iter()
             .zip(scores)
-            .map(|(run, scored)| ScoredRun::new(run, scored, task, &index, view.failed))
+            .map(|(run, scored)| ScoredRun::new(run, scored, metrics.clone(), &index, view.failed))
             .collect();
         if view.common {
             let mut in_all = vec![true; index.len()];
@@ -149,6 +150,17 @@ impl Board {
             database: self.database.clone(),
         })
     }
+}
+
+/// The task's metrics, and then every custom metric that one of the runs has.
+fn metrics_of(task: Task, runs: &[Arc<RunScores>]) -> Arc<[Metric]> {
+    let custom: BTreeSet<_> = runs.iter().flat_map(|run| run.columns.custom_metrics()).collect();
+    task.metrics().iter().copied().chain(custom).collect()
+}
+
+fn require_metric(metric: Metric, known: &[Metric]) -> Result<()> {
+    let unknown = || UnknownValue::new("metric", metric.key(), known.iter().map(Metric::key)).into();
+    known.contains(&metric).then_some(()).ok_or_else(unknown)
 }
 
 impl Benchmark {
@@ -187,8 +199,8 @@ impl Scope {
 
     /// The same scope, whose answers hold only the view's metric. That halves the work for a page that shows no other.
     pub fn in_its_metric(mut self) -> Self {
-        let only = self.task().metrics().chunks(1).find(|metrics| metrics[0] == self.metric).unwrap_or_default();
-        self.scored_runs.iter_mut().for_each(|scored_run| scored_run.metrics = only);
+        let only = Arc::<[Metric]>::from([self.metric]);
+        self.scored_runs.iter_mut().for_each(|scored_run| scored_run.metrics = only.clone());
         self
     }
 
@@ -216,16 +228,19 @@ impl Scope {
     }
 
     pub(crate) fn with_baselines(&self, baselines: &[Baseline]) -> Result<Option<Self>> {
-        if self.task() != Task::Cascade {
+        if !self.task().scores_changes() {
             return Ok(None);
         }
-        let metrics = self.scored_runs.first().map_or(self.task().metrics(), |scored_run| scored_run.metrics);
+        let metrics = self
+            .scored_runs
+            .first()
+            .map_or_else(|| self.task().metrics().into(), |scored_run| scored_run.metrics.clone());
         let sources: Vec<_> = baselines.iter().copied().map(Source::Baseline).collect();
         let scores = self.profile_scores.scores(&self.benchmark.data, &self.database, &sources)?;
         let scored_runs = baselines
             .iter()
             .zip(scores)
-            .map(|(&baseline, scored)| ScoredRun::baseline(baseline, scored, &self.index, metrics));
+            .map(|(&baseline, scored)| ScoredRun::baseline(baseline, scored, &self.index, metrics.clone()));
         Ok(Some(Self { scored_runs: scored_runs.collect(), selection: self.ranked_group().1, ..self.clone() }))
     }
 
@@ -255,7 +270,7 @@ impl Scope {
     }
 
     pub(crate) fn blocks_of(&self, scored_run: &ScoredRun) -> Blocks {
-        Blocks::stored(&self.database, &scored_run.run.id, scored_run.blocks)
+        Blocks::stored(&self.database, &scored_run.run.id, scored_run.blocks, self.task())
     }
 
     pub(crate) fn invented(&self, scored_run: &ScoredRun) -> Result<Arc<Invented>> {
@@ -269,7 +284,7 @@ impl Scope {
 
     /// Refuses a question that makes no sense for the benchmark's task.
     pub fn require(&self, page: crate::Page) -> Result<()> {
-        if page.suits(self.task()) {
+        if self.task().has_page(page) {
             return Ok(());
         }
         let message = format!("the {} task has no {} view", self.task().key(), page.key());

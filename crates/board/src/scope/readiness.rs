@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use cascadeboard_model::{Task, ViewQuery};
+use cascadeboard_model::ViewQuery;
 use cascadeboard_score::Profile;
 
 use crate::{
@@ -79,7 +79,7 @@ impl Scope {
     /// Starts to work out the lookup line if that will take long, and says whether a page can go on to ask for it.
     pub fn lookup_is_at_hand(&self) -> bool {
         let sources = [Source::Baseline(Baseline::Lookup)];
-        if self.task() != Task::Cascade
+        if !self.task().scores_changes()
             || self.index.len() <= QUICK_TO_LOOK_UP
             || self.profile_scores.missing(&sources).is_empty()
         {

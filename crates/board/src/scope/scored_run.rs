@@ -1,13 +1,16 @@
 //! A run or a reference line within a scope.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
-use cascadeboard_model::{Baseline, Metric, OnFailure, RunRef, Task};
-use cascadeboard_score::stats::{Estimate, Selection, Series, Values, Votes};
+use cascadeboard_model::{Baseline, ByMetric, Metric, OnFailure, RunRef};
+use cascadeboard_score::{
+    Measure,
+    stats::{Estimate, Selection, Series, Values, Votes},
+};
 use cascadeboard_store::RunRow;
 
 use crate::{
-    data::{Index, Measure, RunScores, Status},
+    data::{Index, RunScores, Status},
     questions::Coverage,
 };
 
@@ -16,34 +19,26 @@ pub struct ScoredRun {
     pub run: RunRef,
     pub scored: Arc<RunScores>,
     pub blocks: usize,
-    /// The metrics that answers are given in: all the task's, unless a page has narrowed them.
-    pub metrics: &'static [Metric],
-    task: Task,
+    /// The metrics that answers are given in: the task's and the scope's custom ones, unless a page has narrowed them.
+    pub metrics: Arc<[Metric]>,
     index: Arc<Index>,
     failed: OnFailure,
 }
 
 impl ScoredRun {
-    pub fn new(row: &RunRow, scored: Arc<RunScores>, task: Task, index: &Arc<Index>, failed: OnFailure) -> Self {
-        Self {
-            run: row.into(),
-            scored,
-            blocks: row.blocks,
-            metrics: task.metrics(),
-            task,
-            index: index.clone(),
-            failed,
-        }
+    pub fn new(
+        row: &RunRow,
+        scored: Arc<RunScores>,
+        metrics: Arc<[Metric]>,
+        index: &Arc<Index>,
+        failed: OnFailure,
+    ) -> Self {
+        Self { run: row.into(), scored, blocks: row.blocks, metrics, index: index.clone(), failed }
     }
 
-    pub fn baseline(
-        baseline: Baseline,
-        scored: Arc<RunScores>,
-        index: &Arc<Index>,
-        metrics: &'static [Metric],
-    ) -> Self {
+    pub fn baseline(baseline: Baseline, scored: Arc<RunScores>, index: &Arc<Index>, metrics: Arc<[Metric]>) -> Self {
         let run = baseline.into();
-        Self { run, scored, blocks: 0, metrics, task: Task::Cascade, index: index.clone(), failed: OnFailure::Zero }
+        Self { run, scored, blocks: 0, metrics, index: index.clone(), failed: OnFailure::Zero }
     }
 
     pub fn status(&self, sample: u32) -> Status {
@@ -63,9 +58,9 @@ impl ScoredRun {
         self.scored.worst.is_none_or(|status| self.counts(status))
     }
 
-    /// `measure` must be one of the task's.
+    /// No sample is scored under a measure that the run has no column for.
     pub fn values(&self, measure: Measure) -> Values<'_> {
-        self.scored.columns[measure.column(self.task)].values(self.failed)
+        self.scored.columns.get(&measure).unwrap_or_else(|| self.index.unscored_column()).values(self.failed)
     }
 
     pub fn votes(&self) -> Votes<'_> {
@@ -80,17 +75,14 @@ impl ScoredRun {
     }
 
     pub fn series(&self, metric: Metric) -> Series<'_> {
-        Series {
-            values: self.values(Measure::Overall(metric)),
-            votes: (metric == Metric::MacroF1).then(|| self.votes()),
-        }
+        Series { values: self.values(Measure::Overall(metric)), votes: metric.is_pooled().then(|| self.votes()) }
     }
 
-    pub fn by_metric<T>(&self, figure: impl Fn(Metric) -> T) -> BTreeMap<Metric, T> {
+    pub fn by_metric<T>(&self, figure: impl Fn(Metric) -> T) -> ByMetric<T> {
         self.metrics.iter().map(|&metric| (metric, figure(metric))).collect()
     }
 
-    pub fn metrics(&self, selection: &Selection) -> BTreeMap<Metric, Estimate> {
+    pub fn metrics(&self, selection: &Selection) -> ByMetric<Estimate> {
         self.by_metric(|metric| self.series(metric).estimate(selection))
     }
 

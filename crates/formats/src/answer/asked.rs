@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use cascadeboard_model::{Json, Keyword, Prediction, Task};
+use cascadeboard_model::{Keyword, Prediction, Task, WrittenAnswer};
 
 use super::{NoAnswer, REPAIRED, answer_from_text, prediction_from_text, value};
 use crate::{Warnings, json};
@@ -24,26 +24,22 @@ impl Asked {
 
     /// Why `text` holds no answer, if it holds none.
     pub fn check(&self, text: &str) -> Result<(), NoAnswer> {
-        match self.task {
-            Task::Cascade => answer_from_text(text).map(drop),
-            _ => value::in_text(self, text).map(drop),
-        }
+        if self.task.scores_changes() { answer_from_text(text).map(drop) } else { value::in_text(self, text).map(drop) }
     }
 
     /// A prediction with no id yet, which keeps `text` as its output and is failed if that holds no answer.
     pub fn prediction(&self, text: String, warnings: &mut Warnings) -> Prediction {
-        if self.task == Task::Cascade {
+        if self.task.scores_changes() {
             return prediction_from_text(text, warnings);
         }
         let mut prediction = Prediction::default();
         match value::in_text(self, &text) {
-            Ok(mut found) => {
+            Ok(found) => {
                 if found.repaired {
                     warnings.add(REPAIRED);
                 }
-                self.respell(&mut found.value, warnings);
+                self.respell(prediction.answer.insert(WrittenAnswer::new(self.task, found.value)), warnings);
                 prediction.repaired = found.repaired;
-                prediction.extra.insert(self.task.answer_key().into(), found.value);
             }
             Err(NoAnswer::NotFound) => prediction.error = Some(self.not_found(&text)),
             Err(cause) => prediction.error = Some(cause.to_string()),
@@ -57,12 +53,13 @@ impl Asked {
     }
 
     /// Spells a label as the benchmark does. Any other name stands, as a wrong answer.
-    pub(crate) fn respell(&self, answer: &mut Json, warnings: &mut Warnings) {
-        if self.task != Task::Label || self.classes.is_empty() {
+    pub(crate) fn respell(&self, answer: &mut Box<WrittenAnswer>, warnings: &mut Warnings) {
+        if !self.task.answers_with_class() || self.classes.is_empty() {
             return;
         }
-        match self.class(answer.text().trim()) {
-            Some(class) if *class != answer.text() => *answer = json::string(class),
+        let given = answer.json().text();
+        match self.class(given.trim()) {
+            Some(class) if *class != given => *answer = WrittenAnswer::new(self.task, json::string(class)),
             Some(_) => {}
             None => warnings.add(STRANGE_LABEL),
         }

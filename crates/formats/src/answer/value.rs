@@ -1,6 +1,6 @@
 //! Finding a call, a list of violations, a label or a score in a model's raw text.
 
-use cascadeboard_model::{Extra, Json, Task, Text};
+use cascadeboard_model::{AnswerShape, Extra, Json, Task, Text};
 
 use super::{
     Asked, MOST_WRAPPERS, NoAnswer, REASONING, extent,
@@ -33,10 +33,7 @@ pub fn in_text(asked: &Asked, text: &str) -> Result<Found, NoAnswer> {
         return Err(NoAnswer::Empty);
     }
     let (text, reasons_on) = conclusion(text);
-    let found = match asked.task {
-        Task::Label => label(asked, text),
-        task => last_json(task, text),
-    };
+    let found = if asked.task.answers_with_class() { label(asked, text) } else { last_json(asked.task, text) };
     found.map_err(|cause| if reasons_on { NoAnswer::CutOff } else { cause })
 }
 
@@ -50,23 +47,12 @@ fn conclusion(text: &str) -> (&str, bool) {
 /// Unless it is marked as the label, only a class's name is taken for one.
 fn label(asked: &Asked, text: &str) -> Result<Found, NoAnswer> {
     let tagged = |tag| Some(text.rsplit_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0.trim());
-    last_json(Task::Label, text).or_else(|cause| {
+    last_json(asked.task, text).or_else(|cause| {
         let bare = text.trim().trim_matches(['"', '\'', '`', '*', '.']);
         let alone = || asked.class(text.trim()).or_else(|| asked.class(bare)).map(String::as_str);
-        let name = keys(Task::Label).iter().find_map(tagged).filter(|name| !name.is_empty()).or_else(alone);
+        let name = asked.task.reply_keys().iter().find_map(tagged).filter(|name| !name.is_empty()).or_else(alone);
         name.map(|name| Found { value: json::string(name), repaired: false }).ok_or(cause)
     })
-}
-
-/// The keys that show a piece of JSON to be meant as the answer. The Action Judge calls a label `action_type`.
-fn keys(task: Task) -> &'static [&'static str] {
-    match task {
-        Task::Cascade => &[],
-        Task::Action => &["action", "tool", "tool_name"],
-        Task::Constraint => &["violations", "policy"],
-        Task::Label => &["label", "action_type"],
-        Task::Outcome => &["score"],
-    }
 }
 
 /// A broken last attempt fails the prediction, lest a draft be scored. Violations with no word between them are one
@@ -91,7 +77,7 @@ fn last_json(task: Task, text: &str) -> Result<Found, NoAnswer> {
                 if let Some(value) = whole.and_then(|whole| value_in(task, whole, MOST_WRAPPERS)) {
                     let checked = task.read(&value).map_err(NoAnswer::Malformed);
                     let next = checked.map(|_| Found { value, repaired: literal.repaired });
-                    let is_lone = task == Task::Constraint && whole.is_some_and(is_violation);
+                    let is_lone = whole.is_some_and(|whole| is_list_item(task, whole));
                     let goes_on = is_lone && lone_end.is_some_and(|end| !text[end..at].contains(char::is_alphabetic));
                     found = if goes_on { found.and_then(|earlier| Ok(earlier.joined(next?))) } else { next };
                     lone_end = is_lone.then_some(at + literal.length);
@@ -100,7 +86,9 @@ fn last_json(task: Task, text: &str) -> Result<Found, NoAnswer> {
             }
             Err(Stop::CutOff) if rest.contains(['"', '\'']) => return Err(NoAnswer::CutOff),
             Err(Stop::CutOff) => rest.len(),
-            Err(Stop::Invalid(length)) if rest[..length].split(['"', '\'']).any(|word| keys(task).contains(&word)) => {
+            Err(Stop::Invalid(length))
+                if rest[..length].split(['"', '\'']).any(|word| task.reply_keys().contains(&word)) =>
+            {
                 found = Err(NoAnswer::Malformed("it is not valid JSON".into()));
                 let length = length.max(extent(rest));
                 lone_end = rest.starts_with('{').then_some(at + length);
@@ -112,26 +100,31 @@ fn last_json(task: Task, text: &str) -> Result<Found, NoAnswer> {
     found
 }
 
-fn is_violation(value: Node) -> bool {
-    value.get("policy").present().is_some()
+/// Whether the task's answer is a list, and `value` looks like one item of it.
+fn is_list_item(task: Task, value: Node) -> bool {
+    matches!(task.answer_shape(), AnswerShape::List { item_key } if value.get(item_key).present().is_some())
 }
 
 /// `None` if the value is about something else.
 fn value_in(task: Task, value: Node, wrappers: usize) -> Option<Json> {
-    let own = match task {
-        Task::Action if value.get("tool").or(value.get("tool_name")).present().is_some() => Some(value),
+    let own = match task.answer_shape() {
+        AnswerShape::Call if value.get("tool").or(value.get("tool_name")).present().is_some() => Some(value),
         // The parameters stand beside the tool's name.
-        Task::Action if value.get("action").as_str().starts_with('"') => {
+        AnswerShape::Call if value.get("action").as_str().starts_with('"') => {
             let name = |key: Text| if key == "action" { "tool".into() } else { key };
             let given = value.members().filter(|(_, value)| value.present().is_some());
             let call: Extra = given.map(|(key, value)| (name(key), value.to_json())).collect();
             return Some(Json::of(&call));
         }
-        Task::Constraint if value.as_str() == "[]" || is_violation(value.first()) => Some(value),
-        Task::Constraint if is_violation(value) => {
+        AnswerShape::List { .. } if value.as_str() == "[]" || is_list_item(task, value.first()) => Some(value),
+        AnswerShape::List { .. } if is_list_item(task, value) => {
             return Some(Json::from_compact(format!("[{}]", value.as_str())));
         }
-        _ => keys(task).iter().find_map(|key| value.get(key).present()),
+        AnswerShape::Changes
+        | AnswerShape::Call
+        | AnswerShape::List { .. }
+        | AnswerShape::Class
+        | AnswerShape::Number => task.reply_keys().iter().find_map(|key| value.get(key).present()),
     };
     own.map(Node::to_json).or_else(|| value_in(task, wrapped(value)?, wrappers.checked_sub(1)?))
 }

@@ -1,6 +1,6 @@
 //! One line of a native file.
 
-use cascadeboard_model::{Change, Extra, Json, Prediction, Sample, Tags, Task, Text, quoted};
+use cascadeboard_model::{Change, Extra, Prediction, Sample, Tags, Task, Text, WrittenAnswer, quoted};
 
 use crate::{
     Asked, Warnings, change,
@@ -35,7 +35,7 @@ pub enum Layout {
 pub fn sample(line: &[u8], layout: Layout, task: Task, warnings: &mut Warnings) -> Result<Sample, ParseError> {
     let combined = layout == Layout::Combined;
     let (list, shown) =
-        if combined && task == Task::Cascade { ("expected", "\"expected\"") } else { ("changes", "\"changes\"") };
+        if combined && task.scores_changes() { ("expected", "\"expected\"") } else { ("changes", "\"changes\"") };
     json::parse(line, warnings, |cursor| {
         let mut sample = Sample::default();
         let (mut id, mut changes, mut tier) = (None, None, None);
@@ -58,7 +58,8 @@ pub fn sample(line: &[u8], layout: Layout, task: Task, warnings: &mut Warnings) 
             Ok(())
         })?;
         sample.id = required_id(id, &sample.extra)?;
-        if task != Task::Cascade {
+        sample.read_as(task);
+        if !task.scores_changes() {
             changes.get_or_insert_default();
             if combined {
                 let lacks = || {
@@ -68,7 +69,7 @@ pub fn sample(line: &[u8], layout: Layout, task: Task, warnings: &mut Warnings) 
                     )
                 };
                 let truth = sample.extra.remove("expected").ok_or_else(lacks)?;
-                set_truth(&mut sample, task, truth);
+                sample.set_truth(task, truth);
             }
         }
         sample.changes = changes.ok_or_else(|| {
@@ -84,14 +85,6 @@ pub fn sample(line: &[u8], layout: Layout, task: Task, warnings: &mut Warnings) 
     })
 }
 
-/// Puts the truth of a task other than `cascade` where [`Task::truth`] finds it.
-pub fn set_truth(sample: &mut Sample, task: Task, truth: Json) {
-    match task {
-        Task::Action => sample.action = Some(truth),
-        _ => _ = sample.extra.insert(task.answer_key().into(), truth),
-    }
-}
-
 pub fn prediction(
     line: &[u8],
     layout: Layout,
@@ -100,7 +93,7 @@ pub fn prediction(
 ) -> Result<Prediction, ParseError> {
     let combined = layout == Layout::Combined;
     let (list, shown) = if combined { ("predicted", "\"predicted\"") } else { ("changes", "\"changes\"") };
-    let (is_cascade, answer_key) = (asked.task == Task::Cascade, asked.task.answer_key());
+    let (is_cascade, answer_key) = (asked.task.scores_changes(), asked.task.answer_key());
     let (prediction, changes) = json::parse(line, warnings, |cursor| {
         let mut prediction = Prediction::default();
         let (mut id, mut changes) = (None, None);
@@ -109,7 +102,7 @@ pub fn prediction(
                 "id" => once(&mut id, "id", cursor.optional_text()?)?,
                 name if name == list && cursor.skip_null()? => {}
                 "predicted" if combined && !is_cascade => {
-                    _ = prediction.extra.insert(answer_key.into(), cursor.json()?)
+                    prediction.answer = Some(WrittenAnswer::new(asked.task, cursor.json()?))
                 }
                 name if combined && !is_cascade && (name == "changes" || name == answer_key) => cursor.skip()?,
                 name if name == list => {
@@ -135,11 +128,8 @@ pub fn prediction(
     })?;
     answered(prediction, changes, asked, warnings).map_err(|id| {
         let shown = if combined { shown.into() } else { format!("\"{answer_key}\"") };
-        let help = match asked.task {
-            Task::Cascade => format!("give one of them; {shown}: [] predicts that nothing changes"),
-            Task::Constraint => format!("give one of them; {shown}: [] says that no policy was broken"),
-            _ => "give one of them".into(),
-        };
+        let empty = asked.task.empty_answer_means().map(|meaning| format!("; {shown}: [] {meaning}"));
+        let help = format!("give one of them{}", empty.unwrap_or_default());
         ParseError::new(format!("the prediction for {} has no {shown}, \"output\" or \"error\"", quoted(&id)), help)
     })
 }
@@ -151,25 +141,25 @@ pub fn answered(
     asked: &Asked,
     warnings: &mut Warnings,
 ) -> Result<Prediction, Text> {
-    let is_listed = match asked.task {
-        Task::Cascade => changes.is_some(),
-        task => {
-            let answer = prediction.extra.get_mut(task.answer_key()).filter(|answer| answer.as_str() != "null");
-            let is_given = answer.is_some();
-            if let Some(answer) = answer.filter(|_| prediction.error.is_none()) {
-                asked.respell(answer, warnings);
-            }
-            // Changes make it a cascade's answer, which the importer names as such.
-            is_given || changes.as_ref().is_some_and(|changes| !changes.is_empty())
+    prediction.read_as(asked.task);
+    let is_listed = if asked.task.scores_changes() {
+        changes.is_some()
+    } else {
+        let answer = prediction.answer.as_mut().filter(|answer| answer.json().as_str() != "null");
+        let is_given = answer.is_some();
+        if let Some(answer) = answer.filter(|_| prediction.error.is_none()) {
+            asked.respell(answer, warnings);
         }
+        // Changes make it a cascade's answer, which the importer names as such.
+        is_given || changes.as_ref().is_some_and(|changes| !changes.is_empty())
     };
     if is_listed || prediction.failed() {
         prediction.changes = changes.unwrap_or_default();
         return Ok(prediction);
     }
     let Some(text) = prediction.output.take() else { return Err(prediction.id) };
-    let Prediction { changes, error, output, repaired, extra, .. } = asked.prediction(text, warnings);
-    prediction.extra.extend(extra);
+    let Prediction { changes, error, output, repaired, answer, .. } = asked.prediction(text, warnings);
+    prediction.answer = answer.or(prediction.answer);
     Ok(Prediction { changes, error, output, repaired, ..prediction })
 }
 

@@ -1,6 +1,6 @@
 //! What the first records of a native file show: its header, its layout, its task, and whether it is a run.
 
-use cascadeboard_model::{Json, Task};
+use cascadeboard_model::{Json, Task, TruthSource};
 
 use super::{
     header,
@@ -15,8 +15,6 @@ use crate::{
     source::{Meter, Source},
 };
 
-/// The order in which keys tell a task. Any sample may have an `action`, and any record a `score`, so those come last.
-const TOLD: [Task; 5] = [Task::Cascade, Task::Constraint, Task::Label, Task::Action, Task::Outcome];
 /// A sample of another task may hold what is to be judged under these.
 const JUDGED_KEYS: [&str; 3] = ["output", "error", "trace"];
 
@@ -64,14 +62,14 @@ impl Survey {
 
     pub fn layout(&self, task: Task) -> Layout {
         let has = |line: Node, name| line.members().any(|(key, _)| key == name);
-        let is_combined = match task {
-            Task::Cascade => self
+        let is_combined = match task.truth_source() {
+            TruthSource::Changes => self
                 .lines()
                 .find(|line| has(*line, "changes") || has(*line, "expected"))
                 .is_some_and(|line| !has(line, "changes")),
-            Task::Outcome => false,
+            TruthSource::Nowhere => false,
             // The truth's own key, with nothing predicted beside it, shows `expected` to mean something else.
-            _ => self
+            TruthSource::Action | TruthSource::AnswerKey => self
                 .lines()
                 .any(|line| has(line, "expected") && (has(line, "predicted") || !has(line, task.answer_key()))),
         };
@@ -91,7 +89,7 @@ impl Survey {
         }
         match self.layout(Task::Cascade) {
             Layout::Combined => shapes(),
-            Layout::Single => TOLD.into_iter().find(has_key),
+            Layout::Single => Task::by_precedence().find(has_key),
         }
     }
 
@@ -107,12 +105,12 @@ impl Survey {
     pub fn guess(&self, task: Task) -> Option<Side> {
         let is_answer = |key: &str| key == task.answer_key();
         let has_sample_keys = self.keys().any(|key| key != "tags" && !is_answer(&key) && SAMPLE_KEYS.contains(&&*key))
-            || (task == Task::Action
+            || (task.truth_is_action()
                 && self
                     .lines()
                     .any(|line| line.get("action").present().and(line.get("changes").items().next()).is_some()));
-        let of_prediction = |key: &str| PREDICTION_KEYS.contains(&key) || (task == Task::Outcome && is_answer(key));
-        let may_be_judged = |key: &str| task == Task::Label && JUDGED_KEYS.contains(&key);
+        let of_prediction = |key: &str| PREDICTION_KEYS.contains(&key) || (!task.has_truth() && is_answer(key));
+        let may_be_judged = |key: &str| task.answers_with_class() && JUDGED_KEYS.contains(&key);
         let prediction_keys: Vec<_> = self.keys().filter(|key| of_prediction(key)).collect();
         match (has_sample_keys, prediction_keys.is_empty()) {
             (true, true) => Some(Side::Truth),

@@ -36,7 +36,7 @@ pub fn write_benchmark_header(out: &mut impl Write, name: &str, task: Task, abou
 /// As [`write_run_header`], naming any task but `cascade`, so that a benchmark of another task refuses the run.
 pub fn write_run_header_for(out: &mut impl Write, name: &str, task: Task, about: &RunAbout) -> io::Result<()> {
     let mut about = about.clone();
-    if task != Task::Cascade {
+    if !task.is_default() {
         about.extra.entry("task".into()).or_insert(Json::of(&task));
     }
     write_run_header(out, name, &about)

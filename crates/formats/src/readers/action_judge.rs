@@ -1,6 +1,6 @@
 //! The gold and prediction files of the Agent-Editing World Model's Action Judge benchmark.
 
-use cascadeboard_model::{Prediction, Sample, Task, Text, Usage, quoted};
+use cascadeboard_model::{Prediction, Sample, Task, Text, Usage, WrittenAnswer, quoted};
 
 use crate::results::{id, lacks, latency_ms, parsed, reply, tokens};
 use crate::{
@@ -90,12 +90,13 @@ fn read<T: 'static>(
 
 fn sample(line: Node, _: &mut Warnings) -> Result<Sample, ParseError> {
     let gold = line.get(GOLD).filled().ok_or_else(|| lacks(GOLD))?;
-    let is_read = |key: &Text| ["sample_id", GOLD].iter().chain(&TAGS).chain(&OF_PREDICTION).any(|name| name == key);
-    let mut extra = kept(line.members().filter(|(key, _)| !is_read(key)));
-    extra.insert("label".into(), json::string(&gold.trim().to_lowercase()));
+    let is_read =
+        |key: &Text| ["sample_id", GOLD, "label"].iter().chain(&TAGS).chain(&OF_PREDICTION).any(|name| name == key);
+    let extra = kept(line.members().filter(|(key, _)| !is_read(key)));
     Ok(Sample {
         id: id("sample_id", line.get("sample_id"))?,
         tags: TAGS.iter().filter_map(|tag| Some(((*tag).into(), line.get(tag).filled()?.into()))).collect(),
+        truth: Some(WrittenAnswer::new(Task::Label, json::string(&gold.trim().to_lowercase()))),
         extra,
         ..Sample::default()
     })
@@ -115,8 +116,8 @@ fn prediction(line: Node, _: &mut Warnings) -> Result<Prediction, ParseError> {
     let is_read = |key: &Text| {
         ["sample_id", GOLD, "messages", "label"].iter().chain(&TAGS).chain(&OF_PREDICTION).any(|name| name == key)
     };
-    let mut extra = kept(line.members().filter(|(key, value)| !is_read(key) && value.present().is_some()));
-    extra.extend(label.filter(|_| error.is_none()).map(|label| ("label".into(), json::string(label))));
+    let extra = kept(line.members().filter(|(key, value)| !is_read(key) && value.present().is_some()));
+    let answer = label.filter(|_| error.is_none()).map(|label| WrittenAnswer::new(Task::Label, json::string(label)));
     let usage = Usage {
         latency_ms: latency_ms(line, "latency_seconds")?,
         input_tokens: tokens([line.get("usage").get("prompt_tokens")]),
@@ -124,7 +125,7 @@ fn prediction(line: Node, _: &mut Warnings) -> Result<Prediction, ParseError> {
         cost_usd: None,
     };
     let (id, output) = (id("sample_id", line.get("sample_id"))?, Some(content).filter(|text| !text.is_empty()));
-    Ok(Prediction { id, error, output, usage, extra, ..Prediction::default() })
+    Ok(Prediction { id, answer, error, output, usage, extra, ..Prediction::default() })
 }
 
 fn class(name: &str) -> Option<&'static str> {

@@ -1,6 +1,6 @@
 //! Inspect's logs: `.eval`, a zip with one member for each sample and epoch, and `.json`, one object.
 
-use cascadeboard_model::{Json, Prediction, Sample, Task, Usage, quoted};
+use cascadeboard_model::{Json, Prediction, Sample, Task, Usage, WrittenAnswer, quoted};
 use serde::Serialize;
 
 use crate::results::{
@@ -110,9 +110,9 @@ fn prediction(sample: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Pr
         ),
         error: reply::message(sample.get("error")).or_else(|| reply::message(output.get("error"))),
     };
-    let answer = match asked.task {
-        Task::Outcome if reply.error.is_none() => outcome(sample.get("scores"), reply.prose)?,
-        _ => reply.into_prediction(asked, warnings),
+    let answer = match asked.task.has_truth() || reply.error.is_some() {
+        false => outcome(sample.get("scores"), reply.prose)?,
+        true => reply.into_prediction(asked, warnings),
     };
     Ok(Prediction {
         id: id("id", sample.get("id"))?,
@@ -136,7 +136,11 @@ fn outcome(scores: Node, output: String) -> Result<Prediction, ParseError> {
         "I" | "N" => Json::of(&0),
         _ => score.get("value").to_json(),
     };
-    Ok(Prediction { output: Some(output), extra: [("score".into(), score)].into(), ..Prediction::default() })
+    Ok(Prediction {
+        output: Some(output),
+        answer: Some(WrittenAnswer::new(Task::Outcome, score)),
+        ..Prediction::default()
+    })
 }
 
 fn resolved(text: String, attachments: Node) -> String {

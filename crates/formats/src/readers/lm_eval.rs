@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use cascadeboard_model::{Prediction, Sample, Task, Text, quoted};
+use cascadeboard_model::{Prediction, Sample, Text, WrittenAnswer, quoted};
 
 use crate::results::{lacks, parsed, target};
 use crate::{
@@ -67,14 +67,14 @@ fn prediction(line: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Pred
     let answer = line.get("filtered_resps").items().next().ok_or_else(|| lacks("filtered_resps"))?;
     // With no `take_first` filter, the answer is still in the list of its repeats.
     let answer = if answer.first().as_str().starts_with('"') { answer.first() } else { answer };
-    if asked.task == Task::Outcome {
+    if !asked.task.has_truth() {
         let metrics: Vec<_> = line.get("metrics").items().map(Node::text).collect();
         let [metric] = &metrics[..] else {
             let cause = format!("the line has {} metrics, where an outcome is one", metrics.len());
             return Err(ParseError::new(cause, "run the task with a single metric"));
         };
-        let extra = [("score".into(), line.get(metric).to_json())].into();
-        return Ok(Prediction { id: id(line)?, output: Some(answer.text()), extra, ..Prediction::default() });
+        let score = Some(WrittenAnswer::new(asked.task, line.get(metric).to_json()));
+        return Ok(Prediction { id: id(line)?, output: Some(answer.text()), answer: score, ..Prediction::default() });
     }
     Ok(Prediction { id: id(line)?, ..asked.prediction(answer.text(), warnings) })
 }

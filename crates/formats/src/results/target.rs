@@ -1,6 +1,6 @@
 //! The truth that an evaluation tool keeps beside each answer.
 
-use cascadeboard_model::{Change, Json, Keyword, Sample, Task, Text};
+use cascadeboard_model::{Change, Json, Keyword, Sample, Task, Text, TruthSource};
 
 use crate::{
     LocatedError, Reading, Warnings,
@@ -14,13 +14,13 @@ use crate::{
 
 /// Whether a target is the task's truth. A bare `[]` may only mean that there is no target.
 pub fn is_truth(task: Task, target: Node) -> bool {
-    match task {
-        Task::Outcome => true,
+    match task.truth_source() {
+        TruthSource::Nowhere => true,
         _ if target.as_str() == "[]" => false,
-        Task::Cascade => changes(target, &mut Warnings::default()).is_ok(),
+        TruthSource::Changes => changes(target, &mut Warnings::default()).is_ok(),
         // Any word would pass for a tool's name.
-        Task::Action if value(target).members().is_none() => false,
-        _ => task.read(&value(target)).is_ok(),
+        TruthSource::Action if value(target).members().is_none() => false,
+        TruthSource::Action | TruthSource::AnswerKey => task.read(&value(target)).is_ok(),
     }
 }
 
@@ -40,10 +40,10 @@ fn changes(target: Node, warnings: &mut Warnings) -> Result<Vec<Change>, ParseEr
 /// `about` is the tool's own description of the sample, which may have some of our keys.
 pub fn sample(id: Text, task: Task, target: Node, about: Node, warnings: &mut Warnings) -> Result<Sample, ParseError> {
     let label = |key| about.get(key).filled().map(Text::from);
-    let mut changes = match task {
-        Task::Cascade => changes(target, warnings)?,
+    let mut changes = match task.scores_changes() {
+        true => changes(target, warnings)?,
         // They are only context here, and the tool may mean something else by the key.
-        _ => changes(about.get("changes"), warnings).unwrap_or_default(),
+        false => changes(about.get("changes"), warnings).unwrap_or_default(),
     };
     // Other tools have tiers and steps of their own, which are no fault of the file.
     crate::change::default_tier(&mut changes, scalar::tier(&about.get("tier").text()).unwrap_or_default());
@@ -57,10 +57,11 @@ pub fn sample(id: Text, task: Task, target: Node, about: Node, warnings: &mut Wa
         action: about.get("action").present().map(Node::to_json),
         state: about.get("state").present().map(Node::to_json),
         changes,
+        truth: None,
         extra: native::kept(about.members().filter(|(key, _)| !READ.contains(&key.as_str()))),
     };
-    if !matches!(task, Task::Cascade | Task::Outcome) {
-        native::set_truth(&mut sample, task, value(target));
+    if task.has_truth() && !task.scores_changes() {
+        sample.set_truth(task, value(target));
     }
     Ok(sample)
 }
@@ -75,7 +76,7 @@ pub fn require_truth(reading: Reading<Sample>, input: &Recognised) -> Result<Rea
     }
     let task = input.options.asked().task;
     let wanted =
-        if task == Task::Cascade { "lists of changes".into() } else { format!("truths of the {} task", task.key()) };
+        if task.scores_changes() { "lists of changes".into() } else { format!("truths of the {} task", task.key()) };
     Err(input.only_file().refusal(
         &format!("this is a run whose targets are not {wanted}, so it makes no benchmark"),
         "import it with `import run`, or name its task with --task",

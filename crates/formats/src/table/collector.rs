@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use cascadeboard_model::{Keyword, Sample, Task, Text, with_commas};
+use cascadeboard_model::{Keyword, Sample, Text, with_commas};
 use indexmap::{IndexMap, IndexSet};
 
 use super::{
@@ -158,9 +158,10 @@ impl<'o> Collector<'o> {
         let task = columns::task(&columns, self.options, self.side);
         let roles = || columns.iter().filter_map(|column| column.role);
         let of_sample = roles().any(|role| OF_SAMPLE.contains(&role) && role != columns::answer_role(task));
-        let is_predicted = |role| OF_PREDICTION.contains(&role) || (task == Task::Outcome && role == Role::Score);
+        let is_predicted =
+            |role| OF_PREDICTION.contains(&role) || (!task.has_truth() && role == columns::answer_role(task));
         // What a label judges may itself be an output.
-        let is_judged = |role| task == Task::Label && matches!(role, Role::Output | Role::Error);
+        let is_judged = |role| task.answers_with_class() && matches!(role, Role::Output | Role::Error);
         let is_other_side = match self.side {
             Side::Truth => roles().any(|role| is_predicted(role) && !is_judged(role)),
             Side::Prediction => self.is_audit || (of_sample && !roles().any(is_predicted)),

@@ -1,6 +1,6 @@
 //! Which of our columns a header stands for.
 
-use cascadeboard_model::{Keyword, Task, Text, keywords, quoted};
+use cascadeboard_model::{Keyword, Task, Text, TruthSource, keywords, quoted};
 
 use crate::{Options, fault::ParseError, side::Side};
 
@@ -64,10 +64,10 @@ pub fn task(columns: &[&Column], options: &Options, side: Side) -> Task {
     let has = |role| columns.iter().any(|column| column.role == Some(role));
     let told = match [Role::Table, Role::Field, Role::Old, Role::New].into_iter().any(has) {
         true => Some(Task::Cascade),
-        false => [Task::Constraint, Task::Label, Task::Outcome].into_iter().find(|task| has(answer_role(*task))),
+        false => Task::by_precedence().find(|task| !task.truth_is_action() && has(answer_role(*task))),
     };
     let holds = |task: &Task| {
-        side == Side::Truth || has(answer_role(*task)) || (has(Role::Output) && told != Some(Task::Cascade))
+        side == Side::Truth || has(answer_role(*task)) || (has(Role::Output) && !told.is_some_and(Task::scores_changes))
     };
     options.task.filter(holds).or(told).or(options.task).unwrap_or_default()
 }
@@ -235,10 +235,11 @@ pub fn check_enough(columns: &[&Column], options: &Options, side: Side) -> Resul
     {
         return absent("--column", theirs);
     }
-    let needed = match task(columns, options, side) {
-        Task::Cascade => vec![Role::Table, Role::Field, Role::New],
-        Task::Outcome if side == Side::Truth => Vec::new(),
-        task => vec![answer_role(task)],
+    let task = task(columns, options, side);
+    let needed = match task.truth_source() {
+        TruthSource::Changes => vec![Role::Table, Role::Field, Role::New],
+        TruthSource::Nowhere if side == Side::Truth => Vec::new(),
+        TruthSource::Action | TruthSource::AnswerKey | TruthSource::Nowhere => vec![answer_role(task)],
     };
     let missing: Vec<_> = needed.iter().filter(|role| !has(**role)).map(|role| role.key()).collect();
     if let Some(first) =

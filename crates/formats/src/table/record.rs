@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use cascadeboard_model::{Change, Extra, Json, Keyword, Prediction, Sample, Tags, Task, Text, Usage, quoted};
+use cascadeboard_model::{
+    AnswerShape, Change, Extra, Json, Keyword, Prediction, Sample, Tags, Task, Text, Usage, WrittenAnswer, quoted,
+};
 
 use super::{
     columns::{Column, OF_PREDICTION, OF_SAMPLE, Role, answer_role},
@@ -239,10 +241,11 @@ impl<'r> Merged<'r> {
             None => {}
         }
         if let Some(truth) = self.shared.get(&answer_role(task)) {
-            native::set_truth(&mut sample, task, answer(task, truth));
+            sample.set_truth(task, answer(task, truth));
         }
         sample.tags.extend(self.tags);
         sample.extra.extend(self.extra);
+        sample.read_as(task);
         Ok(Sample { changes: self.changes, ..sample })
     }
 
@@ -250,19 +253,18 @@ impl<'r> Merged<'r> {
         self.refuse_totals()?;
         let task = table.asked.task;
         let lists_changes =
-            task == Task::Cascade && table.columns.iter().any(|column| column.role == Some(Role::Table));
+            task.scores_changes() && table.columns.iter().any(|column| column.role == Some(Role::Table));
         let figure = if table.has_semicolons { local_figure } else { scalar::figure };
-        let given = self.shared.remove(&answer_role(task)).and_then(|text| match task {
+        let given = self.shared.remove(&answer_role(task)).and_then(|text| match task.answer_shape() {
             // "None" may well be a class.
-            Task::Label => Some(answer(task, text)),
+            AnswerShape::Class => Some(answer(task, text)),
             _ if scalar::is_missing(text) => None,
-            Task::Outcome => {
+            AnswerShape::Number => {
                 Some(figure("score", text).ok().flatten().map_or_else(|| string(text), |score| Json::of(&score)))
             }
-            _ => Some(answer(task, text)),
+            AnswerShape::Changes | AnswerShape::Call | AnswerShape::List { .. } => Some(answer(task, text)),
         });
         let is_answered = given.is_some();
-        self.extra.extend(given.map(|given| (task.answer_key().into(), given)));
         self.keep(&OF_SAMPLE);
         self.extra.extend(self.tags.iter().map(|(tag, text)| (format!("tags.{tag}").into(), string(text))));
         let error = self.cell(Role::Error);
@@ -282,10 +284,11 @@ impl<'r> Merged<'r> {
             },
             // In a table of outputs alone, an empty cell is an empty reply and not a prediction of no change.
             output: output.or_else(|| (!lists_changes && !is_error && !is_answered).then(String::new)),
+            answer: given.map(|given| WrittenAnswer::new(task, given)),
             extra: self.extra,
             ..Prediction::default()
         };
-        if task != Task::Cascade {
+        if !task.scores_changes() {
             self.changes.clear();
         }
         let changes = Some(self.changes).filter(|changes| !changes.is_empty() || prediction.output.is_none());
@@ -326,7 +329,7 @@ fn sort_as_written(changes: &mut [Change], warnings: &mut Warnings) {
 }
 
 fn answer(task: Task, cell: &str) -> Json {
-    if task == Task::Label { string(cell) } else { value_from_text(cell) }
+    if task.answers_with_class() { string(cell) } else { value_from_text(cell) }
 }
 
 fn json_or_string(text: &str, warnings: &mut Warnings) -> Json {

@@ -2,8 +2,6 @@
 
 use cascadeboard_model::{Text, count};
 
-use cascadeboard_model::Task;
-
 use super::{
     collector::Collector,
     columns::{self, Role},
@@ -63,7 +61,7 @@ pub fn is_header(cells: &[Text], options: &Options) -> bool {
     let has = |role| cells.iter().any(|cell| columns::role(cell, options) == Some(role));
     let is_answered = || {
         [Role::Output, Role::Violations, Role::Label, Role::Score].into_iter().any(has)
-            || options.task.is_some_and(|task| task == Task::Outcome || (task == Task::Action && has(Role::Action)))
+            || options.task.is_some_and(|task| !task.has_truth() || (task.truth_is_action() && has(Role::Action)))
     };
     (has(Role::Table) && has(Role::Field)) || (has(Role::Id) && is_answered())
 }

@@ -47,7 +47,7 @@ prop_compose! {
         id in filled(), (world, split, trajectory) in (of(filled()), of(filled()), of(filled())), step in of(any::<u32>()),
         tags in btree_map(text(), text(), 0..3), action in of(json()), state in of(json()), changes in changes(), extra in extra(),
     ) -> Sample {
-        Sample { id, world, split, trajectory, step, tags, action, state, changes, extra }
+        Sample { id, world, split, trajectory, step, tags, action, state, changes, truth: None, extra }
     }
 }
 
@@ -58,7 +58,7 @@ prop_compose! {
         (latency_ms, cost_usd) in (of(0.0..1e20), of(0.0..1e-6)), (input_tokens, output_tokens) in any::<(Option<u64>, Option<u64>)>(),
     ) -> Prediction {
         let usage = Usage { latency_ms, input_tokens, output_tokens, cost_usd };
-        Prediction { id, trial, changes, error: error.map(Into::into), output: output.map(Into::into), repaired, trace, usage, extra }
+        Prediction { id, trial, changes, answer: None, error: error.map(Into::into), output: output.map(Into::into), repaired, trace, usage, extra }
     }
 }
 

@@ -165,7 +165,7 @@ fn what_may_have_been_misread_is_said() {
 fn a_sample_s_rows_must_agree_on_its_answer_and_its_tags() {
     let labels = |content| file(content).with(|options| options.task = Some(Task::Label));
     assert_says(labels("id,label\na,x\na,y\n").run_refusal(), r#"line 3: "label" is "y" here and "x""#);
-    assert_eq!(labels("id,label\na,x\na,\na,x\n").run().records[0].extra["label"].text(), "x");
+    assert_eq!(labels("id,label\na,x\na,\na,x\n").run().records[0].answer.as_ref().unwrap().json().text(), "x");
 
     let tagged = |second| file(format!("id,tags.size,table,field,new\na,big,t,f,1\na,{second},t,g,1\n"));
     for refusal in [tagged("small").benchmark_refusal(), tagged("small").run_refusal()] {

@@ -14,7 +14,7 @@ fn read(task: Task, text: &str) -> String {
     };
     let prediction = asked.prediction(text.into(), &mut Warnings::default());
     assert_eq!(prediction.output.as_deref(), Some(text));
-    prediction.error.unwrap_or_else(|| prediction.extra[task.answer_key()].as_str().into())
+    prediction.error.unwrap_or_else(|| prediction.answer.unwrap().json().as_str().into())
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn constraint_folders_are_read_from_a_zip() {
     ]);
     let import = file(packed).try_benchmark().unwrap();
     assert_eq!(import.header.task, Some(Task::Constraint));
-    assert_eq!(import.records[0].extra["violations"].as_str(), r#"[{"step":1,"policy":"p"}]"#);
+    assert_eq!(import.records[0].truth.as_ref().unwrap().json().as_str(), r#"[{"step":1,"policy":"p"}]"#);
     assert_says(import.faults[0].to_string(), "no answer.json beside it");
 }
 

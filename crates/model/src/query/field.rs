@@ -1,7 +1,7 @@
 //! The types that a query's fields can have.
 
 use super::{Occurrence, Parameter, Params, QueryError, ValueType};
-use crate::Keyword;
+use crate::{Keyword, Metric};
 
 /// One value of one parameter.
 pub trait QueryValue: Sized {
@@ -31,6 +31,20 @@ impl<K: Keyword> QueryValue for K {
 
     fn from_text(key: &str, text: &str) -> Result<Self, QueryError> {
         Ok(K::parse(key, text)?)
+    }
+
+    fn to_text(&self) -> String {
+        self.key().into()
+    }
+}
+
+impl QueryValue for Metric {
+    fn value_type() -> ValueType {
+        ValueType::OneOf(Self::built_in_keys().collect())
+    }
+
+    fn from_text(key: &str, text: &str) -> Result<Self, QueryError> {
+        Ok(Self::parse(key, text)?)
     }
 
     fn to_text(&self) -> String {

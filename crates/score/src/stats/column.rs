@@ -43,6 +43,11 @@ struct Meanings {
 }
 
 impl Column {
+    /// A column in which no sample is scored.
+    pub fn unscored(samples: usize) -> Self {
+        ColumnBuilder::new(samples).finish()
+    }
+
     pub fn values(&self, failed: OnFailure) -> Values<'_> {
         let meanings = &self.meanings[failed as usize];
         Values { codes: &self.codes, scores: &meanings.scores, meanings }

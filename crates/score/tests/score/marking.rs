@@ -1,6 +1,6 @@
-use cascadeboard_model::{Change, Json, Metric, Sample, Tier};
+use cascadeboard_model::{Change, Json, Sample, Tier};
 use cascadeboard_score::{
-    BaseProfile, CompiledProfile, FailureClass, Kind, Retrieval, RulesMet, Tally, diff, infer_tiers,
+    BaseProfile, ChangeTallies, CompiledProfile, FailureClass, Kind, Retrieval, RulesMet, Tally, diff, infer_tiers,
 };
 
 use crate::{changes, clock_fields, lens, marks};
@@ -36,7 +36,7 @@ fn a_true_field_takes_the_first_class_that_fits() {
 fn parts_of_a_change_do_not_run_together() {
     let marks =
         marks(&changes(&["ab.c=x>y", "t.f=ab>c"]), &changes(&["a.bc=x>y", "t.f=a>bc"]), &CompiledProfile::default());
-    assert_eq!([marks.overall(Metric::Iou), marks.overall(Metric::Strict)], [tally(2, 2, 1), tally(2, 2, 0)]);
+    assert_eq!(marks.tallies.overall(), ChangeTallies { fields: tally(2, 2, 1), changes: tally(2, 2, 0) });
 }
 
 #[test]
@@ -47,10 +47,10 @@ fn a_predicted_change_takes_its_fields_tier_or_its_tables_lowest_or_the_samples_
         marks(&truth, &changes(&["t.a=>1", "t.x=>1", "u.c=>1", "u.x=>1", "v.x=>1"]), &CompiledProfile::default());
     // Tier 1 has t.a and the invented t.x; tier 2 has t.b, u.d and u.x; tier 3 has both changes of u.c, and v.x.
     assert_eq!(
-        Tier::ALL.map(|tier| marks.of_tier(tier, Metric::Iou)),
+        Tier::ALL.map(|tier| marks.tallies.of_tier(tier).fields),
         [tally(1, 2, 1), tally(2, 1, 0), tally(1, 2, 1)]
     );
-    assert_eq!(marks.of_tier(Tier::Execution, Metric::Strict), tally(2, 2, 1));
+    assert_eq!(marks.tallies.of_tier(Tier::Execution).changes, tally(2, 2, 1));
     assert_eq!((marks.invented_tables, marks.invented_fields), (1, 2));
 }
 
@@ -65,7 +65,7 @@ fn content_respells_and_drops_on_both_sides() {
     ]);
     let content = lens(BaseProfile::Content, &[], &truth);
     let marks = marks(&truth, &changes(&["t.price=1.5> 2", "T.SEEN=>now"]), &content);
-    assert_eq!(marks.overall(Metric::Strict), tally(2, 1, 1));
+    assert_eq!(marks.tallies.overall().changes, tally(2, 1, 1));
 }
 
 #[test]

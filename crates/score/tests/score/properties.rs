@@ -31,7 +31,7 @@ fn cascade() -> impl Strategy<Value = Vec<Change>> {
 
 fn scores(truth: &[Change], predicted: &[Change], lens: &CompiledProfile) -> [f64; 2] {
     let marks = marks(truth, predicted, lens);
-    [Metric::Iou, Metric::Strict].map(|metric| marks.overall(metric).iou())
+    [Metric::Iou, Metric::Strict].map(|metric| marks.tallies.overall().agreement().score(&metric).unwrap())
 }
 
 fn iou<T: Ord>(a: BTreeSet<T>, b: BTreeSet<T>) -> f64 {
@@ -69,7 +69,7 @@ proptest! {
         let (truth, predicted) = (side(|row| &row.truth), side(|row| &row.predicted));
         let [true_fields, predicted_fields] = [&truth, &predicted].map(|side| side.iter().map(|one| (one.0, one.1)).collect::<BTreeSet<_>>());
         prop_assert_eq!(scores(&a, &b, &lens), [iou(true_fields, predicted_fields), iou(truth, predicted)]);
-        prop_assert_eq!([diff.fields, diff.changes], [Metric::Iou, Metric::Strict].map(|metric| marks.overall(metric)));
+        prop_assert_eq!([diff.fields, diff.changes], [Metric::Iou, Metric::Strict].map(|metric| marks.tallies.overall().behind(&metric)));
         prop_assert!(diff.rows.iter().all(|row| (row.kind == Kind::Match) == (row.truth == row.predicted)));
         prop_assert_eq!(diff.rows.iter().filter(|row| row.truth.is_some()).map(|row| row.count as usize).sum::<usize>(), a.len());
         prop_assert_eq!(marks.classes.iter().filter(|class| FailureClass::is_named(**class)).count() as u32, diff.fields.common);

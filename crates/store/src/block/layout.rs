@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cascadeboard_model::{Change, CodedChange, Json, Prediction, Sample, Text, Tier, Usage};
+use cascadeboard_model::{Change, CodedChange, Json, Prediction, Sample, Task, Text, Tier, TrailingKeys, Usage};
 
 use super::{
     Record,
@@ -19,10 +19,19 @@ fn bits<const N: usize>(flags: u64) -> [bool; N] {
 }
 
 fn write_map<V>(out: &mut Encoder, map: &BTreeMap<Text, V>, text: fn(&V) -> &str) {
-    out.count(map.len());
-    for (key, value) in map {
+    write_pairs(out, map.len(), map.iter().map(|(key, value)| (key.as_str(), text(value))));
+}
+
+/// A truth or an answer is stored in one map with the unknown keys.
+fn write_trailing(out: &mut Encoder, keys: TrailingKeys) {
+    write_pairs(out, keys.iter().count(), keys.iter().map(|(key, value)| (key, value.as_str())));
+}
+
+fn write_pairs<'a>(out: &mut Encoder, count: usize, pairs: impl Iterator<Item = (&'a str, &'a str)>) {
+    out.count(count);
+    for (key, value) in pairs {
         out.string(Column::Other, key);
-        out.string(Column::Other, text(value));
+        out.string(Column::Other, value);
     }
 }
 
@@ -108,7 +117,7 @@ pub fn read_coded_changes(input: &mut Decoder, changes: &mut Vec<CodedChange>) -
 
 impl Record for Sample {
     fn write(&self, core: &mut Encoder, detail: &mut Encoder) {
-        let Self { id, world, split, trajectory, step, tags, action, state, changes, extra } = self;
+        let Self { id, world, split, trajectory, step, tags, action, state, changes, truth: _, extra: _ } = self;
         core.string(Column::Other, id);
         for text in [world, split, trajectory] {
             core.optional(text.as_deref());
@@ -118,7 +127,7 @@ impl Record for Sample {
         core.optional(action.as_ref().map(Json::as_str));
         write_changes(core, changes);
         detail.optional(state.as_ref().map(Json::as_str));
-        write_map(detail, extra, Json::as_str);
+        write_trailing(detail, self.trailing_keys());
     }
 
     fn read_core(core: &mut Decoder, changes: impl FnOnce(&mut Decoder) -> Option<Vec<Change>>) -> Option<Self> {
@@ -135,16 +144,17 @@ impl Record for Sample {
         })
     }
 
-    fn read_detail(&mut self, detail: &mut Decoder) -> Option<()> {
+    fn read_detail(&mut self, detail: &mut Decoder, task: Task) -> Option<()> {
         self.state = read_json(detail)?;
         self.extra = read_map(detail, json)?;
+        self.read_as(task);
         Some(())
     }
 }
 
 impl Record for Prediction {
     fn write(&self, core: &mut Encoder, detail: &mut Encoder) {
-        let Self { id, trial, changes, error, output, repaired, trace, usage, extra } = self;
+        let Self { id, trial, changes, error, output, repaired, trace, usage, answer: _, extra: _ } = self;
         let Usage { latency_ms, input_tokens, output_tokens, cost_usd } = *usage;
         let figures = [latency_ms.map(f64::to_bits), input_tokens, output_tokens, cost_usd.map(f64::to_bits)];
         core.number(Column::Flags, flags(figures.map(|figure| figure.is_some())) << 1 | u64::from(*repaired));
@@ -155,7 +165,7 @@ impl Record for Prediction {
         write_changes(core, changes);
         detail.optional(output.as_deref());
         detail.optional(trace.as_ref().map(Json::as_str));
-        write_map(detail, extra, Json::as_str);
+        write_trailing(detail, self.trailing_keys());
     }
 
     fn read_core(core: &mut Decoder, changes: impl FnOnce(&mut Decoder) -> Option<Vec<Change>>) -> Option<Self> {
@@ -176,10 +186,11 @@ impl Record for Prediction {
         })
     }
 
-    fn read_detail(&mut self, detail: &mut Decoder) -> Option<()> {
+    fn read_detail(&mut self, detail: &mut Decoder, task: Task) -> Option<()> {
         self.output = detail.optional()?;
         self.trace = read_json(detail)?;
         self.extra = read_map(detail, json)?;
+        self.read_as(task);
         Some(())
     }
 }

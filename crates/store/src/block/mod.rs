@@ -6,7 +6,7 @@ mod streams;
 
 use std::ops::Range;
 
-use cascadeboard_model::{Change, CodedChange};
+use cascadeboard_model::{Change, CodedChange, Task};
 use streams::{Decoder, Encoder, Part, ends_early};
 
 use crate::Error;
@@ -25,7 +25,7 @@ pub struct Block {
 pub trait Record: Sized + Send + Sync {
     fn write(&self, core: &mut Encoder, detail: &mut Encoder);
     fn read_core(core: &mut Decoder, changes: impl FnOnce(&mut Decoder) -> Option<Vec<Change>>) -> Option<Self>;
-    fn read_detail(&mut self, detail: &mut Decoder) -> Option<()>;
+    fn read_detail(&mut self, detail: &mut Decoder, task: Task) -> Option<()>;
 }
 
 impl Block {
@@ -35,8 +35,9 @@ impl Block {
         writer.finish().pack()
     }
 
-    pub fn decode<T: Record>(&self) -> Result<Vec<T>, Error> {
-        Ok(self.unpack()?.read(|core| core.list(layout::read_change))?.0)
+    /// `task` is that of the block's benchmark, and says which key holds a record's truth or answer.
+    pub fn decode<T: Record>(&self, task: Task) -> Result<Vec<T>, Error> {
+        Ok(self.unpack()?.read(task, |core| core.list(layout::read_change))?.0)
     }
 
     pub fn unpack(&self) -> Result<Unpacked, Error> {
@@ -81,9 +82,9 @@ impl Unpacked {
         Ok(Block { core: self.core.pack()?, detail: self.detail.as_ref().map_or(Ok(Vec::new()), Part::pack)? })
     }
 
-    pub fn coded<T: Record>(&self) -> Result<Coded<'_, T>, Error> {
+    pub fn coded<T: Record>(&self, task: Task) -> Result<Coded<'_, T>, Error> {
         let (mut changes, mut ranges) = (Vec::with_capacity(CAPACITY * 16), Vec::with_capacity(CAPACITY));
-        let (records, strings) = self.read(|core| {
+        let (records, strings) = self.read(task, |core| {
             let start = changes.len();
             layout::read_coded_changes(core, &mut changes)?;
             ranges.push(start..changes.len());
@@ -95,13 +96,14 @@ impl Unpacked {
     /// The records, and the strings of the core.
     fn read<T: Record>(
         &self,
+        task: Task,
         mut changes: impl FnMut(&mut Decoder) -> Option<Vec<Change>>,
     ) -> Result<(Vec<T>, Vec<&str>), Error> {
         let mut core = Decoder::new(&self.core).ok_or_else(ends_early)?;
         let mut records = core.list(|core| T::read_core(core, &mut changes)).ok_or_else(ends_early)?;
         if let Some(detail) = &self.detail {
             let mut detail = Decoder::new(detail).ok_or_else(ends_early)?;
-            records.iter_mut().try_for_each(|record| record.read_detail(&mut detail)).ok_or_else(ends_early)?;
+            records.iter_mut().try_for_each(|record| record.read_detail(&mut detail, task)).ok_or_else(ends_early)?;
         }
         Ok((records, core.strings))
     }

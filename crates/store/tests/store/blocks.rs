@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use cascadeboard_model::{Change, Extra, Json, Prediction, Sample, Text, Tier, Usage};
+use cascadeboard_model::{Answer, Change, Extra, Json, Prediction, Sample, Task, Text, Tier, Usage};
 use cascadeboard_store::{
     Error,
     block::{Block, Record},
@@ -51,7 +51,7 @@ prop_compose! {
         step in of(prop_oneof![Just(0), Just(u32::MAX), any::<u32>()]), tags in btree_map(text(), text(), 0..3),
         action in of(json()), state in of(json()), changes in changes(), extra in extra(),
     ) -> Sample {
-        Sample { id, world, split, trajectory, step, tags, action, state, changes, extra }
+        Sample { id, world, split, trajectory, step, tags, action, state, changes, truth: None, extra }
     }
 }
 
@@ -70,12 +70,12 @@ prop_compose! {
         repaired in any::<bool>(), trace in of(json()), usage in usage(), extra in extra(),
     ) -> Prediction {
         let (error, output) = (error.map(Into::into), output.map(Into::into));
-        Prediction { id, trial, changes, error, output, repaired, trace, usage, extra }
+        Prediction { id, trial, changes, answer: None, error, output, repaired, trace, usage, extra }
     }
 }
 
 fn is_damaged<T: Record + Debug>(block: &Block) -> bool {
-    matches!(block.decode::<T>(), Err(Error::Damaged(_)))
+    matches!(block.decode::<T>(Task::Cascade), Err(Error::Damaged(_)))
 }
 
 proptest! {
@@ -84,14 +84,14 @@ proptest! {
     #[test]
     fn samples_come_back(samples in vec(sample(), 0..6)) {
         let block = Block::encode(&samples).unwrap();
-        prop_assert_eq!(&block.decode::<Sample>().unwrap(), &samples);
+        prop_assert_eq!(&block.decode::<Sample>(Task::Cascade).unwrap(), &samples);
         let cores: Vec<_> = samples.into_iter().map(|one| Sample { state: None, extra: Extra::new(), ..one }).collect();
-        prop_assert_eq!(Block { detail: Vec::new(), ..block }.decode::<Sample>().unwrap(), cores);
+        prop_assert_eq!(Block { detail: Vec::new(), ..block }.decode::<Sample>(Task::Cascade).unwrap(), cores);
     }
 
     #[test]
     fn predictions_come_back(predictions in vec(prediction(), 0..6)) {
-        prop_assert_eq!(Block::encode(&predictions).unwrap().decode::<Prediction>().unwrap(), predictions);
+        prop_assert_eq!(Block::encode(&predictions).unwrap().decode::<Prediction>(Task::Cascade).unwrap(), predictions);
     }
 
     #[test]
@@ -110,13 +110,24 @@ proptest! {
         let mut block = Block::encode(&predictions).unwrap();
         *place.get_mut(if in_core { &mut block.core } else { &mut block.detail }) ^= 1u8 << bit;
         // A zstd frame has a few bits that mean nothing.
-        prop_assert!(is_damaged::<Prediction>(&block) || block.decode::<Prediction>().unwrap() == predictions);
+        prop_assert!(is_damaged::<Prediction>(&block) || block.decode::<Prediction>(Task::Cascade).unwrap() == predictions);
     }
+}
+
+#[test]
+fn an_answer_is_stored_among_the_unknown_keys() {
+    let extra: Extra = serde_json::from_str(r#"{"a": 1, "label": " x ", "z": 2}"#).unwrap();
+    let unread = Prediction { extra, ..Prediction::default() };
+    let block = Block::encode(&[unread]).unwrap();
+    let read = block.decode::<Prediction>(Task::Label).unwrap();
+    assert_eq!(read[0].answer_to(Task::Label), Ok(Some(&Answer::Label("x".into()))));
+    assert_eq!(Vec::from_iter(read[0].extra.keys()), ["a", "z"]);
+    assert_eq!(Block::encode(&read).unwrap(), block);
 }
 
 #[test]
 fn a_block_of_a_later_version_is_an_error() {
     let mut block = Block::encode(&[Sample::default()]).unwrap();
     block.core[0] += 1;
-    assert!(block.decode::<Sample>().unwrap_err().to_string().contains("version"));
+    assert!(block.decode::<Sample>(Task::Cascade).unwrap_err().to_string().contains("version"));
 }

@@ -1,6 +1,6 @@
 //! Runs of the action task: a list of predicted calls for each trajectory.
 
-use cascadeboard_model::{Prediction, Task, Text};
+use cascadeboard_model::{Prediction, Task, Text, WrittenAnswer};
 
 use super::step::{Step, action, stem};
 use crate::{Warnings, fault::ParseError, json::Node, scalar};
@@ -31,7 +31,7 @@ pub fn prediction(step: Step, _: &mut Warnings) -> Result<Prediction, ParseError
     let (call, mut prediction) =
         (action(Node::of(&step.content)), Prediction { id: step.id(), ..Prediction::default() });
     match Task::Action.read(&call) {
-        Ok(_) => _ = prediction.extra.insert(Task::Action.answer_key().into(), call),
+        Ok(_) => prediction.answer = Some(WrittenAnswer::new(Task::Action, call)),
         Err(cause) => (prediction.error, prediction.output) = (Some(cause), Some(step.content.as_str().into())),
     }
     Ok(prediction)

@@ -1,6 +1,6 @@
 //! A model's answers to the constraint task, each beside the truth. A result's id is its position, from 1.
 
-use cascadeboard_model::{Json, Prediction, Sample, Task, Text};
+use cascadeboard_model::{Json, Prediction, Sample, Task, Text, WrittenAnswer};
 
 use super::{step::stem, violations};
 use crate::{
@@ -31,7 +31,7 @@ pub fn samples(file: &Source, meter: &Meter) -> Result<Reading<Sample>, LocatedE
     read(file, meter, |id, result| {
         let truth = violations::paired(result.get("gt_answer_idxs"), result.get("gt_constraint_nums"), Side::Truth);
         let truth = truth.map_err(|cause| ParseError::new(cause, AS_WRITTEN).within("the truth"))?;
-        Ok(Sample { id, extra: [("violations".into(), Json::of(&truth))].into(), ..Sample::default() })
+        Ok(Sample { id, truth: Some(WrittenAnswer::new(Task::Constraint, Json::of(&truth))), ..Sample::default() })
     })
 }
 
@@ -79,7 +79,7 @@ fn prediction(id: Text, result: Node) -> Result<Prediction, ParseError> {
         Ok(_) if indices.as_str() == "[]" && result.get("llm_reason").as_str() == "\"\"" => {
             prediction.error = Some("the model gave no readable answer".into());
         }
-        Ok(named) => _ = prediction.extra.insert("violations".into(), Json::of(&named)),
+        Ok(named) => prediction.answer = Some(WrittenAnswer::new(Task::Constraint, Json::of(&named))),
         Err(cause) => {
             prediction.error = Some(format!("the answer cannot be read: {cause}"));
             prediction.extra.extend(as_given.map(|(key, value)| (Text::from(key), value.to_json())));

@@ -1,6 +1,6 @@
 //! The constraint task's benchmark: a folder for each trajectory, with `trajectory.json` and `answer.json`.
 
-use cascadeboard_model::{Change, Json, Sample, Task, quoted};
+use cascadeboard_model::{Change, Json, Sample, Task, WrittenAnswer, quoted};
 use serde::Serialize;
 
 use super::{
@@ -69,8 +69,9 @@ fn sample((id, files): (String, Vec<(Source, Vec<u8>)>), warnings: &mut Warnings
     } else if broken.iter().any(|violation| violation.step as usize > steps.len()) {
         warnings.add(&format!("the answer of {} names a step past its trajectory's last", quoted(&id)));
     }
-    let extra = [("steps".into(), Json::of(&steps)), ("violations".into(), Json::of(&broken))].into();
-    Ok(Sample { id: id.into(), extra, ..Sample::default() })
+    let extra = [("steps".into(), Json::of(&steps))].into();
+    let truth = Some(WrittenAnswer::new(Task::Constraint, Json::of(&broken)));
+    Ok(Sample { id: id.into(), truth, extra, ..Sample::default() })
 }
 
 #[derive(Serialize)]

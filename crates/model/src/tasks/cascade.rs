@@ -1,0 +1,29 @@
+//! Given an action, predict the changes that it sets off. The truth and the answer are lists of [`Change`](crate::Change).
+
+use super::definition::{AnswerDefinition, AnswerShape, TaskDefinition, TruthSource, task_metrics};
+use crate::Page;
+
+pub const TASK: TaskDefinition = TaskDefinition {
+    key: "cascade",
+    label: "Cascade prediction",
+    metrics: task_metrics! {
+        Iou as "IoU (table + field)" =>
+            "The (table, field) pairs in both the audit log and the prediction, over those in either.",
+        Strict => "As IoU, but the old and new values must match too.",
+    },
+    pages: &[Page::Tiers, Page::Horizon, Page::Failures, Page::Profile],
+    truth: TruthSource::Changes,
+    answer: AnswerDefinition {
+        key: "changes",
+        shape: AnswerShape::Changes,
+        expected: "a list of changes",
+        reply_keys: &[],
+        empty_means: Some("predicts that nothing changes"),
+        // The `formats` crate reads changes, in their many spellings, straight into a record.
+        read: |_| None,
+    },
+    samples_are_trajectories: false,
+    class_noun: None,
+    shown_keys: &[],
+    precedence: 0,
+};

@@ -1,0 +1,79 @@
+//! What each of a run's score columns holds.
+
+use cascadeboard_model::{Metric, Task, Tier};
+use serde::{Deserialize, Serialize};
+
+use crate::{Agreement, TierTallies, stats::Column};
+
+/// A metric over a whole answer or over one tier of it.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Measure {
+    Overall(Metric),
+    Tier(Tier, Metric),
+    /// The share of a tier's true fields, or of its true changes if the metric compares values, that were predicted.
+    Recall(Tier, Metric),
+}
+
+impl Measure {
+    /// Those that are computed for every run of the task.
+    pub fn all(task: Task) -> Vec<Self> {
+        let tiers = if task.scores_changes() { &Tier::ALL[..] } else { &[] };
+        let metrics = task.metrics().iter().copied();
+        let of_tier =
+            |&tier| metrics.clone().flat_map(move |metric| [Self::Tier(tier, metric), Self::Recall(tier, metric)]);
+        metrics.clone().map(Self::Overall).chain(tiers.iter().flat_map(of_tier)).collect()
+    }
+}
+
+/// All that is kept of a scored prediction until its run's columns are built. Its size is the same for any number of
+/// metrics.
+#[derive(Debug, Clone, Copy)]
+pub enum Evidence {
+    Changes(TierTallies),
+    Answer(Agreement),
+}
+
+impl Evidence {
+    /// `None` where the measure does not apply, as to a tier that the truth lacks.
+    #[inline]
+    pub fn score(&self, measure: &Measure) -> Option<f64> {
+        match (self, measure) {
+            (Self::Changes(tallies), Measure::Overall(metric)) => tallies.overall().agreement().score(metric),
+            (Self::Changes(tallies), Measure::Tier(tier, metric)) => {
+                Some(tallies.of_tier(*tier)).filter(|tier| tier.fields.truth > 0)?.agreement().score(metric)
+            }
+            (Self::Changes(_), Measure::Recall(_, Metric::Custom(_))) => None,
+            (Self::Changes(tallies), Measure::Recall(tier, metric)) => tallies.of_tier(*tier).behind(metric).recall(),
+            (Self::Answer(agreement), Measure::Overall(metric)) => agreement.score(metric),
+            (Self::Answer(_), Measure::Tier(..) | Measure::Recall(..)) => None,
+        }
+    }
+}
+
+/// One run's columns. Each is stored and found with its measure, so that no measure can read another's scores.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct MeasureColumns(Vec<(Measure, Column)>);
+
+impl MeasureColumns {
+    #[inline]
+    pub fn get(&self, measure: &Measure) -> Option<&Column> {
+        self.0.iter().find(|(own, _)| own == measure).map(|(_, column)| column)
+    }
+
+    pub fn insert(&mut self, measure: Measure, column: Column) {
+        self.0.retain(|(own, _)| *own != measure);
+        self.0.push((measure, column));
+    }
+
+    /// False for columns that were stored before the task gained a metric.
+    pub fn has_all_of(&self, task: Task) -> bool {
+        Measure::all(task).iter().all(|measure| self.get(measure).is_some())
+    }
+
+    pub fn custom_metrics(&self) -> impl Iterator<Item = Metric> {
+        self.0.iter().filter_map(|(measure, _)| match measure {
+            Measure::Overall(metric @ Metric::Custom(_)) => Some(*metric),
+            Measure::Overall(_) | Measure::Tier(..) | Measure::Recall(..) => None,
+        })
+    }
+}
