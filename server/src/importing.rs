@@ -4,8 +4,55 @@ use cascadeboard_board::{
     Board, Error, Result,
     import::{BenchmarkImport, RunImport, Settings, Summary},
 };
-use cascadeboard_formats::{Input, Options, Progress, TextEncoding, UnknownEncoding};
-use cascadeboard_model::{Name, Params, quoted};
+use cascadeboard_formats::{Format, Input, Options, Progress, TextEncoding, UnknownEncoding};
+use cascadeboard_model::{Name, Params, Query, Rollout, Task, query, quoted};
+
+query! {
+    pub struct ImportQuery {
+        /// The default is the name that the file gives itself.
+        name: Option<String>,
+        /// What messages call a body that is one file.
+        filename: Option<String>,
+        /// Overrides recognition by content.
+        "as" => format: Option<Format>,
+        /// Of text with no byte-order mark, such as `windows-1250`. The default is told from the content.
+        encoding: Option<String>,
+        /// Of a new benchmark.
+        task: Option<Task>,
+        /// Overrides the file's.
+        description: Option<String>,
+        /// `NAME=VALUE`.
+        "tag" => tags: Vec<String>,
+        /// `OURS=THEIRS`: which of a table's headers holds one of our columns.
+        "column" => columns: Vec<String>,
+        /// The column that tells which sample an audit row belongs to.
+        group_by: Option<String>,
+        /// Leave faulty records out, and take the rest.
+        skip_bad: bool,
+        /// Store nothing, and show the first records as they were understood.
+        dry_run: bool,
+    }
+}
+
+query! {
+    pub struct BenchmarkImportQuery {
+        import: ImportQuery,
+        /// Puts every sample in this split.
+        split: Option<String>,
+    }
+}
+
+query! {
+    pub struct RunImportQuery {
+        import: ImportQuery,
+        /// Overrides the file's.
+        model: Option<String>,
+        /// Overrides the file's.
+        method: Option<String>,
+        /// Overrides the file's.
+        rollout: Option<Rollout>,
+    }
+}
 
 #[derive(Debug, Clone, Default)]
 pub struct Files {
@@ -38,38 +85,32 @@ fn encoding(label: &str) -> Result<TextEncoding> {
 
 impl Import<'_> {
     pub fn run(self, board: &Board) -> Result<Vec<Summary>> {
-        let (params, inputs) = (self.params, &self.files.inputs);
+        let inputs = &self.files.inputs;
         if inputs.is_empty() {
             return Err(Error::invalid("there is no file to import", "give at least one"));
         }
-        let name: Option<Name> = params.get("name").map(str::parse).transpose()?;
-        let text = |key| params.get(key).map(String::from);
+        let name = |query: &ImportQuery| query.name.as_deref().map(str::parse::<Name>).transpose();
         let Some(benchmark) = self.benchmark else {
-            let inputs =
-                inputs.iter().map(|(input, split)| (input.clone(), split.clone().or_else(|| text("split")))).collect();
-            return board.import_benchmark(&BenchmarkImport { name, inputs }, &self.settings()?);
+            let BenchmarkImportQuery { import, split } = Query::parse(self.params)?;
+            let inputs = inputs.iter().map(|(input, own)| (input.clone(), own.clone().or_else(|| split.clone())));
+            let request = BenchmarkImport { name: name(&import)?, inputs: inputs.collect() };
+            return board.import_benchmark(&request, &self.settings(import)?);
         };
-        let request = RunImport {
-            benchmark: benchmark.into(),
-            name,
-            model: text("model"),
-            method: text("method"),
-            rollout: params.keyword("rollout")?,
-            inputs: inputs.iter().map(|(input, _)| input.clone()).collect(),
-        };
-        board.import_runs(&request, &self.settings()?)
+        let RunImportQuery { import, model, method, rollout } = Query::parse(self.params)?;
+        let inputs = inputs.iter().map(|(input, _)| input.clone()).collect();
+        let request = RunImport { benchmark: benchmark.into(), name: name(&import)?, model, method, rollout, inputs };
+        board.import_runs(&request, &self.settings(import)?)
     }
 
-    fn settings(&self) -> Result<Settings> {
-        let params = self.params;
+    fn settings(&self, query: ImportQuery) -> Result<Settings> {
         // A form has a field for each column, where a query repeats one parameter.
-        let of_form = params.iter().filter_map(|(key, theirs)| Some(Ok((key.strip_prefix("column.")?, theirs))));
-        let columns = params.all("column").map(|text| pair("column", text)).chain(of_form);
-        let tags = params.all("tag").map(|text| pair("tag", text).map(|(name, value)| (name.into(), value.into())));
+        let of_form = self.params.iter().filter_map(|(key, theirs)| Some(Ok((key.strip_prefix("column.")?, theirs))));
+        let columns = query.columns.iter().map(|text| pair("column", text)).chain(of_form);
+        let tags = query.tags.iter().map(|text| pair("tag", text).map(|(name, value)| (name.into(), value.into())));
         Ok(Settings {
             reading: Options {
-                format: params.keyword("as")?,
-                encoding: params.get("encoding").map(encoding).transpose()?,
+                format: query.format,
+                encoding: query.encoding.as_deref().map(encoding).transpose()?,
                 task: None,
                 classes: Default::default(),
                 max_bytes: self.max_bytes,
@@ -77,13 +118,13 @@ impl Import<'_> {
                 columns: columns
                     .map(|pair| pair.map(|(ours, theirs)| (ours.into(), theirs.into())))
                     .collect::<Result<_>>()?,
-                group_by: params.get("group_by").map(Into::into),
+                group_by: query.group_by,
                 actions: self.files.actions.clone(),
             },
-            skip_bad: params.switch("skip_bad")?,
-            dry_run: params.switch("dry_run")?,
-            task: params.keyword("task")?,
-            description: params.get("description").map(Into::into),
+            skip_bad: query.skip_bad,
+            dry_run: query.dry_run,
+            task: query.task,
+            description: query.description,
             tags: tags.collect::<Result<_>>()?,
         })
     }

@@ -7,7 +7,7 @@ use axum::{
     http::request::Parts,
 };
 use cascadeboard_app::Site;
-use cascadeboard_board::{Benchmark, Board, Error, Result, RunRow, Scope, Urls, access::Viewer};
+use cascadeboard_board::{Benchmark, Board, Error, Result, RunRow, Scope, Urls, access::Viewer, questions::Focus};
 use cascadeboard_formats::Options;
 use cascadeboard_model::{Params, Query, ViewQuery};
 
@@ -99,23 +99,15 @@ impl RequestContext {
         self.board().run(&benchmark, self.segment("id")).map(|run| (benchmark, run))
     }
 
-    pub fn required(&self, key: &str) -> Result<&str> {
-        self.params
-            .get(key)
-            .ok_or_else(|| Error::invalid(format!("`{key}` is missing"), format!("add {key}= to the query")))
+    pub fn query<Q: Query>(&self) -> Result<Q> {
+        Ok(Q::parse(&self.params)?)
     }
 
-    pub fn scope(&self) -> Result<Scope> {
-        self.board().scope(&self.benchmark()?, &ViewQuery::parse(&self.params)?)
+    pub fn scope(&self, view: &ViewQuery) -> Result<Scope> {
+        self.board().scope(&self.benchmark()?, view)
     }
 
-    pub fn focused_scope(&self) -> Result<Scope> {
-        let focus: Vec<_> = self.params.all("focus").collect();
-        self.board().scope_focused(&self.benchmark()?, &ViewQuery::parse(&self.params)?, &focus)
-    }
-
-    /// The scope for a question about just these runs.
-    pub fn scope_of(&self, runs: &[&str]) -> Result<Scope> {
-        self.board().scope_about(&self.benchmark()?, &ViewQuery::parse(&self.params)?, runs)
+    pub fn focused_scope(&self, view: &ViewQuery, focus: &Focus) -> Result<Scope> {
+        self.board().scope_focused(&self.benchmark()?, view, &focus.runs)
     }
 }

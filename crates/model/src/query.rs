@@ -8,7 +8,7 @@ mod params;
 mod view;
 
 pub use field::{Field, QueryValue};
-pub use parameter::{Flag, Occurrence, Parameter, ValueType};
+pub use parameter::{Flag, Occurrence, Parameter, ValueType, reordered};
 pub use params::Params;
 pub use view::{Filter, FilterKey, HorizonMode, OnFailure, ProfileName, RunFilter, ViewQuery};
 
@@ -56,7 +56,8 @@ impl From<UnknownValue> for QueryError {
 ///
 /// A field's type is any [`Field`], and its key is its name unless `"key" =>` stands before it. A field whose type is
 /// another query stands for all of that query's parameters. A field's doc comment is its description in OpenAPI, and
-/// its flag's help unless `#[flag(..)]` calls the methods of [`Flag`] to say otherwise.
+/// its flag's help unless `#[flag(..)]` calls the methods of [`Flag`] to say otherwise. `#[after("key")]` lists it
+/// among the parameters of a query that stands before it.
 #[macro_export]
 macro_rules! query {
     (@key $field:ident) => { stringify!($field) };
@@ -66,6 +67,7 @@ macro_rules! query {
         $visibility:vis struct $name:ident {
             $(
                 $(#[doc = $doc:literal])*
+                $(#[after($after:literal)])?
                 $(#[flag($($setting:ident = $value:expr),+)])?
                 $($key:literal =>)? $field:ident: $type:ty,
             )+
@@ -91,9 +93,10 @@ macro_rules! query {
                 $(
                     let flag = $crate::query::Flag::default()$($(.$setting($value))+)?;
                     let own = $crate::query::Parameter::new($crate::query!(@key $field $($key)?), concat!($($doc),*), flag);
+                    $(let own = $crate::query::Parameter { after: Some($after), ..own };)?
                     parameters.extend(<$type as $crate::query::Field>::describe(own));
                 )+
-                parameters
+                $crate::query::reordered(parameters, |parameter| parameter.after)
             }
         }
 

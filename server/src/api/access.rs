@@ -10,7 +10,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::{ApiResult, JsonBody, parameters::InBenchmark};
+use super::{
+    ApiResult,
+    extract::{BenchmarkSegment, JsonBody},
+};
 use crate::{
     auth::{Clearance, Routes},
     problem::Problem,
@@ -69,7 +72,7 @@ async fn list_shares(context: RequestContext) -> ApiResult {
 }
 
 /// Make a link that lets someone with no token read this benchmark and the runs of one view.
-#[utoipa::path(post, path = "/benchmarks/{b}/shares", tag = "access", params(InBenchmark), request_body = NewShare, responses((status = 201, body = MadeShare)))]
+#[utoipa::path(post, path = "/benchmarks/{b}/shares", tag = "access", params(BenchmarkSegment), request_body = NewShare, responses((status = 201, body = MadeShare)))]
 async fn create_share(context: RequestContext, JsonBody(share): JsonBody<NewShare>) -> ApiResult {
     context.blocking(|context| context.board().create_share(&*context.benchmark()?, share)).await.map(with_secret)
 }

@@ -5,13 +5,14 @@ use cascadeboard_board::{
     BenchmarkEdit,
     questions::{BenchmarkFacts, Health},
 };
+use cascadeboard_model::{Query, ViewQuery, query};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{
-    ApiResult, JsonBody,
-    parameters::{InBenchmark, InView, ReportedRuns},
+    ApiResult,
+    extract::{ApiQuery, BenchmarkSegment, JsonBody},
     streaming::{JSON_LINES, attachment},
 };
 use crate::{
@@ -47,13 +48,13 @@ async fn list_benchmarks(context: RequestContext) -> ApiResult {
 }
 
 /// One benchmark.
-#[utoipa::path(get, path = "/benchmarks/{b}", tag = "benchmarks", params(InBenchmark), responses((status = 200, body = BenchmarkFacts)))]
+#[utoipa::path(get, path = "/benchmarks/{b}", tag = "benchmarks", params(BenchmarkSegment), responses((status = 200, body = BenchmarkFacts)))]
 async fn show_benchmark(context: RequestContext) -> ApiResult {
     context.json(|context| Ok(context.benchmark()?.facts(&context.board().urls))).await
 }
 
 /// Edit a benchmark's name, description or tags. Its slug stays.
-#[utoipa::path(patch, path = "/benchmarks/{b}", tag = "benchmarks", params(InBenchmark), request_body = BenchmarkEdit, responses((status = 200, body = BenchmarkFacts)))]
+#[utoipa::path(patch, path = "/benchmarks/{b}", tag = "benchmarks", params(BenchmarkSegment), request_body = BenchmarkEdit, responses((status = 200, body = BenchmarkFacts)))]
 async fn edit_benchmark(context: RequestContext, JsonBody(edit): JsonBody<BenchmarkEdit>) -> ApiResult {
     let edit = |context: &RequestContext| {
         let (board, benchmark) = (context.board(), context.benchmark()?);
@@ -64,7 +65,7 @@ async fn edit_benchmark(context: RequestContext, JsonBody(edit): JsonBody<Benchm
 }
 
 /// Delete a benchmark with its runs and notes.
-#[utoipa::path(delete, path = "/benchmarks/{b}", tag = "benchmarks", params(InBenchmark), responses((status = 204, description = "Deleted")))]
+#[utoipa::path(delete, path = "/benchmarks/{b}", tag = "benchmarks", params(BenchmarkSegment), responses((status = 204, description = "Deleted")))]
 async fn delete_benchmark(context: RequestContext) -> Result<StatusCode, Problem> {
     context
         .blocking(|context| context.board().delete_benchmark(&*context.benchmark()?))
@@ -73,7 +74,7 @@ async fn delete_benchmark(context: RequestContext) -> Result<StatusCode, Problem
 }
 
 /// The samples, in the native format.
-#[utoipa::path(get, path = "/benchmarks/{b}/export", tag = "benchmarks", params(InBenchmark), responses((status = 200, description = "JSON Lines", content_type = "application/x-ndjson")))]
+#[utoipa::path(get, path = "/benchmarks/{b}/export", tag = "benchmarks", params(BenchmarkSegment), responses((status = 200, description = "JSON Lines", content_type = "application/x-ndjson")))]
 async fn export_benchmark(context: RequestContext) -> ApiResult {
     let board = context.state.board.clone();
     let benchmark = context.blocking(RequestContext::benchmark).await?;
@@ -83,17 +84,27 @@ async fn export_benchmark(context: RequestContext) -> ApiResult {
 }
 
 /// Is the benchmark itself sound?
-#[utoipa::path(get, path = "/benchmarks/{b}/health", tag = "benchmarks", params(InBenchmark), responses((status = 200, body = Health)))]
+#[utoipa::path(get, path = "/benchmarks/{b}/health", tag = "benchmarks", params(BenchmarkSegment), responses((status = 200, body = Health)))]
 async fn health(context: RequestContext) -> ApiResult {
     context.json(|context| context.benchmark()?.health().cloned()).await
 }
 
+query! {
+    struct ReportQuery {
+        /// Of the comparison. The default is the candidate's own base.
+        base: Option<String>,
+        /// The default is the best run.
+        candidate: Option<String>,
+        view: ViewQuery,
+    }
+}
+
 /// One HTML file with the findings, charts and worst diffs, which opens with no server.
-#[utoipa::path(get, path = "/benchmarks/{b}/report", tag = "benchmarks", params(InBenchmark, ReportedRuns, InView), responses((status = 200, description = "The report", content_type = "text/html")))]
-async fn report(context: RequestContext) -> ApiResult {
-    let write = |context: &RequestContext| {
+#[utoipa::path(get, path = "/benchmarks/{b}/report", tag = "benchmarks", params(BenchmarkSegment, ReportQuery), responses((status = 200, description = "The report", content_type = "text/html")))]
+async fn report(context: RequestContext, ApiQuery(query): ApiQuery<ReportQuery>) -> ApiResult {
+    let write = move |context: &RequestContext| {
         let benchmark = context.benchmark()?;
-        let html = cascadeboard_app::pages::report(context.board(), &benchmark, &context.params, assets::STYLESHEET)?;
+        let html = cascadeboard_app::pages::report(context.board(), &benchmark, &query.params(), assets::STYLESHEET)?;
         Ok((format!("{}-report.html", benchmark.row.slug), html))
     };
     let (name, html) = context.blocking(write).await?;

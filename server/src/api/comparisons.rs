@@ -6,16 +6,20 @@ use axum::{
 };
 use cascadeboard_app::pages::comparison_text;
 use cascadeboard_board::{
-    Error, Result, Scope,
+    Result, Scope,
     questions::{Comparison, ComparisonDetail, Verdict},
 };
-use cascadeboard_model::quoted;
+use cascadeboard_model::{
+    Query, QueryError, ViewQuery, query,
+    query::{QueryValue, ValueType},
+    quoted,
+};
 use cascadeboard_present::table::TextFormat;
 use utoipa_axum::routes;
 
 use super::{
     ApiResult,
-    parameters::{AsText, InBenchmark, InView, Margin, TwoRuns},
+    extract::{ApiQuery, BenchmarkSegment},
     typed,
 };
 use crate::{
@@ -33,63 +37,105 @@ pub fn routes() -> Routes<AppState> {
         .operation(Clearance::Share, routes!(gate))
 }
 
-fn pair(context: &RequestContext) -> Result<(Scope, &str, &str)> {
-    context.benchmark()?;
-    let (base, candidate) = (context.required("base")?, context.required("candidate")?);
-    Ok((context.scope_of(&[base, candidate])?, base, candidate))
+query! {
+    pub struct RunPair {
+        /// A run's id or name.
+        base: String,
+        /// A run's id or name.
+        candidate: String,
+        view: ViewQuery,
+    }
 }
 
-fn written(
-    context: &RequestContext,
-    scope: Scope,
-    comparison: &Comparison,
-    verdict: Option<&Verdict>,
-) -> Result<Response> {
-    Ok(match (context.params.keyword("format")?.unwrap_or_default(), verdict) {
-        (TextFormat::Json, Some(verdict)) => Json(verdict).into_response(),
-        (TextFormat::Json, None) => Json(comparison).into_response(),
-        (format, _) => typed(
-            format.media_type(),
-            comparison_text(context.board(), &scope, context.params.clone(), comparison, verdict, format)?,
-        ),
-    })
+impl RunPair {
+    fn scope(&self, context: &RequestContext) -> Result<Scope> {
+        context.board().scope_about(&context.benchmark()?, &self.view, &[&self.base, &self.candidate])
+    }
+}
+
+query! {
+    pub struct CompareQuery {
+        pair: RunPair,
+        /// The default is `json`.
+        format: TextFormat,
+    }
+}
+
+impl CompareQuery {
+    fn respond(
+        &self,
+        context: &RequestContext,
+        scope: &Scope,
+        comparison: &Comparison,
+        verdict: Option<&Verdict>,
+    ) -> Result<Response> {
+        Ok(match (self.format, verdict) {
+            (TextFormat::Json, Some(verdict)) => Json(verdict).into_response(),
+            (TextFormat::Json, None) => Json(comparison).into_response(),
+            (format, _) => typed(
+                format.media_type(),
+                comparison_text(context.board(), scope, self.pair.view.params(), comparison, verdict, format)?,
+            ),
+        })
+    }
 }
 
 /// Is the candidate better than the base?
-#[utoipa::path(get, path = "/benchmarks/{b}/compare", tag = "comparisons", params(InBenchmark, TwoRuns, InView, AsText),
+#[utoipa::path(get, path = "/benchmarks/{b}/compare", tag = "comparisons", params(BenchmarkSegment, CompareQuery),
     responses((status = 200, content((Comparison = "application/json"), (String = "text/plain"), (String = "text/csv"), (String = "text/markdown")))))]
-async fn compare(context: RequestContext) -> ApiResult {
-    let answer = |context: &RequestContext| {
-        let (scope, base, candidate) = pair(context)?;
-        let comparison = scope.compare(base, candidate)?;
-        written(context, scope, &comparison, None)
+async fn compare(context: RequestContext, ApiQuery(query): ApiQuery<CompareQuery>) -> ApiResult {
+    let answer = move |context: &RequestContext| {
+        let scope = query.pair.scope(context)?;
+        query.respond(context, &scope, &scope.compare(&query.pair.base, &query.pair.candidate)?, None)
     };
     context.blocking(answer).await
 }
 
 /// What did the candidate fix, and break?
-#[utoipa::path(get, path = "/benchmarks/{b}/compare/detail", tag = "comparisons", params(InBenchmark, TwoRuns, InView), responses((status = 200, body = ComparisonDetail)))]
-async fn compare_in_detail(context: RequestContext) -> ApiResult {
-    context
-        .json(|context| pair(context).and_then(|(scope, base, candidate)| scope.compare_in_detail(base, candidate)))
-        .await
+#[utoipa::path(get, path = "/benchmarks/{b}/compare/detail", tag = "comparisons", params(BenchmarkSegment, RunPair), responses((status = 200, body = ComparisonDetail)))]
+async fn compare_in_detail(context: RequestContext, ApiQuery(pair): ApiQuery<RunPair>) -> ApiResult {
+    context.json(move |context| pair.scope(context)?.compare_in_detail(&pair.base, &pair.candidate)).await
+}
+
+query! {
+    pub struct GateQuery {
+        compare: CompareQuery,
+        /// How much worse the candidate may be. The default is 0.
+        #[after("candidate")]
+        margin: Option<Margin>,
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Margin(f64);
+
+impl QueryValue for Margin {
+    fn value_type() -> ValueType {
+        ValueType::Number(0..=1)
+    }
+
+    fn from_text(_: &str, text: &str) -> Result<Self, QueryError> {
+        let error = |_| QueryError::new(format!("the margin {} is not a number", quoted(text)), "give one like 0.01");
+        text.parse().map(Self).map_err(error)
+    }
+
+    fn to_text(&self) -> String {
+        self.0.to_string()
+    }
 }
 
 /// May we merge?
 ///
 /// The header `cascadeboard-gate` is `passed` or `failed`.
-#[utoipa::path(get, path = "/benchmarks/{b}/gate", tag = "comparisons", params(InBenchmark, TwoRuns, Margin, InView, AsText),
+#[utoipa::path(get, path = "/benchmarks/{b}/gate", tag = "comparisons", params(BenchmarkSegment, GateQuery),
     responses((status = 200, content((Verdict = "application/json"), (String = "text/plain"), (String = "text/csv"), (String = "text/markdown")))))]
-async fn gate(context: RequestContext) -> ApiResult {
-    let answer = |context: &RequestContext| {
-        let (scope, base, candidate) = pair(context)?;
-        let not_a_number =
-            |text| Error::invalid(format!("the margin {} is not a number", quoted(text)), "give one like 0.01");
-        let margin =
-            context.params.get("margin").map_or(Ok(0.0), |text| text.parse().map_err(|_| not_a_number(text)))?;
-        let verdict = scope.gate(base, candidate, margin)?;
-        let outcome = [(GATE_HEADER, if verdict.passed { "passed" } else { "failed" })];
-        Ok((outcome, written(context, scope, &verdict.comparison, Some(&verdict))?).into_response())
+async fn gate(context: RequestContext, ApiQuery(query): ApiQuery<GateQuery>) -> ApiResult {
+    let answer = move |context: &RequestContext| {
+        let (pair, Margin(margin)) = (&query.compare.pair, query.margin.unwrap_or_default());
+        let scope = pair.scope(context)?;
+        let verdict = scope.gate(&pair.base, &pair.candidate, margin)?;
+        let header = [(GATE_HEADER, if verdict.passed { "passed" } else { "failed" })];
+        Ok((header, query.compare.respond(context, &scope, &verdict.comparison, Some(&verdict))?).into_response())
     };
     context.blocking(answer).await
 }

@@ -9,13 +9,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::{
-    ApiResult,
-    parameters::{Importing, InBenchmark, NewBenchmark, NewRun},
-};
+use super::{ApiResult, extract::BenchmarkSegment};
 use crate::{
     auth::{Clearance, Routes},
-    importing::Import,
+    importing::{BenchmarkImportQuery, Import, RunImportQuery},
     state::{AppState, RequestContext},
     upload::Upload,
 };
@@ -43,7 +40,7 @@ pub(super) struct FileBody(#[expect(dead_code, reason = "it only describes the b
 /// Import a benchmark.
 ///
 /// The body is the file, in any format, or a multipart form with parts named `file`, `actions` or `split.NAME`.
-#[utoipa::path(post, path = "/benchmarks", tag = "imports", params(Importing, NewBenchmark),
+#[utoipa::path(post, path = "/benchmarks", tag = "imports", params(BenchmarkImportQuery),
     request_body(content = inline(FileBody), content_type = "application/octet-stream"),
     responses((status = 201, body = ImportAnswer), (status = 200, description = "It was there, or this is a dry run", body = ImportAnswer)))]
 async fn import_benchmark(context: RequestContext, request: Request) -> ApiResult {
@@ -54,7 +51,7 @@ async fn import_benchmark(context: RequestContext, request: Request) -> ApiResul
 ///
 /// The body is as for a benchmark. Several files make one run if there is a `name`, and else a run each. A file that
 /// holds the truth too makes the benchmark `b` if there is none.
-#[utoipa::path(post, path = "/benchmarks/{b}/runs", tag = "imports", params(InBenchmark, Importing, NewRun),
+#[utoipa::path(post, path = "/benchmarks/{b}/runs", tag = "imports", params(BenchmarkSegment, RunImportQuery),
     request_body(content = inline(FileBody), content_type = "application/octet-stream"),
     responses((status = 201, body = ImportAnswer), (status = 200, description = "It was there, or this is a dry run", body = ImportAnswer)))]
 async fn import_run(context: RequestContext, request: Request) -> ApiResult {

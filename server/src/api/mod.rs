@@ -5,9 +5,9 @@ mod backups;
 mod benchmarks;
 mod comparisons;
 mod description;
+mod extract;
 mod failures;
 mod imports;
-mod parameters;
 mod reviews;
 mod runs;
 mod samples;
@@ -19,19 +19,19 @@ use std::sync::LazyLock;
 pub use access::{ShareList, TokenList};
 use axum::{
     Json,
-    extract::{FromRequest, Request, State},
+    extract::State,
     http::header,
     response::{IntoResponse, Response},
 };
 pub use backups::{BackupContents, restore_from};
 pub use benchmarks::BenchmarkList;
-use cascadeboard_board::{Error, Result, Urls};
-pub use comparisons::GATE_HEADER;
+use cascadeboard_board::{Result, Urls};
+pub use comparisons::{CompareQuery, GATE_HEADER, GateQuery, Margin, RunPair};
 pub use imports::ImportAnswer;
 pub use reviews::ProfileList;
 pub use runs::{RunCopy, RunList};
-use serde::{Serialize, de::DeserializeOwned};
-use serde_json::{Map, Value};
+pub use scores::LeaderboardQuery;
+use serde::Serialize;
 use utoipa::{
     ToSchema,
     openapi::{self, Server},
@@ -94,21 +94,4 @@ impl RequestContext {
 
 fn typed(media_type: &'static str, text: String) -> Response {
     ([(header::CONTENT_TYPE, media_type)], text).into_response()
-}
-
-/// A JSON body, whose faults are problems like any other.
-struct JsonBody<T>(T);
-
-impl<T: DeserializeOwned> FromRequest<AppState> for JsonBody<T> {
-    type Rejection = Problem;
-
-    async fn from_request(request: Request, state: &AppState) -> Result<Self, Problem> {
-        let help = "send JSON as /api/v1/openapi.json describes it, with Content-Type: application/json";
-        // Read as an object first, since serde would fill a struct from a list too.
-        let object = Json::<Map<String, Value>>::from_request(request, state).await;
-        let Json(object) = object.map_err(|fault| Error::invalid(fault.body_text(), help))?;
-        let body =
-            T::deserialize(object).map_err(|fault| Error::invalid(format!("the body is faulty: {fault}"), help))?;
-        Ok(Self(body))
-    }
 }

@@ -7,8 +7,8 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{
-    ApiResult, JsonBody,
-    parameters::{InBenchmark, OfNote},
+    ApiResult,
+    extract::{BenchmarkSegment, JsonBody, NoteSegment},
 };
 use crate::{
     auth::{Clearance, Routes},
@@ -29,7 +29,7 @@ pub fn routes() -> Routes<AppState> {
 }
 
 /// A short link that pins a page's runs and settings. The same view gives the same link.
-#[utoipa::path(post, path = "/benchmarks/{b}/links", tag = "reviews", params(InBenchmark), request_body = NewLink, responses((status = 201, body = ShortLink)))]
+#[utoipa::path(post, path = "/benchmarks/{b}/links", tag = "reviews", params(BenchmarkSegment), request_body = NewLink, responses((status = 201, body = ShortLink)))]
 async fn create_link(context: RequestContext, JsonBody(link): JsonBody<NewLink>) -> Made<ShortLink> {
     let link = context.blocking(move |context| context.board().create_link(&*context.benchmark()?, &link)).await?;
     Ok((StatusCode::CREATED, Json(link)))
@@ -41,13 +41,13 @@ struct NoteList {
 }
 
 /// A benchmark's notes, the oldest first.
-#[utoipa::path(get, path = "/benchmarks/{b}/notes", tag = "reviews", params(InBenchmark), responses((status = 200, body = NoteList)))]
+#[utoipa::path(get, path = "/benchmarks/{b}/notes", tag = "reviews", params(BenchmarkSegment), responses((status = 200, body = NoteList)))]
 async fn list_notes(context: RequestContext) -> ApiResult {
     context.json(|context| Ok(NoteList { notes: context.benchmark()?.notes().collect() })).await
 }
 
 /// Leave a note and labels on a run, a sample, or one run's prediction for a sample.
-#[utoipa::path(post, path = "/benchmarks/{b}/notes", tag = "reviews", params(InBenchmark), request_body = NewNote, responses((status = 201, body = Note)))]
+#[utoipa::path(post, path = "/benchmarks/{b}/notes", tag = "reviews", params(BenchmarkSegment), request_body = NewNote, responses((status = 201, body = Note)))]
 async fn add_note(context: RequestContext, JsonBody(note): JsonBody<NewNote>) -> Made<Note> {
     Ok((
         StatusCode::CREATED,
@@ -56,7 +56,7 @@ async fn add_note(context: RequestContext, JsonBody(note): JsonBody<NewNote>) ->
 }
 
 /// Delete a note.
-#[utoipa::path(delete, path = "/benchmarks/{b}/notes/{id}", tag = "reviews", params(InBenchmark, OfNote), responses((status = 204, description = "Deleted")))]
+#[utoipa::path(delete, path = "/benchmarks/{b}/notes/{id}", tag = "reviews", params(BenchmarkSegment, NoteSegment), responses((status = 204, description = "Deleted")))]
 async fn delete_note(context: RequestContext) -> Result<StatusCode, Problem> {
     context.blocking(|context| context.board().delete_note(&*context.benchmark()?, context.segment("id"))).await?;
     Ok(StatusCode::NO_CONTENT)

@@ -8,8 +8,9 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{
-    ApiResult, ImportAnswer, JsonBody, imports,
-    parameters::{InBenchmark, OfRun},
+    ApiResult, ImportAnswer,
+    extract::{BenchmarkSegment, JsonBody, RunSegment},
+    imports,
     streaming::{JSON_LINES, attachment},
 };
 use crate::{
@@ -34,7 +35,7 @@ pub struct RunList {
 }
 
 /// A benchmark's runs in the order of import, with those that are archived.
-#[utoipa::path(get, path = "/benchmarks/{b}/runs", tag = "runs", params(InBenchmark), responses((status = 200, body = RunList)))]
+#[utoipa::path(get, path = "/benchmarks/{b}/runs", tag = "runs", params(BenchmarkSegment), responses((status = 200, body = RunList)))]
 async fn list_runs(context: RequestContext) -> ApiResult {
     let list = |context: &RequestContext| {
         let benchmark = context.benchmark()?;
@@ -44,13 +45,13 @@ async fn list_runs(context: RequestContext) -> ApiResult {
 }
 
 /// One run.
-#[utoipa::path(get, path = "/benchmarks/{b}/runs/{id}", tag = "runs", params(InBenchmark, OfRun), responses((status = 200, body = RunFacts)))]
+#[utoipa::path(get, path = "/benchmarks/{b}/runs/{id}", tag = "runs", params(BenchmarkSegment, RunSegment), responses((status = 200, body = RunFacts)))]
 async fn show_run(context: RequestContext) -> ApiResult {
     context.json(|context| context.run().map(|(benchmark, run)| benchmark.run_facts(&run, &context.board().urls))).await
 }
 
 /// Edit what is said of a run, archive it, or bring it back.
-#[utoipa::path(patch, path = "/benchmarks/{b}/runs/{id}", tag = "runs", params(InBenchmark, OfRun), request_body = RunEdit, responses((status = 200, body = RunFacts)))]
+#[utoipa::path(patch, path = "/benchmarks/{b}/runs/{id}", tag = "runs", params(BenchmarkSegment, RunSegment), request_body = RunEdit, responses((status = 200, body = RunFacts)))]
 async fn edit_run(context: RequestContext, JsonBody(edit): JsonBody<RunEdit>) -> ApiResult {
     let edit = |context: &RequestContext| {
         let (board, (_, run)) = (context.board(), context.run()?);
@@ -62,13 +63,13 @@ async fn edit_run(context: RequestContext, JsonBody(edit): JsonBody<RunEdit>) ->
 }
 
 /// Delete a run with its notes.
-#[utoipa::path(delete, path = "/benchmarks/{b}/runs/{id}", tag = "runs", params(InBenchmark, OfRun), responses((status = 204, description = "Deleted")))]
+#[utoipa::path(delete, path = "/benchmarks/{b}/runs/{id}", tag = "runs", params(BenchmarkSegment, RunSegment), responses((status = 204, description = "Deleted")))]
 async fn delete_run(context: RequestContext) -> Result<StatusCode, Problem> {
     context.blocking(|context| context.board().delete_run(&context.run()?.1)).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 /// The predictions, in the native format.
-#[utoipa::path(get, path = "/benchmarks/{b}/runs/{id}/export", tag = "runs", params(InBenchmark, OfRun), responses((status = 200, description = "JSON Lines", content_type = "application/x-ndjson")))]
+#[utoipa::path(get, path = "/benchmarks/{b}/runs/{id}/export", tag = "runs", params(BenchmarkSegment, RunSegment), responses((status = 200, description = "JSON Lines", content_type = "application/x-ndjson")))]
 async fn export_run(context: RequestContext) -> ApiResult {
     let board = context.state.board.clone();
     let (benchmark, run) = context.blocking(RequestContext::run).await?;
@@ -90,7 +91,7 @@ pub struct RunCopy {
 }
 
 /// Score a run's predictions on another benchmark, as a new run.
-#[utoipa::path(post, path = "/benchmarks/{b}/runs/{id}/copy", tag = "runs", params(InBenchmark, OfRun), request_body = RunCopy,
+#[utoipa::path(post, path = "/benchmarks/{b}/runs/{id}/copy", tag = "runs", params(BenchmarkSegment, RunSegment), request_body = RunCopy,
     responses((status = 201, body = ImportAnswer), (status = 200, description = "It was there", body = ImportAnswer)))]
 async fn copy_run(context: RequestContext, JsonBody(copy): JsonBody<RunCopy>) -> ApiResult {
     let copy = move |context: &RequestContext| {

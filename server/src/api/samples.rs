@@ -2,21 +2,23 @@
 
 use cascadeboard_board::{
     Error, Result, Status,
-    questions::{Case, SampleFacts, SampleList, SampleQuery},
+    questions::{Case, Focus, SampleFacts, SampleList, SampleQuery},
 };
-use cascadeboard_model::{Query, quoted, with_commas};
+use cascadeboard_model::{
+    QueryError, ViewQuery, query,
+    query::{QueryValue, ValueType},
+    quoted, with_commas,
+};
 use utoipa_axum::routes;
 
 use super::{
     ApiResult,
-    parameters::{Focus, InBenchmark, InView, Listing, OfMistakes, OneSample, OneTrial},
+    extract::{ApiQuery, BenchmarkSegment},
 };
 use crate::{
     auth::{Clearance, Routes},
     state::{AppState, RequestContext},
 };
-
-pub const LONGEST_PAGE: usize = 10_000;
 
 pub fn routes() -> Routes<AppState> {
     Routes::new()
@@ -25,14 +27,54 @@ pub fn routes() -> Routes<AppState> {
         .operation(Clearance::Share, routes!(diff))
 }
 
+query! {
+    struct SamplesQuery {
+        samples: SampleQuery,
+        /// The default is 50.
+        #[after("q")]
+        limit: Option<Limit>,
+        /// The `next` of the page before.
+        #[after("limit")]
+        after: Option<String>,
+        focus: Focus,
+        view: ViewQuery,
+    }
+}
+
+/// How many samples a page of the list has.
+#[derive(Debug, Clone, Copy, PartialEq)]
+struct Limit(usize);
+
+impl Limit {
+    const DEFAULT: Self = Self(50);
+    const MAX: usize = 10_000;
+}
+
+impl QueryValue for Limit {
+    fn value_type() -> ValueType {
+        ValueType::Integer(1..=Self::MAX)
+    }
+
+    fn from_text(_: &str, text: &str) -> Result<Self, QueryError> {
+        text.parse().ok().filter(|limit| (1..=Self::MAX).contains(limit)).map(Self).ok_or_else(|| {
+            let help = format!("give a number from 1 to {}, and follow `next` for more", with_commas(Self::MAX));
+            QueryError::new(format!("the limit cannot be {}", quoted(text)), help)
+        })
+    }
+
+    fn to_text(&self) -> String {
+        self.0.to_string()
+    }
+}
+
 /// Which cases should I read?
-#[utoipa::path(get, path = "/benchmarks/{b}/samples", tag = "samples", params(InBenchmark, Listing, OfMistakes, Focus, InView), responses((status = 200, body = SampleList)))]
-async fn samples(context: RequestContext) -> ApiResult {
-    let list = |context: &RequestContext| {
-        let limit = context.params.get("limit").map_or(Ok(50), limit)?;
-        context.focused_scope()?.samples(
-            &SampleQuery::parse(&context.params)?,
-            context.params.get("after"),
+#[utoipa::path(get, path = "/benchmarks/{b}/samples", tag = "samples", params(BenchmarkSegment, SamplesQuery), responses((status = 200, body = SampleList)))]
+async fn samples(context: RequestContext, ApiQuery(query): ApiQuery<SamplesQuery>) -> ApiResult {
+    let list = move |context: &RequestContext| {
+        let Limit(limit) = query.limit.unwrap_or(Limit::DEFAULT);
+        context.focused_scope(&query.view, &query.focus)?.samples(
+            &query.samples,
+            query.after.as_deref(),
             limit,
             usize::MAX,
         )
@@ -40,34 +82,49 @@ async fn samples(context: RequestContext) -> ApiResult {
     context.json(list).await
 }
 
-fn limit(text: &str) -> Result<usize> {
-    let help = format!("give a number from 1 to {}, and follow `next` for more", with_commas(LONGEST_PAGE));
-    let limit = text.parse().ok().filter(|limit| (1..=LONGEST_PAGE).contains(limit));
-    limit.ok_or_else(|| Error::invalid(format!("the limit cannot be {}", quoted(text)), help))
+query! {
+    struct OneSampleQuery {
+        /// A sample's id.
+        sample: String,
+        view: ViewQuery,
+    }
 }
 
 /// One sample, whole.
-#[utoipa::path(get, path = "/benchmarks/{b}/sample", tag = "samples", params(InBenchmark, OneSample, InView), responses((status = 200, body = SampleFacts)))]
-async fn sample(context: RequestContext) -> ApiResult {
-    context.json(|context| context.scope()?.sample(context.required("sample")?)).await
+#[utoipa::path(get, path = "/benchmarks/{b}/sample", tag = "samples", params(BenchmarkSegment, OneSampleQuery), responses((status = 200, body = SampleFacts)))]
+async fn sample(context: RequestContext, ApiQuery(query): ApiQuery<OneSampleQuery>) -> ApiResult {
+    context.json(move |context| context.scope(&query.view)?.sample(&query.sample)).await
+}
+
+query! {
+    struct DiffQuery {
+        /// A sample's id.
+        sample: String,
+        /// The default is the run's first.
+        trial: Option<String>,
+        focus: Focus,
+        view: ViewQuery,
+    }
 }
 
 /// What went wrong here? One `run` must be given.
-#[utoipa::path(get, path = "/benchmarks/{b}/diff", tag = "samples", params(InBenchmark, OneSample, OneTrial, Focus, InView), responses((status = 200, body = Case)))]
-async fn diff(context: RequestContext) -> ApiResult {
-    let case = |context: &RequestContext| {
-        let (scope, run) = (context.focused_scope()?, only_run(context)?);
-        let case = scope.case(&scope.sample(context.required("sample")?)?, run, context.params.get("trial"))?;
+#[utoipa::path(get, path = "/benchmarks/{b}/diff", tag = "samples", params(BenchmarkSegment, DiffQuery), responses((status = 200, body = Case)))]
+async fn diff(context: RequestContext, ApiQuery(query): ApiQuery<DiffQuery>) -> ApiResult {
+    let case = move |context: &RequestContext| {
+        let DiffQuery { sample, trial, focus, view } = &query;
+        let (scope, run) = (context.focused_scope(view, focus)?, only_run(view, focus)?);
+        let case = scope.case(&scope.sample(sample)?, run, trial.as_deref())?;
         // A page shows the audit log's rows even so, but an absent run has missed none of them.
         Ok(if case.status == Status::Absent { Case { rows: Vec::new(), ..case } } else { case })
     };
     context.json(case).await
 }
 
-pub(super) fn only_run(context: &RequestContext) -> Result<&str> {
-    let key = if context.params.get("focus").is_some() { "focus" } else { "run" };
-    if context.params.all(key).count() > 1 {
-        return Err(Error::invalid("this question is about one run, and several are given", "ask once for each"));
+/// The one run that a question is about: the one in focus, or else the view's.
+pub(super) fn only_run<'a>(view: &'a ViewQuery, focus: &'a Focus) -> Result<&'a str> {
+    match if focus.runs.is_empty() { &view.runs[..] } else { &focus.runs } {
+        [run] => Ok(run),
+        [] => Err(QueryError::missing("run").into()),
+        _ => Err(Error::invalid("this question is about one run, and several are given", "ask once for each")),
     }
-    context.required(key)
 }

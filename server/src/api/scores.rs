@@ -2,8 +2,11 @@
 
 use axum::{Json, response::IntoResponse};
 use cascadeboard_app::pages::leaderboard_text;
-use cascadeboard_board::questions::{Confusion, Costs, Group, Horizon, Leaderboard, Shift, Slices};
-use cascadeboard_model::{Query, ViewQuery};
+use cascadeboard_board::{
+    TrialProfileQuery,
+    questions::{Confusion, CostAxis, Costs, Group, Horizon, Leaderboard, Shift, Slices},
+};
+use cascadeboard_model::{Query, ViewQuery, query};
 use cascadeboard_present::table::TextFormat;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -11,7 +14,7 @@ use utoipa_axum::routes;
 
 use super::{
     ApiResult,
-    parameters::{AsText, CostAxis, Grouping, InBenchmark, InView, Slicing, TrialProfile},
+    extract::{ApiQuery, BenchmarkSegment},
     typed,
 };
 use crate::{
@@ -31,18 +34,37 @@ pub fn routes() -> Routes<AppState> {
         .operation(Clearance::Share, routes!(try_profile))
 }
 
+query! {
+    pub struct LeaderboardQuery {
+        view: ViewQuery,
+        /// The default is `json`.
+        format: TextFormat,
+    }
+}
+
 /// Who is best, and is the gap real?
-#[utoipa::path(get, path = "/benchmarks/{b}/leaderboard", tag = "scores", params(InBenchmark, InView, AsText),
+#[utoipa::path(get, path = "/benchmarks/{b}/leaderboard", tag = "scores", params(BenchmarkSegment, LeaderboardQuery),
     responses((status = 200, content((Leaderboard = "application/json"), (String = "text/plain"), (String = "text/csv"), (String = "text/markdown")))))]
-async fn leaderboard(context: RequestContext) -> ApiResult {
-    let answer = |context: &RequestContext| {
-        let (format, scope) = (context.params.keyword::<TextFormat>("format")?.unwrap_or_default(), context.scope()?);
-        if format == TextFormat::Json {
+async fn leaderboard(context: RequestContext, ApiQuery(query): ApiQuery<LeaderboardQuery>) -> ApiResult {
+    let answer = move |context: &RequestContext| {
+        let scope = context.scope(&query.view)?;
+        if query.format == TextFormat::Json {
             return Ok(Json(scope.leaderboard()?).into_response());
         }
-        Ok(typed(format.media_type(), leaderboard_text(context.board(), &scope, context.params.clone(), format)?))
+        Ok(typed(
+            query.format.media_type(),
+            leaderboard_text(context.board(), &scope, query.view.params(), query.format)?,
+        ))
     };
     context.blocking(answer).await
+}
+
+query! {
+    struct GroupsQuery {
+        /// `method`, `model` or `tag:NAME`.
+        by: String,
+        view: ViewQuery,
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -51,54 +73,76 @@ struct Groups {
 }
 
 /// The leaderboard's runs, gathered by method, model or tag.
-#[utoipa::path(get, path = "/benchmarks/{b}/groups", tag = "scores", params(InBenchmark, Grouping, InView), responses((status = 200, body = Groups)))]
-async fn groups(context: RequestContext) -> ApiResult {
+#[utoipa::path(get, path = "/benchmarks/{b}/groups", tag = "scores", params(BenchmarkSegment, GroupsQuery), responses((status = 200, body = Groups)))]
+async fn groups(context: RequestContext, ApiQuery(query): ApiQuery<GroupsQuery>) -> ApiResult {
     context
-        .json(|context| Ok(Groups { groups: context.scope()?.leaderboard()?.grouped(context.required("by")?)? }))
+        .json(move |context| Ok(Groups { groups: context.scope(&query.view)?.leaderboard()?.grouped(&query.by)? }))
         .await
 }
 
 /// Who survives a changed configuration?
-#[utoipa::path(get, path = "/benchmarks/{b}/shift", tag = "scores", params(InBenchmark, InView), responses((status = 200, body = Shift)))]
-async fn shift(context: RequestContext) -> ApiResult {
-    context.json(|context| context.scope()?.shift()).await
+#[utoipa::path(get, path = "/benchmarks/{b}/shift", tag = "scores", params(BenchmarkSegment, ViewQuery), responses((status = 200, body = Shift)))]
+async fn shift(context: RequestContext, ApiQuery(view): ApiQuery<ViewQuery>) -> ApiResult {
+    context.json(move |context| context.scope(&view)?.shift()).await
+}
+
+query! {
+    struct SlicesQuery {
+        /// `tier` (the default), `split`, `world`, `step`, `tool`, `size` or `tag:NAME`.
+        by: Option<String>,
+        view: ViewQuery,
+    }
 }
 
 /// Where does prediction break down?
-#[utoipa::path(get, path = "/benchmarks/{b}/slices", tag = "scores", params(InBenchmark, Slicing, InView), responses((status = 200, body = Slices)))]
-async fn slices(context: RequestContext) -> ApiResult {
-    context
-        .json(|context| {
-            context.scope().and_then(|scope| scope.slices(&scope.slicing(context.params.get("by").unwrap_or("tier"))?))
-        })
-        .await
+#[utoipa::path(get, path = "/benchmarks/{b}/slices", tag = "scores", params(BenchmarkSegment, SlicesQuery), responses((status = 200, body = Slices)))]
+async fn slices(context: RequestContext, ApiQuery(query): ApiQuery<SlicesQuery>) -> ApiResult {
+    let answer = move |context: &RequestContext| {
+        let scope = context.scope(&query.view)?;
+        scope.slices(&scope.slicing(query.by.as_deref().unwrap_or("tier"))?)
+    };
+    context.json(answer).await
 }
 
 /// How do errors compound?
-#[utoipa::path(get, path = "/benchmarks/{b}/horizon", tag = "scores", params(InBenchmark, InView), responses((status = 200, body = Horizon)))]
-async fn horizon(context: RequestContext) -> ApiResult {
-    context.json(|context| context.scope()?.horizon()).await
+#[utoipa::path(get, path = "/benchmarks/{b}/horizon", tag = "scores", params(BenchmarkSegment, ViewQuery), responses((status = 200, body = Horizon)))]
+async fn horizon(context: RequestContext, ApiQuery(view): ApiQuery<ViewQuery>) -> ApiResult {
+    context.json(move |context| context.scope(&view)?.horizon()).await
 }
 
 /// Which labels, or tools, get confused?
-#[utoipa::path(get, path = "/benchmarks/{b}/classes", tag = "scores", params(InBenchmark, InView), responses((status = 200, body = Confusion)))]
-async fn classes(context: RequestContext) -> ApiResult {
-    context.json(|context| context.scope()?.confusion()).await
+#[utoipa::path(get, path = "/benchmarks/{b}/classes", tag = "scores", params(BenchmarkSegment, ViewQuery), responses((status = 200, body = Confusion)))]
+async fn classes(context: RequestContext, ApiQuery(view): ApiQuery<ViewQuery>) -> ApiResult {
+    context.json(move |context| context.scope(&view)?.confusion()).await
+}
+
+query! {
+    struct CostQuery {
+        /// The default is the first that a run has.
+        axis: Option<CostAxis>,
+        view: ViewQuery,
+    }
 }
 
 /// What does a score cost?
-#[utoipa::path(get, path = "/benchmarks/{b}/cost", tag = "scores", params(InBenchmark, CostAxis, InView), responses((status = 200, body = Costs)))]
-async fn cost(context: RequestContext) -> ApiResult {
-    context.json(|context| context.scope()?.costs(context.params.keyword("axis")?)).await
+#[utoipa::path(get, path = "/benchmarks/{b}/cost", tag = "scores", params(BenchmarkSegment, CostQuery), responses((status = 200, body = Costs)))]
+async fn cost(context: RequestContext, ApiQuery(query): ApiQuery<CostQuery>) -> ApiResult {
+    context.json(move |context| context.scope(&query.view)?.costs(query.axis)).await
+}
+
+query! {
+    struct ProfileQuery {
+        trial: TrialProfileQuery,
+        view: ViewQuery,
+    }
 }
 
 /// The leaderboard under a profile that has not been saved.
-#[utoipa::path(get, path = "/benchmarks/{b}/profile", tag = "scores", params(InBenchmark, TrialProfile, InView), responses((status = 200, body = Leaderboard)))]
-async fn try_profile(context: RequestContext) -> ApiResult {
-    let answer = |context: &RequestContext| {
-        let profile =
-            context.board().trial_profile(&Query::parse(&context.params)?, &Query::parse(&context.params)?)?;
-        context.board().trial_scope(&context.benchmark()?, &ViewQuery::parse(&context.params)?, &profile)?.leaderboard()
+#[utoipa::path(get, path = "/benchmarks/{b}/profile", tag = "scores", params(BenchmarkSegment, ProfileQuery), responses((status = 200, body = Leaderboard)))]
+async fn try_profile(context: RequestContext, ApiQuery(query): ApiQuery<ProfileQuery>) -> ApiResult {
+    let answer = move |context: &RequestContext| {
+        let profile = context.board().trial_profile(&query.trial, &query.view)?;
+        context.board().trial_scope(&context.benchmark()?, &query.view, &profile)?.leaderboard()
     };
     context.json(answer).await
 }

@@ -6,21 +6,22 @@ use std::{
 };
 
 use axum::http::{HeaderMap, Method};
-use cascadeboard_model::{Params, visible};
+use cascadeboard_board::Error;
+use cascadeboard_model::{Query, query::QueryValue, visible};
 use cascadeboard_present::table::TextFormat;
 
 use super::{
     CliResult, Client, Failure, say,
-    view::{ViewFlags, one_of},
+    view::{ViewFlags, keyword},
 };
-use crate::api::GATE_HEADER;
+use crate::api::{CompareQuery, GATE_HEADER, GateQuery, LeaderboardQuery, Margin, RunPair};
 
 #[derive(clap::Args)]
 pub struct Leaderboard {
     #[arg(long, value_name = "NAME")]
     benchmark: String,
-    #[arg(long, value_parser = one_of::<TextFormat>(), default_value = "table")]
-    format: String,
+    #[arg(long, value_parser = keyword::<TextFormat>(), default_value = "table")]
+    format: TextFormat,
     #[command(flatten)]
     view: ViewFlags,
 }
@@ -34,8 +35,8 @@ pub struct Compare {
     #[arg(long, value_name = "NAME")]
     benchmark: String,
     /// [default: table, or markdown with --fail-if-worse]
-    #[arg(long, value_parser = one_of::<TextFormat>())]
-    format: Option<String>,
+    #[arg(long, value_parser = keyword::<TextFormat>())]
+    format: Option<TextFormat>,
     /// Exit with 1 if the interval lies wholly below minus the margin, or the candidate lacks samples that the base has
     #[arg(long)]
     fail_if_worse: bool,
@@ -57,31 +58,32 @@ pub struct Report {
 }
 
 /// The answer's headers and its text, which ends in a new line.
-fn ask(client: &Client, benchmark: &str, route: &str, params: &Params) -> CliResult<(HeaderMap, Vec<u8>)> {
+fn ask(client: &Client, benchmark: &str, route: &str, query: &impl Query) -> CliResult<(HeaderMap, Vec<u8>)> {
     let mut text = Vec::new();
-    let headers = client.send(Method::GET, &client.path(benchmark, route)?, params, None, &mut text)?;
+    let headers = client.send(Method::GET, &client.path(benchmark, route)?, &query.params(), None, &mut text)?;
     text.extend((!text.ends_with(b"\n")).then_some(b'\n'));
     Ok((headers, text))
 }
 
 impl Leaderboard {
     pub fn run(self, client: &Client) -> CliResult {
-        let (_, text) = ask(client, &self.benchmark, "leaderboard", &self.view.params().with("format", self.format))?;
+        let query = LeaderboardQuery { view: self.view.view()?, format: self.format };
+        let (_, text) = ask(client, &self.benchmark, "leaderboard", &query)?;
         Ok(io::stdout().write_all(&text)?)
     }
 }
 
 impl Compare {
     pub fn run(self, client: &Client) -> CliResult {
-        let (route, usual_format) = if self.fail_if_worse { ("gate", "markdown") } else { ("compare", "table") };
-        let params = self
-            .view
-            .params()
-            .with("base", self.base)
-            .with("candidate", self.candidate)
-            .with_all("margin", self.margin);
-        let (headers, text) =
-            ask(client, &self.benchmark, route, &params.with("format", self.format.unwrap_or(usual_format.into())))?;
+        let pair = RunPair { base: self.base, candidate: self.candidate, view: self.view.view()? };
+        let (headers, text) = if self.fail_if_worse {
+            let compare = CompareQuery { pair, format: self.format.unwrap_or(TextFormat::Markdown) };
+            let margin = self.margin.map(|text| Margin::from_text("margin", &text)).transpose().map_err(Error::from)?;
+            ask(client, &self.benchmark, "gate", &GateQuery { compare, margin })?
+        } else {
+            let format = self.format.unwrap_or(TextFormat::Table);
+            ask(client, &self.benchmark, "compare", &CompareQuery { pair, format })?
+        };
         let printed = io::stdout().write_all(&text);
         // A closed pipe must not turn a failed gate into a pass, and nor may a proxy that drops the header.
         if self.fail_if_worse && headers.get(GATE_HEADER).is_none_or(|verdict| verdict != "passed") {
@@ -94,7 +96,7 @@ impl Compare {
 
 impl Report {
     pub fn run(self, client: &Client) -> CliResult {
-        let (_, html) = ask(client, &self.benchmark, "report", &self.view.params())?;
+        let (_, html) = ask(client, &self.benchmark, "report", &self.view.view()?)?;
         std::fs::write(&self.out, html).map_err(Failure::with_file("write", &self.out))?;
         say(format!("Wrote {}", visible(&self.out.to_string_lossy())))
     }

@@ -15,6 +15,8 @@ pub struct Parameter {
     pub description: &'static str,
     pub value_type: ValueType,
     pub occurrence: Occurrence,
+    /// The key of the parameter that this one follows, where that is not the field before it.
+    pub after: Option<&'static str>,
     pub flag: Flag,
 }
 
@@ -60,7 +62,7 @@ impl Flag {
 impl Parameter {
     pub fn new(key: &'static str, description: &'static str, flag: Flag) -> Self {
         let description = description.trim();
-        Self { key, description, value_type: ValueType::Text, occurrence: Occurrence::Optional, flag }
+        Self { key, description, value_type: ValueType::Text, occurrence: Occurrence::Optional, after: None, flag }
     }
 
     pub fn flag_help(&self) -> String {
@@ -81,6 +83,16 @@ impl Parameter {
         };
         if self.occurrence == Occurrence::Repeated { ArrayBuilder::new().items(value).into() } else { value.into() }
     }
+}
+
+/// Moves each parameter for which `after` gives the key of an earlier one to just behind that.
+pub fn reordered(parameters: Vec<Parameter>, after: fn(&Parameter) -> Option<&'static str>) -> Vec<Parameter> {
+    let mut ordered: Vec<Parameter> = Vec::new();
+    for parameter in parameters {
+        let earlier = ordered.iter().position(|earlier| Some(earlier.key) == after(&parameter));
+        ordered.insert(earlier.map_or(ordered.len(), |earlier| earlier + 1), parameter);
+    }
+    ordered
 }
 
 impl From<&Parameter> for path::Parameter {

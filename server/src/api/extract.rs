@@ -1,0 +1,77 @@
+//! Typed extractors, whose rejections are problems like any other, and the description of the paths' segments.
+
+use axum::{
+    Json,
+    extract::{FromRequest, FromRequestParts, Request},
+    http::request::Parts,
+};
+use cascadeboard_board::Error;
+use cascadeboard_model::Query;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use utoipa::{
+    IntoParams,
+    openapi::{
+        ObjectBuilder, Required, Type,
+        path::{Parameter, ParameterBuilder, ParameterIn},
+    },
+};
+
+use crate::{
+    problem::Problem,
+    state::{AppState, RequestContext},
+};
+
+/// The query of a route under `/benchmarks/{b}`.
+pub struct ApiQuery<Q>(pub Q);
+
+impl<Q: Query + Send> FromRequestParts<AppState> for ApiQuery<Q> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &AppState) -> Result<Self, Problem> {
+        let context = RequestContext::from_request_parts(parts, state).await?;
+        let error = match context.query() {
+            Ok(query) => return Ok(Self(query)),
+            Err(error) => error,
+        };
+        // An unknown benchmark is a 404, whatever the query.
+        context.blocking(RequestContext::benchmark).await?;
+        Err(error.into())
+    }
+}
+
+pub struct JsonBody<T>(pub T);
+
+impl<T: DeserializeOwned> FromRequest<AppState> for JsonBody<T> {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, state: &AppState) -> Result<Self, Problem> {
+        let help = "send JSON as /api/v1/openapi.json describes it, with Content-Type: application/json";
+        // Read as an object first, since serde would fill a struct from a list too.
+        let object = Json::<Map<String, Value>>::from_request(request, state).await;
+        let Json(object) = object.map_err(|error| Error::invalid(error.body_text(), help))?;
+        let body =
+            T::deserialize(object).map_err(|error| Error::invalid(format!("the body is faulty: {error}"), help))?;
+        Ok(Self(body))
+    }
+}
+
+macro_rules! path_segments {
+    ($($name:ident: $key:literal, $description:literal;)+) => {$(
+        pub struct $name;
+
+        impl IntoParams for $name {
+            fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
+                let segment = ParameterBuilder::new().name($key).parameter_in(ParameterIn::Path).required(Required::True);
+                let text = ObjectBuilder::new().schema_type(Type::String);
+                vec![segment.description(Some($description)).schema(Some(text)).build()]
+            }
+        }
+    )+};
+}
+
+path_segments! {
+    BenchmarkSegment: "b", "The benchmark's slug.";
+    RunSegment: "id", "The run's id.";
+    NoteSegment: "id", "The note's id.";
+}
