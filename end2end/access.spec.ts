@@ -108,7 +108,7 @@ test("a reader is offered nothing that would be refused", async ({ page, server 
   await page.goto(`${server.url}/b/b/runs/shown`);
   await expectAccessible(page);
   await signIn(page, server, "read");
-  await expect(page.locator("main form[method=post]:visible")).toHaveText(["Copy link"]);
+  await expect(page.locator("main form[method=post]")).toHaveText(["Copy link"]);
   await expect(page.getByRole("link", { name: "Import" })).toHaveCount(0);
   await page.getByRole("button", { name: "Sign out" }).click();
   await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();

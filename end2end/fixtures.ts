@@ -47,7 +47,8 @@ export const test = base.extend<{ server: Server; serveArgs: string[]; expectedE
   // page has closed, which would otherwise go on polling it.
   page: async ({ page, expectedErrors, server: _server }, use) => {
     const errors: string[] = [];
-    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+    // Leptos only warns of an island that the wasm lacks. A panic in the wasm is a page error.
+    page.on("console", (message) => (message.type() === "error" || message.text().includes("island")) && errors.push(message.text()));
     page.on("pageerror", (error) => errors.push(error.message));
     await use(page);
     const unexpected = errors.filter((error) => !expectedErrors?.test(error));

@@ -33,7 +33,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("cargo::warning=pages will work as with scripts off; for the rest, run `rustup target add {TARGET}`");
         return Ok(());
     }
-    for source in ["../app/src/islands", "../app/src/lib.rs", "../app/Cargo.toml", "../frontend", "../Cargo.lock"] {
+    for source in [
+        "../app/src/browser",
+        "../app/src/islands",
+        "../app/src/lib.rs",
+        "../app/Cargo.toml",
+        "../frontend",
+        "../Cargo.lock",
+    ] {
         println!("cargo::rerun-if-changed={source}");
     }
     let wasm = compile(&out)?;

@@ -6,7 +6,7 @@
 
 use cascadeboard_board::{
     Urls,
-    access::{Clearance, Viewer},
+    access::{Clearance, Role, Viewer},
 };
 use cascadeboard_model::Params;
 use leptos::prelude::*;
@@ -32,6 +32,11 @@ pub fn is_site() -> bool {
 /// Whether to render a control that needs this clearance. Always false in a report.
 pub fn viewer_may(needed: Clearance) -> bool {
     is_site() && expect_context::<Viewer>().clearance() >= needed
+}
+
+/// Only an admin with a token makes share links: where no token is needed, any link does as well.
+pub fn viewer_may_share() -> bool {
+    is_site() && matches!(expect_context(), Viewer::Member { role: Role::Admin, .. })
 }
 
 /// The page of a benchmark that is being rendered, for tables and charts to link to their sorted forms and downloads.

@@ -207,13 +207,6 @@ pub fn run_name(run: &RunRef) -> AnyView {
     view! { <RunName run=run.clone() /> }.prerender()
 }
 
-/// Narrows the runs of its popover as one types. Few runs need none.
-pub fn run_finder(runs: usize) -> AnyView {
-    const FIT_IN_VIEW: usize = 10;
-    let finder = || view! { <input class="with-islands h-8 w-full rounded-md border border-line bg-ground px-2" r#type="search" placeholder="Find a run" aria-label="Find a run" data-finds-runs /> };
-    (runs > FIT_IN_VIEW).then(finder).prerender()
-}
-
 pub fn term(label: &str, explanation: &str) -> AnyView {
     view! { <Term label explanation=explanation.to_owned() /> }.prerender()
 }

@@ -6,6 +6,7 @@
 // Goes with legacy.rs: some of what converted pages need has no user yet.
 #![allow(dead_code)]
 
+mod browser;
 #[cfg(feature = "ssr")]
 mod components;
 #[cfg(feature = "ssr")]
@@ -16,7 +17,7 @@ mod document;
 mod downloads;
 #[cfg(feature = "ssr")]
 mod environment;
-mod islands;
+pub mod islands;
 #[cfg(feature = "ssr")]
 mod legacy;
 #[cfg(feature = "ssr")]
@@ -26,6 +27,8 @@ mod prerender;
 #[cfg(feature = "ssr")]
 mod shell;
 
+#[cfg(feature = "hydrate")]
+pub use browser::start;
 #[cfg(feature = "ssr")]
 use cascadeboard_present::{chart as charts, table, words};
 #[cfg(feature = "ssr")]

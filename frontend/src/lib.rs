@@ -4,10 +4,8 @@
 
 #![cfg(feature = "hydrate")]
 
-// Linking the app is what exports its islands.
-use cascadeboard_app as _;
-
+/// Leptos's script calls this, and then the function that the app exports for each island.
 #[wasm_bindgen::prelude::wasm_bindgen]
 pub fn hydrate() {
-    leptos::mount::hydrate_islands();
+    cascadeboard_app::start();
 }

@@ -9,6 +9,7 @@ use super::{Card, Link, RunName, Term, table_cell::CellRenderer};
 use crate::{
     downloads::FileFormat,
     environment::{CurrentPage, is_site},
+    islands::CopyMarkdown,
     prerender::{Prerender, StaticChildren},
 };
 
@@ -29,7 +30,7 @@ pub fn DataTable(
     let actions = is_site().then(|| {
         let url = |format: FileFormat| page.download_url(&urls, &format.file_name(table.name));
         view! {
-            <a href=url(FileFormat::Markdown) data-copy="Markdown" title="Copy this table as Markdown">"Markdown"</a>
+            <CopyMarkdown href=url(FileFormat::Markdown) />
             <a href=url(FileFormat::Csv) title="Download this table as CSV">"CSV"</a>
         }
         .prerender()

@@ -3,12 +3,13 @@
 mod card;
 mod caveats;
 mod chart_card;
-mod copy_link;
 mod data_table;
 mod facts;
 mod folded;
 mod forms;
 mod link;
+mod link_buttons;
+mod masthead;
 mod notes;
 mod notice;
 mod run_name;
@@ -22,21 +23,19 @@ mod toolbar;
 pub use card::Card;
 pub use caveats::{Caveat, Caveats};
 pub use chart_card::ChartCard;
-pub use copy_link::copy_link;
 pub use data_table::{DataTable, TableGrid};
 pub use facts::Facts;
 pub use folded::Folded;
 pub use forms::{HiddenFields, PostButton, TextArea, TextField};
 pub use link::Link;
+pub use link_buttons::LinkButtons;
+pub use masthead::Masthead;
 pub use notes::notes;
 pub use notice::{Notice, Tone};
 pub use run_name::RunName;
-pub use share::share;
 pub use simulated_badge::SimulatedBadge;
 pub use stats::{Stat, Stats};
 pub use term::Term;
-pub use toolbar::{Control, toolbar};
+pub use toolbar::{Control, Toolbar, ToolbarData};
 
-pub use crate::legacy::{
-    facts, folded, hidden_fields, post_button, run_finder, run_name, stats, term, text_area, text_field,
-};
+pub use crate::legacy::{facts, folded, hidden_fields, post_button, run_name, stats, term, text_area, text_field};

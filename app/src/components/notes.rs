@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use super::{Card, hidden_fields, run_name, text_area, text_field};
 use crate::{
     context::PageContext,
+    islands::{AuthorField, ConfirmButton},
     words::{moment, sanitize, sanitize_lines, shortened},
 };
 
@@ -36,7 +37,7 @@ pub fn notes(cx: &PageContext, run: Option<&str>, sample: Option<&str>) -> AnyVi
                 <div class="flex flex-wrap items-end gap-3">
                     {about}
                     {text_field("Labels", "labels", "", "bad truth, look again", false)}
-                    {text_field("Your name", "author", "", "", true)}
+                    <AuthorField />
                     <button class="button">"Add note"</button>
                 </div>
             </form>
@@ -67,9 +68,9 @@ fn entry(cx: &PageContext, Note { id, content, created }: Note, on_its_sample: b
     };
     let delete = cx.on_site(|| {
         view! {
-            <form class="ml-auto" method="post" action=cx.at(&format!("notes/{id}/delete"), &Params::default()) data-confirm="Delete this note?">
+            <form class="ml-auto" method="post" action=cx.at(&format!("notes/{id}/delete"), &Params::default())>
                 {hidden_fields(&Params::default().with("back", cx.here(&[]) + "#notes"))}
-                <button class="quiet-link">"Delete"</button>
+                <ConfirmButton label="Delete" question="Delete this note?" />
             </form>
         }
         .into_any()

@@ -7,12 +7,18 @@ use cascadeboard_present::{
 };
 use leptos::prelude::*;
 
-use crate::prerender::Prerender;
+use crate::{islands::RunLabel, prerender::Prerender};
 
 /// The marker's colour and shape are the same on every page.
 #[component]
 pub fn RunName(run: RunRef) -> impl IntoView {
-    let colour = colour_index(&run).map_or("none".into(), |colour| colour.to_string());
-    let class = format!("run-name colour-{colour} shape-{}", shape_index(&run));
-    view! { <span class=class>{sanitize(&run.name)}</span> }.prerender()
+    let RunLabel { name, class } = RunLabel::from(&run);
+    view! { <span class=class>{name}</span> }.prerender()
+}
+
+impl From<&RunRef> for RunLabel {
+    fn from(run: &RunRef) -> Self {
+        let colour = colour_index(run).map_or("none".into(), |colour| colour.to_string());
+        Self { name: sanitize(&run.name), class: format!("run-name colour-{colour} shape-{}", shape_index(run)) }
+    }
 }

@@ -1,63 +1,37 @@
-//! What needs the browser. Each island listens on the whole document, so it outlives a swap of the page's content.
+//! The components that also run in the browser. Each is whole as the server renders it, and works with no script.
+//!
+//! Props travel twice, as markup and as JSON, so an island takes as props only what its script needs or its own markup
+//! shows. The rest is `children`, which stay on the server. An island wraps its view in `Disposable`.
+//!
+//! Islands and the components inside them are hydrated, so they cannot use `prerender` or the server's context.
 
-#[cfg(feature = "hydrate")]
-mod clipboard;
-#[cfg(feature = "hydrate")]
-mod dom;
-#[cfg(feature = "hydrate")]
-mod forms;
-#[cfg(feature = "hydrate")]
-mod keys;
-#[cfg(feature = "hydrate")]
-mod live;
-#[cfg(feature = "hydrate")]
-mod navigation;
-#[cfg(feature = "hydrate")]
-mod tooltips;
-#[cfg(feature = "hydrate")]
+mod author_field;
+mod confirm_button;
+mod copy_link;
+mod copy_markdown;
+mod disposable;
+mod filter_panel;
+mod load_file;
+mod popover;
+mod run_finder;
+mod run_picker;
+mod run_switcher;
+mod search_box;
+mod share_menu;
 mod upload;
+mod view_form;
 
-use leptos::prelude::*;
-
-/// Follows the link whose `data-key` is the key that was pressed.
-#[island]
-pub fn Keys() -> impl IntoView {
-    #[cfg(feature = "hydrate")]
-    keys::start();
-}
-
-/// Applies a choice as soon as it is made, and a search as it is typed.
-#[island]
-pub fn Forms() -> impl IntoView {
-    #[cfg(feature = "hydrate")]
-    forms::start();
-}
-
-/// Copies short links, and tables as Markdown.
-#[island]
-pub fn Clipboard() -> impl IntoView {
-    #[cfg(feature = "hydrate")]
-    clipboard::start();
-}
-
-/// Shows the tooltip of a chart's mark at once, and on focus, which the browser's own does not.
-#[island]
-pub fn Tooltips() -> impl IntoView {
-    #[cfg(feature = "hydrate")]
-    tooltips::start();
-    view! { <div id="tooltip" class="tooltip" aria-hidden="true"></div> }
-}
-
-/// Sends the import form without leaving the page, so that it keeps its files and can show its progress.
-#[island]
-pub fn Upload() -> impl IntoView {
-    #[cfg(feature = "hydrate")]
-    upload::start();
-}
-
-/// Renews the page when the database changes.
-#[island]
-pub fn LiveUpdates() -> impl IntoView {
-    #[cfg(feature = "hydrate")]
-    live::start();
-}
+pub use author_field::AuthorField;
+pub use confirm_button::ConfirmButton;
+pub use copy_link::CopyLink;
+pub use copy_markdown::CopyMarkdown;
+use disposable::Disposable;
+pub use filter_panel::FilterPanel;
+pub use load_file::LoadFile;
+pub use run_finder::RunLabel;
+pub use run_picker::{RunChoice, RunPicker};
+pub use run_switcher::{RunLink, RunSwitcher, RunToggle};
+pub use search_box::SearchBox;
+pub use share_menu::ShareMenu;
+pub use upload::Upload;
+pub use view_form::ViewForm;

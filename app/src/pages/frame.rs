@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Document,
-    components::{Notice, SimulatedBadge, copy_link, share, toolbar},
+    components::{LinkButtons, Notice, SimulatedBadge, Toolbar, ToolbarData},
     context::PageContext,
     document::{Regions, Renewal},
     prerender::{Prerender, StaticChildren},
@@ -34,7 +34,7 @@ pub fn document(cx: &PageContext, page: Page, data: PageData) -> Result<Document
     let (title, finding, permalink) = (sanitize(&title), sanitize(&finding), cx.permalink(&settled));
     let (name, href, current) = (cx.benchmark.row.name.to_string(), cx.at("", &Params::default()), cx.current_page());
     let (tabs, restriction, is_simulated) = (tabs(cx, page), restriction(cx), cx.is_simulated());
-    let (copy_link, share, toolbar) = (copy_link(cx, &permalink), share(cx, &permalink), toolbar(cx, controls)?);
+    let toolbar = ToolbarData::load(cx, controls)?;
     Ok(Document {
         title: format!("{title} · {name}{}", if is_simulated { " (simulated)" } else { "" }),
         description: finding.clone(),
@@ -42,9 +42,9 @@ pub fn document(cx: &PageContext, page: Page, data: PageData) -> Result<Document
         render: Box::new(move || {
             provide_context(current);
             let body = view! {
-                <PageHeader title finding>{copy_link}{share}</PageHeader>
+                <PageHeader title finding><LinkButtons permalink /></PageHeader>
                 {restriction.map(|restriction| view! { <RestrictionNotice restriction /> })}
-                {toolbar}
+                {toolbar.map(|data| view! { <Toolbar data /> })}
                 <div class="stack">{body.render()}</div>
             };
             Regions {

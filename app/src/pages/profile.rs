@@ -12,6 +12,7 @@ use super::{Content, health::why_noise, run_cell};
 use crate::{
     components::{Card, Caveat, Control, hidden_fields, text_area, text_field},
     context::PageContext,
+    islands::LoadFile,
     legacy::ShowTable,
     table::{Cell, Look, Table},
     words::{self, sanitize},
@@ -75,7 +76,7 @@ fn editor(cx: &PageContext, trial: &Profile) -> AnyView {
                 {text_area("Ignore", "ignore", &patterns, 7)}
                 <div class="flex flex-wrap items-end gap-3 font-sans">
                     <label class="field"><span>"On top of"</span><select name="base">{options}</select></label>
-                    <label class="button with-islands">"Load a file"<input class="sr-only" r#type="file" data-fills="ignore" /></label>
+                    <LoadFile field="ignore" />
                     <button class="button primary">"Try it"</button>
                 </div>
             </form>

@@ -19,9 +19,10 @@ use super::{
     samples::{focused, per_sample},
 };
 use crate::{
-    components::{Control, notes, run_finder, run_name},
+    components::{Control, notes},
     context::PageContext,
     environment::Medium,
+    islands::{RunLabel, RunLink, RunSwitcher, RunToggle},
     words::{self, sanitize, shortened},
 };
 
@@ -209,25 +210,16 @@ fn run_switcher(cx: &PageContext, scope: &Scope) -> Result<Option<AnyView>> {
         cx.at(&cx.below, &params.without("trial"))
     };
     let item = |run: &&cascadeboard_board::RunRow| {
-        let (id, name) = (run.id.as_str(), sanitize(&run.name));
+        let id = run.id.as_str();
         let toggle = match current.contains(&id) {
             true if current.len() > 1 => {
-                Some(("Remove", current.iter().copied().filter(|other| *other != id).collect()))
+                Some(RunToggle::Remove(showing(current.iter().copied().filter(|other| *other != id).collect())))
             }
-            false if current.len() < MOST_RUNS => Some(("Add", [&current[..], &[id]].concat())),
+            false if current.len() < MOST_RUNS => Some(RunToggle::Add(showing([&current[..], &[id]].concat()))),
             _ => None,
         };
-        let toggle = toggle
-            .map(|(label, runs)| view! { <a href=showing(runs) aria-label=format!("{label} {name}")>{label}</a> });
-        view! { <li><a class="mr-auto text-ink" href=showing(vec![id])>{run_name(&RunRef::from(*run))}</a>{toggle}</li> }
+        RunLink { label: RunLabel::from(&RunRef::from(*run)), href: showing(vec![id]), toggle }
     };
-    Ok((pool.len() > 1).then(|| {
-        view! {
-            <details id="choose-run" class="popover ml-auto">
-                <summary class="control">"Switch or add a run"</summary>
-                <div class="panel at-end"><div class="p-2 empty:hidden">{run_finder(pool.len())}</div><ul class="menu">{pool.iter().map(item).collect::<Vec<_>>()}</ul></div>
-            </details>
-        }
-        .into_any()
-    }))
+    let runs: Vec<_> = pool.iter().map(item).collect();
+    Ok((runs.len() > 1).then(|| view! { <RunSwitcher runs /> }.into_any()))
 }

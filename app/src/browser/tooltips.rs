@@ -1,17 +1,26 @@
-//! The tooltips of charts.
+//! Shows the tooltip of a chart's mark at once, and on focus, which the browser's own does not.
+//!
+//! Charts are SVG text with up to thousands of marks, so one listener on the document serves them all.
 
-use leptos::prelude::window;
-use web_sys::{Element, HtmlElement};
+use leptos::prelude::{document, window};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Event, HtmlElement};
 
 use super::dom;
 
 pub fn start() {
     for (enter, leave) in [("pointerover", "pointerout"), ("focusin", "focusout")] {
-        dom::on(enter, ".chart a", |_, mark: Element| _ = show(&mark));
-        dom::on(leave, ".chart a", |_, _: Element| {
-            dom::find::<Element>("#tooltip").iter().for_each(|tip| tip.set_text_content(None))
-        });
+        dom::listen(&document(), enter, |event| _ = mark_of(&event).and_then(|mark| show(&mark)));
+        dom::listen(&document(), leave, |event| _ = mark_of(&event).and_then(|_| hide()));
     }
+}
+
+fn mark_of(event: &Event) -> Option<Element> {
+    event.target()?.dyn_into::<Element>().ok()?.closest(".chart a").ok()?
+}
+
+fn hide() -> Option<()> {
+    dom::find::<Element>("#tooltip").map(|tip| tip.set_text_content(None))
 }
 
 fn show(mark: &Element) -> Option<()> {

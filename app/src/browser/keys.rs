@@ -1,4 +1,4 @@
-//! Single keys that follow links.
+//! Keyboard shortcuts: `/` focuses the search box, and the others follow the link whose `data-key` they are.
 
 use std::{cell::RefCell, collections::VecDeque};
 
@@ -15,12 +15,11 @@ use super::{
 const MOST_WAITING: usize = 5;
 
 thread_local! {
-    /// Keys pressed while a page was on its way. Each must follow the link on the page that the one before led to.
+    /// Keys pressed while a page was loading. Each applies to the page that the previous key led to.
     static WAITING: RefCell<VecDeque<String>> = const { RefCell::new(VecDeque::new()) };
 }
 
 pub fn start() {
-    navigation::start();
     dom::listen(&document(), "keydown", |event: KeyboardEvent| {
         let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
         let is_typing = target
@@ -29,9 +28,6 @@ pub fn start() {
         let is_shortcut =
             (event.ctrl_key() || event.alt_key() || event.meta_key()) && !event.get_modifier_state("AltGraph");
         match event.key().as_str() {
-            "Escape" => dom::find_all::<Element>("details.popover[open]")
-                .iter()
-                .for_each(|open| _ = open.remove_attribute("open")),
             _ if is_typing || is_shortcut => {}
             "/" if let Some(search) = dom::find::<HtmlElement>("#search") => {
                 event.prevent_default();

@@ -1,0 +1,60 @@
+//! Thin wrappers around the browser's API.
+
+use leptos::prelude::{document, window};
+use wasm_bindgen::{JsCast, JsValue, closure::Closure};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{
+    Document, DomParser, Event, EventTarget, Headers, RequestInit, Response, SupportedType,
+    js_sys::{JSON, Reflect},
+};
+
+/// Listens for as long as `target` lives.
+pub fn listen<E: JsCast>(target: &EventTarget, name: &str, handle: impl Fn(E) + 'static) {
+    let handler = Closure::<dyn Fn(Event)>::new(move |event: Event| handle(event.unchecked_into())).into_js_value();
+    _ = target.add_event_listener_with_callback(name, handler.unchecked_ref());
+}
+
+pub fn find<T: JsCast>(selector: &str) -> Option<T> {
+    document().query_selector(selector).ok().flatten().map(JsCast::unchecked_into)
+}
+
+pub fn find_all<T: JsCast>(selector: &str) -> Vec<T> {
+    let Ok(nodes) = document().query_selector_all(selector) else { return Vec::new() };
+    (0..nodes.length()).filter_map(|index| nodes.item(index)).map(JsCast::unchecked_into).collect()
+}
+
+pub fn parse(html: &str) -> Option<Document> {
+    DomParser::new().and_then(|parser| parser.parse_from_string(html, SupportedType::TextHtml)).ok()
+}
+
+pub struct Fetched {
+    /// Whether the status is 2xx.
+    pub is_ok: bool,
+    pub body: String,
+}
+
+impl Fetched {
+    /// A member of the JSON object in the body.
+    pub fn member(&self, key: &str) -> Result<JsValue, JsValue> {
+        Reflect::get(&JSON::parse(&self.body)?, &key.into())
+    }
+}
+
+pub async fn get(url: &str) -> Result<Fetched, JsValue> {
+    fetch(url, &RequestInit::new()).await
+}
+
+pub async fn post_json(url: &str, json: &JsValue) -> Result<Fetched, JsValue> {
+    let (request, headers) = (RequestInit::new(), Headers::new()?);
+    headers.set("content-type", "application/json")?;
+    request.set_method("POST");
+    request.set_headers(&headers);
+    request.set_body(&JSON::stringify(json)?.into());
+    fetch(url, &request).await
+}
+
+async fn fetch(url: &str, request: &RequestInit) -> Result<Fetched, JsValue> {
+    let response: Response = JsFuture::from(window().fetch_with_str_and_init(url, request)).await?.unchecked_into();
+    let body = JsFuture::from(response.text()?).await?.as_string().unwrap_or_default();
+    Ok(Fetched { is_ok: response.ok(), body })
+}

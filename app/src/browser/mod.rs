@@ -1,0 +1,24 @@
+//! Browser code that belongs to the whole document, and the helpers that islands call.
+//!
+//! What belongs to one element is an island, in `crate::islands`.
+
+pub mod clipboard;
+pub mod dom;
+#[cfg(feature = "hydrate")]
+mod keys;
+#[cfg(feature = "hydrate")]
+mod live;
+pub mod navigation;
+#[cfg(feature = "hydrate")]
+mod tooltips;
+
+/// Runs once a page load. Leptos's script hydrates the first page's islands right after it, in the same task.
+#[cfg(feature = "hydrate")]
+pub fn start() {
+    leptos::mount::hydrate_islands();
+    navigation::start();
+    keys::start();
+    live::start();
+    tooltips::start();
+    _ = leptos::prelude::document().document_element().map(|root| root.set_attribute("data-islands", "ready"));
+}

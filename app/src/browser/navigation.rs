@@ -1,0 +1,127 @@
+//! Goes to another server-rendered page by swapping it in, which keeps the wasm loaded and the focus where it is.
+
+use std::cell::{Cell, OnceCell, RefCell};
+
+use leptos::prelude::{Owner, document, window};
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{
+    Element, Event, HtmlElement, HtmlInputElement,
+    js_sys::{Function, Reflect},
+};
+
+use super::dom;
+
+thread_local! {
+    /// Counts navigations, so that a slow response cannot replace a later one.
+    static LATEST: Cell<u32> = const { Cell::new(0) };
+    static IS_BUSY: Cell<bool> = const { Cell::new(false) };
+    /// The path and query of the page that is shown.
+    static SHOWN: RefCell<String> = const { RefCell::new(String::new()) };
+    /// The reactive owner of all islands. Every island is inside `#page`, so a swap disposes of them all.
+    static ISLANDS: OnceCell<Owner> = const { OnceCell::new() };
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum History {
+    Push,
+    Replace,
+    /// The address is already right: after Back or Forward, and in a live update.
+    Keep,
+}
+
+#[cfg(feature = "hydrate")]
+pub fn start() {
+    ISLANDS.with(|owner| owner.get_or_init(Owner::new).set());
+    SHOWN.set(address());
+    dom::listen(&window(), "popstate", |_: Event| {
+        if SHOWN.with_borrow(|shown| *shown != address()) {
+            go(address(), History::Keep, || {});
+        }
+    });
+}
+
+/// The path and query in the address bar.
+pub fn address() -> String {
+    let location = window().location();
+    location.pathname().unwrap_or_default() + &location.search().unwrap_or_default()
+}
+
+pub fn is_busy() -> bool {
+    IS_BUSY.get()
+}
+
+/// Calls `then` once the page is in place. A response that cannot be swapped in is loaded in the ordinary way.
+pub fn go(url: String, history: History, then: impl FnOnce() + 'static) {
+    let turn = LATEST.get() + 1;
+    LATEST.set(turn);
+    IS_BUSY.set(true);
+    spawn_local(async move {
+        let response = dom::get(&url).await;
+        if LATEST.get() != turn {
+            return;
+        }
+        IS_BUSY.set(false);
+        match response.ok().and_then(|response| swap(&response.body, &url, history)) {
+            Some(()) => then(),
+            None => _ = window().location().assign(&url),
+        }
+    });
+}
+
+fn swap(html: &str, url: &str, history: History) -> Option<()> {
+    // The progress page reloads itself with a `<meta>` refresh, which works only in a real page load.
+    let fetched = dom::parse(html)
+        .filter(|page| page.query_selector("meta[http-equiv]").is_ok_and(|refresh| refresh.is_none()))?;
+    let (old, new) = (document().get_element_by_id("page")?, fetched.get_element_by_id("page")?);
+    let focused = document().active_element();
+    let islands = ISLANDS.with(|owner| owner.get().cloned())?;
+
+    islands.cleanup();
+    old.replace_with_with_node_1(&new).ok()?;
+    document().set_title(&fetched.title());
+    record(url, history).ok()?;
+    islands.with(hydrate_islands).ok()?;
+    if let Some(focused) = focused {
+        restore_focus(&focused, history);
+    }
+    Some(())
+}
+
+fn record(url: &str, history: History) -> Result<(), JsValue> {
+    let entries = window().history()?;
+    match history {
+        History::Push => entries.push_state_with_url(&JsValue::NULL, "", Some(url))?,
+        History::Replace => entries.replace_state_with_url(&JsValue::NULL, "", Some(url))?,
+        History::Keep => {}
+    }
+    SHOWN.set(address());
+    Ok(())
+}
+
+/// Uses the hook that Leptos's island script leaves for its own router. A nested island gets no context from its parent.
+fn hydrate_islands() -> Result<(), JsValue> {
+    let hydrate: Function = Reflect::get(&window(), &"__hydrateIsland".into())?.dyn_into()?;
+    for island in dom::find_all::<Element>("leptos-island") {
+        hydrate.call2(&JsValue::NULL, &island, &island.get_attribute("data-component").into())?;
+    }
+    Ok(())
+}
+
+/// Focuses the new page's element that has the id of `old`.
+fn restore_focus(old: &Element, history: History) -> Option<()> {
+    let new: HtmlElement = document().get_element_by_id(&old.id())?.dyn_into().ok()?;
+    new.focus().ok()?;
+    let old = old.dyn_ref::<HtmlInputElement>().filter(|old| old.type_() == "search" && history != History::Keep)?;
+    carry_over_typing(old, new.dyn_ref()?).ok()
+}
+
+/// What was typed while the page was loading is only in the old search box.
+fn carry_over_typing(old: &HtmlInputElement, new: &HtmlInputElement) -> Result<(), JsValue> {
+    if new.value() != old.value() {
+        new.set_value(&old.value());
+        new.dispatch_event(&Event::new("input")?)?;
+    }
+    new.set_selection_start(old.selection_start()?)?;
+    new.set_selection_end(old.selection_end()?)
+}

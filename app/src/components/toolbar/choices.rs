@@ -1,0 +1,44 @@
+//! A group of checkboxes for one filter, on runs or on samples.
+
+use cascadeboard_model::Keyword;
+use cascadeboard_present::words::sanitize;
+use leptos::prelude::*;
+
+use crate::prerender::Prerender;
+
+pub struct ChoiceGroup {
+    key: &'static str,
+    title: &'static str,
+    values: Vec<String>,
+    chosen: Vec<String>,
+}
+
+impl ChoiceGroup {
+    /// `applied` are the view's filters. A chosen value is always listed, so that it can be unticked.
+    pub fn new<F: Keyword>(filter: F, title: &'static str, mut values: Vec<String>, applied: &[(F, String)]) -> Self {
+        let chosen: Vec<_> = applied.iter().filter(|(one, _)| *one == filter).map(|(_, value)| value.clone()).collect();
+        let unlisted: Vec<_> = chosen.iter().filter(|value| !values.contains(value)).cloned().collect();
+        values.extend(unlisted);
+        Self { key: filter.key(), title, values, chosen }
+    }
+
+    /// A lone value narrows nothing, unless it is a reviewer's label, which only some runs or samples have.
+    pub fn is_worth_showing(&self, is_label: bool) -> bool {
+        !self.chosen.is_empty() || self.values.len() >= if is_label { 1 } else { 2 }
+    }
+}
+
+#[component]
+pub fn ChoiceGroups(groups: Vec<ChoiceGroup>) -> impl IntoView {
+    groups.into_iter().map(|group| view! { <Checkboxes group /> }).collect_view().prerender()
+}
+
+#[component]
+fn Checkboxes(group: ChoiceGroup) -> impl IntoView {
+    let ChoiceGroup { key, title, values, chosen } = group;
+    let boxes = values.into_iter().map(|value| {
+        let (text, checked) = (sanitize(&value), chosen.contains(&value));
+        view! { <label><input type="checkbox" name=key value=value checked=checked />{text}</label> }
+    });
+    view! { <fieldset><legend>{title}</legend><div>{boxes.collect_view()}</div></fieldset> }.prerender()
+}

@@ -1,0 +1,60 @@
+//! The form that holds the view. It is a plain GET form, so every choice ends up in the URL.
+
+mod chips;
+mod choices;
+mod control;
+mod filters;
+mod inputs;
+mod runs;
+
+use cascadeboard_board::Result;
+use cascadeboard_model::Params;
+pub use control::Control;
+use leptos::prelude::*;
+
+use self::{
+    chips::{Chip, Chips},
+    inputs::{Input, ToolbarInput},
+};
+use super::HiddenFields;
+use crate::{context::PageContext, islands::ViewForm, prerender::Prerender};
+
+/// Where a list resumes. Any new choice drops it, and so starts the list from its first page.
+const CURSOR_KEY: &str = "after";
+
+pub struct ToolbarData {
+    action: String,
+    inputs: Vec<Input>,
+    /// The page's parameters that no input sets.
+    carried: Params,
+    chips: Vec<Chip>,
+}
+
+impl ToolbarData {
+    /// `None` for a page with no controls.
+    pub fn load(cx: &PageContext, controls: Vec<Control>) -> Result<Option<Self>> {
+        if controls.is_empty() {
+            return Ok(None);
+        }
+        let controls = Control::revealing_common(cx, controls);
+        let replaced = controls.iter().flat_map(Control::keys).chain([CURSOR_KEY]);
+        Ok(Some(Self {
+            action: cx.at(&cx.below, &Params::default()),
+            carried: replaced.fold(cx.params.clone(), Params::without),
+            inputs: controls.into_iter().map(|control| Input::load(cx, control)).collect::<Result<_>>()?,
+            chips: chips::load(cx),
+        }))
+    }
+}
+
+#[component]
+pub fn Toolbar(data: ToolbarData) -> impl IntoView {
+    let ToolbarData { action, inputs, carried, chips } = data;
+    let inputs = inputs.into_iter().map(|input| view! { <ToolbarInput input /> }).collect_view();
+    let fields = view! { {inputs} <HiddenFields params=carried /> }.prerender();
+    view! {
+        <ViewForm action>{fields}</ViewForm>
+        <Chips chips />
+    }
+    .prerender()
+}

@@ -1,0 +1,26 @@
+//! A button that reads a local file into a text area.
+
+use leptos::{prelude::*, task::spawn_local};
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Event, HtmlInputElement, HtmlTextAreaElement};
+
+use super::Disposable;
+
+/// `field` is the name of a text area in the same form.
+#[island]
+pub fn LoadFile(#[prop(into)] field: String) -> impl IntoView {
+    let load = move |event: Event| {
+        let (input, field) = (event_target(&event), field.clone());
+        spawn_local(async move { _ = fill(&input, &field).await });
+    };
+    Disposable(view! {
+        <label class="button with-islands">"Load a file" <input class="sr-only" type="file" on:change=load /></label>
+    })
+}
+
+async fn fill(input: &HtmlInputElement, field: &str) -> Option<()> {
+    let text = JsFuture::from(input.files()?.get(0)?.text()).await.ok()?.as_string()?;
+    input.form()?.get_with_name(field)?.dyn_into::<HtmlTextAreaElement>().ok()?.set_value(&text);
+    Some(())
+}

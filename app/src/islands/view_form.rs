@@ -1,0 +1,45 @@
+//! The toolbar's form, which applies a choice as soon as it is made.
+
+use leptos::{html, prelude::*};
+use web_sys::{FormData, HtmlFormElement, UrlSearchParams};
+
+use super::Disposable;
+use crate::browser::navigation::{self, History};
+
+/// A control that should not apply at once stops its `change` event from bubbling.
+#[island]
+pub fn ViewForm(action: String, children: Children) -> impl IntoView {
+    let form = NodeRef::<html::Form>::new();
+    let apply = move || {
+        if let Some(address) = form.get_untracked().as_ref().and_then(address_of) {
+            navigation::go(address, History::Push, || {});
+        }
+    };
+    let submit = move |event: web_sys::SubmitEvent| {
+        event.prevent_default();
+        apply();
+    };
+    Disposable(view! {
+        <form
+            class="toolbar"
+            method="get"
+            action=action
+            aria-label="View"
+            node_ref=form
+            on:change=move |_| apply()
+            on:submit=submit
+        >
+            {children()}
+            <button class="button without-islands">"Apply"</button>
+        </form>
+    })
+}
+
+/// Where submitting `form` leads, without the empty fields that a plain submission would put in the query.
+pub(super) fn address_of(form: &HtmlFormElement) -> Option<String> {
+    let fields = FormData::new_with_form(form).ok()?;
+    let query: String = UrlSearchParams::new_with_str_sequence_sequence(&fields).ok()?.to_string().into();
+    let given: Vec<_> = query.split('&').filter(|pair| !pair.is_empty() && !pair.ends_with('=')).collect();
+    let action = form.get_attribute("action")?;
+    Some(if given.is_empty() { action } else { [action, given.join("&")].join("?") })
+}
