@@ -1,53 +1,68 @@
-//! Which share links are out there, and the one that was just made.
+//! The list of share links, and the one that was just made.
 
 use cascadeboard_board::{
-    Board, Result,
+    Board, Result, Urls,
     access::{MadeShare, Share, ShareState},
 };
 use cascadeboard_model::{Keyword, count};
+use cascadeboard_present::words::{moment, sanitize};
 use leptos::prelude::*;
 
 use crate::{
     Document,
-    components::{Card, post_button},
-    words::{moment, sanitize},
+    components::{Card, PostButton},
+    prerender::Prerender,
 };
+
+struct NewLink {
+    url: String,
+    caption: String,
+}
 
 /// `made` has an absolute address.
 pub fn shares(board: &Board, made: Option<&MadeShare>) -> Result<Document> {
-    let all = board.shares()?;
-    let active = all.iter().filter(|share| share.state == ShareState::Active).count();
+    let (shares, new_link) = (board.shares()?, made.map(new_link));
+    let active = shares.iter().filter(|share| share.state == ShareState::Active).count();
     let finding =
         format!("{} can be opened now. \"Share\" on any page of a benchmark makes one.", count(active, "link"));
-    let entries: Vec<_> = all.iter().rev().map(|share| entry(board, share)).collect();
-    let list = (!entries.is_empty()).then(|| view! { <Card id="shares" title="All share links">{entries}</Card> });
-    let body = view! {
-        <h1>"Share links"</h1>
-        <p class="finding">{finding.clone()}</p>
-        <div class="stack mt-4 max-w-4xl">{made.map(new_link).into_any()}{list.into_any()}</div>
-    };
-    Ok(Document::plain("Share links", finding, body.into_any()))
+    Ok(Document::new("Share links", finding.clone(), move || {
+        view! { <SharesPage finding new_link shares /> }.prerender()
+    }))
 }
 
-fn new_link(MadeShare { share, url }: &MadeShare) -> AnyView {
+fn new_link(MadeShare { share, url }: &MadeShare) -> NewLink {
     let caption = format!(
         "Copy it now: it cannot be shown again. Whoever has it can read the benchmark's samples and {} until {}.",
         count(share.runs.len(), "run"),
         moment(&share.expires)
     );
-    let url = url.clone();
-    view! {
-        <Card id="new-share" title="Your new link" caption=caption>
-            <p class="p-4"><code class="wrap-anywhere select-all">{url}</code></p>
-        </Card>
-    }
-    .into_any()
+    NewLink { url: url.clone(), caption }
 }
 
-fn entry(board: &Board, share: &Share) -> AnyView {
-    let (urls, is_active) = (&board.urls, share.state == ShareState::Active);
+#[component]
+fn SharesPage(finding: String, new_link: Option<NewLink>, shares: Vec<Share>) -> impl IntoView {
+    let new_link = new_link.map(|NewLink { url, caption }| {
+        view! {
+            <Card id="new-share" title="Your new link" caption>
+                <p class="p-4"><code class="wrap-anywhere select-all">{url}</code></p>
+            </Card>
+        }
+    });
+    let entries = shares.into_iter().rev().map(|share| view! { <ShareEntry share /> }).collect_view();
+    let list = (!entries.is_empty()).then(|| view! { <Card id="shares" title="All share links">{entries}</Card> });
+    view! {
+        <h1>"Share links"</h1>
+        <p class="finding">{finding}</p>
+        <div class="stack mt-4 max-w-4xl">{new_link}{list}</div>
+    }
+}
+
+#[component]
+fn ShareEntry(share: Share) -> impl IntoView {
+    let (urls, is_active) = (expect_context::<Urls>(), share.state == ShareState::Active);
     let state = if is_active { format!("until {}", moment(&share.expires)) } else { share.state.key().into() };
-    let revoke = is_active.then(|| post_button("Revoke", urls.path(&format!("/shares/{}/revoke", share.id))));
+    let revoke = is_active
+        .then(|| view! { <PostButton label="Revoke" action=urls.path(&format!("/shares/{}/revoke", share.id)) /> });
     view! {
         <article class="note">
             <header>
@@ -59,5 +74,5 @@ fn entry(board: &Board, share: &Share) -> AnyView {
             <p>{sanitize(&share.runs.join(", "))}</p>
         </article>
     }
-    .into_any()
+    .prerender()
 }

@@ -1,0 +1,123 @@
+//! The first page: every benchmark with its finding.
+
+mod models;
+
+use std::sync::Arc;
+
+use cascadeboard_board::{Benchmark, Board, Result, Urls, questions::Leaderboard};
+use cascadeboard_model::{Page, Params, ViewQuery, count};
+use cascadeboard_present::{table::Table, words::sanitize};
+use leptos::prelude::*;
+
+use super::verdict;
+use crate::{
+    Document,
+    components::{Card, SimulatedBadge, TableGrid},
+    document::Renewal,
+    prerender::Prerender,
+};
+
+struct RankedBenchmark {
+    benchmark: Arc<Benchmark>,
+    leaderboard: Leaderboard,
+}
+
+struct BenchmarkSummary {
+    name: String,
+    href: String,
+    is_simulated: bool,
+    size: String,
+    finding: String,
+}
+
+pub fn home(board: &Board) -> Result<Document> {
+    let all = board.benchmarks().into_iter().map(|benchmark| rank(board, benchmark)).collect::<Result<Vec<_>>>()?;
+    let runs = all.iter().map(|one| one.leaderboard.runs.len()).sum();
+    let finding = match all.len() {
+        0 => "Nothing has been imported yet.".into(),
+        benchmarks => format!("{} with {}.", count(benchmarks, "benchmark"), count(runs, "run")),
+    };
+    let benchmarks = all.iter().map(|one| summarize(&board.urls, one)).collect();
+    let models = models::table(&board.urls, &all);
+    let document = Document::new("Benchmarks", finding.clone(), move || {
+        view! { <HomePage finding benchmarks models /> }.prerender()
+    });
+    Ok(Document { renewal: Renewal::OnChange, ..document })
+}
+
+fn rank(board: &Board, benchmark: Arc<Benchmark>) -> Result<RankedBenchmark> {
+    Ok(RankedBenchmark { leaderboard: board.scope(&benchmark, &ViewQuery::default())?.leaderboard()?, benchmark })
+}
+
+fn summarize(urls: &Urls, RankedBenchmark { benchmark, leaderboard }: &RankedBenchmark) -> BenchmarkSummary {
+    let (row, runs) = (&benchmark.row, leaderboard.runs.len());
+    BenchmarkSummary {
+        name: sanitize(&row.name),
+        href: urls.page(&row.slug, Page::Leaderboard, &Params::default()),
+        is_simulated: row.about.simulated,
+        size: format!("{} · {} · {}", row.task.label(), count(row.samples, "sample"), count(runs, "run")),
+        finding: verdict::finding(leaderboard),
+    }
+}
+
+#[component]
+fn HomePage(finding: String, benchmarks: Vec<BenchmarkSummary>, models: Table) -> impl IntoView {
+    let content = if benchmarks.is_empty() {
+        view! { <FirstSteps /> }.prerender()
+    } else {
+        let cards = benchmarks.into_iter().map(|summary| view! { <BenchmarkCard summary /> });
+        view! {
+            <div class="grid gap-4 md:grid-cols-2">{cards.collect_view()}</div>
+            {(!models.rows.is_empty()).then(|| view! { <Models table=models /> })}
+        }
+        .prerender()
+    };
+    view! {
+        <h1>"Benchmarks"</h1>
+        <p class="finding mb-4">{finding}</p>
+        <div class="stack">{content}</div>
+    }
+    .prerender()
+}
+
+#[component]
+fn BenchmarkCard(summary: BenchmarkSummary) -> impl IntoView {
+    let BenchmarkSummary { name, href, is_simulated, size, finding } = summary;
+    view! {
+        <article class="card p-4">
+            <h2 class="flex flex-wrap items-center gap-2 text-base">
+                <a class="wrap-anywhere" href=href>{name}</a>
+                {is_simulated.then(SimulatedBadge)}
+            </h2>
+            <p class="text-muted">{size}</p>
+            <p class="mt-2 wrap-anywhere">{finding}</p>
+        </article>
+    }
+    .prerender()
+}
+
+#[component]
+fn Models(table: Table) -> impl IntoView {
+    let caption = "Each model's best run on each benchmark, with the ranks that it could have within the noise. Scores of different benchmarks are not comparable.";
+    view! { <Card id="models" title="Models" caption><TableGrid table /></Card> }
+}
+
+#[component]
+fn FirstSteps() -> impl IntoView {
+    let commands = "cascadeboard import benchmark samples.jsonl --name mine\ncascadeboard import run predictions.jsonl --benchmark mine";
+    let sample = r#"{"id": "t1/1", "changes": [{"table": "incident", "field": "state", "old": "1", "new": "2"}]}"#;
+    let import = expect_context::<Urls>().path("/import");
+    view! {
+        <Card id="start" title="Get something in">
+            <div class="grid gap-3 p-4">
+                <p>"A benchmark is what really changed after each action. A run is what one predictor said would change. Both can be a file with one line a sample:"</p>
+                <pre tabindex="0">{sample}</pre>
+                <p>"ServiceNow exports, spreadsheets, Inspect logs and batch results work as they are."</p>
+                <p><a class="button primary" href=import>"Import files"</a></p>
+                <p>"Or use the command line. This page follows within two seconds."</p>
+                <pre tabindex="0">{commands}</pre>
+                <p>"To look around first, run "<code>"cascadeboard demo"</code>"."</p>
+            </div>
+        </Card>
+    }
+}

@@ -1,0 +1,93 @@
+//! The import form's fields.
+
+use cascadeboard_board::Board;
+use cascadeboard_formats::Format;
+use cascadeboard_model::{Keyword, Task, query};
+use cascadeboard_present::words::shortened;
+use leptos::prelude::*;
+
+use crate::{
+    components::{Folded, TextField},
+    prerender::Prerender,
+};
+
+const LONGEST_OPTION: usize = 60;
+
+query! {
+    /// The fields are text, since the form must also show values that the import refused.
+    pub struct ImportForm {
+        benchmark: Option<String>,
+        name: Option<String>,
+        "as" => format: Option<String>,
+        task: Option<String>,
+        encoding: Option<String>,
+        group_by: Option<String>,
+        model: Option<String>,
+        method: Option<String>,
+        skip_bad: Option<String>,
+    }
+}
+
+/// The values of the `benchmark` field, each with its label.
+pub fn destinations(board: &Board) -> Vec<(String, String)> {
+    let mut options = vec![(String::new(), "a new benchmark".into())];
+    options
+        .extend(board.benchmarks().iter().map(|one| (one.row.slug.to_string(), format!("runs of {}", one.row.name))));
+    options.push(("*".into(), "a new benchmark and its run, in one file".into()));
+    options
+}
+
+fn keywords<K: Keyword>() -> Vec<(String, String)> {
+    let known = K::ALL.iter().map(|value| (value.key().into(), value.key().into()));
+    [(String::new(), "from the file".into())].into_iter().chain(known).collect()
+}
+
+#[component]
+pub fn ImportFields(form: ImportForm, destinations: Vec<(String, String)>) -> impl IntoView {
+    view! {
+        <div class="flex flex-wrap items-end gap-3">
+            <SelectField label="The files are" name="benchmark" options=destinations chosen=form.benchmark.clone() />
+            <TextField label="Name" name="name" value=form.name.clone().unwrap_or_default() placeholder="taken from the file" />
+            <button id="preview" class="button" name="dry_run" value="true">"Preview"</button>
+        </div>
+        <Folded summary="More options"><MoreOptions form /></Folded>
+    }
+    .prerender()
+}
+
+#[component]
+fn MoreOptions(form: ImportForm) -> impl IntoView {
+    let ImportForm { format, task, encoding, group_by, model, method, skip_bad, .. } = form;
+    view! {
+        <div class="grid items-end gap-3 sm:grid-cols-3">
+            <SelectField label="Format" name="as" options={keywords::<Format>()} chosen=format />
+            <SelectField label="Task" name="task" options={keywords::<Task>()} chosen=task />
+            <TextField label="Group an audit log's rows by" name="group_by" value=group_by.unwrap_or_default() placeholder="a column" />
+            <TextField label="Model" name="model" value=model.unwrap_or_default() />
+            <TextField label="Method" name="method" value=method.unwrap_or_default() />
+            <label class="field"><span>"Or cut it by a file of actions"</span><input type="file" name="actions" /></label>
+            <TextField label="Encoding" name="encoding" value=encoding.unwrap_or_default() placeholder="from the file, or e.g. windows-1250" />
+            <label class="flex items-center gap-2">
+                <input type="checkbox" name="skip_bad" value="true" checked=skip_bad.is_some() />"Skip records that cannot be read"
+            </label>
+        </div>
+    }
+    .prerender()
+}
+
+/// Each option is a value and its label. With nothing chosen, the option with an empty value is selected.
+#[component]
+pub fn SelectField(
+    label: &'static str,
+    #[prop(into)] name: String,
+    options: Vec<(String, String)>,
+    chosen: Option<String>,
+) -> impl IntoView {
+    let chosen = chosen.unwrap_or_default();
+    let options = options.into_iter().map(|(value, text)| {
+        let selected = value == chosen;
+        view! { <option value=value selected=selected>{shortened(&text, LONGEST_OPTION)}</option> }
+    });
+    view! { <label class="field"><span>{label}</span><select name=name>{options.collect_view()}</select></label> }
+        .prerender()
+}
