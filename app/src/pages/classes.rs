@@ -6,63 +6,91 @@ use cascadeboard_board::{
     Result,
     questions::{ClassFigures, ConfusionCell, RunClasses},
 };
-use cascadeboard_model::Task;
-use leptos::prelude::*;
-
-use super::{Content, samples};
-use crate::{
-    components::Control,
-    context::PageContext,
-    legacy::ShowTable,
+use cascadeboard_model::with_commas;
+use cascadeboard_present::{
     table::{Cell, Look, Table},
     words,
+};
+use leptos::prelude::*;
+
+use super::{PageBody, PageData, samples};
+use crate::{
+    components::{Control, DataTable},
+    context::PageContext,
+    downloads::Downloads,
+    prerender::Prerender,
 };
 
 /// With more classes than this a matrix is mostly empty, and its cells are listed instead.
 const WIDEST_MATRIX: usize = 12;
 
-pub fn page(cx: &PageContext) -> Result<Content> {
+struct ClassesData {
+    confusion: Table,
+    classes: Table,
+}
+
+pub fn load(cx: &PageContext) -> Result<PageData> {
     let all = cx.scope()?.best_first();
     let scope = samples::focused(cx, all.clone())?;
     let chosen = scope.runs().next().or(all.runs().next()).map(|run| run.id.as_str()).unwrap_or_default();
     let run = all.with_runs([chosen]).confusion()?.runs.remove(0);
-    let noun = if cx.task() == Task::Action { "Tool" } else { "Class" };
-    let mut mistakes: Vec<_> = run.cells.iter().filter(|cell| cell.predicted.as_ref() != Some(&cell.truth)).collect();
-    mistakes.sort_by(|a, b| b.count.total_cmp(&a.count));
-    let finding = match mistakes.iter().find_map(|cell| Some((cell, cell.predicted.as_ref()?))) {
-        None if run.cells.iter().all(|cell| cell.predicted.is_none()) => {
-            format!("{} answered no sample of this view.", run.run.name)
-        }
-        None => format!("{} never takes one {} for another.", run.run.name, noun.to_lowercase()),
-        Some((cell, other)) => format!(
-            "{} most often takes {} for {other}: in {} of its samples.",
-            run.run.name,
-            cell.truth,
-            tally(cell.count)
-        ),
-    };
+    let (noun, mistakes) = (cx.task().class_noun().unwrap_or("Class"), mistakes(&run));
     let names: BTreeSet<_> = run.cells.iter().flat_map(|cell| cell.predicted.iter().chain([&cell.truth])).collect();
-    let confusion = if names.len() <= WIDEST_MATRIX { matrix(cx, &run) } else { list(cx, &run, &mistakes) };
-    let body = view! { {confusion.show(cx)}{figures(cx, &run, noun).show(cx)} };
+    let data = ClassesData {
+        confusion: if names.len() <= WIDEST_MATRIX { matrix(cx, &run) } else { list(cx, &mistakes) },
+        classes: figures(cx, &run, noun),
+    };
     let mut controls = Control::of_runs(cx, [Control::run("focus", "Run", all.runs(), chosen)]);
     // No figure here depends on the metric.
     controls.retain(|control| !matches!(control, Control::Select { name: "metric", .. }));
-    Ok(Content::new("Classes", finding, controls, body))
+    Ok(PageData::new("Classes", finding(&run, &mistakes, noun), controls, data))
+}
+
+impl PageBody for ClassesData {
+    fn downloads(&self) -> Downloads<'_> {
+        Downloads::default().table(&self.confusion).table(&self.classes)
+    }
+
+    fn render(self: Box<Self>) -> AnyView {
+        view! { <ClassesPage data=*self /> }.prerender()
+    }
+}
+
+#[component]
+fn ClassesPage(data: ClassesData) -> impl IntoView {
+    view! {
+        <DataTable table=data.confusion />
+        <DataTable table=data.classes />
+    }
+}
+
+/// The cells off the diagonal, commonest first.
+fn mistakes(run: &RunClasses) -> Vec<&ConfusionCell> {
+    let mut mistakes: Vec<_> = run.cells.iter().filter(|cell| cell.predicted.as_ref() != Some(&cell.truth)).collect();
+    mistakes.sort_by(|a, b| b.count.total_cmp(&a.count));
+    mistakes
+}
+
+fn finding(run: &RunClasses, mistakes: &[&ConfusionCell], noun: &str) -> String {
+    let name = &run.run.name;
+    match mistakes.iter().find_map(|cell| Some((cell, cell.predicted.as_ref()?))) {
+        None if run.cells.iter().all(|cell| cell.predicted.is_none()) => {
+            format!("{name} answered no sample of this view.")
+        }
+        None => format!("{name} never takes one {} for another.", noun.to_lowercase()),
+        Some((cell, other)) => {
+            format!("{name} most often takes {} for {other}: in {} of its samples.", cell.truth, tally(cell.count))
+        }
+    }
 }
 
 /// Trials share their sample's weight, so a count can be a fraction.
 fn tally(count: f64) -> String {
-    if (count - count.round()).abs() < 1e-9 {
-        cascadeboard_model::with_commas(count.round() as usize)
-    } else {
-        format!("{count:.1}")
-    }
+    if (count - count.round()).abs() < 1e-9 { with_commas(count.round() as usize) } else { format!("{count:.1}") }
 }
 
-fn cell(cx: &PageContext, run: &RunClasses, cell: &ConfusionCell) -> Cell {
-    let predicted = cell.predicted.as_deref().map_or(("status", "failed"), |predicted| ("predicted", predicted));
-    Cell::number(Some(cell.count), |_| tally(cell.count))
-        .link(cx.samples_of(&run.run, &[("truth", &cell.truth), predicted]))
+fn count_cell(cx: &PageContext, cell: &ConfusionCell) -> Cell {
+    Cell::number(Some(cell.count), |_| tally(cell.count)).link(cx.samples_url(&cell.sample_set))
 }
 
 fn matrix(cx: &PageContext, run: &RunClasses) -> Table {
@@ -76,7 +104,7 @@ fn matrix(cx: &PageContext, run: &RunClasses) -> Table {
             .iter()
             .find(|one| one.truth == class.class && one.predicted.as_ref() == *predicted)
         {
-            Some(found) => cell(cx, run, found).look(Look::Heat(found.count / class.support)),
+            Some(found) => count_cell(cx, found).look(Look::Heat(found.count / class.support)),
             None => Cell::count(0),
         };
         [Cell::code(&class.class)].into_iter().chain(columns.iter().map(at)).collect::<Vec<_>>()
@@ -89,12 +117,12 @@ fn matrix(cx: &PageContext, run: &RunClasses) -> Table {
         .rows(run.classes.iter().map(row))
 }
 
-fn list(cx: &PageContext, run: &RunClasses, mistakes: &[&ConfusionCell]) -> Table {
+fn list(cx: &PageContext, mistakes: &[&ConfusionCell]) -> Table {
     let row = |one: &&ConfusionCell| {
         [
             Cell::code(&one.truth),
             one.predicted.as_ref().map_or(Cell::text("failed call"), Cell::code),
-            cell(cx, run, one),
+            count_cell(cx, one),
         ]
     };
     Table::new("confusion", "What gets confused")
@@ -104,7 +132,7 @@ fn list(cx: &PageContext, run: &RunClasses, mistakes: &[&ConfusionCell]) -> Tabl
 
 fn figures(cx: &PageContext, run: &RunClasses, noun: &str) -> Table {
     let row = |class: &ClassFigures| {
-        let name = Cell::code(&class.class).link(cx.samples_of(&run.run, &[("truth", &class.class)]));
+        let name = Cell::code(&class.class).link(cx.samples_url(&class.sample_set));
         let scores = [class.precision, class.recall, class.f1].map(|score| Cell::number(Some(score), words::score));
         [name, Cell::number(Some(class.support), |_| tally(class.support))]
             .into_iter()

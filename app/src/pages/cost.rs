@@ -4,55 +4,104 @@ use cascadeboard_board::{
     Result,
     questions::{CostAxis, CostPoint, Costs},
 };
-use cascadeboard_model::Keyword;
-use leptos::prelude::*;
-
-use super::{Content, run_cell};
-use crate::{
-    charts::{Axis, Mark, Plot, Series, Size, Style},
-    components::Control,
-    context::{PageContext, SHOWN_RUNS},
-    legacy::{ShowChart, ShowTable},
+use cascadeboard_model::{Keyword, query};
+use cascadeboard_present::{
+    chart::{Axis, Chart, Mark, Plot, Series, Size, Style},
     table::{Cell, Table},
     words,
 };
+use leptos::prelude::*;
 
-/// The axis's name and its unit.
-fn names(axis: CostAxis) -> (&'static str, &'static str) {
-    match axis {
-        CostAxis::Cost => ("Cost", "USD"),
-        CostAxis::Tokens => ("Tokens", "tokens"),
-        CostAxis::Latency => ("Latency", "ms"),
+use super::{PageBody, PageData, figures::run_cell};
+use crate::{
+    components::{ChartCard, Control, DataTable},
+    context::{PageContext, SHOWN_RUNS},
+    downloads::Downloads,
+    prerender::Prerender,
+};
+
+const TITLE: &str = "Cost";
+
+query! {
+    struct CostQuery {
+        /// The default is the first axis that some run has.
+        axis: Option<CostAxis>,
     }
 }
 
-pub fn page(cx: &PageContext) -> Result<Content> {
-    let costs = cx.scope()?.in_its_metric().costs(cx.params.keyword("axis")?)?;
-    let options = costs.axes.iter().map(|&axis| (axis.key(), names(axis).0));
+struct CostData {
+    chart: Chart,
+    table: Table,
+}
+
+pub fn load(cx: &PageContext) -> Result<PageData> {
+    let costs = cx.scope()?.in_its_metric().costs(cx.query::<CostQuery>()?.axis)?;
+    let options = costs.axes.iter().map(|&axis| (axis.key(), axis_name(axis)));
     let controls = Control::of_runs(cx, [Control::select(cx, "axis", "Against", "", options)]);
     let Some(axis) = costs.axis.filter(|_| !costs.runs.is_empty()) else {
-        let advice = "Give each prediction any of the keys \"latency_ms\", \"input_tokens\", \"output_tokens\" and \"cost_usd\".";
-        let finding = match costs.axis.filter(|_| !costs.axes.is_empty()) {
-            Some(axis) => format!("No run of this view gives its {}.", names(axis).0.to_lowercase()),
-            None => "No run of this view says what its predictions cost.".into(),
-        };
-        return Ok(Content::unsupported("Cost", &finding, advice, controls));
+        return Ok(no_costs(&costs, controls));
     };
-    let title = format!("{} against {}", costs.metric.label(), names(axis).0.to_lowercase());
-    let caption =
-        "The dashed line is the frontier: no ranked run is both cheaper and better than one on it.".to_owned();
-    let caption = match costs.runs.iter().filter(|run| !run.frontier).count() {
-        ..=SHOWN_RUNS => caption,
+    let title = format!("{} against {}", costs.metric.label(), axis_name(axis).to_lowercase());
+    let chart = Chart::plot("cost", title, plot(cx, &costs, axis)).captioned(caption(&costs));
+    Ok(PageData::new(TITLE, finding(&costs, axis), controls, CostData { chart, table: table(cx, &costs) }))
+}
+
+impl PageBody for CostData {
+    fn downloads(&self) -> Downloads<'_> {
+        Downloads::default().chart(&self.chart).table(&self.table)
+    }
+
+    fn render(self: Box<Self>) -> AnyView {
+        view! { <CostPage data=*self /> }.prerender()
+    }
+}
+
+#[component]
+fn CostPage(data: CostData) -> impl IntoView {
+    let CostData { chart, table } = data;
+    view! {
+        <ChartCard chart />
+        <DataTable table />
+    }
+}
+
+fn axis_name(axis: CostAxis) -> &'static str {
+    match axis {
+        CostAxis::Cost => "Cost",
+        CostAxis::Tokens => "Tokens",
+        CostAxis::Latency => "Latency",
+    }
+}
+
+fn unit(axis: CostAxis) -> &'static str {
+    match axis {
+        CostAxis::Cost => "USD",
+        CostAxis::Tokens => "tokens",
+        CostAxis::Latency => "ms",
+    }
+}
+
+fn no_costs(costs: &Costs, controls: Vec<Control>) -> PageData {
+    let advice =
+        "Give each prediction any of the keys \"latency_ms\", \"input_tokens\", \"output_tokens\" and \"cost_usd\".";
+    let finding = match costs.axis.filter(|_| !costs.axes.is_empty()) {
+        Some(axis) => format!("No run of this view gives its {}.", axis_name(axis).to_lowercase()),
+        None => "No run of this view says what its predictions cost.".into(),
+    };
+    PageData::unsupported(TITLE, &finding, advice, controls)
+}
+
+fn caption(costs: &Costs) -> String {
+    let caption = "The dashed line is the frontier: no ranked run is both cheaper and better than one on it.";
+    match costs.runs.iter().filter(|run| !run.frontier).count() {
+        ..=SHOWN_RUNS => caption.into(),
         others => format!("{caption} Of the {others} runs behind it, the chart shows the top {SHOWN_RUNS}."),
-    };
-    let body = view! { {plot(cx, &costs, axis).show(cx, "cost", &title, &caption, None)}{table(cx, &costs).show(cx)} };
-    Ok(Content::new("Cost", finding(&costs, axis), controls, body))
+    }
 }
 
 fn finding(costs: &Costs, axis: CostAxis) -> String {
-    let at = |run: &CostPoint| {
-        format!("{} for {} {}", words::score(run.score.mean), words::amount(run.amount), names(axis).1)
-    };
+    let at =
+        |run: &CostPoint| format!("{} for {} {}", words::score(run.score.mean), words::amount(run.amount), unit(axis));
     let metric = costs.metric.label();
     match costs.runs.iter().filter(|run| run.frontier).collect::<Vec<_>>()[..] {
         [] => "No ranked run gives this figure, so there is no frontier.".into(),
@@ -70,13 +119,13 @@ fn finding(costs: &Costs, axis: CostAxis) -> String {
 }
 
 fn plot(cx: &PageContext, costs: &Costs, axis: CostAxis) -> Plot {
-    let (name, unit) = names(axis);
+    let (name, unit) = (axis_name(axis), unit(axis));
     let mark = |run: &CostPoint| {
         Mark::of(
             run.amount,
             &run.score,
             format!("{}, {} {unit}", run.run.name, words::amount(run.amount)),
-            cx.samples_of(&run.run, &[]),
+            cx.samples_url(&run.sample_set),
         )
     };
     let frontier = || costs.runs.iter().filter(|run| run.frontier);

@@ -3,59 +3,112 @@
 use std::collections::BTreeSet;
 
 use cascadeboard_board::{
-    Page, Result, Scope,
+    Result, Scope,
     questions::{Horizon, Point, RunHorizon},
 };
-use cascadeboard_model::{HorizonMode, Metric, Rollout, Task, with_commas};
-use leptos::prelude::*;
-
-use super::{Content, ENOUGH, chart_caption, charted, highest, run_cell};
-use crate::{
-    charts::{Axis, Mark, Plot, Series, Size, Style},
-    components::{Control, Notice},
-    context::{PageContext, SHOWN_RUNS},
-    legacy::{ShowChart, ShowTable},
+use cascadeboard_model::{HorizonMode, Metric, Page, Rollout, with_commas};
+use cascadeboard_present::{
+    chart::{Axis, Chart, Mark, Plot, Series, Size, Style},
     table::{Cell, Table},
     words,
+};
+use leptos::prelude::*;
+
+use super::{
+    PageBody, PageData,
+    figures::{ENOUGH, chart_caption, charted, highest, run_cell},
+};
+use crate::{
+    components::{ChartCard, Control, DataTable, Link, Notice},
+    context::{PageContext, SHOWN_RUNS},
+    downloads::Downloads,
+    prerender::Prerender,
 };
 
 const TITLE: &str = "Horizon";
 /// Hundreds of runs over dozens of steps would make a page too heavy to open.
 const MOST_CELLS: usize = 2000;
 
-pub fn page(cx: &PageContext) -> Result<Content> {
+struct HorizonData {
+    /// The address of the mix of tools by step, if a slope may come from that and not from compounding errors.
+    tool_mix: Option<String>,
+    chart: Chart,
+    table: Table,
+}
+
+/// The wording that depends on the mode.
+struct ModeWords {
+    title: &'static str,
+    /// Goes before "step 3".
+    preposition: &'static str,
+    axis: &'static str,
+    unit: &'static str,
+}
+
+fn mode_words(mode: HorizonMode) -> ModeWords {
+    match mode {
+        HorizonMode::At => {
+            ModeWords { title: "at each step", preposition: "at", axis: "Step k", unit: "n counts samples." }
+        }
+        HorizonMode::Upto => ModeWords {
+            title: "up to each step",
+            preposition: "up to",
+            axis: "Steps 1 to k",
+            unit: "n counts trajectories, which are the intervals' units.",
+        },
+    }
+}
+
+pub fn load(cx: &PageContext) -> Result<PageData> {
     let scope = cx.scope()?.in_its_metric().best_first();
-    let horizon = scope.horizon()?;
+    let (horizon, metric) = (scope.horizon()?, scope.metric);
     let help = "At: the samples of step k. Up to: each trajectory's mean over its steps 1 to k.";
     let mode = Control::select(cx, "mode", "Mode", help, [("at", "at step k"), ("upto", "up to step k")]);
     let controls = Control::with_baselines(cx, [mode]);
     let Some(plot) = plot(cx, &scope, &horizon, Size::Full) else {
+        let finding = "No scored sample of this view is a step of a trajectory.";
         let advice = "Give each sample a \"trajectory\" key and its \"step\" in it, from 1.";
-        return Ok(Content::unsupported(
-            TITLE,
-            "No scored sample of this view is a step of a trajectory.",
-            advice,
-            controls,
-        ));
+        return Ok(PageData::unsupported(TITLE, finding, advice, controls));
     };
-    let health = cx.link(cx.to(Page::Health, &[]) + "#tools", "the mix of tools by step");
-    let is_unsure = horizon.runs.iter().any(|run| run.rollout != Some(Rollout::Free));
-    let unsure = (is_unsure && cx.task() == Task::Cascade).then(|| {
-        view! {
-            <Notice>
-                "Errors compound only where a predictor carries on from its own predictions (a free rollout), and not every run here says that it does. A slope can also come from "
-                {health}"."
-            </Notice>
-        }
-    });
+    let is_unsure = cx.task().scores_changes() && horizon.runs.iter().any(|run| run.rollout != Some(Rollout::Free));
+    let title = format!("{} {}", metric.label(), mode_words(horizon.mode).title);
     let caption = chart_caption(cx, "Bands are 95% intervals.", horizon.runs.len());
-    let title = format!(
-        "{} {}",
-        scope.metric.label(),
-        if horizon.mode == HorizonMode::At { "at each step" } else { "up to each step" }
-    );
-    let body = view! { {unsure}{plot.show(cx, "horizon", &title, &caption, None)}{table(cx, &horizon, scope.metric).show(cx)} };
-    Ok(Content::new(TITLE, finding(&horizon, scope.metric), controls, body))
+    let data = HorizonData {
+        tool_mix: is_unsure.then(|| cx.page_url(Page::Health, &cx.view) + "#tools"),
+        chart: Chart::plot("horizon", title, plot).captioned(caption),
+        table: table(cx, &horizon, metric),
+    };
+    Ok(PageData::new(TITLE, finding(&horizon, metric), controls, data))
+}
+
+impl PageBody for HorizonData {
+    fn downloads(&self) -> Downloads<'_> {
+        Downloads::default().chart(&self.chart).table(&self.table)
+    }
+
+    fn render(self: Box<Self>) -> AnyView {
+        view! { <HorizonPage data=*self /> }.prerender()
+    }
+}
+
+#[component]
+fn HorizonPage(data: HorizonData) -> impl IntoView {
+    let HorizonData { tool_mix, chart, table } = data;
+    view! {
+        {tool_mix.map(|tool_mix| view! { <RolloutNotice tool_mix /> })}
+        <ChartCard chart />
+        <DataTable table />
+    }
+}
+
+#[component]
+fn RolloutNotice(tool_mix: String) -> impl IntoView {
+    view! {
+        <Notice>
+            "Errors compound only where a predictor carries on from its own predictions (a free rollout), and not every run here says that it does. A slope can also come from "
+            <Link href=tool_mix>"the mix of tools by step"</Link>"."
+        </Notice>
+    }
 }
 
 fn finding<'h>(horizon: &'h Horizon, metric: Metric) -> String {
@@ -82,16 +135,6 @@ fn finding<'h>(horizon: &'h Horizon, metric: Metric) -> String {
     }
 }
 
-fn samples_at(cx: &PageContext, horizon: &Horizon, run: &RunHorizon, k: u32) -> String {
-    let steps = run
-        .points
-        .iter()
-        .map(|point| point.k)
-        .filter(|&step| step == k || (step < k && horizon.mode == HorizonMode::Upto));
-    let steps: Vec<_> = steps.map(|step| step.to_string()).collect();
-    cx.samples_of(&run.run, &steps.iter().map(|step| ("step", step.as_str())).collect::<Vec<_>>())
-}
-
 fn steps<'a>(runs: impl IntoIterator<Item = &'a RunHorizon>) -> BTreeSet<u32> {
     runs.into_iter().flat_map(|run| &run.points).map(|point| point.k).collect()
 }
@@ -99,70 +142,60 @@ fn steps<'a>(runs: impl IntoIterator<Item = &'a RunHorizon>) -> BTreeSet<u32> {
 /// `None` if no run has a point.
 pub fn plot(cx: &PageContext, scope: &Scope, horizon: &Horizon, size: Size) -> Option<Plot> {
     let runs = charted(&horizon.runs, &horizon.baselines);
-    let steps = steps(runs.iter().copied());
+    let (steps, metric) = (steps(runs.iter().copied()), scope.metric);
     let (first, last) = (f64::from(*steps.first()?), f64::from(*steps.last()?));
-    let word = if horizon.mode == HorizonMode::At { "at" } else { "up to" };
-    let curve = |run: &&RunHorizon| {
-        let mark = |Point { k, metrics }: &Point| {
-            let subject = format!("{} {word} step {k}", run.run.name);
-            Mark::of(f64::from(*k), &metrics[&scope.metric], subject, samples_at(cx, horizon, run, *k))
-        };
-        Series { run: Some(run.run.clone()), marks: run.points.iter().filter_map(mark).collect() }
+    let series: Vec<_> = runs.iter().map(|run| curve(cx, horizon, run, metric)).collect();
+    let tick = |&k: &u32| match size {
+        Size::Full => (f64::from(k), format!("{k}{}", size_at(&runs, k, metric).unwrap_or_default())),
+        Size::Small => (f64::from(k), k.to_string()),
     };
-    let series: Vec<_> = runs.iter().map(curve).collect();
-    let tick = |&k: &u32| {
-        let counts: BTreeSet<_> = runs
-            .iter()
-            .flat_map(|run| &run.points)
-            .filter(|one| one.k == k)
-            .map(|one| one.metrics[&scope.metric].n)
-            .collect();
-        let n = counts
-            .last()
-            .map(|&most| format!("\nn {} {}", if counts.len() > 1 { "≤" } else { "=" }, with_commas(most)));
-        (f64::from(k), format!("{k}{}", n.filter(|_| size == Size::Full).unwrap_or_default()))
+    let (label, margin) = (mode_words(horizon.mode).axis.into(), ((last - first) * 0.05).max(0.2));
+    let x = Axis { label, range: first - margin..last + margin, ticks: steps.iter().map(tick).collect() };
+    Some(Plot { size, style: Style::Bands, x, y: Axis::of_scores(cx.metric_label(metric), &series), series })
+}
+
+fn curve(cx: &PageContext, horizon: &Horizon, run: &RunHorizon, metric: Metric) -> Series {
+    let mark = |Point { k, metrics }: &Point| {
+        let subject = format!("{} {} step {k}", run.run.name, mode_words(horizon.mode).preposition);
+        Mark::of(f64::from(*k), &metrics[&metric], subject, cx.samples_url(&horizon.sample_set(run, *k)))
     };
-    let margin = ((last - first) * 0.05).max(0.2);
-    let label = if horizon.mode == HorizonMode::At { "Step k" } else { "Steps 1 to k" };
-    let x = Axis { label: label.into(), range: first - margin..last + margin, ticks: steps.iter().map(tick).collect() };
-    Some(Plot { size, style: Style::Bands, x, y: Axis::of_scores(cx.metric_label(scope.metric), &series), series })
+    Series { run: Some(run.run.clone()), marks: run.points.iter().filter_map(mark).collect() }
+}
+
+/// A tick's second line: the runs' n at step `k`, or the largest if they differ.
+fn size_at(runs: &[&RunHorizon], k: u32, metric: Metric) -> Option<String> {
+    let points = runs.iter().flat_map(|run| &run.points).filter(|point| point.k == k);
+    let sizes: BTreeSet<_> = points.map(|point| point.metrics[&metric].n).collect();
+    Some(format!("\nn {} {}", if sizes.len() > 1 { "≤" } else { "=" }, with_commas(*sizes.last()?)))
 }
 
 fn table(cx: &PageContext, horizon: &Horizon, metric: Metric) -> Table {
     let steps = steps(horizon.runs.iter().chain(&horizon.baselines));
     let listed = if cx.wanted.is_some() { usize::MAX } else { (MOST_CELLS / steps.len().max(1)).max(SHOWN_RUNS) };
-    let all = || horizon.runs.iter().take(listed).chain(&horizon.baselines);
-    let unit = if horizon.mode == HorizonMode::At {
-        "n counts samples."
-    } else {
-        "n counts trajectories, which are the intervals' units."
-    };
+    let unit = mode_words(horizon.mode).unit;
     let caption = match horizon.runs.len() {
         runs if runs > listed => {
             format!("{unit} The top {listed} of {runs} runs.{}", cx.hint(" The downloads have all."))
         }
         _ => unit.into(),
     };
-    let row = |run: &RunHorizon| {
-        let point = |k: &u32| match run.points.iter().find(|point| point.k == *k).map(|point| point.metrics[&metric]) {
-            Some(estimate) => Cell::score_with_n(estimate).link(samples_at(cx, horizon, run, *k)),
-            None => Cell::number(None, words::score),
-        };
-        let rollout = Cell::text(rollout_name(run.rollout).to_owned());
-        [run_cell(cx, &run.run), if run.run.is_baseline() { Cell::text("") } else { rollout }]
-            .into_iter()
-            .chain(steps.iter().map(point))
-            .collect::<Vec<_>>()
-    };
+    let rollouts = "Free: each step follows the predictor's own last state. Teacher-forced: it follows the true one.";
+    let runs = horizon.runs.iter().take(listed).chain(&horizon.baselines);
     Table::new("horizon", "By step")
         .captioned(caption)
         .columns(["Run"])
-        .explained(
-            "Rollout",
-            "Free: each step follows the predictor's own last state. Teacher-forced: it follows the true one.",
-        )
+        .explained("Rollout", rollouts)
         .columns(steps.iter().map(|k| format!("k = {k}")))
-        .rows(all().map(row))
+        .rows(runs.map(|run| row(cx, horizon, run, &steps, metric)))
+}
+
+fn row(cx: &PageContext, horizon: &Horizon, run: &RunHorizon, steps: &BTreeSet<u32>, metric: Metric) -> Vec<Cell> {
+    let score = |&k: &u32| match run.points.iter().find(|point| point.k == k) {
+        Some(point) => Cell::score_with_n(point.metrics[&metric]).link(cx.samples_url(&horizon.sample_set(run, k))),
+        None => Cell::missing(),
+    };
+    let rollout = Cell::optional((!run.run.is_baseline()).then(|| rollout_name(run.rollout)));
+    [run_cell(cx, &run.run), rollout].into_iter().chain(steps.iter().map(score)).collect()
 }
 
 pub fn rollout_name(rollout: Option<Rollout>) -> &'static str {

@@ -40,13 +40,13 @@ pub fn entry(page: Page) -> PageEntry {
     let of_runs = |tab, in_report, load| PageEntry { tab, in_report, needs_runs: true, load };
     let of_benchmark = |tab, load| PageEntry { tab, in_report: Never, needs_runs: false, load };
     match page {
-        Page::Leaderboard => of_runs(tab(10, "Leaderboard"), Always, |cx| adapt(cx, &leaderboard::page)),
+        Page::Leaderboard => of_runs(tab(10, "Leaderboard"), Always, leaderboard::load),
         Page::Shift => of_runs(tab(20, "Shift"), WithSeveral(Filter::Split), shift::load),
-        Page::Tiers => of_runs(tab(30, "Tiers"), WithRuns(1), |cx| adapt(cx, &tiers::page)),
-        Page::Horizon => of_runs(tab(40, "Horizon"), WithSeveral(Filter::Step), |cx| adapt(cx, &horizon::page)),
-        Page::Classes => of_runs(tab(50, "Classes"), WithRuns(1), |cx| adapt(cx, &classes::page)),
-        Page::Slices => of_runs(tab(60, "Slices"), Never, |cx| adapt(cx, &slices::page)),
-        Page::Cost => of_runs(tab(100, "Cost"), Never, |cx| adapt(cx, &cost::page)),
+        Page::Tiers => of_runs(tab(30, "Tiers"), WithRuns(1), tiers::load),
+        Page::Horizon => of_runs(tab(40, "Horizon"), WithSeveral(Filter::Step), horizon::load),
+        Page::Classes => of_runs(tab(50, "Classes"), WithRuns(1), classes::load),
+        Page::Slices => of_runs(tab(60, "Slices"), Never, slices::load),
+        Page::Cost => of_runs(tab(100, "Cost"), Never, cost::load),
 
         Page::Compare => of_runs(tab(80, "Compare"), WithRuns(2), |cx| adapt(cx, &compare::page)),
         Page::Failures => of_runs(tab(90, "Failures"), WithRuns(1), |cx| adapt(cx, &failures::page)),

@@ -40,7 +40,7 @@ pub use api_reference::api_reference;
 use cascadeboard_board::{Benchmark, Board, Error, Page, Readiness, Result};
 use cascadeboard_model::{Keyword, Params, Query, quoted};
 pub(crate) use data::{PageBody, PageData};
-use figures::{ENOUGH, chart_caption, charted, dodge, foremost, highest, run_cell};
+use figures::{chart_caption, highest, run_cell};
 pub use home::home;
 pub use import::{ImportOutcome, import};
 pub use plain_text::{comparison_text, leaderboard_text};

@@ -1,26 +1,35 @@
 //! A leaderboard or a comparison as text, for the command line and the API.
 
 use cascadeboard_board::{
-    Board, Page, Result, Scope,
+    Board, Result, Scope,
     questions::{Comparison, Verdict},
 };
-use cascadeboard_model::{Keyword, Params, count, with_commas};
-
-use super::{compare, leaderboard, verdict};
-use crate::{
-    context::PageContext,
-    environment::Medium,
+use cascadeboard_model::{Keyword, Page, Params, count, with_commas};
+use cascadeboard_present::{
     table::{Table, TextFormat, markdown_text},
     words::sanitize,
 };
 
+use super::{compare, leaderboard, verdict};
+use crate::{context::PageContext, environment::Medium};
+
+/// A page's main table, with its finding above and its remarks below.
+struct Summary {
+    finding: String,
+    table: Table,
+    /// The table's caption and the view follow these.
+    remarks: Vec<String>,
+}
+
 pub fn leaderboard_text(board: &Board, scope: &Scope, params: Params, format: TextFormat) -> Result<String> {
-    let (cx, answer) =
-        (PageContext::new(board, scope.benchmark.clone(), "", params, Medium::Report)?, scope.leaderboard()?);
-    let table = leaderboard::table(&cx, &answer, &[]);
-    let caveats = verdict::caveats(&cx, scope, &answer)?.into_iter().map(|caveat| caveat.text);
-    let after = caveats.chain([table.caption.clone(), cx.view_in_words()]).collect();
-    Ok(write(&cx, format, vec![verdict::finding(&answer)], table, after))
+    let cx = PageContext::new(board, scope.benchmark.clone(), Page::Leaderboard.key(), params, Medium::Report)?;
+    let leaderboard = scope.leaderboard()?;
+    let summary = Summary {
+        finding: verdict::finding(&leaderboard),
+        table: leaderboard::table(&cx, &leaderboard, &[]),
+        remarks: verdict::caveats(&cx, scope, &leaderboard)?.into_iter().map(|caveat| caveat.text).collect(),
+    };
+    Ok(summary.write(&cx, format))
 }
 
 /// With a verdict, the Markdown is fit for a pull request.
@@ -32,51 +41,63 @@ pub fn comparison_text(
     verdict: Option<&Verdict>,
     format: TextFormat,
 ) -> Result<String> {
-    let (cx, metric) =
-        (PageContext::new(board, scope.benchmark.clone(), Page::Compare.key(), params, Medium::Report)?, scope.metric);
-    let (table, difference) = (compare::summary(&cx, comparison), &comparison.metrics[&metric]);
-    let [better, worse, same] =
-        [count(difference.better, "sample"), with_commas(difference.worse), with_commas(difference.same)];
-    let mut after = vec![
-        format!(
-            "Better on {better}, worse on {worse}, the same on {same}. {}",
-            verdict::about_intervals(&difference.estimate)
-        ),
-        table.caption.clone(),
-        cx.view_in_words(),
-    ];
-    after.splice(..0, compare::caveats(&cx, scope, comparison).into_iter().map(|caveat| caveat.text));
-    let mut text = write(&cx, format, vec![compare::finding(comparison, metric)], table, after);
-    if let Some(verdict) = verdict.filter(|_| format != TextFormat::Csv) {
-        let outcome = if verdict.passed {
-            format!("Gate passed, with a margin of {}", verdict.margin)
-        } else {
-            format!("Gate failed: {}", verdict.reasons.join(", and "))
-        };
-        text = if format == TextFormat::Markdown {
-            format!("### {outcome}\n\n{text}")
-        } else {
-            format!("{outcome}.\n\n{text}")
-        };
-    }
-    if format == TextFormat::Markdown && !board.urls.origin().is_empty() {
-        let link = cx.to(
-            Page::Compare,
-            &[("base", &comparison.base.run.id), ("candidate", &comparison.candidate.run.id), ("run", "")],
-        );
-        text += &format!("\n[Open the comparison]({})\n", board.urls.public(&link));
-    }
-    Ok(text)
+    let cx = PageContext::new(board, scope.benchmark.clone(), Page::Compare.key(), params, Medium::Report)?;
+    let text = comparison_summary(&cx, scope, comparison).write(&cx, format);
+    let outcome = verdict.map(gate_outcome);
+    let (heading, link) = match format {
+        TextFormat::Csv => (None, None),
+        TextFormat::Markdown => (outcome.map(|outcome| format!("### {outcome}\n\n")), markdown_link(&cx, comparison)),
+        TextFormat::Table | TextFormat::Json => (outcome.map(|outcome| format!("{outcome}.\n\n")), None),
+    };
+    Ok(format!("{}{text}{}", heading.unwrap_or_default(), link.unwrap_or_default()))
 }
 
-/// CSV is the table alone.
-fn write(cx: &PageContext, format: TextFormat, before: Vec<String>, table: Table, after: Vec<String>) -> String {
-    let table = Table { simulated: cx.is_simulated(), ..table };
-    let (table, inert): (_, fn(&str) -> String) = match format {
-        TextFormat::Csv => return table.to_csv(),
-        TextFormat::Markdown => (table.to_markdown(), markdown_text),
-        TextFormat::Table | TextFormat::Json => (table.to_terminal(), sanitize),
-    };
-    let lines = |lines: Vec<String>| lines.iter().map(|line| inert(line) + "\n").collect::<String>();
-    format!("{}\n{table}\n{}", lines(before), lines(after))
+fn comparison_summary(cx: &PageContext, scope: &Scope, comparison: &Comparison) -> Summary {
+    let difference = &comparison.metrics[&scope.metric];
+    let tally = format!(
+        "Better on {}, worse on {}, the same on {}. {}",
+        count(difference.better, "sample"),
+        with_commas(difference.worse),
+        with_commas(difference.same),
+        verdict::about_intervals(&difference.estimate)
+    );
+    let caveats = compare::caveats(cx, scope, comparison).into_iter().map(|caveat| caveat.text);
+    Summary {
+        finding: compare::finding(comparison, scope.metric),
+        table: compare::summary(cx, comparison),
+        remarks: caveats.chain([tally]).collect(),
+    }
+}
+
+fn gate_outcome(verdict: &Verdict) -> String {
+    if verdict.passed {
+        format!("Gate passed, with a margin of {}", verdict.margin)
+    } else {
+        format!("Gate failed: {}", verdict.reasons.join(", and "))
+    }
+}
+
+/// `None` if the server's public address is unknown.
+fn markdown_link(cx: &PageContext, comparison: &Comparison) -> Option<String> {
+    let urls = &cx.board.urls;
+    let link = cx.to(
+        Page::Compare,
+        &[("base", &comparison.base.run.id), ("candidate", &comparison.candidate.run.id), ("run", "")],
+    );
+    (!urls.origin().is_empty()).then(|| format!("\n[Open the comparison]({})\n", urls.public(&link)))
+}
+
+impl Summary {
+    /// CSV is the table alone.
+    fn write(self, cx: &PageContext, format: TextFormat) -> String {
+        let table = Table { simulated: cx.is_simulated(), ..self.table };
+        let (rows, escape): (_, fn(&str) -> String) = match format {
+            TextFormat::Csv => return table.to_csv(),
+            TextFormat::Markdown => (table.to_markdown(), markdown_text),
+            TextFormat::Table | TextFormat::Json => (table.to_terminal(), sanitize),
+        };
+        let remarks = self.remarks.into_iter().chain([table.caption, cx.view_in_words()]);
+        let remarks: String = remarks.map(|remark| escape(&remark) + "\n").collect();
+        format!("{}\n\n{rows}\n{remarks}", escape(&self.finding))
+    }
 }

@@ -38,7 +38,7 @@ pub fn page(cx: &PageContext, row: &RunRow) -> Result<Content> {
         {verdict::failures(cx, [(&standing.run, standing.coverage)]).map(|caveat| caveat.show(cx))}
         {headline(cx, standing)}
         {against_base(cx, &all, &leaderboard, row)?}
-        {small_charts(cx, &scope)?}
+        {small_charts(cx, &scope)?.show(cx)}
         {samples::table(cx, &scope, &query, &worst, "Worst samples").show_with(cx, view! { <footer>{every_sample}</footer> })}
         <div class="grid items-start gap-4 lg:grid-cols-2">{origin(cx, row)}{notes(cx, Some(&row.id), None)}</div>
     };

@@ -2,51 +2,90 @@
 
 use cascadeboard_board::{
     Result, Scope,
-    questions::{Slice, SliceBy, Slices},
+    questions::{RunSlices, Slice, SliceBy, Slices},
 };
-use cascadeboard_model::{Metric, with_commas};
-use leptos::prelude::*;
-
-use super::{Content, ENOUGH, chart_caption, charted, dodge, foremost, highest};
-use crate::{
-    charts::{Axis, Mark, Plot, Series, Size, Style},
-    components::Control,
-    context::PageContext,
-    legacy::{ShowChart, ShowTable},
+use cascadeboard_model::{Filter, Metric, query, with_commas};
+use cascadeboard_present::{
+    chart::{Axis, Chart, Mark, Plot, Series, Size, Style},
     table::{Cell, Look, Table},
     words,
 };
+use leptos::prelude::*;
 
+use super::{
+    PageBody, PageData,
+    figures::{ENOUGH, chart_caption, charted, dodge, foremost, highest},
+};
+use crate::{
+    components::{ChartCard, Control, DataTable},
+    context::PageContext,
+    downloads::{Downloads, FileFormat},
+    prerender::Prerender,
+};
+
+const TITLE: &str = "Slices";
+const NAME: &str = "slices";
+/// With more bars or more slices than these, the page has only the table.
 const MOST_BARS: usize = 72;
+const MOST_CHARTED_SLICES: usize = 12;
 
-pub fn page(cx: &PageContext) -> Result<Content> {
+query! {
+    struct SlicesQuery {
+        /// A filter's key, or `tag:NAME`. The default is the first that the page offers.
+        by: Option<String>,
+    }
+}
+
+struct SlicesData {
+    chart: Option<Chart>,
+    table: Table,
+}
+
+pub fn load(cx: &PageContext) -> Result<PageData> {
     let all = cx.scope()?.in_its_metric().best_first();
-    // A file has room for a column for every run.
-    let scope = if cx.wanted.as_deref() == Some("slices.csv") { all.clone() } else { foremost(&all) };
-    let mut offered: Vec<_> = scope.slicings().into_iter().filter(|by| *by != SliceBy::Tier).collect();
-    offered.sort_by_key(|by| !matches!(by, SliceBy::Tag(_)) as u8 + u8::from(by.to_string() != "tool"));
-    let Some(by) = cx.params.get("by").map(|by| scope.slicing(by)).transpose()?.or(offered.first().cloned()) else {
+    // A CSV file has room for a column for every run.
+    let scope = if cx.wanted == Some(FileFormat::Csv.file_name(NAME)) { all.clone() } else { foremost(&all) };
+    let (offered, asked) = (offered_slicings(&scope), cx.query::<SlicesQuery>()?.by);
+    let Some(by) = asked.map(|by| scope.slicing(&by)).transpose()?.or(offered.first().cloned()) else {
+        let finding = "This benchmark's samples have no keys to slice by.";
         let advice = "Give the samples \"tags\", a \"world\" or an \"action\" with a tool.";
-        return Ok(Content::unsupported(
-            "Slices",
-            "This benchmark's samples have no keys to slice by.",
-            advice,
-            Vec::new(),
-        ));
+        return Ok(PageData::unsupported(TITLE, finding, advice, Vec::new()));
     };
     let options = offered.iter().map(|by| (by.to_string(), by.to_string().replace("tag:", "tag: ")));
     let controls = Control::with_baselines(cx, [Control::select(cx, "by", "Slice by", "", options)]);
-    let slices = scope.slices(&by)?;
-    let noun = by.to_string().replace("tag:", "");
-    let bar_count = slices.runs[0].slices.len() * charted(&slices.runs, &slices.baselines).len();
-    let plot = bars(cx, &scope, &by, &slices, Size::Full, &noun, |slice| words::sanitize(&slice.key));
-    let plot = plot.filter(|_| bar_count <= MOST_BARS && slices.runs[0].slices.len() <= 12);
-    let title = format!("{} by {noun}", scope.metric.label());
-    let body = view! {
-        {plot.map(|plot| plot.show(cx, "slices", &title, "Whiskers are 95% intervals.", None))}
-        {table(cx, &by, &slices, scope.metric, &noun).captioned(chart_caption(cx, "A stronger colour is a higher score.", all.runs().len())).show(cx)}
+    let (slices, noun) = (scope.slices(&by)?, by.to_string().replace("tag:", ""));
+    let caption = chart_caption(cx, "A stronger colour is a higher score.", all.runs().len());
+    let data = SlicesData {
+        chart: chart(cx, &scope, &by, &slices, &noun),
+        table: table(cx, &slices, scope.metric, &noun).captioned(caption),
     };
-    Ok(Content::new("Slices", finding(&slices, scope.metric, &noun), controls, body))
+    Ok(PageData::new(TITLE, finding(&slices, scope.metric, &noun), controls, data))
+}
+
+impl PageBody for SlicesData {
+    fn downloads(&self) -> Downloads<'_> {
+        Downloads::default().charts(&self.chart).table(&self.table)
+    }
+
+    fn render(self: Box<Self>) -> AnyView {
+        view! { <SlicesPage data=*self /> }.prerender()
+    }
+}
+
+#[component]
+fn SlicesPage(data: SlicesData) -> impl IntoView {
+    let SlicesData { chart, table } = data;
+    view! {
+        {chart.map(|chart| view! { <ChartCard chart /> })}
+        <DataTable table />
+    }
+}
+
+/// The tool and the tags come first. Tiers have a page of their own.
+fn offered_slicings(scope: &Scope) -> Vec<SliceBy> {
+    let mut offered: Vec<_> = scope.slicings().into_iter().filter(|by| *by != SliceBy::Tier).collect();
+    offered.sort_by_key(|by| !matches!(by, SliceBy::Filter(Filter::Tool) | SliceBy::Tag(_)));
+    offered
 }
 
 fn finding(slices: &Slices, metric: Metric, noun: &str) -> String {
@@ -68,6 +107,17 @@ fn finding(slices: &Slices, metric: Metric, noun: &str) -> String {
     }
 }
 
+fn chart(cx: &PageContext, scope: &Scope, by: &SliceBy, slices: &Slices, noun: &str) -> Option<Chart> {
+    let (groups, runs) = (slices.runs[0].slices.len(), charted(&slices.runs, &slices.baselines).len());
+    if groups * runs > MOST_BARS || groups > MOST_CHARTED_SLICES {
+        return None;
+    }
+    let plot = bars(cx, scope, by, slices, Size::Full, noun, &|slice| words::sanitize(&slice.key))?;
+    Some(
+        Chart::plot(NAME, format!("{} by {noun}", scope.metric.label()), plot).captioned("Whiskers are 95% intervals."),
+    )
+}
+
 /// Grouped bars. `None` if there are no slices.
 pub fn bars(
     cx: &PageContext,
@@ -76,7 +126,7 @@ pub fn bars(
     slices: &Slices,
     size: Size,
     axis: &str,
-    name: impl Fn(&Slice) -> String,
+    tick: &dyn Fn(&Slice) -> String,
 ) -> Option<Plot> {
     let runs = charted(&slices.runs, &slices.baselines);
     let places = Some(&runs.first()?.slices).filter(|places| !places.is_empty())?;
@@ -89,39 +139,41 @@ pub fn bars(
             let (key, value) = by.param(&slice.key);
             let subject =
                 format!("{}, {key} {value}{}", run.run.name, if slices.inferred { " (inferred)" } else { "" });
-            Mark::of(x, &slice.metrics[&scope.metric], subject, cx.samples_of(&run.run, &[(key, &value)]))
+            Mark::of(x, &slice.metrics[&scope.metric], subject, cx.samples_url(&slice.sample_set))
         };
         series.push(Series { run: Some(run.run.clone()), marks: run.slices.iter().filter_map(mark).collect() });
     }
     let (x, y) =
-        (Axis::of_names(axis, places.iter().map(name)), Axis::of_scores(cx.metric_label(scope.metric), &series));
+        (Axis::of_names(axis, places.iter().map(tick)), Axis::of_scores(cx.metric_label(scope.metric), &series));
     Some(Plot { size, style: Style::Bars(group_width / runs.len() as f64), x, y, series })
 }
 
-fn table(cx: &PageContext, by: &SliceBy, slices: &Slices, metric: Metric, noun: &str) -> Table {
+fn table(cx: &PageContext, slices: &Slices, metric: Metric, noun: &str) -> Table {
     let runs: Vec<_> = slices.runs.iter().chain(&slices.baselines).collect();
     let row = |(place, header): (usize, &Slice)| {
-        let (key, value) = by.param(&header.key);
-        let scores = runs.iter().map(|run| {
-            let is_it = |slice: &&Slice| slice.key == header.key;
-            match run
-                .slices
-                .get(place)
-                .filter(is_it)
-                .or_else(|| run.slices.iter().find(is_it))
-                .map(|slice| slice.metrics[&metric])
-            {
-                Some(estimate) => Cell::score(estimate)
-                    .note((estimate.n != header.metrics[&metric].n).then(|| format!("n = {}", with_commas(estimate.n))))
-                    .look(Look::Heat(estimate.mean.unwrap_or_default()))
-                    .link(cx.samples_of(&run.run, &[(key, &value)])),
-                None => Cell::number(None, words::score),
-            }
-        });
-        [Cell::code(&header.key), Cell::count(header.metrics[&metric].n)].into_iter().chain(scores).collect::<Vec<_>>()
+        let n = header.metrics[&metric].n;
+        let score = |run: &&RunSlices| match find_slice(run, &header.key, place) {
+            Some(slice) => score_cell(cx, slice, metric, n),
+            None => Cell::missing(),
+        };
+        [Cell::code(&header.key), Cell::count(n)].into_iter().chain(runs.iter().map(score)).collect::<Vec<_>>()
     };
-    Table::new("slices", format!("By {noun}"))
+    Table::new(NAME, format!("By {noun}"))
         .columns([noun, "n"])
         .run_columns(runs.iter().map(|run| &run.run))
         .rows(runs[0].slices.iter().enumerate().map(row))
+}
+
+/// Tries `place` before it searches, since only a reference line can have other slices than the top run.
+fn find_slice<'a>(run: &'a RunSlices, key: &str, place: usize) -> Option<&'a Slice> {
+    run.slices.get(place).into_iter().chain(&run.slices).find(|slice| slice.key == key)
+}
+
+/// The cell gives its own n only if that differs from the row's.
+fn score_cell(cx: &PageContext, slice: &Slice, metric: Metric, n_of_row: usize) -> Cell {
+    let estimate = slice.metrics[&metric];
+    Cell::score(estimate)
+        .note((estimate.n != n_of_row).then(|| format!("n = {}", with_commas(estimate.n))))
+        .look(Look::Heat(estimate.mean.unwrap_or_default()))
+        .link(cx.samples_url(&slice.sample_set))
 }

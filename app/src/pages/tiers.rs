@@ -5,51 +5,75 @@ use cascadeboard_board::{
     questions::{RunSlices, Slice, SliceBy, Slices},
 };
 use cascadeboard_model::{Keyword, Metric, Tier, count};
-use leptos::prelude::*;
-
-use super::{Content, chart_caption, highest, run_cell, slices};
-use crate::{
-    charts::{Plot, Size},
-    components::{Control, Notice},
-    context::PageContext,
-    legacy::{ShowChart, ShowTable},
+use cascadeboard_present::{
+    chart::{Chart, Plot, Size},
     table::{Cell, Table},
     words,
 };
+use leptos::prelude::*;
+
+use super::{
+    PageBody, PageData,
+    figures::{chart_caption, highest, run_cell},
+    slices,
+};
+use crate::{
+    components::{ChartCard, Control, DataTable, Notice},
+    context::PageContext,
+    downloads::Downloads,
+    prerender::Prerender,
+};
+
+const HOW_INFERRED: &str = "This benchmark gives no \"tier\", so tiers are inferred: 1 for the record acted on, 3 for a field written twice with different values, and 2 for the rest. Background writes land in tier 2, unless the action or its response names their record.";
+
+struct TiersData {
+    is_inferred: bool,
+    chart: Chart,
+    table: Table,
+}
+
+pub fn load(cx: &PageContext) -> Result<PageData> {
+    let scope = cx.scope()?.in_its_metric().best_first();
+    let (tiers, metric) = (scope.slices(&SliceBy::Tier)?, scope.metric);
+    let title = if tiers.inferred { "Tiers (inferred)" } else { "Tiers" };
+    let controls = Control::with_baselines(cx, []);
+    let Some(plot) = plot(cx, &scope, &tiers, Size::Full) else {
+        let finding = "No scored sample of this view has a change with a tier.";
+        let advice = "Widen the view, or give the benchmark's changes a \"tier\" key: 1, 2 or 3.";
+        return Ok(PageData::unsupported(title, finding, advice, controls));
+    };
+    let chart_title = format!("{} by {}tier", metric.label(), if tiers.inferred { "inferred " } else { "" });
+    let caption = "Each bar is the mean over the samples that have that tier. Whiskers are 95% intervals.";
+    let data = TiersData {
+        is_inferred: tiers.inferred,
+        chart: Chart::plot("tiers", chart_title, plot).captioned(chart_caption(cx, caption, tiers.runs.len())),
+        table: table(cx, &tiers, metric),
+    };
+    Ok(PageData::new(title, finding(&tiers, metric), controls, data))
+}
+
+impl PageBody for TiersData {
+    fn downloads(&self) -> Downloads<'_> {
+        Downloads::default().chart(&self.chart).table(&self.table)
+    }
+
+    fn render(self: Box<Self>) -> AnyView {
+        view! { <TiersPage data=*self /> }.prerender()
+    }
+}
+
+#[component]
+fn TiersPage(data: TiersData) -> impl IntoView {
+    let TiersData { is_inferred, chart, table } = data;
+    view! {
+        {is_inferred.then(|| view! { <Notice>{HOW_INFERRED}</Notice> })}
+        <ChartCard chart />
+        <DataTable table />
+    }
+}
 
 fn tier_of(slice: &Slice) -> Tier {
     Tier::parse("tier", &slice.key).unwrap_or(Tier::Schema)
-}
-
-pub fn page(cx: &PageContext) -> Result<Content> {
-    let scope = cx.scope()?.in_its_metric().best_first();
-    let tiers = scope.slices(&SliceBy::Tier)?;
-    let (title, controls) =
-        (if tiers.inferred { "Tiers (inferred)" } else { "Tiers" }, Control::with_baselines(cx, []));
-    let Some(plot) = plot(cx, &scope, &tiers, Size::Full) else {
-        let advice = "Widen the view, or give the benchmark's changes a \"tier\" key: 1, 2 or 3.";
-        return Ok(Content::unsupported(
-            title,
-            "No scored sample of this view has a change with a tier.",
-            advice,
-            controls,
-        ));
-    };
-    let inferred = tiers.inferred.then(|| {
-        view! {
-            <Notice>
-                "This benchmark gives no \"tier\", so tiers are inferred: 1 for the record acted on, 3 for a field written twice with different values, and 2 for the rest. Background writes land in tier 2, unless the action or its response names their record."
-            </Notice>
-        }
-    });
-    let caption = chart_caption(
-        cx,
-        "Each bar is the mean over the samples that have that tier. Whiskers are 95% intervals.",
-        tiers.runs.len(),
-    );
-    let chart_title = format!("{} by {}tier", scope.metric.label(), if tiers.inferred { "inferred " } else { "" });
-    let body = view! { {inferred}{plot.show(cx, "tiers", &chart_title, &caption, None)}{table(cx, &tiers, scope.metric).show(cx)} };
-    Ok(Content::new(title, finding(&tiers, scope.metric), controls, body))
 }
 
 fn finding(tiers: &Slices, metric: Metric) -> String {
@@ -73,15 +97,13 @@ fn finding(tiers: &Slices, metric: Metric) -> String {
 }
 
 pub fn plot(cx: &PageContext, scope: &Scope, tiers: &Slices, size: Size) -> Option<Plot> {
-    let name = |slice: &Slice| {
+    let tick = |slice: &Slice| {
         let label = tier_of(slice).label();
-        format!(
-            "Tier {}\n{}",
-            slice.key,
-            if size == Size::Small { label.split('-').next().unwrap_or(label) } else { label }
-        )
+        let label = if size == Size::Small { label.split('-').next().unwrap_or(label) } else { label };
+        format!("Tier {}\n{label}", slice.key)
     };
-    slices::bars(cx, scope, &SliceBy::Tier, tiers, size, if tiers.inferred { "Tier (inferred)" } else { "Tier" }, name)
+    let axis = if tiers.inferred { "Tier (inferred)" } else { "Tier" };
+    slices::bars(cx, scope, &SliceBy::Tier, tiers, size, axis, &tick)
 }
 
 fn table(cx: &PageContext, tiers: &Slices, metric: Metric) -> Table {
@@ -93,15 +115,16 @@ fn table(cx: &PageContext, tiers: &Slices, metric: Metric) -> Table {
         let help = format!("{}: the change follows from {}.", tier.label(), tier.follows_from());
         table = table.explained(name, help).columns([format!("Tier {} recall", tier.key())]);
     }
-    let row = |run: &RunSlices| {
-        let cells = headers.iter().flat_map(|header| match run.slices.iter().find(|slice| slice.key == header.key) {
-            None => [(); 2].map(|()| Cell::number(None, words::score)),
-            Some(Slice { key, metrics, recall, .. }) => [
-                Cell::score_with_n(metrics[&metric]).link(cx.samples_of(&run.run, &[("tier", key)])),
-                Cell::number(recall.as_ref().and_then(|recall| recall[&metric].mean), words::score),
-            ],
-        });
-        [run_cell(cx, &run.run)].into_iter().chain(cells).collect::<Vec<_>>()
-    };
-    table.rows(tiers.runs.iter().chain(&tiers.baselines).map(row))
+    table.rows(tiers.runs.iter().chain(&tiers.baselines).map(|run| row(cx, run, headers, metric)))
+}
+
+fn row(cx: &PageContext, run: &RunSlices, headers: &[Slice], metric: Metric) -> Vec<Cell> {
+    let cells = headers.iter().flat_map(|header| match run.slices.iter().find(|slice| slice.key == header.key) {
+        None => [Cell::missing(), Cell::missing()],
+        Some(slice) => [
+            Cell::score_with_n(slice.metrics[&metric]).link(cx.samples_url(&slice.sample_set)),
+            Cell::number(slice.recall.as_ref().and_then(|recall| recall[&metric].mean), words::score),
+        ],
+    });
+    [run_cell(cx, &run.run)].into_iter().chain(cells).collect()
 }

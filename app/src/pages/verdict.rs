@@ -1,18 +1,18 @@
 //! What a leaderboard says in words, and what a reader must know before trusting it.
 
 use cascadeboard_board::{
-    Page, Result, RunRef, Scope,
+    Result, Scope,
     questions::{Coverage, Leaderboard, Standing},
 };
-use cascadeboard_model::{Keyword, Metric, OnFailure, count, with_commas};
+use cascadeboard_model::{Keyword, OnFailure, Page, RunRef, ViewQuery, count, with_commas};
+use cascadeboard_present::words::{self, listed, sanitize};
 use cascadeboard_score::stats::{Cluster, Estimate};
 
-use super::highest;
+use super::figures::highest;
 use crate::{
     components::Caveat,
     context::{PageContext, SHOWN_RUNS},
     environment::Medium,
-    words::{self, listed, sanitize},
 };
 
 /// A run that failed on this share of its samples is called out.
@@ -61,7 +61,7 @@ pub fn finding(leaderboard: &Leaderboard) -> String {
             format!("{name} is best, with {metric} {score}, and its lead over every other ranked run is real.")
         }
         (_, 1) => format!("{name} leads with {metric} {score}, though not every gap below it is real."),
-        // The runs that nothing beats are not the top ones, so naming them would mislead.
+        // The unbeaten runs are not the highest-scoring ones, so naming them would mislead.
         _ if unbeaten.iter().zip(&ranked).any(|(unbeaten, ranked)| unbeaten.run != ranked.run) => {
             format!("{name} is highest, with {metric} {score}, though not every gap below it is real.")
         }
@@ -85,14 +85,16 @@ pub fn caveats(cx: &PageContext, scope: &Scope, leaderboard: &Leaderboard) -> Re
 }
 
 pub fn of_the_metric(scope: &Scope) -> Option<Caveat> {
-    match scope.metric {
-        Metric::Score => Some(Caveat::plain("These scores are reported by the runs. They were judged elsewhere, and are not checked here.")),
-        Metric::MacroF1 => scope.rarest_class().filter(|(_, samples)| *samples < FEW_CLUSTERS).map(|(class, samples)| {
-            let samples = count(samples, "sample");
-            Caveat::plain(format!("The class {class} has only {samples} and weighs as much as any, so intervals and p can be far too confident."))
-        }),
-        _ => None,
+    if scope.metric.is_reported() {
+        return Some(Caveat::plain(
+            "These scores are reported by the runs. They were judged elsewhere, and are not checked here.",
+        ));
     }
+    let (class, samples) = scope.metric.is_pooled().then(|| scope.rarest_class())??;
+    (samples < FEW_CLUSTERS).then(|| {
+        let samples = count(samples, "sample");
+        Caveat::plain(format!("The class {class} has only {samples} and weighs as much as any, so intervals and p can be far too confident."))
+    })
 }
 
 pub fn failures<'a>(cx: &PageContext, runs: impl IntoIterator<Item = (&'a RunRef, Coverage)>) -> Option<Caveat> {
@@ -116,15 +118,15 @@ pub fn failures<'a>(cx: &PageContext, runs: impl IntoIterator<Item = (&'a RunRef
         ),
     };
     // Only a ranking needs the samples narrowed: a comparison is over those scored in both anyway.
-    let common = if cx.below == Page::Leaderboard.key() { "true" } else { "" };
-    let answered_only = ("See answered samples only", cx.here(&[("failed", "skip"), ("common", common)]));
+    let is_ranking = cx.below == Page::Leaderboard.key();
+    let rescored = |failed, common| cx.here_with(&ViewQuery { failed, common, ..cx.view.clone() });
+    let answered_only = ("See answered samples only", rescored(OnFailure::Skip, is_ranking));
     let (effect, (label, href)) = match cx.view.failed {
         OnFailure::Zero => ("Each failure scores 0.", answered_only),
         OnFailure::Empty => ("Each failure counts as an empty answer.", answered_only),
-        OnFailure::Skip => (
-            "Failures are left out, which can flatter a run.",
-            ("Score them 0", cx.here(&[("failed", ""), ("common", "")])),
-        ),
+        OnFailure::Skip => {
+            ("Failures are left out, which can flatter a run.", ("Score them 0", rescored(OnFailure::Zero, false)))
+        }
     };
     Some(Caveat::plain(format!("{who} {effect}")).linked(label, href))
 }
@@ -145,7 +147,8 @@ fn lookup(cx: &PageContext, scope: &Scope, leader: &Standing) -> Result<Option<C
         words::score(lookup.mean)
     );
     Ok(Some(Caveat {
-        link: (!cx.view.baselines).then(|| ("Show the reference lines", cx.here(&[("baselines", "true")]))),
+        link: (!cx.view.baselines)
+            .then(|| ("Show the reference lines", cx.here_with(&ViewQuery { baselines: true, ..cx.view.clone() }))),
         ..Caveat::plain(text)
     }))
 }
@@ -157,7 +160,10 @@ fn unranked(cx: &PageContext, leaderboard: &Leaderboard) -> Option<Caveat> {
     }
     let text =
         format!("Only runs scored on the very same samples are ranked together, which leaves out {}.", listed(names));
-    Some(Caveat::plain(text).linked("Rank all on their common samples", cx.here(&[("common", "true")])))
+    Some(
+        Caveat::plain(text)
+            .linked("Rank all on their common samples", cx.here_with(&ViewQuery { common: true, ..cx.view.clone() })),
+    )
 }
 
 pub fn few_clusters(estimate: &Estimate) -> Option<Caveat> {
@@ -165,7 +171,7 @@ pub fn few_clusters(estimate: &Estimate) -> Option<Caveat> {
     Some(Caveat::plain(format!("The intervals rest on {thin}, so read them as rough.")))
 }
 
-/// `only 3 worlds`, for an estimate among many.
+/// `only 3 worlds`, if the estimate rests on few clusters.
 pub fn thin(estimate: &Estimate) -> Option<String> {
     (estimate.clusters < FEW_CLUSTERS).then(|| format!("only {}", clusters(estimate)))
 }

@@ -1,0 +1,115 @@
+//! The leaderboard's table, for its page and its text formats.
+
+use cascadeboard_board::{
+    Status,
+    questions::{CostAxis, Coverage, Leaderboard, Standing},
+};
+use cascadeboard_model::{Metric, ViewQuery, count, with_commas};
+use cascadeboard_present::{
+    chart::Axis,
+    table::{Cell, Look, Table},
+};
+
+use crate::{
+    context::PageContext,
+    pages::{figures::run_cell, verdict},
+};
+
+/// What the rows of one table have in common.
+struct Layout {
+    /// The ranking metric, and then the others.
+    metrics: Vec<Metric>,
+    /// The top of the scale of the ranking metric's bars.
+    scale: f64,
+    has_trials: bool,
+}
+
+/// `groups` has each run's group, or is empty.
+pub fn table(cx: &PageContext, leaderboard: &Leaderboard, groups: &[String]) -> Table {
+    let standings: Vec<_> = leaderboard.runs.iter().chain(&leaderboard.baselines).collect();
+    let layout = Layout::new(cx, leaderboard.metric, &standings);
+    let mut table = Table::new("leaderboard", "Runs")
+        .captioned(caption(cx, leaderboard))
+        .columns(["Group", "Rank"])
+        .explained("Rank range", "The ranks that paired tests leave open, with Holm's correction at 0.05.")
+        .columns(["Run"]);
+    for &metric in &layout.metrics {
+        table = table.explained(cx.metric_label(metric), cx.task().explain(metric));
+    }
+    table
+        .explained("Answered", "Samples with a readable prediction.")
+        .explained("Failed", "Samples whose every trial gave an error or no readable answer.")
+        .explained("Absent", "Samples that the run does not mention. They are never scored.")
+        .columns(["Trials", "Failed trials"])
+        .explained("Latency (ms)", "The mean for one prediction.")
+        .explained("Tokens", "Input and output: the mean for one prediction.")
+        .explained("Cost (USD)", "The mean for one prediction.")
+        .rows(standings.iter().enumerate().map(|(index, run)| layout.row(cx, run, groups.get(index))))
+        .without_empty_columns()
+}
+
+impl Layout {
+    fn new(cx: &PageContext, ranking: Metric, standings: &[&Standing]) -> Self {
+        let estimates = standings.iter().map(|run| run.metrics[&ranking]);
+        let highest = estimates.filter_map(|estimate| estimate.high.or(estimate.mean)).fold(0.1, f64::max);
+        let others = cx.task().metrics().iter().copied().filter(|other| *other != ranking);
+        Self {
+            metrics: [ranking].into_iter().chain(others).collect(),
+            scale: Axis::up_to("", highest.min(1.0)).range.end,
+            has_trials: standings.iter().any(|run| run.coverage.trials > run.coverage.answered + run.coverage.failed),
+        }
+    }
+
+    fn row(&self, cx: &PageContext, run: &Standing, group: Option<&String>) -> Vec<Cell> {
+        let mut cells = vec![Cell::optional(group), Cell::whole(run.rank), rank_range(run), name(cx, run)];
+        cells.extend(self.metrics.iter().enumerate().map(|(index, metric)| {
+            Cell::score(run.metrics[metric]).look(if index == 0 { Look::Bar(self.scale) } else { Look::Plain })
+        }));
+        cells.extend(coverage(cx, run));
+        cells.extend(
+            [run.coverage.trials, run.coverage.failed_trials].map(|n| Cell::whole(self.has_trials.then_some(n))),
+        );
+        cells.extend([run.usage.latency_ms, run.usage.along(CostAxis::Tokens), run.usage.cost_usd].map(Cell::amount));
+        cells
+    }
+}
+
+fn rank_range(run: &Standing) -> Cell {
+    let range =
+        run.rank_range.map(|[best, worst]| if best == worst { best.to_string() } else { format!("{best} to {worst}") });
+    Cell::optional(range).look(Look::Faint)
+}
+
+/// Below the name stands why the run is unranked, or else its model and method.
+fn name(cx: &PageContext, run: &Standing) -> Cell {
+    let about = [&run.model, &run.method].into_iter().flatten().filter(|text| **text != run.run.name).cloned();
+    run_cell(cx, &run.run).note(run.unranked.clone().or(about.reduce(|model, method| format!("{model} · {method}"))))
+}
+
+fn coverage(cx: &PageContext, run: &Standing) -> [Cell; 3] {
+    let Coverage { answered, failed, absent, .. } = run.coverage;
+    let tally = |number, status| {
+        let samples = || cx.samples_url(&run.sample_set.clone().with_status(status));
+        Cell::count(number).link((number > 0 && !run.run.is_baseline()).then(samples))
+    };
+    let (failures, fails_often) = (tally(failed, Status::Failed), failed * 10 >= answered.max(1) + failed);
+    let failures = if fails_often { failures.look(Look::Warning) } else { failures };
+    [tally(answered, Status::Answered), failures, tally(absent, Status::Absent)]
+}
+
+fn caption(cx: &PageContext, leaderboard: &Leaderboard) -> String {
+    let top = leaderboard.runs.first().map(|run| &run.metrics[&leaderboard.metric]);
+    let empty = cx.task().scores_changes().then(|| about_empty_samples(&cx.view, leaderboard.empty_samples)).flatten();
+    let scored = top.map(|estimate| estimate.n).filter(|&n| n > 0 && n < leaderboard.samples);
+    let scored = scored.map(|n| format!(" The ranked runs are scored on {}.", with_commas(n)));
+    let [empty, scored, intervals] = [empty, scored, top.map(verdict::about_intervals)].map(Option::unwrap_or_default);
+    format!("{}.{empty}{scored} {intervals}", count(leaderboard.samples, "sample"))
+}
+
+fn about_empty_samples(view: &ViewQuery, empty: usize) -> Option<String> {
+    let number = with_commas(empty);
+    if view.profile == Default::default() {
+        return (empty > 0).then(|| format!(" {number} changed nothing; such a sample scores 0 or 1."));
+    }
+    Some(format!(" The {} profile leaves {number} with no changes; such a sample scores 0 or 1.", view.profile_name()))
+}
