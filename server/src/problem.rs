@@ -1,4 +1,4 @@
-//! An error as an answer, in the form of RFC 9457.
+//! An error as an HTTP response: the problem details of RFC 9457.
 
 use axum::{
     Json,
@@ -37,7 +37,7 @@ impl Problem {
         Self::new(StatusCode::UNAUTHORIZED, "that token is wrong, or was revoked", Some(help.into()))
     }
 
-    /// Those that its status calls for.
+    /// The headers that the status requires.
     pub fn headers(&self) -> HeaderMap {
         HeaderMap::from_iter(match self.status_code() {
             StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),

@@ -1,4 +1,4 @@
-//! Refuses the requests that another site's page makes a browser send.
+//! Refuses cross-site requests (CSRF), and requests for a foreign host name.
 
 use std::net::IpAddr;
 
@@ -39,7 +39,7 @@ pub fn own_origin(urls: &Urls, headers: &HeaderMap) -> String {
     format!("{scheme}://{}", header(headers, "host").unwrap_or("localhost"))
 }
 
-/// Any site can point a name of its own at 127.0.0.1, and then read what is served under that name.
+/// Stops DNS rebinding: any site can point a name of its own at 127.0.0.1, and then read what is served under it.
 pub fn check_host(urls: &Urls, headers: &HeaderMap) -> Result<(), Problem> {
     let Some(given) = header(headers, "host") else { return Ok(()) };
     let public = without_scheme(urls.origin()).and_then(host_of);
@@ -53,7 +53,7 @@ pub fn check_origin(urls: &Urls, method: &Method, headers: &HeaderMap) -> Result
     let site = header(headers, "sec-fetch-site");
     let origin = header(headers, "origin");
     let is_ours = match origin {
-        // A browser's own word holds behind a proxy that rewrites Host too.
+        // `Sec-Fetch-Site` is set by the browser, so it holds behind a proxy that rewrites `Host` too.
         _ if site == Some("same-origin") => true,
         Some(origin) => {
             let is_host =

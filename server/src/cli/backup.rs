@@ -11,7 +11,7 @@ use cascadeboard_model::{Params, count, visible};
 use cascadeboard_store::backup::{SIGNATURE, verify};
 use tempfile::NamedTempFile;
 
-use super::{CliResult, Client, Context, Failure, client::parsed, say};
+use super::{CliResult, Client, Context, Failure, say};
 use crate::api::{self, BackupContents};
 
 #[derive(clap::Args)]
@@ -61,10 +61,9 @@ impl Restore {
         let contents = match context.client()? {
             // Not through the API, which would copy the file first and limit its size.
             Client::Local { .. } => api::restore_from(&self.file, &context.open()?.board, &context.runtime)?,
-            remote => {
-                let mut answer = Vec::new();
-                remote.send_file("/restore", &Params::default(), &self.file, &mut answer)?;
-                parsed(&answer)?
+            Client::Remote(remote) => {
+                let file = File::open(&self.file).map_err(Failure::with_file("read", &self.file))?;
+                remote.upload("/restore", &Params::default(), "application/octet-stream", file)?
             }
         };
         say(format!("Restored {}.", in_words(&contents)))

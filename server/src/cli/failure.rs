@@ -11,10 +11,10 @@ pub type CliResult<T = ()> = Result<T, Failure>;
 
 #[derive(Debug)]
 pub enum Failure {
-    /// The verdict has been printed.
+    /// The gate failed, and its verdict has been printed.
     Gate,
-    /// Whoever read standard output has had enough, as `head` does.
-    Unread,
+    /// The reader of standard output has closed it, as `head` does.
+    BrokenPipe,
     Error {
         is_bad_input: bool,
         message: String,
@@ -44,7 +44,7 @@ impl Failure {
 
     pub fn report(self) -> ExitCode {
         match self {
-            Self::Unread => ExitCode::SUCCESS,
+            Self::BrokenPipe => ExitCode::SUCCESS,
             Self::Gate => ExitCode::from(1),
             Self::Error { is_bad_input, message, help } => {
                 message.lines().for_each(|line| eprintln!("error: {}", visible(line)));
@@ -57,7 +57,7 @@ impl Failure {
 
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
-        if error.kind() == io::ErrorKind::BrokenPipe { Self::Unread } else { Self::other(error) }
+        if error.kind() == io::ErrorKind::BrokenPipe { Self::BrokenPipe } else { Self::other(error) }
     }
 }
 

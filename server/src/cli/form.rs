@@ -1,31 +1,31 @@
 //! An import's files as a multipart form, which is read from disk as it is sent.
 
 use std::{
-    collections::VecDeque,
     fs::{self, File},
-    io::{self, Cursor, Read},
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
 use cascadeboard_board::Error;
-use cascadeboard_formats::CASE_FILES;
-use cascadeboard_formats::Input;
+use cascadeboard_formats::{CASE_FILES, Input};
 use tempfile::{NamedTempFile, TempPath};
+use ureq::unversioned::multipart;
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 use super::{CliResult, Failure};
 use crate::importing::Files;
 
-enum Piece {
-    Text(Cursor<String>),
-    /// Opened in its turn, since there may be more files than a process can hold open.
-    Waiting(PathBuf),
-    Open(File),
+struct FormFile {
+    part_name: String,
+    /// The input's label, so that the server names runs and places faults as a local import does.
+    file_name: String,
+    path: PathBuf,
 }
 
+#[derive(Default)]
 pub struct Form {
-    boundary: String,
-    pieces: VecDeque<Piece>,
+    files: Vec<FormFile>,
+    /// A folder is sent as a zip file, which is removed when the form is dropped.
     zips: Vec<TempPath>,
     /// The size of the files.
     pub bytes: u64,
@@ -33,22 +33,12 @@ pub struct Form {
 
 impl Form {
     pub fn of(files: &Files) -> CliResult<Self> {
-        let boundary = format!("cascadeboard-{:032x}", fastrand::u128(..));
-        let mut form = Self { boundary, pieces: VecDeque::new(), zips: Vec::new(), bytes: 0 };
+        let mut form = Self::default();
         for (input, split) in &files.inputs {
             form.add(&split.as_ref().map_or("file".into(), |split| format!("split.{split}")), input)?;
         }
         files.actions.iter().try_for_each(|actions| form.add("actions", actions))?;
-        form.add_text(format!("--{}--\r\n", form.boundary));
         Ok(form)
-    }
-
-    pub fn media_type(&self) -> String {
-        format!("multipart/form-data; boundary={}", self.boundary)
-    }
-
-    fn add_text(&mut self, text: String) {
-        self.pieces.push_back(Piece::Text(Cursor::new(text)));
     }
 
     fn add(&mut self, name: &str, input: &Input) -> CliResult {
@@ -60,39 +50,39 @@ impl Form {
         }
         let metadata = File::open(&path).and_then(|file| file.metadata());
         self.bytes += metadata.map_err(Failure::with_file("read", &input.path))?.len();
-        // The label travels as the file's name, so the server names runs and places faults as a local import does.
-        let [name, label] = [name, &input.label].map(|text| text.replace(char::is_control, " ").replace('"', "\\\""));
-        let boundary = &self.boundary;
-        self.add_text(format!(
-            "--{boundary}\r\nContent-Disposition: form-data; name=\"{name}\"; filename=\"{label}\"\r\n\r\n"
-        ));
-        self.pieces.push_back(Piece::Waiting(path));
-        self.add_text("\r\n".into());
+        // ureq writes both into a quoted header value as they are.
+        let [part_name, file_name] =
+            [name, &input.label].map(|text| text.replace(char::is_control, " ").replace('"', "\\\""));
+        self.files.push(FormFile { part_name, file_name, path });
         Ok(())
     }
-}
 
-impl Read for Form {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while let Some(piece) = self.pieces.front_mut() {
-            let length = match piece {
-                Piece::Text(text) => text.read(buffer)?,
-                Piece::Open(file) => file.read(buffer)?,
-                Piece::Waiting(path) => {
-                    *piece = Piece::Open(File::open(path)?);
-                    continue;
-                }
-            };
-            if length > 0 || buffer.is_empty() {
-                return Ok(length);
-            }
-            self.pieces.pop_front();
-        }
-        Ok(0)
+    /// The media type, and the body.
+    pub fn encode(&self) -> (String, impl Read) {
+        let body = self.files.iter().fold(multipart::Form::new(), |body, file| {
+            let part = multipart::Part::owned_reader(LazyFile { path: file.path.clone(), open: None });
+            body.part(&file.part_name, part.file_name(&file.file_name))
+        });
+        (format!("multipart/form-data; boundary={}", body.boundary()), body)
     }
 }
 
-/// Leaves out what an import does, such as hidden files and most subfolders, so that they never leave the machine.
+/// Open only from its first read to its end, since there may be more files than a process can hold open.
+struct LazyFile {
+    path: PathBuf,
+    open: Option<File>,
+}
+
+impl Read for LazyFile {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut file = self.open.take().map_or_else(|| File::open(&self.path), Ok)?;
+        let length = file.read(buffer);
+        self.open = (!matches!(length, Ok(0))).then_some(file);
+        length
+    }
+}
+
+/// Leaves out the files that an import skips, such as hidden files and most subfolders, so that they never leave the machine.
 fn zipped(folder: &Path) -> CliResult<TempPath> {
     let unreadable = Failure::with_file("read", folder);
     let whole = folder.canonicalize().map_err(&unreadable)?;

@@ -8,7 +8,6 @@ use std::{
     time::Duration,
 };
 
-use axum::http::Method;
 use cascadeboard_board::{
     Board, Error,
     import::{Imported, Summary},
@@ -21,9 +20,9 @@ use tempfile::NamedTempFile;
 
 use super::{
     CliResult, Client, Context, Failure,
-    client::{parsed, segment},
+    client::segment,
     form::Form,
-    payload::Payload,
+    remote::Remote,
     say,
     view::{given, one_of},
 };
@@ -171,8 +170,8 @@ pub fn import(context: &Context, benchmark: Option<&str>, params: &Params, files
     // On the command line a name comes before a slug.
     let all = client.get::<BenchmarkList>("/benchmarks")?.benchmarks;
     let benchmark = all.iter().find(|one| Some(&*one.name) == benchmark).map(|one| one.slug.as_str()).or(benchmark);
-    let summaries = match client {
-        Client::Remote(_) => upload(&client, benchmark, params, files)?,
+    let summaries = match &client {
+        Client::Remote(remote) => upload(remote, benchmark, params, files)?,
         Client::Local { .. } => {
             let import = Import { benchmark, params, files, max_bytes, progress: Progress::default() };
             with_progress(&context.open()?.board, import)?
@@ -181,17 +180,16 @@ pub fn import(context: &Context, benchmark: Option<&str>, params: &Params, files
     summaries.iter().try_for_each(|summary| print_summary(&client, summary))
 }
 
-fn upload(client: &Client, benchmark: Option<&str>, params: &Params, files: &Files) -> CliResult<Vec<Summary>> {
+fn upload(remote: &Remote, benchmark: Option<&str>, params: &Params, files: &Files) -> CliResult<Vec<Summary>> {
     let path = benchmark.map_or("/benchmarks".into(), |benchmark| format!("/benchmarks/{}/runs", segment(benchmark)));
     let form = Form::of(files)?;
     let bar = progress_bar(form.bytes)?;
     // The clock goes on while the server reads what it was sent.
     bar.enable_steady_tick(Duration::from_millis(200));
-    let payload = Payload::Stream { media_type: form.media_type(), reader: Box::new(bar.wrap_read(form)) };
-    let mut answer = Vec::new();
-    let sent = client.transfer(Method::POST, &path, params, payload, &mut answer);
+    let (media_type, body) = form.encode();
+    let sent = remote.upload(&path, params, &media_type, bar.wrap_read(body));
     bar.finish_and_clear();
-    let ImportAnswer { summary, others } = sent.and_then(|_| parsed(&answer))?;
+    let ImportAnswer { summary, others } = sent?;
     Ok(others.into_iter().chain([summary]).collect())
 }
 

@@ -2,14 +2,15 @@
 
 mod backup;
 mod client;
+mod context;
 mod demo;
+mod exchange;
 mod failure;
 mod form;
 mod gym;
 mod import;
 mod language_model;
 mod manage;
-mod payload;
 mod predict;
 mod profile;
 mod public_url;
@@ -25,14 +26,11 @@ use std::{
     process::ExitCode,
 };
 
-use cascadeboard_board::{Board, Urls};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, parser::ValueSource};
 use client::Client;
+use context::{Context, DataLocation};
 use failure::{CliResult, Failure};
-use public_url::PublicUrl;
-use tokio::runtime::{Handle, Runtime};
-
-use crate::state::AppState;
+use tokio::runtime::Runtime;
 
 /// Leaderboards and diffs for predictors of business-rule cascades.
 ///
@@ -41,29 +39,9 @@ use crate::state::AppState;
 #[command(name = "cascadeboard", version, max_term_width = 110)]
 struct Cli {
     #[command(flatten)]
-    place: Place,
+    location: DataLocation,
     #[command(subcommand)]
     command: Command,
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Where the data is")]
-struct Place {
-    /// The path of a SQLite file, or a postgres:// URL
-    #[arg(
-        long,
-        global = true,
-        env = "CASCADEBOARD_DATABASE",
-        hide_env_values = true,
-        default_value = "cascadeboard.db"
-    )]
-    database: String,
-    /// Work through a running server, with the token in CASCADEBOARD_TOKEN, and not on a database
-    #[arg(long, global = true, env = "CASCADEBOARD_SERVER", hide_env_values = true, value_name = "URL")]
-    server: Option<String>,
-    /// The address that links start with, such as https://example.com/tools/board
-    #[arg(long, global = true, env = "CASCADEBOARD_PUBLIC_URL", value_name = "URL", value_parser = PublicUrl::parse)]
-    public_url: Option<PublicUrl>,
 }
 
 #[derive(Subcommand)]
@@ -121,53 +99,7 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// What every command may need. Nothing is opened until one asks.
-struct Context {
-    place: Place,
-    runtime: Handle,
-    opened: std::cell::OnceCell<AppState>,
-}
-
-impl Context {
-    /// `base_path` overrides that of the public address.
-    fn open_under(&self, base_path: Option<&str>) -> CliResult<&AppState> {
-        if let Some(state) = self.opened.get() {
-            return Ok(state);
-        }
-        let public = self.place.public_url.clone().unwrap_or_default();
-        let urls = Urls::new(&public.origin, base_path.unwrap_or(&public.path));
-        let state = AppState::new(Board::open(&self.place.database, self.runtime.clone(), urls)?);
-        Ok(self.opened.get_or_init(|| state))
-    }
-
-    fn open(&self) -> CliResult<&AppState> {
-        self.open_under(None)
-    }
-
-    /// For a command about what is stored. A mistyped path would otherwise make an empty database, and be answered from it.
-    fn existing(&self) -> CliResult<Client> {
-        let database = &self.place.database;
-        if self.place.server.is_none() && !database.contains("://") && !std::path::Path::new(database).exists() {
-            let message = format!("there is no database {}", cascadeboard_model::quoted(database));
-            return Err(Failure::bad_input(
-                message,
-                "check --database and the working folder, or import something first",
-            ));
-        }
-        self.client()
-    }
-
-    fn client(&self) -> CliResult<Client> {
-        let Some(server) = &self.place.server else {
-            return Ok(Client::new(self.open()?.clone(), self.runtime.clone()));
-        };
-        let address = PublicUrl::parse(server)
-            .map_err(|help| Failure::bad_input("--server, or CASCADEBOARD_SERVER, is not a server's address", help))?;
-        remote::Remote::new(address).map(Client::Remote)
-    }
-}
-
-/// Of a database and a server, one that a flag names comes before one in the environment.
+/// A `--database` or `--server` flag wins over the other one's environment variable.
 fn arguments() -> Cli {
     // cargo-leptos starts the binary with no arguments, and expects a server.
     let is_started_by_leptos = std::env::args_os().len() == 1 && std::env::var_os("LEPTOS_SITE_ROOT").is_some();
@@ -179,23 +111,19 @@ fn arguments() -> Cli {
         let message = "--server cannot be used with --database, `serve` or `demo`";
         Cli::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
     }
-    cli.place.server.take_if(|server| server.is_empty() || is_flag("database"));
+    cli.location.server.take_if(|server| server.is_empty() || is_flag("database"));
     cli
 }
 
 pub fn main() -> ExitCode {
-    let Cli { place, command } = arguments();
+    let Cli { location, command } = arguments();
     if matches!(command, Command::Serve(_) | Command::Demo(_)) {
         crate::operations::memory::give_back_promptly();
     }
     let outcome = Runtime::new().map_err(Failure::from).and_then(|runtime| {
-        let context = Context { place, runtime: runtime.handle().clone(), opened: Default::default() };
+        let context = Context::new(location, runtime.handle().clone());
         let outcome = run(&context, command);
-        if let Some(state) = context.opened.get() {
-            runtime.block_on(state.board.store().close());
-        }
-        // Freeing the index piece by piece would only delay the exit.
-        std::mem::forget(context);
+        context.close();
         runtime.shutdown_background();
         outcome
     });

@@ -98,7 +98,7 @@ pub fn serve(context: &Context, args: &Args, prepare: fn(&Board) -> CliResult) -
     })
 }
 
-/// One thread notices changes, and another loads what they bring, so that loading never delays the noticing.
+/// One thread polls the revision, and another loads new runs into memory, so that loading never delays a poll.
 /// Both end when the result is dropped.
 fn follow_the_database(board: Arc<Board>, authenticator: Arc<Authenticator>) -> mpsc::Sender<()> {
     let (following, ended) = mpsc::channel();

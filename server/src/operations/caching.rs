@@ -1,4 +1,4 @@
-//! Gives answers an ETag, and spares sending one that the client has.
+//! Gives responses an ETag, and answers 304 to a client that has the current one.
 
 use axum::{
     body::{Body, HttpBody, to_bytes},

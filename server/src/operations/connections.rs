@@ -21,7 +21,7 @@ pub async fn serve(mut listener: TcpListener, app: Router, silence: Duration, st
     loop {
         tokio::select! {
             (stream, peer) = Listener::accept(&mut listener) => {
-                tokio::spawn(converse(stream, peer, app.clone(), silence, stopping.subscribe()));
+                tokio::spawn(serve_connection(stream, peer, app.clone(), silence, stopping.subscribe()));
             }
             () = &mut stop => break,
         }
@@ -36,7 +36,13 @@ pub async fn serve(mut listener: TcpListener, app: Router, silence: Duration, st
     }
 }
 
-async fn converse(stream: TcpStream, peer: SocketAddr, app: Router, silence: Duration, mut stop: watch::Receiver<()>) {
+async fn serve_connection(
+    stream: TcpStream,
+    peer: SocketAddr,
+    app: Router,
+    silence: Duration,
+    mut stop: watch::Receiver<()>,
+) {
     _ = stream.set_nodelay(true);
     let service = service_fn(move |mut request: Request<Incoming>| {
         request.extensions_mut().insert(ConnectInfo(peer));

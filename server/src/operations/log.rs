@@ -20,7 +20,7 @@ use super::{
     metrics::{self, Metrics},
 };
 
-/// Asked every second by pages and monitors, which would drown the rest.
+/// Pages and monitors poll these routes every second, so their successes are logged only at debug level.
 const ROUTINE: [&str; 3] = [health::ROUTE, metrics::ROUTE, "/api/v1/revision"];
 
 #[derive(Clone, Copy, clap::ValueEnum)]

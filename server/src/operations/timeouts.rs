@@ -1,6 +1,6 @@
 //! Gives up on a client that has gone silent, and on a question that takes too long.
 
-use std::{io, time::Duration};
+use std::time::Duration;
 
 use axum::{
     body::Body,
@@ -9,19 +9,20 @@ use axum::{
     middleware::Next,
     response::{IntoResponse, Response},
 };
-use futures_util::{StreamExt, stream};
+use futures_util::TryStreamExt;
 use tokio::time::timeout;
+use tower_http::timeout::{TimeoutBody, TimeoutError};
 
 use crate::problem::Problem;
 
 const LONGEST_QUESTION: Duration = Duration::from_secs(300);
 
-/// A write has no limit of its own: it would go on regardless, and its sender would not learn that it was stored.
+/// A write has no overall time limit, since it would be stored anyway and its sender would be told that it had failed.
 pub async fn limit(State(silence): State<Duration>, request: Request, next: Next) -> Response {
     if !request.method().is_safe() {
         return next.run(request.map(|body| until_silent(body, silence))).await;
     }
-    // A backup cannot go on from where an earlier request left it, as scoring does.
+    // Scoring resumes on the next request, but a backup would start over and never finish.
     if request.uri().path().ends_with("/api/v1/backup") {
         return next.run(request).await;
     }
@@ -33,10 +34,10 @@ pub async fn limit(State(silence): State<Duration>, request: Request, next: Next
 }
 
 fn until_silent(body: Body, silence: Duration) -> Body {
-    let next = move |mut chunks: axum::body::BodyDataStream| async move {
-        let chunk = timeout(silence, chunks.next()).await;
-        let chunk = chunk.map_err(|_| io::Error::other(format!("nothing arrived for {} s", silence.as_secs())))?;
-        Ok::<_, io::Error>(chunk.transpose().map_err(io::Error::other)?.map(|chunk| (chunk, chunks)))
+    // The library's message does not say how long the server waited.
+    let explain = move |error: axum::Error| match error.into_inner() {
+        error if error.is::<TimeoutError>() => format!("nothing arrived for {} s", silence.as_secs()).into(),
+        error => error,
     };
-    Body::from_stream(stream::try_unfold(body.into_data_stream(), next).fuse())
+    Body::from_stream(Body::new(TimeoutBody::new(silence, body)).into_data_stream().map_err(explain))
 }

@@ -35,12 +35,8 @@ async fn package(State(state): State<AppState>, Path(name): Path<String>) -> Res
 
 fn send(name: &str, content: Option<Cow<'static, [u8]>>) -> Response {
     let Some(content) = content else { return StatusCode::NOT_FOUND.into_response() };
-    let media_type = match name.rsplit('.').next() {
-        Some("css") => "text/css; charset=utf-8",
-        Some("js") => "text/javascript; charset=utf-8",
-        Some("wasm") => "application/wasm",
-        Some("svg") => "image/svg+xml",
-        _ => "application/octet-stream",
-    };
-    ([(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, "no-cache")], content).into_response()
+    let media_type = mime_guess::from_path(name).first_or_octet_stream();
+    let charset = if media_type.type_() == mime_guess::mime::TEXT { "; charset=utf-8" } else { "" };
+    ([(header::CONTENT_TYPE, format!("{media_type}{charset}")), (header::CACHE_CONTROL, "no-cache".into())], content)
+        .into_response()
 }

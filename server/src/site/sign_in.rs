@@ -27,7 +27,7 @@ pub fn routes() -> Routes<AppState> {
     )
 }
 
-/// The form stands in place of the page that was wanted, and leads back to it.
+/// Shows the sign-in form in place of a page that needs a token. Signing in leads back to that page.
 pub async fn refusal(state: &AppState, problem: &Problem, request: &Parts) -> Response {
     if problem.status_code() != StatusCode::UNAUTHORIZED {
         return render::problem(state, problem, "").await;
@@ -80,7 +80,7 @@ async fn start_session(context: RequestContext, client: ClientAddress) -> Result
 }
 
 async fn sign_out(context: RequestContext, headers: HeaderMap) -> Response {
-    let (state, secret) = (context.state.clone(), cookies::values(&headers, cookies::SESSION).next().map(String::from));
+    let (state, secret) = (context.state.clone(), cookies::values(&headers, cookies::SESSION).next());
     let urls = &state.board.urls;
     match context.blocking(move |context| secret.map_or(Ok(()), |secret| context.board().end_session(&secret))).await {
         Ok(()) => {

@@ -1,0 +1,94 @@
+//! Opens the database or the server that a command works on.
+
+use std::{cell::OnceCell, path::Path};
+
+use cascadeboard_board::{Board, Urls};
+use cascadeboard_model::quoted;
+use tokio::runtime::Handle;
+
+use super::{
+    client::Client,
+    failure::{CliResult, Failure},
+    public_url::PublicUrl,
+    remote::Remote,
+};
+use crate::state::AppState;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Where the data is")]
+pub struct DataLocation {
+    /// The path of a SQLite file, or a postgres:// URL
+    #[arg(
+        long,
+        global = true,
+        env = "CASCADEBOARD_DATABASE",
+        hide_env_values = true,
+        default_value = "cascadeboard.db"
+    )]
+    database: String,
+    /// Work through a running server, with the token in CASCADEBOARD_TOKEN, and not on a database
+    #[arg(long, global = true, env = "CASCADEBOARD_SERVER", hide_env_values = true, value_name = "URL")]
+    pub server: Option<String>,
+    /// The address that links start with, such as https://example.com/tools/board
+    #[arg(long, global = true, env = "CASCADEBOARD_PUBLIC_URL", value_name = "URL", value_parser = PublicUrl::parse)]
+    public_url: Option<PublicUrl>,
+}
+
+/// What every command may need. Nothing is opened until one asks.
+pub struct Context {
+    location: DataLocation,
+    pub runtime: Handle,
+    opened: OnceCell<AppState>,
+}
+
+impl Context {
+    pub fn new(location: DataLocation, runtime: Handle) -> Self {
+        Self { location, runtime, opened: OnceCell::new() }
+    }
+
+    /// Closes the database, if a command opened it. The process is about to exit.
+    pub fn close(self) {
+        if let Some(state) = self.opened.get() {
+            self.runtime.block_on(state.board.store().close());
+        }
+        // Freeing the index piece by piece would only delay the exit.
+        std::mem::forget(self);
+    }
+
+    /// `base_path` overrides that of the public address.
+    pub fn open_under(&self, base_path: Option<&str>) -> CliResult<&AppState> {
+        if let Some(state) = self.opened.get() {
+            return Ok(state);
+        }
+        let public = self.location.public_url.clone().unwrap_or_default();
+        let urls = Urls::new(&public.origin, base_path.unwrap_or(&public.path));
+        let state = AppState::new(Board::open(&self.location.database, self.runtime.clone(), urls)?);
+        Ok(self.opened.get_or_init(|| state))
+    }
+
+    pub fn open(&self) -> CliResult<&AppState> {
+        self.open_under(None)
+    }
+
+    /// For a command about what is stored. A mistyped path would otherwise make an empty database, and be answered from it.
+    pub fn existing(&self) -> CliResult<Client> {
+        let database = &self.location.database;
+        if self.location.server.is_none() && !database.contains("://") && !Path::new(database).exists() {
+            let message = format!("there is no database {}", quoted(database));
+            return Err(Failure::bad_input(
+                message,
+                "check --database and the working folder, or import something first",
+            ));
+        }
+        self.client()
+    }
+
+    pub fn client(&self) -> CliResult<Client> {
+        let Some(server) = &self.location.server else {
+            return Ok(Client::new(self.open()?.clone(), self.runtime.clone()));
+        };
+        let address = PublicUrl::parse(server)
+            .map_err(|help| Failure::bad_input("--server, or CASCADEBOARD_SERVER, is not a server's address", help))?;
+        Remote::new(address).map(Client::Remote)
+    }
+}
