@@ -24,13 +24,13 @@ pub struct TestApp {
     runtime: Runtime,
 }
 
-pub struct Reply {
+pub struct TestResponse {
     pub status: u16,
     pub headers: HeaderMap,
     pub text: String,
 }
 
-impl Reply {
+impl TestResponse {
     #[track_caller]
     pub fn expect(self, status: u16) -> Self {
         assert_eq!(self.status, status, "{}", self.text);
@@ -59,20 +59,20 @@ impl TestApp {
         Self { router: router(state.clone()), state, database, runtime }
     }
 
-    pub fn send(&self, request: Request<Body>) -> Reply {
+    pub fn send(&self, request: Request<Body>) -> TestResponse {
         self.runtime.block_on(async {
             let (head, body) = self.router.clone().oneshot(request).await.unwrap().into_parts();
             let text = String::from_utf8_lossy(&to_bytes(body, usize::MAX).await.unwrap()).into();
-            Reply { status: head.status.as_u16(), headers: head.headers, text }
+            TestResponse { status: head.status.as_u16(), headers: head.headers, text }
         })
     }
 
-    pub fn request(&self, method: &str, path: &str, content_type: &str, body: impl Into<Body>) -> Reply {
+    pub fn request(&self, method: &str, path: &str, content_type: &str, body: impl Into<Body>) -> TestResponse {
         let request = Request::builder().method(method).uri(path).header("host", "localhost");
         self.send(request.header("content-type", content_type).body(body.into()).unwrap())
     }
 
-    pub fn get(&self, path: &str) -> Reply {
+    pub fn get(&self, path: &str) -> TestResponse {
         self.request("GET", path, "text/plain", ())
     }
 
@@ -83,12 +83,12 @@ impl TestApp {
     }
 
     /// `path` is below `/api/v1`.
-    pub fn submit(&self, method: &str, path: &str, body: Value) -> Reply {
+    pub fn submit(&self, method: &str, path: &str, body: Value) -> TestResponse {
         self.request(method, &format!("/api/v1{path}"), "application/json", body.to_string())
     }
 
     /// `path` is below `/api/v1`.
-    pub fn upload(&self, path: &str, file: impl Into<Body>) -> Reply {
+    pub fn upload(&self, path: &str, file: impl Into<Body>) -> TestResponse {
         self.request("POST", &format!("/api/v1{path}"), "application/octet-stream", file)
     }
 
@@ -117,11 +117,11 @@ impl TestApp {
     }
 
     /// Runs the binary, with its exit status as the reply's, and both its outputs as the text.
-    pub fn cli(&self, arguments: &[&str]) -> Reply {
+    pub fn cli(&self, arguments: &[&str]) -> TestResponse {
         let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
         self.state.board.refresh().unwrap();
         let text = String::from_utf8_lossy(&[stdout, stderr].concat()).into();
-        Reply { status: status.code().unwrap() as u16, headers: HeaderMap::new(), text }
+        TestResponse { status: status.code().unwrap() as u16, headers: HeaderMap::new(), text }
     }
 
     /// Writes a file into the folder in which commands run.

@@ -6,12 +6,12 @@ use cascadeboard_testing::in_repository;
 use serde_json::{Value, json};
 
 use crate::{
-    app::{Reply, TestApp, lines, record, with},
+    app::{TestApp, TestResponse, lines, record, with},
     questions::board,
 };
 
 impl TestApp {
-    fn shell(&self, line: &str) -> Reply {
+    fn shell(&self, line: &str) -> TestResponse {
         self.cli(&line.split(' ').collect::<Vec<_>>())
     }
 }

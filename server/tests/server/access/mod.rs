@@ -14,7 +14,7 @@ use cascadeboard::{AuthConfig, router};
 use serde_json::Value;
 use tower::ServiceExt;
 
-use crate::app::{Reply, TestApp, record};
+use crate::app::{TestApp, TestResponse, record};
 
 type Headers<'a> = &'a [(&'a str, &'a str)];
 
@@ -26,7 +26,7 @@ fn request(method: &str, path: &str, headers: Headers, body: &str) -> Request<Bo
     request
 }
 
-fn call(app: &TestApp, method: &str, path: &str, headers: Headers, body: &str) -> Reply {
+fn call(app: &TestApp, method: &str, path: &str, headers: Headers, body: &str) -> TestResponse {
     app.send(request(method, path, headers, body))
 }
 
@@ -57,7 +57,7 @@ fn bearer(secret: &str) -> String {
 }
 
 /// What a browser would send back.
-fn cookie(reply: &Reply) -> String {
+fn cookie(reply: &TestResponse) -> String {
     reply.header("set-cookie").split(';').next().unwrap().into()
 }
 

@@ -1,6 +1,7 @@
 //! Logs, metrics, caching, time limits and stopping.
 
 use std::{
+    collections::BTreeSet,
     io::{Read, Write},
     net::TcpStream,
     time::Duration,
@@ -13,7 +14,10 @@ use super::{
     running::{Running, eventually},
     stocked, token,
 };
-use crate::app::{TestApp, lines, record};
+use crate::{
+    app::{TestApp, lines, record},
+    snapshots::PageText,
+};
 
 fn connect(server: &Running) -> TcpStream {
     let stream = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
@@ -125,8 +129,28 @@ fn the_document_spells_keywords_as_answers_do_and_a_body_must_be_an_object() {
 #[test]
 fn the_reference_lists_every_route() {
     let app = TestApp::new();
-    let page = app.get("/api").expect(200).text;
-    for route in app.get("/api/v1/openapi.json").json()["paths"].as_object().unwrap().keys() {
-        assert!(page.contains(&format!(" {route} ")), "{route}");
+    let page = PageText::of(&app.get("/api").expect(200).text).text;
+    let heading = |line: &str| match line.split(' ').collect::<Vec<_>>()[..] {
+        [method, route, ..] if route.starts_with("/api/v1/") => Some(format!("{method} {route}")),
+        _ => None,
+    };
+    let listed: BTreeSet<_> = page.lines().filter_map(heading).collect();
+    let mut described = BTreeSet::new();
+    for (route, methods) in app.get("/api/v1/openapi.json").json()["paths"].as_object().unwrap() {
+        described
+            .extend(methods.as_object().unwrap().keys().map(|method| format!("{} {route}", method.to_uppercase())));
+    }
+    assert_eq!(listed, described);
+    for known in ["GET /api/v1/benchmarks/{b}/leaderboard", "DELETE /api/v1/tokens/{id}", "POST /api/v1/restore"] {
+        assert!(listed.contains(known), "{known}");
+    }
+}
+
+#[test]
+fn static_files_have_their_media_types() {
+    let app = TestApp::new();
+    for (path, media_type) in [("/pkg/cascadeboard.css", "text/css; charset=utf-8"), ("/favicon.svg", "image/svg+xml")]
+    {
+        assert_eq!(app.get(path).expect(200).header("content-type"), media_type);
     }
 }

@@ -5,14 +5,14 @@ use std::{fs, net::TcpListener};
 use serde_json::Value;
 
 use super::{running::Running, token};
-use crate::app::{Reply, TestApp, lines, record};
+use crate::app::{TestApp, TestResponse, lines, record};
 
 /// Runs in `local`'s folder, whose database must stay unused.
-fn through(local: &TestApp, url: &str, secret: &str, command: &str) -> Reply {
+fn through(local: &TestApp, url: &str, secret: &str, command: &str) -> TestResponse {
     let mut command = local.command(&command.split(' ').collect::<Vec<_>>());
     let output = command.env("CASCADEBOARD_SERVER", url).env("CASCADEBOARD_TOKEN", secret).output().unwrap();
     let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    Reply { status: output.status.code().unwrap() as u16, headers: Default::default(), text }
+    TestResponse { status: output.status.code().unwrap() as u16, headers: Default::default(), text }
 }
 
 fn example(name: &str) -> Vec<u8> {
@@ -40,8 +40,9 @@ fn an_import_through_a_server_says_what_a_local_one_does() {
     let (local, far) = (TestApp::new(), TestApp::new());
     let (secret, server) = (token(&far, "write"), Running::start(&far, &[]));
     write_inputs(&local);
-    let without_links =
-        |reply: Reply| (reply.status, reply.text.lines().filter(|line| !line.contains("http://")).collect::<String>());
+    let without_links = |reply: TestResponse| {
+        (reply.status, reply.text.lines().filter(|line| !line.contains("http://")).collect::<String>())
+    };
     for command in [
         "import benchmark --split near=one.jsonl --split far=two.jsonl --name A/b",
         "import run single/ two.jsonl é\"q;.jsonl --benchmark A/b",
@@ -106,4 +107,22 @@ fn a_refusal_says_what_to_do() {
     let url = format!("http://{}", mute.local_addr().unwrap());
     std::thread::spawn(move || drop(mute.accept()));
     assert!(through(&local, &url, "", "list").expect(3).text.contains("no answer came from"));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_upload_may_have_more_files_than_a_process_can_hold_open() {
+    let (local, far) = (TestApp::new(), TestApp::new());
+    let server = Running::start(&far, &[]);
+    for number in 0..100 {
+        local.file(&format!("{number}.jsonl"), lines([record(&number.to_string(), &["t.a"])]));
+    }
+    let script = r#"ulimit -n 50 && "$0" import benchmark *.jsonl --name b --server "$1""#;
+    let mut shell = std::process::Command::new("sh");
+    shell
+        .args(["-c", script, env!("CARGO_BIN_EXE_cascadeboard"), &server.url])
+        .current_dir(local.database.folder.path());
+    let output = shell.output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert_eq!(server.get("/api/v1/benchmarks/b", &[]).json()["samples"], 100);
 }

@@ -12,7 +12,7 @@ use axum::http::Request;
 use tempfile::NamedTempFile;
 
 use super::Headers;
-use crate::app::{Reply, TestApp};
+use crate::app::{TestApp, TestResponse};
 
 pub struct Running {
     /// Without the last slash.
@@ -34,7 +34,7 @@ impl Running {
         server
     }
 
-    pub fn call(&self, method: &str, path: &str, headers: Headers, body: &str) -> Reply {
+    pub fn call(&self, method: &str, path: &str, headers: Headers, body: &str) -> TestResponse {
         let request = Request::builder().method(method).uri(format!("{}{path}", self.url));
         let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
         let agent: ureq::Agent = cascadeboard_agent::http_client("127.0.0.1").build().into();
@@ -42,10 +42,10 @@ impl Running {
             if method == "GET" { agent.run(request.body(()).unwrap()) } else { agent.run(request.body(body).unwrap()) };
         let (head, mut body) = answer.unwrap().into_parts();
         let text = String::from_utf8_lossy(&body.read_to_vec().unwrap()).into();
-        Reply { status: head.status.as_u16(), headers: head.headers, text }
+        TestResponse { status: head.status.as_u16(), headers: head.headers, text }
     }
 
-    pub fn get(&self, path: &str, headers: Headers) -> Reply {
+    pub fn get(&self, path: &str, headers: Headers) -> TestResponse {
         self.call("GET", path, headers, "")
     }
 

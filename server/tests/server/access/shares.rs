@@ -87,11 +87,13 @@ fn two_links_in_one_browser_both_work_until_one_is_revoked() {
 fn a_share_link_expires() {
     let app = stocked();
     app.submit("POST", "/benchmarks/b/shares", json!({"seconds": 0})).expect(400);
-    let url = text(&share(&app, json!({"seconds": 1}))["url"]);
+    let [url, lasting] = [1, 3600].map(|seconds| text(&share(&app, json!({"seconds": seconds}))["url"]));
     token(&app, "admin");
     eventually("the link expired", || app.get(&url).text.contains("has expired"));
-    let held = format!("cascadeboard_share_x={}", url.rsplit('/').next().unwrap());
-    call(&app, "GET", "/b/b", &[("cookie", &held)], "").expect(401);
+    for (url, status) in [(url, 401), (lasting, 200)] {
+        let held = format!("cascadeboard_share_x={}", url.rsplit('/').next().unwrap());
+        call(&app, "GET", "/b/b", &[("cookie", &held)], "").expect(status);
+    }
 }
 
 #[test]

@@ -1,9 +1,12 @@
 //! Trading a token for a cookie.
 
-use super::{bearer, call, cookie, stocked, token};
-use crate::app::{Reply, TestApp, encoded};
+use cascadeboard_board::{Urls, access::SESSION_SECONDS};
+use cascadeboard_testing::ScratchDatabase;
 
-fn sign_in(app: &TestApp, secret: &str, back: &str) -> Reply {
+use super::{bearer, call, cookie, request, stocked, token};
+use crate::app::{TestApp, TestResponse, encoded};
+
+fn sign_in(app: &TestApp, secret: &str, back: &str) -> TestResponse {
     call(app, "POST", "/sign-in", &[], &format!("token={secret}&back={}", encoded(back)))
 }
 
@@ -16,8 +19,7 @@ fn signing_in_leads_back_to_the_page_and_signing_out_ends_the_session() {
 
     let reply = sign_in(&app, &secret, "/b/b/tiers?metric=strict").expect(303);
     assert_eq!(reply.header("location"), "/b/b/tiers?metric=strict");
-    let set = reply.header("set-cookie");
-    assert!(set.contains("HttpOnly; SameSite=Lax") && !set.contains(&secret[4..]));
+    assert!(!reply.header("set-cookie").contains(&secret[4..]));
     let session = [("cookie", &*cookie(&reply))];
     call(&app, "GET", "/b/b", &session, "").expect(200);
     call(&app, "POST", "/b/b/notes", &session, "").expect(403);
@@ -30,6 +32,7 @@ fn signing_in_leads_back_to_the_page_and_signing_out_ends_the_session() {
 fn revoking_a_token_signs_its_browsers_out() {
     let app = TestApp::new();
     let session = cookie(&sign_in(&app, &token(&app, "write"), "/"));
+    call(&app, "GET", "/", &[("cookie", &session)], "").expect(200);
     app.cli(&["token", "revoke", "write"]).expect(0);
     call(&app, "GET", "/", &[("cookie", &session)], "").expect(401);
 }
@@ -44,11 +47,29 @@ fn signing_in_never_leads_to_another_site() {
 }
 
 #[test]
-fn the_cookie_is_secure_behind_https() {
+fn the_cookie_keeps_to_the_base_path_and_is_secure_only_behind_https() {
+    let app = TestApp::on(ScratchDatabase::create(), Urls::new("", "/tools/board"));
+    let body = format!("token={}", token(&app, "read"));
+    let attributes = |path: &str, scheme: &str| {
+        let reply = call(&app, "POST", path, &[("x-forwarded-proto", scheme)], &body);
+        let mut attributes: Vec<_> = reply.header("set-cookie").split("; ").skip(1).collect();
+        attributes.sort();
+        attributes.join(" ")
+    };
+    let lasting = |seconds: u32| format!("HttpOnly Max-Age={seconds} Path=/tools/board SameSite=Lax");
+    assert_eq!(attributes("/sign-in", "http"), lasting(SESSION_SECONDS));
+    assert_eq!(attributes("/sign-in", "https"), lasting(SESSION_SECONDS) + " Secure");
+    assert_eq!(attributes("/sign-out", "http"), lasting(0));
+}
+
+#[test]
+fn a_session_is_found_among_the_malformed_cookies_of_other_sites() {
     let app = TestApp::new();
-    let reply =
-        call(&app, "POST", "/sign-in", &[("x-forwarded-proto", "https")], &format!("token={}", token(&app, "read")));
-    assert!(reply.header("set-cookie").ends_with("; Secure"));
+    let session = cookie(&sign_in(&app, &token(&app, "read"), "/"));
+    let cookies = [b"latin=caf\xe9; nameless;; ", session.as_bytes(), b"; last=1"].concat();
+    let mut request = request("GET", "/", &[], "");
+    request.headers_mut().insert("cookie", cookies.try_into().unwrap());
+    app.send(request).expect(200);
 }
 
 #[test]

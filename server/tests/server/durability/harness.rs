@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, Connection, PgConnection, SqliteConnection, sqlite::SqliteConnectOptions};
 use tokio::runtime::Runtime;
 
-use crate::app::{Reply, lines, record, with};
+use crate::app::{TestResponse, lines, record, with};
 
 pub struct Installation {
     pub database: ScratchDatabase,
@@ -55,7 +55,7 @@ impl Installation {
         command
     }
 
-    pub fn run(&self, line: &str) -> Reply {
+    pub fn run(&self, line: &str) -> TestResponse {
         reply_of(self.command(line).output().unwrap())
     }
 
@@ -96,9 +96,9 @@ impl Installation {
 }
 
 /// The exit status as the reply's, and both outputs as the text.
-pub fn reply_of(Output { status, stdout, stderr }: Output) -> Reply {
+pub fn reply_of(Output { status, stdout, stderr }: Output) -> TestResponse {
     let text = String::from_utf8_lossy(&[stdout, stderr].concat()).into();
-    Reply { status: status.code().unwrap() as u16, headers: HeaderMap::new(), text }
+    TestResponse { status: status.code().unwrap() as u16, headers: HeaderMap::new(), text }
 }
 
 pub struct Server {
@@ -116,12 +116,12 @@ impl Server {
         stream
     }
 
-    pub fn get(&self, path: &str) -> Reply {
+    pub fn get(&self, path: &str) -> TestResponse {
         answer_on(self.begin("GET", path, 0))
     }
 
     /// `path` is below `/api/v1`.
-    pub fn post(&self, path: &str, body: impl AsRef<[u8]>) -> Reply {
+    pub fn post(&self, path: &str, body: impl AsRef<[u8]>) -> TestResponse {
         let mut stream = self.begin("POST", &format!("/api/v1{path}"), body.as_ref().len());
         // A server may answer before it has read everything.
         _ = stream.write_all(body.as_ref());
@@ -129,7 +129,7 @@ impl Server {
     }
 
     /// The page that a short link leads to.
-    pub fn follow(&self, link: &str) -> Reply {
+    pub fn follow(&self, link: &str) -> TestResponse {
         let reply = self.get(&format!("/s/{link}"));
         if reply.status == 303 { self.get(reply.header("location")) } else { reply }
     }
@@ -142,13 +142,13 @@ impl Drop for Server {
     }
 }
 
-pub fn answer_on(mut stream: TcpStream) -> Reply {
+pub fn answer_on(mut stream: TcpStream) -> TestResponse {
     let mut bytes = Vec::new();
     let ending = stream.read_to_end(&mut bytes);
     let text = String::from_utf8_lossy(&bytes);
     let (head, body) = text.split_once("\r\n\r\n").unwrap_or_else(|| panic!("no answer: {ending:?}"));
     let headers = head.lines().filter_map(|line| line.split_once(": "));
-    Reply {
+    TestResponse {
         status: head.split(' ').nth(1).unwrap().parse().unwrap(),
         headers: headers.map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect(),
         text: body.into(),
@@ -236,7 +236,7 @@ pub fn predictions(size: usize, noise: usize) -> String {
 }
 
 #[track_caller]
-pub fn assert_says(reply: &Reply, words: &str) {
+pub fn assert_says(reply: &TestResponse, words: &str) {
     assert!(reply.text.contains(words), "no {words:?} in {}", reply.text);
 }
 

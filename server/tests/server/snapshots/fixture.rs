@@ -8,7 +8,7 @@ use cascadeboard_testing::ScratchDatabase;
 use serde_json::{Value, json};
 
 use super::{in_snapshots, redaction::Redactions};
-use crate::app::{Reply, TestApp};
+use crate::app::{TestApp, TestResponse};
 
 const BENCHMARK: &str = "/benchmarks/b";
 
@@ -23,7 +23,7 @@ impl Fixture {
     pub fn load(name: &str, urls: Urls) -> Self {
         let app = TestApp::on(ScratchDatabase::create(), urls);
         let mut redactions = Redactions::default();
-        let mut name_id = |name: &str, reply: Reply| {
+        let mut name_id = |name: &str, reply: TestResponse| {
             let made = reply.expect(201).json();
             redactions.name(name, made["id"].as_str().unwrap());
             made
@@ -51,7 +51,7 @@ impl Fixture {
     }
 
     /// Asks as an admin, who is offered every control, and waits for a page that is still being scored.
-    pub fn get(&self, address: &str) -> Reply {
+    pub fn get(&self, address: &str) -> TestResponse {
         for _ in 0..600 {
             let request = Request::get(address).header("host", "localhost");
             let request = request.header("authorization", format!("Bearer {}", self.admin_token));

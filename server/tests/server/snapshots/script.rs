@@ -19,7 +19,7 @@ use super::{
     in_snapshots,
     page_text::{PageText, with_sorted_query},
 };
-use crate::app::Reply;
+use crate::app::TestResponse;
 
 const HEADERS: [&str; 4] = ["content-type", "content-disposition", "location", "cascadeboard-gate"];
 const JSON_WIDTH: usize = 200;
@@ -73,7 +73,7 @@ impl Client<'_> {
         self.record(&with_sorted_query(address), &self.fixture.get(address))
     }
 
-    fn record(&mut self, request: &str, reply: &Reply) -> String {
+    fn record(&mut self, request: &str, reply: &TestResponse) -> String {
         let header = |name: &str| reply.headers.get(name).map(|value| value.to_str().unwrap());
         let headers = HEADERS.iter().filter_map(|&name| {
             header(name).map(|value| if name == "location" { with_sorted_query(value) } else { value.into() })

@@ -29,7 +29,10 @@ fn loaded(tasks: &[&str]) -> TestApp {
 }
 
 fn standing(app: &TestApp, benchmark: &str, run: &str) -> Value {
-    named(&app.ask(&format!("{benchmark}/leaderboard"))["runs"], run).clone()
+    let standing = named(&app.ask(&format!("{benchmark}/leaderboard"))["runs"], run).clone();
+    // Tests compare two runs' metrics, and two missing values would be equal.
+    assert!(standing["metrics"].as_object().is_some_and(|metrics| !metrics.is_empty()), "{standing}");
+    standing
 }
 
 #[track_caller]
