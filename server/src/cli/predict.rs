@@ -62,7 +62,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> CliResult {
         let Self { limit, budget, seed, interventions, .. } = self;
-        // Before anything is paid for.
+        // Checked first, so that no model call is paid for in vain.
         self.import.iter().try_for_each(|benchmark| context.client()?.benchmark(benchmark).map(drop))?;
         let predictions = match (cascadeboard_agent::Method::parse("method", &self.method), &self.gym) {
             (Ok(method), gym) => {
@@ -123,7 +123,7 @@ fn header_of(run: &Path) -> Option<Header> {
     read_predictions(&Input::at(run), &Options::default()).ok().map(|reading| reading.header)
 }
 
-/// An earlier run of the same built-in method costs nothing to make again. Any other file may have.
+/// Only an earlier run of the same built-in method may be replaced, since it costs nothing to make again.
 fn refuse_to_replace_other_work(out: &Path, method: &str) -> CliResult {
     let has_content = std::fs::metadata(out).is_ok_and(|file| file.is_file() && file.len() > 0);
     if has_content && header_of(out).and_then(|header| header.run.method).as_deref() != Some(method) {
