@@ -3,7 +3,7 @@
 //! Every write here raises the revision, which is how the other servers learn of it.
 use sqlx::FromRow;
 
-use crate::{Error, LinkRow, Store, columns::OptionalText, connection::SqlValue::Text};
+use crate::{Error, LinkRow, Store, columns::Stored, connection::SqlValue::Text};
 use cascadeboard_model::{ShareId, TokenId};
 
 #[derive(Debug, Clone, PartialEq, FromRow)]
@@ -14,7 +14,7 @@ pub struct TokenRow {
     pub role: String,
     pub secret_hash: String,
     pub created: String,
-    #[sqlx(try_from = "OptionalText")]
+    #[sqlx(try_from = "Stored<Option<String>>")]
     pub revoked: Option<String>,
 }
 
@@ -36,7 +36,7 @@ pub struct ShareRow {
     #[sqlx(rename = "share_created")]
     pub created: String,
     pub expires: String,
-    #[sqlx(try_from = "OptionalText")]
+    #[sqlx(try_from = "Stored<Option<String>>")]
     pub revoked: Option<String>,
 }
 

@@ -5,7 +5,7 @@ use sqlx::FromRow;
 
 use crate::{
     Error, Note, ProfileRow, Store,
-    columns::{Flag, JsonText, NameBytes, TaskKey, to_json},
+    columns::{Stored, to_json},
     connection::{
         SqlValue::{Bytes, Number, Text},
         WriteTransaction,
@@ -17,17 +17,17 @@ pub struct BenchmarkRow {
     #[sqlx(try_from = "String")]
     pub id: BenchmarkId,
     pub slug: String,
-    #[sqlx(try_from = "NameBytes")]
+    #[sqlx(try_from = "Stored<Name>")]
     pub name: Name,
-    #[sqlx(try_from = "TaskKey")]
+    #[sqlx(try_from = "Stored<Task>")]
     pub task: Task,
     #[sqlx(try_from = "i64")]
     pub samples: usize,
     #[sqlx(try_from = "i64")]
     pub blocks: usize,
-    #[sqlx(try_from = "JsonText")]
+    #[sqlx(try_from = "Stored<BenchmarkAbout>")]
     pub about: BenchmarkAbout,
-    #[sqlx(try_from = "JsonText")]
+    #[sqlx(try_from = "Stored<Provenance>")]
     pub provenance: Provenance,
     pub created: String,
 }
@@ -40,15 +40,15 @@ pub struct RunRow {
     pub benchmark: BenchmarkId,
     #[sqlx(try_from = "i64")]
     pub ordinal: usize,
-    #[sqlx(try_from = "NameBytes")]
+    #[sqlx(try_from = "Stored<Name>")]
     pub name: Name,
-    #[sqlx(try_from = "Flag")]
+    #[sqlx(try_from = "Stored<bool>")]
     pub archived: bool,
     #[sqlx(try_from = "i64")]
     pub blocks: usize,
-    #[sqlx(try_from = "JsonText")]
+    #[sqlx(try_from = "Stored<RunAbout>")]
     pub about: RunAbout,
-    #[sqlx(try_from = "JsonText")]
+    #[sqlx(try_from = "Stored<Provenance>")]
     pub provenance: Provenance,
     pub created: String,
 }
@@ -64,7 +64,7 @@ pub struct Deletion {
     pub id: String,
     #[sqlx(rename = "slug", try_from = "String")]
     pub kind: Deleted,
-    #[sqlx(try_from = "NameBytes")]
+    #[sqlx(try_from = "Stored<Name>")]
     pub name: Name,
     pub deleted: String,
 }

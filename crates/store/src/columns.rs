@@ -1,90 +1,72 @@
-//! How a column becomes a field, for `#[sqlx(try_from = "...")]`.
+//! How a column becomes a field, for `#[sqlx(try_from = "Stored<...>")]`.
 //!
 //! The schema has only text, integers and bytes, and no NULL, so that one SQL text serves both databases.
 
 use cascadeboard_model::{BenchmarkAbout, Keyword, Name, Provenance, RunAbout, RunId, Task};
 use serde::{Serialize, de::DeserializeOwned};
+use sqlx::{Database, Decode, Type, error::BoxDynError};
 
 use crate::Error;
 
-/// A name, stored as its UTF-8 bytes.
-#[derive(sqlx::Type)]
-#[sqlx(transparent, no_pg_array)]
-pub struct NameBytes(Vec<u8>);
+/// A field, converted while its column is decoded: `FromRow` keeps a decoder's error, but discards that of a `TryFrom`.
+pub struct Stored<T>(pub T);
 
-impl TryFrom<NameBytes> for Name {
-    type Error = Error;
+pub trait FromColumn: Sized {
+    type Column;
 
-    fn try_from(NameBytes(bytes): NameBytes) -> Result<Self, Error> {
-        str::from_utf8(&bytes).map_err(Error::damaged)?.parse().map_err(Error::damaged)
+    fn from_column(column: Self::Column) -> Result<Self, Error>;
+}
+
+impl<DB: Database, T: FromColumn<Column: Type<DB>>> Type<DB> for Stored<T> {
+    fn type_info() -> DB::TypeInfo {
+        T::Column::type_info()
+    }
+
+    fn compatible(found: &DB::TypeInfo) -> bool {
+        T::Column::compatible(found)
     }
 }
 
-#[derive(sqlx::Type)]
-#[sqlx(transparent, no_pg_array)]
-pub struct TaskKey(String);
-
-impl TryFrom<TaskKey> for Task {
-    type Error = Error;
-
-    fn try_from(TaskKey(key): TaskKey) -> Result<Self, Error> {
-        Self::parse("task", &key).map_err(Error::damaged)
+impl<'r, DB: Database, T: FromColumn<Column: Decode<'r, DB>>> Decode<'r, DB> for Stored<T> {
+    fn decode(value: DB::ValueRef<'r>) -> Result<Self, BoxDynError> {
+        Ok(Self(T::from_column(T::Column::decode(value)?)?))
     }
 }
 
-/// 0 or 1.
-#[derive(sqlx::Type)]
-#[sqlx(transparent, no_pg_array)]
-pub struct Flag(i64);
+/// Declares each field type with how its column is read. The orphan rule forbids one `From` for all of them.
+macro_rules! stored {
+    ($($field:ty = |$value:ident: $column:ty| $read:expr;)+) => {$(
+        impl $crate::columns::FromColumn for $field {
+            type Column = $column;
 
-impl From<Flag> for bool {
-    fn from(Flag(number): Flag) -> Self {
-        number != 0
-    }
-}
+            fn from_column($value: $column) -> Result<Self, $crate::Error> {
+                $read
+            }
+        }
 
-/// Text that is empty for `None`.
-#[derive(sqlx::Type)]
-#[sqlx(transparent, no_pg_array)]
-pub struct OptionalText(String);
-
-impl From<OptionalText> for Option<String> {
-    fn from(OptionalText(text): OptionalText) -> Self {
-        Some(text).filter(|text| !text.is_empty())
-    }
-}
-
-impl From<OptionalText> for Option<RunId> {
-    fn from(text: OptionalText) -> Self {
-        Option::<String>::from(text).map(Into::into)
-    }
-}
-
-#[derive(sqlx::Type)]
-#[sqlx(transparent, no_pg_array)]
-pub struct JsonText(String);
-
-impl JsonText {
-    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
-        serde_json::from_str(&self.0).map_err(Error::damaged)
-    }
-}
-
-/// Lets each type be read from a [`JsonText`]. The orphan rule forbids one `impl` for all of them.
-macro_rules! stored_as_json {
-    ($($name:ty),+) => {$(
-        impl TryFrom<JsonText> for $name {
-            type Error = Error;
-
-            fn try_from(text: JsonText) -> Result<Self, Error> {
-                text.parse()
+        impl From<$crate::columns::Stored<$field>> for $field {
+            fn from(stored: $crate::columns::Stored<$field>) -> Self {
+                stored.0
             }
         }
     )+};
 }
-pub(crate) use stored_as_json;
+pub(crate) use stored;
 
-stored_as_json!(BenchmarkAbout, RunAbout, Provenance);
+stored! {
+    bool = |number: i64| Ok(number != 0);
+    Option<String> = |text: String| Ok((!text.is_empty()).then_some(text));
+    Option<RunId> = |id: String| Ok((!id.is_empty()).then(|| id.into()));
+    Name = |bytes: Vec<u8>| str::from_utf8(&bytes).map_err(Error::damaged)?.parse().map_err(Error::damaged);
+    Task = |key: String| Task::parse("task", &key).map_err(Error::damaged);
+    BenchmarkAbout = |json: String| from_json(&json);
+    RunAbout = |json: String| from_json(&json);
+    Provenance = |json: String| from_json(&json);
+}
+
+pub fn from_json<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
+    serde_json::from_str(text).map_err(Error::damaged)
+}
 
 pub fn to_json(value: &impl Serialize) -> Result<String, Error> {
     serde_json::to_string(value).map_err(Error::damaged)

@@ -27,7 +27,7 @@ pub enum Error {
 }
 
 impl From<sqlx::Error> for Error {
-    /// sqlx wraps the error of a column's conversion, which is one of ours.
+    /// Unwraps our own error where converting a column raised it.
     fn from(error: sqlx::Error) -> Self {
         match error {
             sqlx::Error::ColumnDecode { index, source } => match source.downcast::<Self>() {

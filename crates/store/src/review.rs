@@ -6,7 +6,7 @@ use sqlx::FromRow;
 
 use crate::{
     Error, Store,
-    columns::{JsonText, OptionalText, stored_as_json, to_json},
+    columns::{Stored, from_json, stored, to_json},
     connection::SqlValue::Text,
 };
 
@@ -24,7 +24,7 @@ pub struct LinkRow {
     pub id: LinkId,
     #[sqlx(try_from = "String")]
     pub benchmark: BenchmarkId,
-    #[sqlx(try_from = "JsonText")]
+    #[sqlx(try_from = "Stored<LinkTarget>")]
     pub target: LinkTarget,
     pub created: String,
 }
@@ -46,9 +46,9 @@ pub struct Note {
     pub id: NoteId,
     #[sqlx(try_from = "String")]
     pub benchmark: BenchmarkId,
-    #[sqlx(try_from = "OptionalText")]
+    #[sqlx(try_from = "Stored<Option<RunId>>")]
     pub run: Option<RunId>,
-    #[sqlx(try_from = "JsonText")]
+    #[sqlx(try_from = "Stored<NoteContent>")]
     pub content: NoteContent,
     pub created: String,
 }
@@ -61,7 +61,10 @@ pub struct NoteContent {
     pub labels: Vec<String>,
 }
 
-stored_as_json!(LinkTarget, NoteContent);
+stored! {
+    LinkTarget = |json: String| from_json(&json);
+    NoteContent = |json: String| from_json(&json);
+}
 
 impl Store {
     pub(crate) async fn profiles(&self) -> Result<Vec<ProfileRow>, Error> {
