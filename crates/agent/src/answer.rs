@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use cascadeboard_formats::{Asked, Warnings};
+use cascadeboard_formats::{AnswerSpec, Warnings};
 use cascadeboard_model::{Json, Prediction, Task};
 use serde_json::json;
 
@@ -56,7 +56,7 @@ impl AnswerForm {
     /// A prediction with no id yet, which keeps `text` as its output and is failed if that holds no answer.
     pub fn read(&self, text: String) -> Prediction {
         let classes = if let Self::Label { classes } = self { classes.clone() } else { Arc::default() };
-        let mut prediction = Asked { task: self.task(), classes }.prediction(text, &mut Warnings::default());
+        let mut prediction = AnswerSpec { task: self.task(), classes }.prediction(text, &mut Warnings::default());
         // The schema requires a record, so a model that does not know it leaves it empty.
         prediction.changes.iter_mut().for_each(|change| _ = change.record.take_if(|id| id.is_empty()));
         prediction

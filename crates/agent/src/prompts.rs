@@ -27,7 +27,7 @@ const PARTS: [&str; 2] = ["engine.md", "rule-language.md"];
 const DIVIDER: &str = "--- user ---";
 
 /// What a sample has to put in a prompt, by the name of its placeholder.
-pub type Values = BTreeMap<&'static str, String>;
+pub type PromptValues = BTreeMap<&'static str, String>;
 
 /// Writes the built-in prompt files in `dir`, and gives their number. A file that was edited is never replaced.
 pub fn write_prompts(dir: &Path) -> Result<usize, Error> {
@@ -91,7 +91,7 @@ impl Prompt {
         Ok(Self { text, system, user })
     }
 
-    pub fn messages(&self, values: &Values) -> Vec<Value> {
+    pub fn messages(&self, values: &PromptValues) -> Vec<Value> {
         let messages = [("system", fill(&self.system, values)), ("user", fill(&self.user, values))];
         let messages = messages.into_iter().filter(|(role, content)| *role == "user" || !content.is_empty());
         messages.map(|(role, content)| json!({"role": role, "content": content})).collect()
@@ -99,7 +99,7 @@ impl Prompt {
 }
 
 /// Leaves out each line that has a placeholder with no value.
-fn fill(lines: &[Vec<PromptPart>], values: &Values) -> String {
+fn fill(lines: &[Vec<PromptPart>], values: &PromptValues) -> String {
     let filled = lines.iter().filter_map(|pieces| {
         let texts = pieces.iter().map(|piece| match piece {
             PromptPart::Text(text) => Some(text.as_str()),

@@ -3,7 +3,7 @@
 use cascadeboard_model::{Change, Text, Tier};
 use jiter::Peek;
 
-use crate::{fault::ParseError, json::Cursor, limits, scalar, side::Side};
+use crate::{error::ParseError, json::Cursor, limits, scalar, side::Side};
 
 pub const MISSING_OLD: &str = "a change has no \"old\", which was read as empty";
 const NAN_VALUE: &str = "an old or new value is a bare NaN, which was read as the text \"NaN\"";
@@ -54,7 +54,7 @@ pub fn read_list(cursor: &mut Cursor, what: &str, side: Side) -> Result<Vec<Chan
             return Ok(());
         }
         let change = changes.push_mut(Change::default());
-        // Changes come alike, so after one that is not plain the short cut would only cost time.
+        // A list's changes have one shape, so after one that is not plain the fast path would only cost time.
         if is_plain {
             let mut parts = [None; PARTS.len()];
             is_plain = cursor.flat_object(|name, value| match part(name) {
@@ -63,11 +63,11 @@ pub fn read_list(cursor: &mut Cursor, what: &str, side: Side) -> Result<Vec<Chan
             });
             if is_plain {
                 return from_parts(cursor, change, parts, side)
-                    .map_err(|flaw| flaw.within(format_args!("change {}", index + 1)));
+                    .map_err(|error| error.within(format_args!("change {}", index + 1)));
             }
             *change = Change::default();
         }
-        read(cursor, change, index, side).map_err(|flaw| flaw.within(format_args!("change {}", index + 1)))
+        read(cursor, change, index, side).map_err(|error| error.within(format_args!("change {}", index + 1)))
     })?;
     // A benchmark may be held whole, where predictions are scored and dropped.
     if side == Side::Truth {

@@ -1,12 +1,12 @@
 //! Bytes in, model out, and the native writers. Internal to cascadeboard: not a stable API.
 
-// A fault is built once for a bad record, and a record is larger than a fault anyway.
+// An error is built once for a bad record, and a record is larger than an error anyway.
 #![allow(clippy::result_large_err)]
 
 mod answer;
 mod batching;
 mod change;
-mod fault;
+mod error;
 mod format;
 mod input;
 mod json;
@@ -25,8 +25,8 @@ mod side;
 mod source;
 mod table;
 
-pub use answer::{Answer, Asked, NoAnswer, answer_from_text};
-pub use fault::{LocatedError, Place, Warnings};
+pub use answer::{AnswerSpec, ChangesAnswer, NoAnswer, answer_from_text};
+pub use error::{LocatedError, Place, Warnings};
 pub use format::Format;
 pub use input::{Input, Progress};
 pub use open::{read_predictions, read_samples};

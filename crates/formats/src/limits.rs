@@ -2,7 +2,7 @@
 
 use cascadeboard_model::with_commas;
 
-use crate::fault::ParseError;
+use crate::error::ParseError;
 
 pub const RECORD_BYTES: usize = 32 << 20;
 pub const NESTING: usize = 128;

@@ -4,7 +4,7 @@ use cascadeboard_model::{Keyword, Prediction, Sample};
 
 use crate::{
     Format, Input, LocatedError, Options, Reading,
-    fault::ParseError,
+    error::ParseError,
     reader::{Reader, Recognised},
     recognise::recognise,
     side::Side,

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use crate::{Asked, Format, Input, Progress, TextEncoding};
+use crate::{AnswerSpec, Format, Input, Progress, TextEncoding};
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -28,8 +28,8 @@ pub struct Options {
 }
 
 impl Options {
-    pub(crate) fn asked(&self) -> Asked {
-        Asked { task: self.task.unwrap_or_default(), classes: self.classes.clone() }
+    pub(crate) fn answer_spec(&self) -> AnswerSpec {
+        AnswerSpec { task: self.task.unwrap_or_default(), classes: self.classes.clone() }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::{
     Format, LocatedError, Options,
-    fault::ParseError,
+    error::ParseError,
     json::Outline,
     source::{Meter, Source},
 };

@@ -1,4 +1,4 @@
-//! An opened input: what it says of itself, and its records in batches.
+//! An opened input: its header, and its records in batches.
 
 use cascadeboard_model::{BenchmarkAbout, RunAbout, Task};
 
@@ -16,7 +16,7 @@ pub struct Reading<T> {
     pub batches: Batches<T>,
     /// How a table's headers were understood.
     pub columns: Option<Columns>,
-    /// The ids went through a batch API, so each also matches the one sample whose id gives it by [`fold_id`].
+    /// The ids went through a batch API, so each also matches the one sample whose [`fold_id`] it equals.
     pub folded_ids: bool,
 }
 
@@ -57,7 +57,7 @@ pub struct Pending<T>(Box<Parse<T>>);
 
 type Parse<T> = dyn FnOnce(&mut dyn FnMut(Parsed<T>)) -> Warnings + Send;
 
-/// A record, or why it could not be read. `--skip-bad` leaves the faulty ones out.
+/// A record, or why it could not be read. `--skip-bad` leaves the bad ones out.
 pub type Parsed<T> = Result<(Place, T), LocatedError>;
 
 impl<T> Pending<T> {

@@ -4,7 +4,7 @@ use cascadeboard_model::{Task, count, quoted};
 
 use crate::{
     Format, Input, LocatedError, Options, Place,
-    fault::ParseError,
+    error::ParseError,
     probe::{Container, Probe},
     reader::{Confidence, Grouping, Recognised},
     readers::{READERS, Registered},

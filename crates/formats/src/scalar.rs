@@ -2,7 +2,7 @@
 
 use cascadeboard_model::{Tier, quoted};
 
-use crate::fault::ParseError;
+use crate::error::ParseError;
 
 /// Data frames write a missing number as `NaN`, and R writes it as `NA`.
 pub fn is_missing(text: &str) -> bool {

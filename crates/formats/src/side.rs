@@ -1,6 +1,6 @@
 //! Whether an input is read as a benchmark or as a run.
 
-use crate::fault::ParseError;
+use crate::error::ParseError;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Side {

@@ -9,12 +9,12 @@ use serde::Serialize;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Plan, Question, Sequence, shown};
-use crate::{Error, Method, Settings, answer::AnswerForm, json, prompts::Values};
+use crate::{Error, Method, Settings, answer::AnswerForm, json, prompts::PromptValues};
 
 /// As in the study, and in World of Workflows' published runs, with which a run can then be ranked.
 const ROLLOUT_STEPS: usize = 5;
 
-type Show = Arc<dyn Fn(&Sample) -> Values + Send + Sync>;
+type Show = Arc<dyn Fn(&Sample) -> PromptValues + Send + Sync>;
 
 pub fn plan<'s>(name: &str, task: Task, samples: &'s [Sample], settings: &Settings) -> Result<Plan<'s>, Error> {
     let name = quoted(name);

@@ -7,7 +7,7 @@ use cascadeboard_model::{self as model, Keyword, Prediction, Text};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Plan, Question, Sequence};
-use crate::{Error, Method, Settings, answer::AnswerForm, json, prompts::Values};
+use crate::{Error, Method, Settings, answer::AnswerForm, json, prompts::PromptValues};
 
 pub fn plan<'s>(gym: &'s Gym, settings: &Settings) -> Result<Plan<'s>, Error> {
     let &Settings { method, budget, limit, seed, .. } = settings;
@@ -59,7 +59,7 @@ impl<'s> Sequence<'s> for Steps<'s> {
 
     fn question(&self) -> Option<Question<'s>> {
         let step = self.rollout.step()?;
-        let mut values = Values::from([
+        let mut values = PromptValues::from([
             ("world", step.world.into()),
             ("step", step.number.to_string()),
             ("schema", json::text(step.dictionary)),

@@ -7,7 +7,7 @@ mod shown;
 use cascadeboard_gym::{Gym, Instance};
 use cascadeboard_model::{Prediction, Rollout, Sample, Task, Text};
 
-use crate::{Error, Settings, answer::AnswerForm, prompts::Values};
+use crate::{Error, Settings, answer::AnswerForm, prompts::PromptValues};
 
 pub enum Subject {
     Gym(Gym),
@@ -15,7 +15,7 @@ pub enum Subject {
 }
 
 pub struct Question<'s> {
-    pub values: Values,
+    pub values: PromptValues,
     /// For a model that may query the world.
     pub instance: Option<Instance<'s>>,
 }

@@ -1,21 +1,21 @@
-//! What a model may see of an imported sample. Keys are let in by name, since an unknown one may hold the answer.
+//! What a model may see of an imported sample. Keys are allowed by name, since an unknown one may hold the answer.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::Arc,
 };
 
-use cascadeboard_formats::Asked;
+use cascadeboard_formats::AnswerSpec;
 use cascadeboard_model::{Answer, Call, Change, Json, Sample, Task};
 
-use crate::{json, prompts::Values};
+use crate::{json, prompts::PromptValues};
 
 /// The keys of an action that tell what came of it.
 const OUTCOME_KEYS: [&str; 4] = ["response", "tool_response", "result", "output"];
 const CONTEXT_KEYS: [&str; 4] = ["messages", "context", "input", "text"];
 
 /// For the cascade task.
-pub fn cause(sample: &Sample) -> Values {
+pub fn cause(sample: &Sample) -> PromptValues {
     present([
         ("world", sample.world.as_ref().map(ToString::to_string)),
         ("step", sample.step.map(|step| step.to_string())),
@@ -26,12 +26,12 @@ pub fn cause(sample: &Sample) -> Values {
 }
 
 /// For the action task.
-pub fn effect(sample: &Sample, tools: &str) -> Values {
-    Values::from([("tools", tools.into()), ("changes", rows(&sample.changes).text())])
+pub fn effect(sample: &Sample, tools: &str) -> PromptValues {
+    PromptValues::from([("tools", tools.into()), ("changes", rows(&sample.changes).text())])
 }
 
 /// For the label task.
-pub fn case(sample: &Sample, classes: &Arc<BTreeSet<String>>) -> Values {
+pub fn case(sample: &Sample, classes: &Arc<BTreeSet<String>>) -> PromptValues {
     let context = CONTEXT_KEYS.iter().find_map(|key| sample.extra.get(*key));
     present([
         ("classes", Some(json::text(&**classes))),
@@ -82,11 +82,11 @@ fn without_verdict(context: &Json, classes: &Arc<BTreeSet<String>>) -> String {
     messages.pop_if(|last| {
         let part = |key| last.get(key).map(|part| part.text()).unwrap_or_default();
         part("role") == "assistant"
-            && Asked { task: Task::Label, classes: classes.clone() }.check(&part("content")).is_ok()
+            && AnswerSpec { task: Task::Label, classes: classes.clone() }.check(&part("content")).is_ok()
     });
     json::text(&messages)
 }
 
-fn present<const N: usize>(values: [(&'static str, Option<String>); N]) -> Values {
+fn present<const N: usize>(values: [(&'static str, Option<String>); N]) -> PromptValues {
     values.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
 }

@@ -1,7 +1,7 @@
 mod benchmarks;
 mod dialects;
 mod discovery;
-mod faults;
+mod failures;
 mod harness;
 mod mock;
 mod prompts;

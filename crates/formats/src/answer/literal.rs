@@ -19,19 +19,19 @@ pub enum Stop {
 
 /// Reads the value that `text` starts with, mending trailing commas, single quotes and Python's literals.
 pub fn read(text: &str) -> Result<Literal, Stop> {
-    let mut reader = Reader { text, at: 0, json: String::new(), repaired: false };
-    reader.value(0)?;
-    Ok(Literal { json: reader.json, length: reader.at, repaired: reader.repaired })
+    let mut parser = LiteralParser { text, at: 0, json: String::new(), repaired: false };
+    parser.value(0)?;
+    Ok(Literal { json: parser.json, length: parser.at, repaired: parser.repaired })
 }
 
-struct Reader<'t> {
+struct LiteralParser<'t> {
     text: &'t str,
     at: usize,
     json: String,
     repaired: bool,
 }
 
-impl Reader<'_> {
+impl LiteralParser<'_> {
     fn peek(&mut self) -> Result<char, Stop> {
         let after_json_space = self.text[self.at..].trim_start_matches([' ', '\t', '\r', '\n']);
         let rest = after_json_space.trim_start();

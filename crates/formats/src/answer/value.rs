@@ -3,9 +3,9 @@
 use cascadeboard_model::{AnswerShape, Extra, Json, Task, Text};
 
 use super::{
-    Asked, MOST_WRAPPERS, NoAnswer, REASONING, extent,
+    changes::{MOST_WRAPPERS, NoAnswer, REASONING, extent, starts_line, wrapped},
     literal::{self, Stop},
-    starts_line, wrapped,
+    spec::AnswerSpec,
 };
 use crate::{
     Warnings,
@@ -28,12 +28,12 @@ impl Found {
     }
 }
 
-pub fn in_text(asked: &Asked, text: &str) -> Result<Found, NoAnswer> {
+pub fn in_text(spec: &AnswerSpec, text: &str) -> Result<Found, NoAnswer> {
     if text.trim().is_empty() {
         return Err(NoAnswer::Empty);
     }
     let (text, reasons_on) = conclusion(text);
-    let found = if asked.task.answers_with_class() { label(asked, text) } else { last_json(asked.task, text) };
+    let found = if spec.task.answers_with_class() { label(spec, text) } else { last_json(spec.task, text) };
     found.map_err(|cause| if reasons_on { NoAnswer::CutOff } else { cause })
 }
 
@@ -45,17 +45,17 @@ fn conclusion(text: &str) -> (&str, bool) {
 }
 
 /// Unless it is marked as the label, only a class's name is taken for one.
-fn label(asked: &Asked, text: &str) -> Result<Found, NoAnswer> {
+fn label(spec: &AnswerSpec, text: &str) -> Result<Found, NoAnswer> {
     let tagged = |tag| Some(text.rsplit_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0.trim());
-    last_json(asked.task, text).or_else(|cause| {
+    last_json(spec.task, text).or_else(|cause| {
         let bare = text.trim().trim_matches(['"', '\'', '`', '*', '.']);
-        let alone = || asked.class(text.trim()).or_else(|| asked.class(bare)).map(String::as_str);
-        let name = asked.task.reply_keys().iter().find_map(tagged).filter(|name| !name.is_empty()).or_else(alone);
+        let alone = || spec.class(text.trim()).or_else(|| spec.class(bare)).map(String::as_str);
+        let name = spec.task.reply_keys().iter().find_map(tagged).filter(|name| !name.is_empty()).or_else(alone);
         name.map(|name| Found { value: json::string(name), repaired: false }).ok_or(cause)
     })
 }
 
-/// A broken last attempt fails the prediction, lest a draft be scored. Violations with no word between them are one
+/// A broken last attempt fails the prediction, so that an earlier draft is not scored. Violations with no word between them are one
 /// attempt.
 fn last_json(task: Task, text: &str) -> Result<Found, NoAnswer> {
     let (mut found, mut at) = (Err::<Found, _>(NoAnswer::NotFound), 0);

@@ -4,7 +4,7 @@ use cascadeboard_model::{Json, Text, with_commas};
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 
 use super::{flat, surrogates};
-use crate::{Warnings, fault::ParseError, limits};
+use crate::{Warnings, error::ParseError, limits};
 
 const LONE_SURROGATE: &str = "half of a surrogate pair (such as \\ud83d) was read as U+FFFD";
 
@@ -24,7 +24,7 @@ pub fn parse<T>(
     };
     attempt(json, true, warnings).or_else(|_: ParseError| {
         let (mended, replaced) = surrogates::replace_lone(json).unzip();
-        // Short cuts lose count of bytes, and a message needs it.
+        // The fast path loses the byte offset, which an error's message needs.
         let value = attempt(mended.as_deref().unwrap_or(json), false, warnings)?;
         replaced.into_iter().for_each(|times| warnings.add_times(LONE_SURROGATE, times));
         Ok(value)
@@ -38,7 +38,7 @@ pub fn compact(json: &[u8], warnings: &mut Warnings) -> Result<Json, ParseError>
 
 pub struct Cursor<'j> {
     jiter: Jiter<'j>,
-    /// What `jiter` reads, if short cuts may be taken.
+    /// What `jiter` reads, if the fast path may be taken.
     text: Option<&'j str>,
     depth: usize,
     /// Held back until the document has been read, so that a second attempt does not count them again.

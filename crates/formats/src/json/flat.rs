@@ -1,4 +1,4 @@
-//! A short cut for the object that nearly all of a large file consists of: a few strings with no escapes, or counts.
+//! A fast path for the object that nearly all of a large file consists of: a few strings with no escapes, or counts.
 
 use std::ops::Range;
 

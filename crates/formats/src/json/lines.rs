@@ -1,6 +1,6 @@
 //! Cutting a stream at its line feeds.
 
-use crate::{LocatedError, Place, batching::Piece, limits, source::Stream};
+use crate::{LocatedError, Place, batching::RawRecord, limits, source::Stream};
 
 /// The lines that are not blank.
 pub struct Lines {
@@ -13,7 +13,7 @@ impl Lines {
         Self { stream, line: 0 }
     }
 
-    fn read(&mut self) -> Result<Option<Piece>, LocatedError> {
+    fn read(&mut self) -> Result<Option<RawRecord>, LocatedError> {
         let mut line = Vec::new();
         let mut blank = 0;
         loop {
@@ -32,7 +32,7 @@ impl Lines {
             blank += line.len() + 1;
             line.truncate(line.trim_ascii_end().len());
             if !line.is_empty() {
-                return Ok(Some(Piece::of_bytes(Place::Line(self.stream.label(), self.line), line)));
+                return Ok(Some(RawRecord::of_bytes(Place::Line(self.stream.label(), self.line), line)));
             }
             if ended {
                 return Ok(None);
@@ -45,7 +45,7 @@ impl Lines {
 }
 
 impl Iterator for Lines {
-    type Item = Result<Piece, LocatedError>;
+    type Item = Result<RawRecord, LocatedError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.read().transpose()

@@ -12,7 +12,7 @@ mod surrogates;
 pub use cursor::{Cursor, compact, parse};
 pub use node::Node;
 pub use outline::{Outline, member};
-pub use records::{Pieces, inside, records, surveyed};
+pub use records::{RawRecords, inside, records, surveyed};
 
 pub fn string(text: &str) -> cascadeboard_model::Json {
     cascadeboard_model::Json::of(&text)

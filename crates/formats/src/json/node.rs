@@ -3,7 +3,7 @@
 use cascadeboard_model::{Json, Text};
 use jiter::Jiter;
 
-use crate::{Warnings, fault::ParseError, scalar};
+use crate::{Warnings, error::ParseError, scalar};
 
 /// A value inside a [`Json`]. Whatever is missing is `null`, so look-ups chain.
 #[derive(Debug, Clone, Copy, PartialEq)]

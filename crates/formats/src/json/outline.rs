@@ -59,7 +59,7 @@ pub fn member(source: &Source, meter: &Meter, key: &str) -> Result<Option<Json>,
     while more && let Some(name) = scanner.key()? {
         if name == key {
             let value = super::compact(&scanner.value()?, &mut Warnings::default());
-            return value.map(Some).map_err(|flaw| flaw.at(scanner.place()));
+            return value.map(Some).map_err(|error| error.at(scanner.place()));
         }
         more = scanner.skip(usize::MAX)?;
     }

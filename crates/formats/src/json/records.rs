@@ -5,15 +5,15 @@ use cascadeboard_model::Json;
 use super::{lines::Lines, scanner::Scanner};
 use crate::{
     LocatedError, Place, Warnings,
-    batching::Piece,
-    fault::ParseError,
+    batching::RawRecord,
+    error::ParseError,
     limits::{SURVEYED_BYTES, SURVEYED_RECORDS},
     source::{Meter, Source},
 };
 
-pub type Pieces = Box<dyn Iterator<Item = Result<Piece, LocatedError>> + Send>;
+pub type RawRecords = Box<dyn Iterator<Item = Result<RawRecord, LocatedError>> + Send>;
 
-pub fn records(source: &Source, meter: &Meter) -> Result<Pieces, LocatedError> {
+pub fn records(source: &Source, meter: &Meter) -> Result<RawRecords, LocatedError> {
     // Lines are quicker to cut, and a broken one does not hide where the next starts.
     if is_lines(Scanner::new(source.open(&meter.aside())?)).unwrap_or(true) {
         return Ok(Box::new(Lines::new(source.open(meter)?)));
@@ -22,18 +22,18 @@ pub fn records(source: &Source, meter: &Meter) -> Result<Pieces, LocatedError> {
 }
 
 /// The items of the list under `key`, in each object of the file.
-pub fn inside(source: &Source, meter: &Meter, key: &'static str) -> Result<Pieces, LocatedError> {
+pub fn inside(source: &Source, meter: &Meter, key: &'static str) -> Result<RawRecords, LocatedError> {
     Ok(Box::new(Values::new(source, meter, Some(key))?))
 }
 
 /// Those of the first records that can be read.
-pub fn surveyed(pieces: Pieces) -> impl Iterator<Item = Json> {
+pub fn surveyed(raw_records: RawRecords) -> impl Iterator<Item = Json> {
     let mut bytes = 0;
-    let first = pieces.map_while(Result::ok).take(SURVEYED_RECORDS).take_while(move |piece| {
-        bytes += piece.bytes;
-        bytes - piece.bytes <= SURVEYED_BYTES
+    let first = raw_records.map_while(Result::ok).take(SURVEYED_RECORDS).take_while(move |raw| {
+        bytes += raw.bytes;
+        bytes - raw.bytes <= SURVEYED_BYTES
     });
-    first.filter_map(|piece| super::compact(&piece.body, &mut Warnings::default()).ok())
+    first.filter_map(|raw| super::compact(&raw.body, &mut Warnings::default()).ok())
 }
 
 /// Whether each of the first values has a line to itself.
@@ -83,12 +83,12 @@ impl Values {
         Ok(Self { scanner: Scanner::new(source.open(meter)?), key, open: Vec::new(), records: 0, previous_line: 0 })
     }
 
-    fn read(&mut self) -> Result<Option<Piece>, LocatedError> {
+    fn read(&mut self) -> Result<Option<RawRecord>, LocatedError> {
         loop {
             let Some(next) = self.scanner.peek()? else {
                 // An empty record reads as cut off, and can be skipped like any other.
                 let is_cut_off = !std::mem::take(&mut self.open).is_empty();
-                return Ok(is_cut_off.then(|| Piece::of_bytes(self.scanner.place(), Vec::new())));
+                return Ok(is_cut_off.then(|| RawRecord::of_bytes(self.scanner.place(), Vec::new())));
             };
             match (self.open.last().copied(), next) {
                 (Some(Within::Page { has_records }), _) => self.step_in_page(has_records)?,
@@ -108,7 +108,7 @@ impl Values {
         }
     }
 
-    fn record(&mut self) -> Result<Piece, LocatedError> {
+    fn record(&mut self) -> Result<RawRecord, LocatedError> {
         self.records += 1;
         let place = match self.scanner.place() {
             Place::Line(file, line) if line == self.previous_line => {
@@ -117,12 +117,12 @@ impl Values {
             place => place,
         };
         self.previous_line = self.scanner.line;
-        let piece = Piece::of_bytes(place, self.scanner.value()?);
-        if self.scanner.peek()?.is_none() && !is_whole(&piece.body) {
+        let raw = RawRecord::of_bytes(place, self.scanner.value()?);
+        if self.scanner.peek()?.is_none() && !is_whole(&raw.body) {
             // This record shows the cut itself.
             self.open.clear();
         }
-        Ok(piece)
+        Ok(raw)
     }
 
     fn step_in_page(&mut self, has_records: bool) -> Result<(), LocatedError> {
@@ -155,7 +155,7 @@ impl Values {
 }
 
 impl Iterator for Values {
-    type Item = Result<Piece, LocatedError>;
+    type Item = Result<RawRecord, LocatedError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.read().transpose()

@@ -2,7 +2,7 @@
 
 use cascadeboard_model::Text;
 
-use crate::{LocatedError, Place, Warnings, fault::ParseError, limits, source::Stream};
+use crate::{LocatedError, Place, Warnings, error::ParseError, limits, source::Stream};
 
 pub struct Scanner {
     stream: Stream,
@@ -82,7 +82,7 @@ impl Scanner {
     }
 
     fn scan(&mut self, most: usize, mut keep: impl FnMut(&[u8])) -> Result<bool, LocatedError> {
-        let (start, mut state) = (self.offset, State::default());
+        let (start, mut state) = (self.offset, ScanState::default());
         while self.offset - start <= most {
             let buffer = self.stream.fill()?;
             if buffer.is_empty() {
@@ -108,14 +108,14 @@ impl Scanner {
 }
 
 #[derive(Default)]
-struct State {
+struct ScanState {
     depth: usize,
     in_string: bool,
     escaped: bool,
     broken: bool,
 }
 
-impl State {
+impl ScanState {
     fn end_in(&mut self, buffer: &[u8], line: &mut u64) -> Option<usize> {
         for (at, &byte) in buffer.iter().enumerate() {
             if self.in_string {

@@ -2,7 +2,7 @@
 
 use cascadeboard_model::{BenchmarkAbout, Json, Keyword, RunAbout, Tags, Task};
 
-use crate::{Header, Warnings, fault::ParseError, json::Node, scalar};
+use crate::{Header, Warnings, error::ParseError, json::Node, scalar};
 
 pub fn describes(line: Node, kind: &str) -> bool {
     line.get(kind).is_object() && line.get("id").present().is_none()

@@ -3,8 +3,8 @@
 use cascadeboard_model::{Change, Extra, Prediction, Sample, Tags, Task, Text, WrittenAnswer, quoted};
 
 use crate::{
-    Asked, Warnings, change,
-    fault::ParseError,
+    AnswerSpec, Warnings, change,
+    error::ParseError,
     json::{self, Cursor},
     scalar,
     side::Side,
@@ -88,12 +88,12 @@ pub fn sample(line: &[u8], layout: Layout, task: Task, warnings: &mut Warnings) 
 pub fn prediction(
     line: &[u8],
     layout: Layout,
-    asked: &Asked,
+    spec: &AnswerSpec,
     warnings: &mut Warnings,
 ) -> Result<Prediction, ParseError> {
     let combined = layout == Layout::Combined;
     let (list, shown) = if combined { ("predicted", "\"predicted\"") } else { ("changes", "\"changes\"") };
-    let (is_cascade, answer_key) = (asked.task.scores_changes(), asked.task.answer_key());
+    let (is_cascade, answer_key) = (spec.task.scores_changes(), spec.task.answer_key());
     let (prediction, changes) = json::parse(line, warnings, |cursor| {
         let mut prediction = Prediction::default();
         let (mut id, mut changes) = (None, None);
@@ -102,7 +102,7 @@ pub fn prediction(
                 "id" => once(&mut id, "id", cursor.optional_text()?)?,
                 name if name == list && cursor.skip_null()? => {}
                 "predicted" if combined && !is_cascade => {
-                    prediction.answer = Some(WrittenAnswer::new(asked.task, cursor.json()?))
+                    prediction.answer = Some(WrittenAnswer::new(spec.task, cursor.json()?))
                 }
                 name if combined && !is_cascade && (name == "changes" || name == answer_key) => cursor.skip()?,
                 name if name == list => {
@@ -126,9 +126,9 @@ pub fn prediction(
         prediction.id = required_id(id, &prediction.extra)?;
         Ok((prediction, changes))
     })?;
-    answered(prediction, changes, asked, warnings).map_err(|id| {
+    answered(prediction, changes, spec, warnings).map_err(|id| {
         let shown = if combined { shown.into() } else { format!("\"{answer_key}\"") };
-        let empty = asked.task.empty_answer_means().map(|meaning| format!("; {shown}: [] {meaning}"));
+        let empty = spec.task.empty_answer_means().map(|meaning| format!("; {shown}: [] {meaning}"));
         let help = format!("give one of them{}", empty.unwrap_or_default());
         ParseError::new(format!("the prediction for {} has no {shown}, \"output\" or \"error\"", quoted(&id)), help)
     })
@@ -138,17 +138,17 @@ pub fn prediction(
 pub fn answered(
     mut prediction: Prediction,
     changes: Option<Vec<Change>>,
-    asked: &Asked,
+    spec: &AnswerSpec,
     warnings: &mut Warnings,
 ) -> Result<Prediction, Text> {
-    prediction.read_as(asked.task);
-    let is_listed = if asked.task.scores_changes() {
+    prediction.read_as(spec.task);
+    let is_listed = if spec.task.scores_changes() {
         changes.is_some()
     } else {
         let answer = prediction.answer.as_mut().filter(|answer| answer.json().as_str() != "null");
         let is_given = answer.is_some();
         if let Some(answer) = answer.filter(|_| prediction.error.is_none()) {
-            asked.respell(answer, warnings);
+            spec.respell(answer, warnings);
         }
         // Changes make it a cascade's answer, which the importer names as such.
         is_given || changes.as_ref().is_some_and(|changes| !changes.is_empty())
@@ -158,7 +158,7 @@ pub fn answered(
         return Ok(prediction);
     }
     let Some(text) = prediction.output.take() else { return Err(prediction.id) };
-    let Prediction { changes, error, output, repaired, answer, .. } = asked.prediction(text, warnings);
+    let Prediction { changes, error, output, repaired, answer, .. } = spec.prediction(text, warnings);
     prediction.answer = answer.or(prediction.answer);
     Ok(Prediction { changes, error, output, repaired, ..prediction })
 }

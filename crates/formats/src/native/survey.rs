@@ -7,8 +7,8 @@ use super::{
     record::{Layout, PREDICTION_KEYS, SAMPLE_KEYS},
 };
 use crate::{
-    Asked, Header, LocatedError, Warnings, change,
-    fault::ParseError,
+    AnswerSpec, Header, LocatedError, Warnings, change,
+    error::ParseError,
     json::{self, Node},
     limits::{SURVEYED_BYTES, SURVEYED_RECORDS},
     side::Side,
@@ -29,18 +29,18 @@ impl Survey {
     pub fn of(source: &Source, meter: &Meter) -> Result<Self, LocatedError> {
         let mut survey = Self::default();
         let (mut records, mut bytes) = (0, 0);
-        for piece in json::records(source, meter)?.take(SURVEYED_RECORDS) {
-            let piece = piece?;
-            bytes += piece.bytes;
+        for raw in json::records(source, meter)?.take(SURVEYED_RECORDS) {
+            let raw = raw?;
+            bytes += raw.bytes;
             if bytes > SURVEYED_BYTES && records > 1 {
                 break;
             }
             records += 1;
             // A broken record is reported when it is read.
-            let Ok(line) = json::compact(&piece.body, &mut Warnings::default()) else { continue };
+            let Ok(line) = json::compact(&raw.body, &mut Warnings::default()) else { continue };
             let describes = |kind| records == 1 && header::describes(Node::of(&line), kind);
             if describes("benchmark") || describes("run") {
-                survey.header = Some(header::read(Node::of(&line)).map_err(|flaw| flaw.at(piece.place))?);
+                survey.header = Some(header::read(Node::of(&line)).map_err(|error| error.at(raw.place))?);
                 survey.declared = Some(if describes("run") { Side::Prediction } else { Side::Truth });
             } else {
                 survey.lines.push(line);
@@ -94,10 +94,10 @@ impl Survey {
     }
 
     /// Whether some record answers what was asked.
-    pub fn answers(&self, asked: &Asked) -> bool {
-        let is_single = self.layout(asked.task) == Layout::Single;
+    pub fn answers(&self, spec: &AnswerSpec) -> bool {
+        let is_single = self.layout(spec.task) == Layout::Single;
         let answers = |line: Node| {
-            line.get(asked.task.answer_key()).present().is_some() || asked.check(&line.get("output").text()).is_ok()
+            line.get(spec.task.answer_key()).present().is_some() || spec.check(&line.get("output").text()).is_ok()
         };
         is_single && self.lines().any(answers)
     }

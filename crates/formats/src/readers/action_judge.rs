@@ -6,7 +6,7 @@ use crate::results::{id, lacks, latency_ms, parsed, reply, tokens};
 use crate::{
     Format, LocatedError, NoAnswer, Options, Reading, Warnings,
     batching::chained,
-    fault::ParseError,
+    error::ParseError,
     json::{self, Node},
     native::kept,
     probe::Probe,
@@ -82,8 +82,8 @@ fn read<T: 'static>(
         _ => {}
     }
     let counting = meter.clone();
-    let pieces = chained(fitting, move |file| json::records(&file, &counting));
-    let mut reading = Reading { combined, ..Reading::new(Format::ActionJudge, parsed(meter, pieces, parse)) };
+    let raw_records = chained(fitting, move |file| json::records(&file, &counting));
+    let mut reading = Reading { combined, ..Reading::new(Format::ActionJudge, parsed(meter, raw_records, parse)) };
     reading.header.task = Some(Task::Label);
     Ok(reading)
 }

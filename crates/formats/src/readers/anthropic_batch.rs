@@ -4,12 +4,12 @@ use cascadeboard_model::{Prediction, Sample};
 
 use crate::results::{
     batch_results, lacks,
-    reply::{self, Reply},
+    reply::{self, ModelReply},
     tokens,
 };
 use crate::{
-    Asked, Format, LocatedError, Options, Reading, Warnings,
-    fault::ParseError,
+    AnswerSpec, Format, LocatedError, Options, Reading, Warnings,
+    error::ParseError,
     json::Node,
     probe::Probe,
     reader::{Confidence, Grouping, Reader, Recognised},
@@ -36,7 +36,7 @@ impl Reader for AnthropicBatch {
     }
 }
 
-fn prediction(line: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Prediction, ParseError> {
+fn prediction(line: Node, spec: &AnswerSpec, warnings: &mut Warnings) -> Result<Prediction, ParseError> {
     let result = line.get("result");
     let outcome = result.get("type").filled().ok_or_else(|| lacks("result.type"))?;
     let message = result.get("message");
@@ -47,13 +47,13 @@ fn prediction(line: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Pred
         None => Some(outcome),
     };
     let calls = content.items().filter(|part| part.get("type").text() == "tool_use");
-    let reply = Reply {
+    let reply = ModelReply {
         prose: reply::prose(content),
         calls: calls.map(|call| call.get("input").text()).collect(),
         truncated: stop == "max_tokens" || stop == "model_context_window_exceeded",
         error,
     };
-    let mut prediction = reply.into_prediction(asked, warnings);
+    let mut prediction = reply.into_prediction(spec, warnings);
     let usage = message.get("usage");
     let input = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
     prediction.usage.input_tokens = tokens(input.map(|key| usage.get(key)));

@@ -5,14 +5,14 @@ use serde::Serialize;
 
 use crate::results::{
     id, latency_ms, parsed,
-    reply::{self, Reply},
+    reply::{self, ModelReply},
     target, tokens,
 };
 use crate::{
-    Asked, Format, LocatedError, Options, Reading, Warnings,
-    batching::Piece,
-    fault::ParseError,
-    json::{self, Node, Pieces},
+    AnswerSpec, Format, LocatedError, Options, Reading, Warnings,
+    batching::RawRecord,
+    error::ParseError,
+    json::{self, Node, RawRecords},
     limits,
     probe::{Container, Probe},
     reader::{Confidence, Reader, Recognised},
@@ -33,10 +33,10 @@ impl Reader for Inspect {
     }
 
     fn samples(&self, input: &Recognised) -> Result<Reading<Sample>, LocatedError> {
-        let reading = read(input, |sample, asked, warnings| {
+        let reading = read(input, |sample, spec, warnings| {
             target::sample(
                 id("id", sample.get("id"))?,
-                asked.task,
+                spec.task,
                 sample.get("target"),
                 sample.get("metadata"),
                 warnings,
@@ -59,19 +59,19 @@ fn header_file(log: &Probe) -> Option<&Source> {
     [HEADER, JOURNAL_START].iter().find_map(|name| members.iter().find(|member| member.name == *name))
 }
 
-fn logged_samples(log: &Probe, meter: &Meter) -> Result<Pieces, LocatedError> {
+fn logged_samples(log: &Probe, meter: &Meter) -> Result<RawRecords, LocatedError> {
     let Container::Zip(members) = &log.container else { return json::inside(&log.source, meter, "samples") };
     let (members, meter) = (members.clone(), meter.clone());
     let samples =
         members.into_iter().filter(|member| member.name.starts_with("samples/") && member.name.ends_with(".json"));
-    Ok(Box::new(samples.map(move |member| Ok(Piece::of_bytes(member.place(), member.read(&meter)?)))))
+    Ok(Box::new(samples.map(move |member| Ok(RawRecord::of_bytes(member.place(), member.read(&meter)?)))))
 }
 
 fn read<T: 'static>(
     input: &Recognised,
-    parse: fn(Node, &Asked, &mut Warnings) -> Result<T, ParseError>,
+    parse: fn(Node, &AnswerSpec, &mut Warnings) -> Result<T, ParseError>,
 ) -> Result<Reading<T>, LocatedError> {
-    let (log, meter, asked) = (input.only_file(), &input.meter, input.options.asked());
+    let (log, meter, spec) = (input.only_file(), &input.meter, input.options.answer_spec());
     let described = |key| header_file(log).map_or(Ok(None), |header| json::member(header, meter, key));
     let Some(eval) = described("eval")? else {
         let help = "our own format has one record a line, or one list of them, with nothing around it";
@@ -88,8 +88,8 @@ fn read<T: 'static>(
         return Err(log.refusal("the log holds no samples", "run the evaluation again, with its samples logged"));
     }
     let combined = json::surveyed(logged_samples(log, &meter.aside())?)
-        .any(|sample| target::is_truth(asked.task, Node::of(&sample).get("target")));
-    let parse = move |sample: Node, warnings: &mut Warnings| parse(sample, &asked, warnings);
+        .any(|sample| target::is_truth(spec.task, Node::of(&sample).get("target")));
+    let parse = move |sample: Node, warnings: &mut Warnings| parse(sample, &spec, warnings);
     let mut reading =
         Reading { combined, ..Reading::new(Format::Inspect, parsed(meter, logged_samples(log, meter)?, parse)) };
     reading.header.run.model = Node::of(&eval).get("model").filled();
@@ -97,11 +97,11 @@ fn read<T: 'static>(
     Ok(reading)
 }
 
-fn prediction(sample: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Prediction, ParseError> {
+fn prediction(sample: Node, spec: &AnswerSpec, warnings: &mut Warnings) -> Result<Prediction, ParseError> {
     let (output, attachments) = (sample.get("output"), sample.get("attachments"));
     let choice = output.get("choices").first();
     let completion = output.get("completion").filled().map(|text| resolved(text, attachments));
-    let reply = Reply {
+    let reply = ModelReply {
         prose: completion.unwrap_or_else(|| prose(choice.get("message").get("content"), attachments)),
         calls: Vec::new(),
         truncated: matches!(
@@ -110,9 +110,9 @@ fn prediction(sample: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Pr
         ),
         error: reply::message(sample.get("error")).or_else(|| reply::message(output.get("error"))),
     };
-    let answer = match asked.task.has_truth() || reply.error.is_some() {
+    let answer = match spec.task.has_truth() || reply.error.is_some() {
         false => outcome(sample.get("scores"), reply.prose)?,
-        true => reply.into_prediction(asked, warnings),
+        true => reply.into_prediction(spec, warnings),
     };
     Ok(Prediction {
         id: id("id", sample.get("id"))?,

@@ -3,9 +3,9 @@
 use cascadeboard_model::{Prediction, Sample};
 
 use crate::{
-    Asked, Format, LocatedError, Options, Reading, Warnings,
+    AnswerSpec, Format, LocatedError, Options, Reading, Warnings,
     batching::in_batches,
-    fault::ParseError,
+    error::ParseError,
     json,
     native::{self, Layout, Survey},
     probe::Probe,
@@ -25,7 +25,7 @@ impl Reader for Native {
     }
 
     fn samples(&self, input: &Recognised) -> Result<Reading<Sample>, LocatedError> {
-        read(input, Side::Truth, |line, layout, asked, warnings| native::sample(line, layout, asked.task, warnings))
+        read(input, Side::Truth, |line, layout, spec, warnings| native::sample(line, layout, spec.task, warnings))
     }
 
     fn predictions(&self, input: &Recognised) -> Result<Reading<Prediction>, LocatedError> {
@@ -36,7 +36,7 @@ impl Reader for Native {
 fn read<T: 'static>(
     input: &Recognised,
     wanted: Side,
-    parse: fn(&[u8], Layout, &Asked, &mut Warnings) -> Result<T, ParseError>,
+    parse: fn(&[u8], Layout, &AnswerSpec, &mut Warnings) -> Result<T, ParseError>,
 ) -> Result<Reading<T>, LocatedError> {
     let (source, meter, options) = (&input.only_file().source, &input.meter, input.options);
     let survey = Survey::of(source, &meter.aside())?;
@@ -45,20 +45,20 @@ fn read<T: 'static>(
         None => header.task.or_else(|| survey.told_task()),
         Some(task) if wanted == Side::Truth => Some(task),
         Some(_) if header.task.is_some() => header.task,
-        Some(task) if options.format.is_some() || survey.answers(&options.asked()) => Some(task),
+        Some(task) if options.format.is_some() || survey.answers(&options.answer_spec()) => Some(task),
         Some(task) => survey.told_task().or(Some(task)),
     };
-    let asked = Asked { task: told.unwrap_or_default(), ..options.asked() };
-    if asked.task != options.task.unwrap_or_default() {
-        header.task = Some(asked.task);
+    let spec = AnswerSpec { task: told.unwrap_or_default(), ..options.answer_spec() };
+    if spec.task != options.task.unwrap_or_default() {
+        header.task = Some(spec.task);
     }
-    let layout = survey.layout(asked.task);
-    let guessed = survey.guess(asked.task).filter(|_| options.format.is_none());
+    let layout = survey.layout(spec.task);
+    let guessed = survey.guess(spec.task).filter(|_| options.format.is_none());
     if layout == Layout::Single && survey.declared.or(guessed).is_some_and(|side| side != wanted) {
         let refusal = if survey.declared.is_some() { wrong_side(wanted) } else { probably_wrong_side(wanted) };
         return Err(refusal.at(source.place()));
     }
     let lines = json::records(source, meter)?.skip(usize::from(survey.header.is_some()));
-    let batches = in_batches(meter, lines, move |line, warnings| parse(&line, layout, &asked, warnings));
+    let batches = in_batches(meter, lines, move |line, warnings| parse(&line, layout, &spec, warnings));
     Ok(Reading { header, combined: layout == Layout::Combined, ..Reading::new(Format::Native, batches) })
 }

@@ -4,12 +4,12 @@ use cascadeboard_model::{Prediction, Sample};
 
 use crate::results::{
     batch_results, lacks,
-    reply::{self, Reply},
+    reply::{self, ModelReply},
     tokens,
 };
 use crate::{
-    Asked, Format, LocatedError, Options, Reading, Warnings,
-    fault::ParseError,
+    AnswerSpec, Format, LocatedError, Options, Reading, Warnings,
+    error::ParseError,
     json::Node,
     probe::Probe,
     reader::{Confidence, Grouping, Reader, Recognised},
@@ -46,7 +46,7 @@ impl Reader for OpenAiBatch {
     }
 }
 
-fn prediction(line: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Prediction, ParseError> {
+fn prediction(line: Node, spec: &AnswerSpec, warnings: &mut Warnings) -> Result<Prediction, ParseError> {
     let body = line.get("response").get("body");
     let said = reply::message(line.get("error")).or_else(|| reply::message(body.get("error")));
     let status = line.get("response").get("status_code").filled().filter(|status| !status.starts_with('2'));
@@ -58,21 +58,21 @@ fn prediction(line: Node, asked: &Asked, warnings: &mut Warnings) -> Result<Pred
         _ if body.get("output").is_list() => response(body),
         _ => return Err(lacks("response.body.choices")),
     };
-    let (mut prediction, usage) = (reply.into_prediction(asked, warnings), body.get("usage"));
+    let (mut prediction, usage) = (reply.into_prediction(spec, warnings), body.get("usage"));
     prediction.usage.input_tokens = tokens([usage.get("prompt_tokens").or(usage.get("input_tokens"))]);
     prediction.usage.output_tokens = tokens([usage.get("completion_tokens").or(usage.get("output_tokens"))]);
     Ok(prediction)
 }
 
-fn failure(error: String) -> Reply {
-    Reply { error: Some(error), ..Reply::default() }
+fn failure(error: String) -> ModelReply {
+    ModelReply { error: Some(error), ..ModelReply::default() }
 }
 
 fn refusal(reason: Node) -> Option<String> {
     reason.filled().map(|reason| format!("the model refused: {reason}"))
 }
 
-fn chat(body: Node) -> Reply {
+fn chat(body: Node) -> ModelReply {
     let choice = body.get("choices").first();
     let message = choice.get("message");
     let calls = message
@@ -80,7 +80,7 @@ fn chat(body: Node) -> Reply {
         .items()
         .map(|call| call.get("function"))
         .chain(message.get("function_call").present());
-    Reply {
+    ModelReply {
         prose: reply::prose(message.get("content").or(choice.get("text"))),
         calls: calls.filter_map(|call| call.get("arguments").filled()).collect(),
         truncated: matches!(choice.get("finish_reason").text().as_str(), "length" | "content_filter"),
@@ -88,9 +88,9 @@ fn chat(body: Node) -> Reply {
     }
 }
 
-fn response(body: Node) -> Reply {
+fn response(body: Node) -> ModelReply {
     let items = |kind: &'static str| body.get("output").items().filter(move |item| item.get("type").text() == kind);
-    Reply {
+    ModelReply {
         prose: items("message").map(|message| reply::prose(message.get("content"))).collect::<Vec<_>>().join("\n\n"),
         calls: items("function_call").filter_map(|call| call.get("arguments").filled()).collect(),
         truncated: body.get("status").text() == "incomplete",

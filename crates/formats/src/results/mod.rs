@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 use cascadeboard_model::{Prediction, Text, quoted};
 
 use crate::{
-    Asked, Batches, Format, LocatedError, Reading, Warnings,
-    batching::{Piece, chained, in_batches},
-    fault::ParseError,
+    AnswerSpec, Batches, Format, LocatedError, Reading, Warnings,
+    batching::{RawRecord, chained, in_batches},
+    error::ParseError,
     json::{self, Node},
     reader::Recognised,
     source::Meter,
@@ -18,10 +18,12 @@ use crate::{
 
 pub fn parsed<T>(
     meter: &Meter,
-    pieces: impl Iterator<Item = Result<Piece, LocatedError>> + Send + 'static,
+    raw_records: impl Iterator<Item = Result<RawRecord, LocatedError>> + Send + 'static,
     parse: impl Fn(Node, &mut Warnings) -> Result<T, ParseError> + Send + Sync + 'static,
 ) -> Batches<T> {
-    in_batches(meter, pieces, move |record, warnings| parse(Node::of(&json::compact(&record, warnings)?), warnings))
+    in_batches(meter, raw_records, move |record, warnings| {
+        parse(Node::of(&json::compact(&record, warnings)?), warnings)
+    })
 }
 
 /// The results of a batch API, which may come in several files.
@@ -29,9 +31,9 @@ pub fn batch_results(
     format: Format,
     input: &Recognised,
     model: fn(Node) -> Node,
-    parse: fn(Node, &Asked, &mut Warnings) -> Result<Prediction, ParseError>,
+    parse: fn(Node, &AnswerSpec, &mut Warnings) -> Result<Prediction, ParseError>,
 ) -> Result<Reading<Prediction>, LocatedError> {
-    let (files, meter, asked) = (input.sources(), &input.meter, input.options.asked());
+    let (files, meter, spec) = (input.sources(), &input.meter, input.options.answer_spec());
     let mut models = BTreeSet::new();
     for file in &files {
         models.extend(
@@ -43,9 +45,9 @@ pub fn batch_results(
         }
     }
     let counting = meter.clone();
-    let pieces = chained(files, move |file| json::records(&file, &counting));
-    let batches = parsed(meter, pieces, move |line, warnings| {
-        Ok(Prediction { id: id("custom_id", line.get("custom_id"))?, ..parse(line, &asked, warnings)? })
+    let raw_records = chained(files, move |file| json::records(&file, &counting));
+    let batches = parsed(meter, raw_records, move |line, warnings| {
+        Ok(Prediction { id: id("custom_id", line.get("custom_id"))?, ..parse(line, &spec, warnings)? })
     });
     let mut reading = Reading { folded_ids: true, ..Reading::new(format, batches) };
     reading.header.run.model = models.pop_first();

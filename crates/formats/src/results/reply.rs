@@ -2,12 +2,12 @@
 
 use cascadeboard_model::Prediction;
 
-use crate::{Asked, NoAnswer, Warnings, json::Node};
+use crate::{AnswerSpec, NoAnswer, Warnings, json::Node};
 
 const SEVERAL_CALLS: &str = "a reply has several tool calls that hold an answer, of which the last was taken";
 
 #[derive(Default)]
-pub struct Reply {
+pub struct ModelReply {
     pub prose: String,
     /// The arguments of each tool call.
     pub calls: Vec<String>,
@@ -16,8 +16,8 @@ pub struct Reply {
     pub error: Option<String>,
 }
 
-impl Reply {
-    pub fn into_prediction(self, asked: &Asked, warnings: &mut Warnings) -> Prediction {
+impl ModelReply {
+    pub fn into_prediction(self, spec: &AnswerSpec, warnings: &mut Warnings) -> Prediction {
         let parts = std::iter::once(&self.prose).chain(&self.calls).filter(|part| !part.is_empty());
         let whole = parts.map(String::as_str).collect::<Vec<_>>().join("\n\n");
         // What looks whole in a stopped reply may be a draft, or a call that the provider closed.
@@ -25,12 +25,12 @@ impl Reply {
         if error.is_some() {
             return Prediction { error, output: Some(whole).filter(|text| !text.is_empty()), ..Prediction::default() };
         }
-        let is_attempt = |call: &String| !matches!(asked.check(call), Err(NoAnswer::NotFound | NoAnswer::Empty));
+        let is_attempt = |call: &String| !matches!(spec.check(call), Err(NoAnswer::NotFound | NoAnswer::Empty));
         let mut attempts: Vec<_> = self.calls.into_iter().filter(is_attempt).collect();
         if attempts.len() > 1 {
             warnings.add(SEVERAL_CALLS);
         }
-        Prediction { output: Some(whole), ..asked.prediction(attempts.pop().unwrap_or(self.prose), warnings) }
+        Prediction { output: Some(whole), ..spec.prediction(attempts.pop().unwrap_or(self.prose), warnings) }
     }
 }
 

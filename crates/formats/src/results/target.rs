@@ -5,7 +5,7 @@ use cascadeboard_model::{Change, Json, Keyword, Sample, Task, Text, TruthSource}
 use crate::{
     LocatedError, Reading, Warnings,
     answer::{truth_from_text, value_from_text},
-    fault::ParseError,
+    error::ParseError,
     json::Node,
     native,
     reader::Recognised,
@@ -34,7 +34,7 @@ fn value(target: Node) -> Json {
 }
 
 fn changes(target: Node, warnings: &mut Warnings) -> Result<Vec<Change>, ParseError> {
-    truth_from_text(&text(target), warnings).map_err(|flaw| flaw.within("\"target\""))
+    truth_from_text(&text(target), warnings).map_err(|error| error.within("\"target\""))
 }
 
 /// `about` is the tool's own description of the sample, which may have some of our keys.
@@ -45,7 +45,7 @@ pub fn sample(id: Text, task: Task, target: Node, about: Node, warnings: &mut Wa
         // They are only context here, and the tool may mean something else by the key.
         false => changes(about.get("changes"), warnings).unwrap_or_default(),
     };
-    // Other tools have tiers and steps of their own, which are no fault of the file.
+    // Other tools have tiers and steps of their own, so an invalid one is ignored.
     crate::change::default_tier(&mut changes, scalar::tier(&about.get("tier").text()).unwrap_or_default());
     let mut sample = Sample {
         id,
@@ -74,7 +74,7 @@ pub fn require_truth(reading: Reading<Sample>, input: &Recognised) -> Result<Rea
     if reading.combined {
         return Ok(reading);
     }
-    let task = input.options.asked().task;
+    let task = input.options.answer_spec().task;
     let wanted =
         if task.scores_changes() { "lists of changes".into() } else { format!("truths of the {} task", task.key()) };
     Err(input.only_file().refusal(

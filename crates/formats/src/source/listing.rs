@@ -3,7 +3,7 @@
 use std::{fs, io, path::Path, sync::Arc};
 
 use super::{Meter, Source, TextEncoding};
-use crate::{Input, LocatedError, Place, fault::ParseError};
+use crate::{Input, LocatedError, Place, error::ParseError};
 
 const DATA_ENDINGS: [&str; 12] =
     ["json", "jsonl", "ndjson", "csv", "tsv", "xml", "xlsx", "xls", "eval", "gz", "zst", "zip"];
@@ -39,7 +39,7 @@ impl Listing {
             }
             return Self::of_folder(input.label.clone(), folder, files, meter);
         }
-        meter.aside().spend(metadata.len()).map_err(|flaw| flaw.at(whole.place()))?;
+        meter.aside().spend(metadata.len()).map_err(|error| error.at(whole.place()))?;
         // A pipe can be read only once.
         let file = if metadata.is_file() { whole } else { whole.copy_of(meter.aside().limited(whole.file()?))? };
         Ok(Self { label: input.label.clone(), folder: None, files: vec![file] })

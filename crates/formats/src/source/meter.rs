@@ -8,7 +8,7 @@ use std::{
     },
 };
 
-use crate::{Progress, Warnings, fault::ParseError, limits};
+use crate::{Progress, Warnings, error::ParseError, limits};
 
 /// Clones share their counts.
 #[derive(Debug, Clone, Default)]
@@ -24,7 +24,7 @@ impl Meter {
         Self { max_bytes, progress: progress.clone(), ..Self::default() }
     }
 
-    /// For a look ahead, which has the same limit but must not be counted twice.
+    /// A meter with the same limit and counts of its own, for a look ahead at bytes that will be read again.
     pub fn aside(&self) -> Self {
         Self { max_bytes: self.max_bytes, ..Self::default() }
     }

@@ -5,7 +5,7 @@ use cascadeboard_model::{Sample, Task, quoted};
 use super::time;
 use crate::{
     Input, LocatedError, Place, Warnings,
-    fault::ParseError,
+    error::ParseError,
     json::{self, Node},
     native::{self, Layout},
     source::{Listing, Meter},
@@ -32,14 +32,13 @@ impl Actions {
     pub fn read(input: &Input, meter: &Meter) -> Result<Self, LocatedError> {
         let (mut list, mut warnings) = (Vec::new(), Warnings::default());
         for file in Listing::of(input, meter)?.files {
-            for piece in json::records(&file, &meter.aside())? {
-                let piece = piece?;
+            for raw in json::records(&file, &meter.aside())? {
+                let raw = raw?;
                 let help = "--actions takes JSON: a list of {\"id\", \"action\", \"start\", \"end\"}, or one a line";
-                let entry = json::compact(&piece.body, &mut warnings)
-                    .map_err(|flaw| flaw.at(piece.place.clone()).with_help(help))?;
+                let entry = json::compact(&raw.body, &mut warnings)
+                    .map_err(|error| error.at(raw.place.clone()).with_help(help))?;
                 list.push(
-                    action(Node::of(&entry), piece.place.clone(), &mut warnings)
-                        .map_err(|flaw| flaw.at(piece.place))?,
+                    action(Node::of(&entry), raw.place.clone(), &mut warnings).map_err(|error| error.at(raw.place))?,
                 );
             }
         }

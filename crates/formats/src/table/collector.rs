@@ -1,4 +1,4 @@
-//! Taking in a table's rows and filing each under its sample.
+//! Groups a table's rows by sample.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -16,16 +16,16 @@ use super::{
     time,
 };
 use crate::{
-    Asked, Columns, Format, LocatedError, Options, Place, Reading, Warnings,
-    batching::{Piece, in_batches},
-    fault::ParseError,
+    AnswerSpec, Columns, Format, LocatedError, Options, Place, Reading, Warnings,
+    batching::{RawRecord, in_batches},
+    error::ParseError,
     limits, scalar,
     side::{Side, probably_wrong_side},
     source::{Meter, Source, no_scratch},
 };
 
 pub const MOST_COLUMNS: usize = 16_384;
-/// Each is held in memory, and a table with so many is not what it was taken for.
+/// Bad rows are held in memory, and a file with so many is probably not such a table at all.
 const MOST_BAD_ROWS: usize = 100_000;
 const EXPORT_ROWS: usize = 10_000;
 const OUTSIDE_ACTIONS: &str = "a row lies in no action's time, and was left out";
@@ -38,11 +38,11 @@ pub struct Collector<'o> {
     meter: Meter,
     /// What messages call the file that is being read.
     label: Arc<str>,
-    carrier: TableFormat,
+    format: TableFormat,
     rows_in_file: usize,
     sheets: Vec<Numbering>,
     columns: IndexMap<String, Column>,
-    /// Whether the columns so far have been found to be enough.
+    /// Whether the required columns have been found.
     checked: bool,
     is_audit: bool,
     actions: Option<Actions>,
@@ -50,8 +50,8 @@ pub struct Collector<'o> {
     keys: IndexSet<(Text, u32)>,
     has_decimal_ids: bool,
     spool: Spool,
-    /// The first fault of each group that has one.
-    faulty: BTreeMap<usize, (Origin, ParseError)>,
+    /// The first error of each group that has one.
+    bad_groups: BTreeMap<usize, (Origin, ParseError)>,
     /// Bad rows whose group cannot be told.
     strays: Vec<(Origin, ParseError)>,
     filed: bool,
@@ -60,14 +60,14 @@ pub struct Collector<'o> {
 impl<'o> Collector<'o> {
     pub fn new(label: Arc<str>, meter: &Meter, options: &'o Options, side: Side) -> Result<Self, LocatedError> {
         let place = || Place::File(label.clone());
-        columns::check_options(options).map_err(|flaw| flaw.at(place()))?;
+        columns::check_options(options).map_err(|error| error.at(place()))?;
         Ok(Self {
             options,
             warnings: Warnings::default(),
             has_semicolons: false,
             side,
             meter: meter.clone(),
-            carrier: TableFormat::Delimited,
+            format: TableFormat::Delimited,
             rows_in_file: 0,
             sheets: Vec::new(),
             columns: IndexMap::new(),
@@ -77,16 +77,16 @@ impl<'o> Collector<'o> {
             keys: IndexSet::new(),
             has_decimal_ids: false,
             spool: Spool::new().map_err(|error| no_scratch(&error).at(place()))?,
-            faulty: BTreeMap::new(),
+            bad_groups: BTreeMap::new(),
             strays: Vec::new(),
             filed: false,
             label,
         })
     }
 
-    pub fn start_file(&mut self, file: &Source, carrier: TableFormat) {
-        (self.label, self.carrier, self.rows_in_file) = (file.label.clone(), carrier, 0);
-        let numbering = if matches!(carrier, TableFormat::Json(_)) { Numbering::Rows } else { Numbering::Lines };
+    pub fn start_file(&mut self, file: &Source, format: TableFormat) {
+        (self.label, self.format, self.rows_in_file) = (file.label.clone(), format, 0);
+        let numbering = if matches!(format, TableFormat::Json(_)) { Numbering::Rows } else { Numbering::Lines };
         self.sheets.push(numbering(file.label.clone()));
     }
 
@@ -123,10 +123,10 @@ impl<'o> Collector<'o> {
         layout.iter().map(|&column| &self.columns[column as usize]).collect()
     }
 
-    fn unmapped(&self, flaw: ParseError, layout: &[u32]) -> LocatedError {
+    fn unmapped(&self, error: ParseError, layout: &[u32]) -> LocatedError {
         let headers =
             self.listed(layout).into_iter().map(|column| column.header.clone()).filter(|header| !header.is_empty());
-        LocatedError { headers: headers.collect(), ..flaw.at(Place::File(self.label.clone())) }
+        LocatedError { headers: headers.collect(), ..error.at(Place::File(self.label.clone())) }
     }
 
     /// The column of each header, for the rows that have them.
@@ -145,7 +145,7 @@ impl<'o> Collector<'o> {
                     .at(Place::File(self.label.clone())));
             }
         }
-        columns::check_distinct(&self.listed(&layout)).map_err(|flaw| self.unmapped(flaw, &layout))?;
+        columns::check_distinct(&self.listed(&layout)).map_err(|error| self.unmapped(error, &layout))?;
         let is_named = |name| headers.iter().any(|header| columns::is_same(header.as_ref(), name));
         let is_dated = is_named("sys_created_on") || is_named("created");
         let is_audit = is_named("tablename") && is_named("fieldname") && (self.side == Side::Truth || is_dated);
@@ -160,7 +160,7 @@ impl<'o> Collector<'o> {
         let of_sample = roles().any(|role| OF_SAMPLE.contains(&role) && role != columns::answer_role(task));
         let is_predicted =
             |role| OF_PREDICTION.contains(&role) || (!task.has_truth() && role == columns::answer_role(task));
-        // What a label judges may itself be an output.
+        // In the label task, a sample's `output` may be the text to classify.
         let is_judged = |role| task.answers_with_class() && matches!(role, Role::Output | Role::Error);
         let is_other_side = match self.side {
             Side::Truth => roles().any(|role| is_predicted(role) && !is_judged(role)),
@@ -169,7 +169,7 @@ impl<'o> Collector<'o> {
         if is_other_side && self.options.format.is_none() {
             return Err(probably_wrong_side(self.side).at(Place::File(self.label.clone())));
         }
-        columns::check_enough(&columns, self.options, self.side).map_err(|flaw| self.unmapped(flaw, layout))?;
+        columns::check_enough(&columns, self.options, self.side).map_err(|error| self.unmapped(error, layout))?;
         self.checked = true;
         Ok(())
     }
@@ -179,49 +179,49 @@ impl<'o> Collector<'o> {
     }
 
     /// A bad row that belongs to no sample.
-    pub fn stray(&mut self, number: u64, flaw: ParseError) -> Result<(), LocatedError> {
-        self.strays.push((self.origin(number), flaw));
+    pub fn stray(&mut self, number: u64, error: ParseError) -> Result<(), LocatedError> {
+        self.strays.push((self.origin(number), error));
         self.check_bad_rows()
     }
 
     fn check_bad_rows(&self) -> Result<(), LocatedError> {
         let first = self
-            .faulty
+            .bad_groups
             .values()
             .chain(&self.strays)
             .next()
-            .filter(|_| self.faulty.len() + self.strays.len() > MOST_BAD_ROWS);
-        first.map_or(Ok(()), |(origin, flaw)| {
+            .filter(|_| self.bad_groups.len() + self.strays.len() > MOST_BAD_ROWS);
+        first.map_or(Ok(()), |(origin, error)| {
             let many = format!("more than {} rows cannot be read, such as this one", with_commas(MOST_BAD_ROWS));
-            Err(flaw.clone().within(many).at(origin.place(&self.sheets)))
+            Err(error.clone().within(many).at(origin.place(&self.sheets)))
         })
     }
 
-    /// Files a row. One with a `flaw` spoils its sample, which would be scored wrongly without it.
+    /// Adds a row to its group. A row with an `error` fails its whole sample, which would be scored wrongly without it.
     pub fn row(
         &mut self,
         number: u64,
         layout: &[u32],
         cells: &[Text],
-        flaw: Option<ParseError>,
+        error: Option<ParseError>,
     ) -> Result<(), LocatedError> {
         self.rows_in_file += 1;
         // Objects have no header, so their columns are judged once some have been seen.
         if !self.checked && self.rows_in_file == 1000 {
             self.check_enough(&self.all_columns())?;
         }
-        let unescapes = self.is_audit && self.carrier == TableFormat::Delimited;
+        let unescapes = self.is_audit && self.format == TableFormat::Delimited;
         let cells =
             layout.iter().copied().zip(cells.iter().map(move |cell| if unescapes { unescaped(cell) } else { cell }));
-        let group = match self.group_of(number, cells.clone(), flaw.is_some())? {
+        let group = match self.group_of(number, cells.clone(), error.is_some())? {
             Ok(Some(group)) => group,
-            Ok(None) => return flaw.map_or(Ok(()), |flaw| self.stray(number, flaw)),
-            Err(own) => return self.stray(number, flaw.unwrap_or(own)),
+            Ok(None) => return error.map_or(Ok(()), |error| self.stray(number, error)),
+            Err(own) => return self.stray(number, error.unwrap_or(own)),
         };
         self.filed = true;
         let origin = self.origin(number);
-        if let Some(flaw) = flaw {
-            self.faulty.entry(group).or_insert((origin, flaw));
+        if let Some(error) = error {
+            self.bad_groups.entry(group).or_insert((origin, error));
             return self.check_bad_rows();
         }
         let columns = &self.columns;
@@ -253,10 +253,10 @@ impl<'o> Collector<'o> {
                     action.is_none().then(|| self.warnings.add(OUTSIDE_ACTIONS));
                     Ok(Ok(action))
                 }
-                Err(flaw) if is_bad => Ok(Err(flaw)),
-                Err(flaw) => {
-                    let fault = flaw.at(self.place(number));
-                    self.check_enough(&self.all_columns()).and(Err(fault))
+                Err(error) if is_bad => Ok(Err(error)),
+                Err(error) => {
+                    let error = error.at(self.place(number));
+                    self.check_enough(&self.all_columns()).and(Err(error))
                 }
             };
         }
@@ -274,7 +274,7 @@ impl<'o> Collector<'o> {
         build: fn(&Table, Group, &mut Warnings) -> Result<T, LocatedError>,
     ) -> Result<Reading<T>, LocatedError> {
         let task = columns::task(&self.listed(&self.all_columns()), self.options, self.side);
-        let Self { meter, mut spool, mut faulty, strays, .. } = self;
+        let Self { meter, mut spool, mut bad_groups, strays, .. } = self;
         let file = Place::File(self.label);
         if !self.filed && strays.is_empty() {
             let outside = ParseError::new(
@@ -291,7 +291,7 @@ impl<'o> Collector<'o> {
         };
         let table = Arc::new(Table {
             columns: self.columns.into_values().collect(),
-            asked: Asked { task, ..self.options.asked() },
+            spec: AnswerSpec { task, ..self.options.answer_spec() },
             sheets: self.sheets,
             is_audit: self.is_audit,
             has_semicolons: self.has_semicolons,
@@ -301,21 +301,21 @@ impl<'o> Collector<'o> {
         let starts =
             actions.map(|action| Some((action.place, action.sample))).chain(std::iter::repeat_n(None, self.keys.len()));
         let places = table.clone();
-        let faulted = move |(origin, flaw): (Origin, ParseError)| {
+        let failed_record = move |(origin, error): (Origin, ParseError)| {
             let place = places.place(origin);
-            Piece { body: Err(flaw.at(place.clone())), place, bytes: 0 }
+            RawRecord { body: Err(error.at(place.clone())), place, bytes: 0 }
         };
-        let (places, strays) = (table.clone(), strays.into_iter().map(faulted.clone()).map(Ok));
+        let (places, strays) = (table.clone(), strays.into_iter().map(failed_record.clone()).map(Ok));
         let groups = starts.enumerate().map(move |(index, action): (usize, Option<(Place, Sample)>)| {
-            if let Some(fault) = faulty.remove(&index) {
-                return Ok(faulted(fault));
+            if let Some(error) = bad_groups.remove(&index) {
+                return Ok(failed_record(error));
             }
             let rows = spool.rows(index).map_err(|error| no_scratch(&error).at(file.clone()))?;
             let (place, action) = action.unzip();
             let place = place
                 .or_else(|| rows.iter().next().map(|(origin, _)| places.place(origin)))
                 .unwrap_or_else(|| file.clone());
-            Ok(Piece { bytes: rows.bytes(), body: Ok(Group { rows, action, place: place.clone() }), place })
+            Ok(RawRecord { bytes: rows.bytes(), body: Ok(Group { rows, action, place: place.clone() }), place })
         });
         let format = if table.is_audit { Format::ServiceNow } else { Format::Table };
         let batches = in_batches(&meter, groups.chain(strays), move |group: Result<Group, LocatedError>, warnings| {

@@ -2,7 +2,7 @@
 
 use cascadeboard_model::{Keyword, Task, Text, TruthSource, keywords, quoted};
 
-use crate::{Options, fault::ParseError, side::Side};
+use crate::{Options, error::ParseError, side::Side};
 
 macro_rules! roles {
     ($($variant:ident = $key:literal,)+) => {

@@ -4,11 +4,11 @@ use cascadeboard_model::Text;
 
 use super::{
     collector::{Collector, MOST_COLUMNS},
-    sheet::{self, Row, Sheet, TITLE_ROWS},
+    sheet::{self, Sheet, SheetRow, TITLE_ROWS},
 };
 use crate::{
     LocatedError, Options, Place,
-    fault::ParseError,
+    error::ParseError,
     limits,
     source::{Meter, Source, Stream},
 };
@@ -16,7 +16,8 @@ use crate::{
 pub fn read(file: &Source, meter: &Meter, collector: &mut Collector) -> Result<(), LocatedError> {
     let dialect = dialect(file, meter, collector.options)?;
     collector.has_semicolons |= dialect.separator == b';';
-    let (mut rows, mut sheet, mut row) = (Rows::new(file.open(meter)?, dialect), Sheet::default(), Row::default());
+    let (mut rows, mut sheet, mut row) =
+        (RowParser::new(file.open(meter)?, dialect), Sheet::default(), SheetRow::default());
     while sheet.is_promising() && rows.read(&mut row)? {
         sheet.push(&mut row, collector)?;
     }
@@ -35,7 +36,7 @@ fn dialect(file: &Source, meter: &Meter, options: &Options) -> Result<Dialect, L
     let mut best = (Default::default(), Dialect { separator: b',', padded: false });
     for separator in *b",;\t|" {
         let (mut rows, mut row) =
-            (Rows::new(file.open(&meter.aside())?, Dialect { separator, padded: false }), Row::default());
+            (RowParser::new(file.open(&meter.aside())?, Dialect { separator, padded: false }), SheetRow::default());
         for _ in 0..=TITLE_ROWS {
             if !rows.read(&mut row).unwrap_or(false) {
                 break;
@@ -53,7 +54,7 @@ fn dialect(file: &Source, meter: &Meter, options: &Options) -> Result<Dialect, L
     Ok(best.1)
 }
 
-struct Rows {
+struct RowParser {
     stream: Stream,
     dialect: Dialect,
     line: u64,
@@ -64,7 +65,7 @@ struct Rows {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum At {
+enum ParserState {
     Separator,
     CellStart,
     Plain,
@@ -75,16 +76,16 @@ enum At {
     Closed,
 }
 
-impl Rows {
+impl RowParser {
     fn new(stream: Stream, dialect: Dialect) -> Self {
         Self { stream, dialect, line: 1, previous: 0, cell: Vec::new(), bytes: 0 }
     }
 
     /// False at the end.
-    fn read(&mut self, row: &mut Row) -> Result<bool, LocatedError> {
+    fn read(&mut self, row: &mut SheetRow) -> Result<bool, LocatedError> {
         row.cells.clear();
-        (row.number, row.flaw) = (self.line, None);
-        let (mut at, mut ended) = (At::CellStart, false);
+        (row.number, row.error) = (self.line, None);
+        let (mut at, mut ended) = (ParserState::CellStart, false);
         while !ended {
             let buffer = self.stream.fill()?;
             if buffer.is_empty() {
@@ -96,10 +97,10 @@ impl Rows {
                 let is_second_half = std::mem::replace(&mut self.previous, byte) == b'\r' && byte == b'\n';
                 self.line += u64::from(matches!(byte, b'\r' | b'\n') && !is_second_half);
                 at = match (at, byte) {
-                    (At::Quoted, b'"') => At::Quote,
-                    (At::Quoted, _) | (At::Quote, b'"') => {
+                    (ParserState::Quoted, b'"') => ParserState::Quote,
+                    (ParserState::Quoted, _) | (ParserState::Quote, b'"') => {
                         self.cell.push(byte);
-                        At::Quoted
+                        ParserState::Quoted
                     }
                     _ if is_second_half => at,
                     (_, b'\r' | b'\n') => {
@@ -108,15 +109,15 @@ impl Rows {
                     }
                     _ if byte == self.dialect.separator => {
                         end_cell(&mut self.cell, row);
-                        At::Separator
+                        ParserState::Separator
                     }
-                    (At::Separator, b' ') if self.dialect.padded => At::CellStart,
-                    (At::Separator | At::CellStart, b'"') => At::Quoted,
-                    (At::Quote | At::Closed, b' ') => At::Closed,
+                    (ParserState::Separator, b' ') if self.dialect.padded => ParserState::CellStart,
+                    (ParserState::Separator | ParserState::CellStart, b'"') => ParserState::Quoted,
+                    (ParserState::Quote | ParserState::Closed, b' ') => ParserState::Closed,
                     _ => {
-                        stray_quote |= matches!(at, At::Quote | At::Closed);
+                        stray_quote |= matches!(at, ParserState::Quote | ParserState::Closed);
                         self.cell.push(byte);
-                        At::Plain
+                        ParserState::Plain
                     }
                 };
             }
@@ -126,7 +127,7 @@ impl Rows {
                 self.spoil(row, "a quoted value has text after its closing quote")?;
             }
             if self.bytes > limits::RECORD_BYTES || row.cells.len() > MOST_COLUMNS {
-                let flaw = if row.cells.iter().all(|cell| cell.is_empty())
+                let error = if row.cells.iter().all(|cell| cell.is_empty())
                     && self.cell.is_empty()
                     && row.cells.len() <= MOST_COLUMNS
                 {
@@ -134,33 +135,33 @@ impl Rows {
                 } else {
                     limits::too_long("row")
                 };
-                return Err(flaw.at(Place::Line(self.stream.label(), row.number)));
+                return Err(error.at(Place::Line(self.stream.label(), row.number)));
             }
         }
-        if at == At::Quoted {
+        if at == ParserState::Quoted {
             self.spoil(row, "a quoted value is never closed, so the file may be cut off")?;
         }
         end_cell(&mut self.cell, row);
         if row.cells.iter().any(|cell| !cell.trim().is_empty()) {
             self.bytes = 0;
         }
-        Ok(ended || at != At::CellStart)
+        Ok(ended || at != ParserState::CellStart)
     }
 
     /// A bad quote over several lines may have swallowed rows of other samples, so that cannot be skipped.
-    fn spoil(&self, row: &mut Row, cause: &str) -> Result<(), LocatedError> {
-        let flaw = ParseError::new(cause, "close each quoted value, and write a quote inside one as two");
+    fn spoil(&self, row: &mut SheetRow, cause: &str) -> Result<(), LocatedError> {
+        let error = ParseError::new(cause, "close each quoted value, and write a quote inside one as two");
         if self.line > row.number + u64::from(matches!(self.previous, b'\r' | b'\n')) {
-            return Err(flaw.at(Place::Line(self.stream.label(), row.number)));
+            return Err(error.at(Place::Line(self.stream.label(), row.number)));
         }
-        row.flaw = Some(flaw);
+        row.error = Some(error);
         Ok(())
     }
 }
 
-fn end_cell(cell: &mut Vec<u8>, row: &mut Row) {
+fn end_cell(cell: &mut Vec<u8>, row: &mut SheetRow) {
     row.cells.push(Text::from_utf8(&cell[..]).unwrap_or_else(|_| {
-        row.flaw =
+        row.error =
             Some(ParseError::new("the row is not UTF-8, though the text before it is", "save the whole file as UTF-8"));
         Text::from_utf8_lossy(cell)
     }));

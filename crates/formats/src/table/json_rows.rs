@@ -6,7 +6,7 @@ use jiter::Peek;
 use super::collector::{Collector, MOST_COLUMNS};
 use crate::{
     LocatedError,
-    fault::ParseError,
+    error::ParseError,
     json::{self, Cursor, Node},
     limits,
     source::{Meter, Source},
@@ -19,11 +19,11 @@ pub fn read(
     collector: &mut Collector,
 ) -> Result<(), LocatedError> {
     let mut rows = KeyedRows::default();
-    let pieces = list.map_or_else(|| json::records(file, meter), |key| json::inside(file, meter, key))?;
-    for (number, piece) in (1..).zip(pieces) {
-        match json::parse(&piece?.body, &mut collector.warnings, row) {
+    let raw_records = list.map_or_else(|| json::records(file, meter), |key| json::inside(file, meter, key))?;
+    for (number, raw) in (1..).zip(raw_records) {
+        match json::parse(&raw?.body, &mut collector.warnings, row) {
             Ok((keys, cells)) => rows.push(number, keys, &cells, collector)?,
-            Err(flaw) => collector.stray(number, flaw)?,
+            Err(error) => collector.stray(number, error)?,
         }
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! Tables with one change a row, ServiceNow's `sys_audit` exports among them.
 //!
-//! The parser of each file type (`delimited`, `workbook`, `json_rows`, `xml`) pushes its rows into a [`Collector`], which maps their
-//! columns and files them by sample in a temporary file. Each sample's rows then become a record.
+//! The parser of each file type (`delimited`, `workbook`, `json_rows`, `xml`) pushes its rows into a [`Collector`], which
+//! maps their columns and groups them by sample in a temporary file. Each sample's rows then become a record.
 
 mod actions;
 mod collector;
@@ -55,9 +55,9 @@ fn collect<'o>(
 ) -> Result<Collector<'o>, LocatedError> {
     let label = files.first().map(|(file, _)| file.label.clone()).unwrap_or_default();
     let mut collector = Collector::new(label, meter, options, side)?;
-    for (file, carrier) in files {
-        collector.start_file(file, *carrier);
-        match *carrier {
+    for (file, format) in files {
+        collector.start_file(file, *format);
+        match *format {
             TableFormat::Delimited => delimited::read(file, meter, &mut collector)?,
             TableFormat::Xlsx => workbook::read_xlsx(file, meter, &mut collector)?,
             TableFormat::Xls => workbook::read_xls(file, meter, &mut collector)?,

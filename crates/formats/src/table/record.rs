@@ -1,4 +1,4 @@
-//! Making a sample or a prediction of its rows.
+//! Builds a sample or a prediction from its rows.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -14,10 +14,10 @@ use super::{
     time,
 };
 use crate::{
-    Asked, LocatedError, Place, Warnings,
+    AnswerSpec, LocatedError, Place, Warnings,
     answer::value_from_text,
     change,
-    fault::ParseError,
+    error::ParseError,
     json::{self, string},
     limits, native, scalar,
     side::Side,
@@ -33,11 +33,11 @@ const UNSORTED: &str = "the time of an audit row could not be read, so its sampl
 
 pub struct Table {
     pub columns: Vec<Column>,
-    pub asked: Asked,
+    pub spec: AnswerSpec,
     pub sheets: Vec<Numbering>,
     pub is_audit: bool,
     pub has_semicolons: bool,
-    /// Some id is a true decimal, so `1.0` is not a spoiled `1`.
+    /// Some id is a true decimal, so `1.0` is not a `1` that a spreadsheet respelled.
     pub keeps_point_zero: bool,
 }
 
@@ -57,13 +57,13 @@ pub struct Group {
 
 pub fn sample(table: &Table, group: Group, warnings: &mut Warnings) -> Result<Sample, LocatedError> {
     let merged = Merged::of(table, &group.rows, Side::Truth, warnings)?;
-    merged.into_sample(table.asked.task, group.action, warnings).map_err(|flaw| flaw.at(group.place))
+    merged.into_sample(table.spec.task, group.action, warnings).map_err(|error| error.at(group.place))
 }
 
 pub fn prediction(table: &Table, group: Group, warnings: &mut Warnings) -> Result<Prediction, LocatedError> {
     let mut merged = Merged::of(table, &group.rows, Side::Prediction, warnings)?;
     merged.id = group.action.as_ref().map_or(merged.id, |action| &action.id);
-    merged.into_prediction(table, warnings).map_err(|flaw| flaw.at(group.place.clone()))
+    merged.into_prediction(table, warnings).map_err(|error| error.at(group.place.clone()))
 }
 
 /// What a group's rows say together.
@@ -88,7 +88,7 @@ impl<'r> Merged<'r> {
                 warnings.add(REPEATED_ROW);
                 continue;
             }
-            merged.add(table, &cells, side, warnings).map_err(|flaw| flaw.at(table.place(origin)))?;
+            merged.add(table, &cells, side, warnings).map_err(|error| error.at(table.place(origin)))?;
         }
         if table.is_audit && side == Side::Truth {
             sort_as_written(&mut merged.changes, warnings);
@@ -120,11 +120,11 @@ impl<'r> Merged<'r> {
                 Some(Role::Tier) => scalar::tier(text).and_then(|tier| set(&mut change.tier, tier)),
                 Some(Role::Cause) => change::cause(text, index).and_then(|cause| set(&mut change.cause, cause)),
                 Some(Role::Trial) if side == Side::Prediction => set(self.shared.entry(Role::Trial).or_default(), text),
-                Some(role) if role == answer_role(table.asked.task) => Ok(self.share(role, text)?),
+                Some(role) if role == answer_role(table.spec.task) => Ok(self.share(role, text)?),
                 Some(role) if OF_SAMPLE.contains(&role) || OF_PREDICTION.contains(&role) => Ok(self.share(role, text)?),
                 _ => Ok(column.tag().map(|name| add_tag(&mut self.tags, name, text.trim())).transpose()?.is_some()),
             };
-            // A predictor's tier and cause are never scored, so a wrong one is merely kept.
+            // A predictor's tier and cause are never scored, so an invalid one is kept and not refused.
             let understood = if side == Side::Truth { understood? } else { understood.unwrap_or(false) };
             if !understood && !column.key.is_empty() {
                 change.extra.insert(column.key.clone(), string(text));
@@ -137,7 +137,7 @@ impl<'r> Merged<'r> {
             self.extra.extend(change.extra.into_iter().map(|(key, value)| (native::unreserved(key), value)));
             return Ok(());
         }
-        change::check_names(&change).map_err(|flaw| flaw.within("the row"))?;
+        change::check_names(&change).map_err(|error| error.within("the row"))?;
         if !has_new {
             return Err(ParseError::new(
                 "the row has no \"new\"",
@@ -251,7 +251,7 @@ impl<'r> Merged<'r> {
 
     fn into_prediction(mut self, table: &Table, warnings: &mut Warnings) -> Result<Prediction, ParseError> {
         self.refuse_totals()?;
-        let task = table.asked.task;
+        let task = table.spec.task;
         let lists_changes =
             task.scores_changes() && table.columns.iter().any(|column| column.role == Some(Role::Table));
         let figure = if table.has_semicolons { local_figure } else { scalar::figure };
@@ -292,7 +292,7 @@ impl<'r> Merged<'r> {
             self.changes.clear();
         }
         let changes = Some(self.changes).filter(|changes| !changes.is_empty() || prediction.output.is_none());
-        native::answered(prediction, changes, &table.asked, warnings).map_err(|_| ParseError::no_records())
+        native::answered(prediction, changes, &table.spec, warnings).map_err(|_| ParseError::no_records())
     }
 }
 

@@ -6,7 +6,7 @@ use super::{
     collector::Collector,
     columns::{self, Role},
 };
-use crate::{LocatedError, Options, fault::ParseError};
+use crate::{LocatedError, Options, error::ParseError};
 
 /// How many rows that are not empty may stand above the header.
 pub const TITLE_ROWS: usize = 30;
@@ -28,16 +28,16 @@ const ABOVE_HEADER: &str = "a row above the header was left out";
 const LONE_ID: &str = "a line holds an id and no other cell, and was read as a sample with no changes";
 
 #[derive(Default)]
-pub struct Row {
+pub struct SheetRow {
     /// From 1.
     pub number: u64,
     pub cells: Vec<Text>,
-    pub flaw: Option<ParseError>,
+    pub error: Option<ParseError>,
 }
 
 #[derive(Default)]
 pub struct Sheet {
-    /// A workbook leaves out the empty cells at the end of a row. In a text file, missing cells are a fault.
+    /// A workbook leaves out the empty cells at the end of a row. In a text file, missing cells are an error.
     pub pads_rows: bool,
     pub layout: Option<Vec<u32>>,
     header: Vec<Text>,
@@ -53,7 +53,7 @@ pub struct Sheet {
 /// How much a row looks like a header: by the columns that it names, and then by its filled cells.
 pub fn likeness(cells: &[Text], options: &Options) -> (usize, usize) {
     let roles: std::collections::BTreeSet<_> = cells.iter().filter_map(|cell| columns::role(cell, options)).collect();
-    // One such word may well be a value.
+    // A single column's name could just as well be a value.
     (if roles.len() > 1 { roles.len() } else { 0 }, cells.iter().filter(|cell| !cell.trim().is_empty()).count())
 }
 
@@ -71,7 +71,7 @@ impl Sheet {
         Self { pads_rows: true, ..Self::default() }
     }
 
-    /// Whether more rows could be of use.
+    /// Whether to read on: a header has been found, or one may still come.
     pub fn is_promising(&self) -> bool {
         self.layout.is_some() || self.above <= TITLE_ROWS
     }
@@ -87,9 +87,9 @@ impl Sheet {
         self.layout.is_none() && self.above == 0
     }
 
-    pub fn push(&mut self, row: &mut Row, collector: &mut Collector) -> Result<(), LocatedError> {
+    pub fn push(&mut self, row: &mut SheetRow, collector: &mut Collector) -> Result<(), LocatedError> {
         let filled = row.cells.iter().rposition(|cell| !cell.trim().is_empty()).map_or(0, |last| last + 1);
-        if filled == 0 && row.flaw.is_none() {
+        if filled == 0 && row.error.is_none() {
             return Ok(());
         }
         let Some(layout) = &self.layout else { return self.seek_header(&row.cells[..filled], collector) };
@@ -116,17 +116,17 @@ impl Sheet {
         let is_long = (filled > layout.len() || row.cells.len() > width) && !self.pads_rows;
         if is_short && is_lone_id {
             collector.warnings.add(LONE_ID);
-        } else if (is_short || is_long) && row.flaw.is_none() {
+        } else if (is_short || is_long) && row.error.is_none() {
             let cause = format!("the row has {} where the header has {}", count(row.cells.len(), "cell"), layout.len());
             let help = if is_short {
                 "it may be cut off: complete it, or pass --skip-bad"
             } else {
                 "put a value that holds the separator in quotes"
             };
-            row.flaw = Some(ParseError::new(cause, help));
+            row.error = Some(ParseError::new(cause, help));
         }
         row.cells.resize(layout.len(), Text::default());
-        collector.row(row.number, layout, &row.cells, row.flaw.take())
+        collector.row(row.number, layout, &row.cells, row.error.take())
     }
 
     fn seek_header(&mut self, cells: &[Text], collector: &mut Collector) -> Result<(), LocatedError> {

@@ -2,7 +2,7 @@
 
 use cascadeboard_model::quoted;
 
-use crate::{fault::ParseError, scalar};
+use crate::{error::ParseError, scalar};
 
 /// ServiceNow guards a CSV cell that a spreadsheet would take for a formula.
 pub fn unescaped(cell: &str) -> &str {

@@ -1,4 +1,4 @@
-//! Rows filed by sample in a temporary file, so that memory grows with the number of samples and not with their size.
+//! Rows grouped by sample in a temporary file, so that memory grows with the number of samples and not with their size.
 //!
 //! Neighbouring rows of one sample are written as one run, which starts with the extent of that sample's run before it.
 
@@ -19,7 +19,7 @@ struct Extent {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Group {
+struct SpooledGroup {
     last_run: Extent,
     bytes: usize,
 }
@@ -27,7 +27,7 @@ struct Group {
 pub struct Spool {
     file: BufWriter<File>,
     written: u64,
-    groups: Vec<Group>,
+    groups: Vec<SpooledGroup>,
     run: Vec<u8>,
     run_group: usize,
 }
@@ -50,7 +50,7 @@ impl Spool {
             self.run_group = group;
         }
         if group >= self.groups.len() {
-            self.groups.resize(group + 1, Group::default());
+            self.groups.resize(group + 1, SpooledGroup::default());
         }
         let start = self.run.len();
         self.run.extend(origin.sheet.to_le_bytes());

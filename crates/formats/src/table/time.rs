@@ -7,7 +7,7 @@ use jiff::{
     tz::Offset,
 };
 
-use crate::fault::ParseError;
+use crate::error::ParseError;
 
 const DATES: [&str; 10] = [
     "%Y-%m-%d",

@@ -11,11 +11,11 @@ use cascadeboard_model::{Text, quoted};
 use super::{
     collector::{Collector, MOST_COLUMNS},
     columns::Role,
-    sheet::{Row, Sheet},
+    sheet::{Sheet, SheetRow},
 };
 use crate::{
     LocatedError,
-    fault::ParseError,
+    error::ParseError,
     limits,
     source::{Meter, Source},
 };
@@ -140,13 +140,13 @@ impl<'c, 'o> Book<'c, 'o> {
         cells: impl Iterator<Item = Result<((u32, u32), Data), LocatedError>>,
     ) -> Result<(), LocatedError> {
         self.collector.start_sheet(name);
-        let (mut sheet, mut row, mut row_bytes) = (Sheet::of_workbook(), Row::default(), 0);
+        let (mut sheet, mut row, mut row_bytes) = (Sheet::of_workbook(), SheetRow::default(), 0);
         for cell in cells {
             let ((number, column), value) = cell?;
             let (number, column) = (u64::from(number) + 1, column as usize);
             if number != row.number {
                 sheet.push(&mut row, self.collector)?;
-                (row, row_bytes) = (Row { number, ..Row::default() }, 0);
+                (row, row_bytes) = (SheetRow { number, ..SheetRow::default() }, 0);
             }
             if !sheet.is_promising() {
                 break;
@@ -164,7 +164,7 @@ impl<'c, 'o> Book<'c, 'o> {
             };
             within
                 .and_then(|()| self.meter.spend(text.len() as u64))
-                .map_err(|flaw| flaw.at(self.collector.place(number)))?;
+                .map_err(|error| error.at(self.collector.place(number)))?;
             if !text.is_empty() {
                 row.cells.resize(row.cells.len().max(column + 1), Text::default());
                 row.cells[column] = text;
@@ -172,8 +172,8 @@ impl<'c, 'o> Book<'c, 'o> {
         }
         sheet.push(&mut row, self.collector)?;
         if sheet.is_nearly_a_table(self.collector.options) {
-            let fault = Sheet::refusal(&[sheet], self.file, self.collector);
-            return Err(LocatedError { cause: format!("sheet {}: {}", quoted(name), fault.cause), ..fault });
+            let refusal = Sheet::refusal(&[sheet], self.file, self.collector);
+            return Err(LocatedError { cause: format!("sheet {}: {}", quoted(name), refusal.cause), ..refusal });
         }
         if sheet.layout.is_none() && !sheet.is_blank() {
             self.collector

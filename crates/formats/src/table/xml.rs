@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     LocatedError, Place,
-    fault::ParseError,
+    error::ParseError,
     limits,
     source::{Meter, Source},
 };
@@ -26,14 +26,15 @@ const ROWS: [&str; 2] = ["sys_audit", "result"];
 const OTHER_TABLE: &str = "an element that is not a sys_audit row was left out";
 
 pub fn read(file: &Source, meter: &Meter, collector: &mut Collector) -> Result<(), LocatedError> {
-    let mut reader = Reader::from_reader(Watched { text: file.open(meter)?.into_reader(), line: 1, row_bytes: 0 });
+    let mut reader =
+        Reader::from_reader(CountingReader { text: file.open(meter)?.into_reader(), line: 1, row_bytes: 0 });
     reader.config_mut().expand_empty_elements = true;
     let (mut walk, mut rows, mut buffer) = (Walk::default(), KeyedRows::default(), Vec::new());
     loop {
         buffer.clear();
         let event = reader.read_event_into(&mut buffer);
         let line = reader.get_ref().line;
-        let here = |flaw: ParseError| flaw.at(Place::Line(file.label.clone(), line));
+        let here = |error: ParseError| error.at(Place::Line(file.label.clone(), line));
         match event {
             Ok(Event::Eof) if walk.path.is_empty() => return Ok(()),
             Ok(Event::Eof) => return Err(here(ParseError::new("the XML is cut off", "export it again"))),
@@ -151,13 +152,13 @@ fn resolved(reference: &BytesRef) -> Result<String, ParseError> {
 }
 
 /// Counts lines, and stops a row at the limit before the parser has gathered all of it.
-struct Watched<R> {
+struct CountingReader<R> {
     text: R,
     line: u64,
     row_bytes: usize,
 }
 
-impl<R: BufRead> Read for Watched<R> {
+impl<R: BufRead> Read for CountingReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.fill_buf()?.read(buffer)?;
         self.consume(length);
@@ -165,7 +166,7 @@ impl<R: BufRead> Read for Watched<R> {
     }
 }
 
-impl<R: BufRead> BufRead for Watched<R> {
+impl<R: BufRead> BufRead for CountingReader<R> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         if self.row_bytes > limits::RECORD_BYTES {
             Err(io::Error::other(limits::too_long("row")))

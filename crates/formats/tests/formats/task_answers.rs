@@ -1,6 +1,6 @@
 //! A model's raw text as the answer to a task other than `cascade`.
 
-use cascadeboard_formats::{Asked, Warnings};
+use cascadeboard_formats::{AnswerSpec, Warnings};
 use cascadeboard_model::Task;
 use serde_json::json;
 
@@ -8,11 +8,11 @@ use crate::harness::*;
 
 /// The answer's JSON, or why the prediction failed.
 fn read(task: Task, text: &str) -> String {
-    let asked = Asked {
+    let spec = AnswerSpec {
         task,
         classes: ["critical", "noisy"].map(String::from).into_iter().collect::<std::collections::BTreeSet<_>>().into(),
     };
-    let prediction = asked.prediction(text.into(), &mut Warnings::default());
+    let prediction = spec.prediction(text.into(), &mut Warnings::default());
     assert_eq!(prediction.output.as_deref(), Some(text));
     prediction.error.unwrap_or_else(|| prediction.answer.unwrap().json().as_str().into())
 }

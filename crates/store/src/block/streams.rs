@@ -9,7 +9,7 @@ use crate::Error;
 
 const VERSION: u8 = 1;
 
-/// Like values stand together, which is what makes them compress.
+/// Similar values are stored together, so that they compress well.
 #[derive(Clone, Copy)]
 pub enum Column {
     Counts,
@@ -76,7 +76,7 @@ pub struct Part {
 impl Part {
     pub fn pack(&self) -> Result<Vec<u8>, Error> {
         thread_local! {
-            // Setting one up takes longer than compressing a small part.
+            // Creating a compressor takes longer than compressing a small part.
             static CONTEXT: RefCell<CCtx<'static>> = RefCell::default();
         }
         let lengths = self.columns.each_ref().map(|column| {
@@ -182,7 +182,7 @@ impl Encoder {
     }
 }
 
-/// Every read is `None` once the bytes run out or make no sense.
+/// Every read is `None` once the bytes run out or are invalid.
 pub struct Decoder<'a> {
     columns: [&'a [u8]; COLUMNS],
     /// The part's table of strings.

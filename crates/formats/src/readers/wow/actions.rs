@@ -3,7 +3,7 @@
 use cascadeboard_model::{Prediction, Task, Text, WrittenAnswer};
 
 use super::step::{Step, action, stem};
-use crate::{Warnings, fault::ParseError, json::Node, scalar};
+use crate::{Warnings, error::ParseError, json::Node, scalar};
 
 const SKIPPED_STEPS: &str = "a trajectory's model was shown fewer steps than it has: its calls are matched to the steps in \
     order, as World of Workflows does, so those after a step that changed nothing may be one step early";

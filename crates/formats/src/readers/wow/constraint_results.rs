@@ -5,8 +5,8 @@ use cascadeboard_model::{Json, Prediction, Sample, Task, Text, WrittenAnswer};
 use super::{step::stem, violations};
 use crate::{
     Format, LocatedError, Reading, Warnings,
-    batching::{Piece, in_batches},
-    fault::ParseError,
+    batching::{RawRecord, in_batches},
+    error::ParseError,
     json::{self, Node, Outline},
     probe::Probe,
     scalar,
@@ -56,9 +56,9 @@ fn read<T: 'static>(
 ) -> Result<Reading<T>, LocatedError> {
     let is_wrapped = Outline::of(file, meter)?.has_list("results");
     let results = if is_wrapped { json::inside(file, meter, "results") } else { json::records(file, meter) }?;
-    let numbered = (1_u64..)
-        .zip(results)
-        .map(|(number, piece)| piece.map(|Piece { place, bytes, body }| Piece { place, bytes, body: (number, body) }));
+    let numbered = (1_u64..).zip(results).map(|(number, raw)| {
+        raw.map(|RawRecord { place, bytes, body }| RawRecord { place, bytes, body: (number, body) })
+    });
     let batches = in_batches(meter, numbered, move |(number, body), warnings| {
         parse(number.to_string().into(), Node::of(&json::compact(&body, warnings)?))
     });

@@ -9,9 +9,9 @@ use super::{
 };
 use crate::{
     Format, LocatedError, Reading, Warnings,
-    batching::{Piece, in_batches},
+    batching::{RawRecord, in_batches},
     change,
-    fault::ParseError,
+    error::ParseError,
     json::{self, Node},
     limits,
     side::Side,
@@ -36,14 +36,14 @@ pub fn samples(listing: &Listing, meter: &Meter) -> Reading<Sample> {
     let files: Vec<_> = listing.files.iter().filter(|file| case_of(file).is_some()).cloned().collect();
     let cases: Vec<_> = files.chunk_by(|left, right| case_of(left) == case_of(right)).map(<[_]>::to_vec).collect();
     let (reading, whole) = (meter.clone(), listing.folder.clone().unwrap_or_else(|| "trajectory".into()));
-    let pieces = cases.into_iter().map(move |files| {
+    let raw_records = cases.into_iter().map(move |files| {
         let id = case_of(&files[0]).filter(|folder| !folder.is_empty()).unwrap_or(&whole).to_owned();
         let contents = files.iter().map(|file| Ok((file.clone(), file.read(&reading)?)));
         let contents = contents.collect::<Result<Vec<_>, LocatedError>>()?;
         let bytes = contents.iter().map(|(_, content)| content.len()).sum();
-        Ok(Piece { place: files[0].place(), bytes, body: (id, contents) })
+        Ok(RawRecord { place: files[0].place(), bytes, body: (id, contents) })
     });
-    let mut reading = Reading::new(Format::Wow, in_batches(meter, pieces, sample));
+    let mut reading = Reading::new(Format::Wow, in_batches(meter, raw_records, sample));
     (reading.header.benchmark_name, reading.header.task) = (listing.folder.clone(), Some(Task::Constraint));
     reading
 }
@@ -53,10 +53,10 @@ fn sample((id, files): (String, Vec<(Source, Vec<u8>)>), warnings: &mut Warnings
         let found = files.iter().find(|(file, _)| file.name.ends_with(name));
         let (file, content) = found
             .ok_or_else(|| ParseError::new(format!("there is no {name} beside it"), RESTORE).at(files[0].0.place()))?;
-        json::compact(content, warnings).map(|json| (file, json)).map_err(|flaw| flaw.at(file.place()))
+        json::compact(content, warnings).map(|json| (file, json)).map_err(|error| error.at(file.place()))
     };
     let ((answer_file, answer), (trajectory_file, trajectory)) = (read("answer.json")?, read("trajectory.json")?);
-    let steps = steps(Node::of(&trajectory), warnings).map_err(|flaw| flaw.at(trajectory_file.place()))?;
+    let steps = steps(Node::of(&trajectory), warnings).map_err(|error| error.at(trajectory_file.place()))?;
     let answer = Node::of(&answer);
     let (indices, policies) = (
         answer.get("invalid_action_idxs").or(answer.get("invalid_action_idx")),
@@ -75,7 +75,7 @@ fn sample((id, files): (String, Vec<(Source, Vec<u8>)>), warnings: &mut Warnings
 }
 
 #[derive(Serialize)]
-struct Step {
+struct CaseStep {
     #[serde(skip_serializing_if = "Option::is_none")]
     action: Option<Json>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -83,7 +83,7 @@ struct Step {
     changes: Vec<Change>,
 }
 
-fn steps(trajectory: Node, warnings: &mut Warnings) -> Result<Vec<Step>, ParseError> {
+fn steps(trajectory: Node, warnings: &mut Warnings) -> Result<Vec<CaseStep>, ParseError> {
     if !trajectory.is_list() {
         return Err(ParseError::new("the file is not a list of steps", RESTORE));
     }
@@ -92,10 +92,10 @@ fn steps(trajectory: Node, warnings: &mut Warnings) -> Result<Vec<Step>, ParseEr
     }
     let step = |(number, step): (u32, Node)| {
         let changes = audits(step).read(warnings, |cursor| change::read_list(cursor, "\"audits\"", Side::Truth));
-        let mut changes = changes.map_err(|flaw| flaw.within(format!("step {number}")))?;
+        let mut changes = changes.map_err(|error| error.within(format!("step {number}")))?;
         change::sort_by_checkpoint(&mut changes);
         let tool_response = step.get("tool_response").present().map(Node::to_json);
-        Ok(Step { action: step.get("action").present().map(action), tool_response, changes })
+        Ok(CaseStep { action: step.get("action").present().map(action), tool_response, changes })
     };
     (1..).zip(trajectory.items()).map(step).collect()
 }

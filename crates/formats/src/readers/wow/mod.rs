@@ -38,30 +38,30 @@ impl Reader for WorldOfWorkflows {
 
     fn samples(&self, input: &Recognised) -> Result<Reading<Sample>, LocatedError> {
         let Recognised { listing, meter, .. } = input;
-        match Layout::of(input) {
-            Layout::Trajectories => trajectories::samples(listing, meter),
-            Layout::ConstraintCases => Ok(constraints::samples(listing, meter)),
-            Layout::ConstraintResults(file) => constraint_results::samples(file, meter),
+        match FileLayout::of(input) {
+            FileLayout::Trajectories => trajectories::samples(listing, meter),
+            FileLayout::ConstraintCases => Ok(constraints::samples(listing, meter)),
+            FileLayout::ConstraintResults(file) => constraint_results::samples(file, meter),
         }
     }
 
     fn predictions(&self, input: &Recognised) -> Result<Reading<Prediction>, LocatedError> {
         let Recognised { listing, meter, .. } = input;
-        match Layout::of(input) {
-            Layout::Trajectories => trajectories::predictions(listing, meter),
-            Layout::ConstraintCases => Err(wrong_side(Side::Prediction).at(Place::File(listing.label.clone()))),
-            Layout::ConstraintResults(file) => constraint_results::predictions(file, meter),
+        match FileLayout::of(input) {
+            FileLayout::Trajectories => trajectories::predictions(listing, meter),
+            FileLayout::ConstraintCases => Err(wrong_side(Side::Prediction).at(Place::File(listing.label.clone()))),
+            FileLayout::ConstraintResults(file) => constraint_results::predictions(file, meter),
         }
     }
 }
 
-enum Layout<'a> {
+enum FileLayout<'a> {
     Trajectories,
     ConstraintCases,
     ConstraintResults(&'a Source),
 }
 
-impl<'a> Layout<'a> {
+impl<'a> FileLayout<'a> {
     fn of(input: &'a Recognised) -> Self {
         match &input.files[..] {
             _ if constraints::are_in(&input.listing) => Self::ConstraintCases,

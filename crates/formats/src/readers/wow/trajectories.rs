@@ -8,9 +8,9 @@ use super::{
 };
 use crate::{
     Batches, Format, LocatedError, Place, Reading, Warnings,
-    batching::{Piece, chained, in_batches},
+    batching::{RawRecord, chained, in_batches},
     change,
-    fault::ParseError,
+    error::ParseError,
     json::{self, Node},
     limits,
     native::kept,
@@ -20,7 +20,7 @@ use crate::{
 
 /// What a folder's files list.
 #[derive(Clone, Copy, PartialEq)]
-enum Content {
+enum Listed {
     Trajectories,
     States,
     Calls,
@@ -28,7 +28,7 @@ enum Content {
 
 pub fn samples(listing: &Listing, meter: &Meter) -> Result<Reading<Sample>, LocatedError> {
     let (files, _) = survey(listing, meter, Side::Truth)?;
-    let mut reading = Reading::new(Format::Wow, batches(files, meter, Content::Trajectories, sample));
+    let mut reading = Reading::new(Format::Wow, batches(files, meter, Listed::Trajectories, sample));
     reading.header.benchmark_name = listing.folder.clone();
     Ok(reading)
 }
@@ -36,8 +36,8 @@ pub fn samples(listing: &Listing, meter: &Meter) -> Result<Reading<Sample>, Loca
 pub fn predictions(listing: &Listing, meter: &Meter) -> Result<Reading<Prediction>, LocatedError> {
     let (files, first) = survey(listing, meter, Side::Prediction)?;
     let (task, batches) = match Node::of(&first).get("predicted_states").is_list() {
-        true => (Task::Cascade, batches(files, meter, Content::States, prediction)),
-        false => (Task::Action, batches(files, meter, Content::Calls, actions::prediction)),
+        true => (Task::Cascade, batches(files, meter, Listed::States, prediction)),
+        false => (Task::Action, batches(files, meter, Listed::Calls, actions::prediction)),
     };
     let mut reading = Reading::new(Format::Wow, batches);
     reading.header.task = Some(task);
@@ -67,61 +67,61 @@ fn survey(listing: &Listing, meter: &Meter, wanted: Side) -> Result<(Vec<Source>
     let (aside, mut other_side, mut broken) = (meter.aside(), false, None);
     for file in &files {
         let content = json::compact(&file.read(&aside)?, &mut Warnings::default());
-        let Ok(content) = content.map_err(|flaw| _ = broken.get_or_insert(flaw.at(file.place()))) else { continue };
+        let Ok(content) = content.map_err(|error| _ = broken.get_or_insert(error.at(file.place()))) else { continue };
         match side_of(Node::of(&content)) {
             Some(side) if side == wanted => return Ok((files, content)),
             side => other_side |= side.is_some(),
         }
     }
-    let flaw = match broken {
+    let error = match broken {
         _ if other_side => wrong_side(wanted),
-        Some(fault) => return Err(fault),
+        Some(error) => return Err(error),
         None => ParseError::new(
             "it holds no World of Workflows trajectories or predictions",
             "name the folder that has the .json files themselves: subfolders are not read",
         ),
     };
-    Err(flaw.at(Place::File(listing.label.clone())))
+    Err(error.at(Place::File(listing.label.clone())))
 }
 
 fn batches<T: 'static>(
     files: Vec<Source>,
     meter: &Meter,
-    kind: Content,
+    listed: Listed,
     parse: fn(Step, &mut Warnings) -> Result<T, ParseError>,
 ) -> Batches<T> {
     let reading = meter.clone();
-    let pieces = chained(files, move |file| {
+    let raw_records = chained(files, move |file| {
         let mut warnings = Warnings::default();
         let steps = json::compact(&file.read(&reading)?, &mut warnings)
-            .and_then(|content| steps(&file, &content, kind, &mut warnings));
+            .and_then(|content| steps(&file, &content, listed, &mut warnings));
         reading.warn_all(warnings);
-        let piece = |step: Step| Piece {
+        let raw = |step: Step| RawRecord {
             place: Place::Part(file.label.clone(), format!("step {}", step.number)),
             bytes: step.content.as_str().len(),
             body: Ok(step),
         };
-        let pieces: Vec<_> = match steps {
-            Ok(steps) => steps.into_iter().map(piece).collect(),
-            Err(flaw) => vec![Piece { place: file.place(), bytes: 0, body: Err(flaw) }],
+        let raw_records: Vec<_> = match steps {
+            Ok(steps) => steps.into_iter().map(raw).collect(),
+            Err(error) => vec![RawRecord { place: file.place(), bytes: 0, body: Err(error) }],
         };
-        Ok(pieces.into_iter().map(Ok))
+        Ok(raw_records.into_iter().map(Ok))
     });
-    in_batches(meter, pieces, move |step, warnings| parse(step?, warnings))
+    in_batches(meter, raw_records, move |step, warnings| parse(step?, warnings))
 }
 
-fn steps(file: &Source, content: &Json, kind: Content, warnings: &mut Warnings) -> Result<Vec<Step>, ParseError> {
+fn steps(file: &Source, content: &Json, listed: Listed, warnings: &mut Warnings) -> Result<Vec<Step>, ParseError> {
     let content = Node::of(content);
-    let (list, trajectory) = match kind {
-        Content::Trajectories => (content, stem(&file.name).into()),
-        Content::States => (content.get("predicted_states"), predicted_trajectory(content, &file.name)),
-        Content::Calls => (content.get("predictions"), actions::trajectory(content, &file.name)),
+    let (list, trajectory) = match listed {
+        Listed::Trajectories => (content, stem(&file.name).into()),
+        Listed::States => (content.get("predicted_states"), predicted_trajectory(content, &file.name)),
+        Listed::Calls => (content.get("predictions"), actions::trajectory(content, &file.name)),
     };
     if !list.is_list() {
-        let lacks = match kind {
-            Content::Trajectories => "is not a list of steps",
-            Content::States => "has no \"predicted_states\"",
-            Content::Calls => "has no \"predictions\"",
+        let lacks = match listed {
+            Listed::Trajectories => "is not a list of steps",
+            Listed::States => "has no \"predicted_states\"",
+            Listed::Calls => "has no \"predictions\"",
         };
         return Err(ParseError::new(format!("the file {lacks}"), "move it out of the folder, or pass --skip-bad"));
     }
@@ -130,7 +130,7 @@ fn steps(file: &Source, content: &Json, kind: Content, warnings: &mut Warnings) 
     }
     let step =
         |(number, content): (u32, Node)| Step { trajectory: trajectory.clone(), number, content: content.to_json() };
-    let usable = if kind == Content::Calls { actions::usable(content, warnings) } else { usize::MAX };
+    let usable = if listed == Listed::Calls { actions::usable(content, warnings) } else { usize::MAX };
     Ok((1..).zip(list.items()).take(usable).map(step).collect())
 }
 

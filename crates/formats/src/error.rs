@@ -44,7 +44,7 @@ impl LocatedError {
     }
 }
 
-/// A fault that has yet to be given its place.
+/// An error that has yet to be given its place in a file.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[error("{cause}")]
 pub(crate) struct ParseError {
@@ -61,7 +61,7 @@ impl ParseError {
         Self::new("there are no records in it", "check that the program that wrote it finished")
     }
 
-    /// Names the part of a record that the flaw is in.
+    /// Names the part of a record that the error is in.
     pub fn within(self, part: impl fmt::Display) -> Self {
         Self { cause: format!("{part}: {}", self.cause), ..self }
     }
