@@ -132,7 +132,7 @@ pub fn failures<'a>(cx: &PageContext, runs: impl IntoIterator<Item = (&'a RunRef
 }
 
 fn lookup(cx: &PageContext, scope: &Scope, leader: &Standing) -> Result<Option<Caveat>> {
-    if cx.medium == Medium::Site && cx.wanted.is_none() && !cx.view.baselines && !scope.lookup_is_at_hand() {
+    if cx.medium == Medium::Site && cx.wanted.is_none() && !cx.view.baselines && !scope.lookup_is_at_hand()? {
         let text = "Whether the best run beats a plain lookup is still being worked out.";
         return Ok(Some(Caveat { is_provisional: true, ..Caveat::plain(text) }));
     }

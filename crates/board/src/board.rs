@@ -1,6 +1,6 @@
 //! The catalog in memory, swapped whole when the database changes.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{any::Any, collections::BTreeMap, sync::Arc};
 
 use cascadeboard_model::{RunRef, UnknownValue, quoted};
 use cascadeboard_score::Profile;
@@ -10,22 +10,14 @@ use tokio::runtime::Handle;
 
 use crate::{
     Error, ErrorKind, Result, Urls,
-    data::{BenchmarkCache, Blocks},
-    scope::AnswerCache,
+    data::{BenchmarkCache, Blocks, OnceLru},
+    database::Database,
 };
 
-/// The store, for callers that block.
-#[derive(Debug, Clone)]
-pub(crate) struct Database {
-    pub store: Store,
-    runtime: Handle,
-}
+/// The latest answers to the costliest questions, each of its own type.
+type AnswerCache = OnceLru<Arc<dyn Any + Send + Sync>>;
 
-impl Database {
-    pub fn wait<T>(&self, work: impl Future<Output = Result<T, store::Error>>) -> Result<T> {
-        Ok(self.runtime.block_on(work)?)
-    }
-}
+const ANSWERS_CACHED: usize = 32;
 
 pub struct Board {
     pub(crate) database: Database,
@@ -50,8 +42,9 @@ pub struct Benchmark {
     pub runs: Vec<RunRow>,
     pub(crate) notes: Vec<store::Note>,
     /// What derives from the samples. They never change, so this passes from one snapshot to the next.
-    pub(crate) data: Arc<BenchmarkCache>,
-    pub(crate) remembered: AnswerCache,
+    pub(crate) cache: Arc<BenchmarkCache>,
+    /// Starts empty in each snapshot, so that no answer outlives an edit, a note or a new run.
+    pub(crate) answers: AnswerCache,
 }
 
 impl Benchmark {
@@ -59,9 +52,9 @@ impl Benchmark {
         row: BenchmarkRow,
         runs: Vec<RunRow>,
         notes: Vec<store::Note>,
-        data: Arc<BenchmarkCache>,
+        cache: Arc<BenchmarkCache>,
     ) -> Self {
-        Self { row, runs, notes, data, remembered: AnswerCache::default() }
+        Self { row, runs, notes, cache, answers: AnswerCache::new(ANSWERS_CACHED) }
     }
 
     /// By id, or else by name.
@@ -81,7 +74,7 @@ impl Benchmark {
 
 impl Board {
     pub fn open(database: &str, runtime: Handle, urls: Urls) -> Result<Self> {
-        let database = Database { store: runtime.block_on(Store::open(database))?, runtime };
+        let database = Database::open(database, runtime)?;
         let board =
             Self { database, urls, snapshot: RwLock::default(), refreshing: Mutex::default(), only_links: None };
         board.refresh()?;
@@ -107,7 +100,7 @@ impl Board {
 
     /// Catches up with the database, and says whether there was anything new.
     pub fn refresh(&self) -> Result<bool> {
-        let _turn = self.refreshing.lock();
+        let _refreshing = self.refreshing.lock();
         let old = self.snapshot();
         if self.is_narrowed() || old.revision == Some(self.database.wait(self.store().revision())?) {
             return Ok(false);
@@ -115,13 +108,13 @@ impl Board {
         let Catalog { revision, benchmarks, runs, profiles, notes, deletions } =
             self.database.wait(self.store().catalog())?;
         let benchmarks = benchmarks.into_iter().map(|row| {
-            let known = old.benchmarks.iter().find(|known| known.row.id == row.id).map(|known| known.data.clone());
+            let known = old.benchmarks.iter().find(|known| known.row.id == row.id).map(|known| known.cache.clone());
             let blocks = || Blocks::stored(&self.database, &row.id, row.blocks, row.task);
-            let data = known.unwrap_or_else(|| Arc::new(BenchmarkCache::new(&row, blocks())));
+            let cache = known.unwrap_or_else(|| Arc::new(BenchmarkCache::new(&row, blocks(), &self.database)));
             let runs = runs.iter().filter(|run| run.benchmark == row.id).cloned().collect();
             let notes = notes.iter().filter(|note| note.benchmark == row.id).cloned().collect();
-            data.forget(deletions.iter().map(|deletion| deletion.id.as_str()));
-            Arc::new(Benchmark::new(row, runs, notes, data))
+            cache.forget(deletions.iter().map(|deletion| deletion.id.as_str()));
+            Arc::new(Benchmark::new(row, runs, notes, cache))
         });
         let benchmarks = benchmarks.collect();
         let profiles = profiles.into_iter().map(|row| Ok((row.name, serde_json::from_str(&row.definition)?)));

@@ -9,30 +9,29 @@ use serde::Serialize;
 
 use crate::{
     Benchmark, Board, Result,
-    data::{Blocks, Source, position},
+    data::{Blocks, ScoreSource, position},
     pipeline,
 };
 
 impl Board {
     pub fn export_benchmark(&self, benchmark: &Benchmark, out: &mut impl Write) -> Result<()> {
         native::write_benchmark_header(out, &benchmark.row.name, benchmark.row.task, &benchmark.row.about)?;
-        write_records::<Sample>(&benchmark.data.blocks, |_| true, out)
+        write_records::<Sample>(&benchmark.cache.samples.blocks, |_| true, out)
     }
 
     /// Predictions that a retry replaced are left out.
     pub fn export_run(&self, benchmark: &Benchmark, run: &RunRow, out: &mut impl Write) -> Result<()> {
-        let (blocks, standing) = self.standing_predictions(benchmark, run)?;
+        let (blocks, kept) = self.kept_predictions(benchmark, run)?;
         native::write_run_header_for(out, &run.name, benchmark.row.task, &run.about)?;
-        write_records::<Prediction>(&blocks, |position| standing.binary_search(&position).is_ok(), out)
+        write_records::<Prediction>(&blocks, |position| kept.binary_search(&position).is_ok(), out)
     }
 
     /// The run's blocks, and the positions in them of the predictions that no retry replaced.
-    pub(crate) fn standing_predictions(&self, benchmark: &Benchmark, run: &RunRow) -> Result<(Blocks, Vec<u32>)> {
-        let source = Source::Run { id: run.id.clone(), blocks: run.blocks };
-        let scores = benchmark.data.raw()?.scores(&benchmark.data, &self.database, &[source])?;
+    pub(crate) fn kept_predictions(&self, benchmark: &Benchmark, run: &RunRow) -> Result<(Blocks, Vec<u32>)> {
+        let scores = benchmark.cache.raw()?.scores(&[ScoreSource::of_run(run)])?;
         Ok((
-            Blocks::stored(&self.database, &run.id, run.blocks, benchmark.row.task),
-            scores.iter().flat_map(|scored| scored.standing()).collect(),
+            benchmark.cache.run_blocks(&run.id, run.blocks),
+            scores.iter().flat_map(|scores| scores.kept_positions()).collect(),
         ))
     }
 }

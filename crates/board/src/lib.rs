@@ -4,8 +4,10 @@
 //! Everything here blocks. Call it from a thread that is not one of the async runtime's workers.
 
 pub mod access;
+mod background;
 mod board;
 mod data;
+mod database;
 mod edit;
 mod error;
 mod export;
@@ -17,7 +19,10 @@ mod pipeline;
 mod profiles;
 pub mod questions;
 mod scope;
+#[cfg(test)]
+mod tests;
 mod urls;
+mod warm;
 
 pub use board::{Benchmark, Board};
 pub use cascadeboard_model::{Page, RunRef};

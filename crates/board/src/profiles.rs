@@ -55,13 +55,13 @@ pub(crate) fn normalised(profile: &Profile) -> Result<Profile> {
 impl Benchmark {
     /// Those of `patterns` that match no true field, which are likely to be mistyped.
     pub fn idle_patterns<'a>(&self, patterns: &'a [String]) -> Result<Vec<&'a String>> {
-        let raw = self.data.raw()?;
-        let fields = raw.fields(&self.data)?;
+        let raw = self.cache.raw()?;
+        let fields = raw.samples.fields()?;
         let is_idle = |pattern: &&String| {
-            let lens = CompiledProfile::ignoring(std::slice::from_ref(*pattern));
+            let profile = CompiledProfile::ignoring(std::slice::from_ref(*pattern));
             !(0..fields.names.len() as u32)
                 .map(|name| fields.name(name))
-                .any(|(table, field)| lens.ignores(table, field))
+                .any(|(table, field)| profile.ignores(table, field))
         };
         Ok(patterns.iter().filter(is_idle).collect())
     }

@@ -115,12 +115,12 @@ pub struct SampleScore {
 }
 
 impl PreparedTruth<'_> {
-    pub fn mark(&self, predicted: &[Change], lens: &CompiledProfile) -> SampleScore {
-        StringHashes::of_changes(predicted, lens, |coded, hashes| self.mark_coded(coded, hashes))
+    pub fn score(&self, predicted: &[Change], profile: &CompiledProfile) -> SampleScore {
+        StringHashes::of_changes(predicted, profile, |coded, hashes| self.score_coded(coded, hashes))
     }
 
-    pub fn mark_coded(&self, predicted: &[CodedChange], hashes: &StringHashes) -> SampleScore {
-        let mut marks = SampleScore::default();
+    pub fn score_coded(&self, predicted: &[CodedChange], hashes: &StringHashes) -> SampleScore {
+        let mut score = SampleScore::default();
         // For each true field, how many distinct changes were predicted, and how many of those are true.
         let mut tallies = vec![Tally::default(); self.fields.len()];
         let mut seen = vec![false; self.tables.len() + self.values.len()];
@@ -128,18 +128,18 @@ impl PreparedTruth<'_> {
 
         // Most changes are true ones, and only the others have to be sorted to be counted once.
         let mut untrue = Vec::with_capacity(predicted.len());
-        for print in predicted.iter().filter_map(|&change| hashes.print(change)) {
-            let field = self.names.binary_search(&print.field).ok();
-            match field.and_then(|field| Some((field, self.find_values(field, print.values)?))) {
+        for hash in predicted.iter().filter_map(|&change| hashes.hash_change(change)) {
+            let field = self.names.binary_search(&hash.field).ok();
+            match field.and_then(|field| Some((field, self.find_values(field, hash.values)?))) {
                 Some((field, values)) => {
                     table_is_predicted[self.fields[field].table as usize] = true;
                     tallies[field].common += u32::from(!std::mem::replace(&mut is_predicted[values], true));
                 }
-                None => untrue.push((field, print)),
+                None => untrue.push((field, hash)),
             }
         }
-        untrue.sort_unstable_by_key(|(_, print)| (print.field, print.values));
-        untrue.dedup_by_key(|(_, print)| (print.field, print.values));
+        untrue.sort_unstable_by_key(|(_, hash)| (hash.field, hash.values));
+        untrue.dedup_by_key(|(_, hash)| (hash.field, hash.values));
 
         let highest_tier = LazyCell::new(|| self.highest_tier());
         let by_field = || untrue.chunk_by(|a, b| a.1.field == b.1.field);
@@ -149,9 +149,9 @@ impl PreparedTruth<'_> {
             match group[0].0 {
                 Some(field) => tallies[field].predicted = group.len() as u32,
                 None => {
-                    *if table.is_some() { &mut marks.invented_fields } else { &mut marks.invented_tables } += 1;
+                    *if table.is_some() { &mut score.invented_fields } else { &mut score.invented_tables } += 1;
                     let tier = table.map_or_else(|| *highest_tier, |table| self.tables[table].1);
-                    marks.tallies.count(tier, Tally { predicted: group.len() as u32, ..Tally::default() });
+                    score.tallies.count(tier, Tally { predicted: group.len() as u32, ..Tally::default() });
                 }
             }
         }
@@ -160,16 +160,16 @@ impl PreparedTruth<'_> {
         let classes = self.fields.iter().zip(&mut tallies).map(|(field, tally)| {
             (tally.truth, tally.predicted) = (field.end - start, tally.predicted + tally.common);
             start = field.end;
-            marks.tallies.count(field.tier, *tally);
-            rough_class(*tally, table_is_predicted[field.table as usize])
+            score.tallies.count(field.tier, *tally);
+            coarse_class(*tally, table_is_predicted[field.table as usize])
         });
-        marks.classes = classes.collect();
+        score.classes = classes.collect();
         for group in by_field() {
             if let Some(field) = group[0].0.filter(|&field| tallies[field].common == 0) {
-                marks.classes[field] = self.near_miss(field, group, hashes);
+                score.classes[field] = self.near_miss(field, group, hashes);
             }
         }
-        marks
+        score
     }
 
     #[inline]
@@ -202,9 +202,9 @@ impl PreparedTruth<'_> {
     }
 }
 
-/// A true field's class, but for near misses, which it takes for partly right. A table spares the branches.
+/// A true field's class, except that a near miss comes out as partly right. A lookup table avoids branches.
 #[inline]
-fn rough_class(changes: Tally, table_is_predicted: bool) -> FailureClass {
+fn coarse_class(changes: Tally, table_is_predicted: bool) -> FailureClass {
     use FailureClass::*;
     let steps = [table_is_predicted, changes.predicted > 0, changes.is_exact()];
     [MissedTable, MissedField, PartlyRight, Exact][steps.into_iter().map(usize::from).sum::<usize>()]

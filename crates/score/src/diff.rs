@@ -8,10 +8,11 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{CompiledProfile, Retrieval, Seen, Tally};
+use crate::{CompiledProfile, ProfiledChange, Retrieval, Tally};
 
 keywords! {
-    pub enum Kind {
+    #[schema(as = Kind)]
+    pub enum DiffKind {
         Match = "match",
         WrongValue = "wrong_value",
         Missed = "missed",
@@ -27,15 +28,16 @@ pub struct Transition {
 }
 
 impl Transition {
-    fn of(seen: &Seen) -> Self {
-        Self { old: seen.old.to_string(), new: seen.new.to_string() }
+    fn of(profiled: &ProfiledChange) -> Self {
+        Self { old: profiled.old.to_string(), new: profiled.new.to_string() }
     }
 }
 
 /// Names and values are as the profile spells them.
 #[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
-pub struct Row {
-    pub kind: Kind,
+#[schema(as = Row)]
+pub struct DiffRow {
+    pub kind: DiffKind,
     pub table: String,
     pub record: Option<String>,
     pub field: String,
@@ -57,44 +59,51 @@ pub struct Row {
 #[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct Diff {
     /// The audit log's rows in write order, which are the same for every prediction, then the prediction's own.
-    pub rows: Vec<Row>,
+    pub rows: Vec<DiffRow>,
     /// The distinct (table, field) pairs behind IoU.
     pub fields: Tally,
     /// The distinct four-part changes behind strict IoU.
     pub changes: Tally,
 }
 
-type Distinct<'a> = IndexSet<Seen<'a>, RandomState>;
+type Distinct<'a> = IndexSet<ProfiledChange<'a>, RandomState>;
 
-pub fn diff(truth: &[Change], predicted: &[Change], lens: &CompiledProfile) -> Diff {
+pub fn diff(truth: &[Change], predicted: &[Change], profile: &CompiledProfile) -> Diff {
     let [true_set, predicted_set]: [Distinct; 2] =
-        [truth, predicted].map(|changes| changes.iter().filter_map(|change| lens.see(change)).collect());
+        [truth, predicted].map(|changes| changes.iter().filter_map(|change| profile.apply(change)).collect());
 
-    let mut unpaired: HashMap<(&str, &str), VecDeque<&Seen>> = HashMap::default();
+    let mut unpaired: HashMap<(&str, &str), VecDeque<&ProfiledChange>> = HashMap::default();
     for guess in predicted_set.difference(&true_set) {
         unpaired.entry(field_of(guess)).or_default().push_back(guess);
     }
-    let partners: HashMap<&Seen, &Seen> = true_set
+    let partners: HashMap<&ProfiledChange, &ProfiledChange> = true_set
         .difference(&predicted_set)
         .filter_map(|change| Some((change, unpaired.get_mut(&field_of(change))?.pop_front()?)))
         .collect();
-    let extras: HashSet<&Seen> = unpaired.into_values().flatten().collect();
+    let extras: HashSet<&ProfiledChange> = unpaired.into_values().flatten().collect();
 
     let mut rows = Vec::new();
-    for (seen, kept, mut row) in merge_copies(truth, lens) {
-        row.truth = Some(Transition::of(&seen));
-        (row.kind, row.predicted) = match partners.get(&seen) {
-            _ if !kept => (Kind::Ignored, None),
-            Some(partner) => (Kind::WrongValue, Some(Transition::of(partner))),
-            None if predicted_set.contains(&seen) => (Kind::Match, row.truth.clone()),
-            None => (Kind::Missed, None),
+    for (profiled, kept, mut row) in merge_copies(truth, profile) {
+        row.truth = Some(Transition::of(&profiled));
+        (row.kind, row.predicted) = match partners.get(&profiled) {
+            _ if !kept => (DiffKind::Ignored, None),
+            Some(partner) => (DiffKind::WrongValue, Some(Transition::of(partner))),
+            None if predicted_set.contains(&profiled) => (DiffKind::Match, row.truth.clone()),
+            None => (DiffKind::Missed, None),
         };
         rows.push(row);
     }
-    for (seen, kept, row) in merge_copies(predicted, lens) {
-        if !kept || extras.contains(&seen) {
-            let kind = if kept { Kind::Extra } else { Kind::Ignored };
-            rows.push(Row { kind, predicted: Some(Transition::of(&seen)), tier: None, rule: None, cause: None, ..row });
+    for (profiled, kept, row) in merge_copies(predicted, profile) {
+        if !kept || extras.contains(&profiled) {
+            let kind = if kept { DiffKind::Extra } else { DiffKind::Ignored };
+            rows.push(DiffRow {
+                kind,
+                predicted: Some(Transition::of(&profiled)),
+                tier: None,
+                rule: None,
+                cause: None,
+                ..row
+            });
         }
     }
 
@@ -112,20 +121,25 @@ pub fn diff(truth: &[Change], predicted: &[Change], lens: &CompiledProfile) -> D
     }
 }
 
-fn field_of<'a>(seen: &'a Seen) -> (&'a str, &'a str) {
-    (&seen.table, &seen.field)
+fn field_of<'a>(profiled: &'a ProfiledChange) -> (&'a str, &'a str) {
+    (&profiled.table, &profiled.field)
 }
 
-/// A row, yet without its sides, for each distinct change of each record, and whether the profile keeps it.
-fn merge_copies<'a>(changes: &'a [Change], lens: &CompiledProfile) -> impl Iterator<Item = (Seen<'a>, bool, Row)> {
-    let mut rows: IndexMap<_, Row, RandomState> = IndexMap::default();
+/// A row for each distinct change of each record, and whether the profile keeps it. The caller fills in its two sides.
+fn merge_copies<'a>(
+    changes: &'a [Change],
+    profile: &CompiledProfile,
+) -> impl Iterator<Item = (ProfiledChange<'a>, bool, DiffRow)> {
+    let mut rows: IndexMap<_, DiffRow, RandomState> = IndexMap::default();
     for (index, change) in changes.iter().enumerate() {
-        let (seen, kept) = lens.see(change).map_or_else(|| (Seen::as_given(change), false), |seen| (seen, true));
-        let row = Row {
-            kind: Kind::Ignored,
-            table: seen.table.to_string(),
+        let (profiled, kept) = profile
+            .apply(change)
+            .map_or_else(|| (ProfiledChange::as_given(change), false), |profiled| (profiled, true));
+        let row = DiffRow {
+            kind: DiffKind::Ignored,
+            table: profiled.table.to_string(),
             record: change.record.as_deref().map(Into::into),
-            field: seen.field.to_string(),
+            field: profiled.field.to_string(),
             count: 0,
             truth: None,
             predicted: None,
@@ -135,9 +149,9 @@ fn merge_copies<'a>(changes: &'a [Change], lens: &CompiledProfile) -> impl Itera
             cause: change.cause,
             retrieval: None,
         };
-        let row = rows.entry((seen, kept, &change.record)).or_insert(row);
+        let row = rows.entry((profiled, kept, &change.record)).or_insert(row);
         row.count += 1;
         row.tier = row.tier.max(change.tier);
     }
-    rows.into_iter().map(|((seen, kept, _), row)| (seen, kept, row))
+    rows.into_iter().map(|((profiled, kept, _), row)| (profiled, kept, row))
 }

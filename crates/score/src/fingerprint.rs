@@ -18,7 +18,7 @@ pub fn fingerprint_of(text: &str) -> u64 {
     xxh3_64(text.as_bytes())
 }
 
-/// Of two fingerprints, in this order. Both are as good as random, so an odd multiplier is mixing enough.
+/// Combines two fingerprints, in this order. Both are as good as random, so an odd multiplier is mixing enough.
 #[inline]
 fn of_pair(first: u64, second: u64) -> u64 {
     first.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(second)
@@ -31,7 +31,7 @@ pub fn field_fingerprint(table: &str, field: &str) -> u64 {
 
 /// Most text is the same once respelled, and need not be hashed again.
 #[inline]
-fn respelled_print(respelled: Cow<str>, given: &str, of_given: u64) -> u64 {
+fn respelled_fingerprint(respelled: Cow<str>, given: &str, of_given: u64) -> u64 {
     if std::ptr::eq(&*respelled, given) { of_given } else { fingerprint_of(&respelled) }
 }
 
@@ -41,7 +41,7 @@ pub struct ChangeHash {
     pub table: u64,
     /// As [`field_fingerprint`] gives it.
     pub field: u64,
-    /// Of the old value and the new.
+    /// The fingerprint of the old and new values together.
     pub values: u64,
     pub change: CodedChange,
 }
@@ -49,25 +49,29 @@ pub struct ChangeHash {
 /// A list of strings with their fingerprints under one profile. A block's changes use each string many times.
 pub struct StringHashes<'a> {
     strings: &'a [&'a str],
-    lens: &'a CompiledProfile,
+    profile: &'a CompiledProfile,
     /// Each string's fingerprint as a name, and as a value.
-    prints: Vec<[u64; 2]>,
+    fingerprints: Vec<[u64; 2]>,
 }
 
 impl<'a> StringHashes<'a> {
-    pub fn new(strings: &'a [&'a str], lens: &'a CompiledProfile) -> Self {
-        let prints = |string: &&str| {
+    pub fn new(strings: &'a [&'a str], profile: &'a CompiledProfile) -> Self {
+        let fingerprints_of = |string: &&str| {
             let given = fingerprint_of(string);
-            let of_respelled = |respelled| respelled_print(respelled, string, given);
-            if lens.respells() { [respell_name(string), respell_value(string)].map(of_respelled) } else { [given; 2] }
+            let of_respelled = |respelled| respelled_fingerprint(respelled, string, given);
+            if profile.respells() {
+                [respell_name(string), respell_value(string)].map(of_respelled)
+            } else {
+                [given; 2]
+            }
         };
-        Self { strings, lens, prints: strings.iter().map(prints).collect() }
+        Self { strings, profile, fingerprints: strings.iter().map(fingerprints_of).collect() }
     }
 
-    /// Gives `work` changes that did not come from a block, in the form of those that did.
+    /// Codes `changes` as a block would, and gives them to `work` with the hashes of their strings.
     pub fn of_changes<R>(
         changes: &[Change],
-        lens: &CompiledProfile,
+        profile: &CompiledProfile,
         work: impl FnOnce(&[CodedChange], &StringHashes) -> R,
     ) -> R {
         let parts = changes.iter().flat_map(|change| [&change.table, &change.field, &change.old, &change.new]);
@@ -75,7 +79,7 @@ impl<'a> StringHashes<'a> {
         let starts = (0..strings.len() as u32).step_by(4);
         let coded: Vec<_> =
             starts.map(|at| CodedChange { table: at, field: at + 1, old: at + 2, new: at + 3 }).collect();
-        work(&coded, &StringHashes::new(&strings, lens))
+        work(&coded, &StringHashes::new(&strings, profile))
     }
 
     #[inline]
@@ -84,22 +88,22 @@ impl<'a> StringHashes<'a> {
     }
 
     pub(crate) fn of_value(&self, position: u32) -> u64 {
-        self.prints[position as usize][1]
+        self.fingerprints[position as usize][1]
     }
 
     /// The fingerprint of a change's values once they are respelled, whatever the profile.
     pub(crate) fn respelled(&self, ChangeHash { values, change, .. }: &ChangeHash) -> u64 {
         let of_respelled =
-            |value| respelled_print(respell_value(self.string(value)), self.string(value), self.of_value(value));
-        if self.lens.respells() { *values } else { of_pair(of_respelled(change.old), of_respelled(change.new)) }
+            |value| respelled_fingerprint(respell_value(self.string(value)), self.string(value), self.of_value(value));
+        if self.profile.respells() { *values } else { of_pair(of_respelled(change.old), of_respelled(change.new)) }
     }
 
     /// `None` if the profile drops the change.
     #[inline(always)]
-    pub fn print(&self, change: CodedChange) -> Option<ChangeHash> {
-        let [table, field] = [change.table, change.field].map(|name| self.prints[name as usize][0]);
+    pub fn hash_change(&self, change: CodedChange) -> Option<ChangeHash> {
+        let [table, field] = [change.table, change.field].map(|name| self.fingerprints[name as usize][0]);
         let (field, values) = (of_pair(table, field), of_pair(self.of_value(change.old), self.of_value(change.new)));
-        let is_kept = self.lens.keeps(field, || (self.string(change.table), self.string(change.field)));
+        let is_kept = self.profile.keeps(field, || (self.string(change.table), self.string(change.field)));
         is_kept.then_some(ChangeHash { table, field, values, change })
     }
 }

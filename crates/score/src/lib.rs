@@ -5,9 +5,9 @@ mod cascade;
 mod diff;
 mod failure;
 mod fingerprint;
-mod keys;
 mod measure;
 mod metrics;
+mod prepared_truth;
 mod profile;
 pub mod spelling;
 pub mod stats;
@@ -15,13 +15,13 @@ mod tiers;
 mod trace;
 
 pub use cascade::{ChangeTallies, SampleScore, Tally, TierTallies};
-pub use diff::{Diff, Kind, Row, Transition, diff};
+pub use diff::{Diff, DiffKind, DiffRow, Transition, diff};
 pub use failure::FailureClass;
 pub use fingerprint::{ChangeHash, StringHashes, field_fingerprint, fingerprint_of};
-pub use keys::{PreparedTruth, PreparedTruths};
 pub use measure::{Evidence, Measure, MeasureColumns};
 pub use metrics::{Agreement, same_parameter};
-pub use profile::{BaseProfile, ClockFields, CompiledProfile, Profile, Seen};
+pub use prepared_truth::{PreparedTruth, PreparedTruths};
+pub use profile::{BaseProfile, ClockFields, CompiledProfile, Profile, ProfiledChange};
 pub use tiers::infer_tiers;
 pub use trace::{Retrieval, RulesMet, trigger_table};
 

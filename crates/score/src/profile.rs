@@ -28,7 +28,7 @@ keywords! {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 pub struct Profile {
     #[serde(default)]
     pub base: BaseProfile,
@@ -72,14 +72,14 @@ impl ClockFields {
 
 /// A change as a profile spells it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Seen<'a> {
+pub struct ProfiledChange<'a> {
     pub table: Cow<'a, str>,
     pub field: Cow<'a, str>,
     pub old: Cow<'a, str>,
     pub new: Cow<'a, str>,
 }
 
-impl<'a> Seen<'a> {
+impl<'a> ProfiledChange<'a> {
     #[inline]
     pub fn as_given(Change { table, field, old, new, .. }: &'a Change) -> Self {
         Self {
@@ -91,16 +91,16 @@ impl<'a> Seen<'a> {
     }
 }
 
-const VERDICTS: usize = 1 << 17;
+const KEEP_CACHE_SLOTS: usize = 1 << 17;
 
-/// A profile made ready for one benchmark. The default is `raw`.
+/// A profile compiled for one benchmark. The default is `raw`.
 #[derive(Debug, Default)]
 pub struct CompiledProfile {
     /// Present under `content`.
     clock_fields: Option<Arc<ClockFields>>,
     ignore: Vec<WildMatch>,
-    /// Fields that were lately asked about: each a fingerprint, whose lowest bit says whether the field is kept.
-    verdicts: Box<[AtomicU64]>,
+    /// A direct-mapped cache of recent fields. Each slot is a fingerprint, whose lowest bit says whether the field is kept.
+    keep_cache: Box<[AtomicU64]>,
 }
 
 impl CompiledProfile {
@@ -108,8 +108,8 @@ impl CompiledProfile {
     pub fn new<E>(profile: &Profile, clock_fields: impl FnOnce() -> Result<Arc<ClockFields>, E>) -> Result<Self, E> {
         let clock_fields = (profile.base == BaseProfile::Content).then(clock_fields).transpose()?;
         let drops_any = clock_fields.is_some() || !profile.ignore.is_empty();
-        let verdicts = (0..if drops_any { VERDICTS } else { 0 }).map(|_| AtomicU64::new(0)).collect();
-        Ok(Self { clock_fields, verdicts, ..Self::ignoring(&profile.ignore) })
+        let keep_cache = (0..if drops_any { KEEP_CACHE_SLOTS } else { 0 }).map(|_| AtomicU64::new(0)).collect();
+        Ok(Self { clock_fields, keep_cache, ..Self::ignoring(&profile.ignore) })
     }
 
     /// `raw`, but for the fields that `patterns` match.
@@ -122,15 +122,15 @@ impl CompiledProfile {
 
     /// `None` if the profile drops the change.
     #[inline]
-    pub fn see<'a>(&self, change: &'a Change) -> Option<Seen<'a>> {
+    pub fn apply<'a>(&self, change: &'a Change) -> Option<ProfiledChange<'a>> {
         if self.drops(&change.table, &change.field) {
             return None;
         }
         if !self.respells() {
-            return Some(Seen::as_given(change));
+            return Some(ProfiledChange::as_given(change));
         }
         let (old, new) = (respell_value(&change.old), respell_value(&change.new));
-        Some(Seen { table: self.name(&change.table), field: self.name(&change.field), old, new })
+        Some(ProfiledChange { table: self.name(&change.table), field: self.name(&change.field), old, new })
     }
 
     /// A table's or a field's name, as the profile spells it.
@@ -146,13 +146,13 @@ impl CompiledProfile {
         self.clock_fields.as_ref().is_some_and(is_noise) || self.ignores(table, field)
     }
 
-    /// Whether the field with this fingerprint is kept. `names` gives its table and its own name, if it is not remembered.
+    /// Whether the field with this fingerprint is kept. `names` gives its table and its own name, on a cache miss.
     #[inline(always)]
     pub(crate) fn keeps<'a>(&self, field: u64, names: impl FnOnce() -> (&'a str, &'a str)) -> bool {
         if self.clock_fields.is_none() && self.ignore.is_empty() {
             return true;
         }
-        let slot = self.verdicts.get((field >> 32) as usize % VERDICTS);
+        let slot = self.keep_cache.get((field >> 32) as usize % KEEP_CACHE_SLOTS);
         match slot.map(|slot| slot.load(Ordering::Relaxed)) {
             Some(known) if known | 1 == field | 1 => known & 1 == 1,
             _ => {

@@ -6,6 +6,7 @@ mod commands;
 mod durability;
 mod imports;
 mod pages;
+mod progress;
 mod questions;
 mod real_data;
 mod reviews;

@@ -65,7 +65,7 @@ pub fn page(cx: &PageContext) -> Result<Content> {
         {notes(cx, cases.first().map(|case| case.run.id.as_str()), Some(&id))}
     };
     let mut controls = Control::scoring(cx);
-    let ignores = cases.iter().flat_map(|case| &case.rows).any(|row| row.kind == cascadeboard_score::Kind::Ignored);
+    let ignores = cases.iter().flat_map(|case| &case.rows).any(|row| row.kind == cascadeboard_score::DiffKind::Ignored);
     controls.extend(ignores.then_some(Control::Switch {
         name: "ignored",
         label: "Ignored rows",

@@ -7,7 +7,7 @@ use cascadeboard_board::{
     questions::{Case, SampleFacts},
 };
 use cascadeboard_model::{Keyword, Metric, count, with_commas};
-use cascadeboard_score::{Kind, Row};
+use cascadeboard_score::{DiffKind, DiffRow};
 use leptos::prelude::*;
 
 use super::{
@@ -29,12 +29,12 @@ const FOLD_FROM: usize = 6;
 const LARGE_SAMPLE: usize = 80;
 
 /// Some rows for each run that is shown.
-type ByRun<'a> = Vec<Vec<&'a Row>>;
+type ByRun<'a> = Vec<Vec<&'a DiffRow>>;
 
 pub(super) struct Sheet<'a> {
     pub cx: &'a PageContext<'a>,
     /// The audit log's rows come first, at the same positions in every case.
-    pub truth: &'a [Row],
+    pub truth: &'a [DiffRow],
     pub cases: &'a [Case],
     pub tree: Tree<'a>,
     tiers_inferred: bool,
@@ -43,7 +43,7 @@ pub(super) struct Sheet<'a> {
 pub fn cascade(cx: &PageContext, scope: &Scope, facts: &SampleFacts, cases: &[Case]) -> Result<AnyView> {
     let truth = scope.truth_rows(facts);
     let with_ignored = cx.params.switch("ignored")?;
-    let is_shown = |row: &Row| with_ignored || row.kind != Kind::Ignored;
+    let is_shown = |row: &DiffRow| with_ignored || row.kind != DiffKind::Ignored;
     let limit = if cx.params.get("rows") == Some("all") { usize::MAX } else { MOST_ROWS };
     let rows = || truth.iter().enumerate().filter(|(_, row)| is_shown(row));
     let tree = Tree::new(rows().take(limit), &facts.sample.changes);
@@ -79,37 +79,37 @@ pub fn fraction(case: &Case, metric: Metric) -> String {
 }
 
 /// A kind's sign, its name and its class.
-fn look(kind: Kind) -> (&'static str, &'static str, &'static str) {
+fn look(kind: DiffKind) -> (&'static str, &'static str, &'static str) {
     match kind {
-        Kind::Match => ("=", "match", "match"),
-        Kind::WrongValue => ("≠", "wrong value", "wrong"),
-        Kind::Missed => ("−", "missed", "missed"),
-        Kind::Extra => ("+", "extra", "extra"),
-        Kind::Ignored => ("·", "ignored", "ignored"),
+        DiffKind::Match => ("=", "match", "match"),
+        DiffKind::WrongValue => ("≠", "wrong value", "wrong"),
+        DiffKind::Missed => ("−", "missed", "missed"),
+        DiffKind::Extra => ("+", "extra", "extra"),
+        DiffKind::Ignored => ("·", "ignored", "ignored"),
     }
 }
 
-fn sign(kind: Kind) -> AnyView {
+fn sign(kind: DiffKind) -> AnyView {
     let (sign, name, _) = look(kind);
     view! { <span class="sign" role="img" aria-label=name>{sign}</span> }.into_any()
 }
 
 /// `1 match · 2 missed`, counting each distinct change once, as the scores do.
-fn tallies<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
+fn tallies<'a>(rows: impl Iterator<Item = &'a DiffRow>) -> String {
     let mut seen = HashSet::new();
-    let mut counts: BTreeMap<Kind, usize> = BTreeMap::new();
+    let mut counts: BTreeMap<DiffKind, usize> = BTreeMap::new();
     for row in rows {
         let values = row.truth.as_ref().or(row.predicted.as_ref()).map(|side| (&side.old, &side.new));
         *counts.entry(row.kind).or_default() += usize::from(seen.insert((row.kind, &row.table, &row.field, values)));
     }
-    let write = |(kind, number): (Kind, usize)| match kind {
-        Kind::Match | Kind::WrongValue => count(number, look(kind).1),
+    let write = |(kind, number): (DiffKind, usize)| match kind {
+        DiffKind::Match | DiffKind::WrongValue => count(number, look(kind).1),
         _ => format!("{} {}", with_commas(number), look(kind).1),
     };
     counts.into_iter().map(write).collect::<Vec<_>>().join(" · ")
 }
 
-fn copies(row: &Row) -> Option<AnyView> {
+fn copies(row: &DiffRow) -> Option<AnyView> {
     (row.count > 1).then(|| view! { <span class="badge" title="Copies of this change on this record">{format!("×{}", row.count)}</span> }.into_any())
 }
 
@@ -139,7 +139,7 @@ impl Sheet<'_> {
             };
             view! { <div><h2>{self.cx.link(self.cx.run_page(&case.run), run_name(&case.run))}</h2><p>{scores}</p><p>{kinds}</p></div> }
         };
-        let kept: Vec<_> = self.truth.iter().filter(|row| row.kind != Kind::Ignored).collect();
+        let kept: Vec<_> = self.truth.iter().filter(|row| row.kind != DiffKind::Ignored).collect();
         let tables: HashSet<_> = kept.iter().map(|row| &row.table).collect();
         let size = format!(
             "{} in {}",
@@ -186,8 +186,11 @@ impl Sheet<'_> {
         let stretch = |rows: &[usize]| match self.foldable(rows[0]).filter(|_| rows.len() >= FOLD_FROM) {
             Some(kind) => {
                 let (first, rest) = rows.split_at(2);
-                let summary =
-                    format!("{} more {}", rest.len(), if kind == Kind::Match { "matches" } else { "not predicted" });
+                let summary = format!(
+                    "{} more {}",
+                    rest.len(),
+                    if kind == DiffKind::Match { "matches" } else { "not predicted" }
+                );
                 view! { {show(first)}{fold(summary, depth, show(rest))} }.into_any()
             }
             None => show(rows).into_any(),
@@ -205,9 +208,9 @@ impl Sheet<'_> {
     }
 
     /// The kind that a row has in every run, if that is one whose stretches fold.
-    fn foldable(&self, row: usize) -> Option<Kind> {
+    fn foldable(&self, row: usize) -> Option<DiffKind> {
         let kind = self.cases.first()?.rows[row].kind;
-        let folds = kind == Kind::Match || (kind == Kind::Missed && self.truth.len() > LARGE_SAMPLE);
+        let folds = kind == DiffKind::Match || (kind == DiffKind::Missed && self.truth.len() > LARGE_SAMPLE);
         (folds && self.cases.iter().all(|case| case.rows[row].kind == kind)).then_some(kind)
     }
 
@@ -216,7 +219,7 @@ impl Sheet<'_> {
         let side = |case: &Case| {
             let own = &case.rows[position];
             let content = match (&own.predicted, case.status, own.kind) {
-                (_, _, Kind::Ignored) => view! { <i>"ignored by the profile"</i> }.into_any(),
+                (_, _, DiffKind::Ignored) => view! { <i>"ignored by the profile"</i> }.into_any(),
                 (_, Status::Absent | Status::Failed, _) => return view! { <div class="void"></div> }.into_any(),
                 (Some(predicted), ..) => transition(predicted, row.truth.as_ref()),
                 (None, ..) => view! { <i>"not predicted"</i>{own.retrieval.map(|found| view! { <span class="badge">{found.label()}</span> })} }.into_any(),
@@ -237,7 +240,7 @@ impl Sheet<'_> {
         let anchor = format!("row-{}", row.index);
         view! {
             <div class="diff-row" id=(self.cx.medium == Medium::Site).then(|| anchor.clone())>
-                <div class=format!("truth depth-{depth}{}", if row.kind == Kind::Ignored { " ignored" } else { "" })>
+                <div class=format!("truth depth-{depth}{}", if row.kind == DiffKind::Ignored { " ignored" } else { "" })>
                     {self.field(sanitize(&row.field), &anchor)}
                     {row.truth.as_ref().map(|truth| transition(truth, rival))}
                     {copies(row)}
@@ -259,7 +262,7 @@ impl Sheet<'_> {
     }
 
     /// Each run's own rows, lined up by table and field.
-    fn extras(&self, extras: &[Vec<&Row>], limit: usize) -> Option<AnyView> {
+    fn extras(&self, extras: &[Vec<&DiffRow>], limit: usize) -> Option<AnyView> {
         let mut lines: BTreeMap<(&str, &str), ByRun> = BTreeMap::new();
         for (column, rows) in extras.iter().enumerate() {
             for row in rows.iter().take(limit) {
@@ -267,7 +270,7 @@ impl Sheet<'_> {
                     .push(row);
             }
         }
-        let side = |rows: &Vec<&Row>| {
+        let side = |rows: &Vec<&DiffRow>| {
             let Some(first) = rows.first() else { return view! { <div class="void"></div> }.into_any() };
             let values = rows.iter().map(
                 |row| view! { <div>{row.predicted.as_ref().map(|values| transition(values, None))}{copies(row)}</div> },

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use cascadeboard_model::Change;
-use cascadeboard_score::Row;
+use cascadeboard_score::DiffRow;
 
 /// Deeper groups are listed at this depth, so that they keep some width.
 const DEEPEST: usize = 8;
@@ -30,7 +30,7 @@ pub struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     /// `rows` are the audit log's that are shown, each with its position, and `changes` are all the sample's.
-    pub fn new(rows: impl Iterator<Item = (usize, &'a Row)>, changes: &[Change]) -> Self {
+    pub fn new(rows: impl Iterator<Item = (usize, &'a DiffRow)>, changes: &[Change]) -> Self {
         let mut tree = Self::default();
         let mut known = HashMap::new();
         let mut group_of_change: HashMap<usize, usize> = HashMap::new();

@@ -20,7 +20,7 @@ impl Board {
             let runs = benchmark.runs.iter().filter(|run| is_pinned(&run.id));
             let runs = runs.map(|run| crate::RunRow { archived: false, ..run.clone() }).collect();
             let notes = benchmark.notes.iter().filter(|note| note.run.as_deref().is_none_or(is_pinned)).cloned();
-            Arc::new(Benchmark::new(benchmark.row.clone(), runs, notes.collect(), benchmark.data.clone()))
+            Arc::new(Benchmark::new(benchmark.row.clone(), runs, notes.collect(), benchmark.cache.clone()))
         };
         let profiles = whole.profiles.iter().filter(|(name, _)| is_named(name));
         let deletions = whole.deletions.iter().filter(|gone| is_linked(&gone.id) || is_pinned(&gone.id));

@@ -8,10 +8,10 @@ use cascadeboard_store::{
     block::{Block, CAPACITY, Coded, Record},
 };
 
-use crate::{Error, Result, board::Database, pipeline};
+use crate::{Error, Result, database::Database, pipeline};
 
 /// Few enough to hold at once, and enough to make a query's own cost small.
-const BLOCKS_A_QUERY: usize = 8;
+const BLOCKS_PER_QUERY: usize = 8;
 
 /// Where a record is among its owner's blocks.
 pub fn position(block: usize, row: usize) -> u32 {
@@ -20,38 +20,40 @@ pub fn position(block: usize, row: usize) -> u32 {
 
 #[derive(Clone)]
 pub struct Blocks {
-    home: Home,
+    source: BlockSource,
     count: usize,
     pub task: Task,
 }
 
 #[derive(Clone)]
-enum Home {
+enum BlockSource {
     Stored { database: Database, owner: String },
     Spooled { spool: Arc<Spool>, first: usize },
 }
 
 impl Blocks {
     pub(crate) fn stored(database: &Database, owner: &str, count: usize, task: Task) -> Self {
-        Self { home: Home::Stored { database: database.clone(), owner: owner.into() }, count, task }
+        Self { source: BlockSource::Stored { database: database.clone(), owner: owner.into() }, count, task }
     }
 
     pub fn spooled(spool: &Arc<Spool>, first: usize, count: usize, task: Task) -> Self {
-        Self { home: Home::Spooled { spool: spool.clone(), first }, count, task }
+        Self { source: BlockSource::Spooled { spool: spool.clone(), first }, count, task }
     }
 
     fn fetch(&self, positions: Range<usize>, parts: Parts) -> Result<Vec<Block>> {
-        match &self.home {
-            Home::Stored { database, owner } => database.wait(database.store.blocks(owner, positions, parts)),
-            Home::Spooled { spool, first } => positions.map(|position| Ok(spool.block(first + position)?)).collect(),
+        match &self.source {
+            BlockSource::Stored { database, owner } => database.wait(database.store.blocks(owner, positions, parts)),
+            BlockSource::Spooled { spool, first } => {
+                positions.map(|position| Ok(spool.block(first + position)?)).collect()
+            }
         }
     }
 
     /// Each block with its number.
     pub fn iter(&self, parts: Parts) -> impl Iterator<Item = Result<(usize, Block)>> + Send + use<> {
         let blocks = self.clone();
-        (0..self.count).step_by(BLOCKS_A_QUERY).flat_map(move |start| {
-            match blocks.fetch(start..blocks.count.min(start + BLOCKS_A_QUERY), parts) {
+        (0..self.count).step_by(BLOCKS_PER_QUERY).flat_map(move |start| {
+            match blocks.fetch(start..blocks.count.min(start + BLOCKS_PER_QUERY), parts) {
                 Ok(fetched) => (start..).zip(fetched).map(Ok).collect(),
                 Err(error) => vec![Err(error)],
             }
@@ -65,20 +67,20 @@ impl Blocks {
         work: impl Fn(usize, Vec<T>) -> Result<R> + Sync,
         take: impl FnMut(R),
     ) -> Result<()> {
-        self.work_through(parts, |number, block| work(number, block.decode(self.task)?), take)
+        self.map_in_order(parts, |number, block| work(number, block.decode(self.task)?), take)
     }
 
-    /// As [`Self::scan`], but several times quicker, since no change is spelled out.
+    /// As [`Self::scan`], but several times quicker, since the changes stay as positions among the strings.
     pub fn scan_coded<T: Record, R: Send>(
         &self,
         parts: Parts,
         work: impl Fn(usize, Coded<T>) -> Result<R> + Sync,
         take: impl FnMut(R),
     ) -> Result<()> {
-        self.work_through(parts, |number, block| work(number, block.unpack()?.coded(self.task)?), take)
+        self.map_in_order(parts, |number, block| work(number, block.unpack()?.coded(self.task)?), take)
     }
 
-    fn work_through<R: Send>(
+    fn map_in_order<R: Send>(
         &self,
         parts: Parts,
         work: impl Fn(usize, Block) -> Result<R> + Sync,

@@ -1,4 +1,4 @@
-//! What became of one true field.
+//! How a prediction fared on one true field.
 
 use cascadeboard_model::Keyword;
 use cascadeboard_score::{FailureClass, Retrieval};
@@ -14,18 +14,19 @@ impl FieldOutcome {
     pub const NAMED: u8 = 0b01;
     /// What [`Self::named_or_missed`] gives, over several runs, for a field that was missed and never named.
     pub const ONLY_MISSED: u8 = 0b10;
-    /// Every fate's [`Self::code`] is below this.
+    /// Every outcome's [`Self::code`] is below this.
     pub const CODES: usize = 64;
 
     pub fn new(class: FailureClass) -> Self {
         Self(class as u8)
     }
 
-    /// Those of a sample that a run mentions. Only a run with traces has fates that are blamed on anything.
+    /// Every outcome that a sample in a run can have. Only a run with traces has outcomes with a [`Retrieval`].
     pub fn all(with_blame: bool) -> Vec<Self> {
         let classes = FailureClass::ALL.iter().copied();
         let missed = classes.clone().filter(|class| with_blame && class.is_missed()).map(Self::new);
-        let blamed = missed.flat_map(|fate| Retrieval::ALL.iter().map(move |&retrieval| fate.blamed_on(retrieval)));
+        let blamed =
+            missed.flat_map(|outcome| Retrieval::ALL.iter().map(move |&retrieval| outcome.blamed_on(retrieval)));
         classes.filter(|class| !class.is_invented()).map(Self::new).chain(blamed).collect()
     }
 

@@ -1,4 +1,4 @@
-//! Each sample's true (table, field) pairs under one profile. A run's [`FieldOutcome`](super::Fate)s line up with them.
+//! Each sample's true (table, field) pairs under one profile. A run's field outcomes line up with them.
 
 use std::ops::Range;
 
@@ -7,11 +7,11 @@ use cascadeboard_score::{CompiledProfile, field_fingerprint, fingerprint_of, sta
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
-use super::BenchmarkCache;
+use super::blocks::Blocks;
 use crate::Result;
 
 /// Stands for a rule that is not known.
-pub const NONE: u32 = u32::MAX;
+pub const NO_RULE: u32 = u32::MAX;
 
 /// Deeper changes are counted with this depth.
 pub const DEEPEST: u8 = 5;
@@ -19,7 +19,7 @@ pub const DEEPEST: u8 = 5;
 /// Where a true field came from.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Origin {
-    /// A position in [`Fields::rules`], or [`NONE`]: the first rule that wrote the field.
+    /// A position in [`Fields::rules`], or [`NO_RULE`]: the first rule that wrote the field.
     pub rule: u32,
     /// A position in [`Fields::tables`]: the table that the rule is defined on.
     pub trigger: u32,
@@ -30,7 +30,7 @@ pub struct Origin {
 }
 
 impl Origin {
-    const UNKNOWN: Self = Self { rule: NONE, trigger: NONE, depth: 0, cause: u16::MAX };
+    const UNKNOWN: Self = Self { rule: NO_RULE, trigger: NO_RULE, depth: 0, cause: u16::MAX };
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -44,35 +44,35 @@ pub struct Fields {
     ends: Vec<u32>,
     /// The true fields of one sample after another, as positions in [`Self::names`].
     pub entries: Vec<u32>,
-    /// Of each entry, up to the last that has one.
+    /// The origin of each entry, up to the last that has one.
     origins: Vec<Origin>,
     /// Each entry's depth, at most [`DEEPEST`]. Empty if the benchmark gives no causes.
     pub depths: Vec<u8>,
     /// Each field's table, as a position in [`Self::tables`], and its name, by fingerprint.
     pub names: IndexMap<u64, (u32, Text), RandomState>,
-    /// Of each of the names.
+    /// One for each of `names`.
     fingerprints: Vec<Fingerprints>,
     pub tables: IndexSet<Text, RandomState>,
     pub rules: IndexSet<Text, RandomState>,
 }
 
-struct Found {
+struct TrueField {
     fingerprint: u64,
     table: Text,
     field: Text,
-    /// With the table that it is defined on.
+    /// The rule, and the table that it is defined on.
     rule: Option<(Text, Text)>,
     depth: u16,
-    /// By fingerprint.
+    /// The fingerprint of the field whose change caused this one.
     cause: Option<u64>,
 }
 
 impl Fields {
-    pub fn build(data: &BenchmarkCache, lens: &CompiledProfile) -> Result<Self> {
+    pub fn build(blocks: &Blocks, profile: &CompiledProfile) -> Result<Self> {
         let mut fields = Self::default();
-        let find = |_, samples: Vec<Sample>| Ok(samples.iter().map(|sample| find(&sample.changes, lens)).collect());
+        let find = |_, samples: Vec<Sample>| Ok(samples.iter().map(|sample| find(&sample.changes, profile)).collect());
         let add = |samples: Vec<_>| samples.into_iter().for_each(|found| fields.add(found));
-        data.blocks.scan(cascadeboard_store::Parts::Core, find, add)?;
+        blocks.scan(cascadeboard_store::Parts::Core, find, add)?;
         if fields.origins.iter().any(|origin| origin.depth > 0) {
             let depth = |entry| fields.origin(entry).depth.min(DEEPEST.into()) as u8;
             fields.depths = (0..fields.entries.len()).map(depth).collect();
@@ -82,17 +82,17 @@ impl Fields {
         Ok(fields)
     }
 
-    fn add(&mut self, sample: Vec<Found>) {
+    fn add(&mut self, sample: Vec<TrueField>) {
         let place = |cause| sample.binary_search_by_key(&cause, |found| found.fingerprint).ok()?.try_into().ok();
         let causes: Vec<u16> = sample.iter().map(|found| found.cause.and_then(place).unwrap_or(u16::MAX)).collect();
-        for (Found { fingerprint, table, field, rule, depth, .. }, cause) in sample.into_iter().zip(causes) {
+        for (TrueField { fingerprint, table, field, rule, depth, .. }, cause) in sample.into_iter().zip(causes) {
             let entry = self.names.entry(fingerprint);
             let name = entry.index() as u32;
             entry.or_insert_with(|| {
                 self.fingerprints.push(Fingerprints { table: fingerprint_of(&table), field: fingerprint });
                 (self.tables.insert_full(table).0 as u32, field)
             });
-            let (rule, trigger) = rule.map_or((NONE, NONE), |(rule, trigger)| {
+            let (rule, trigger) = rule.map_or((NO_RULE, NO_RULE), |(rule, trigger)| {
                 (self.rules.insert_full(rule).0 as u32, self.tables.insert_full(trigger).0 as u32)
             });
             let origin = Origin { rule, trigger, depth, cause };
@@ -145,24 +145,24 @@ impl Fields {
     }
 }
 
-fn find(changes: &[Change], lens: &CompiledProfile) -> Vec<Found> {
+fn find(changes: &[Change], profile: &CompiledProfile) -> Vec<TrueField> {
     let mut depths: Vec<u16> = Vec::with_capacity(changes.len());
     let mut found = Vec::with_capacity(changes.len());
     for change in changes {
         let depth =
             change.cause.and_then(|cause| depths.get(cause as usize)).map_or(0, |depth| depth.saturating_add(1));
         depths.push(depth);
-        if let Some(seen) = lens.see(change) {
-            found.push(Found {
-                fingerprint: field_fingerprint(&seen.table, &seen.field),
-                table: seen.table.into(),
-                field: seen.field.into(),
+        if let Some(profiled) = profile.apply(change) {
+            found.push(TrueField {
+                fingerprint: field_fingerprint(&profiled.table, &profiled.field),
+                table: profiled.table.into(),
+                field: profiled.field.into(),
                 rule: change.rule.clone().map(|rule| (rule, trigger_table(change, changes).into())),
                 depth,
                 cause: change
                     .cause
-                    .and_then(|cause| lens.see(changes.get(cause as usize)?))
-                    .map(|seen| field_fingerprint(&seen.table, &seen.field)),
+                    .and_then(|cause| profile.apply(changes.get(cause as usize)?))
+                    .map(|profiled| field_fingerprint(&profiled.table, &profiled.field)),
             });
         }
     }

@@ -9,7 +9,10 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use once_cell::sync::OnceCell;
 
-use super::{Blocks, Dimension, position};
+use super::{
+    blocks::{Blocks, position},
+    dimension::Dimension,
+};
 use crate::{Error, Result};
 
 /// The least number of changes in each size class, and the class's name.
@@ -35,14 +38,14 @@ pub struct Index {
     /// Empty for a task whose truth is no [`Answer`].
     pub truths: Vec<Answer>,
     pub tiers_inferred: bool,
-    /// Kept, with how it falls into clusters, since most views have no filter.
+    /// Every sample. It is kept with its clusters, since most views have no filter.
     pub all: Arc<Selection>,
     id_ranks: OnceCell<Vec<u32>>,
     unscored: OnceCell<Column>,
 }
 
-/// What is left of a sample once its changes are dropped, which is done off the one thread that builds the index.
-struct Entry {
+/// A sample without its changes. Worker threads drop those, to spare the one thread that builds the index.
+struct IndexEntry {
     sample: Sample,
     position: u32,
     tool: Option<Text>,
@@ -55,7 +58,7 @@ impl Index {
     pub fn build(task: Task, blocks: &Blocks) -> Result<Self> {
         let entries = |block, samples: Vec<Sample>| {
             let entry = |(row, sample): (usize, Sample)| {
-                Ok(Entry {
+                Ok(IndexEntry {
                     position: position(block, row),
                     tool: sample.tool(),
                     truth: sample.truth_for(task).map_err(Error::internal)?,
@@ -83,7 +86,7 @@ impl Index {
         Ok(index)
     }
 
-    fn add(&mut self, Entry { sample, position, tool, truth, size, has_tiers }: Entry) {
+    fn add(&mut self, IndexEntry { sample, position, tool, truth, size, has_tiers }: IndexEntry) {
         let place = self.len();
         self.ids.insert(sample.id);
         self.positions.push(position);
@@ -114,7 +117,8 @@ impl Index {
         &self.ids[sample as usize]
     }
 
-    /// As [`Self::find`]. Runs mostly keep the benchmark's order, and the next id is in the cache where the hash table is not.
+    /// As [`Self::find`], but tries the sample after `last` first. Most runs keep the benchmark's order, and that id is
+    /// already in the processor's cache.
     pub fn find_after(&self, id: &str, last: Option<u32>) -> Option<u32> {
         let next =
             last.map(|last| last + 1).filter(|&next| self.ids.get_index(next as usize).is_some_and(|own| own == id));

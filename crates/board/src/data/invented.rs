@@ -1,12 +1,16 @@
 //! The fields that a run's first trials predicted and the truth lacks. Scores hold only their number.
 
 use cascadeboard_model::{Prediction, Text};
-use cascadeboard_score::{ChangeHash, CompiledProfile, StringHashes};
+use cascadeboard_score::{ChangeHash, StringHashes};
 use cascadeboard_store::{Parts, block::Coded};
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::{Blocks, Fields, Index, RunScores, position};
+use super::{
+    blocks::{Blocks, position},
+    profiled_samples::ProfiledSamples,
+    run_scores::RunScores,
+};
 use crate::Result;
 
 #[derive(Debug, Default)]
@@ -27,40 +31,34 @@ pub struct InventedField {
 }
 
 impl Invented {
-    pub fn find(
-        index: &Index,
-        fields: &Fields,
-        lens: &CompiledProfile,
-        blocks: &Blocks,
-        scored: &RunScores,
-    ) -> Result<Self> {
+    pub fn find(samples: &ProfiledSamples, blocks: &Blocks, scores: &RunScores) -> Result<Self> {
+        let (index, fields, profile) = (samples.stored.index()?, samples.fields()?, &samples.profile);
         let of_block = |block, coded: Coded<Prediction>| {
-            let hashes = StringHashes::new(&coded.strings, lens);
-            let (mut found, mut truth, mut prints, mut last) = (Vec::new(), Vec::new(), Vec::new(), None);
+            let hashes = StringHashes::new(&coded.strings, profile);
+            let (mut found, mut truth, mut untrue, mut last) = (Vec::new(), Vec::new(), Vec::new(), None);
             for (row, (prediction, changes)) in coded.rows().enumerate() {
                 let sample = *last.insert(index.of_stored(&prediction.id, last)?);
-                if scored.invented_in(sample) == 0 || scored.trials(sample).next() != Some(position(block, row)) {
+                if scores.invented_in(sample) == 0 || scores.trials(sample).next() != Some(position(block, row)) {
                     continue;
                 }
                 truth.clear();
                 truth.extend(fields.fingerprints(sample));
-                let is_invented =
-                    |print: &ChangeHash| truth.binary_search_by_key(&print.field, |one| one.field).is_err();
-                prints.clear();
-                prints.extend(changes.iter().filter_map(|&change| hashes.print(change)).filter(is_invented));
-                prints.sort_unstable_by_key(|print| print.field);
-                prints.dedup_by_key(|print| print.field);
-                for ChangeHash { table, field, change, .. } in &prints {
+                let is_invented = |hash: &ChangeHash| truth.binary_search_by_key(&hash.field, |one| one.field).is_err();
+                untrue.clear();
+                untrue.extend(changes.iter().filter_map(|&change| hashes.hash_change(change)).filter(is_invented));
+                untrue.sort_unstable_by_key(|hash| hash.field);
+                untrue.dedup_by_key(|hash| hash.field);
+                for ChangeHash { table, field, change, .. } in &untrue {
                     let is_in_new_table = truth.iter().all(|one| one.table != *table);
                     let [table, name] =
-                        [change.table, change.field].map(|name| Text::from(lens.name(hashes.string(name))));
+                        [change.table, change.field].map(|name| Text::from(profile.name(hashes.string(name))));
                     found.push((InventedField { sample, name: 0, is_in_new_table }, *field, (table, name)));
                 }
             }
             Ok(found)
         };
         let mut invented = Self::default();
-        invented.entries.reserve_exact((0..index.len() as u32).map(|sample| scored.invented_in(sample) as usize).sum());
+        invented.entries.reserve_exact((0..index.len() as u32).map(|sample| scores.invented_in(sample) as usize).sum());
         blocks.scan_coded(Parts::Core, of_block, |found| {
             for (entry, fingerprint, names) in found {
                 let name = invented.names.entry(fingerprint);

@@ -1,4 +1,4 @@
-//! The "lookup" reference line: what the same tool usually did in other trajectories.
+//! The "lookup" baseline: what the same tool usually did in other trajectories.
 
 use std::collections::BTreeMap;
 
@@ -7,21 +7,17 @@ use cascadeboard_score::{field_fingerprint, stats::NO_UNIT};
 use cascadeboard_store::Parts;
 use foldhash::{HashMap, HashSet};
 
-use super::{BenchmarkCache, Fields, ProfileScores};
+use super::{fields::Fields, profiled_samples::ProfiledSamples};
 use crate::Result;
 
 /// A field, and the old and new values that a sample gave it.
-type Sighting = (u32, (Text, Text));
+type FieldValue = (u32, (Text, Text));
 
 /// Samples by tool, and then by trajectory. A sample with no trajectory is one of its own.
 type Groups = BTreeMap<u32, BTreeMap<(u32, u32), Vec<u32>>>;
 
-pub fn predict(
-    data: &BenchmarkCache,
-    profile_scores: &ProfileScores,
-    mut take: impl FnMut(u32, &[Change]) -> Result<()>,
-) -> Result<()> {
-    let (index, fields) = (data.index()?, profile_scores.fields(data)?);
+pub fn predict(profiled: &ProfiledSamples, mut take: impl FnMut(u32, &[Change]) -> Result<()>) -> Result<()> {
+    let (index, fields) = (profiled.stored.index()?, profiled.fields()?);
     let mut groups = Groups::new();
     for ((sample, &tool), &trajectory) in (0..).zip(&index.tool.codes).zip(&index.trajectory.codes) {
         let own = if trajectory == NO_UNIT { sample } else { 0 };
@@ -30,23 +26,20 @@ pub fn predict(
     let usual = usual_fields(&groups, fields);
     let wanted: HashSet<(u32, u32)> =
         usual.iter().flat_map(|(&(tool, _), names)| names.iter().map(move |&name| (tool, name))).collect();
-    let sightings = sightings(data, profile_scores, &wanted)?;
+    let field_values = field_values(profiled, &wanted)?;
 
     for (&tool, trajectories) in &groups {
-        let everywhere = tally(trajectories.values().flatten().flat_map(|&sample| &sightings[sample as usize]));
-        let mut commonest: HashMap<u32, Vec<(&Sighting, usize)>> = HashMap::default();
-        everywhere
-            .into_iter()
-            .for_each(|(sighting, count)| commonest.entry(sighting.0).or_default().push((sighting, count)));
-        commonest.values_mut().for_each(|values| values.sort_unstable_by_key(|&(sighting, count)| (!count, sighting)));
+        let everywhere = tally(trajectories.values().flatten().flat_map(|&sample| &field_values[sample as usize]));
+        let mut commonest: HashMap<u32, Vec<(&FieldValue, usize)>> = HashMap::default();
+        everywhere.into_iter().for_each(|(value, count)| commonest.entry(value.0).or_default().push((value, count)));
+        commonest.values_mut().for_each(|values| values.sort_unstable_by_key(|&(value, count)| (!count, value)));
 
         for (&trajectory, samples) in trajectories {
-            let own = tally(samples.iter().flat_map(|&sample| &sightings[sample as usize]));
+            let own = tally(samples.iter().flat_map(|&sample| &field_values[sample as usize]));
             let change = |name: &u32| {
-                // Leaving a trajectory out only lowers its own values, so the best lies no further down than those.
+                // Leaving a trajectory out only lowers its own values, so the best is among the first `own.len() + 1`.
                 let contenders = commonest.get(name)?.iter().take(own.len() + 1);
-                let elsewhere =
-                    |&(sighting, count): &(_, usize)| (!(count - own.get(sighting).unwrap_or(&0)), sighting);
+                let elsewhere = |&(value, count): &(_, usize)| (!(count - own.get(value).unwrap_or(&0)), value);
                 let (_, (_, (old, new))) = contenders.map(elsewhere).min()?;
                 let (table, field) = fields.name(*name);
                 Some(Change::new(table, field, old, new))
@@ -86,29 +79,25 @@ fn usual_fields(groups: &Groups, fields: &Fields) -> HashMap<(u32, (u32, u32)), 
 }
 
 /// Each sample's distinct values for the `wanted` (tool, field) pairs.
-fn sightings(
-    data: &BenchmarkCache,
-    profile_scores: &ProfileScores,
-    wanted: &HashSet<(u32, u32)>,
-) -> Result<Vec<Vec<Sighting>>> {
-    let (index, fields) = (data.index()?, profile_scores.fields(data)?);
+fn field_values(profiled: &ProfiledSamples, wanted: &HashSet<(u32, u32)>) -> Result<Vec<Vec<FieldValue>>> {
+    let (index, fields) = (profiled.stored.index()?, profiled.fields()?);
     if wanted.is_empty() {
         return Ok(vec![Vec::new(); index.len()]);
     }
     let of_sample = |sample: &Sample| {
         let tool = index.find(&sample.id).map_or(NO_UNIT, |sample| index.tool.codes[sample as usize]);
-        let sighting = |change| {
-            let seen = profile_scores.lens.see(change)?;
-            let name = fields.names.get_index_of(&field_fingerprint(&seen.table, &seen.field))? as u32;
-            wanted.contains(&(tool, name)).then(|| (name, (seen.old.into(), seen.new.into())))
+        let value = |change| {
+            let change = profiled.profile.apply(change)?;
+            let name = fields.names.get_index_of(&field_fingerprint(&change.table, &change.field))? as u32;
+            wanted.contains(&(tool, name)).then(|| (name, (change.old.into(), change.new.into())))
         };
-        let mut found: Vec<Sighting> = sample.changes.iter().filter_map(sighting).collect();
+        let mut found: Vec<FieldValue> = sample.changes.iter().filter_map(value).collect();
         found.sort_unstable();
         found.dedup();
         found
     };
     let mut all = Vec::with_capacity(index.len());
     let of_block = |_, samples: Vec<Sample>| Ok(samples.iter().map(of_sample).collect::<Vec<_>>());
-    data.blocks.scan(Parts::Core, of_block, |block| all.extend(block))?;
+    profiled.stored.blocks.scan(Parts::Core, of_block, |block| all.extend(block))?;
     Ok(all)
 }

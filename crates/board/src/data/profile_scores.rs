@@ -1,191 +1,210 @@
-//! A benchmark's scores under one profile: held, loaded from the store, or worked out from the blocks.
+//! A benchmark's scores under one profile: in memory, loaded from the store, or computed from the blocks.
 
 use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicUsize, Ordering},
-    },
+    sync::Arc,
     time::{Duration, Instant},
 };
 
-use cascadeboard_model::{Baseline, RunId};
-use cascadeboard_score::{CompiledProfile, Profile, SCORER_VERSION};
-use cascadeboard_store::{Parts, ScoresKey, block::Coded};
+use cascadeboard_model::{Baseline, Keyword, RunId};
+use cascadeboard_score::{Profile, SCORER_VERSION};
+use cascadeboard_store::{Parts, RunRow, ScoresKey, block::Coded};
 use foldhash::HashMap;
-use once_cell::sync::OnceCell;
 use parking_lot::{Mutex, RwLock};
 
-use super::{BenchmarkCache, Blocks, Fields, Invented, Latest, RunScores, Scorer, lookup};
-use crate::{Error, Result, board::Database, pipeline};
+use super::{
+    blocks::Blocks, invented::Invented, lookup, once_lru::OnceLru, profile_lru::ProfileUsage,
+    profiled_samples::ProfiledSamples, run_scores::RunScores, scorer::Scorer,
+};
+use crate::{Error, Result, background::BackgroundJob, database::Database, pipeline};
+
+/// A progress page polls about every second, so a profile with no request for this long has nobody waiting for it.
+const ABANDONED_AFTER: Duration = Duration::from_secs(4);
+/// A profile's size is estimated with at least this many runs, since it may not have been scored yet.
+const LEAST_RUNS_ASSUMED: usize = 20;
+/// Only pages about one or two runs need their invented fields.
+const INVENTED_RUNS_CACHED: usize = 6;
 
 /// Something that can be scored.
 #[derive(Debug, Clone)]
-pub enum Source {
+pub enum ScoreSource {
     Run { id: RunId, blocks: usize },
     Baseline(Baseline),
 }
 
-impl Source {
+impl ScoreSource {
+    pub fn of_run(run: &RunRow) -> Self {
+        Self::Run { id: run.id.clone(), blocks: run.blocks }
+    }
+
     fn id(&self) -> &str {
         match self {
             Self::Run { id, .. } => id,
-            Self::Baseline(baseline) => cascadeboard_model::Keyword::key(*baseline),
+            Self::Baseline(baseline) => baseline.key(),
         }
     }
 }
-
-/// A page that shows the progress asks again every second.
-const FORSAKEN_AFTER: Duration = Duration::from_secs(4);
 
 pub struct ProfileScores {
     pub name: Option<String>,
     pub profile: Profile,
-    pub lens: CompiledProfile,
-    fields: OnceCell<Fields>,
-    scored: RwLock<HashMap<String, Arc<RunScores>>>,
-    /// Held while runs are loaded or scored, so that none is done twice. Reference lines have a turn of their own.
-    turns: [Mutex<()>; 2],
-    /// How many threads are scoring in the background for pages that show their progress.
-    pub preparing: AtomicUsize,
-    pub(super) last_wanted: Mutex<Instant>,
-    /// By run. Each is wanted only by pages about one or two runs.
-    invented: Latest<Arc<Invented>, 6>,
+    pub samples: ProfiledSamples,
+    /// Scores runs for the pages that show their progress.
+    pub scoring_job: BackgroundJob,
+    pub lookup_job: BackgroundJob,
+    database: Database,
+    by_source: RwLock<HashMap<String, Arc<RunScores>>>,
+    /// Held while runs are loaded or scored, so that none is done twice.
+    runs_lock: Mutex<()>,
+    /// The same for baselines, which must not hold up the runs.
+    baselines_lock: Mutex<()>,
+    /// Shared by a benchmark's profiles. Scoring needs every sample's truth in memory and all the cores, so they queue.
+    scoring_lock: Arc<Mutex<()>>,
+    last_used: Mutex<Instant>,
+    /// By run.
+    invented: OnceLru<Arc<Invented>>,
 }
 
 impl ProfileScores {
-    pub fn new(name: Option<&str>, profile: &Profile, lens: CompiledProfile) -> Self {
+    pub fn new(
+        name: Option<&str>,
+        profile: &Profile,
+        samples: ProfiledSamples,
+        database: &Database,
+        scoring_lock: &Arc<Mutex<()>>,
+    ) -> Self {
         Self {
             name: name.map(Into::into),
             profile: profile.clone(),
-            lens,
-            fields: OnceCell::new(),
-            scored: RwLock::default(),
-            turns: Default::default(),
-            preparing: AtomicUsize::new(0),
-            last_wanted: Mutex::new(Instant::now()),
-            invented: Latest::default(),
+            samples,
+            scoring_job: BackgroundJob::default(),
+            lookup_job: BackgroundJob::default(),
+            database: database.clone(),
+            by_source: RwLock::default(),
+            runs_lock: Mutex::default(),
+            baselines_lock: Mutex::default(),
+            scoring_lock: scoring_lock.clone(),
+            last_used: Mutex::new(Instant::now()),
+            invented: OnceLru::new(INVENTED_RUNS_CACHED),
         }
     }
 
-    pub fn fields(&self, data: &BenchmarkCache) -> Result<&Fields> {
-        self.fields.get_or_try_init(|| Fields::build(data, &self.lens))
+    pub fn is_raw(&self) -> bool {
+        self.name.as_deref() == Some("raw")
     }
 
-    pub fn run_count(&self) -> usize {
-        self.scored.read().len()
-    }
-
-    pub fn is_preparing(&self) -> bool {
-        self.preparing.load(Ordering::Relaxed) > 0
+    pub(super) fn touch(&self) {
+        *self.last_used.lock() = Instant::now();
     }
 
     /// Whether someone is using it, or watching it being scored.
     pub fn is_watched(&self) -> bool {
-        self.last_wanted.lock().elapsed() < FORSAKEN_AFTER
+        self.last_used.lock().elapsed() < ABANDONED_AFTER
+    }
+
+    pub(super) fn usage(&self) -> ProfileUsage {
+        ProfileUsage {
+            predictions: self.by_source.read().len().max(LEAST_RUNS_ASSUMED) * self.samples.stored.count,
+            is_raw: self.is_raw(),
+            is_watched: self.is_watched(),
+            is_being_scored: self.scoring_job.is_running(),
+        }
     }
 
     pub fn is_scoring_baselines(&self) -> bool {
-        self.turns[1].is_locked()
+        self.baselines_lock.is_locked()
     }
 
     pub fn forget<'a>(&self, runs: impl Iterator<Item = &'a str>) {
-        let mut scored = self.scored.write();
-        runs.for_each(|run| _ = scored.remove(run));
+        let mut by_source = self.by_source.write();
+        runs.for_each(|run| _ = by_source.remove(run));
     }
 
-    pub fn missing<'a>(&self, sources: &'a [Source]) -> Vec<&'a Source> {
-        let scored = self.scored.read();
-        sources.iter().filter(|source| !scored.contains_key(source.id())).collect()
+    /// Those of `sources` whose scores are not in memory.
+    pub fn missing<'a>(&self, sources: &'a [ScoreSource]) -> Vec<&'a ScoreSource> {
+        let by_source = self.by_source.read();
+        sources.iter().filter(|source| !by_source.contains_key(source.id())).collect()
     }
 
-    pub(crate) fn scores(
-        &self,
-        data: &BenchmarkCache,
-        database: &Database,
-        sources: &[Source],
-    ) -> Result<Vec<Arc<RunScores>>> {
-        self.score_while(data, database, sources, || true)?;
-        let scored = self.scored.read();
+    pub fn scores(&self, sources: &[ScoreSource]) -> Result<Vec<Arc<RunScores>>> {
+        self.score_while(sources, || true)?;
+        let by_source = self.by_source.read();
         let gone = || Error::from(cascadeboard_store::Error::Gone("run"));
-        sources.iter().map(|source| scored.get(source.id()).cloned().ok_or_else(gone)).collect()
+        sources.iter().map(|source| by_source.get(source.id()).cloned().ok_or_else(gone)).collect()
     }
 
-    /// Scores those of `sources` that are missing, one by one, for as long as it `is_worth_it`.
-    pub(crate) fn score_while(
-        &self,
-        data: &BenchmarkCache,
-        database: &Database,
-        sources: &[Source],
-        is_worth_it: impl Fn() -> bool,
-    ) -> Result<()> {
-        let Some(is_baseline) = self.missing(sources).first().map(|first| matches!(first, Source::Baseline(_))) else {
-            return Ok(());
+    /// Loads the missing scores that are stored, and computes the rest one by one for as long as `is_wanted`.
+    pub fn score_while(&self, sources: &[ScoreSource], is_wanted: impl Fn() -> bool) -> Result<()> {
+        let (_own_lock, scoring_lock) = match self.missing(sources).first() {
+            None => return Ok(()),
+            Some(ScoreSource::Run { .. }) => (self.runs_lock.lock(), Some(&self.scoring_lock)),
+            Some(ScoreSource::Baseline(_)) => (self.baselines_lock.lock(), None),
         };
-        let _turn = self.turns[usize::from(is_baseline)].lock();
-        self.load(data, database, &self.missing(sources))?;
+        self.load(&self.missing(sources))?;
         let missing = self.missing(sources);
-        let _only_scoring = (!is_baseline && !missing.is_empty()).then(|| data.scoring.lock());
-        if missing.is_empty() || !is_worth_it() {
+        if missing.is_empty() {
             return Ok(());
         }
-        let marker = Scorer::new(data, self)?;
-        missing
-            .into_iter()
-            .take_while(|_| is_worth_it())
-            .try_for_each(|source| self.work_out(data, database, &marker, source))
+        let _scoring_lock = scoring_lock.map(|lock| lock.lock());
+        if !is_wanted() {
+            return Ok(());
+        }
+        let scorer = Scorer::new(&self.samples)?;
+        for source in missing.into_iter().take_while(|_| is_wanted()) {
+            let scores = self.compute(&scorer, source)?;
+            self.store(source, &scores)?;
+            self.by_source.write().insert(source.id().into(), Arc::new(scores));
+        }
+        Ok(())
     }
 
-    fn key<'a>(&'a self, data: &'a BenchmarkCache, source: &'a Source) -> Option<ScoresKey<'a>> {
-        let profile = self.name.as_deref()?;
-        Some(ScoresKey { benchmark: &data.id, run: source.id(), profile, scorer_version: SCORER_VERSION })
+    /// `None` for a profile that is not saved.
+    fn store_key<'a>(&'a self, source: &'a ScoreSource) -> Option<ScoresKey<'a>> {
+        let (benchmark, profile) = (&self.samples.stored.benchmark, self.name.as_deref()?);
+        Some(ScoresKey { benchmark, run: source.id(), profile, scorer_version: SCORER_VERSION })
     }
 
-    fn load(&self, data: &BenchmarkCache, database: &Database, sources: &[&Source]) -> Result<()> {
+    fn load(&self, sources: &[&ScoreSource]) -> Result<()> {
         let load = |key: ScoresKey| {
-            let scored =
-                database.wait(database.store.scores(key))?.and_then(|bytes| RunScores::from_bytes(&bytes, data.task));
-            self.scored.write().extend(scored.map(|scored| (key.run.into(), Arc::new(scored))));
+            let bytes = self.database.wait(self.database.store.scores(key))?;
+            let scores = bytes.and_then(|bytes| RunScores::from_bytes(&bytes, self.samples.stored.task));
+            self.by_source.write().extend(scores.map(|scores| (key.run.into(), Arc::new(scores))));
             Ok(())
         };
-        pipeline::in_order(sources.iter().filter_map(|source| self.key(data, source)).map(Ok), load, Ok)
+        pipeline::in_order(sources.iter().filter_map(|source| self.store_key(source)).map(Ok), load, Ok)
     }
 
-    fn work_out(&self, data: &BenchmarkCache, database: &Database, marker: &Scorer, source: &Source) -> Result<()> {
-        let mut trials = Vec::with_capacity(marker.index.len());
+    fn compute(&self, scorer: &Scorer, source: &ScoreSource) -> Result<RunScores> {
+        let mut trials = Vec::with_capacity(scorer.index.len());
         match source {
-            Source::Run { id, blocks } => {
-                let mark = |block, coded: Coded<_>| marker.mark_block(block, &coded);
-                Blocks::stored(database, id, *blocks, data.task)
-                    .scan_coded(Parts::Whole, mark, |block| trials.extend(block))?;
+            ScoreSource::Run { id, blocks } => {
+                let score = |block, coded: Coded<_>| scorer.score_block(block, &coded);
+                let blocks = Blocks::stored(&self.database, id, *blocks, scorer.task);
+                blocks.scan_coded(Parts::Whole, score, |block| trials.extend(block))?;
             }
-            Source::Baseline(baseline) => {
-                let mut mark =
-                    |sample, changes: &[_]| marker.mark_changes(sample, changes).map(|trial| trials.push(trial));
+            ScoreSource::Baseline(baseline) => {
+                let mut score =
+                    |sample, changes: &[_]| scorer.score_changes(sample, changes).map(|trial| trials.push(trial));
                 match baseline {
-                    Baseline::NoChange => (0..marker.index.len() as u32).try_for_each(|sample| mark(sample, &[]))?,
-                    Baseline::Lookup => lookup::predict(data, self, mark)?,
+                    Baseline::NoChange => (0..scorer.index.len() as u32).try_for_each(|sample| score(sample, &[]))?,
+                    Baseline::Lookup => lookup::predict(&self.samples, score)?,
                 }
             }
         }
-        let scored = RunScores::new(marker, &trials);
-        if let Some(key) = self.key(data, source)
-            && let Err(error) = database.wait(database.store.put_scores(key, &scored.to_bytes()?))
+        Ok(RunScores::new(scorer, &trials))
+    }
+
+    /// Stored scores only make the next start quicker, so a failure to write them is logged and no more.
+    fn store(&self, source: &ScoreSource, scores: &RunScores) -> Result<()> {
+        if let Some(key) = self.store_key(source)
+            && let Err(error) = self.database.wait(self.database.store.put_scores(key, &scores.to_bytes()?))
             && !error.is_shutdown()
         {
             tracing::warn!(%error, "scores could not be stored, and will be worked out again at the next start");
         }
-        self.scored.write().insert(source.id().into(), Arc::new(scored));
         Ok(())
     }
 
-    pub fn invented(
-        &self,
-        data: &BenchmarkCache,
-        run: &str,
-        blocks: &Blocks,
-        scored: &RunScores,
-    ) -> Result<Arc<Invented>> {
-        let find = || Invented::find(data.index()?, self.fields(data)?, &self.lens, blocks, scored).map(Arc::new);
-        self.invented.get_or_make(run.into(), find)
+    pub fn invented(&self, run: &str, blocks: &Blocks, scores: &RunScores) -> Result<Arc<Invented>> {
+        self.invented.get_or_compute(run.into(), || Invented::find(&self.samples, blocks, scores).map(Arc::new))
     }
 }

@@ -8,7 +8,10 @@ use cascadeboard_score::{
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use super::{FieldOutcome, Scorer, Trial};
+use super::{
+    field_outcome::FieldOutcome,
+    scorer::{Scorer, Trial},
+};
 use crate::{Error, Result};
 
 keywords! {
@@ -33,9 +36,9 @@ pub struct RunScores {
     /// The sample and the message of every failed trial, in order.
     pub errors: Vec<(u32, u32)>,
     pub messages: Vec<Box<str>>,
-    /// Of each sample's first trial, lined up with [`Fields::entries`](super::Fields::entries).
-    pub fates: Vec<FieldOutcome>,
-    /// Whether any of the fates says what a trace did with its rule.
+    /// The outcome of each true field in each sample's first trial, lined up with `Fields::entries`.
+    pub outcomes: Vec<FieldOutcome>,
+    /// Whether any of `outcomes` says what a trace did with its rule.
     pub has_blame: bool,
     /// How many fields each sample's first trial invented: in tables that did not change, and in those that did.
     pub invented: [Packed; 2],
@@ -48,38 +51,38 @@ pub struct RunScores {
 
 impl RunScores {
     /// Of several predictions for one sample and trial, the last answer stands, or else the last error.
-    pub fn new(marker: &Scorer, trials: &[Trial]) -> Self {
-        let mut standing: Vec<&Trial> = trials.iter().collect();
-        standing.sort_by_key(|trial| (trial.sample, trial.number, trial.error.is_some(), !trial.position));
-        standing.dedup_by_key(|trial| (trial.sample, trial.number));
-        let by_sample: Vec<&[&Trial]> = standing.chunk_by(|a, b| a.sample == b.sample).collect();
+    pub fn new(scorer: &Scorer, trials: &[Trial]) -> Self {
+        let mut kept: Vec<&Trial> = trials.iter().collect();
+        kept.sort_by_key(|trial| (trial.sample, trial.number, trial.error.is_some(), !trial.position));
+        kept.dedup_by_key(|trial| (trial.sample, trial.number));
+        let by_sample: Vec<&[&Trial]> = kept.chunk_by(|a, b| a.sample == b.sample).collect();
 
-        let samples = marker.index.len();
-        let mut columns: Vec<_> = marker.measures.iter().map(|_| ColumnBuilder::new(samples)).collect();
+        let samples = scorer.index.len();
+        let mut columns: Vec<_> = scorer.measures.iter().map(|_| ColumnBuilder::new(samples)).collect();
         let mut first_trials = vec![0; samples];
-        let mut scored = Self { statuses: vec![Status::Absent; samples], ..Self::default() };
+        let mut scores = Self { statuses: vec![Status::Absent; samples], ..Self::default() };
         for trials in &by_sample {
             let (sample, failed) = (trials[0].sample, trials.iter().all(|trial| trial.error.is_some()));
-            for (measure, column) in marker.measures.iter().zip(&mut columns) {
+            for (measure, column) in scorer.measures.iter().zip(&mut columns) {
                 let score = |trial: &&Trial| (trial.evidence.score(measure).unwrap_or(f64::NAN), trial.error.is_some());
                 column.set(sample, trials.iter().map(score));
             }
-            scored.statuses[sample as usize] = if failed { Status::Failed } else { Status::Answered };
+            scores.statuses[sample as usize] = if failed { Status::Failed } else { Status::Answered };
             first_trials[sample as usize] = trials[0].position ^ sample;
-            scored.later_trials.extend(trials[1..].iter().map(|trial| (sample, trial.position)));
+            scores.later_trials.extend(trials[1..].iter().map(|trial| (sample, trial.position)));
         }
-        for (&measure, column) in marker.measures.iter().zip(columns) {
-            scored.columns.insert(measure, column.finish());
+        for (&measure, column) in scorer.measures.iter().zip(columns) {
+            scores.columns.insert(measure, column.finish());
         }
-        scored.first_trials = first_trials.into();
-        if standing.iter().any(|trial| trial.usage.is_some()) {
-            scored.usage = std::array::from_fn(|figure| usage(&by_sample, samples, figure));
+        scores.first_trials = first_trials.into();
+        if kept.iter().any(|trial| trial.usage.is_some()) {
+            scores.usage = std::array::from_fn(|figure| usage(&by_sample, samples, figure));
         }
-        scored.worst = scored.statuses.iter().copied().max();
-        scored.add_errors(&standing);
-        scored.add_fates(marker, &by_sample);
-        scored.add_votes(marker, &standing);
-        scored
+        scores.worst = scores.statuses.iter().copied().max();
+        scores.add_errors(&kept);
+        scores.add_outcomes(scorer, &by_sample);
+        scores.add_votes(scorer, &kept);
+        scores
     }
 
     fn add_errors(&mut self, trials: &[&Trial]) {
@@ -89,26 +92,26 @@ impl RunScores {
         self.messages = messages.into_iter().map(Into::into).collect();
     }
 
-    fn add_fates(&mut self, marker: &Scorer, by_sample: &[&[&Trial]]) {
-        let samples = 0..marker.index.len() as u32;
-        let counts: Vec<_> = samples.map_while(|sample| Some(marker.key(sample)?.field_count())).collect();
-        self.fates.reserve_exact(counts.iter().sum());
+    fn add_outcomes(&mut self, scorer: &Scorer, by_sample: &[&[&Trial]]) {
+        let samples = 0..scorer.index.len() as u32;
+        let counts: Vec<_> = samples.map_while(|sample| Some(scorer.truth(sample)?.field_count())).collect();
+        self.outcomes.reserve_exact(counts.iter().sum());
         let mut invented = [(); 2].map(|()| Vec::with_capacity(counts.len()));
         let mut firsts = by_sample.iter().map(|trials| trials[0]).peekable();
         for (sample, fields) in (0..).zip(counts) {
             let first = firsts.next_if(|trial| trial.sample == sample);
             match first {
-                Some(trial) => self.fates.extend(&trial.fates),
-                None => self.fates.extend(std::iter::repeat_n(FieldOutcome::ABSENT, fields)),
+                Some(trial) => self.outcomes.extend(&trial.outcomes),
+                None => self.outcomes.extend(std::iter::repeat_n(FieldOutcome::ABSENT, fields)),
             }
             invented.iter_mut().zip(first.map_or([0, 0], |trial| trial.invented)).for_each(|(all, own)| all.push(own));
         }
-        self.has_blame = self.fates.iter().fold(false, |any, fate| any | fate.is_blamed());
+        self.has_blame = self.outcomes.iter().fold(false, |any, outcome| any | outcome.is_blamed());
         self.invented = invented.map(Packed::from);
     }
 
-    fn add_votes(&mut self, marker: &Scorer, trials: &[&Trial]) {
-        let mut classes = marker.index.class.keys.clone();
+    fn add_votes(&mut self, scorer: &Scorer, trials: &[&Trial]) {
+        let mut classes = scorer.index.class.keys.clone();
         if let known @ 1.. = classes.len() {
             let mut code = |class: &Text| classes.insert_full(class.clone()).0 as u32;
             self.votes = trials
@@ -135,7 +138,7 @@ impl RunScores {
     }
 
     /// The positions of the predictions that no retry replaced, ascending.
-    pub fn standing(&self) -> Vec<u32> {
+    pub fn kept_positions(&self) -> Vec<u32> {
         let mut positions: Vec<_> = (0..self.statuses.len() as u32).flat_map(|sample| self.trials(sample)).collect();
         positions.sort_unstable();
         positions

@@ -20,77 +20,77 @@ use crate::{
 /// A run that gets this many changes right, and nothing wrong, is more likely a slip than a predictor.
 const SUSPICIOUSLY_MANY: usize = 5;
 
-pub struct Draft<'a> {
+pub struct RunDraft<'a> {
     pub benchmark: &'a Benchmark,
-    pub marker: &'a Scorer<'a>,
-    /// In the spool.
+    pub scorer: &'a Scorer<'a>,
+    /// The positions of its blocks in the spool.
     blocks: Range<usize>,
     pub intake: Intake,
     trials: Vec<Trial>,
     /// An id that the benchmark lacks.
-    pub stranger: Option<Text>,
+    pub unknown_id: Option<Text>,
 }
 
 /// A run that has been read, with its scores in columns.
-pub struct Gathered<'a> {
+pub struct ScoredRunImport<'a> {
     pub benchmark: &'a Benchmark,
     pub blocks: Range<usize>,
     pub intake: Intake,
-    pub scored: RunScores,
+    pub scores: RunScores,
     pub stored_scores: Vec<u8>,
 }
 
 #[derive(Default)]
-struct Marked {
+struct ScoredBatch {
     block: Option<Block>,
     trials: Vec<Trial>,
     faults: Vec<LocatedError>,
     warnings: Warnings,
     changes: usize,
-    stranger: Option<Text>,
+    unknown_id: Option<Text>,
     preview: Vec<Prediction>,
 }
 
-impl<'a> Draft<'a> {
-    pub fn new(benchmark: &'a Benchmark, marker: &'a Scorer, spool: &Spool) -> Self {
-        let (blocks, trials) = (spool.end()..spool.end(), Vec::with_capacity(marker.index.len()));
-        Self { benchmark, marker, blocks, intake: Intake::default(), trials, stranger: None }
+impl<'a> RunDraft<'a> {
+    pub fn new(benchmark: &'a Benchmark, scorer: &'a Scorer, spool: &Spool) -> Self {
+        let (blocks, trials) = (spool.end()..spool.end(), Vec::with_capacity(scorer.index.len()));
+        Self { benchmark, scorer, blocks, intake: Intake::default(), trials, unknown_id: None }
     }
 
     pub fn read(&mut self, label: &str, reading: Reading<Prediction>, spool: &Spool, preview: bool) -> Result<()> {
         self.intake.open(label, &reading);
-        let (benchmark, marker) = (self.benchmark, self.marker);
-        let folded = if reading.folded_ids { folded_ids(marker.index) } else { HashMap::default() };
-        let mark = |pending| mark_batch(pending, benchmark, marker, &folded, preview);
-        pipeline::in_order(reading.batches.map(|batch| Ok(batch?)), mark, |mut marked| {
-            marked.trials.iter_mut().for_each(|trial| trial.position += position(self.blocks.len(), 0));
-            marked.block.iter().try_for_each(|block| spool.push(block))?;
+        let (benchmark, scorer) = (self.benchmark, self.scorer);
+        let folded = if reading.folded_ids { folded_ids(scorer.index) } else { HashMap::default() };
+        let score = |pending| score_batch(pending, benchmark, scorer, &folded, preview);
+        pipeline::in_order(reading.batches.map(|batch| Ok(batch?)), score, |mut scored_batch| {
+            scored_batch.trials.iter_mut().for_each(|trial| trial.position += position(self.blocks.len(), 0));
+            scored_batch.block.iter().try_for_each(|block| spool.push(block))?;
             self.blocks.end = spool.end();
-            self.intake.refusal.good += marked.trials.len();
-            self.trials.append(&mut marked.trials);
-            marked.faults.into_iter().for_each(|fault| self.intake.refusal.add(fault));
-            self.intake.warnings.merge(marked.warnings);
-            self.intake.changes += marked.changes;
-            self.intake.preview(&marked.preview);
-            self.stranger = self.stranger.take().or(marked.stranger);
+            self.intake.refusal.good += scored_batch.trials.len();
+            self.trials.append(&mut scored_batch.trials);
+            scored_batch.faults.into_iter().for_each(|fault| self.intake.refusal.add(fault));
+            self.intake.warnings.merge(scored_batch.warnings);
+            self.intake.changes += scored_batch.changes;
+            self.intake.preview(&scored_batch.preview);
+            self.unknown_id = self.unknown_id.take().or(scored_batch.unknown_id);
             Ok(())
         })
     }
 
-    pub fn gather(self) -> Result<Gathered<'a>> {
-        let Self { benchmark, marker, blocks, mut intake, trials, .. } = self;
-        let scored = RunScores::new(marker, &trials);
-        let standing = scored.standing().len();
-        intake.retries = trials.len() - standing;
+    pub fn build_columns(self) -> Result<ScoredRunImport<'a>> {
+        let Self { benchmark, scorer, blocks, mut intake, trials, .. } = self;
+        let scores = RunScores::new(scorer, &trials);
+        let kept = scores.kept_positions().len();
+        intake.retries = trials.len() - kept;
         let answers = trials.iter().filter(|trial| trial.error.is_none()).count();
-        if let replaced @ 1.. = answers - (standing - scored.errors.len()) {
+        if let replaced @ 1.. = answers - (kept - scores.errors.len()) {
             intake
                 .warnings
                 .add_times("an answer was replaced by a later one: to count both, give each a \"trial\"", replaced);
         }
-        if marker.task.scores_changes()
+        if scorer.task.scores_changes()
             && intake.changes >= SUSPICIOUSLY_MANY
-            && trials.iter().all(|trial| marker.is_perfect(trial))
+            && trials.iter().all(|trial| scorer.is_perfect(trial))
         {
             intake.warnings.add("every prediction equals the truth: check that this is not the benchmark's own file");
         }
@@ -99,7 +99,7 @@ impl<'a> Draft<'a> {
                 "this looks like a batch's error file: give it and the output file one name, so that they make one run",
             );
         }
-        Ok(Gathered { benchmark, blocks, intake, stored_scores: scored.to_bytes()?, scored })
+        Ok(ScoredRunImport { benchmark, blocks, intake, stored_scores: scores.to_bytes()?, scores })
     }
 }
 
@@ -112,37 +112,38 @@ fn folded_ids(index: &Index) -> HashMap<String, Option<u32>> {
     folded
 }
 
-/// Marks what it has encoded, and so scores a run just as it will be scored when it is read back.
-fn mark_batch(
+/// Scores the block that it has just encoded, so that the scores equal those of a later rescoring from the store.
+fn score_batch(
     batch: Pending<Prediction>,
     benchmark: &Benchmark,
-    marker: &Scorer,
+    scorer: &Scorer,
     folded: &HashMap<String, Option<u32>>,
     preview: bool,
-) -> Result<Marked> {
-    let (mut marked, mut writer, mut last) = (Marked::default(), Writer::default(), None);
+) -> Result<ScoredBatch> {
+    let (mut scored_batch, mut writer, mut last) = (ScoredBatch::default(), Writer::default(), None);
     let mut add = |(place, mut prediction): (Place, Prediction)| {
         let id = prediction.id.as_str();
-        let Some(sample) = marker.index.find_after(id, last).or_else(|| *folded.get(id)?) else {
+        let Some(sample) = scorer.index.find_after(id, last).or_else(|| *folded.get(id)?) else {
             let how = if folded.contains_key(id) { "could be several samples of" } else { "is not in" };
             let cause = format!("sample {} {how} benchmark {}", quoted(id), quoted(&benchmark.row.name));
-            marked.stranger.get_or_insert(prediction.id);
+            scored_batch.unknown_id.get_or_insert(prediction.id);
             return Err(LocatedError::new(place, cause).with_help("check --benchmark"));
         };
-        prediction.read_as(marker.task);
-        prediction.answer_to(marker.task).map_err(|cause| LocatedError::new(place, cause))?;
-        (last, prediction.id) = (Some(sample), marker.index.id(sample).into());
+        prediction.read_as(scorer.task);
+        prediction.answer_to(scorer.task).map_err(|cause| LocatedError::new(place, cause))?;
+        (last, prediction.id) = (Some(sample), scorer.index.id(sample).into());
         writer.push(&prediction);
-        marked.changes += prediction.changes.len();
+        scored_batch.changes += prediction.changes.len();
         if preview {
-            marked.preview.push(prediction);
+            scored_batch.preview.push(prediction);
         }
         Ok(())
     };
-    marked.warnings = batch.parse_each(|record| marked.faults.extend(record.and_then(&mut add).err()));
+    scored_batch.warnings = batch.parse_each(|record| scored_batch.faults.extend(record.and_then(&mut add).err()));
     if last.is_some() {
         let block = writer.finish();
-        (marked.trials, marked.block) = (marker.mark_block(0, &block.coded(marker.task)?)?, Some(block.pack()?));
+        (scored_batch.trials, scored_batch.block) =
+            (scorer.score_block(0, &block.coded(scorer.task)?)?, Some(block.pack()?));
     }
-    Ok(marked)
+    Ok(scored_batch)
 }

@@ -1,4 +1,4 @@
-//! Whether two sets of records are the same, whatever their order. Only an import under a name in use asks.
+//! Whether two sets of records are the same, whatever their order. It is checked only when an import's name is taken.
 
 use cascadeboard_model::Json;
 use cascadeboard_store::{Parts, block::Record};
@@ -15,7 +15,7 @@ pub type Records<'a> = (&'a Blocks, Option<&'a [u32]>);
 
 pub fn same<T: Record + Serialize>(a: Records, b: Records) -> Result<bool> {
     let as_written = |json: &Json| xxh3_128(json.as_str().as_bytes());
-    // The second way is far slower, and differs only where carried JSON has its keys in another order.
+    // Hashing the parsed JSON is far slower, and matters only where an object has its keys in another order.
     Ok(digest::<T>(a, as_written)? == digest::<T>(b, as_written)?
         || digest::<T>(a, as_parsed)? == digest::<T>(b, as_parsed)?)
 }

@@ -13,7 +13,7 @@ const PREVIEWED: usize = 3;
 
 #[derive(Default)]
 pub struct Intake {
-    /// Of the first input that has one.
+    /// The header of the first input that has one.
     pub header: Header,
     pub refusal: Refusal,
     pub warnings: Warnings,
@@ -95,7 +95,7 @@ impl Intake {
         }
     }
 
-    /// The caller says where it is stored.
+    /// The caller fills in `id`, `url` and `new`, and a run's figures.
     pub fn into_summary(self, kind: Imported, name: &Name, benchmark: &BenchmarkRow, settings: &Settings) -> Summary {
         Summary {
             kind,

@@ -50,7 +50,7 @@ pub struct RunImport {
 }
 
 /// One attempt at an import: what it has read so far, and will publish.
-struct Session<'a> {
+struct ImportAttempt<'a> {
     board: &'a Board,
     settings: &'a Settings,
     spool: Arc<Spool>,
@@ -61,12 +61,12 @@ struct Session<'a> {
 
 impl Board {
     pub fn import_benchmark(&self, request: &BenchmarkImport, settings: &Settings) -> Result<Vec<Summary>> {
-        self.import(settings, |session| session.add_benchmark(request, false).map(drop))
+        self.import(settings, |attempt| attempt.add_benchmark(request, false).map(drop))
     }
 
     /// The summaries of the runs, after that of the benchmark if the files made one.
     pub fn import_runs(&self, request: &RunImport, settings: &Settings) -> Result<Vec<Summary>> {
-        self.import(settings, |session| session.add_runs(request))
+        self.import(settings, |attempt| attempt.add_runs(request))
     }
 
     /// Scores the predictions of `run` in benchmark `from` on benchmark `to`, as a new run.
@@ -78,14 +78,14 @@ impl Board {
         name: Option<&Name>,
         skip_bad: bool,
     ) -> Result<Vec<Summary>> {
-        self.import(&Settings { skip_bad, ..Settings::default() }, |session| session.add_copy(from, run, to, name))
+        self.import(&Settings { skip_bad, ..Settings::default() }, |attempt| attempt.add_copy(from, run, to, name))
     }
 
-    fn import(&self, settings: &Settings, read: impl Fn(&mut Session) -> Result<()>) -> Result<Vec<Summary>> {
+    fn import(&self, settings: &Settings, read: impl Fn(&mut ImportAttempt) -> Result<()>) -> Result<Vec<Summary>> {
         let mut races_lost = 0;
         loop {
             self.refresh()?;
-            let mut session = Session {
+            let mut attempt = ImportAttempt {
                 board: self,
                 settings,
                 spool: Arc::default(),
@@ -93,8 +93,8 @@ impl Board {
                 runs: Vec::new(),
                 summaries: Vec::new(),
             };
-            read(&mut session)?;
-            let Session { spool, benchmark, runs, summaries, .. } = session;
+            read(&mut attempt)?;
+            let ImportAttempt { spool, benchmark, runs, summaries, .. } = attempt;
             if settings.dry_run || (benchmark.is_none() && runs.is_empty()) {
                 return Ok(summaries);
             }

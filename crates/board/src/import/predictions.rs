@@ -10,8 +10,8 @@ use cascadeboard_score::SCORER_VERSION;
 use cascadeboard_store::{self as store, NewRun, Parts, RunRow};
 
 use super::{
-    BenchmarkImport, Imported, RunImport, Session, Summary,
-    draft::{Draft, Gathered},
+    BenchmarkImport, ImportAttempt, Imported, RunImport, Summary,
+    draft::{RunDraft, ScoredRunImport},
     equality,
 };
 use crate::{
@@ -21,7 +21,7 @@ use crate::{
     scope::ScoredRun,
 };
 
-impl Session<'_> {
+impl ImportAttempt<'_> {
     pub(super) fn add_runs(&mut self, request: &RunImport) -> Result<()> {
         let groups = request.inputs.chunks(if request.name.is_some() { request.inputs.len().max(1) } else { 1 });
         let benchmark = match self.board.benchmark(&request.benchmark) {
@@ -38,47 +38,47 @@ impl Session<'_> {
             }
             found => found?,
         };
-        let profile_scores = benchmark.data.raw()?;
-        let marker = Scorer::new(&benchmark.data, &profile_scores)?;
+        let profile_scores = benchmark.cache.raw()?;
+        let scorer = Scorer::new(&profile_scores.samples)?;
         let label = |truth: &Answer| if let Answer::Label(label) = truth { Some(label.clone()) } else { None };
-        let classes = Arc::new(marker.index.truths.iter().filter_map(label).collect());
-        let options = Options { classes, ..self.options(Some(marker.task)) };
+        let classes = Arc::new(scorer.index.truths.iter().filter_map(label).collect());
+        let options = Options { classes, ..self.options(Some(scorer.task)) };
         let made_the_benchmark = self.benchmark.is_some();
-        // Each run's scores are gathered into columns while the next is being read, so that no core waits.
+        // Each run's score columns are built while the next is being read, so that no core waits.
         thread::scope(|threads| {
             let mut earlier = None;
             for (number, inputs) in groups.enumerate() {
-                let mut draft = Draft::new(&benchmark, &marker, &self.spool);
+                let mut draft = RunDraft::new(&benchmark, &scorer, &self.spool);
                 for input in inputs {
                     self.read_run(input, &options, made_the_benchmark && number == 0, &mut draft)?;
                 }
                 self.check(&mut draft)?;
-                if let Some(earlier) = earlier.replace(threads.spawn(|| draft.gather())) {
-                    self.add_gathered(earlier.join(), request)?;
+                if let Some(earlier) = earlier.replace(threads.spawn(|| draft.build_columns())) {
+                    self.add_scored(earlier.join(), request)?;
                 }
             }
-            earlier.map_or(Ok(()), |last| self.add_gathered(last.join(), request))
+            earlier.map_or(Ok(()), |last| self.add_scored(last.join(), request))
         })
     }
 
-    /// `is_the_truth`: the benchmark was just made from this input, which so cannot disagree with it.
-    fn read_run(&self, input: &Input, options: &Options, is_the_truth: bool, draft: &mut Draft) -> Result<()> {
-        let (reading, task) = (read_predictions(input, options)?, draft.marker.task);
+    /// With `made_the_benchmark` the benchmark came from this input, so its truth need not be checked.
+    fn read_run(&self, input: &Input, options: &Options, made_the_benchmark: bool, draft: &mut RunDraft) -> Result<()> {
+        let (reading, task) = (read_predictions(input, options)?, draft.scorer.task);
         if let Some(own) = reading.header.task.filter(|own| *own != task) {
             let cause = format!("this is a run of the {} task, and the benchmark's task is {}", own.key(), task.key());
             return Err(LocatedError::new(Place::File(input.label.clone()), cause)
                 .with_help("check --benchmark")
                 .into());
         }
-        if reading.combined && !is_the_truth {
-            self.check_truth(input, draft.benchmark, draft.marker)?;
+        if reading.combined && !made_the_benchmark {
+            self.check_truth(input, draft.benchmark, draft.scorer)?;
         }
         draft.read(&input.label, reading, &self.spool, self.settings.dry_run)
     }
 
-    fn add_gathered(&mut self, gathered: thread::Result<Result<Gathered>>, request: &RunImport) -> Result<()> {
-        let gathered = gathered.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        let given = gathered.intake.header.run.clone();
+    fn add_scored(&mut self, scored: thread::Result<Result<ScoredRunImport>>, request: &RunImport) -> Result<()> {
+        let scored = scored.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        let given = scored.intake.header.run.clone();
         let mut about = RunAbout {
             model: request.model.clone().or(given.model),
             method: request.method.clone().or(given.method),
@@ -87,7 +87,7 @@ impl Session<'_> {
             ..given
         };
         about.tags.extend(self.settings.tags.clone());
-        self.finish(gathered, request.name.as_ref(), about)
+        self.finish(scored, request.name.as_ref(), about)
     }
 
     pub(super) fn add_copy(&mut self, from: &str, run: &str, to: &str, name: Option<&Name>) -> Result<()> {
@@ -101,35 +101,34 @@ impl Session<'_> {
             return Err(LocatedError::new(place, cause).with_help("copy it to a benchmark of the same task").into());
         }
         let task = from.row.task;
-        let batches =
-            Blocks::stored(&self.board.database, &run.id, run.blocks, task).iter(Parts::Whole).map(move |block| {
-                let predictions = block.and_then(|(_, block)| Ok(block.decode::<Prediction>(task)?));
-                let predictions = predictions.map_err(|error| LocatedError::new(place.clone(), error.to_string()))?;
-                let place = place.clone();
-                Ok(Pending::new(move |take| {
-                    predictions.into_iter().for_each(|prediction| take(Ok((place.clone(), prediction))));
-                    Warnings::default()
-                }))
-            });
+        let batches = from.cache.run_blocks(&run.id, run.blocks).iter(Parts::Whole).map(move |block| {
+            let predictions = block.and_then(|(_, block)| Ok(block.decode::<Prediction>(task)?));
+            let predictions = predictions.map_err(|error| LocatedError::new(place.clone(), error.to_string()))?;
+            let place = place.clone();
+            Ok(Pending::new(move |take| {
+                predictions.into_iter().for_each(|prediction| take(Ok((place.clone(), prediction))));
+                Warnings::default()
+            }))
+        });
         let mut reading = Reading::new(Format::Native, Box::new(batches));
         reading.header = Header { run_name: Some((*run.name).into()), ..Header::default() };
 
-        let profile_scores = to.data.raw()?;
-        let marker = Scorer::new(&to.data, &profile_scores)?;
-        let mut draft = Draft::new(&to, &marker, &self.spool);
+        let profile_scores = to.cache.raw()?;
+        let scorer = Scorer::new(&profile_scores.samples)?;
+        let mut draft = RunDraft::new(&to, &scorer, &self.spool);
         // A path's last part is taken for the source's name, and a run's name may hold slashes.
         draft.read(&label.replace('/', "∕"), reading, &self.spool, false)?;
         self.check(&mut draft)?;
-        self.finish(draft.gather()?, name, run.about)
+        self.finish(draft.build_columns()?, name, run.about)
     }
 
-    fn check(&self, draft: &mut Draft) -> Result<()> {
-        self.name_the_right_benchmark(draft)?;
+    fn check(&self, draft: &mut RunDraft) -> Result<()> {
+        self.check_for_wrong_benchmark(draft)?;
         draft.intake.check(self.settings, "predictions")
     }
 
-    fn finish(&mut self, gathered: Gathered, name: Option<&Name>, about: RunAbout) -> Result<()> {
-        let Gathered { benchmark, blocks, intake, scored, stored_scores } = gathered;
+    fn finish(&mut self, scored: ScoredRunImport, name: Option<&Name>, about: RunAbout) -> Result<()> {
+        let ScoredRunImport { benchmark, blocks, intake, scores, stored_scores } = scored;
         let name = intake.name(name, intake.header.run_name.as_ref())?;
         if self.summaries.iter().any(|earlier| earlier.kind == Imported::Run && earlier.name == *name) {
             let help = "import them one at a time with --name, or give one --name to make one run of them all";
@@ -147,31 +146,32 @@ impl Session<'_> {
             provenance: intake.provenance(),
             created: ids::now(),
         };
-        let twin = benchmark.runs.iter().find(|run| run.name == row.name);
-        match twin {
+        let existing = benchmark.runs.iter().find(|run| run.name == row.name);
+        match existing {
             None => self.runs.push(NewRun {
                 row: row.clone(),
                 first_block: blocks.start,
                 scores: stored_scores,
                 scorer_version: SCORER_VERSION,
             }),
-            Some(twin) => {
-                let (stored, stored_standing) = self.board.standing_predictions(benchmark, twin)?;
+            Some(existing) => {
+                let (stored, stored_kept) = self.board.kept_predictions(benchmark, existing)?;
                 let new = Blocks::spooled(&self.spool, blocks.start, row.blocks, benchmark.row.task);
-                if !equality::same::<Prediction>((&stored, Some(&stored_standing)), (&new, Some(&scored.standing())))? {
+                if !equality::same::<Prediction>((&stored, Some(&stored_kept)), (&new, Some(&scores.kept_positions())))?
+                {
                     return Err(store::Error::NameTaken { kind: "run", name: (*row.name).into() }.into());
                 }
             }
         }
 
-        let (row, slug) = (twin.unwrap_or(&row), benchmark.row.slug.clone());
-        let (index, scored) = (benchmark.data.index()?, Arc::new(scored));
+        let (row, slug) = (existing.unwrap_or(&row), benchmark.row.slug.clone());
+        let (index, scores) = (benchmark.cache.samples.index()?, Arc::new(scores));
         let (scored_run, all) =
-            (ScoredRun::new(row, scored, benchmark.row.task.metrics().into(), index, Default::default()), &index.all);
+            (ScoredRun::new(row, scores, benchmark.row.task.metrics().into(), index, Default::default()), &index.all);
         self.summaries.push(Summary {
             id: row.id.to_string(),
             url: self.board.urls.public(&self.board.urls.run(&slug, &row.id, &Params::default())),
-            new: twin.is_none(),
+            new: existing.is_none(),
             coverage: Some(scored_run.coverage(all)),
             metrics: scored_run.metrics(all),
             ..intake.into_summary(Imported::Run, &row.name, &benchmark.row, self.settings)
@@ -179,12 +179,12 @@ impl Session<'_> {
         Ok(())
     }
 
-    /// Where no id fits, ten faults say less than one that tells whose run this is.
-    fn name_the_right_benchmark(&self, draft: &mut Draft) -> Result<()> {
-        let (Some(id), 0) = (&draft.stranger, draft.intake.refusal.good) else { return Ok(()) };
+    /// If no id is in the benchmark, one error that names the right benchmark helps more than ten about ids.
+    fn check_for_wrong_benchmark(&self, draft: &mut RunDraft) -> Result<()> {
+        let (Some(id), 0) = (&draft.unknown_id, draft.intake.refusal.good) else { return Ok(()) };
         let as_number = |id: &str| id.parse::<f64>().ok();
         if let Some(own) =
-            as_number(id).and_then(|number| draft.marker.index.ids.iter().find(|own| as_number(own) == Some(number)))
+            as_number(id).and_then(|number| draft.scorer.index.ids.iter().find(|own| as_number(own) == Some(number)))
         {
             let message =
                 format!("the run's id {} is the benchmark's {} written as another number", quoted(id), quoted(own));
@@ -194,7 +194,7 @@ impl Session<'_> {
             ));
         }
         let mut others = self.board.benchmarks().into_iter();
-        let owner = others.find(|other| other.data.index().is_ok_and(|index| index.find(id).is_some()));
+        let owner = others.find(|other| other.cache.samples.index().is_ok_and(|index| index.find(id).is_some()));
         let (Some(fault), name) = (draft.intake.refusal.faults.first(), quoted(&draft.benchmark.row.name)) else {
             return Ok(());
         };
@@ -202,7 +202,7 @@ impl Session<'_> {
             Some(owner) => (format!("benchmark {owner}"), format!("pass --benchmark {owner}")),
             None => (
                 "another benchmark".into(),
-                format!("check --benchmark: the ids of {name} look like {}", quoted(draft.marker.index.id(0))),
+                format!("check --benchmark: the ids of {name} look like {}", quoted(draft.scorer.index.id(0))),
             ),
         };
         let cause = format!(

@@ -8,7 +8,7 @@ use cascadeboard_store::{self as store, BenchmarkRow, NewBenchmark, block::Block
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{BenchmarkImport, Imported, Session, Summary, equality, intake::Intake};
+use super::{BenchmarkImport, ImportAttempt, Imported, Summary, equality, intake::Intake};
 use crate::{
     Benchmark, Error, Page, Refusal, Result,
     data::{BenchmarkCache, Blocks, Scorer},
@@ -16,16 +16,16 @@ use crate::{
 };
 
 /// Where each id was first seen, and in a combined file a hash of its truth.
-type Seen = HashMap<Text, (Place, u64)>;
+type FirstOccurrences = HashMap<Text, (Place, u64)>;
 
-impl Session<'_> {
+impl ImportAttempt<'_> {
     pub(super) fn options(&self, task: Option<Task>) -> Options {
         Options { task: task.or(self.settings.task), ..self.settings.reading.clone() }
     }
 
-    /// `for_runs`: the inputs are runs that hold the truth too, so their name and description are not the benchmark's.
+    /// With `for_runs` the inputs are runs that hold the truth too, so their name and description are not the benchmark's.
     pub(super) fn add_benchmark(&mut self, request: &BenchmarkImport, for_runs: bool) -> Result<Arc<Benchmark>> {
-        let (mut intake, mut seen, first_block) = (Intake::default(), Seen::default(), self.spool.end());
+        let (mut intake, mut seen, first_block) = (Intake::default(), FirstOccurrences::default(), self.spool.end());
         let mut task = self.settings.task;
         for (input, split) in &request.inputs {
             let reading = read_samples(input, &self.options(task))?;
@@ -57,14 +57,14 @@ impl Session<'_> {
         let benchmark = match others.into_iter().find(|other| other.row.name == row.name) {
             None => {
                 self.benchmark = Some(NewBenchmark { row: row.clone(), first_block });
-                let data = Arc::new(BenchmarkCache::new(&row, blocks));
-                Arc::new(Benchmark::new(row, Vec::new(), Vec::new(), data))
+                let cache = Arc::new(BenchmarkCache::new(&row, blocks, &self.board.database));
+                Arc::new(Benchmark::new(row, Vec::new(), Vec::new(), cache))
             }
-            Some(twin)
-                if twin.row.task == row.task
-                    && equality::same::<Sample>((&twin.data.blocks, None), (&blocks, None))? =>
+            Some(existing)
+                if existing.row.task == row.task
+                    && equality::same::<Sample>((&existing.cache.samples.blocks, None), (&blocks, None))? =>
             {
-                twin
+                existing
             }
             Some(_) => return Err(store::Error::NameTaken { kind: "benchmark", name: (*row.name).into() }.into()),
         };
@@ -80,7 +80,7 @@ impl Session<'_> {
         reading: Reading<Sample>,
         task: Task,
         split: Option<&str>,
-        seen: &mut Seen,
+        seen: &mut FirstOccurrences,
         intake: &mut Intake,
     ) -> Result<()> {
         let combined = reading.combined;
@@ -122,15 +122,15 @@ impl Session<'_> {
     }
 
     /// Refuses a combined file whose truth is not the benchmark's. Its other faults show when it is read as a run.
-    pub(super) fn check_truth(&self, input: &Input, benchmark: &Benchmark, marker: &Scorer) -> Result<()> {
-        let options = Options { progress: Default::default(), ..self.options(Some(marker.task)) };
+    pub(super) fn check_truth(&self, input: &Input, benchmark: &Benchmark, scorer: &Scorer) -> Result<()> {
+        let options = Options { progress: Default::default(), ..self.options(Some(scorer.task)) };
         let disagreements = |pending: Pending<Sample>| {
             let for_the_task = |(place, mut sample): (Place, Sample)| {
-                sample.read_as(marker.task);
+                sample.read_as(scorer.task);
                 (place, sample)
             };
             let differs = |(_, sample): &(Place, Sample)| {
-                marker.index.find(&sample.id).is_some_and(|own| !marker.agrees(own, sample))
+                scorer.index.find(&sample.id).is_some_and(|own| !scorer.agrees(own, sample))
             };
             let fault = |(place, sample): (Place, Sample)| {
                 let (id, name) = (quoted(&sample.id), quoted(&benchmark.row.name));
@@ -161,7 +161,7 @@ fn keep_new(
     samples: Vec<Sample>,
     places: Vec<Result<(Place, u64), LocatedError>>,
     combined: bool,
-    seen: &mut Seen,
+    seen: &mut FirstOccurrences,
     refusal: &mut Refusal,
 ) -> Vec<Sample> {
     let (mut samples, mut kept) = (samples.into_iter(), Vec::new());

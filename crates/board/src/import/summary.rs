@@ -7,7 +7,7 @@ use cascadeboard_score::stats::Estimate;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::questions::Coverage;
+use crate::scope::Coverage;
 
 keywords! {
     pub enum Imported {

@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 
 use crate::{
     Page, Result, RunRef, Scope,
-    data::{FieldOutcome, Fields, InventedField, NONE},
+    data::{FieldOutcome, Fields, InventedField, NO_RULE},
     scope::ScoredRun,
 };
 
@@ -45,7 +45,7 @@ struct Hit {
     sample: u32,
     /// A position among the names of the true fields or, for an invented class, of the invented ones.
     name: u32,
-    /// A position among the rules, or [`NONE`].
+    /// A position among the rules, or [`NO_RULE`].
     rule: u32,
 }
 
@@ -81,7 +81,7 @@ impl Scope {
                 let fits =
                     is_in_new_table == (class == FailureClass::InventedTable) && wanted.accepts_name(table, field);
                 if fits && wanted.rule.is_none() && wanted.retrieval.is_none() && selection.contains(sample) {
-                    visit(Hit { sample, name, rule: NONE });
+                    visit(Hit { sample, name, rule: NO_RULE });
                 }
             }
             return Ok(());
@@ -92,14 +92,14 @@ impl Scope {
             wanted.class.is_none_or(|class| FieldOutcome::from_code(code).class() == Some(class))
                 && wanted.retrieval.is_none_or(|retrieval| FieldOutcome::from_code(code).retrieval() == Some(retrieval))
         });
-        let (fates, mut hits) = (&scored_run.scored.fates, Vec::new());
+        let (outcomes, mut hits) = (&scored_run.scores.outcomes, Vec::new());
         for &sample in selection.samples().iter().filter(|&&sample| scored_run.is_scored(sample)) {
             // Every entry is written, and then written over unless it fits, so that no branch has to be guessed.
             let (entries, mut found) = (fields.range(sample), 0);
             hits.resize(hits.len().max(entries.len()), 0);
             for entry in entries {
                 hits[found] = entry;
-                found += usize::from(fits[fates[entry].code()]);
+                found += usize::from(fits[outcomes[entry].code()]);
             }
             for &entry in hits[..found].iter().filter(|&&entry| is_wanted(entry)) {
                 visit(Hit { sample, name: fields.entries[entry], rule: fields.origin(entry).rule });
@@ -110,7 +110,7 @@ impl Scope {
 
     pub fn breakdown(&self, run: &str, wanted: &Mistakes) -> Result<Breakdown> {
         self.require(Page::Failures)?;
-        self.remembered((run, wanted), || self.break_down(self.scored_run(run)?, wanted))
+        self.cached((run, wanted), || self.break_down(self.scored_run(run)?, wanted))
     }
 
     fn break_down(&self, scored_run: &ScoredRun, wanted: &Mistakes) -> Result<Breakdown> {
@@ -163,7 +163,7 @@ impl Scope {
             && *wanted == (Mistakes { class: Some(class), ..Mistakes::default() })
         {
             let counts = |scored_run: &ScoredRun, sample| {
-                scored_run.scored.invented[usize::from(class == FailureClass::InventedField)].get(sample)
+                scored_run.scores.invented[usize::from(class == FailureClass::InventedField)].get(sample)
             };
             return Ok(
                 selection.filter(|sample| self.scored_runs.iter().any(|scored_run| counts(scored_run, sample) > 0))

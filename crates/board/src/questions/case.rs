@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use cascadeboard_model::{Answer, ByMetric, Json, Metric, OnFailure, Prediction, Sample, UnknownValue, Usage};
-use cascadeboard_score::{Agreement, Kind, Row, RulesMet, Tally, diff, stats::NO_UNIT, trigger_table};
+use cascadeboard_score::{Agreement, DiffKind, DiffRow, RulesMet, Tally, diff, stats::NO_UNIT, trigger_table};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -50,7 +50,7 @@ pub struct Case {
     #[schema(value_type = Option<std::collections::BTreeMap<Metric, f64>>)]
     pub sample_scores: Option<ByMetric<f64>>,
     /// The audit log's rows in write order, then the prediction's own. Empty unless the task is `cascade`.
-    pub rows: Vec<Row>,
+    pub rows: Vec<DiffRow>,
     /// The distinct (table, field) pairs behind IoU.
     pub fields: Tally,
     /// The distinct four-part changes behind strict IoU.
@@ -84,7 +84,7 @@ impl Scope {
         let mut steps: Vec<_> = siblings.map(step).collect();
         steps.sort_by_key(|step| step.step.unwrap_or(u32::MAX));
         Ok(SampleFacts {
-            sample: self.benchmark.data.sample(place)?,
+            sample: self.benchmark.cache.samples.get(place)?,
             tiers_inferred: index.tiers_inferred,
             truth: index.truths.get(place as usize).cloned(),
             steps,
@@ -93,8 +93,8 @@ impl Scope {
     }
 
     /// The audit log's rows alone, for when there is no run to set beside them.
-    pub fn truth_rows(&self, facts: &SampleFacts) -> Vec<Row> {
-        diff(&facts.sample.changes, &[], &self.profile_scores.lens).rows
+    pub fn truth_rows(&self, facts: &SampleFacts) -> Vec<DiffRow> {
+        diff(&facts.sample.changes, &[], &self.profile_scores.samples.profile).rows
     }
 
     /// `trial` is the run's first if `None`.
@@ -102,7 +102,7 @@ impl Scope {
         let (scored_run, task, truth) = (self.scored_run(run)?, self.task(), &facts.sample.changes);
         let blocks = self.blocks_of(scored_run);
         let predictions: Vec<Prediction> =
-            scored_run.scored.trials(facts.place).map(|at| blocks.record(at)).collect::<Result<_>>()?;
+            scored_run.scores.trials(facts.place).map(|at| blocks.record(at)).collect::<Result<_>>()?;
         let trials: Vec<_> = predictions.iter().map(|prediction| prediction.trial).collect();
         let found = predictions.into_iter().find(|one| trial.is_none_or(|trial| one.trial.to_string() == trial));
         let status = match (&found, trial) {
@@ -117,16 +117,16 @@ impl Scope {
 
         let scored_changes =
             if task.scores_changes() { (&truth[..], prediction.scored_changes()) } else { (&[][..], &[][..]) };
-        let mut diff = diff(scored_changes.0, scored_changes.1, &self.profile_scores.lens);
+        let mut diff = diff(scored_changes.0, scored_changes.1, &self.profile_scores.samples.profile);
         if let Some(met) = prediction.trace.as_ref().filter(|_| status == Status::Answered).and_then(RulesMet::in_trace)
         {
             let missed: HashSet<_> =
-                diff.rows.iter().filter(|row| row.kind == Kind::Missed).map(|row| row.index).collect();
+                diff.rows.iter().filter(|row| row.kind == DiffKind::Missed).map(|row| row.index).collect();
             let missed_cause = |index: usize| {
                 Some(truth[index].cause? as usize).filter(|cause| *cause < index && missed.contains(cause))
             };
             let rule_of = |index: usize| Some((truth[index].rule.as_deref()?, trigger_table(&truth[index], truth)));
-            for row in diff.rows.iter_mut().filter(|row| row.kind == Kind::Missed) {
+            for row in diff.rows.iter_mut().filter(|row| row.kind == DiffKind::Missed) {
                 row.retrieval = met.blame(row.index, missed_cause, rule_of);
             }
         }

@@ -75,7 +75,7 @@ impl Benchmark {
 
     /// At most `most` values for each filter, or for each tag.
     pub fn choices(&self, most: usize) -> Result<Choices> {
-        let index = self.data.index()?;
+        let index = self.cache.samples.index()?;
         let values = |&filter: &Filter| match index.dimension(filter) {
             Some(dimension) => dimension.keys.iter().take(most).map(ToString::to_string).collect(),
             None if filter == Filter::Tag => {

@@ -119,7 +119,7 @@ impl Scope {
     }
 
     pub fn compare_in_detail(&self, base: &str, candidate: &str) -> Result<ComparisonDetail> {
-        self.remembered((base, candidate), || self.detail(self.scored_run(base)?, self.scored_run(candidate)?))
+        self.cached((base, candidate), || self.detail(self.scored_run(base)?, self.scored_run(candidate)?))
     }
 
     fn detail(&self, base: &ScoredRun, candidate: &ScoredRun) -> Result<ComparisonDetail> {

@@ -30,7 +30,7 @@ keywords! {
 
 impl Spending {
     pub(crate) fn of(scored_run: &ScoredRun, selection: &Selection) -> Self {
-        let [latency_ms, input_tokens, output_tokens, cost_usd] = scored_run.scored.usage.each_ref().map(|figures| {
+        let [latency_ms, input_tokens, output_tokens, cost_usd] = scored_run.scores.usage.each_ref().map(|figures| {
             let samples = if figures.is_empty() { &[] } else { selection.samples() };
             let given = samples.iter().map(|&sample| figures[sample as usize]).filter(|figure| !figure.is_nan());
             let (sum, n) = given.fold((0.0, 0), |(sum, n), figure| (sum + figure, n + 1));

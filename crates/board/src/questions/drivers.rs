@@ -40,7 +40,7 @@ pub struct Driver {
 
 /// One of the two runs.
 struct Side<'a> {
-    scored: &'a RunScores,
+    scores: &'a RunScores,
     invented: &'a Invented,
     /// Where each of the invented names stands among all the fields.
     places: Vec<usize>,
@@ -67,14 +67,14 @@ impl Scope {
                 let stranger = || fields.names.len() + strangers.insert_full(fingerprint, (table, field)).0;
                 places.push(fields.names.get_index_of(&fingerprint).unwrap_or_else(stranger));
             }
-            Side { scored: &scored_run.scored, invented, places }
+            Side { scores: &scored_run.scores, invented, places }
         });
         let all = fields.names.len() + strangers.len();
         let is_right =
-            |fate: FieldOutcome| if self.metric.compares_values() { fate.is_exact() } else { fate.is_named() };
+            |outcome: FieldOutcome| if self.metric.compares_values() { outcome.is_exact() } else { outcome.is_named() };
 
         let cost = |side: &Side, sample| {
-            1.0 / (fields.range(sample).len() as f64 + f64::from(side.scored.invented_in(sample)))
+            1.0 / (fields.range(sample).len() as f64 + f64::from(side.scores.invented_in(sample)))
         };
         let (effects, net_counts) = rayon::join(
             || self.net_costs(&sides, fields, all, FieldOutcome::is_named, cost),
@@ -114,8 +114,9 @@ impl Scope {
             for (entry, &name) in entries.clone().zip(&fields.entries[entries]) {
                 if let Some(driver) = drivers.get_mut(usize::from(listed_at[name as usize])) {
                     driver.samples += 1;
-                    (0..2)
-                        .for_each(|side| driver.right[side] += usize::from(is_right(sides[side].scored.fates[entry])));
+                    (0..2).for_each(|side| {
+                        driver.right[side] += usize::from(is_right(sides[side].scores.outcomes[entry]))
+                    });
                 }
             }
         }
@@ -142,7 +143,7 @@ impl Scope {
             let [base, candidate] = sides.each_ref().map(|side| cost(side, sample));
             // By which of the two got it right.
             let paid = [base - candidate, -candidate, base, 0.0];
-            let [of_base, of_candidate] = sides.each_ref().map(|side| &side.scored.fates[fields.range(sample)]);
+            let [of_base, of_candidate] = sides.each_ref().map(|side| &side.scores.outcomes[fields.range(sample)]);
             for (&name, (&base, &candidate)) in fields.of(sample).iter().zip(of_base.iter().zip(of_candidate)) {
                 net[name as usize] += paid[usize::from(is_right(base)) + 2 * usize::from(is_right(candidate))];
             }

@@ -19,7 +19,7 @@ use crate::{
 
 const LISTED: usize = 15;
 
-/// Marks an entry of a sample that is not counted. No fate's code has this bit.
+/// Marks an entry of a sample that is not counted. No outcome's code has this bit.
 const LEFT_OUT: u8 = 0x80;
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -83,7 +83,7 @@ pub struct FieldCount {
 impl Scope {
     pub fn failures(&self) -> Result<Failures> {
         self.require(Page::Failures)?;
-        self.remembered((), || self.count_failures())
+        self.cached((), || self.count_failures())
     }
 
     fn count_failures(&self) -> Result<Failures> {
@@ -130,8 +130,8 @@ impl Scope {
         for (start, seen) in (0..).step_by(AT_ONCE).zip(seen.chunks_mut(AT_ONCE)) {
             for scored_run in &self.scored_runs {
                 seen.iter_mut()
-                    .zip(&scored_run.scored.fates[start..])
-                    .for_each(|(seen, fate)| *seen |= fate.named_or_missed());
+                    .zip(&scored_run.scores.outcomes[start..])
+                    .for_each(|(seen, outcome)| *seen |= outcome.named_or_missed());
                 if seen.iter().fold(FieldOutcome::NAMED, |all, seen| all & seen) != 0 {
                     break;
                 }
@@ -141,21 +141,23 @@ impl Scope {
     }
 
     fn failures_of(&self, scored_run: &ScoredRun, fields: &Fields, left_out_of_view: &[u8]) -> RunFailures {
-        let scored = &scored_run.scored;
+        let scored = &scored_run.scores;
         let own = (!scored_run.scores_everything())
             .then(|| left_out(fields, &self.selection.filter(|sample| scored_run.is_scored(sample))));
         let left_out = own.as_deref().unwrap_or(left_out_of_view);
 
         let mut classes: BTreeMap<_, _> = FailureClass::ALL.iter().map(|&class| (class, 0)).collect();
         let (mut retrieval, mut true_fields, mut named) = (BTreeMap::new(), 0, 0);
-        let fates = FieldOutcome::all(scored.has_blame);
-        let codes = |entries: Range<usize>| scored.fates[entries].iter().map(|fate| fate.code() as u8);
-        for (fate, count) in fates.iter().zip(tally(left_out, codes, fates.iter().map(|fate| fate.code() as u8))) {
-            let Some(class) = fate.class() else { continue };
+        let outcomes = FieldOutcome::all(scored.has_blame);
+        let codes = |entries: Range<usize>| scored.outcomes[entries].iter().map(|outcome| outcome.code() as u8);
+        for (outcome, count) in
+            outcomes.iter().zip(tally(left_out, codes, outcomes.iter().map(|outcome| outcome.code() as u8)))
+        {
+            let Some(class) = outcome.class() else { continue };
             *classes.entry(class).or_default() += count;
             true_fields += count;
             named += if class.is_named() { count } else { 0 };
-            if let Some(found) = fate.retrieval() {
+            if let Some(found) = outcome.retrieval() {
                 *retrieval.entry(found).or_default() += count;
             }
         }
@@ -171,18 +173,18 @@ impl Scope {
             classes,
             precision: share(named, named + invented[0] + invented[1]),
             recall: share(named, true_fields),
-            depths: if fields.depths.is_empty() { Vec::new() } else { by_depth(&scored.fates, fields, left_out) },
+            depths: if fields.depths.is_empty() { Vec::new() } else { by_depth(&scored.outcomes, fields, left_out) },
             retrieval,
             errors: self.errors_of(scored_run),
         }
     }
 
     fn errors_of(&self, scored_run: &ScoredRun) -> Vec<ErrorCount> {
-        let mut counts = vec![0; scored_run.scored.messages.len()];
-        for (_, message) in scored_run.scored.errors.iter().filter(|(sample, _)| self.selection.contains(*sample)) {
+        let mut counts = vec![0; scored_run.scores.messages.len()];
+        for (_, message) in scored_run.scores.errors.iter().filter(|(sample, _)| self.selection.contains(*sample)) {
             counts[*message as usize] += 1;
         }
-        let given = scored_run.scored.messages.iter().zip(counts).filter(|(_, count)| *count > 0);
+        let given = scored_run.scores.messages.iter().zip(counts).filter(|(_, count)| *count > 0);
         let mut errors: Vec<_> = given
             .map(|(message, count)| ErrorCount {
                 message: message.to_string(),
@@ -220,9 +222,9 @@ fn tally<C: Iterator<Item = u8>>(
 }
 
 /// Empty if no counted field has a cause.
-fn by_depth(fates: &[FieldOutcome], fields: &Fields, left_out: &[u8]) -> Vec<DepthRecall> {
-    let code = |(fate, depth): (&FieldOutcome, &u8)| depth << 1 | u8::from(fate.is_named());
-    let codes = |entries: Range<usize>| fates[entries.clone()].iter().zip(&fields.depths[entries]).map(code);
+fn by_depth(outcomes: &[FieldOutcome], fields: &Fields, left_out: &[u8]) -> Vec<DepthRecall> {
+    let code = |(outcome, depth): (&FieldOutcome, &u8)| depth << 1 | u8::from(outcome.is_named());
+    let codes = |entries: Range<usize>| outcomes[entries.clone()].iter().zip(&fields.depths[entries]).map(code);
     let counts: Vec<_> = tally(left_out, codes, 0..2 * (DEEPEST + 1)).collect();
     let recall = |(depth, &[unnamed, named]): (usize, &[usize; 2])| {
         let true_fields = unnamed + named;

@@ -100,8 +100,8 @@ pub struct Noise {
 
 impl Benchmark {
     pub fn health(&self) -> Result<&Health> {
-        self.data.health.get_or_try_init(|| {
-            let (index, raw) = (self.data.index()?, self.data.raw()?);
+        self.cache.health(|| {
+            let (index, raw) = (self.cache.samples.index()?, self.cache.raw()?);
             let (repeated_changes, repeated_samples) = self.repeats()?;
             let mut sorted = index.sizes.clone();
             sorted.sort_unstable();
@@ -127,7 +127,7 @@ impl Benchmark {
                 sizes: (0..).zip(&index.size.keys).map(size_count).collect(),
                 steps: index.step.keys.iter().map(ToString::to_string).collect(),
                 tools: tool_mix(index),
-                noise: noise(index, raw.fields(&self.data)?, &*self.data.clock_fields()?),
+                noise: noise(index, raw.samples.fields()?, &*self.cache.samples.clock_fields()?),
             })
         })
     }
@@ -148,7 +148,7 @@ impl Benchmark {
         };
         let (mut changes, mut samples, mut seen) = (0, 0, HashSet::default());
         let of_block = |_, block: Vec<Sample>| Ok(block.iter().map(of_sample).collect::<Vec<_>>());
-        self.data.blocks.scan(Parts::Core, of_block, |block| {
+        self.cache.samples.blocks.scan(Parts::Core, of_block, |block| {
             for (repeats, whole) in block {
                 changes += repeats;
                 samples += usize::from(whole.is_some_and(|whole| !seen.insert(whole)));

@@ -47,7 +47,7 @@ impl Scope {
         self.require(Page::Horizon)?;
         let mode = self.view.mode;
         let answer = || Ok(Horizon { mode, runs: self.curves(), baselines: self.for_baselines(Self::curves)? });
-        if mode == HorizonMode::Upto { self.remembered((), answer) } else { answer() }
+        if mode == HorizonMode::Upto { self.cached((), answer) } else { answer() }
     }
 
     fn curves(&self) -> Vec<RunHorizon> {

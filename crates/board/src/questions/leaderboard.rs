@@ -1,15 +1,17 @@
 //! Who is best, and is the gap real?
 
-use std::sync::Arc;
-
 use cascadeboard_model::{ByMetric, Metric, Params, Rollout, Tags, UnknownValue, count, with_commas};
-use cascadeboard_score::stats::{self, Difference, Estimate, Selection};
+use cascadeboard_score::stats::{self, Difference, Estimate};
 use indexmap::IndexMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{SampleSet, Spending, order::as_key};
-use crate::{Result, RunRef, Scope, data::Baseline, scope::ScoredRun};
+use crate::{
+    Result, RunRef, Scope,
+    data::Baseline,
+    scope::{Coverage, ScoredRun},
+};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Leaderboard {
@@ -57,15 +59,6 @@ pub struct Standing {
     pub sample_set: SampleSet,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, serde::Deserialize, ToSchema)]
-pub struct Coverage {
-    pub answered: usize,
-    pub failed: usize,
-    pub absent: usize,
-    pub trials: usize,
-    pub failed_trials: usize,
-}
-
 /// Runs that share a method, a model or a tag's value.
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Group {
@@ -76,7 +69,7 @@ pub struct Group {
 }
 
 /// Positions in `means`: the ranked first, and then by mean. Equals keep their order.
-pub(crate) fn standing_order(ranked: &[usize], means: &[Option<f64>]) -> Vec<usize> {
+fn standing_order(ranked: &[usize], means: &[Option<f64>]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..means.len()).collect();
     let rounded = |run: usize| means[run].map_or(i64::MIN, as_key);
     order.sort_by_key(|run| (!ranked.contains(run), !rounded(*run)));
@@ -152,28 +145,15 @@ impl Scope {
         })
     }
 
-    /// The largest group, in runs × samples, of runs scored on the very same samples, and those samples.
-    pub(crate) fn ranked_group(&self) -> (Vec<usize>, Arc<Selection>) {
-        let unscored = |scored_run: &ScoredRun| -> Vec<u32> {
-            if scored_run.scores_everything() {
-                return Vec::new();
-            }
-            self.selection.samples().iter().copied().filter(|&sample| !scored_run.is_scored(sample)).collect()
-        };
-        let mut groups: IndexMap<Vec<u32>, Vec<usize>, foldhash::fast::RandomState> = IndexMap::default();
-        for (run, scored_run) in self.scored_runs.iter().enumerate() {
-            groups.entry(unscored(scored_run)).or_default().push(run);
+    /// The same scope with its runs in the leaderboard's order, or by their means where its ranks say nothing.
+    pub fn best_first(&self) -> Self {
+        let (mut ranked, _) = self.ranked_group();
+        if self.is_ranked_by_luck(ranked.len()) {
+            ranked.clear();
         }
-        let scored = |unscored: &[u32]| self.selection.len() - unscored.len();
-        // `max` takes the last of equals, and the first should win.
-        let groups = groups.into_iter().rev().filter(|(unscored, _)| scored(unscored) > 0);
-        match groups.max_by_key(|(unscored, runs)| (runs.len() * scored(unscored), scored(unscored))) {
-            Some((unscored, runs)) if !unscored.is_empty() => {
-                let samples = self.selection.filter(|sample| self.scored_runs[runs[0]].is_scored(sample));
-                (runs, Arc::new(samples))
-            }
-            group => (group.map(|(_, runs)| runs).unwrap_or_default(), self.selection.clone()),
-        }
+        let means = self.each(|scored_run| scored_run.series(self.metric).estimate(&self.selection).mean);
+        let scored_runs = standing_order(&ranked, &means).into_iter().map(|run| self.scored_runs[run].clone());
+        Self { scored_runs: scored_runs.collect(), ..self.clone() }
     }
 
     /// The lookup line's score on the ranked runs' samples, and how far `run` lies above it.

@@ -30,10 +30,11 @@ pub use failures::{DepthRecall, ErrorCount, Failures, FieldCount, RunFailures};
 pub use gate::Verdict;
 pub use health::{Health, Noise, NoiseKind, SizeCount, ToolMix};
 pub use horizon::{Horizon, Point, RunHorizon};
-pub(crate) use leaderboard::standing_order;
-pub use leaderboard::{Coverage, Group, Leaderboard, Standing};
+pub use leaderboard::{Group, Leaderboard, Standing};
 pub use sample_query::{DifferenceRange, Focus, Mistakes, SampleListQuery, SampleQuery, Sort};
 pub use sample_set::SampleSet;
 pub use samples::{ListedSample, Neighbours, Outcome, SampleList};
 pub use shift::{RunShift, Shift, SplitScore};
 pub use slices::{RunSlices, Slice, SliceBy, Slices};
+
+pub use crate::scope::Coverage;

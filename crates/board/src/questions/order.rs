@@ -1,6 +1,6 @@
 //! The order of a list of samples.
 
-use cascadeboard_score::{TOLERANCE, stats::Values};
+use cascadeboard_score::{TOLERANCE, stats::ColumnValues};
 use rayon::prelude::*;
 
 use super::{SampleQuery, Sort};
@@ -30,7 +30,12 @@ pub(super) fn as_key(figure: f64) -> i64 {
 }
 
 /// Samples that no column scores come last, or are left out of a tier's list.
-pub(super) fn positions(index: &Index, samples: &[u32], columns: &[Values], query: &SampleQuery) -> Vec<Position> {
+pub(super) fn positions(
+    index: &Index,
+    samples: &[u32],
+    columns: &[ColumnValues],
+    query: &SampleQuery,
+) -> Vec<Position> {
     let id_ranks = if query.sort == Sort::Id { index.id_ranks() } else { &[] };
     let of_some = |samples: &[u32]| {
         let figures = if query.sort == Sort::Disagreement { ranges(samples, columns) } else { means(samples, columns) };
@@ -50,14 +55,14 @@ pub(super) fn positions(index: &Index, samples: &[u32], columns: &[Values], quer
 }
 
 /// Each sample's mean over the columns that score it, or NaN.
-fn means(samples: &[u32], columns: &[Values]) -> [f64; AT_ONCE] {
+fn means(samples: &[u32], columns: &[ColumnValues]) -> [f64; AT_ONCE] {
     let add = |total: f64, part: f64, score: f64| total + if score.is_nan() { 0.0 } else { part };
     let [sums, counts] = fold(samples, columns, 0.0, |[sum, n], score| [add(sum, score, score), add(n, 1.0, score)]);
     std::array::from_fn(|place| sums[place] / counts[place])
 }
 
 /// The distance between each sample's highest and lowest score, or NaN.
-fn ranges(samples: &[u32], columns: &[Values]) -> [f64; AT_ONCE] {
+fn ranges(samples: &[u32], columns: &[ColumnValues]) -> [f64; AT_ONCE] {
     let [lows, highs] = fold(samples, columns, f64::NAN, |[low, high], score| [low.min(score), high.max(score)]);
     std::array::from_fn(|place| highs[place] - lows[place])
 }
@@ -65,7 +70,7 @@ fn ranges(samples: &[u32], columns: &[Values]) -> [f64; AT_ONCE] {
 /// Two figures for each sample, kept apart so that the loop over the samples is vectorised.
 fn fold(
     samples: &[u32],
-    columns: &[Values],
+    columns: &[ColumnValues],
     start: f64,
     step: impl Fn([f64; 2], f64) -> [f64; 2],
 ) -> [[f64; AT_ONCE]; 2] {

@@ -15,7 +15,7 @@ use super::{
 use crate::{Error, Page, Result, RunRef, Scope, Status, data::Dimension, scope::ScoredRun};
 
 /// Enough for a page of the site. A download could fill the memory.
-const MOST_CELLS_REMEMBERED: usize = 1000;
+const MOST_CELLS_CACHED: usize = 1000;
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct SampleList {
@@ -72,8 +72,8 @@ impl Scope {
         columns: usize,
     ) -> Result<SampleList> {
         let list = || self.list(query, after, limit, columns);
-        if limit.saturating_mul(columns.min(self.scored_runs.len()) + 1) <= MOST_CELLS_REMEMBERED {
-            self.remembered((query, after, limit, columns), list)
+        if limit.saturating_mul(columns.min(self.scored_runs.len()) + 1) <= MOST_CELLS_CACHED {
+            self.cached((query, after, limit, columns), list)
         } else {
             list()
         }
@@ -179,7 +179,7 @@ impl Scope {
         }
         if let Some(error) = &query.error {
             selection =
-                any_run(&selection, &|scored_run, sample| scored_run.scored.errors_of(sample).any(|own| own == error));
+                any_run(&selection, &|scored_run, sample| scored_run.scores.errors_of(sample).any(|own| own == error));
         }
         if let Some(truth) = &query.truth {
             selection = selection.filter(self.index.class.matcher(|class| class == truth)).into();

@@ -2,22 +2,22 @@
 
 mod answer_cache;
 mod choose;
+mod ranked_group;
 mod readiness;
 mod scored_run;
 
 use std::{collections::BTreeSet, sync::Arc};
 
-pub(crate) use answer_cache::AnswerCache;
 use cascadeboard_model::{Keyword, Metric, OnFailure, RunRef, Task, UnknownValue, ViewQuery, quoted};
 use cascadeboard_score::{Profile, stats::Selection};
 use rayon::prelude::*;
 pub use readiness::Readiness;
+pub use scored_run::Coverage;
 pub(crate) use scored_run::ScoredRun;
 
 use crate::{
     Benchmark, Board, Error, Result, Urls,
-    board::Database,
-    data::{Baseline, Blocks, Fields, Index, Invented, ProfileScores, RunScores, Source},
+    data::{Baseline, Blocks, Fields, Index, Invented, ProfileScores, RunScores, ScoreSource},
     profiles,
 };
 
@@ -35,7 +35,6 @@ pub struct Scope {
     pub(crate) scored_runs: Vec<ScoredRun>,
     pub(crate) selection: Arc<Selection>,
     pub(crate) urls: Urls,
-    pub(crate) database: Database,
 }
 
 impl Board {
@@ -101,9 +100,9 @@ impl Board {
         };
         // A profile acts on changes, which only the cascade task scores.
         if benchmark.row.task.scores_changes() {
-            benchmark.data.profile_scores(name.as_deref(), &profile)
+            benchmark.cache.profile_scores(name.as_deref(), &profile)
         } else {
-            benchmark.data.raw()
+            benchmark.cache.raw()
         }
     }
 
@@ -119,11 +118,11 @@ impl Board {
         if Metric::BUILT_IN.contains(&metric) {
             require_metric(metric, task.metrics())?;
         }
-        let index = benchmark.data.index()?.clone();
+        let index = benchmark.cache.samples.index()?.clone();
         let mut selection = choose::samples(benchmark, &index, view)?;
         let runs = self.chosen_runs(benchmark, view)?;
-        let sources: Vec<_> = runs.iter().map(|run| Source::Run { id: run.id.clone(), blocks: run.blocks }).collect();
-        let scores = profile_scores.scores(&benchmark.data, &self.database, &sources)?;
+        let sources: Vec<_> = runs.iter().copied().map(ScoreSource::of_run).collect();
+        let scores = profile_scores.scores(&sources)?;
         let metrics = metrics_of(task, &scores);
         require_metric(metric, &metrics)?;
         let scored_runs: Vec<_> = runs
@@ -147,7 +146,6 @@ impl Board {
             scored_runs,
             selection,
             urls: self.urls.clone(),
-            database: self.database.clone(),
         })
     }
 }
@@ -165,7 +163,7 @@ fn require_metric(metric: Metric, known: &[Metric]) -> Result<()> {
 
 impl Benchmark {
     pub(crate) fn sample_place(&self, id: &str) -> Result<u32> {
-        let index = self.data.index()?;
+        let index = self.cache.samples.index()?;
         index.find(id).ok_or_else(|| {
             let message = format!("benchmark {} has no sample {}", quoted(&self.row.name), quoted(id));
             Error::not_found(message, format!("its ids look like {}", quoted(index.id(0))))
@@ -204,21 +202,9 @@ impl Scope {
         self
     }
 
-    /// The same scope with its runs in the leaderboard's order, or by their means where its ranks say nothing.
-    pub fn best_first(&self) -> Self {
-        let (mut ranked, _) = self.ranked_group();
-        if self.is_ranked_by_luck(ranked.len()) {
-            ranked.clear();
-        }
-        let means = self.each(|scored_run| scored_run.series(self.metric).estimate(&self.selection).mean);
-        let scored_runs =
-            crate::questions::standing_order(&ranked, &means).into_iter().map(|run| self.scored_runs[run].clone());
-        Self { scored_runs: scored_runs.collect(), ..self.clone() }
-    }
-
     /// With failed calls left out each run may have samples of its own, and the one ranked is merely the one with most.
     pub(crate) fn is_ranked_by_luck(&self, ranked: usize) -> bool {
-        let has_failures = || self.scored_runs.iter().any(|scored_run| !scored_run.scored.errors.is_empty());
+        let has_failures = || self.scored_runs.iter().any(|scored_run| !scored_run.scores.errors.is_empty());
         ranked == 1 && self.scored_runs.len() > 1 && self.view.failed == OnFailure::Skip && has_failures()
     }
 
@@ -235,8 +221,8 @@ impl Scope {
             .scored_runs
             .first()
             .map_or_else(|| self.task().metrics().into(), |scored_run| scored_run.metrics.clone());
-        let sources: Vec<_> = baselines.iter().copied().map(Source::Baseline).collect();
-        let scores = self.profile_scores.scores(&self.benchmark.data, &self.database, &sources)?;
+        let sources: Vec<_> = baselines.iter().copied().map(ScoreSource::Baseline).collect();
+        let scores = self.profile_scores.scores(&sources)?;
         let scored_runs = baselines
             .iter()
             .zip(scores)
@@ -266,20 +252,15 @@ impl Scope {
     }
 
     pub(crate) fn fields(&self) -> Result<&Fields> {
-        self.profile_scores.fields(&self.benchmark.data)
+        self.profile_scores.samples.fields()
     }
 
     pub(crate) fn blocks_of(&self, scored_run: &ScoredRun) -> Blocks {
-        Blocks::stored(&self.database, &scored_run.run.id, scored_run.blocks, self.task())
+        self.benchmark.cache.run_blocks(&scored_run.run.id, scored_run.blocks)
     }
 
     pub(crate) fn invented(&self, scored_run: &ScoredRun) -> Result<Arc<Invented>> {
-        self.profile_scores.invented(
-            &self.benchmark.data,
-            &scored_run.run.id,
-            &self.blocks_of(scored_run),
-            &scored_run.scored,
-        )
+        self.profile_scores.invented(&scored_run.run.id, &self.blocks_of(scored_run), &scored_run.scores)
     }
 
     /// Refuses a question that makes no sense for the benchmark's task.

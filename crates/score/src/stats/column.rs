@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::{Packed, Units};
 
 /// A score and 1, or two zeros for a sample that is not scored, or a sum of these. One instruction adds both halves.
-pub(super) type Weighed = [f64; 2];
+pub(super) type WeightedScore = [f64; 2];
 
 /// The loop that pages spend their time in. Four lanes keep each addition from waiting for the one before.
 #[inline(always)]
-pub(super) fn add_up(places: &[u32], at: impl Fn(u32) -> Weighed) -> Weighed {
-    let add = |a: Weighed, b: Weighed| [a[0] + b[0], a[1] + b[1]];
+pub(super) fn add_up(places: &[u32], at: impl Fn(u32) -> WeightedScore) -> WeightedScore {
+    let add = |a: WeightedScore, b: WeightedScore| [a[0] + b[0], a[1] + b[1]];
     let (fours, rest) = places.as_chunks::<4>();
     let mut lanes = [[0.0; 2]; 4];
     for &[a, b, c, d] in fours {
@@ -27,19 +27,19 @@ pub(super) fn add_up(places: &[u32], at: impl Fn(u32) -> Weighed) -> Weighed {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Column {
     codes: Packed,
-    /// Under `zero`, `skip` and `empty`.
-    meanings: [Meanings; 3],
+    /// One for each of `zero`, `skip` and `empty`.
+    tables: [CodeTable; 3],
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-struct Meanings {
+struct CodeTable {
     /// The score of each code. NaN is "not scored".
     scores: Vec<f64>,
     #[serde(skip)]
-    weighed: OnceLock<Vec<Weighed>>,
-    /// A column belongs to one benchmark, and so meets only one set of cells.
+    weighted: OnceLock<Vec<WeightedScore>>,
+    /// A column belongs to one benchmark, so it is only ever summed over one set of cells.
     #[serde(skip)]
-    by_cell: OnceLock<Vec<Weighed>>,
+    by_cell: OnceLock<Vec<WeightedScore>>,
 }
 
 impl Column {
@@ -48,20 +48,20 @@ impl Column {
         ColumnBuilder::new(samples).finish()
     }
 
-    pub fn values(&self, failed: OnFailure) -> Values<'_> {
-        let meanings = &self.meanings[failed as usize];
-        Values { codes: &self.codes, scores: &meanings.scores, meanings }
+    pub fn values(&self, failed: OnFailure) -> ColumnValues<'_> {
+        let table = &self.tables[failed as usize];
+        ColumnValues { codes: &self.codes, scores: &table.scores, table }
     }
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Values<'a> {
+pub struct ColumnValues<'a> {
     codes: &'a Packed,
     scores: &'a [f64],
-    meanings: &'a Meanings,
+    table: &'a CodeTable,
 }
 
-impl<'a> Values<'a> {
+impl<'a> ColumnValues<'a> {
     /// NaN if the sample is not scored, which spares the hot loops a branch.
     #[inline(always)]
     pub fn or_nan(self, sample: u32) -> f64 {
@@ -85,18 +85,18 @@ impl<'a> Values<'a> {
 
     /// Picks the width of the codes once, and not for each sample.
     #[inline]
-    pub(super) fn total(self, samples: &[u32]) -> Weighed {
+    pub(super) fn total(self, samples: &[u32]) -> WeightedScore {
         let weigh = |&score: &f64| if score.is_nan() { [0.0; 2] } else { [score, 1.0] };
-        let weighed = self.meanings.weighed.get_or_init(|| self.scores.iter().map(weigh).collect()).as_slice();
+        let weighted = self.table.weighted.get_or_init(|| self.scores.iter().map(weigh).collect()).as_slice();
         match self.codes {
-            Packed::Bytes(codes) => add_up(samples, |sample| weighed[usize::from(codes[sample as usize])]),
-            Packed::Narrow(codes) => add_up(samples, |sample| weighed[usize::from(codes[sample as usize])]),
-            Packed::Wide(codes) => add_up(samples, |sample| weighed[codes[sample as usize] as usize]),
+            Packed::Bytes(codes) => add_up(samples, |sample| weighted[usize::from(codes[sample as usize])]),
+            Packed::Narrow(codes) => add_up(samples, |sample| weighted[usize::from(codes[sample as usize])]),
+            Packed::Wide(codes) => add_up(samples, |sample| weighted[codes[sample as usize] as usize]),
         }
     }
 
-    pub(super) fn by_cell(self, units: &Units) -> &'a [Weighed] {
-        self.meanings.by_cell.get_or_init(|| units.cells.iter().map(|cell| self.total(&cell.samples)).collect())
+    pub(super) fn by_cell(self, units: &Units) -> &'a [WeightedScore] {
+        self.table.by_cell.get_or_init(|| units.cells.iter().map(|cell| self.total(&cell.samples)).collect())
     }
 }
 
@@ -140,8 +140,8 @@ impl ColumnBuilder {
     }
 
     pub fn finish(self) -> Column {
-        let meanings =
-            self.scores.map(|scores| Meanings { scores, weighed: OnceLock::new(), by_cell: OnceLock::new() });
-        Column { codes: self.codes.into(), meanings }
+        let tables =
+            self.scores.map(|scores| CodeTable { scores, weighted: OnceLock::new(), by_cell: OnceLock::new() });
+        Column { codes: self.codes.into(), tables }
     }
 }

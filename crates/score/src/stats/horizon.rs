@@ -1,9 +1,9 @@
 //! The cumulative horizon: each trajectory's mean over its steps so far.
 
-use super::{Cluster, Estimate, Selection, Values};
+use super::{Cluster, ColumnValues, Estimate, Selection};
 
 /// One estimate for each of `steps`, which are ascending. Its units are the trajectories that have a scored step by then.
-pub fn means_up_to<'a>(values: Values, steps: impl IntoIterator<Item = &'a Selection>) -> Vec<Estimate> {
+pub fn means_up_to<'a>(values: ColumnValues, steps: impl IntoIterator<Item = &'a Selection>) -> Vec<Estimate> {
     // Each trajectory's sum and count so far. One more of each takes the samples that have no trajectory.
     let (mut sums, mut counts, mut scores): (Vec<f64>, Vec<f64>, Vec<f64>) = Default::default();
     let estimate = |step: &Selection| {

@@ -11,7 +11,7 @@ mod series;
 mod student;
 mod units;
 
-pub use column::{Column, ColumnBuilder, Values};
+pub use column::{Column, ColumnBuilder, ColumnValues};
 pub use estimate::{Difference, Estimate, Figure};
 pub use horizon::means_up_to;
 pub use macro_f1::{ClassCounts, Vote, Votes};

@@ -20,7 +20,7 @@ pub fn rank(figures: &[&Figure]) -> Vec<Rank> {
     let mut tests: Vec<_> = pairs.map(|(a, b)| (figures[a].t_against(figures[b]).unwrap_or(0.0), a, b)).collect();
     tests.sort_unstable_by(|x, y| y.0.total_cmp(&x.0));
     let freedom = figures.first().map_or(1, |figure| figure.estimate.clusters.saturating_sub(1));
-    // Holm's bar rises with each test that passes, so all that meet the present one pass together, and few p are needed.
+    // Holm's threshold rises with each rejection. All tests under the current one are rejected at once, by bisection.
     let mut passed = 0;
     while let more @ 1.. = tests[passed..]
         .partition_point(|test| student::p_value(test.0, freedom) * (tests.len() - passed) as f64 <= LEVEL)
@@ -57,7 +57,7 @@ mod tests {
 
     #[test]
     fn a_later_pass_carries_the_smaller_p_values_with_it() {
-        // Of four tests, 0.03 fails its own bar of 2/4 · 0.05, but 0.036 passes 3/4 · 0.05.
+        // Of four tests, 0.03 fails its own threshold of 2/4 · 0.05, but 0.036 passes 3/4 · 0.05.
         let flags = benjamini_hochberg(&[Some(0.036), None, Some(0.5), Some(0.03), Some(0.001)]);
         let passed: Vec<_> = flags.iter().map(|flag| flag.map(|(_, passed)| passed)).collect();
         assert_eq!(passed, [Some(true), None, Some(false), Some(true), Some(true)]);

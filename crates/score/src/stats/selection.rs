@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 use cascadeboard_model::keywords;
 
 use super::{
-    NO_UNIT, Units, Values,
-    column::{Weighed, add_up},
+    ColumnValues, NO_UNIT, Units,
+    column::{WeightedScore, add_up},
 };
 
 keywords! {
@@ -75,12 +75,12 @@ impl Selection {
 
     #[inline]
     pub fn contains(&self, sample: u32) -> bool {
-        let mark = || {
+        let score = || {
             let mut members = vec![false; self.units.len()];
             self.samples.iter().for_each(|&sample| members[sample as usize] = true);
             members
         };
-        self.len() == self.units.len() || self.members.get_or_init(mark)[sample as usize]
+        self.len() == self.units.len() || self.members.get_or_init(score)[sample as usize]
     }
 
     pub fn filter(&self, keep: impl Fn(u32) -> bool) -> Self {
@@ -115,21 +115,21 @@ impl Selection {
     }
 
     /// Totals by the first of world and trajectory that suits the scored samples, or else by sample.
-    pub(super) fn clustered(&self, score: Values) -> (Cluster, Vec<Total>) {
+    pub(super) fn clustered(&self, score: ColumnValues) -> (Cluster, Vec<Total>) {
         [Cluster::World, Cluster::Trajectory]
             .into_iter()
             .find_map(|cluster| Some((cluster, self.totals(cluster, score)?)))
             .unwrap_or_else(|| (Cluster::Sample, self.totals_by_sample(score)))
     }
 
-    pub(super) fn totals_by_sample(&self, score: Values) -> Vec<Total> {
+    pub(super) fn totals_by_sample(&self, score: ColumnValues) -> Vec<Total> {
         let totals = self.samples.iter().map(|&sample| Total { unit: sample, n: 1, sum: score.or_nan(sample) });
         totals.filter(|total| !total.sum.is_nan()).collect()
     }
 
     /// Ordered by unit. `None` unless all scored samples have the unit, and span two or more.
-    pub(super) fn totals(&self, cluster: Cluster, score: Values) -> Option<Vec<Total>> {
-        let total = |unit, [sum, n]: Weighed| (n > 0.0).then_some(Total { unit, n: n as u32, sum });
+    pub(super) fn totals(&self, cluster: Cluster, score: ColumnValues) -> Option<Vec<Total>> {
+        let total = |unit, [sum, n]: WeightedScore| (n > 0.0).then_some(Total { unit, n: n as u32, sum });
         let cells = (cluster == Cluster::World).then(|| self.whole_cells()).flatten();
         let totals: Vec<_> = match cells {
             Some(cells) => {
@@ -185,7 +185,7 @@ impl Selection {
     }
 }
 
-/// How many of the first `samples` are alike. It gallops, since a group may hold a few or many thousands.
+/// How many of the first `samples` are alike. It uses exponential search, since a group may hold a few or many thousands.
 fn leading(samples: &[u32], is_alike: impl Fn(u32) -> bool) -> usize {
     let mut reach = 8;
     while samples.get(reach).is_some_and(|&sample| is_alike(sample)) {

@@ -1,18 +1,18 @@
 //! One metric of one run, and what can be estimated from it.
 
-use super::{Cluster, Difference, Estimate, Figure, Selection, Values, Votes, selection::Total};
+use super::{Cluster, ColumnValues, Difference, Estimate, Figure, Selection, Votes, selection::Total};
 use crate::TOLERANCE;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Series<'a> {
     /// Each sample's own score. For macro-F1, which has none, it is whether the label was right.
-    pub values: Values<'a>,
+    pub values: ColumnValues<'a>,
     /// Present for macro-F1, which is pooled over samples and not their mean.
     pub votes: Option<Votes<'a>>,
 }
 
-impl<'a> From<Values<'a>> for Series<'a> {
-    fn from(values: Values<'a>) -> Self {
+impl<'a> From<ColumnValues<'a>> for Series<'a> {
+    fn from(values: ColumnValues<'a>) -> Self {
         Self { values, votes: None }
     }
 }

@@ -8,8 +8,8 @@ use foldhash::HashMap;
 /// Stands for a world or trajectory that a sample lacks.
 pub const NO_UNIT: u32 = u32::MAX;
 
-/// With fewer in the mean cell, a column's totals would take more room than its scores are worth.
-const SAMPLES_A_CELL: usize = 32;
+/// With fewer samples in the mean cell, the totals by cell would take too much memory beside the column itself.
+const SAMPLES_PER_CELL: usize = 32;
 
 #[derive(Debug, Default)]
 pub struct Units {
@@ -36,7 +36,7 @@ impl Units {
             |codes: &[u32]| codes.iter().filter(|&&code| code != NO_UNIT).max().map_or(0, |&last| last as usize + 1);
         let (world_count, trajectory_count) = (count(&worlds), count(&trajectories));
         let mut units = Self { worlds, trajectories, world_count, trajectory_count, ..Self::default() };
-        let most = units.len() / SAMPLES_A_CELL;
+        let most = units.len() / SAMPLES_PER_CELL;
         if (2..=most).contains(&world_count) {
             let by_world = refined(&units.worlds, &units.worlds, usize::MAX).unwrap_or_default();
             units.set_cells(keys.into_iter().fold(by_world, |cells, key| refined(&cells, key, most).unwrap_or(cells)));

@@ -2,8 +2,9 @@
 
 mod cells;
 mod coverage;
-mod marking;
+mod metrics;
 mod properties;
+mod scoring;
 mod statistics;
 
 use std::sync::Arc;
@@ -30,14 +31,14 @@ fn clock_fields(truth: &[Change]) -> ClockFields {
     clock_fields
 }
 
-fn lens(base: BaseProfile, ignore: &[&str], truth: &[Change]) -> CompiledProfile {
+fn profile(base: BaseProfile, ignore: &[&str], truth: &[Change]) -> CompiledProfile {
     let profile = Profile { base, ignore: ignore.iter().map(ToString::to_string).collect() };
     CompiledProfile::new(&profile, || Ok::<_, ()>(Arc::new(clock_fields(truth)))).unwrap()
 }
 
-/// The key stands between two others, as in a block.
-fn marks(truth: &[Change], predicted: &[Change], lens: &CompiledProfile) -> SampleScore {
-    PreparedTruths::new([predicted, truth, predicted], lens).get(1).mark(predicted, lens)
+/// The truth stands between two others, as in a block.
+fn score(truth: &[Change], predicted: &[Change], profile: &CompiledProfile) -> SampleScore {
+    PreparedTruths::new([predicted, truth, predicted], profile).get(1).score(predicted, profile)
 }
 
 /// NaN is a sample that is not scored.

@@ -5,7 +5,7 @@ mod crowd;
 mod deleting;
 mod full_disk;
 mod guard;
-mod harness;
+pub mod harness;
 mod kills;
 mod nul;
 mod python;

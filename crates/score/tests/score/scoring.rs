@@ -1,16 +1,16 @@
 use cascadeboard_model::{Change, Json, Sample, Tier};
 use cascadeboard_score::{
-    BaseProfile, ChangeTallies, CompiledProfile, FailureClass, Kind, Retrieval, RulesMet, Tally, diff, infer_tiers,
+    BaseProfile, ChangeTallies, CompiledProfile, DiffKind, FailureClass, Retrieval, RulesMet, Tally, diff, infer_tiers,
 };
 
-use crate::{changes, clock_fields, lens, marks};
+use crate::{changes, clock_fields, profile, score};
 
 fn tally(truth: u32, predicted: u32, common: u32) -> Tally {
     Tally { truth, predicted, common }
 }
 
 fn class_of(truth: &[&str], predicted: &[&str]) -> FailureClass {
-    marks(&changes(truth), &changes(predicted), &CompiledProfile::default()).classes[0]
+    score(&changes(truth), &changes(predicted), &CompiledProfile::default()).classes[0]
 }
 
 #[test]
@@ -34,24 +34,24 @@ fn a_true_field_takes_the_first_class_that_fits() {
 
 #[test]
 fn parts_of_a_change_do_not_run_together() {
-    let marks =
-        marks(&changes(&["ab.c=x>y", "t.f=ab>c"]), &changes(&["a.bc=x>y", "t.f=a>bc"]), &CompiledProfile::default());
-    assert_eq!(marks.tallies.overall(), ChangeTallies { fields: tally(2, 2, 1), changes: tally(2, 2, 0) });
+    let score =
+        score(&changes(&["ab.c=x>y", "t.f=ab>c"]), &changes(&["a.bc=x>y", "t.f=a>bc"]), &CompiledProfile::default());
+    assert_eq!(score.tallies.overall(), ChangeTallies { fields: tally(2, 2, 1), changes: tally(2, 2, 0) });
 }
 
 #[test]
 fn a_predicted_change_takes_its_fields_tier_or_its_tables_lowest_or_the_samples_highest() {
     let mut truth = changes(&["t.a=>1", "t.b=>1", "u.c=>1", "u.c=1>2", "u.d=>1"]);
     truth.iter_mut().zip([1, 2, 2, 3, 2]).for_each(|(change, tier)| change.tier = Tier::from_number(tier));
-    let marks =
-        marks(&truth, &changes(&["t.a=>1", "t.x=>1", "u.c=>1", "u.x=>1", "v.x=>1"]), &CompiledProfile::default());
+    let score =
+        score(&truth, &changes(&["t.a=>1", "t.x=>1", "u.c=>1", "u.x=>1", "v.x=>1"]), &CompiledProfile::default());
     // Tier 1 has t.a and the invented t.x; tier 2 has t.b, u.d and u.x; tier 3 has both changes of u.c, and v.x.
     assert_eq!(
-        Tier::ALL.map(|tier| marks.tallies.of_tier(tier).fields),
+        Tier::ALL.map(|tier| score.tallies.of_tier(tier).fields),
         [tally(1, 2, 1), tally(2, 1, 0), tally(1, 2, 1)]
     );
-    assert_eq!(marks.tallies.of_tier(Tier::Execution).changes, tally(2, 2, 1));
-    assert_eq!((marks.invented_tables, marks.invented_fields), (1, 2));
+    assert_eq!(score.tallies.of_tier(Tier::Execution).changes, tally(2, 2, 1));
+    assert_eq!((score.invented_tables, score.invented_fields), (1, 2));
 }
 
 #[test]
@@ -63,16 +63,16 @@ fn content_respells_and_drops_on_both_sides() {
         "t.seen=>2026-01-01 00:00:00",
         "t.due=soon>2026-01-01 00:00:00",
     ]);
-    let content = lens(BaseProfile::Content, &[], &truth);
-    let marks = marks(&truth, &changes(&["t.price=1.5> 2", "T.SEEN=>now"]), &content);
-    assert_eq!(marks.tallies.overall().changes, tally(2, 1, 1));
+    let content = profile(BaseProfile::Content, &[], &truth);
+    let score = score(&truth, &changes(&["t.price=1.5> 2", "T.SEEN=>now"]), &content);
+    assert_eq!(score.tallies.overall().changes, tally(2, 1, 1));
 }
 
 #[test]
 fn a_pattern_without_a_dot_names_tables_only() {
     let truth = changes(&["sys_user.a=>1", "t.sys_id=>1", "T.Last_Login=>1", "u.last_login=>1"]);
-    let own = lens(BaseProfile::Raw, &["sys_*", "t.last_*"], &truth);
-    assert_eq!(truth.iter().map(|change| own.see(change).is_some()).collect::<Vec<_>>(), [false, true, false, true]);
+    let own = profile(BaseProfile::Raw, &["sys_*", "t.last_*"], &truth);
+    assert_eq!(truth.iter().map(|change| own.apply(change).is_some()).collect::<Vec<_>>(), [false, true, false, true]);
 }
 
 fn on(record: &str, text: &str) -> Change {
@@ -85,10 +85,10 @@ fn equal_changes_pair_first_and_copies_share_a_kind() {
     let rows = diff(&truth, &changes(&["t.a=>9", "t.a=>2", "t.b=>1"]), &CompiledProfile::default()).rows;
     let summary: Vec<_> =
         rows.iter().map(|row| (row.kind, row.count, row.predicted.as_ref().map(|side| side.new.as_str()))).collect();
-    let wrong = (Kind::WrongValue, 1, Some("9"));
+    let wrong = (DiffKind::WrongValue, 1, Some("9"));
     assert_eq!(
         summary,
-        [wrong, (Kind::Match, 2, Some("2")), wrong, (Kind::Missed, 1, None), (Kind::Extra, 1, Some("1"))]
+        [wrong, (DiffKind::Match, 2, Some("2")), wrong, (DiffKind::Missed, 1, None), (DiffKind::Extra, 1, Some("1"))]
     );
 }
 

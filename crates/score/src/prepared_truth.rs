@@ -1,4 +1,4 @@
-//! Samples' truths under one profile, made ready for marking many predictions.
+//! Samples' truths under one profile, hashed and sorted for scoring many predictions.
 
 use std::ops::Range;
 
@@ -22,31 +22,31 @@ pub(crate) struct TrueField {
 
 /// The fingerprints of one distinct (old, new) of a field, and of its new value alone.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Values {
+pub(crate) struct TrueValues {
     pub exact: u64,
     pub new: u64,
 }
 
-/// The keys of several samples, one after another. Scoring holds one for every sample, so they are kept small.
+/// The truths of several samples, one after another. Scoring holds one for every sample, so they are kept small.
 #[derive(Debug, Default)]
 pub struct PreparedTruths {
     /// Where each sample's part of `fields`, `values`, `respelled` and `tables` ends.
     ends: Vec<[u32; 4]>,
     names: Vec<u64>,
     fields: Vec<TrueField>,
-    values: Vec<Values>,
+    values: Vec<TrueValues>,
     respelled: Vec<(u32, u64)>,
     tables: Vec<(u64, Option<Tier>)>,
 }
 
-/// One sample's.
+/// One sample's truth.
 #[derive(Debug, Clone, Copy)]
 pub struct PreparedTruth<'a> {
     /// The fingerprint of each of `fields`, ascending.
     pub(crate) names: &'a [u64],
     pub(crate) fields: &'a [TrueField],
     /// Within a field, ordered by `exact`.
-    pub(crate) values: &'a [Values],
+    pub(crate) values: &'a [TrueValues],
     /// The position of each of the few values that respelling changes, with its fingerprint then.
     respelled: &'a [(u32, u64)],
     /// Each table with the lowest tier among its fields, ordered by fingerprint.
@@ -54,23 +54,23 @@ pub struct PreparedTruth<'a> {
 }
 
 impl PreparedTruths {
-    pub fn new<'a>(truths: impl IntoIterator<Item = &'a [Change]>, lens: &CompiledProfile) -> Self {
-        let mut keys = Self::default();
+    pub fn new<'a>(truths: impl IntoIterator<Item = &'a [Change]>, profile: &CompiledProfile) -> Self {
+        let mut prepared = Self::default();
         for truth in truths {
-            StringHashes::of_changes(truth, lens, |coded, hashes| {
-                let with_tier = |(&coded, change): (_, &Change)| Some((hashes.print(coded)?, change.tier));
-                keys.add(coded.iter().zip(truth).filter_map(with_tier).collect(), hashes);
+            StringHashes::of_changes(truth, profile, |coded, hashes| {
+                let with_tier = |(&coded, change): (_, &Change)| Some((hashes.hash_change(coded)?, change.tier));
+                prepared.add(coded.iter().zip(truth).filter_map(with_tier).collect(), hashes);
             });
         }
         // Copied, since an allocator may keep all the room of a list that is shrunk in place.
-        let Self { ends, names, fields, values, respelled, tables } = &keys;
+        let Self { ends, names, fields, values, respelled, tables } = &prepared;
         let (ends, names, fields) = (ends.clone(), names.clone(), fields.clone());
         Self { ends, names, fields, values: values.clone(), respelled: respelled.clone(), tables: tables.clone() }
     }
 
-    fn add(&mut self, mut prints: Vec<(ChangeHash, Option<Tier>)>, hashes: &StringHashes) {
-        prints.sort_unstable_by_key(|(print, _)| (print.field, print.values));
-        let by_field = || prints.chunk_by(|a, b| a.0.field == b.0.field);
+    fn add(&mut self, mut hashed: Vec<(ChangeHash, Option<Tier>)>, hashes: &StringHashes) {
+        hashed.sort_unstable_by_key(|(hash, _)| (hash.field, hash.values));
+        let by_field = || hashed.chunk_by(|a, b| a.0.field == b.0.field);
         let tier_of = |group: &[(ChangeHash, Option<Tier>)]| group.iter().filter_map(|(_, tier)| *tier).max();
         let mut tables: Vec<_> = by_field().map(|group| (group[0].0.table, tier_of(group))).collect();
         tables.sort_unstable_by_key(|&(table, tier)| (table, tier.is_none(), tier));
@@ -78,13 +78,13 @@ impl PreparedTruths {
 
         let mut end = 0;
         for group in by_field() {
-            for (print, _) in group.chunk_by(|a, b| a.0.values == b.0.values).map(|copies| &copies[0]) {
-                self.values.push(Values { exact: print.values, new: hashes.of_value(print.change.new) });
-                let respelled = hashes.respelled(print);
-                self.respelled.extend((respelled != print.values).then_some((end, respelled)));
+            for (hash, _) in group.chunk_by(|a, b| a.0.values == b.0.values).map(|copies| &copies[0]) {
+                self.values.push(TrueValues { exact: hash.values, new: hashes.of_value(hash.change.new) });
+                let respelled = hashes.respelled(hash);
+                self.respelled.extend((respelled != hash.values).then_some((end, respelled)));
                 end += 1;
             }
-            let mut news = group.iter().map(|(print, _)| hashes.string(print.change.new).trim());
+            let mut news = group.iter().map(|(hash, _)| hashes.string(hash.change.new).trim());
             self.names.push(group[0].0.field);
             self.fields.push(TrueField {
                 end,

@@ -1,0 +1,34 @@
+//! Which of a scope's runs can be ranked against each other.
+
+use std::sync::Arc;
+
+use cascadeboard_score::stats::Selection;
+use indexmap::IndexMap;
+
+use super::{Scope, ScoredRun};
+
+impl Scope {
+    /// The largest group, in runs × samples, of runs scored on the very same samples, and those samples.
+    pub(crate) fn ranked_group(&self) -> (Vec<usize>, Arc<Selection>) {
+        let unscored = |scored_run: &ScoredRun| -> Vec<u32> {
+            if scored_run.scores_everything() {
+                return Vec::new();
+            }
+            self.selection.samples().iter().copied().filter(|&sample| !scored_run.is_scored(sample)).collect()
+        };
+        let mut groups: IndexMap<Vec<u32>, Vec<usize>, foldhash::fast::RandomState> = IndexMap::default();
+        for (run, scored_run) in self.scored_runs.iter().enumerate().filter(|(_, run)| run.has_metric(self.metric)) {
+            groups.entry(unscored(scored_run)).or_default().push(run);
+        }
+        let scored = |unscored: &[u32]| self.selection.len() - unscored.len();
+        // `max` takes the last of equals, and the first should win.
+        let groups = groups.into_iter().rev().filter(|(unscored, _)| scored(unscored) > 0);
+        match groups.max_by_key(|(unscored, runs)| (runs.len() * scored(unscored), scored(unscored))) {
+            Some((unscored, runs)) if !unscored.is_empty() => {
+                let samples = self.selection.filter(|sample| self.scored_runs[runs[0]].is_scored(sample));
+                (runs, Arc::new(samples))
+            }
+            group => (group.map(|(_, runs)| runs).unwrap_or_default(), self.selection.clone()),
+        }
+    }
+}
