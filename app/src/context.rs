@@ -84,6 +84,11 @@ impl<'a> PageContext<'a> {
         self.page_url(Page::Samples, &samples.within(&self.view))
     }
 
+    /// This page, as it was asked for.
+    pub fn own_url(&self) -> String {
+        self.at(&self.below, &self.params)
+    }
+
     /// This page, with the parameters of `query` in place of its own. Those that `Q` does not have stay.
     pub fn here_with<Q: Query>(&self, query: &Q) -> String {
         self.replacing(&Q::keys(), &query.params())

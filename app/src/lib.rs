@@ -3,8 +3,6 @@
 //! A page is complete as the server renders it. Only the islands are compiled for the browser.
 
 #![recursion_limit = "256"]
-// Goes with legacy.rs: some of what converted pages need has no user yet.
-#![allow(dead_code)]
 
 mod browser;
 #[cfg(feature = "ssr")]
@@ -19,8 +17,6 @@ mod downloads;
 mod environment;
 pub mod islands;
 #[cfg(feature = "ssr")]
-mod legacy;
-#[cfg(feature = "ssr")]
 pub mod pages;
 #[cfg(feature = "ssr")]
 mod prerender;
@@ -29,8 +25,6 @@ mod shell;
 
 #[cfg(feature = "hydrate")]
 pub use browser::start;
-#[cfg(feature = "ssr")]
-use cascadeboard_present::{chart as charts, table, words};
 #[cfg(feature = "ssr")]
 pub use {
     document::{Document, Reply},

@@ -32,7 +32,7 @@ pub fn shell(site: &Site, viewer: &Viewer, document: Document, revision: i64) ->
     };
     view! {
         <!DOCTYPE html>
-        <html lang="en" class=site.has_islands.then_some("has-islands") data-base=site.urls.base() data-clearance=cascadeboard_model::Keyword::key(viewer.clearance())>
+        <html lang="en" class=site.has_islands.then_some("has-islands") data-base=site.urls.base()>
             <Head title description reloads hydration />
             <Body regions=render() revision />
         </html>

@@ -14,6 +14,7 @@ pub fn listen<E: JsCast>(target: &EventTarget, name: &str, handle: impl Fn(E) + 
     _ = target.add_event_listener_with_callback(name, handler.unchecked_ref());
 }
 
+#[cfg(feature = "hydrate")]
 pub fn find<T: JsCast>(selector: &str) -> Option<T> {
     document().query_selector(selector).ok().flatten().map(JsCast::unchecked_into)
 }

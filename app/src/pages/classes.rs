@@ -13,7 +13,7 @@ use cascadeboard_present::{
 };
 use leptos::prelude::*;
 
-use super::{PageBody, PageData, samples};
+use super::{PageBody, PageData, figures::focused};
 use crate::{
     components::{Control, DataTable},
     context::PageContext,
@@ -31,7 +31,7 @@ struct ClassesData {
 
 pub fn load(cx: &PageContext) -> Result<PageData> {
     let all = cx.scope()?.best_first();
-    let scope = samples::focused(cx, all.clone())?;
+    let scope = focused(cx, all.clone(), &cx.query()?)?;
     let chosen = scope.runs().next().or(all.runs().next()).map(|run| run.id.as_str()).unwrap_or_default();
     let run = all.with_runs([chosen]).confusion()?.runs.remove(0);
     let (noun, mistakes) = (cx.task().class_noun().unwrap_or("Class"), mistakes(&run));

@@ -1,21 +1,28 @@
 //! What kinds of mistake does each run make?
 
 use cascadeboard_board::{
-    DEEPEST, Page, Result,
-    questions::{Failures, FieldCount, Mistakes, RunFailures},
+    DEEPEST, Result,
+    questions::{Failures, FieldCount, Focus, Mistakes, RunFailures},
 };
-use cascadeboard_model::{Keyword, Query, count, with_commas};
+use cascadeboard_model::{Page, count, with_commas};
+use cascadeboard_present::{
+    chart::{Chart, Segment, Stack, Stacked},
+    table::{Cell, Look, Table},
+    words,
+};
 use cascadeboard_score::{FailureClass, Retrieval};
 use leptos::prelude::*;
 
-use super::{Content, chart_caption, highest, mistakes, run_cell};
+use super::{
+    PageBody, PageData,
+    figures::{chart_caption, highest, run_cell},
+    mistakes::{self, MistakesQuery},
+};
 use crate::{
-    charts::{Segment, Stack, Stacked},
-    components::Control,
+    components::{ChartCard, Control, DataTable},
     context::{PageContext, SHOWN_RUNS},
-    legacy::{ShowChart, ShowTable},
-    table::{Cell, Look, Table},
-    words,
+    downloads::Downloads,
+    prerender::Prerender,
 };
 
 /// From right to most wrong: blues for fields that were named, oranges for those that were not.
@@ -31,25 +38,43 @@ const SEGMENTS: [(FailureClass, [u8; 3]); 9] = [
     (FailureClass::FailedCall, [0xB4, 0xB9, 0xC0]),
 ];
 
-pub fn page(cx: &PageContext) -> Result<Content> {
-    let scope = cx.scope()?.best_first();
-    let wanted = Mistakes::parse(&cx.params)?;
-    if wanted != Mistakes::default() {
-        return mistakes::page(cx, &scope, &wanted);
+struct FailuresData {
+    chart: Chart,
+    tables: Vec<Table>,
+}
+
+pub fn load(cx: &PageContext) -> Result<PageData> {
+    let (query, scope) = (cx.query::<MistakesQuery>()?, cx.scope()?.best_first());
+    if query.mistakes != Mistakes::default() {
+        return mistakes::load(cx, &scope, query);
     }
     let failures = scope.failures()?;
-    let caption = "Each true (sample, table, field) is in one class, by the run's first trial.".to_owned()
-        + cx.hint(" A segment opens its tables, fields and rules.");
-    let optional = |table: Table| (!table.rows.is_empty()).then(|| table.show(cx));
-    let body = view! {
-        {chart(cx, &failures).show(cx, "failures", "What became of the true fields", &chart_caption(cx, &caption, failures.runs.len()), None)}
-        {classes(cx, &failures).show(cx)}
-        {optional(retrieval(cx, &failures))}
-        {optional(depths(cx, &failures))}
-        {optional(missed_by_all(cx, &failures))}
-        {optional(errors(cx, &failures))}
+    let optional = [retrieval, depths, missed_by_all, errors].map(|table| table(cx, &failures));
+    let optional = optional.into_iter().filter(|table| !table.rows.is_empty());
+    let data = FailuresData {
+        chart: chart(cx, &failures),
+        tables: [classes(cx, &failures)].into_iter().chain(optional).collect(),
     };
-    Ok(Content::new("Failures", finding(&failures), Control::of_runs(cx, []), body))
+    Ok(PageData::new("Failures", finding(&failures), Control::of_runs(cx, []), data))
+}
+
+impl PageBody for FailuresData {
+    fn downloads(&self) -> Downloads<'_> {
+        Downloads::default().chart(&self.chart).tables(&self.tables)
+    }
+
+    fn render(self: Box<Self>) -> AnyView {
+        view! { <FailuresPage data=*self /> }.prerender()
+    }
+}
+
+#[component]
+fn FailuresPage(data: FailuresData) -> impl IntoView {
+    let FailuresData { chart, tables } = data;
+    view! {
+        <ChartCard chart />
+        {tables.into_iter().map(|table| view! { <DataTable table /> }).collect_view()}
+    }
 }
 
 fn finding(failures: &Failures) -> String {
@@ -72,30 +97,36 @@ fn finding(failures: &Failures) -> String {
     }
 }
 
-fn opened(cx: &PageContext, run: &RunFailures, key: &str, value: &str) -> String {
-    cx.to(Page::Failures, &[("focus", &run.run.id), (key, value)])
+fn mistakes_url(cx: &PageContext, run: &RunFailures, mistakes: Mistakes) -> String {
+    let focus = Focus { runs: vec![run.run.id.to_string()] };
+    cx.page_url(Page::Failures, &MistakesQuery { view: cx.view.clone(), focus, mistakes })
 }
 
-fn chart(cx: &PageContext, failures: &Failures) -> Stacked {
-    let stack = |run: &RunFailures| {
-        let segment = |(class, _): (FailureClass, _)| {
-            let (number, share) = (run.classes[&class], words::share(run.classes[&class], run.true_fields));
-            let tip = format!(
-                "{}, {}: {} ({})",
-                run.run.name,
-                class.label().to_lowercase(),
-                count(number, "field"),
-                words::percent(share)
-            );
-            Segment { share: share.unwrap_or_default(), tip, href: opened(cx, run, "class", class.key()) }
-        };
-        Stack { run: run.run.clone(), segments: SEGMENTS.map(segment).into() }
+fn class_url(cx: &PageContext, run: &RunFailures, class: FailureClass) -> String {
+    mistakes_url(cx, run, Mistakes { class: Some(class), ..Mistakes::default() })
+}
+
+fn chart(cx: &PageContext, failures: &Failures) -> Chart {
+    let stack = |run: &RunFailures| Stack {
+        run: run.run.clone(),
+        segments: SEGMENTS.map(|(class, _)| segment(cx, run, class)).into(),
     };
-    Stacked {
+    let stacked = Stacked {
         axis: "Share of the true fields".into(),
         parts: SEGMENTS.map(|(class, colour)| (class.label(), colour)).into(),
         stacks: failures.runs.iter().take(SHOWN_RUNS).map(stack).collect(),
-    }
+    };
+    let caption = "Each true (sample, table, field) is in one class, by the run's first trial.".to_owned()
+        + cx.hint(" A segment opens its tables, fields and rules.");
+    let caption = chart_caption(cx, &caption, failures.runs.len());
+    Chart::stacked("failures", "What became of the true fields", stacked).captioned(caption)
+}
+
+fn segment(cx: &PageContext, run: &RunFailures, class: FailureClass) -> Segment {
+    let (number, label) = (run.classes[&class], class.label().to_lowercase());
+    let share = words::share(number, run.true_fields);
+    let tip = format!("{}, {label}: {} ({})", run.run.name, count(number, "field"), words::percent(share));
+    Segment { share: share.unwrap_or_default(), tip, href: class_url(cx, run, class) }
 }
 
 fn classes(cx: &PageContext, failures: &Failures) -> Table {
@@ -103,10 +134,8 @@ fn classes(cx: &PageContext, failures: &Failures) -> Table {
         SEGMENTS.map(|(class, _)| class).into_iter().chain([FailureClass::InventedTable, FailureClass::InventedField])
     };
     let row = |run: &RunFailures| {
-        let tally = |class| {
-            Cell::count(run.classes[&class])
-                .link((run.classes[&class] > 0).then(|| opened(cx, run, "class", Keyword::key(class))))
-        };
+        let tally =
+            |class| Cell::count(run.classes[&class]).link((run.classes[&class] > 0).then(|| class_url(cx, run, class)));
         let lead = [
             run_cell(cx, &run.run),
             Cell::number(run.precision, words::score),
@@ -129,7 +158,8 @@ fn retrieval(cx: &PageContext, failures: &Failures) -> Table {
     let row = |run: &RunFailures| {
         let all = run.retrieval.values().sum();
         let tally = |(found, &number): (&Retrieval, &usize)| {
-            let link = (number > 0).then(|| opened(cx, run, "retrieval", found.key()));
+            let link = (number > 0)
+                .then(|| mistakes_url(cx, run, Mistakes { retrieval: Some(*found), ..Mistakes::default() }));
             Cell::count(number).note(words::percent(words::share(number, all))).link(link)
         };
         [run_cell(cx, &run.run)].into_iter().chain(run.retrieval.iter().map(tally)).collect::<Vec<_>>()
@@ -162,8 +192,8 @@ fn depths(cx: &PageContext, failures: &Failures) -> Table {
 }
 
 fn missed_by_all(cx: &PageContext, failures: &Failures) -> Table {
-    let row = |FieldCount { table, field, missed, samples, .. }: &FieldCount| {
-        let href = cx.to(Page::Samples, &[("table", table), ("field", field)]);
+    let row = |FieldCount { table, field, missed, samples, sample_set }: &FieldCount| {
+        let href = cx.samples_url(sample_set);
         [Cell::code(format!("{table}.{field}")), Cell::count(*missed), Cell::count(*samples).link(href)]
     };
     let share = words::percent(words::share(failures.missed_by_all, failures.answered_fields));
@@ -186,7 +216,7 @@ fn errors(cx: &PageContext, failures: &Failures) -> Table {
         [
             run_cell(cx, run),
             Cell::text(&error.message),
-            Cell::count(error.count).link(cx.samples_of(run, &[("error", &error.message)])),
+            Cell::count(error.count).link(cx.samples_url(&error.sample_set)),
         ]
     });
     Table::new("errors", "Failed calls by message")

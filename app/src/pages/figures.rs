@@ -1,6 +1,6 @@
 //! What several pages' tables, charts and findings share.
 
-use cascadeboard_board::Scope;
+use cascadeboard_board::{Result, Scope, questions::Focus};
 use cascadeboard_model::{RunRef, count};
 use cascadeboard_present::table::Cell;
 
@@ -12,6 +12,11 @@ pub const ENOUGH: usize = 5;
 /// The first runs of `scope`: as many as a chart can show.
 pub fn foremost(scope: &Scope) -> Scope {
     scope.with_runs(scope.runs().take(SHOWN_RUNS).map(|run| run.id.as_str()))
+}
+
+/// The runs in `focus`, on the samples that the runs of `scope` decide. With no focus, `scope` itself.
+pub fn focused(cx: &PageContext, scope: Scope, focus: &Focus) -> Result<Scope> {
+    if focus.runs.is_empty() { Ok(scope) } else { cx.board.scope_focused(&cx.benchmark, &scope.view, &focus.runs) }
 }
 
 /// The runs that a chart shows, and then the reference lines.

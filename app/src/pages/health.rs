@@ -1,45 +1,102 @@
 //! Is the benchmark itself sound?
 
 use cascadeboard_board::{
-    Page, Result,
-    questions::{Health, Noise, NoiseKind, SizeCount, ToolMix},
+    Result, TrialProfileQuery,
+    questions::{Health, Noise, NoiseKind, SampleSet, SizeCount, ToolMix},
 };
-use cascadeboard_model::{Keyword, Query, Task, ViewQuery, count, with_commas};
-use leptos::prelude::*;
-
-use super::{Content, run::provenance_facts};
-use crate::{
-    charts::{Axis, Mark, Plot, Series, Size, Style},
-    components::{Card, facts, stats, term},
-    context::PageContext,
-    legacy::{ShowChart, ShowTable},
+use cascadeboard_model::{Page, ViewQuery, count, with_commas};
+use cascadeboard_present::{
+    chart::{Axis, Chart, Mark, Plot, Series, Size, Style},
     table::{Cell, Look, Table},
     words,
 };
+use leptos::prelude::*;
 
+use super::{
+    PageBody, PageData,
+    diff_query::DiffQuery,
+    origin::{Origin, OriginCard},
+    profile::{ProfileQuery, why_noise},
+};
+use crate::{
+    components::{ChartCard, DataTable, Link, Stat, Stats},
+    context::PageContext,
+    downloads::Downloads,
+    prerender::Prerender,
+};
+
+const TITLE: &str = "Health";
 const STEPS_SHOWN: usize = 15;
 
-pub fn page(cx: &PageContext) -> Result<Content> {
-    let health = cx.benchmark.health()?;
-    if health.changes == 0 && cx.task() != Task::Cascade {
-        let finding = format!("{}: {}.", cx.task().label(), count(health.samples, "sample"));
-        return Ok(Content::new("Health", finding, Vec::new(), origin(cx)));
+struct HealthData {
+    stats: Vec<Stat>,
+    sizes: Chart,
+    origin: Origin,
+    tools: Option<Table>,
+    noise: Option<Table>,
+    without_noise_url: String,
+}
+
+/// The page of a benchmark that has no changes to check.
+struct OriginOnly(Origin);
+
+pub fn load(cx: &PageContext) -> Result<PageData> {
+    let (health, task, origin) = (cx.benchmark.health()?, cx.task(), Origin::of_benchmark(cx));
+    if health.changes == 0 && !task.scores_changes() {
+        let finding = format!("{}: {}.", task.label(), count(health.samples, "sample"));
+        return Ok(PageData::new(TITLE, finding, Vec::new(), OriginOnly(origin)));
     }
-    let try_all: Vec<_> = health.noise.iter().map(|noise| noise.pattern.as_str()).collect();
-    let try_all =
-        cx.link(cx.to(Page::Profile, &[("ignore", &try_all.join("\n"))]), "See the scores without these fields");
-    let noise = (!health.noise.is_empty() && cx.task() == Task::Cascade)
-        .then(|| noise(health).show_with(cx, view! { <footer>{try_all}</footer> }));
-    let body = view! {
-        {headline(cx, health)}
-        <div class="grid items-start gap-4 lg:grid-cols-[2fr_3fr]">
-            {sizes(cx, health).show(cx, "sizes", "Changes in a sample", "", None)}
-            {origin(cx)}
-        </div>
-        {(!health.tools.is_empty()).then(|| tools(cx, health).show(cx))}
-        {noise}
+    let data = HealthData {
+        stats: stats(cx, health),
+        sizes: Chart::plot("sizes", "Changes in a sample", sizes(cx, health)),
+        origin,
+        tools: (!health.tools.is_empty()).then(|| tools(cx, health)),
+        noise: (!health.noise.is_empty() && task.has_page(Page::Profile)).then(|| noise(health)),
+        without_noise_url: without_noise_url(cx, health),
     };
-    Ok(Content::new("Health", finding(health), Vec::new(), body))
+    Ok(PageData::new(TITLE, finding(health), Vec::new(), data))
+}
+
+impl PageBody for HealthData {
+    fn downloads(&self) -> Downloads<'_> {
+        Downloads::default().chart(&self.sizes).tables(&self.tools).tables(&self.noise)
+    }
+
+    fn render(self: Box<Self>) -> AnyView {
+        view! { <HealthPage data=*self /> }.prerender()
+    }
+}
+
+impl PageBody for OriginOnly {
+    fn downloads(&self) -> Downloads<'_> {
+        Downloads::default()
+    }
+
+    fn render(self: Box<Self>) -> AnyView {
+        let Self(origin) = *self;
+        view! { <OriginCard origin /> }.prerender()
+    }
+}
+
+#[component]
+fn HealthPage(data: HealthData) -> impl IntoView {
+    let HealthData { stats, sizes, origin, tools, noise, without_noise_url } = data;
+    let noise = noise.map(|table| {
+        view! {
+            <DataTable table>
+                <footer><Link href=without_noise_url>"See the scores without these fields"</Link></footer>
+            </DataTable>
+        }
+    });
+    view! {
+        <Stats stats />
+        <div class="grid items-start gap-4 lg:grid-cols-[2fr_3fr]">
+            <ChartCard chart=sizes />
+            <OriginCard origin />
+        </div>
+        {tools.map(|table| view! { <DataTable table /> })}
+        {noise}
+    }
 }
 
 fn finding(health: &Health) -> String {
@@ -50,48 +107,35 @@ fn finding(health: &Health) -> String {
     format!("Of {}, {} changed nothing; {noise}.", count(health.samples, "sample"), with_commas(health.empty_samples))
 }
 
-fn headline(cx: &PageContext, health: &Health) -> AnyView {
+fn stats(cx: &PageContext, health: &Health) -> Vec<Stat> {
     let units =
         [(health.trajectories, "trajectory"), (health.worlds, "world")].into_iter().filter(|(number, _)| *number > 0);
     let units: Vec<_> = units.map(|(number, noun)| count(number, noun)).collect();
-    let of = |part, whole| words::percent(words::share(part, whole));
-    let empty = term("Empty samples", "Samples that changed nothing. Each scores 0 or 1.");
-    stats([
-        ("Samples".into_any(), with_commas(health.samples), units.join(", ")),
-        ("Changes".into_any(), with_commas(health.changes), format!("median {} a sample", health.median_changes)),
-        (
-            cx.link(cx.to(Page::Diff, &[("sample", &health.largest)]), "Largest sample"),
-            with_commas(health.most_changes as usize),
-            "changes".into(),
+    let share =
+        |label: &str, part, whole| Stat::new(label, with_commas(part), words::percent(words::share(part, whole)));
+    vec![
+        Stat::new("Samples", with_commas(health.samples), units.join(", ")),
+        Stat::new("Changes", with_commas(health.changes), format!("median {} a sample", health.median_changes)),
+        Stat::new("Largest sample", with_commas(health.most_changes as usize), "changes")
+            .link(cx.page_url(Page::Diff, &DiffQuery::of_sample(cx.view.clone(), &health.largest))),
+        share("Empty samples", health.empty_samples, health.samples)
+            .explained("Samples that changed nothing. Each scores 0 or 1.")
+            .link((health.empty_samples > 0).then(|| unfiltered_url(cx, &health.empty_sample_set()))),
+        share("Repeated changes", health.repeated_changes, health.changes).explained(
+            "Changes with the table, field and values of an earlier one in their sample. Scores count them once.",
         ),
-        (
-            cx.link((health.empty_samples > 0).then(|| unfiltered(cx, &[("size", "0")])), empty),
-            with_commas(health.empty_samples),
-            of(health.empty_samples, health.samples),
-        ),
-        (
-            term(
-                "Repeated changes",
-                "Changes with the table, field and values of an earlier one in their sample. Scores count them once.",
-            ),
-            with_commas(health.repeated_changes),
-            of(health.repeated_changes, health.changes),
-        ),
-        (
-            term("Repeated samples", "Samples with the same action and changes as an earlier one."),
-            with_commas(health.repeated_samples),
-            of(health.repeated_samples, health.samples),
-        ),
-    ])
+        share("Repeated samples", health.repeated_samples, health.samples)
+            .explained("Samples with the same action and changes as an earlier one."),
+    ]
 }
 
 fn sizes(cx: &PageContext, health: &Health) -> Plot {
-    let mark = |(place, SizeCount { size, samples }): (u32, &SizeCount)| Mark {
+    let mark = |(place, bucket): (u32, &SizeCount)| Mark {
         x: place.into(),
-        y: *samples as f64,
+        y: bucket.samples as f64,
         interval: None,
-        tip: format!("{size} changes: {}", count(*samples, "sample")),
-        href: Some(unfiltered(cx, &[("size", size)])),
+        tip: format!("{} changes: {}", bucket.size, count(bucket.samples, "sample")),
+        href: Some(unfiltered_url(cx, &bucket.sample_set())),
     };
     let marks: Vec<_> = (0..).zip(&health.sizes).map(mark).collect();
     Plot {
@@ -103,15 +147,6 @@ fn sizes(cx: &PageContext, health: &Health) -> Plot {
         ),
         y: Axis::up_to("Samples", marks.iter().map(|mark| mark.y).fold(5.0, f64::max)),
         series: vec![Series { run: None, marks }],
-    }
-}
-
-pub fn why_noise(kind: NoiseKind) -> &'static str {
-    match kind {
-        NoiseKind::Background => "changes under most tools, whatever the action",
-        NoiseKind::Clock => "holds only clock times",
-        NoiseKind::Bookkeeping => "the platform's own bookkeeping",
-        NoiseKind::Workflow => "the workflow engine's own tables",
     }
 }
 
@@ -129,45 +164,39 @@ fn noise(health: &Health) -> Table {
         .rows(health.noise.iter().map(row))
 }
 
+fn without_noise_url(cx: &PageContext, health: &Health) -> String {
+    let patterns: Vec<_> = health.noise.iter().map(|noise| noise.pattern.as_str()).collect();
+    let trial = TrialProfileQuery { base: None, ignore: vec![patterns.join("\n")] };
+    cx.page_url(Page::Profile, &ProfileQuery { view: cx.view.clone(), trial })
+}
+
 fn tools(cx: &PageContext, health: &Health) -> Table {
-    let steps = &health.steps[..health.steps.len().min(if cx.wanted.is_some() { usize::MAX } else { STEPS_SHOWN })];
-    let row = |ToolMix { tool, samples }: &ToolMix| {
-        let at = |(index, step): (usize, &String)| {
-            let share = words::share(samples[index], health.tools.iter().map(|tool| tool.samples[index]).sum());
-            let link = tool
-                .as_ref()
-                .filter(|_| samples[index] > 0)
-                .map(|tool| unfiltered(cx, &[("tool", tool), ("step", step)]));
-            let cell = Cell::count(samples[index]).link(link);
-            if samples[index] > 0 { cell.look(Look::Heat(share.unwrap_or_default())) } else { cell }
-        };
-        [tool.as_ref().map_or(Cell::text("all others"), Cell::code)]
-            .into_iter()
-            .chain(steps.iter().enumerate().map(at))
-            .collect::<Vec<_>>()
+    let steps = if cx.wanted.is_some() { health.steps.len() } else { health.steps.len().min(STEPS_SHOWN) };
+    let row = |mix: &ToolMix| {
+        let name = mix.tool.as_ref().map_or(Cell::text("all others"), Cell::code);
+        [name].into_iter().chain((0..steps).map(|step| tool_cell(cx, health, mix, step))).collect::<Vec<_>>()
     };
     Table::new("tools", "The mix of tools by step")
         .captioned("Samples that use each tool. Where the mix changes with the step, a horizon curve shows the kind of action as well as depth.")
         .in_fixed_order()
         .columns(["Tool"])
-        .columns(steps.iter().map(|step| format!("Step {step}")))
+        .columns(health.steps[..steps].iter().map(|step| format!("Step {step}")))
         .rows(health.tools.iter().map(row))
 }
 
-fn origin(cx: &PageContext) -> AnyView {
-    let row = &cx.benchmark.row;
-    let own = [("Description".to_owned(), row.about.description.clone()), ("Task".into(), row.task.label().into())];
-    let tags = row.about.tags.iter().map(|(name, value)| (name.to_string(), value.to_string()));
-    let extra = row.about.extra.iter().map(|(name, value)| (name.to_string(), value.text()));
-    let list = facts(own.into_iter().chain(tags).chain(extra).chain(provenance_facts(&row.provenance, &row.created)));
-    let export = cx.board.urls.path(&format!("/api/v1/benchmarks/{}/export", row.slug));
-    let actions = view! { <a href=export>"Export"</a> }.into_any();
-    view! { <Card id="origin" title="Where it came from" actions=Some(actions)>{list}</Card> }.into_any()
+/// `step` is an index into `health.steps`.
+fn tool_cell(cx: &PageContext, health: &Health, mix: &ToolMix, step: usize) -> Cell {
+    let samples = mix.samples[step];
+    if samples == 0 {
+        return Cell::count(0);
+    }
+    let share = words::share(samples, health.tools.iter().map(|other| other.samples[step]).sum());
+    let href = mix.sample_set(&health.steps[step]).map(|set| unfiltered_url(cx, &set));
+    Cell::count(samples).link(href).look(Look::Heat(share.unwrap_or_default()))
 }
 
-/// The figures here cover all samples, so the lists behind them must too.
-fn unfiltered(cx: &PageContext, filters: &[(&str, &str)]) -> String {
-    let mut params = ViewQuery { filters: Vec::new(), common: false, ..cx.view.clone() }.params();
-    params.extend(filters.iter().copied());
-    cx.at(Page::Samples.key(), &params)
+/// This page's figures cover all samples, so the lists behind them must too.
+fn unfiltered_url(cx: &PageContext, samples: &SampleSet) -> String {
+    let view = ViewQuery { filters: Vec::new(), common: false, ..cx.view.clone() };
+    cx.page_url(Page::Samples, &samples.within(&view))
 }

@@ -7,7 +7,7 @@ use super::{
     PageData, classes, compare, cost, diff, failures, health, horizon, leaderboard, profile, runs, samples, shift,
     slices, tiers,
 };
-use crate::{context::PageContext, legacy::adapt};
+use crate::context::PageContext;
 
 pub struct PageEntry {
     pub tab: Tab,
@@ -47,21 +47,20 @@ pub fn entry(page: Page) -> PageEntry {
         Page::Classes => of_runs(tab(50, "Classes"), WithRuns(1), classes::load),
         Page::Slices => of_runs(tab(60, "Slices"), Never, slices::load),
         Page::Cost => of_runs(tab(100, "Cost"), Never, cost::load),
-
-        Page::Compare => of_runs(tab(80, "Compare"), WithRuns(2), |cx| adapt(cx, &compare::page)),
-        Page::Failures => of_runs(tab(90, "Failures"), WithRuns(1), |cx| adapt(cx, &failures::page)),
-        Page::Samples => of_benchmark(tab(70, "Samples"), |cx| adapt(cx, &samples::page)),
-        Page::Diff => of_benchmark(Tab::Under(Page::Samples), |cx| adapt(cx, &diff::page)),
-        Page::Profile => of_benchmark(tab(110, "Profile"), |cx| adapt(cx, &profile::page)),
-        Page::Runs => of_benchmark(tab(120, "Runs"), |cx| adapt(cx, &runs::page)),
-        Page::Health => of_benchmark(tab(130, "Health"), |cx| adapt(cx, &health::page)),
+        Page::Compare => of_runs(tab(80, "Compare"), WithRuns(2), compare::load),
+        Page::Failures => of_runs(tab(90, "Failures"), WithRuns(1), failures::load),
+        Page::Samples => of_benchmark(tab(70, "Samples"), samples::load),
+        Page::Diff => of_benchmark(Tab::Under(Page::Samples), diff::load),
+        Page::Profile => of_benchmark(tab(110, "Profile"), profile::load),
+        Page::Runs => of_benchmark(tab(120, "Runs"), runs::load),
+        Page::Health => of_benchmark(tab(130, "Health"), health::load),
     }
 }
 
 pub fn load(cx: &PageContext, page: Page) -> Result<PageData> {
     let entry = entry(page);
     if entry.needs_runs && cx.board.chosen_runs(&cx.benchmark, &cx.view)?.is_empty() {
-        return adapt(cx, &|cx| Ok(runs::none_chosen(cx)));
+        return Ok(runs::none_chosen(cx));
     }
     (entry.load)(cx)
 }

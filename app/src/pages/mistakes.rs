@@ -1,78 +1,128 @@
 //! One class of one run's mistakes, by table, field and rule.
 
 use cascadeboard_board::{
-    Page, Result, Scope,
-    questions::{Mistakes, NamedCount, SampleQuery},
+    Result, Scope,
+    questions::{Breakdown, Focus, Mistakes, NamedCount, SampleListQuery, SampleQuery},
 };
-use cascadeboard_model::{Keyword, Query, count};
-use cascadeboard_score::FailureClass;
-use leptos::prelude::*;
-
-use super::{Content, samples};
-use crate::{
-    components::Control,
-    context::PageContext,
-    legacy::ShowTable,
+use cascadeboard_model::{Keyword, Page, ViewQuery, count, query};
+use cascadeboard_present::{
     table::{Cell, Table},
     words,
 };
+use cascadeboard_score::{FailureClass, Retrieval};
+use leptos::prelude::*;
 
-pub fn page(cx: &PageContext, all: &Scope, wanted: &Mistakes) -> Result<Content> {
-    let scope = samples::focused(cx, all.clone())?;
-    let run = scope.runs().next().map_or(cx.params.get("focus").unwrap_or_default(), |run| &run.id);
-    let breakdown = scope.breakdown(run, wanted)?;
-    let scope = scope.with_runs([run]);
-    let narrowing = cx.params.only(&Mistakes::keys());
-    let narrowing: Vec<_> = narrowing.iter().collect();
+use super::{
+    PageBody, PageData,
+    figures::focused,
+    samples::{WorstSamples, WorstSamplesCard},
+};
+use crate::{
+    components::{Control, DataTable, Link},
+    context::PageContext,
+    downloads::Downloads,
+    prerender::Prerender,
+};
 
-    let shares = |name: &'static str, title: &str, key: &'static str, shares: &[NamedCount]| {
-        let row = |share: &NamedCount| {
-            let table = share.table.as_deref().map(|table| ("table", table));
-            let own: Vec<_> = table.into_iter().chain([(key, share.name.as_str())]).collect();
-            let kept = narrowing.iter().copied().filter(|(key, _)| !own.iter().any(|(own, _)| own == key));
-            let to_samples = cx.samples_of(&breakdown.run, &kept.chain(own.iter().copied()).collect::<Vec<_>>());
-            [
-                Cell::code(share.table.iter().chain([&share.name]).cloned().collect::<Vec<_>>().join("."))
-                    .link(if key == "field" { to_samples.clone() } else { cx.here(&own) }),
-                Cell::count(share.count).link(to_samples),
-                Cell::number(words::share(share.count, breakdown.total), words::percent),
-            ]
-        };
-        let table = Table::new(name, format!("{title}s"))
-            .in_fixed_order()
-            .columns([title, "Count", "Share"])
-            .rows(shares.iter().map(row));
-        (!shares.is_empty()).then(|| table.show(cx))
+query! {
+    /// The failures page's query. That page shows this one once the query picks any mistakes.
+    pub struct MistakesQuery {
+        view: ViewQuery,
+        focus: Focus,
+        mistakes: Mistakes,
+    }
+}
+
+struct MistakesData {
+    failures_url: String,
+    tables: Vec<Table>,
+    worst: WorstSamples,
+}
+
+/// `all` has the view's runs, with the best first.
+pub fn load(cx: &PageContext, all: &Scope, query: MistakesQuery) -> Result<PageData> {
+    let MistakesQuery { view, focus, mistakes } = query;
+    let scope = focused(cx, all.clone(), &focus)?;
+    let run = scope.runs().next().map_or("", |run| &run.id);
+    let breakdown = scope.breakdown(run, &mistakes)?;
+    let (title, finding) = (title(&breakdown, &mistakes), finding(&breakdown, &mistakes));
+    let list = SampleListQuery { view, focus, samples: SampleQuery { mistakes, ..SampleQuery::default() } };
+    let data = MistakesData {
+        failures_url: cx.page_url(Page::Failures, &cx.view),
+        tables: tables(cx, &breakdown),
+        worst: WorstSamples::load(cx, "The worst samples", scope.with_runs([run]), list, &breakdown.sample_set)?,
     };
-    let query = SampleQuery { mistakes: wanted.clone(), ..SampleQuery::default() };
-    let list = scope.samples(&query, None, 10, 1)?;
-    let all_samples =
-        cx.link(cx.samples_of(&breakdown.run, &narrowing), format!("All {}", count(list.total, "sample")));
-    let body = view! {
-        <p>{cx.link(cx.to(Page::Failures, &[]), "← All classes")}</p>
+    Ok(PageData::new(title, finding, controls(cx, all, run), data))
+}
+
+impl PageBody for MistakesData {
+    fn downloads(&self) -> Downloads<'_> {
+        Downloads::default().tables(&self.tables).table(&self.worst.table)
+    }
+
+    fn render(self: Box<Self>) -> AnyView {
+        view! { <MistakesPage data=*self /> }.prerender()
+    }
+}
+
+#[component]
+fn MistakesPage(data: MistakesData) -> impl IntoView {
+    let MistakesData { failures_url, tables, worst } = data;
+    view! {
+        <p><Link href=failures_url>"← All classes"</Link></p>
         <div class="grid items-start gap-4 lg:auto-cols-fr lg:grid-flow-col">
-            {shares("tables", "Table", "table", &breakdown.tables)}
-            {shares("fields", "Field", "field", &breakdown.fields)}
-            {shares("rules", "Rule", "rule", &breakdown.rules)}
+            {tables.into_iter().map(|table| view! { <DataTable table /> }).collect_view()}
         </div>
-        {samples::table(cx, &scope, &query, &list, "The worst samples").show_with(cx, view! { <footer>{all_samples}</footer> })}
-    };
+        <WorstSamplesCard samples=worst />
+    }
+}
 
-    let kind =
-        wanted.class.map(FailureClass::label).or(wanted.retrieval.map(|found| found.label())).unwrap_or("True fields");
+fn title(breakdown: &Breakdown, mistakes: &Mistakes) -> String {
+    let kind = mistakes.class.map(FailureClass::label).or(mistakes.retrieval.map(Retrieval::label));
+    format!("{}: {}", breakdown.run.name, kind.unwrap_or("True fields").to_lowercase())
+}
+
+fn finding(breakdown: &Breakdown, mistakes: &Mistakes) -> String {
     let most = breakdown.tables.first().map(|table| {
         format!(", most of all in {} ({})", table.name, words::percent(words::share(table.count, breakdown.total)))
     });
-    let explanation = wanted.class.map_or("", FailureClass::explanation);
-    let finding = format!(
-        "{} in {}{}. {explanation}",
+    format!(
+        "{} in {}{}. {}",
         count(breakdown.total, "field"),
         count(breakdown.samples, "sample"),
-        most.unwrap_or_default()
-    );
+        most.unwrap_or_default(),
+        mistakes.class.map_or("", FailureClass::explanation)
+    )
+}
+
+fn controls(cx: &PageContext, all: &Scope, run: &str) -> Vec<Control> {
     let classes =
         [("any", "any")].into_iter().chain(FailureClass::ALL.iter().map(|class| (class.key(), class.label())));
     let own = [Control::run("focus", "Run", all.runs(), run), Control::select(cx, "class", "Class", "", classes)];
-    let controls = own.into_iter().chain(Control::scoring(cx)).chain([Control::Filters]).collect();
-    Ok(Content::new(format!("{}: {}", breakdown.run.name, kind.to_lowercase()), finding, controls, body))
+    own.into_iter().chain(Control::scoring(cx)).chain([Control::Filters]).collect()
+}
+
+fn tables(cx: &PageContext, breakdown: &Breakdown) -> Vec<Table> {
+    let table = |(name, noun, counts): (&'static str, &str, &Vec<NamedCount>)| {
+        Table::new(name, format!("{noun}s"))
+            .in_fixed_order()
+            .columns([noun, "Count", "Share"])
+            .rows(counts.iter().map(|named| row(cx, named, breakdown.total)))
+    };
+    let lists = [
+        ("tables", "Table", &breakdown.tables),
+        ("fields", "Field", &breakdown.fields),
+        ("rules", "Rule", &breakdown.rules),
+    ];
+    lists.into_iter().filter(|(.., counts)| !counts.is_empty()).map(table).collect()
+}
+
+fn row(cx: &PageContext, named: &NamedCount, total: usize) -> [Cell; 3] {
+    let samples_url = cx.samples_url(&named.sample_set);
+    // A table or a rule narrows this page. A field cannot be broken down further, so it opens its samples.
+    let name = match &named.table {
+        Some(table) => Cell::code(format!("{table}.{}", named.name)).link(samples_url.clone()),
+        None => Cell::code(&named.name).link(cx.here_with(&named.sample_set.within(&cx.view).samples.mistakes)),
+    };
+    [name, Cell::count(named.count).link(samples_url), Cell::number(words::share(named.count, total), words::percent)]
 }

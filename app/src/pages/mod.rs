@@ -9,6 +9,7 @@ mod compare;
 mod cost;
 mod data;
 mod diff;
+mod diff_query;
 mod failures;
 mod figures;
 mod frame;
@@ -19,6 +20,8 @@ mod import;
 mod leaderboard;
 mod list;
 mod mistakes;
+mod notes;
+mod origin;
 mod plain_text;
 mod problem;
 mod profile;
@@ -29,6 +32,7 @@ mod runs;
 mod samples;
 mod shares;
 mod shift;
+mod show_all;
 mod sign_in;
 mod slices;
 mod tiers;
@@ -40,7 +44,6 @@ pub use api_reference::api_reference;
 use cascadeboard_board::{Benchmark, Board, Error, Page, Readiness, Result};
 use cascadeboard_model::{Keyword, Params, Query, quoted};
 pub(crate) use data::{PageBody, PageData};
-use figures::{chart_caption, highest, run_cell};
 pub use home::home;
 pub use import::{ImportOutcome, import};
 pub use plain_text::{comparison_text, leaderboard_text};
@@ -49,12 +52,7 @@ pub use report::report;
 pub use shares::shares;
 pub use sign_in::sign_in;
 
-use crate::{
-    Reply,
-    context::PageContext,
-    environment::Medium,
-    legacy::{Content, adapt},
-};
+use crate::{Reply, context::PageContext, environment::Medium};
 
 /// How long a page waits for scores under a new profile before it shows their progress instead.
 const PATIENCE: Duration = Duration::from_millis(1500);
@@ -90,7 +88,7 @@ pub fn of_benchmark(board: &Board, benchmark: Arc<Benchmark>, below: &str, param
         return Ok(Reply::Page(Box::new(frame::document(&cx, page, progress::load(done, runs))?)));
     }
     let data = match run {
-        Some(run) => adapt(&cx, &|cx| run::page(cx, &run))?,
+        Some(run) => run::load(&cx, &run)?,
         None => list::load(&cx, page)?,
     };
     Ok(match &cx.wanted {

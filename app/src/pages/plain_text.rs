@@ -4,13 +4,16 @@ use cascadeboard_board::{
     Board, Result, Scope,
     questions::{Comparison, Verdict},
 };
-use cascadeboard_model::{Keyword, Page, Params, count, with_commas};
+use cascadeboard_model::{Keyword, Page, Params, ViewQuery, count, with_commas};
 use cascadeboard_present::{
     table::{Table, TextFormat, markdown_text},
     words::sanitize,
 };
 
-use super::{compare, leaderboard, verdict};
+use super::{
+    compare::{self, CompareQuery},
+    leaderboard, verdict,
+};
 use crate::{context::PageContext, environment::Medium};
 
 /// A page's main table, with its finding above and its remarks below.
@@ -80,10 +83,9 @@ fn gate_outcome(verdict: &Verdict) -> String {
 /// `None` if the server's public address is unknown.
 fn markdown_link(cx: &PageContext, comparison: &Comparison) -> Option<String> {
     let urls = &cx.board.urls;
-    let link = cx.to(
-        Page::Compare,
-        &[("base", &comparison.base.run.id), ("candidate", &comparison.candidate.run.id), ("run", "")],
-    );
+    let view = ViewQuery { runs: Vec::new(), ..cx.view.clone() };
+    let link =
+        cx.page_url(Page::Compare, &CompareQuery::of_pair(view, &comparison.base.run, &comparison.candidate.run));
     (!urls.origin().is_empty()).then(|| format!("\n[Open the comparison]({})\n", urls.public(&link)))
 }
 

@@ -9,7 +9,10 @@ use leptos::prelude::*;
 
 use super::{
     PageData,
+    compare::CompareQuery,
+    diff_query::DiffQuery,
     list::{self, InReport},
+    show_all::ShowAll,
 };
 use crate::{
     components::SimulatedBadge,
@@ -55,8 +58,7 @@ fn findings(cx: &PageContext, scope: &Scope) -> Result<Vec<Section>> {
         InReport::WithRuns(least) => runs >= least,
         InReport::WithSeveral(filter) => runs > 0 && choices[&filter].len() > 1,
     };
-    let mut params = cx.view.params();
-    params.extend(cx.params.only(&["base", "candidate"]).iter());
+    let params = CompareQuery { slices: ShowAll(false), ..cx.query()? }.params();
     Page::ALL.iter().filter(is_included).map(|&page| section(cx, page, params.clone())).collect()
 }
 
@@ -67,7 +69,7 @@ fn worst_diffs(cx: &PageContext, scope: &Scope) -> Result<Vec<Section>> {
     let worst = scope.with_runs(leaders.first().copied()).samples(&answered, None, WORST_DIFFS, 0)?.samples;
     let view = ViewQuery { runs: leaders.into_iter().map(Into::into).collect(), ..cx.view.clone() };
     let diff = |sample: String| {
-        let mut diff = section(cx, Page::Diff, view.params().with("sample", sample))?;
+        let mut diff = section(cx, Page::Diff, DiffQuery::of_sample(view.clone(), &sample).params())?;
         diff.data.title.insert_str(0, "Among the worst: ");
         Ok(diff)
     };

@@ -1,49 +1,114 @@
 //! The link for a review: one run's scores, its charts, its worst samples, and where it came from.
 
 use cascadeboard_board::{
-    Page, Result, RunRef, RunRow, Scope,
-    questions::{Leaderboard, SampleQuery, Standing},
+    Error, Result, RunRow, Scope, Status,
+    questions::{Leaderboard, SampleListQuery, Standing},
 };
-use cascadeboard_model::{Params, Provenance, Task, count, with_commas};
+use cascadeboard_model::{Metric, Page, RunRef, count, query, with_commas};
+use cascadeboard_present::words;
 use leptos::prelude::*;
 
 use super::{
-    Content, compare, horizon::rollout_name, leaderboard::small_charts, runs::archive_button, samples, verdict,
+    PageBody, PageData,
+    compare::{self, CompareQuery},
+    leaderboard::{SmallCharts, SmallChartsRow, small_charts},
+    notes::{Notes, NotesCard},
+    origin::{Origin, OriginCard},
+    samples::{WorstSamples, WorstSamplesCard},
+    verdict,
 };
 use crate::{
-    components::{Card, Control, Notice, Tone, facts, notes, stats, term},
+    components::{Caveat, Caveats, Control, Link, Notice, Stat, Stats, Tone},
     context::PageContext,
-    legacy::ShowTable,
-    words,
+    downloads::Downloads,
+    prerender::Prerender,
 };
 
-pub fn page(cx: &PageContext, row: &RunRow) -> Result<Content> {
-    let subjects: Vec<_> = [row.id.as_str()].into_iter().chain(cx.params.get("base")).collect();
-    let all = cx.board.scope_with(&cx.benchmark, &cx.view, &subjects)?;
+query! {
+    struct RunQuery {
+        /// The run to compare with. The default is this one's predecessor, or else the best other run.
+        base: Option<String>,
+    }
+}
+
+struct RunData {
+    is_archived: bool,
+    skipped_records: usize,
+    caveats: Vec<Caveat>,
+    stats: Vec<Stat>,
+    against_base: Option<AgainstBase>,
+    charts: SmallCharts,
+    worst: WorstSamples,
+    origin: Origin,
+    notes: Notes,
+}
+
+struct AgainstBase {
+    text: String,
+    compare_url: String,
+}
+
+pub fn load(cx: &PageContext, row: &RunRow) -> Result<PageData> {
+    let query = cx.query::<RunQuery>()?;
+    let named: Vec<_> = [row.id.as_str()].into_iter().chain(query.base.as_deref()).collect();
+    let all = cx.board.scope_with(&cx.benchmark, &cx.view, &named)?;
     let leaderboard = all.leaderboard()?;
-    let standing = leaderboard
-        .runs
-        .iter()
-        .find(|run| run.run.id == row.id)
-        .ok_or_else(|| cascadeboard_board::Error::internal("a run left its scope"))?;
-    let scope = all.with_runs([row.id.as_str()]);
-    let query = SampleQuery::default();
-    let worst = scope.samples(&query, None, 10, 1)?;
-    let every_sample = cx.link(cx.samples_of(&standing.run, &[]), format!("All {}", count(worst.total, "sample")));
-    let skipped =
-        format!("The import skipped {} of its file that could not be read.", count(row.provenance.skipped, "record"));
-    let body = view! {
-        {row.archived.then(|| view! { <Notice>"This run is archived: it is left out of views that do not name it."</Notice> })}
-        {(row.provenance.skipped > 0).then(|| view! { <Notice tone=Tone::Warning>{skipped}</Notice> })}
-        {verdict::failures(cx, [(&standing.run, standing.coverage)]).map(|caveat| caveat.show(cx))}
-        {headline(cx, standing)}
-        {against_base(cx, &all, &leaderboard, row)?}
-        {small_charts(cx, &scope)?.show(cx)}
-        {samples::table(cx, &scope, &query, &worst, "Worst samples").show_with(cx, view! { <footer>{every_sample}</footer> })}
-        <div class="grid items-start gap-4 lg:grid-cols-2">{origin(cx, row)}{notes(cx, Some(&row.id), None)}</div>
+    let standing = leaderboard.runs.iter().find(|standing| standing.run.id == row.id);
+    let standing = standing.ok_or_else(|| Error::internal("a run left its scope"))?;
+    let base = choose_base(&all, &leaderboard, row, &query);
+    let alone = all.with_runs([row.id.as_str()]);
+    let data = RunData {
+        is_archived: row.archived,
+        skipped_records: row.provenance.skipped,
+        caveats: verdict::failures(cx, [(&standing.run, standing.coverage)]).into_iter().collect(),
+        stats: stats(cx, standing),
+        against_base: base.as_ref().map(|base| against_base(cx, &all, base, &standing.run)).transpose()?,
+        charts: small_charts(cx, &alone)?,
+        worst: worst_samples(cx, alone, standing)?,
+        origin: Origin::of_run(cx, row),
+        notes: Notes::on_run(cx, &row.id),
     };
     let controls = Control::scoring(cx).into_iter().chain([Control::Filters]).collect();
-    Ok(Content::new(&*row.name, finding(&leaderboard, standing), controls, body))
+    let page = PageData::new(&*row.name, finding(&leaderboard, standing), controls, data);
+    Ok(page.settling(&RunQuery { base: base.map(|base| base.id.into()) }))
+}
+
+impl PageBody for RunData {
+    fn downloads(&self) -> Downloads<'_> {
+        Downloads::default().charts(&self.charts.charts).table(&self.worst.table)
+    }
+
+    fn render(self: Box<Self>) -> AnyView {
+        view! { <RunPage data=*self /> }.prerender()
+    }
+}
+
+#[component]
+fn RunPage(data: RunData) -> impl IntoView {
+    let RunData { is_archived, skipped_records, caveats, stats, against_base, charts, worst, origin, notes } = data;
+    let archived = is_archived
+        .then(|| view! { <Notice>"This run is archived: it is left out of views that do not name it."</Notice> });
+    let skipped = (skipped_records > 0).then(|| {
+        let text =
+            format!("The import skipped {} of its file that could not be read.", count(skipped_records, "record"));
+        view! { <Notice tone=Tone::Warning>{text}</Notice> }
+    });
+    let against_base = against_base.map(|AgainstBase { text, compare_url }| {
+        view! { <Notice>{words::sanitize(&text)}<Link href=compare_url>"See what moved"</Link></Notice> }
+    });
+    view! {
+        {archived}
+        {skipped}
+        <Caveats caveats />
+        <Stats stats />
+        {against_base}
+        <SmallChartsRow charts />
+        <WorstSamplesCard samples=worst />
+        <div class="grid items-start gap-4 lg:grid-cols-2">
+            <OriginCard origin />
+            <NotesCard notes />
+        </div>
+    }
 }
 
 fn finding(leaderboard: &Leaderboard, standing: &Standing) -> String {
@@ -61,86 +126,59 @@ fn finding(leaderboard: &Leaderboard, standing: &Standing) -> String {
     format!("{} {} ({}){place}.", leaderboard.metric.label(), words::score(estimate.mean), words::interval(estimate))
 }
 
-fn headline(cx: &PageContext, standing: &Standing) -> AnyView {
+fn stats(cx: &PageContext, standing: &Standing) -> Vec<Stat> {
     let task = cx.task();
-    let scores = task.metrics().iter().map(|metric| {
+    let score = |metric: &Metric| {
         let estimate = &standing.metrics[metric];
-        (
-            term(&task.metric_label(*metric), task.explain(*metric)),
-            words::score(estimate.mean),
-            words::interval(estimate),
-        )
-    });
-    let coverage = standing.coverage;
-    let all = coverage.answered + coverage.failed + coverage.absent;
-    let tally = |label: &'static str, status, number| {
-        let remark = match status {
-            "failed" if coverage.failed_trials > number => {
-                format!("{} of {} failed", with_commas(coverage.failed_trials), count(coverage.trials, "trial"))
-            }
-            _ => format!("{} of {}", words::percent(words::share(number, all)), count(all, "sample")),
-        };
-        (
-            cx.link((number > 0).then(|| cx.samples_of(&standing.run, &[("status", status)])), label),
-            with_commas(number),
-            remark,
-        )
+        Stat::new(task.metric_label(*metric), words::score(estimate.mean), words::interval(estimate))
+            .explained(task.explain(*metric))
     };
-    stats(scores.chain([
-        tally("Answered", "answered", coverage.answered),
-        tally("Failed", "failed", coverage.failed),
-        tally("Absent", "absent", coverage.absent),
-    ]))
+    let statuses = [Status::Answered, Status::Failed, Status::Absent].map(|status| status_stat(cx, standing, status));
+    task.metrics().iter().map(score).chain(statuses).collect()
 }
 
-fn against_base(cx: &PageContext, all: &Scope, leaderboard: &Leaderboard, row: &RunRow) -> Result<Option<AnyView>> {
-    let given = cx.params.get("base").and_then(|key| cx.benchmark.find_run(key)).map(RunRef::from);
-    let by_standing = || leaderboard.runs.iter().map(|run| &run.run).find(|other| other.id != row.id).cloned();
-    let Some(base) = given.or_else(|| all.predecessor(&row.id)).or_else(by_standing) else { return Ok(None) };
-    cx.settle("base", &base.id);
-    let comparison = all.compare(&base.id, &row.id)?;
+fn status_stat(cx: &PageContext, standing: &Standing, status: Status) -> Stat {
+    let coverage = standing.coverage;
+    let (label, number) = match status {
+        Status::Answered => ("Answered", coverage.answered),
+        Status::Failed => ("Failed", coverage.failed),
+        Status::Absent => ("Absent", coverage.absent),
+    };
+    let all = coverage.answered + coverage.failed + coverage.absent;
+    let remark = if status == Status::Failed && coverage.failed_trials > number {
+        format!("{} of {} failed", with_commas(coverage.failed_trials), count(coverage.trials, "trial"))
+    } else {
+        format!("{} of {}", words::percent(words::share(number, all)), count(all, "sample"))
+    };
+    let samples = standing.sample_set.clone().with_status(status);
+    Stat::new(label, with_commas(number), remark).link((number > 0).then(|| cx.samples_url(&samples)))
+}
+
+fn choose_base(all: &Scope, leaderboard: &Leaderboard, row: &RunRow, query: &RunQuery) -> Option<RunRef> {
+    let named = query.base.as_ref().and_then(|key| all.benchmark.find_run(key)).map(RunRef::from);
+    let best_other = || leaderboard.runs.iter().map(|other| &other.run).find(|other| other.id != row.id).cloned();
+    named.or_else(|| all.predecessor(&row.id)).or_else(best_other)
+}
+
+fn against_base(cx: &PageContext, all: &Scope, base: &RunRef, run: &RunRef) -> Result<AgainstBase> {
+    let comparison = all.compare(&base.id, &run.id)?;
     let difference = &comparison.metrics[&all.metric];
-    let [better, worse, same] =
-        [count(difference.better, "sample"), with_commas(difference.worse), with_commas(difference.same)];
     let text = format!(
-        "{} It is better on {better}, worse on {worse} and the same on {same}. ",
-        compare::finding(&comparison, all.metric)
+        "{} It is better on {}, worse on {} and the same on {}. ",
+        compare::finding(&comparison, all.metric),
+        count(difference.better, "sample"),
+        with_commas(difference.worse),
+        with_commas(difference.same)
     );
-    let link = cx.link(cx.to(Page::Compare, &[("base", &base.id), ("candidate", &row.id)]), "See what moved");
-    Ok(Some(view! { <Notice>{words::sanitize(&text)}{link}</Notice> }.into_any()))
+    let compare_url = cx.page_url(Page::Compare, &CompareQuery::of_pair(cx.view.clone(), base, run));
+    Ok(AgainstBase { text, compare_url })
 }
 
-/// What an import recorded, as names and values.
-pub fn provenance_facts(provenance: &Provenance, created: &str) -> [(String, String); 6] {
-    let unless_none = |number: usize| if number == 0 { String::new() } else { with_commas(number) };
-    let warnings: Vec<_> =
-        provenance.warnings.iter().map(|one| format!("{} ({})", one.message, count(one.count, "time"))).collect();
-    [
-        ("Imported", words::moment(created)),
-        ("From", words::listed(&provenance.sources)),
-        ("Format", provenance.format.clone()),
-        ("Skipped", unless_none(provenance.skipped)),
-        ("Retries", unless_none(provenance.retries)),
-        ("Warnings", warnings.join("\n")),
-    ]
-    .map(|(name, value)| (name.into(), value))
-}
-
-fn origin(cx: &PageContext, row: &RunRow) -> AnyView {
-    let about = &row.about;
-    let own = [
-        ("Description", about.description.clone()),
-        ("Model", about.model.clone().unwrap_or_default()),
-        ("Method", about.method.clone().unwrap_or_default()),
-        ("Rollout", if cx.task() == Task::Cascade { rollout_name(about.rollout).into() } else { String::new() }),
-        ("Id", row.id.to_string()),
-    ];
-    let tags = about.tags.iter().map(|(name, value)| (name.to_string(), value.to_string()));
-    let extra = about.extra.iter().map(|(name, value)| (name.to_string(), value.text()));
-    let pairs = own.map(|(name, value)| (name.to_owned(), value)).into_iter().chain(tags).chain(extra);
-    let list = facts(pairs.chain(provenance_facts(&row.provenance, &row.created)));
-    let export = format!("/api/v1/benchmarks/{}/runs/{}/export", cx.benchmark.row.slug, row.id);
-    let actions = view! { <a href=cx.board.urls.at(&export, &Params::default())>"Export"</a>{archive_button(cx, row)} }
-        .into_any();
-    view! { <Card id="origin" title="Where it came from" actions=Some(actions)>{list}</Card> }.into_any()
+fn worst_samples(cx: &PageContext, alone: Scope, standing: &Standing) -> Result<WorstSamples> {
+    let mut list = SampleListQuery { view: cx.view.clone(), ..SampleListQuery::default() };
+    // Under `common` the view's runs decide which samples there are, so they have to stay.
+    if !cx.view.common {
+        list.view.runs = vec![standing.run.id.to_string()];
+    }
+    WorstSamples::load(cx, "Worst samples", alone, list, &standing.sample_set)
 }

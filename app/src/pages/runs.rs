@@ -1,93 +1,157 @@
 //! Every run of a benchmark, with those that are archived.
 
-use cascadeboard_board::{Page, Result, RunRef, RunRow};
-use cascadeboard_model::{Params, RunFilter, count};
-use leptos::prelude::*;
-
-use super::{Content, run_cell};
-use crate::{
-    components::{Card, Control, Notice},
-    context::PageContext,
-    legacy::ShowTable,
+use cascadeboard_board::{Result, RunRow, access::Clearance};
+use cascadeboard_model::{Keyword, Page, Query, RunFilter, RunRef, ViewQuery, count, query};
+use cascadeboard_present::{
     table::{Cell, Look, PostAction, Table},
     words,
 };
+use leptos::prelude::*;
 
-pub fn page(cx: &PageContext) -> Result<Content> {
+use super::{PageBody, PageData, figures::run_cell};
+use crate::{
+    components::{Card, Control, DataTable, Link, Notice},
+    context::PageContext,
+    downloads::Downloads,
+    environment::viewer_may,
+    prerender::Prerender,
+};
+
+query! {
+    struct ArchiveForm {
+        /// `true` or `false`.
+        archived: String,
+        back: String,
+    }
+}
+
+query! {
+    struct ImportTarget {
+        benchmark: String,
+    }
+}
+
+struct RunsData {
+    /// `None` if the benchmark has no runs.
+    table: Option<Table>,
+    command: String,
+    import_url: String,
+}
+
+/// The benchmark has runs, but the view leaves them all out.
+struct NoneChosen {
+    runs_url: String,
+}
+
+pub fn load(cx: &PageContext) -> Result<PageData> {
     let runs = &cx.benchmark.runs;
     if runs.is_empty() {
         return Ok(none_chosen(cx));
     }
-    let row = |run: &RunRow| {
-        let values = |filter| cx.benchmark.run_values(run, filter);
-        let filtering = |filter: RunFilter| {
-            let href = values(filter).first().map(|value| {
-                cx.to(Page::Leaderboard, &[(cascadeboard_model::Keyword::key(filter), value), ("run", "")])
-            });
-            Cell::text(values(filter).join(", ")).link(href.filter(|_| values(filter).len() == 1 && !run.archived))
-        };
-        [
-            run_cell(cx, &RunRef::from(run)).note(run.archived.then(|| "archived".to_owned())),
-            filtering(RunFilter::Model),
-            filtering(RunFilter::Method),
-            filtering(RunFilter::Tag),
-            filtering(RunFilter::Label),
-            Cell::text(words::moment(&run.created)).look(Look::Faint),
-            Cell::text(if run.archived { "archived" } else { "shown" }).action(archiving(cx, run)),
-        ]
-    };
     let table = Table::new("runs", "Runs")
         .captioned("An archived run keeps its page and its links, and is left out of views that do not name it.")
         .columns(["Run", "Model", "Method", "Tags", "Labels", "Imported", "State"])
-        .rows(runs.iter().rev().map(row))
+        .rows(runs.iter().rev().map(|run| row(cx, run)))
         .without_empty_columns();
-    let archived = runs.iter().filter(|run| run.archived).count();
-    let finding = format!(
-        "{}, of which {} archived.",
-        count(runs.len(), "run"),
-        match archived {
-            0 => "none is".into(),
-            1 => "1 is".into(),
-            many => format!("{many} are"),
-        }
-    );
-    Ok(Content::new("Runs", finding, Vec::new(), view! { {table.show(cx)}{how_to_add(cx)} }))
+    let archived = match runs.iter().filter(|run| run.archived).count() {
+        0 => "none is".into(),
+        1 => "1 is".into(),
+        many => format!("{many} are"),
+    };
+    let finding = format!("{}, of which {archived} archived.", count(runs.len(), "run"));
+    Ok(PageData::new("Runs", finding, Vec::new(), RunsData::new(cx, Some(table))))
 }
 
-/// The label of the button that archives the run or brings it back, and where it posts.
-fn archiving(cx: &PageContext, run: &RunRow) -> PostAction {
-    let params = Params::default().with("archived", (!run.archived).to_string()).with("back", cx.here(&[]));
-    PostAction {
-        label: if run.archived { "Bring back" } else { "Archive" },
-        url: cx.at(&format!("runs/{}/archive", run.id), &params),
-    }
-}
-
-pub fn archive_button(cx: &PageContext, run: &RunRow) -> AnyView {
-    let PostAction { label, url } = archiving(cx, run);
-    crate::components::post_button(label, url)
-}
-
-/// In place of any page that needs runs.
-pub fn none_chosen(cx: &PageContext) -> Content {
+/// Stands in for any page that needs runs.
+pub fn none_chosen(cx: &PageContext) -> PageData {
     if cx.benchmark.runs.is_empty() {
-        return Content::new("No runs", "This benchmark has no runs yet.".into(), Vec::new(), how_to_add(cx));
+        return PageData::new("No runs", "This benchmark has no runs yet.".into(), Vec::new(), RunsData::new(cx, None));
     }
-    let link = cx.link(cx.at("runs", &Params::default()), "See all runs");
-    let body = view! { <Notice>"Its runs are archived, or a filter leaves none. "{link}</Notice> };
-    Content::new("No runs", "This view has no runs.".into(), vec![Control::Runs], body)
+    let runs_url = cx.page_url(Page::Runs, &ViewQuery::default());
+    PageData::new("No runs", "This view has no runs.".into(), vec![Control::Runs], NoneChosen { runs_url })
 }
 
-fn how_to_add(cx: &PageContext) -> AnyView {
-    let slug = &cx.benchmark.row.slug;
-    let command = format!("cascadeboard import run predictions.jsonl --benchmark {slug}");
-    let import = cx.board.urls.at("/import", &Params::default().with("benchmark", slug));
+impl RunsData {
+    fn new(cx: &PageContext, table: Option<Table>) -> Self {
+        let benchmark = cx.benchmark.row.slug.clone();
+        let command = format!("cascadeboard import run predictions.jsonl --benchmark {benchmark}");
+        Self { table, command, import_url: cx.board.urls.at("/import", &ImportTarget { benchmark }.params()) }
+    }
+}
+
+impl PageBody for RunsData {
+    fn downloads(&self) -> Downloads<'_> {
+        Downloads::default().tables(&self.table)
+    }
+
+    fn render(self: Box<Self>) -> AnyView {
+        view! { <RunsPage data=*self /> }.prerender()
+    }
+}
+
+impl PageBody for NoneChosen {
+    fn downloads(&self) -> Downloads<'_> {
+        Downloads::default()
+    }
+
+    fn render(self: Box<Self>) -> AnyView {
+        view! { <Notice>"Its runs are archived, or a filter leaves none. "<Link href=self.runs_url>"See all runs"</Link></Notice> }
+            .prerender()
+    }
+}
+
+#[component]
+fn RunsPage(data: RunsData) -> impl IntoView {
+    let RunsData { table, command, import_url } = data;
+    view! {
+        {table.map(|table| view! { <DataTable table /> })}
+        {viewer_may(Clearance::Write).then(|| view! { <AddRunCard command import_url /> })}
+    }
+}
+
+#[component]
+fn AddRunCard(command: String, import_url: String) -> impl IntoView {
     view! {
         <Card id="add" title="Add a run">
             <div class="flex flex-wrap items-center gap-3 p-4">
-                <a class="button primary" href=import>"Import a file"</a>"or run"<pre tabindex="0">{command}</pre>
+                <a class="button primary" href=import_url>"Import a file"</a>"or run"<pre tabindex="0">{command}</pre>
             </div>
         </Card>
     }
-    .into_any()
+}
+
+fn row(cx: &PageContext, run: &RunRow) -> [Cell; 7] {
+    [
+        run_cell(cx, &RunRef::from(run)).note(run.archived.then(|| "archived".to_owned())),
+        filter_cell(cx, run, RunFilter::Model),
+        filter_cell(cx, run, RunFilter::Method),
+        filter_cell(cx, run, RunFilter::Tag),
+        filter_cell(cx, run, RunFilter::Label),
+        Cell::text(words::moment(&run.created)).look(Look::Faint),
+        Cell::text(if run.archived { "archived" } else { "shown" }).action(archive_action(cx, run)),
+    ]
+}
+
+fn filter_cell(cx: &PageContext, run: &RunRow, filter: RunFilter) -> Cell {
+    match &cx.benchmark.run_values(run, filter)[..] {
+        [only] if !run.archived => Cell::text(only).link(filtered_leaderboard_url(cx, filter, only)),
+        values => Cell::text(values.join(", ")),
+    }
+}
+
+/// The leaderboard of the runs that have this value, whichever runs the view names.
+pub fn filtered_leaderboard_url(cx: &PageContext, filter: RunFilter, value: &str) -> String {
+    let mut view = ViewQuery { runs: Vec::new(), ..cx.view.clone() };
+    view.run_filters.retain(|(other, _)| *other != filter);
+    view.run_filters.push((filter, value.into()));
+    cx.page_url(Page::Leaderboard, &view)
+}
+
+/// The button that archives the run, or brings it back.
+pub fn archive_action(cx: &PageContext, run: &RunRow) -> PostAction {
+    let form = ArchiveForm { archived: (!run.archived).to_string(), back: cx.own_url() };
+    PostAction {
+        label: if run.archived { "Bring back" } else { "Archive" },
+        url: cx.at(&format!("{}/{}/archive", Page::Runs.key(), run.id), &form.params()),
+    }
 }

@@ -136,9 +136,8 @@ pub fn bars(
         let mark = |slice: &Slice| {
             let x =
                 places.iter().position(|place| place.key == slice.key)? as f64 + dodge(index, runs.len(), group_width);
-            let (key, value) = by.param(&slice.key);
-            let subject =
-                format!("{}, {key} {value}{}", run.run.name, if slices.inferred { " (inferred)" } else { "" });
+            let name = by.slice_name(&slice.key);
+            let subject = format!("{}, {name}{}", run.run.name, if slices.inferred { " (inferred)" } else { "" });
             Mark::of(x, &slice.metrics[&scope.metric], subject, cx.samples_url(&slice.sample_set))
         };
         series.push(Series { run: Some(run.run.clone()), marks: run.slices.iter().filter_map(mark).collect() });

@@ -24,7 +24,7 @@ pub fn load(cx: &PageContext) -> Vec<Chip> {
     keys.retain(|key| !SHOWN_BY_CONTROLS.contains(key));
     keys.extend(Filter::ALL.iter().map(|filter| filter.key()));
     keys.extend(RunFilter::ALL.iter().map(|filter| filter.key()));
-    cx.params.only(&keys).iter().map(|(key, value)| chip(cx, key, value)).collect()
+    cx.params.iter().filter(|(key, _)| keys.contains(key)).map(|(key, value)| chip(cx, key, value)).collect()
 }
 
 fn chip(cx: &PageContext, key: &str, value: &str) -> Chip {

@@ -1,43 +1,85 @@
 //! One side's old and new value, with the characters marked that differ from the other side's.
 
 use cascadeboard_model::count;
+use cascadeboard_present::words::{sanitize, shortened};
 use cascadeboard_score::Transition;
 use leptos::prelude::*;
 use similar::{ChangeTag, TextDiff};
 
-use crate::words::{sanitize, shortened};
+use crate::prerender::Prerender;
 
 /// A longer value folds.
 const LONG: usize = 120;
 /// Beyond this, finding the least difference is slow, and only the common ends are left unmarked.
 const LONGEST_COMPARED: usize = 2000;
 
-pub fn transition(own: &Transition, other: Option<&Transition>) -> AnyView {
-    let old = value(&own.old, other.map(|other| other.old.as_str()));
-    let new = value(&own.new, other.map(|other| other.new.as_str()));
-    view! { <span class="values">{old}<span class="arrow">" → "</span>{new}</span> }.into_any()
+pub enum MarkedValue {
+    Empty {
+        differs: bool,
+    },
+    Plain(String),
+    /// Each piece, with whether the other side lacks it.
+    Pieces(Vec<(bool, String)>),
+    Folded {
+        start: String,
+        characters: usize,
+        whole: Box<MarkedValue>,
+    },
 }
 
-pub fn value(text: &str, other: Option<&str>) -> AnyView {
-    let other = other.filter(|other| *other != text);
-    if text.is_empty() {
-        let empty = view! { <i>"empty"</i> };
-        return if other.is_some() { view! { <mark>{empty}</mark> }.into_any() } else { empty.into_any() };
-    }
-    let piece = |(differs, piece): (bool, String)| {
-        if differs { view! { <mark>{sanitize(&piece)}</mark> }.into_any() } else { sanitize(&piece).into_any() }
-    };
-    let whole = other.map_or_else(
-        || sanitize(text).into_any(),
-        |other| pieces(text, other).into_iter().map(piece).collect::<Vec<_>>().into_any(),
-    );
-    match text.chars().count() {
-        ..=LONG => whole,
-        length => {
-            let summary =
-                view! { <span>{shortened(text, 48)}" "</span><span class="more">{count(length, "character")}</span> };
-            view! { <details class="long"><summary>{summary}</summary>{whole}</details> }.into_any()
+impl MarkedValue {
+    pub fn new(text: &str, other: Option<&str>) -> Self {
+        let whole = match other.filter(|other| *other != text) {
+            other if text.is_empty() => Self::Empty { differs: other.is_some() },
+            Some(other) => Self::Pieces(pieces(text, other)),
+            None => Self::Plain(sanitize(text)),
+        };
+        match text.chars().count() {
+            ..=LONG => whole,
+            characters => Self::Folded { start: shortened(text, 48), characters, whole: Box::new(whole) },
         }
+    }
+}
+
+pub struct MarkedChange {
+    old: MarkedValue,
+    new: MarkedValue,
+}
+
+impl MarkedChange {
+    pub fn new(own: &Transition, other: Option<&Transition>) -> Self {
+        Self {
+            old: MarkedValue::new(&own.old, other.map(|other| other.old.as_str())),
+            new: MarkedValue::new(&own.new, other.map(|other| other.new.as_str())),
+        }
+    }
+}
+
+#[component]
+pub fn ChangeText(change: MarkedChange) -> impl IntoView {
+    let MarkedChange { old, new } = change;
+    view! { <span class="values"><ValueText value=old /><span class="arrow">" → "</span><ValueText value=new /></span> }
+        .prerender()
+}
+
+#[component]
+pub fn ValueText(value: MarkedValue) -> impl IntoView {
+    let piece = |(differs, piece): (bool, String)| {
+        let piece = sanitize(&piece);
+        if differs { view! { <mark>{piece}</mark> }.prerender() } else { piece.prerender() }
+    };
+    match value {
+        MarkedValue::Empty { differs: false } => view! { <i>"empty"</i> }.prerender(),
+        MarkedValue::Empty { differs: true } => view! { <mark><i>"empty"</i></mark> }.prerender(),
+        MarkedValue::Plain(text) => text.prerender(),
+        MarkedValue::Pieces(pieces) => pieces.into_iter().map(piece).collect_view().prerender(),
+        MarkedValue::Folded { start, characters, whole } => view! {
+            <details class="long">
+                <summary><span>{start}" "</span><span class="more">{count(characters, "character")}</span></summary>
+                <ValueText value=*whole />
+            </details>
+        }
+        .prerender(),
     }
 }
 

@@ -58,18 +58,3 @@ pub fn SmallChartsRow(charts: SmallCharts) -> impl IntoView {
     let charts = charts.into_iter().map(|chart| view! { <ChartCard chart /> });
     view! { <div class="grid gap-4 md:grid-cols-3">{charts.collect_view()}{placeholder}</div> }.prerender()
 }
-
-impl SmallCharts {
-    /// Goes with legacy.rs.
-    pub fn show(self, cx: &PageContext) -> AnyView {
-        if cx.wanted.is_some() {
-            return self
-                .charts
-                .into_iter()
-                .map(|chart| crate::legacy::show_chart(cx, chart))
-                .collect_view()
-                .prerender();
-        }
-        view! { <SmallChartsRow charts=self /> }.prerender()
-    }
-}

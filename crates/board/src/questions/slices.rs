@@ -30,12 +30,11 @@ impl SliceBy {
         }
     }
 
-    /// The query parameter that narrows the samples to one slice.
-    pub fn param(&self, key: &str) -> (&'static str, String) {
+    /// The slice with this key, in words: `tier 2`, or `tag team:red`.
+    pub fn slice_name(&self, key: &str) -> String {
         match self {
-            Self::Tier => ("tier", key.into()),
-            Self::Filter(filter) => (filter.key(), key.into()),
-            Self::Tag(name) => ("tag", format!("{name}:{key}")),
+            Self::Tier | Self::Filter(_) => format!("{self} {key}"),
+            Self::Tag(name) => format!("tag {name}:{key}"),
         }
     }
 }

@@ -58,11 +58,6 @@ impl Params {
         self.0.retain(|(name, _)| name != key);
         self
     }
-
-    /// The parameters whose keys are among `keys`.
-    pub fn only(&self, keys: &[&str]) -> Self {
-        self.iter().filter(|(key, _)| keys.contains(key)).collect()
-    }
 }
 
 impl<K: AsRef<str>, V: Into<String>> Extend<(K, V)> for Params {

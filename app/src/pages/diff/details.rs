@@ -1,0 +1,126 @@
+//! The cards below a diff: the sample's action and state, and each run's raw output, error and trace.
+
+use cascadeboard_board::questions::Case;
+use cascadeboard_model::{Change, Extra, Json, Sample, Task, Usage, count, with_commas};
+use cascadeboard_present::words;
+use leptos::prelude::*;
+
+use super::raw::{RawBlock, RawText, TraceEntry, TraceList};
+use crate::{
+    components::{Card, Facts, Folded},
+    prerender::Prerender,
+};
+
+/// One card.
+pub struct Details {
+    id: String,
+    title: String,
+    pairs: Vec<(String, String)>,
+    folds: Vec<Fold>,
+}
+
+struct Fold {
+    summary: String,
+    content: FoldContent,
+}
+
+enum FoldContent {
+    Text(RawText),
+    Trace(Vec<TraceEntry>),
+}
+
+impl Fold {
+    fn text(summary: &str, text: &str) -> Self {
+        Self { summary: summary.into(), content: FoldContent::Text(RawText::new(text)) }
+    }
+
+    fn json(summary: &str, json: &Json) -> Self {
+        Self { summary: summary.into(), content: FoldContent::Text(RawText::of_json(json)) }
+    }
+
+    fn trace(trace: &Json) -> Self {
+        let Some(entries) = trace.items() else { return Self::json("Trace", trace) };
+        let is_query = |entry: &&Json| entry.get("role").is_some_and(|role| role.text() == "tool");
+        let length = match entries.iter().filter(is_query).count() {
+            0 => count(entries.len(), "entry"),
+            queries => count(queries, "query"),
+        };
+        let content = FoldContent::Trace(entries.iter().map(TraceEntry::new).collect());
+        Self { summary: format!("Trace: {length}"), content }
+    }
+}
+
+impl Details {
+    /// The sample's card, and then each prediction's. Those that would be empty are left out.
+    pub fn all(task: Task, sample: &Sample, cases: &[Case]) -> Vec<Self> {
+        let predictions = cases.iter().map(|case| Self::of_prediction(task, case));
+        let cards = [Self::of_sample(task, sample)].into_iter().chain(predictions);
+        cards.filter(|card| !card.pairs.is_empty() || !card.folds.is_empty()).collect()
+    }
+
+    fn of_sample(task: Task, sample: &Sample) -> Self {
+        let keys = [("World", &sample.world), ("Split", &sample.split), ("Trajectory", &sample.trajectory)];
+        let keys = keys.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value.as_ref()?.to_string())));
+        let tags = sample.tags.iter().map(|(name, value)| (name.to_string(), value.to_string()));
+        let given = [("Action", &sample.action), ("State", &sample.state)].into_iter();
+        let mut folds: Vec<_> = given.filter_map(|(name, json)| Some(Fold::json(name, json.as_ref()?))).collect();
+        folds.extend(unknown_keys(task, &sample.extra));
+        folds.extend(other_columns(&sample.changes));
+        Self { id: "sample".into(), title: "The sample".into(), pairs: keys.chain(tags).collect(), folds }
+    }
+
+    fn of_prediction(task: Task, case: &Case) -> Self {
+        let raw = if case.repaired { "Raw output (its JSON had to be repaired)" } else { "Raw output" };
+        let mut folds = Vec::from_iter(case.error.as_deref().map(|error| Fold::text("Error", error)));
+        folds.extend(case.output.as_deref().map(|output| Fold::text(raw, output)));
+        folds.extend(case.trace.as_ref().map(Fold::trace));
+        folds.extend(unknown_keys(task, &case.extra));
+        Self {
+            id: format!("prediction-{}", case.run.id),
+            title: case.run.name.clone(),
+            pairs: spent(&case.usage),
+            folds,
+        }
+    }
+}
+
+fn spent(usage: &Usage) -> Vec<(String, String)> {
+    let tokens = |tokens: u64| with_commas(tokens as usize);
+    let figures = [
+        ("Latency (ms)", usage.latency_ms.map(words::amount)),
+        ("Input tokens", usage.input_tokens.map(tokens)),
+        ("Output tokens", usage.output_tokens.map(tokens)),
+        ("Cost (USD)", usage.cost_usd.map(words::amount)),
+    ];
+    figures.into_iter().filter_map(|(name, figure)| Some((name.into(), figure?))).collect()
+}
+
+fn unknown_keys(task: Task, extra: &Extra) -> impl Iterator<Item = Fold> {
+    extra.iter().filter(move |(key, _)| !task.shows_key(key)).map(|(key, value)| Fold::json(key, value))
+}
+
+fn other_columns(changes: &[Change]) -> Option<Fold> {
+    let with_more = changes.iter().filter(|change| !change.extra.is_empty());
+    let line = |change: &Change| format!("{}.{}  {}", change.table, change.field, Json::of(&change.extra).as_str());
+    let lines: Vec<_> = with_more.map(line).collect();
+    (!lines.is_empty()).then(|| Fold::text("The audit rows' other columns", &lines.join("\n")))
+}
+
+#[component]
+pub fn DetailCards(cards: Vec<Details>) -> impl IntoView {
+    let cards = cards.into_iter().map(|details| view! { <DetailCard details /> });
+    view! { <div class="grid items-start gap-4 lg:grid-cols-2">{cards.collect_view()}</div> }.prerender()
+}
+
+#[component]
+fn DetailCard(details: Details) -> impl IntoView {
+    let Details { id, title, pairs, folds } = details;
+    let folds = folds.into_iter().map(|Fold { summary, content }| {
+        let content = match content {
+            FoldContent::Text(text) => view! { <RawBlock text /> }.prerender(),
+            FoldContent::Trace(entries) => view! { <TraceList entries /> }.prerender(),
+        };
+        view! { <Folded summary>{content}</Folded> }
+    });
+    view! { <Card id title><Facts pairs /><div class="folds">{folds.collect_view()}</div></Card> }
+}

@@ -1,0 +1,171 @@
+//! Reviewers' notes on a run or a sample, and the form that adds one.
+
+use cascadeboard_board::{NewNote, Note, access::Clearance, questions::SampleSet};
+use cascadeboard_model::{Filter, Page, Params, Query, RunFilter, RunRef, ViewQuery, query};
+use cascadeboard_present::words::{moment, sanitize, sanitize_lines, shortened};
+use leptos::prelude::*;
+
+use super::{diff_query::DiffQuery, runs::filtered_leaderboard_url};
+use crate::{
+    components::{Card, HiddenFields, Link, RunName, TextArea, TextField},
+    context::PageContext,
+    environment::viewer_may,
+    islands::{AuthorField, ConfirmButton},
+    prerender::Prerender,
+};
+
+query! {
+    /// The hidden fields of the forms that add and delete a note.
+    struct NoteFields {
+        run: Option<String>,
+        sample: Option<String>,
+        back: String,
+    }
+}
+
+pub struct Notes {
+    entries: Vec<NoteEntry>,
+    add_url: String,
+    fields: NoteFields,
+    /// A note on a sample may be about this run too. A share link then shows it only if it shows the run.
+    optional_run: Option<RunRef>,
+}
+
+struct NoteEntry {
+    note: Note,
+    /// What the note is about, besides what the page is about.
+    subject: Option<NoteSubject>,
+    /// One for each of the note's labels.
+    label_urls: Vec<String>,
+    delete_url: String,
+}
+
+enum NoteSubject {
+    Run(RunRef),
+    Sample { id: String, href: String },
+}
+
+impl Notes {
+    /// The notes on a run, and on its predictions.
+    pub fn on_run(cx: &PageContext, run: &str) -> Self {
+        let subject = |id: String| {
+            let href = cx.page_url(Page::Diff, &DiffQuery::of_sample(cx.view.clone(), &id).showing(&[run]));
+            NoteSubject::Sample { id, href }
+        };
+        let notes = cx.benchmark.notes().filter(|note| note.content.run.as_deref() == Some(run));
+        let entries = notes.map(|note| NoteEntry::new(cx, note.content.sample.clone().map(subject), note));
+        let mut notes = Self::new(cx, entries.collect(), None);
+        notes.fields.run = Some(run.into());
+        notes
+    }
+
+    /// The notes on a sample, whichever run they are about. A new one may be about `run`.
+    pub fn on_sample(cx: &PageContext, sample: &str, run: Option<RunRef>) -> Self {
+        let subject = |note: &Note| Some(NoteSubject::Run(cx.benchmark.find_run(note.content.run.as_ref()?)?.into()));
+        let notes = cx.benchmark.notes().filter(|note| note.content.sample.as_deref() == Some(sample));
+        let entries = notes.map(|note| NoteEntry::new(cx, subject(&note), note));
+        let mut notes = Self::new(cx, entries.collect(), run);
+        notes.fields.sample = Some(sample.into());
+        notes
+    }
+
+    fn new(cx: &PageContext, entries: Vec<NoteEntry>, optional_run: Option<RunRef>) -> Self {
+        let fields = NoteFields { back: cx.own_url() + "#notes", ..NoteFields::default() };
+        Self { entries, add_url: cx.at("notes", &Params::default()), fields, optional_run }
+    }
+}
+
+impl NoteEntry {
+    fn new(cx: &PageContext, subject: Option<NoteSubject>, note: Note) -> Self {
+        let label_urls = note.content.labels.iter().map(|label| label_url(cx, &note.content, label)).collect();
+        let delete_url = cx.at(&format!("notes/{}/delete", note.id), &Params::default());
+        Self { note, subject, label_urls, delete_url }
+    }
+}
+
+/// The list of the samples, or of the runs, that have the label.
+fn label_url(cx: &PageContext, note: &NewNote, label: &str) -> String {
+    if note.sample.is_none() {
+        return filtered_leaderboard_url(cx, RunFilter::Label, label);
+    }
+    let of_all_runs = ViewQuery { runs: Vec::new(), ..cx.view.clone() };
+    cx.page_url(Page::Samples, &SampleSet::default().with_filter(Filter::Label, label).within(&of_all_runs))
+}
+
+/// Renders nothing if there is no note, and the viewer may not add one.
+#[component]
+pub fn NotesCard(notes: Notes) -> impl IntoView {
+    let Notes { entries, add_url, fields, optional_run } = notes;
+    let (may_add, may_delete) = (viewer_may(Clearance::Write), viewer_may(Clearance::Admin));
+    if entries.is_empty() && !may_add {
+        return ().prerender();
+    }
+    let delete_fields = may_delete.then(|| NoteFields { back: fields.back.clone(), ..NoteFields::default() }.params());
+    let entries = entries.into_iter().map(|entry| view! { <NoteArticle entry delete_fields=delete_fields.clone() /> });
+    let form = may_add.then(|| view! { <NoteForm action=add_url fields=fields.params() optional_run /> });
+    view! { <Card id="notes" title="Notes">{entries.collect_view()}{form}</Card> }.prerender()
+}
+
+#[component]
+fn NoteForm(action: String, fields: Params, optional_run: Option<RunRef>) -> impl IntoView {
+    let about = optional_run.map(|run| {
+        view! {
+            <label class="field">
+                <span>"About"</span>
+                <select name="run">
+                    <option value=run.id.to_string()>{format!("{}'s prediction", shortened(&run.name, 40))}</option>
+                    <option value="">"the sample itself"</option>
+                </select>
+            </label>
+        }
+    });
+    view! {
+        <form class="grid gap-3 p-4" method="post" action=action aria-label="Add a note">
+            <HiddenFields params=fields />
+            <TextArea label="Note" name="text" rows=2 />
+            <div class="flex flex-wrap items-end gap-3">
+                {about}
+                <TextField label="Labels" name="labels" placeholder="bad truth, look again" />
+                <AuthorField />
+                <button class="button">"Add note"</button>
+            </div>
+        </form>
+    }
+    .prerender()
+}
+
+#[component]
+fn NoteArticle(
+    entry: NoteEntry,
+    /// `None` if the viewer may not delete the note.
+    delete_fields: Option<Params>,
+) -> impl IntoView {
+    let NoteEntry { note: Note { content, created, .. }, subject, label_urls, delete_url } = entry;
+    let subject = subject.map(|subject| match subject {
+        NoteSubject::Run(run) => view! { <RunName run /> }.prerender(),
+        NoteSubject::Sample { id, href } => view! { <Link href>{sanitize(&id)}</Link> }.prerender(),
+    });
+    let labels = content.labels.iter().zip(label_urls);
+    let labels = labels.map(|(label, href)| view! { <Link href><span class="badge">{sanitize(label)}</span></Link> });
+    let delete = delete_fields.map(|params| {
+        view! {
+            <form class="ml-auto" method="post" action=delete_url>
+                <HiddenFields params />
+                <ConfirmButton label="Delete" question="Delete this note?" />
+            </form>
+        }
+    });
+    view! {
+        <article class="note">
+            <header>
+                <strong>{sanitize(&content.author)}</strong>
+                <time class="text-muted" datetime=created.clone()>{moment(&created)}</time>
+                {subject}
+                {labels.collect_view()}
+                {delete}
+            </header>
+            <p>{sanitize_lines(&content.text)}</p>
+        </article>
+    }
+    .prerender()
+}

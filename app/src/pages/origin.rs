@@ -1,0 +1,86 @@
+//! The card that says where a run or a benchmark came from.
+
+use cascadeboard_board::{RunRow, access::Clearance};
+use cascadeboard_model::{Extra, Provenance, Tags, count, with_commas};
+use cascadeboard_present::{table::PostAction, words};
+use leptos::prelude::*;
+
+use super::{horizon::rollout_name, runs::archive_action};
+use crate::{
+    components::{Card, Facts, PostButton},
+    context::PageContext,
+    environment::viewer_may,
+    prerender::Prerender,
+};
+
+pub struct Origin {
+    pairs: Vec<(String, String)>,
+    export_url: String,
+    archive: Option<PostAction>,
+}
+
+impl Origin {
+    pub fn of_benchmark(cx: &PageContext) -> Self {
+        let row = &cx.benchmark.row;
+        let own = vec![("Description", row.about.description.clone()), ("Task", row.task.label().into())];
+        Self {
+            pairs: pairs(own, &row.about.tags, &row.about.extra, &row.provenance, &row.created),
+            export_url: cx.board.urls.path(&format!("/api/v1/benchmarks/{}/export", row.slug)),
+            archive: None,
+        }
+    }
+
+    pub fn of_run(cx: &PageContext, run: &RunRow) -> Self {
+        let (about, slug) = (&run.about, &cx.benchmark.row.slug);
+        let own = vec![
+            ("Description", about.description.clone()),
+            ("Model", about.model.clone().unwrap_or_default()),
+            ("Method", about.method.clone().unwrap_or_default()),
+            ("Rollout", if cx.task().scores_changes() { rollout_name(about.rollout).into() } else { String::new() }),
+            ("Id", run.id.to_string()),
+        ];
+        Self {
+            pairs: pairs(own, &about.tags, &about.extra, &run.provenance, &run.created),
+            export_url: cx.board.urls.path(&format!("/api/v1/benchmarks/{slug}/runs/{}/export", run.id)),
+            archive: Some(archive_action(cx, run)),
+        }
+    }
+}
+
+#[component]
+pub fn OriginCard(origin: Origin) -> impl IntoView {
+    let Origin { pairs, export_url, archive } = origin;
+    let archive = archive.filter(|_| viewer_may(Clearance::Write));
+    let actions = view! {
+        <a href=export_url>"Export"</a>
+        {archive.map(|PostAction { label, url }| view! { <PostButton label action=url /> })}
+    };
+    view! { <Card id="origin" title="Where it came from" actions=Some(actions.prerender())><Facts pairs /></Card> }
+}
+
+fn pairs(
+    own: Vec<(&str, String)>,
+    tags: &Tags,
+    extra: &Extra,
+    provenance: &Provenance,
+    created: &str,
+) -> Vec<(String, String)> {
+    let named = |(name, value): (&str, String)| (name.to_owned(), value);
+    let tags = tags.iter().map(|(name, value)| (name.to_string(), value.to_string()));
+    let extra = extra.iter().map(|(name, value)| (name.to_string(), value.text()));
+    own.into_iter().map(named).chain(tags).chain(extra).chain(of_import(provenance, created).map(named)).collect()
+}
+
+fn of_import(provenance: &Provenance, created: &str) -> [(&'static str, String); 6] {
+    let unless_zero = |number: usize| if number == 0 { String::new() } else { with_commas(number) };
+    let warnings: Vec<_> =
+        provenance.warnings.iter().map(|one| format!("{} ({})", one.message, count(one.count, "time"))).collect();
+    [
+        ("Imported", words::moment(created)),
+        ("From", words::listed(&provenance.sources)),
+        ("Format", provenance.format.clone()),
+        ("Skipped", unless_zero(provenance.skipped)),
+        ("Retries", unless_zero(provenance.retries)),
+        ("Warnings", warnings.join("\n")),
+    ]
+}

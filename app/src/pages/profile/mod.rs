@@ -1,0 +1,128 @@
+//! What do the scores and ranks become without some tables and fields?
+
+mod effect;
+mod forms;
+mod suggestions;
+
+use cascadeboard_board::{NamedProfile, Result, TrialProfileQuery, access::Clearance};
+use cascadeboard_model::{Keyword, Page, ViewQuery, query};
+use cascadeboard_present::{
+    table::{Cell, Table},
+    words,
+};
+use cascadeboard_score::BaseProfile;
+use leptos::prelude::*;
+
+pub use self::suggestions::why_noise;
+use self::{
+    forms::{PatternsCard, PatternsForm, SaveCard, SaveForm},
+    suggestions::{Suggestions, SuggestionsCard},
+};
+use super::{PageBody, PageData};
+use crate::{
+    components::{Caveat, Caveats, Control, DataTable},
+    context::PageContext,
+    downloads::Downloads,
+    environment::viewer_may,
+    prerender::Prerender,
+};
+
+query! {
+    pub struct ProfileQuery {
+        view: ViewQuery,
+        trial: TrialProfileQuery,
+    }
+}
+
+struct ProfileData {
+    caveats: Vec<Caveat>,
+    patterns: PatternsForm,
+    suggestions: Option<Suggestions>,
+    effect: Table,
+    /// `None` until the profile differs from the view's.
+    save: Option<SaveForm>,
+    profiles: Table,
+}
+
+pub fn load(cx: &PageContext) -> Result<PageData> {
+    let query = cx.query::<ProfileQuery>()?;
+    let trial = cx.board.trial_profile(&query.trial, &query.view)?;
+    let before = cx.scope()?.leaderboard()?;
+    let after = cx.board.trial_scope(&cx.benchmark, &cx.view, &trial)?.leaderboard()?;
+    let is_changed = trial != cx.board.profile(cx.view.profile_name())?;
+    let data = ProfileData {
+        caveats: idle_patterns(cx, &trial.ignore)?.into_iter().collect(),
+        patterns: PatternsForm::new(cx, &trial),
+        suggestions: Suggestions::load(cx, &trial)?,
+        effect: effect::table(cx, &before, &after),
+        save: is_changed.then(|| SaveForm::new(cx, &trial)),
+        profiles: profiles(cx),
+    };
+    let finding = if is_changed {
+        effect::finding(&before, &after)
+    } else {
+        "Ignore tables and fields by pattern, and see what that does to the scores and ranks.".into()
+    };
+    Ok(PageData::new("Your own profile", finding, Control::of_runs(cx, []), data))
+}
+
+impl PageBody for ProfileData {
+    fn downloads(&self) -> Downloads<'_> {
+        Downloads::default().table(&self.effect).table(&self.profiles)
+    }
+
+    fn render(self: Box<Self>) -> AnyView {
+        view! { <ProfilePage data=*self /> }.prerender()
+    }
+}
+
+#[component]
+fn ProfilePage(data: ProfileData) -> impl IntoView {
+    let ProfileData { caveats, patterns, suggestions, effect, save, profiles } = data;
+    view! {
+        <Caveats caveats />
+        <div class="grid items-start gap-4 lg:grid-cols-[2fr_3fr]">
+            <div class="stack">
+                <PatternsCard form=patterns />
+                {suggestions.map(|suggestions| view! { <SuggestionsCard suggestions /> })}
+            </div>
+            <div class="stack">
+                <DataTable table=effect />
+                {save.filter(|_| viewer_may(Clearance::Write)).map(|form| view! { <SaveCard form /> })}
+                <DataTable table=profiles />
+            </div>
+        </div>
+    }
+}
+
+fn idle_patterns(cx: &PageContext, patterns: &[String]) -> Result<Option<Caveat>> {
+    let idle = cx.benchmark.idle_patterns(patterns)?;
+    Ok((!idle.is_empty())
+        .then(|| Caveat::plain(format!("No field of this benchmark matches {}.", words::listed(idle)))))
+}
+
+fn profiles(cx: &PageContext) -> Table {
+    Table::new("profiles", "Profiles")
+        .in_fixed_order()
+        .columns(["Name", "On top of", "Ignores"])
+        .rows(cx.board.profiles().into_iter().map(|named| profile_row(cx, named)))
+}
+
+fn profile_row(cx: &PageContext, NamedProfile { name, profile }: NamedProfile) -> [Cell; 3] {
+    let ignores = match profile.base {
+        _ if !profile.ignore.is_empty() => profile.ignore.join(", "),
+        BaseProfile::Raw => "nothing".into(),
+        BaseProfile::Content => "spelling, *.sys_*, wf_* and clock fields".into(),
+    };
+    let others = ViewQuery { profile: Default::default(), ..cx.view.clone() };
+    let href = cx.page_url(Page::Leaderboard, &UnderProfile { others, profile: name.clone() });
+    [Cell::code(name).link(href), Cell::text(profile.base.key()), Cell::text(ignores)]
+}
+
+query! {
+    /// A view that names its profile even if that is the default.
+    struct UnderProfile {
+        others: ViewQuery,
+        profile: String,
+    }
+}

@@ -1,0 +1,132 @@
+//! Which cases should I read?
+
+mod table;
+mod worst;
+
+use cascadeboard_board::{
+    Result, Scope, Status,
+    questions::{SampleList, SampleListQuery, SampleQuery, Sort},
+};
+use cascadeboard_model::{Keyword, count, query, with_commas};
+use cascadeboard_present::table::Table;
+use leptos::prelude::*;
+
+use self::table::SampleTable;
+pub use self::worst::{WorstSamples, WorstSamplesCard};
+use super::{PageBody, PageData, figures::focused};
+use crate::{
+    components::{Control, DataTable},
+    context::{PageContext, SHOWN_RUNS},
+    downloads::Downloads,
+    prerender::Prerender,
+};
+
+const TITLE: &str = "Samples";
+const PAGE_SIZE: usize = 50;
+
+query! {
+    struct Cursor {
+        /// How many samples come before the page.
+        after: Option<String>,
+    }
+}
+
+struct SamplesData {
+    page: Table,
+    pager: Option<Pager>,
+    /// A download holds the whole list, not a page of it.
+    whole: SampleTable,
+}
+
+struct Pager {
+    place: String,
+    previous: Option<String>,
+    next: Option<String>,
+}
+
+pub fn load(cx: &PageContext) -> Result<PageData> {
+    let (query, cursor) = (cx.query::<SampleListQuery>()?, cx.query::<Cursor>()?);
+    let scope = focused(cx, cx.scope()?.best_first(), &query.focus)?;
+    let list = scope.samples(&query.samples, cursor.after.as_deref(), PAGE_SIZE, SHOWN_RUNS)?;
+    let finding = finding(&scope, &query.samples, &list);
+    let whole = SampleTable::new(TITLE, scope, query);
+    let data = SamplesData { page: whole.page(cx, &list), pager: pager(cx, &list, &cursor), whole };
+    Ok(PageData::new(TITLE, finding, controls(cx), data))
+}
+
+impl PageBody for SamplesData {
+    fn downloads(&self) -> Downloads<'_> {
+        Downloads::default().table_in_parts(&self.whole)
+    }
+
+    fn render(self: Box<Self>) -> AnyView {
+        view! { <SamplesPage table=self.page pager=self.pager /> }.prerender()
+    }
+}
+
+#[component]
+fn SamplesPage(table: Table, pager: Option<Pager>) -> impl IntoView {
+    view! { <DataTable table>{pager.map(|pager| view! { <PagerFooter pager /> })}</DataTable> }
+}
+
+#[component]
+fn PagerFooter(pager: Pager) -> impl IntoView {
+    let button = |href: Option<String>, label: &'static str, key: &'static str| {
+        href.map(|href| view! { <a class="button" href=href data-key=key>{label}</a> })
+    };
+    view! {
+        <footer>
+            <span class="mr-auto text-muted">{pager.place}</span>
+            {button(pager.previous, "Previous", "[")}
+            {button(pager.next, "Next", "]")}
+        </footer>
+    }
+    .prerender()
+}
+
+fn controls(cx: &PageContext) -> Vec<Control> {
+    let sorts = [
+        (Sort::Worst, "worst first"),
+        (Sort::Best, "best first"),
+        (Sort::Disagreement, "most disagreement"),
+        (Sort::Id, "by id"),
+    ];
+    let sort_help = "By the mean over the runs, or by the distance between them.";
+    let statuses = [("any", "any")].into_iter().chain(Status::ALL.iter().map(|status| (status.key(), status.key())));
+    let own = [
+        Control::Search,
+        Control::select(cx, "sort", "Sort", sort_help, sorts.map(|(sort, label)| (sort.key(), label))),
+        Control::select(cx, "status", "Status", "Samples that have this status in any of the runs.", statuses),
+    ];
+    Control::of_runs(cx, own)
+}
+
+fn finding(scope: &Scope, query: &SampleQuery, list: &SampleList) -> String {
+    let samples = count(list.total, "sample");
+    let whose = match scope.runs().collect::<Vec<_>>()[..] {
+        [] => return format!("{samples}, with no run to score them."),
+        [only] => format!("{}'s", only.name),
+        ref runs => format!("the {} runs' mean", runs.len()),
+    };
+    let inferred = if scope.tiers_inferred() { "inferred " } else { "" };
+    let tier = query.tier.map(|tier| format!(" in {inferred}tier {}", tier.key()));
+    let figure = format!("{}{}", scope.metric.per_sample().label(), tier.unwrap_or_default());
+    match query.sort {
+        _ if list.total == 0 => "No sample matches.".into(),
+        Sort::Worst => format!("{samples}, from the lowest by {whose} {figure}."),
+        Sort::Best => format!("{samples}, from the highest by {whose} {figure}."),
+        Sort::Disagreement => format!("{samples}, from those on which the runs differ most in {figure}."),
+        Sort::Id => format!("{samples} by id, with each run's {figure}."),
+    }
+}
+
+/// `None` if the list fits on one page.
+fn pager(cx: &PageContext, list: &SampleList, cursor: &Cursor) -> Option<Pager> {
+    let start: usize = cursor.after.as_ref().and_then(|after| after.parse().ok()).unwrap_or(0);
+    let url = |after| cx.here_with(&Cursor { after });
+    let previous = (start > 0).then(|| url((start > PAGE_SIZE).then(|| (start - PAGE_SIZE).to_string())));
+    let next = list.next.is_some().then(|| url(list.next.clone()));
+    let [first, last] = [1, list.samples.len()].map(|offset| with_commas(start.saturating_add(offset)));
+    let place = format!("{first} to {last} of {}", with_commas(list.total));
+    (previous.is_some() || next.is_some()).then_some(Pager { place, previous, next })
+}

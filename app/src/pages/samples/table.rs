@@ -1,0 +1,96 @@
+//! A list of samples as a table, with a column for each run.
+
+use cascadeboard_board::{
+    Result, Scope, Status,
+    questions::{ListedSample, Outcome, SampleList, SampleListQuery, Sort},
+};
+use cascadeboard_model::Page;
+use cascadeboard_present::{
+    table::{Cell, Look, Table},
+    words,
+};
+
+use crate::{
+    context::{PageContext, SHOWN_RUNS},
+    downloads::TableInParts,
+    pages::diff_query::{DiffQuery, MOST_RUNS},
+};
+
+const NAME: &str = "samples";
+const ROWS_AT_ONCE: usize = 2000;
+
+pub struct SampleTable {
+    title: &'static str,
+    scope: Scope,
+    /// What every link to a diff starts from, so that the diff page steps through this list.
+    diff: DiffQuery,
+}
+
+impl SampleTable {
+    pub fn new(title: &'static str, scope: Scope, query: SampleListQuery) -> Self {
+        Self { title, scope, diff: DiffQuery::stepping_through(query) }
+    }
+
+    pub fn page(&self, cx: &PageContext, list: &SampleList) -> Table {
+        self.with_every_column(cx, list).without_empty_columns()
+    }
+
+    fn with_every_column(&self, cx: &PageContext, list: &SampleList) -> Table {
+        let all = self.scope.runs().len();
+        let caption = (all > SHOWN_RUNS)
+            .then(|| format!("The mean is over all {all} runs, and the top {SHOWN_RUNS} have a column."));
+        let opened = if self.diff.list.samples.sort == Sort::Disagreement { MOST_RUNS } else { 1 };
+        let opened: Vec<_> = self.scope.runs().take(opened).map(|run| run.id.as_str()).collect();
+        Table::new(NAME, self.title)
+            .captioned(caption.unwrap_or_default())
+            .in_fixed_order()
+            .columns(["Sample", "Labels", "Split", "Tool", "Truth", "Changes", "Mean"])
+            .run_columns(self.scope.runs().take(SHOWN_RUNS))
+            .rows(list.samples.iter().map(|sample| self.row(cx, sample, &opened)))
+    }
+
+    /// The sample's id opens its diff with the runs in `opened`.
+    fn row(&self, cx: &PageContext, sample: &ListedSample, opened: &[&str]) -> Vec<Cell> {
+        let task = self.scope.task();
+        let keys = [
+            Cell::code(&sample.id).link(self.diff_url(cx, sample, opened)),
+            Cell::text(sample.labels.join(", ")),
+            Cell::optional(sample.split.as_ref()),
+            Cell::code(sample.tool.clone().unwrap_or_default()),
+            Cell::optional(sample.truth.as_ref().filter(|_| task.answers_with_class())),
+            if task.uses_changes() { Cell::count(sample.changes as usize) } else { Cell::text("") },
+            Cell::number(sample.mean.filter(|_| self.scope.runs().len() > 1), words::score),
+        ];
+        keys.into_iter().chain(sample.runs.iter().map(|outcome| self.score_cell(cx, sample, outcome))).collect()
+    }
+
+    fn score_cell(&self, cx: &PageContext, sample: &ListedSample, Outcome { run, status, scores }: &Outcome) -> Cell {
+        let score = scores.as_ref().map(|scores| scores[&self.scope.metric]);
+        let cell = match status {
+            Status::Answered => Cell::number(score, words::score).look(Look::Heat(score.unwrap_or_default())),
+            Status::Failed => Cell::number(score, |_| "failed".into()).look(Look::Warning),
+            Status::Absent => return Cell::number(None, |_| "absent".into()).look(Look::Faint),
+        };
+        cell.link(self.diff_url(cx, sample, &[&run.id]))
+    }
+
+    /// `None` for a download, which has no links and may have very many rows.
+    fn diff_url(&self, cx: &PageContext, sample: &ListedSample, runs: &[&str]) -> Option<String> {
+        let query = || DiffQuery { sample: Some(sample.id.clone()), ..self.diff.clone() }.showing(runs);
+        cx.wanted.is_none().then(|| cx.page_url(Page::Diff, &query()))
+    }
+}
+
+impl TableInParts for SampleTable {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn parts<'a>(&'a self, cx: &'a PageContext) -> Result<Box<dyn Iterator<Item = Table> + 'a>> {
+        // A column that is empty in one part may not be so in the next.
+        let part = move |list: SampleList| {
+            if list.samples.len() == list.total { self.page(cx, &list) } else { self.with_every_column(cx, &list) }
+        };
+        Ok(Box::new(self.scope.samples_in_parts(&self.diff.list.samples, ROWS_AT_ONCE, SHOWN_RUNS)?.map(part)))
+    }
+}
