@@ -6,7 +6,7 @@ use cascadeboard_model::{Change, Text, Tier};
 
 use super::{
     RuleSource, TieBreak,
-    evaluate::{Record, Trigger},
+    trigger::{Record, Trigger},
 };
 use crate::{
     Action,

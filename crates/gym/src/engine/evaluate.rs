@@ -1,32 +1,13 @@
 //! Evaluates conditions and formulas during a cascade.
 
-use std::sync::Arc;
-
 use cascadeboard_model::Text;
 use compact_str::ToCompactString;
 
-use super::cascade::Cascade;
+use super::{
+    cascade::Cascade,
+    trigger::{Record, Trigger},
+};
 use crate::world::{Assignments, Condition, Expression, FieldValues, Path, Relation, Start, Test, number};
-
-#[derive(Clone)]
-pub struct Record {
-    pub table: Text,
-    pub id: Text,
-    pub row: Arc<FieldValues>,
-}
-
-impl Record {
-    fn get(&self, field: &str) -> &str {
-        if field == "id" { &self.id } else { self.row.get(field) }
-    }
-}
-
-/// The write that set a rule off. It stays as it was written, whatever other rules have done since.
-#[derive(Clone)]
-pub struct Trigger {
-    pub current: Record,
-    pub previous: Arc<FieldValues>,
-}
 
 impl Cascade<'_, '_> {
     pub(super) fn record(&mut self, table: &str, id: &str) -> Option<Record> {

@@ -3,6 +3,7 @@
 mod cascade;
 mod evaluate;
 mod source;
+mod trigger;
 
 use cascadeboard_model::{Change, Text, Tier};
 use foldhash::HashSet;
