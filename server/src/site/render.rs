@@ -10,6 +10,7 @@ use axum::{
 use cascadeboard_app::{Document, Download, Reply, pages, shell};
 use cascadeboard_board::Result;
 use leptos::{nonce::Nonce, prelude::*};
+use tokio::runtime::Handle;
 
 use crate::{
     problem::Problem,
@@ -22,7 +23,7 @@ pub fn prepare() {
     PREPARED.call_once(|| _ = leptos_axum::generate_route_list(|| ()));
 }
 
-/// Builds a page off the async threads. An error becomes a page too.
+/// Loads and renders a page off the async threads. An error becomes a page too.
 pub async fn page(
     context: RequestContext,
     build: impl FnOnce(&RequestContext) -> Result<Reply> + Send + 'static,
@@ -30,9 +31,14 @@ pub async fn page(
     let (state, slug) = (context.state.clone(), context.segment("b").to_owned());
     // Read before the page is built, so that a change meanwhile makes the page look stale, and never fresh.
     let revision = state.board.revision();
-    match context.blocking(build).await {
-        Ok(Reply::Page(page)) => document(&state, StatusCode::OK, *page, revision).await,
-        Ok(Reply::File(file)) => download(file),
+    let respond = move |context: &RequestContext| {
+        Ok(match build(context)? {
+            Reply::Page(page) => Handle::current().block_on(document(&context.state, StatusCode::OK, *page, revision)),
+            Reply::File(file) => download(file),
+        })
+    };
+    match context.blocking(respond).await {
+        Ok(response) => response,
         Err(fault) => problem(&state, &fault, &slug).await,
     }
 }
