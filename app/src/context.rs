@@ -12,7 +12,7 @@ use crate::environment::{CurrentPage, DOWNLOAD_KEY, Medium};
 /// How many runs a chart, or a table with a column a run, can show and still be read.
 pub const SHOWN_RUNS: usize = 8;
 
-/// What a page's `load` function is given. Components never see it: the board blocks, and rendering must not.
+/// What a page's `load` function is given. Components never see it, so rendering asks the board nothing.
 pub struct PageContext<'a> {
     pub board: &'a Board,
     pub benchmark: Arc<Benchmark>,
@@ -116,7 +116,7 @@ impl<'a> PageContext<'a> {
     /// The settings that the figures were computed under, for when they are pasted elsewhere.
     pub fn view_in_words(&self) -> String {
         let view = &self.view;
-        let metric = view.metric.unwrap_or(self.task().metrics()[0]);
+        let metric = view.metric.unwrap_or(self.task().default_metric());
         let settings = [
             ("benchmark", &*self.benchmark.row.name),
             ("metric", metric.key()),

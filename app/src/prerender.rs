@@ -1,8 +1,9 @@
 //! Rendering a view to HTML at once, which keeps the crate quick to compile.
 //!
 //! `into_any()` makes the compiler generate code to stream, resolve, build and rebuild each view's type, twice over.
-//! Outside an island a view is only ever written as HTML, so server components end with [`Prerender::prerender`] and
-//! take [`StaticChildren`], which generate that one path. Islands, and the components inside them, must use neither.
+//! Outside an island a view is only ever written as HTML, so server code calls [`Prerender::prerender`] in its place
+//! and takes [`StaticChildren`], which generate that one path. A large component ends with it too, to keep its caller's
+//! type small. Islands, and the components inside them, must use neither.
 
 use leptos::{
     children::{ChildrenOptContainer, ToChildren},

@@ -52,7 +52,11 @@ impl Layout {
     fn new(cx: &PageContext, ranking: Metric, standings: &[&Standing]) -> Self {
         let estimates = standings.iter().map(|run| run.metrics[&ranking]);
         let highest = estimates.filter_map(|estimate| estimate.high.or(estimate.mean)).fold(0.1, f64::max);
-        let others = cx.task().metrics().iter().copied().filter(|other| *other != ranking);
+        let built_in = cx.task().metrics();
+        // Every run of a view has the same metrics, so the first has all the custom ones.
+        let scored = standings.iter().take(1).flat_map(|run| run.metrics.iter()).map(|(metric, _)| metric);
+        let custom = scored.filter(|metric| !built_in.contains(metric));
+        let others = built_in.iter().chain(custom).copied().filter(|other| *other != ranking);
         Self {
             metrics: [ranking].into_iter().chain(others).collect(),
             scale: Axis::up_to("", highest.min(1.0)).range.end,
