@@ -38,7 +38,7 @@ impl BackgroundJob {
 
     /// Starts `work` if the job is idle, and waits up to `patience` for it to end. `Ok` does not mean that it has.
     ///
-    /// An error or a panic goes to one caller: one that is waiting, or else the next. The caller after that starts again.
+    /// An error or a panic goes to one caller: one that is waiting, or else the next. The one after it starts again.
     pub fn start_and_wait(&self, patience: Duration, work: impl FnOnce() -> Result<()> + Send + 'static) -> Result<()> {
         let mut state = self.0.state.lock();
         let patience = match *state {

@@ -99,7 +99,7 @@ pub struct CompiledProfile {
     /// Present under `content`.
     clock_fields: Option<Arc<ClockFields>>,
     ignore: Vec<WildMatch>,
-    /// A direct-mapped cache of recent fields. Each slot is a fingerprint, whose lowest bit says whether the field is kept.
+    /// A direct-mapped cache of recent fields. A slot is a fingerprint whose lowest bit says if the field is kept.
     keep_cache: Box<[AtomicU64]>,
 }
 

@@ -23,7 +23,7 @@ impl ImportAttempt<'_> {
         Options { task: task.or(self.settings.task), ..self.settings.reading.clone() }
     }
 
-    /// With `for_runs` the inputs are runs that hold the truth too, so their name and description are not the benchmark's.
+    /// With `for_runs` the inputs are runs that hold the truth, so their name and description are not the benchmark's.
     pub(super) fn add_benchmark(&mut self, request: &BenchmarkImport, for_runs: bool) -> Result<Arc<Benchmark>> {
         let (mut intake, mut seen, first_block) = (Intake::default(), FirstOccurrences::default(), self.spool.end());
         let mut task = self.settings.task;

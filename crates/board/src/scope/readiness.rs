@@ -23,8 +23,8 @@ pub enum Readiness {
 }
 
 impl Board {
-    /// Starts whatever scoring the view needs, and waits for it no longer than `patience`. If the scoring has failed since
-    /// the last call, this one returns the error and the next starts it again.
+    /// Starts whatever scoring the view needs, and waits for it no longer than `patience`. If the scoring has failed
+    /// since the last call, this one returns the error and the next starts it again.
     pub fn prepare(
         &self,
         benchmark: &Benchmark,
@@ -55,8 +55,8 @@ fn score_while_watched(scores: &ProfileScores, sources: &[ScoreSource]) -> Resul
 }
 
 impl Scope {
-    /// Whether a page can ask for the lookup baseline without a long wait. If not, it is computed in the background, and
-    /// a failure there is returned by the next call.
+    /// Whether a page can ask for the lookup baseline without a long wait. If not, it is computed in the background,
+    /// and a failure there is returned by the next call.
     pub fn lookup_is_at_hand(&self) -> Result<bool> {
         let is_scored = || self.profile_scores.missing(&[ScoreSource::Baseline(Baseline::Lookup)]).is_empty();
         if !self.task().scores_changes() || self.index.len() <= QUICK_TO_LOOK_UP || is_scored() {

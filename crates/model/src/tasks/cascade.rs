@@ -1,4 +1,4 @@
-//! Given an action, predict the changes that it sets off. The truth and the answer are lists of [`Change`](crate::Change).
+//! Given an action, predict the changes that it sets off. The truth and the answer are lists of changes.
 
 use super::definition::{AnswerDefinition, AnswerShape, TaskDefinition, TruthSource, task_metrics};
 use crate::Page;

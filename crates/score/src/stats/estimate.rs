@@ -61,8 +61,8 @@ pub struct Difference {
 #[derive(Debug, Clone)]
 pub struct Figure {
     pub estimate: Estimate,
-    /// Each cluster's influence on the figure, or each bootstrap draw's, scaled so that the vector's length is the standard
-    /// error. The distance between two figures' vectors is then the standard error of their difference.
+    /// Each cluster's influence on the figure, or each bootstrap draw's, scaled so that the vector's length is the
+    /// standard error. The distance between two figures' vectors is the standard error of their difference.
     spread: Vec<f64>,
 }
 
