@@ -53,7 +53,9 @@ impl Job {
             format!("{line}\n")
         };
         fs::write(&file, lines.iter().map(line).collect::<String>()).unwrap();
-        Self::of_samples(task, samples_in(file.path()))
+        let mut samples = samples_in(file.path());
+        samples.iter_mut().for_each(|sample| sample.read_as(task));
+        Self::of_samples(task, samples)
     }
 
     pub fn of_samples(task: Task, samples: Vec<Sample>) -> Self {
