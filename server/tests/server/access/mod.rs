@@ -1,5 +1,6 @@
 //! Who may do what, and how a server behaves for those who run it.
 
+mod controls;
 mod operations;
 mod origins;
 mod remote;
