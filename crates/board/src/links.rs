@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cascadeboard_model::{Keyword, LinkId, Params, Query, RunId, ViewQuery, quoted};
+use cascadeboard_model::{RunFilter, Keyword, LinkId, Params, Query, RunId, ViewQuery, quoted};
 use cascadeboard_store::{LinkRow, LinkTarget};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -60,7 +60,7 @@ impl Board {
             }
         }
         let replaced =
-            ["pin", "method", "model", "run_tag", "run_label"].into_iter().chain((!shown_only).then_some("run"));
+            RunFilter::ALL.iter().map(|filter| filter.key()).chain(["pin"]).chain((!shown_only).then_some("run"));
         let params =
             replaced.fold(params, Params::without).iter().map(|(key, value)| (key.into(), value.into())).collect();
         let anchor = link.anchor.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(64).collect();

@@ -4,8 +4,8 @@ use axum::{
     body::Bytes,
     response::{IntoResponse, Redirect, Response},
 };
-use cascadeboard_board::{NamedProfile, NewLink, NewNote, Page, Result, RunEdit, Urls};
-use cascadeboard_model::Params;
+use cascadeboard_board::{TrialProfileQuery, NamedProfile, NewLink, NewNote, Page, Result, RunEdit, Urls};
+use cascadeboard_model::{query, Params};
 use cascadeboard_score::Profile;
 
 use super::render;
@@ -36,29 +36,52 @@ pub async fn submit(mut context: RequestContext, body: Bytes, act: fn(&RequestCo
     }
 }
 
-fn field(context: &RequestContext, name: &str) -> String {
-    context.params.get(name).unwrap_or_default().into()
+query! {
+    /// The field with which every form says where it was sent from.
+    pub struct BackField {
+        back: Option<String>,
+    }
 }
 
 /// The form's `back`, if that is a page of this benchmark, and else its leaderboard.
 fn back(context: &RequestContext) -> Result<String> {
     let home = context.board().urls.page(&context.benchmark()?.row.slug, Page::Leaderboard, &Params::default());
-    let is_ours = |address: &&str| address.starts_with(&home) && address.bytes().all(|byte| byte.is_ascii_graphic());
-    Ok(context.params.get("back").filter(is_ours).map_or(home.clone(), Into::into))
+    let is_ours = |address: &String| address.starts_with(&home) && address.bytes().all(|byte| byte.is_ascii_graphic());
+    Ok(context.query::<BackField>()?.back.filter(is_ours).unwrap_or(home))
+}
+
+query! {
+    pub struct LinkForm {
+        page: Option<String>,
+        query: Option<String>,
+    }
 }
 
 fn create_link(context: &RequestContext) -> Result<String> {
-    let link = NewLink { page: field(context, "page"), query: field(context, "query"), anchor: String::new() };
+    let LinkForm { page, query } = context.query()?;
+    let link = NewLink { page: page.unwrap_or_default(), query: query.unwrap_or_default(), anchor: String::new() };
     context.board().follow_link(&context.board().create_link(&*context.benchmark()?, &link)?.id)
 }
 
+query! {
+    struct NoteForm {
+        run: Option<String>,
+        sample: Option<String>,
+        author: Option<String>,
+        text: Option<String>,
+        /// Separated by commas.
+        labels: Option<String>,
+    }
+}
+
 fn add_note(context: &RequestContext) -> Result<String> {
+    let NoteForm { run, sample, author, text, labels } = context.query()?;
     let note = NewNote {
-        run: context.params.get("run").map(Into::into),
-        sample: context.params.get("sample").map(Into::into),
-        author: field(context, "author"),
-        text: field(context, "text").replace("\r\n", "\n"),
-        labels: field(context, "labels").split(',').map(Into::into).collect(),
+        run,
+        sample,
+        author: author.unwrap_or_default(),
+        text: text.unwrap_or_default().replace("\r\n", "\n"),
+        labels: labels.unwrap_or_default().split(',').map(Into::into).collect(),
     };
     context.board().add_note(&*context.benchmark()?, note)?;
     back(context)
@@ -69,21 +92,29 @@ fn delete_note(context: &RequestContext) -> Result<String> {
     back(context)
 }
 
+query! {
+    struct ProfileForm {
+        name: Option<String>,
+        trial: TrialProfileQuery,
+    }
+}
+
 fn save_profile(context: &RequestContext) -> Result<String> {
     let address = back(context)?;
-    let profile = Profile {
-        base: context.params.keyword("base")?.unwrap_or_default(),
-        ignore: context.params.all("ignore").map(Into::into).collect(),
-    };
-    let (saved, _) =
-        context.board().save_profile(NamedProfile { name: field(context, "name").trim().into(), profile })?;
+    let ProfileForm { name, trial } = context.query()?;
+    let profile = Profile { base: trial.base.unwrap_or_default(), ignore: trial.ignore };
+    let (saved, _) = context.board().save_profile(NamedProfile { name: name.unwrap_or_default().trim().into(), profile })?;
     Ok(format!("{address}{}profile={}", if address.contains('?') { '&' } else { '?' }, saved.name))
 }
 
+query! {
+    struct ArchiveForm {
+        archived: bool,
+    }
+}
+
 fn archive(context: &RequestContext) -> Result<String> {
-    context.board().edit_run(
-        context.run()?.1,
-        RunEdit { archived: Some(context.params.switch("archived")?), ..RunEdit::default() },
-    )?;
+    let ((_, run), ArchiveForm { archived }) = (context.run()?, context.query()?);
+    context.board().edit_run(run, RunEdit { archived: Some(archived), ..RunEdit::default() })?;
     back(context)
 }

@@ -1,5 +1,6 @@
 //! Making, opening, listing and revoking share links in a browser.
 
+use cascadeboard_model::{query};
 use axum::{
     body::Bytes,
     http::{HeaderMap, StatusCode, header},
@@ -55,14 +56,21 @@ async fn list(context: RequestContext) -> Response {
     render::page(context, |context| Ok(Reply::Page(Box::new(pages::shares(context.board(), None)?)))).await
 }
 
+query! {
+    struct ShareForm {
+        link: forms::LinkForm,
+        seconds: Option<String>,
+    }
+}
+
 /// Answers with the page itself, since the address of a redirect would have to carry the secret.
 async fn create(mut context: RequestContext, headers: HeaderMap, body: Bytes) -> impl IntoResponse {
     context.params = Urls::parse_query(&body);
     let build = move |context: &RequestContext| {
-        let (board, field) = (context.board(), |name| context.params.get(name).unwrap_or_default().into());
-        let seconds = context.params.get("seconds").map_or(Ok(NewShare::default().seconds), str::parse);
+        let (board, ShareForm { link, seconds }) = (context.board(), context.query()?);
+        let seconds = seconds.as_deref().map_or(Ok(NewShare::default().seconds), str::parse);
         let seconds = seconds.map_err(|_| Error::invalid("`seconds` is not a whole number", "choose from the list"))?;
-        let share = NewShare { page: field("page"), query: field("query"), seconds };
+        let share = NewShare { page: link.page.unwrap_or_default(), query: link.query.unwrap_or_default(), seconds };
         let mut made = board.create_share(&*context.benchmark()?, share)?;
         if made.url.starts_with('/') {
             made.url.insert_str(0, &own_origin(&board.urls, &headers));

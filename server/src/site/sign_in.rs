@@ -11,7 +11,7 @@ use cascadeboard_board::{
     access::{Key, SESSION_SECONDS},
 };
 
-use super::render;
+use super::{forms::BackField, render};
 use crate::{
     auth::{Clearance, Routes, cookies},
     operations::client_address::ClientAddress,
@@ -41,12 +41,12 @@ pub async fn refusal(state: &AppState, problem: &Problem, request: &Parts) -> Re
 /// The form's `back`, if that is on this site, and else the first page.
 fn back(context: &RequestContext) -> String {
     let home = context.board().urls.path("/");
-    let is_ours = |address: &&str| {
+    let is_ours = |address: &String| {
         address.starts_with(&home)
             && !address.starts_with("//")
             && address.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\')
     };
-    context.params.get("back").filter(is_ours).map_or(home.clone(), Into::into)
+    context.query().ok().and_then(|BackField { back }| back).filter(is_ours).unwrap_or(home)
 }
 
 async fn form(context: RequestContext) -> Response {
