@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cascadeboard_model::{RunFilter, Keyword, LinkId, Params, Query, RunId, ViewQuery, quoted};
+use cascadeboard_model::{Keyword, LinkId, Params, Query, RunFilter, RunId, ViewQuery, quoted};
 use cascadeboard_store::{LinkRow, LinkTarget};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;

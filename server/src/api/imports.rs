@@ -5,7 +5,8 @@ use cascadeboard_board::{
     Error, Result,
     import::{Imported, Summary},
 };
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
@@ -25,12 +26,25 @@ pub fn routes() -> Routes<AppState> {
 }
 
 /// The summary of the benchmark or run that was imported, or of the last of several runs.
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, ToSchema)]
 pub struct ImportAnswer {
     #[serde(flatten)]
     pub summary: Summary,
     /// What the same request imported before it: the benchmark that a combined file made, and any other runs.
     pub others: Vec<Summary>,
+}
+
+/// Written by hand, because `flatten` buffers its input, and a preview's raw JSON cannot be read from that buffer.
+impl<'de> Deserialize<'de> for ImportAnswer {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Others {
+            others: Vec<Summary>,
+        }
+        let json = Box::<RawValue>::deserialize(deserializer)?;
+        let Others { others } = serde_json::from_str(json.get()).map_err(de::Error::custom)?;
+        Ok(Self { summary: serde_json::from_str(json.get()).map_err(de::Error::custom)?, others })
+    }
 }
 
 #[derive(ToSchema)]

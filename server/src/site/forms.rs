@@ -4,8 +4,8 @@ use axum::{
     body::Bytes,
     response::{IntoResponse, Redirect, Response},
 };
-use cascadeboard_board::{TrialProfileQuery, NamedProfile, NewLink, NewNote, Page, Result, RunEdit, Urls};
-use cascadeboard_model::{query, Params};
+use cascadeboard_board::{NamedProfile, NewLink, NewNote, Page, Result, RunEdit, TrialProfileQuery, Urls};
+use cascadeboard_model::{Params, query};
 use cascadeboard_score::Profile;
 
 use super::render;
@@ -103,7 +103,8 @@ fn save_profile(context: &RequestContext) -> Result<String> {
     let address = back(context)?;
     let ProfileForm { name, trial } = context.query()?;
     let profile = Profile { base: trial.base.unwrap_or_default(), ignore: trial.ignore };
-    let (saved, _) = context.board().save_profile(NamedProfile { name: name.unwrap_or_default().trim().into(), profile })?;
+    let (saved, _) =
+        context.board().save_profile(NamedProfile { name: name.unwrap_or_default().trim().into(), profile })?;
     Ok(format!("{address}{}profile={}", if address.contains('?') { '&' } else { '?' }, saved.name))
 }
 

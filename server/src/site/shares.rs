@@ -1,6 +1,5 @@
 //! Making, opening, listing and revoking share links in a browser.
 
-use cascadeboard_model::{query};
 use axum::{
     body::Bytes,
     http::{HeaderMap, StatusCode, header},
@@ -11,6 +10,7 @@ use cascadeboard_board::{
     Error, Result, Urls,
     access::{Key, NewShare, ShareState},
 };
+use cascadeboard_model::query;
 
 use super::{forms, render};
 use crate::{

@@ -47,6 +47,8 @@ fn an_import_through_a_server_says_what_a_local_one_does() {
         "import benchmark --split near=one.jsonl --split far=two.jsonl --name A/b",
         "import run single/ two.jsonl é\"q;.jsonl --benchmark A/b",
         "import run one.jsonl two.jsonl --name both --tag k=v --benchmark A/b",
+        "import run one.jsonl two.jsonl --benchmark A/b --dry-run",
+        "import benchmark truth.jsonl --name c --dry-run",
         "import benchmark truth.jsonl --name c",
         "import run parts --benchmark c",
         "import run parts --benchmark c",
