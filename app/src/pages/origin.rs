@@ -1,7 +1,7 @@
 //! The card that says where a run or a benchmark came from.
 
 use cascadeboard_board::{RunRow, access::Clearance};
-use cascadeboard_model::{Extra, Provenance, Tags, count, with_commas};
+use cascadeboard_model::{RunAbout, Extra, Provenance, Tags, count, with_commas};
 use cascadeboard_present::{table::PostAction, words};
 use leptos::prelude::*;
 
@@ -31,16 +31,18 @@ impl Origin {
     }
 
     pub fn of_run(cx: &PageContext, run: &RunRow) -> Self {
-        let (about, slug) = (&run.about, &cx.benchmark.row.slug);
+        // With no `..`, so that a new attribute cannot be left off the page.
+let RunAbout { description, model, method, rollout, tags, extra } = &run.about;
+let slug = &cx.benchmark.row.slug;
         let own = vec![
-            ("Description", about.description.clone()),
-            ("Model", about.model.clone().unwrap_or_default()),
-            ("Method", about.method.clone().unwrap_or_default()),
-            ("Rollout", if cx.task().scores_changes() { rollout_name(about.rollout).into() } else { String::new() }),
+            ("Description", description.clone()),
+            ("Model", model.clone().unwrap_or_default()),
+            ("Method", method.clone().unwrap_or_default()),
+            ("Rollout", if cx.task().scores_changes() { rollout_name(*rollout).into() } else { String::new() }),
             ("Id", run.id.to_string()),
         ];
         Self {
-            pairs: pairs(own, &about.tags, &about.extra, &run.provenance, &run.created),
+            pairs: pairs(own, tags, extra, &run.provenance, &run.created),
             export_url: cx.board.urls.path(&format!("/api/v1/benchmarks/{slug}/runs/{}/export", run.id)),
             archive: Some(archive_action(cx, run)),
         }
