@@ -4,7 +4,7 @@ use leptos::prelude::AnyView;
 
 use crate::Download;
 
-pub enum Reply {
+pub enum PageResponse {
     Page(Box<Document>),
     /// One of the page's tables or charts, asked for with `download`.
     File(Download),

@@ -27,7 +27,7 @@ mod shell;
 pub use browser::start;
 #[cfg(feature = "ssr")]
 pub use {
-    document::{Document, Reply},
+    document::{Document, PageResponse},
     downloads::Download,
     shell::{Site, shell},
 };

@@ -83,10 +83,14 @@ fn Body(regions: Regions, revision: Option<i64>) -> impl IntoView {
     let Regions { heading, tabs, body } = regions;
     view! {
         <body>
-            <a class="skip-link" href="#content">"Skip to the content"</a>
+            <a class="skip-link" href="#content">
+                "Skip to the content"
+            </a>
             <div id="page" data-revision=revision>
                 <Masthead heading tabs />
-                <main id="content" class="column pt-5 pb-16">{body}</main>
+                <main id="content" class="column pt-5 pb-16">
+                    {body}
+                </main>
             </div>
             <div id="toast" class="toast" role="status"></div>
             <div id="tooltip" class="tooltip" aria-hidden="true"></div>

@@ -25,7 +25,9 @@ pub fn ChartCard(chart: Chart) -> impl IntoView {
         let file = page.download_url(&expect_context::<Urls>(), &FileFormat::Svg.file_name(name));
         view! {
             {href.map(|href| view! { <a href=href>"Open"</a> })}
-            <a href=file title="This chart as an SVG file">"SVG"</a>
+            <a href=file title="This chart as an SVG file">
+                "SVG"
+            </a>
         }
         .prerender()
     });

@@ -31,7 +31,9 @@ pub fn DataTable(
         let url = |format: FileFormat| page.download_url(&urls, &format.file_name(table.name));
         view! {
             <CopyMarkdown href=url(FileFormat::Markdown) />
-            <a href=url(FileFormat::Csv) title="Download this table as CSV">"CSV"</a>
+            <a href=url(FileFormat::Csv) title="Download this table as CSV">
+                "CSV"
+            </a>
         }
         .prerender()
     });
@@ -83,9 +85,16 @@ pub fn TableGrid(
         view! { <tr>{cells.collect_view()}</tr> }.prerender()
     });
     view! {
-        <div class=if is_long { "overflow-x-auto scrolling" } else { "overflow-x-auto" } tabindex="0" role="group" aria-label=table.title>
+        <div
+            class=if is_long { "overflow-x-auto scrolling" } else { "overflow-x-auto" }
+            tabindex="0"
+            role="group"
+            aria-label=table.title
+        >
             <table class="figures">
-                <thead><tr>{headers.collect_view()}</tr></thead>
+                <thead>
+                    <tr>{headers.collect_view()}</tr>
+                </thead>
                 <tbody>{rows.collect_view()}</tbody>
             </table>
         </div>
@@ -101,6 +110,10 @@ fn ColumnHeader(column: Column, is_numeric: bool, descending: Option<bool>, href
         Some(run) => view! { <RunName run /> }.prerender(),
         None => view! { <Term label=column.label explanation=column.help /> }.prerender(),
     };
-    view! { <th scope="col" class=is_numeric.then_some("figure") aria-sort=direction><Link href>{label}</Link></th> }
-        .prerender()
+    view! {
+        <th scope="col" class=is_numeric.then_some("figure") aria-sort=direction>
+            <Link href>{label}</Link>
+        </th>
+    }
+    .prerender()
 }

@@ -9,6 +9,11 @@ use crate::prerender::Prerender;
 #[component]
 pub fn Facts(pairs: Vec<(String, String)>) -> impl IntoView {
     let given = pairs.into_iter().filter(|(_, value)| !value.is_empty());
-    let pairs = given.map(|(name, value)| view! { <dt>{sanitize(&name)}</dt><dd>{sanitize_lines(&value)}</dd> });
+    let pairs = given.map(|(name, value)| {
+        view! {
+            <dt>{sanitize(&name)}</dt>
+            <dd>{sanitize_lines(&value)}</dd>
+        }
+    });
     view! { <dl class="facts">{pairs.collect_view()}</dl> }.prerender()
 }

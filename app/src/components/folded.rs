@@ -7,5 +7,11 @@ use crate::prerender::{Prerender, StaticChildren};
 
 #[component]
 pub fn Folded(#[prop(into)] summary: String, children: StaticChildren) -> impl IntoView {
-    view! { <details class="folded"><summary>{sanitize(&summary)}</summary><div>{children}</div></details> }.prerender()
+    view! {
+        <details class="folded">
+            <summary>{sanitize(&summary)}</summary>
+            <div>{children}</div>
+        </details>
+    }
+    .prerender()
 }

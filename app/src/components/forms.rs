@@ -17,7 +17,12 @@ pub fn HiddenFields(params: Params) -> impl IntoView {
 /// A button that looks like a link. Its parameters are in `action`.
 #[component]
 pub fn PostButton(label: &'static str, action: String) -> impl IntoView {
-    view! { <form method="post" action=action><button class="link">{label}</button></form> }.prerender()
+    view! {
+        <form method="post" action=action>
+            <button class="link">{label}</button>
+        </form>
+    }
+    .prerender()
 }
 
 #[component]
@@ -46,6 +51,11 @@ pub fn TextArea(
 ) -> impl IntoView {
     // Leptos would put its own markers among the children, and in a text area they would show.
     let escaped = html_escape::encode_text(&value).into_owned();
-    view! { <label class="field"><span>{label}</span><textarea name=name rows=rows inner_html=escaped></textarea></label> }
-        .prerender()
+    view! {
+        <label class="field">
+            <span>{label}</span>
+            <textarea name=name rows=rows inner_html=escaped></textarea>
+        </label>
+    }
+    .prerender()
 }

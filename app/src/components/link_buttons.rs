@@ -28,7 +28,11 @@ pub fn LinkButtons(permalink: String) -> impl IntoView {
     let copy_link = viewer_may(Clearance::Read).then(|| {
         let action = urls.below(&slug, "links", &Params::default());
         let (api, params) = (urls.path(&format!("/api/v1/benchmarks/{slug}/links")), target.clone());
-        view! { <CopyLink action api><HiddenFields params /></CopyLink> }
+        view! {
+            <CopyLink action api>
+                <HiddenFields params />
+            </CopyLink>
+        }
     });
     let share =
         viewer_may_share().then(|| view! { <Share action=urls.below(&slug, "shares", &Params::default()) target /> });

@@ -43,13 +43,25 @@ fn SiteLinks() -> impl IntoView {
         ("Sign in", "/sign-in", matches!(viewer, Viewer::Guest | Viewer::Public)),
     ];
     let links = links.map(|(label, path, is_offered)| {
-        is_offered.then(|| view! { <a class="quiet-link" href=urls.path(path)>{label}</a> })
+        is_offered.then(|| {
+            view! {
+                <a class="quiet-link" href=urls.path(path)>
+                    {label}
+                </a>
+            }
+        })
     });
     let account = match viewer {
         Viewer::Member { name, role } => Some(view! { <Account name role=role.key() /> }),
         Viewer::Stranger | Viewer::Guest | Viewer::Public | Viewer::Owner => None,
     };
-    view! { <nav class="ml-auto flex flex-wrap gap-x-4" aria-label="Site">{links}{account}</nav> }.prerender()
+    view! {
+        <nav class="ml-auto flex flex-wrap gap-x-4" aria-label="Site">
+            {links}
+            {account}
+        </nav>
+    }
+    .prerender()
 }
 
 #[component]

@@ -19,6 +19,13 @@ pub fn Notice(#[prop(optional)] tone: Tone, children: StaticChildren) -> impl In
         Tone::Warning => ("notice warning", "!"),
         Tone::Error => ("notice error", "×"),
     };
-    view! { <div class=class><span class="sign" aria-hidden="true">{sign}</span><div>{children}</div></div> }
-        .prerender()
+    view! {
+        <div class=class>
+            <span class="sign" aria-hidden="true">
+                {sign}
+            </span>
+            <div>{children}</div>
+        </div>
+    }
+    .prerender()
 }

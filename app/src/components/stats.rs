@@ -30,7 +30,16 @@ impl Stat {
 #[component]
 pub fn Stats(stats: Vec<Stat>) -> impl IntoView {
     let figure = |Stat { label, explanation, href, value, remark }| {
-        view! { <div><dt><Link href><Term label explanation /></Link></dt><dd>{value}<small>{remark}</small></dd></div> }
+        view! {
+            <div>
+                <dt>
+                    <Link href>
+                        <Term label explanation />
+                    </Link>
+                </dt>
+                <dd>{value}<small>{remark}</small></dd>
+            </div>
+        }
     };
     view! { <dl class="stats">{stats.into_iter().map(figure).collect_view()}</dl> }.prerender()
 }

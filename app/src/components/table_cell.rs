@@ -38,9 +38,12 @@ impl CellRenderer {
         let note = note.map(|note| view! { <small>{note}</small> });
         let class = format!("{}{}", if is_numeric { "figure" } else { "words" }, look_class(look));
         match bar {
-            Some(bar) => {
-                view! { <td class=class><div class="with-bar">{bar}<div>{content}{note}</div></div></td> }.prerender()
+            Some(bar) => view! {
+                <td class=class>
+                    <div class="with-bar">{bar}<div>{content}{note}</div></div>
+                </td>
             }
+            .prerender(),
             None => view! { <td class=class>{content}{note}</td> }.prerender(),
         }
     }

@@ -9,7 +9,12 @@ use crate::prerender::Prerender;
 #[component]
 pub fn Term(#[prop(into)] label: String, #[prop(into)] explanation: Option<String>) -> impl IntoView {
     match explanation {
-        Some(explanation) => view! { <span class="term" title=explanation>{sanitize(&label)}</span> }.prerender(),
+        Some(explanation) => view! {
+            <span class="term" title=explanation>
+                {sanitize(&label)}
+            </span>
+        }
+        .prerender(),
         None => sanitize(&label).prerender(),
     }
 }

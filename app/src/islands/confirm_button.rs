@@ -12,5 +12,9 @@ pub fn ConfirmButton(#[prop(into)] label: String, #[prop(into)] question: String
             event.prevent_default();
         }
     };
-    Disposable(view! { <button class="quiet-link" on:click=confirm>{label}</button> })
+    Disposable(view! {
+        <button class="quiet-link" on:click=confirm>
+            {label}
+        </button>
+    })
 }

@@ -16,7 +16,11 @@ pub fn CopyMarkdown(href: String) -> impl IntoView {
         let address = address.clone();
         spawn_local(async move { clipboard::copy(download(&address).await, "Copied as Markdown").await });
     };
-    Disposable(view! { <a href=href title="Copy this table as Markdown" on:click=copy>"Markdown"</a> })
+    Disposable(view! {
+        <a href=href title="Copy this table as Markdown" on:click=copy>
+            "Markdown"
+        </a>
+    })
 }
 
 async fn download(address: &str) -> Result<String, JsValue> {

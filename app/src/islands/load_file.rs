@@ -14,9 +14,9 @@ pub fn LoadFile(#[prop(into)] field: String) -> impl IntoView {
         let (input, field) = (event_target(&event), field.clone());
         spawn_local(async move { _ = fill(&input, &field).await });
     };
-    Disposable(view! {
-        <label class="button with-islands">"Load a file" <input class="sr-only" type="file" on:change=load /></label>
-    })
+    Disposable(
+        view! { <label class="button with-islands">"Load a file" <input class="sr-only" type="file" on:change=load /></label> },
+    )
 }
 
 async fn fill(input: &HtmlInputElement, field: &str) -> Option<()> {

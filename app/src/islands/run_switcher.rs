@@ -46,7 +46,11 @@ fn RunItem(run: RunLink, search: RwSignal<String>) -> impl IntoView {
             RunToggle::Remove(href) => ("Remove", href),
         };
         let description = format!("{verb} {}", label.name);
-        view! { <a href=href aria-label=description>{verb}</a> }
+        view! {
+            <a href=href aria-label=description>
+                {verb}
+            </a>
+        }
     });
     view! {
         <li hidden=move || is_hidden.get()>

@@ -53,7 +53,14 @@ pub fn Upload(action: String, outcome_html: String, children: Children) -> impl 
                     <span class="text-muted">
                         "JSON Lines, CSV, Excel, ServiceNow exports, Inspect logs or batch results, plain or compressed. Zip a folder first."
                     </span>
-                    <input type="file" name="file" multiple required node_ref=files on:change=move |_| show(outcome, "") />
+                    <input
+                        type="file"
+                        name="file"
+                        multiple
+                        required
+                        node_ref=files
+                        on:change=move |_| show(outcome, "")
+                    />
                 </label>
                 {children()}
             </div>
@@ -67,7 +74,9 @@ pub fn Upload(action: String, outcome_html: String, children: Children) -> impl 
 fn Progress(stage: RwSignal<Stage>) -> impl IntoView {
     view! {
         <div id="upload" hidden=move || matches!(*stage.read(), Stage::Idle)>
-            <p id="upload-stage" role="status">{move || stage.read().text()}</p>
+            <p id="upload-stage" role="status">
+                {move || stage.read().text()}
+            </p>
             <progress
                 id="upload-progress"
                 class="w-full"

@@ -42,7 +42,9 @@ pub fn document(cx: &PageContext, page: Page, data: PageData) -> Result<Document
         render: Box::new(move || {
             provide_context(current);
             let body = view! {
-                <PageHeader title finding><LinkButtons permalink /></PageHeader>
+                <PageHeader title finding>
+                    <LinkButtons permalink />
+                </PageHeader>
                 {restriction.map(|restriction| view! { <RestrictionNotice restriction /> })}
                 {toolbar.map(|data| view! { <Toolbar data /> })}
                 <div class="stack">{body.render()}</div>
@@ -90,16 +92,30 @@ fn restriction(cx: &PageContext) -> Option<Restriction> {
 #[component]
 fn BenchmarkName(name: String, href: String, is_simulated: bool) -> impl IntoView {
     view! {
-        <span class="text-muted" aria-hidden="true">"/"</span>
-        <a class="brand min-w-0 wrap-anywhere" href=href>{sanitize(&name)}</a>
+        <span class="text-muted" aria-hidden="true">
+            "/"
+        </span>
+        <a class="brand min-w-0 wrap-anywhere" href=href>
+            {sanitize(&name)}
+        </a>
         {is_simulated.then(SimulatedBadge)}
     }
 }
 
 #[component]
 fn Tabs(tabs: Vec<TabLink>) -> impl IntoView {
-    let tab = |TabLink { label, href, is_current }| view! { <a href=href aria-current=is_current.then_some("page")>{label}</a> };
-    view! { <nav class="tabs column" aria-label="Views">{tabs.into_iter().map(tab).collect_view()}</nav> }
+    let tab = |TabLink { label, href, is_current }| {
+        view! {
+            <a href=href aria-current=is_current.then_some("page")>
+                {label}
+            </a>
+        }
+    };
+    view! {
+        <nav class="tabs column" aria-label="Views">
+            {tabs.into_iter().map(tab).collect_view()}
+        </nav>
+    }
 }
 
 /// The children are the buttons beside the title.
@@ -125,9 +141,16 @@ fn RestrictionNotice(restriction: Restriction) -> impl IntoView {
         }
         Restriction::Pinned { runs, short_link, unpinned } => view! {
             {format!("Pinned to the {} of the link ", count(runs, "run"))}
-            <a href=short_link.clone()>{short_link.clone()}</a>". "<a href=unpinned>"Show today's runs"</a>
+            <a href=short_link.clone()>{short_link.clone()}</a>
+            ". "
+            <a href=unpinned>"Show today's runs"</a>
         }
         .prerender(),
     };
-    view! { <div class="mb-4"><Notice>{text}</Notice></div> }.prerender()
+    view! {
+        <div class="mb-4">
+            <Notice>{text}</Notice>
+        </div>
+    }
+    .prerender()
 }

@@ -84,7 +84,9 @@ fn HealthPage(data: HealthData) -> impl IntoView {
     let noise = noise.map(|table| {
         view! {
             <DataTable table>
-                <footer><Link href=without_noise_url>"See the scores without these fields"</Link></footer>
+                <footer>
+                    <Link href=without_noise_url>"See the scores without these fields"</Link>
+                </footer>
             </DataTable>
         }
     });

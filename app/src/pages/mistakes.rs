@@ -69,7 +69,9 @@ impl PageBody for MistakesData {
 fn MistakesPage(data: MistakesData) -> impl IntoView {
     let MistakesData { failures_url, tables, worst } = data;
     view! {
-        <p><Link href=failures_url>"← All classes"</Link></p>
+        <p>
+            <Link href=failures_url>"← All classes"</Link>
+        </p>
         <div class="grid items-start gap-4 lg:auto-cols-fr lg:grid-flow-col">
             {tables.into_iter().map(|table| view! { <DataTable table /> }).collect_view()}
         </div>

@@ -52,13 +52,13 @@ pub use report::report;
 pub use shares::shares;
 pub use sign_in::sign_in;
 
-use crate::{Reply, context::PageContext, environment::Medium};
+use crate::{PageResponse, context::PageContext, environment::Medium};
 
 /// How long a page waits for scores under a new profile before it shows their progress instead.
 const PATIENCE: Duration = Duration::from_millis(1500);
 
 /// `below` is the path after the benchmark's.
-pub fn of_benchmark(board: &Board, benchmark: Arc<Benchmark>, below: &str, params: Params) -> Result<Reply> {
+pub fn of_benchmark(board: &Board, benchmark: Arc<Benchmark>, below: &str, params: Params) -> Result<PageResponse> {
     // An import prints its run's link, which may be opened before the server has noticed the run.
     let is_unknown = below.strip_prefix("runs/").is_some_and(|key| benchmark.find_run(key).is_none());
     let benchmark =
@@ -85,14 +85,14 @@ pub fn of_benchmark(board: &Board, benchmark: Arc<Benchmark>, below: &str, param
     if cx.wanted.is_none()
         && let Readiness::Scoring { done, runs } = board.prepare(&cx.benchmark, &cx.view, trial.as_ref(), PATIENCE)?
     {
-        return Ok(Reply::Page(Box::new(frame::document(&cx, page, progress::load(done, runs))?)));
+        return Ok(PageResponse::Page(Box::new(frame::document(&cx, page, progress::load(done, runs))?)));
     }
     let data = match run {
         Some(run) => run::load(&cx, &run)?,
         None => list::load(&cx, page)?,
     };
     Ok(match &cx.wanted {
-        Some(wanted) => Reply::File(data.body.downloads().write(&cx, wanted)?),
-        None => Reply::Page(Box::new(frame::document(&cx, page, data)?)),
+        Some(wanted) => PageResponse::File(data.body.downloads().write(&cx, wanted)?),
+        None => PageResponse::Page(Box::new(frame::document(&cx, page, data)?)),
     })
 }

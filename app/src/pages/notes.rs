@@ -103,7 +103,13 @@ pub fn NotesCard(notes: Notes) -> impl IntoView {
     let delete_fields = may_delete.then(|| NoteFields { back: fields.back.clone(), ..NoteFields::default() }.params());
     let entries = entries.into_iter().map(|entry| view! { <NoteArticle entry delete_fields=delete_fields.clone() /> });
     let form = may_add.then(|| view! { <NoteForm action=add_url fields=fields.params() optional_run /> });
-    view! { <Card id="notes" title="Notes">{entries.collect_view()}{form}</Card> }.prerender()
+    view! {
+        <Card id="notes" title="Notes">
+            {entries.collect_view()}
+            {form}
+        </Card>
+    }
+    .prerender()
 }
 
 #[component]
@@ -124,9 +130,7 @@ fn NoteForm(action: String, fields: Params, optional_run: Option<RunRef>) -> imp
             <HiddenFields params=fields />
             <TextArea label="Note" name="text" rows=2 />
             <div class="flex flex-wrap items-end gap-3">
-                {about}
-                <TextField label="Labels" name="labels" placeholder="bad truth, look again" />
-                <AuthorField />
+                {about} <TextField label="Labels" name="labels" placeholder="bad truth, look again" /> <AuthorField />
                 <button class="button">"Add note"</button>
             </div>
         </form>
@@ -146,7 +150,13 @@ fn NoteArticle(
         NoteSubject::Sample { id, href } => view! { <Link href>{sanitize(&id)}</Link> }.prerender(),
     });
     let labels = content.labels.iter().zip(label_urls);
-    let labels = labels.map(|(label, href)| view! { <Link href><span class="badge">{sanitize(label)}</span></Link> });
+    let labels = labels.map(|(label, href)| {
+        view! {
+            <Link href>
+                <span class="badge">{sanitize(label)}</span>
+            </Link>
+        }
+    });
     let delete = delete_fields.map(|params| {
         view! {
             <form class="ml-auto" method="post" action=delete_url>
@@ -159,7 +169,9 @@ fn NoteArticle(
         <article class="note">
             <header>
                 <strong>{sanitize(&content.author)}</strong>
-                <time class="text-muted" datetime=created.clone()>{moment(&created)}</time>
+                <time class="text-muted" datetime=created.clone()>
+                    {moment(&created)}
+                </time>
                 {subject}
                 {labels.collect_view()}
                 {delete}

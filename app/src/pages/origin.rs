@@ -1,7 +1,7 @@
 //! The card that says where a run or a benchmark came from.
 
 use cascadeboard_board::{RunRow, access::Clearance};
-use cascadeboard_model::{RunAbout, Extra, Provenance, Tags, count, with_commas};
+use cascadeboard_model::{Extra, Provenance, RunAbout, Tags, count, with_commas};
 use cascadeboard_present::{table::PostAction, words};
 use leptos::prelude::*;
 
@@ -32,8 +32,8 @@ impl Origin {
 
     pub fn of_run(cx: &PageContext, run: &RunRow) -> Self {
         // With no `..`, so that a new attribute cannot be left off the page.
-let RunAbout { description, model, method, rollout, tags, extra } = &run.about;
-let slug = &cx.benchmark.row.slug;
+        let RunAbout { description, model, method, rollout, tags, extra } = &run.about;
+        let slug = &cx.benchmark.row.slug;
         let own = vec![
             ("Description", description.clone()),
             ("Model", model.clone().unwrap_or_default()),
@@ -57,7 +57,11 @@ pub fn OriginCard(origin: Origin) -> impl IntoView {
         <a href=export_url>"Export"</a>
         {archive.map(|PostAction { label, url }| view! { <PostButton label action=url /> })}
     };
-    view! { <Card id="origin" title="Where it came from" actions=Some(actions.prerender())><Facts pairs /></Card> }
+    view! {
+        <Card id="origin" title="Where it came from" actions=Some(actions.prerender())>
+            <Facts pairs />
+        </Card>
+    }
 }
 
 fn pairs(

@@ -32,7 +32,9 @@ fn ProblemPage(
             <h1>{heading}</h1>
             <p class="finding whitespace-pre-line first-letter:uppercase">{detail}</p>
             {help.map(|help| view! { <p class="mt-2 wrap-anywhere text-muted first-letter:uppercase">{help}</p> })}
-            <a class="button mt-6" href=back_href>{back_label}</a>
+            <a class="button mt-6" href=back_href>
+                {back_label}
+            </a>
         </div>
     }
 }

@@ -95,8 +95,12 @@ impl PageBody for NoneChosen {
     }
 
     fn render(self: Box<Self>) -> AnyView {
-        view! { <Notice>"Its runs are archived, or a filter leaves none. "<Link href=self.runs_url>"See all runs"</Link></Notice> }
-            .prerender()
+        view! {
+            <Notice>
+                "Its runs are archived, or a filter leaves none. "<Link href=self.runs_url>"See all runs"</Link>
+            </Notice>
+        }
+        .prerender()
     }
 }
 
@@ -114,7 +118,11 @@ fn AddRunCard(command: String, import_url: String) -> impl IntoView {
     view! {
         <Card id="add" title="Add a run">
             <div class="flex flex-wrap items-center gap-3 p-4">
-                <a class="button primary" href=import_url>"Import a file"</a>"or run"<pre tabindex="0">{command}</pre>
+                <a class="button primary" href=import_url>
+                    "Import a file"
+                </a>
+                "or run"
+                <pre tabindex="0">{command}</pre>
             </div>
         </Card>
     }

@@ -44,12 +44,20 @@ fn SharesPage(finding: String, new_link: Option<NewLink>, shares: Vec<Share>) ->
     let new_link = new_link.map(|NewLink { url, caption }| {
         view! {
             <Card id="new-share" title="Your new link" caption>
-                <p class="p-4"><code class="wrap-anywhere select-all">{url}</code></p>
+                <p class="p-4">
+                    <code class="wrap-anywhere select-all">{url}</code>
+                </p>
             </Card>
         }
     });
     let entries = shares.into_iter().rev().map(|share| view! { <ShareEntry share /> }).collect_view();
-    let list = (!entries.is_empty()).then(|| view! { <Card id="shares" title="All share links">{entries}</Card> });
+    let list = (!entries.is_empty()).then(|| {
+        view! {
+            <Card id="shares" title="All share links">
+                {entries}
+            </Card>
+        }
+    });
     view! {
         <h1>"Share links"</h1>
         <p class="finding">{finding}</p>
@@ -66,7 +74,10 @@ fn ShareEntry(share: Share) -> impl IntoView {
     view! {
         <article class="note">
             <header>
-                <a href=urls.path(&format!("/s/{}", share.link))>{sanitize(share.benchmark.as_deref().unwrap_or("A deleted benchmark"))}</a>
+                <a href=urls
+                    .path(
+                        &format!("/s/{}", share.link),
+                    )>{sanitize(share.benchmark.as_deref().unwrap_or("A deleted benchmark"))}</a>
                 <span class="text-muted">{format!("made {}", moment(&share.created))}</span>
                 <span class="badge">{state}</span>
                 <div class="ml-auto">{revoke}</div>

@@ -75,7 +75,11 @@ fn ShiftPage(data: ShiftData) -> impl IntoView {
 /// Stands in for the small chart on a benchmark with no splits.
 #[component]
 pub fn NoSplitsCard() -> impl IntoView {
-    view! { <Card id="shift-chart" title="Under shift"><p class="p-4 text-muted">"There are no splits to compare here. "{ADVICE}</p></Card> }
+    view! {
+        <Card id="shift-chart" title="Under shift">
+            <p class="p-4 text-muted">"There are no splits to compare here. "{ADVICE}</p>
+        </Card>
+    }
 }
 
 fn reference_control(splits: &[String], shift: &Shift) -> Option<Control> {

@@ -33,15 +33,26 @@ fn SignInPage(action: String, query: SignInQuery, refusal: Option<String>) -> im
             <h1>"Sign in"</h1>
             <p class="finding">{FINDING}</p>
             <form id="sign-in" class="mt-6 grid gap-3" method="post" action=action>
-                {refusal.map(|text| view! { <div role="alert"><Notice tone=Tone::Error>{text}</Notice></div> })}
+                {refusal
+                    .map(|text| {
+                        view! {
+                            <div role="alert">
+                                <Notice tone=Tone::Error>{text}</Notice>
+                            </div>
+                        }
+                    })}
                 <HiddenFields params=query.params() />
                 <label class="field">
                     <span>"Token"</span>
                     <input type="password" name="token" autocomplete="current-password" required autofocus />
                 </label>
-                <div><button class="button primary">"Sign in"</button></div>
+                <div>
+                    <button class="button primary">"Sign in"</button>
+                </div>
             </form>
-            <p class="mt-6 text-muted">"Whoever runs this server makes one with "<code>"cascadeboard token create"</code>"."</p>
+            <p class="mt-6 text-muted">
+                "Whoever runs this server makes one with "<code>"cascadeboard token create"</code>"."
+            </p>
         </div>
     }
 }

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Instant};
 
 use cascadeboard_board::{
     Board, Error, Result,
-    access::{Key, Keyring},
+    access::{Credential, Keyring},
 };
 use parking_lot::RwLock;
 
@@ -69,7 +69,7 @@ impl Authenticator {
         }
     }
 
-    pub async fn find(self: &Arc<Self>, secret: &str) -> Result<Option<Key>, Problem> {
+    pub async fn find(self: &Arc<Self>, secret: &str) -> Result<Option<Credential>, Problem> {
         match self.keyring().await?.find(secret) {
             // Another server may have made it since the last poll.
             None => Ok(self.reload().await?.find(secret)),
@@ -78,7 +78,7 @@ impl Authenticator {
     }
 
     /// For a sign-in: as [`Self::find`], unless the client has failed too often.
-    pub async fn attempt(self: &Arc<Self>, client: ClientAddress, secret: &str) -> Result<Option<Key>, Problem> {
+    pub async fn attempt(self: &Arc<Self>, client: ClientAddress, secret: &str) -> Result<Option<Credential>, Problem> {
         self.sign_ins.begin(client, Instant::now())?;
         let found = self.find(secret).await;
         if !matches!(found, Ok(None)) {

@@ -8,7 +8,7 @@ use axum::{
 };
 use cascadeboard_board::{
     Board,
-    access::{Clearance, Key, ShareState, Viewer},
+    access::{Clearance, Credential, ShareState, Viewer},
 };
 use cascadeboard_model::Keyword;
 
@@ -61,16 +61,16 @@ pub async fn authorize(
     Ok(())
 }
 
-fn identify(access: &mut Access, config: AuthConfig, keys: Vec<Key>) {
+fn identify(access: &mut Access, config: AuthConfig, keys: Vec<Credential>) {
     let mut links = Vec::new();
     for key in keys {
         match key {
-            Key::Token(token) | Key::Session(token) => {
+            Credential::Token(token) | Credential::Session(token) => {
                 access.viewer = Viewer::Member { name: token.name, role: token.role };
                 return;
             }
-            Key::Share { link, state: ShareState::Active, .. } => links.push(link),
-            Key::Share { .. } => {}
+            Credential::Share { link, state: ShareState::Active, .. } => links.push(link),
+            Credential::Share { .. } => {}
         }
     }
     if config.public_read {
@@ -81,7 +81,7 @@ fn identify(access: &mut Access, config: AuthConfig, keys: Vec<Key>) {
 }
 
 /// The tokens, sessions and share links that the request's secrets stand for.
-async fn keys(authenticator: &Arc<Authenticator>, request: &Parts) -> Result<Vec<Key>, Problem> {
+async fn keys(authenticator: &Arc<Authenticator>, request: &Parts) -> Result<Vec<Credential>, Problem> {
     // Other schemes are left alone, since a proxy may ask for a password of its own.
     let given = request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     if let Some((_, secret)) = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
@@ -92,7 +92,7 @@ async fn keys(authenticator: &Arc<Authenticator>, request: &Parts) -> Result<Vec
     let secrets: Vec<_> = named(cookies::SESSION).chain(named(cookies::SHARE_PREFIX)).take(MOST_COOKIES).collect();
     let keyring = authenticator.keyring().await?;
     let mut keys: Vec<_> = secrets.iter().filter_map(|secret| keyring.find(secret)).collect();
-    let has_session = keys.iter().any(|key| matches!(key, Key::Session(_)));
+    let has_session = keys.iter().any(|key| matches!(key, Credential::Session(_)));
     if !has_session && let Some(unknown) = secrets.iter().find(|secret| keyring.find(secret).is_none()) {
         // A stale cookie must not keep its holder from what is open to all while the database is down.
         keys.extend(authenticator.find(unknown).await.ok().flatten());

@@ -21,10 +21,10 @@ use tempfile::NamedTempFile;
 use super::{
     CliResult, Client, Context, Failure,
     client::segment,
+    flags::{given, one_of},
     form::Form,
     remote::Remote,
     say,
-    view::{given, one_of},
 };
 use crate::{
     api::{BenchmarkList, ImportAnswer},

@@ -17,7 +17,7 @@ use cascadeboard_present::{
 };
 use serde::Serialize;
 
-use super::{CliResult, Client, Failure, import::print_summary, say, view::one_of};
+use super::{CliResult, Client, Failure, flags::one_of, import::print_summary, say};
 use crate::{
     api::{BenchmarkList, ImportAnswer, RunCopy, RunList},
     importing::pair,

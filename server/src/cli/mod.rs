@@ -6,6 +6,7 @@ mod context;
 mod demo;
 mod exchange;
 mod failure;
+mod flags;
 mod form;
 mod gym;
 mod import;
@@ -19,7 +20,6 @@ mod remote;
 mod serve;
 mod share;
 mod token;
-mod view;
 
 use std::{
     io::{self, Write},

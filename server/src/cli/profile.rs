@@ -8,7 +8,7 @@ use cascadeboard_model::{Keyword, count};
 use cascadeboard_present::table::{Cell, Table, TextFormat};
 use cascadeboard_score::{BaseProfile, Profile};
 
-use super::{CliResult, Client, Failure, manage::print_as, say, view::one_of};
+use super::{CliResult, Client, Failure, flags::one_of, manage::print_as, say};
 use crate::api::ProfileList;
 
 #[derive(clap::Subcommand)]

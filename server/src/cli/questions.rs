@@ -11,8 +11,9 @@ use cascadeboard_model::{Query, query::QueryValue, visible};
 use cascadeboard_present::table::TextFormat;
 
 use super::{
-    CliResult, Client, Failure, say,
-    view::{ViewFlags, keyword},
+    CliResult, Client, Failure,
+    flags::{ViewFlags, keyword},
+    say,
 };
 use crate::api::{CompareQuery, GATE_HEADER, GateQuery, LeaderboardQuery, Margin, RunPair};
 

@@ -13,7 +13,7 @@ use cascadeboard_present::{
     words::moment,
 };
 
-use super::{CliResult, Client, client::segment, manage::print_as, say, view::one_of};
+use super::{CliResult, Client, client::segment, flags::one_of, manage::print_as, say};
 use crate::api::ShareList;
 
 #[derive(clap::Subcommand)]

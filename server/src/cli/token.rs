@@ -10,7 +10,7 @@ use cascadeboard_present::{
     words::moment,
 };
 
-use super::{CliResult, Client, manage::print_as, say, view::one_of};
+use super::{CliResult, Client, flags::one_of, manage::print_as, say};
 use crate::api::TokenList;
 
 #[derive(clap::Subcommand)]

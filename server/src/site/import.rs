@@ -6,7 +6,7 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
 };
 use cascadeboard_app::{
-    Reply,
+    PageResponse,
     pages::{self, ImportOutcome},
 };
 use cascadeboard_board::{
@@ -33,7 +33,7 @@ pub fn routes() -> Routes<AppState> {
 
 async fn form(context: RequestContext) -> Response {
     render::page(context, |context| {
-        Ok(Reply::Page(Box::new(pages::import(context.board(), &context.params, &ImportOutcome::Untried))))
+        Ok(PageResponse::Page(Box::new(pages::import(context.board(), &context.params, &ImportOutcome::Untried))))
     })
     .await
 }

@@ -5,7 +5,7 @@ use axum::{
     http::{StatusCode, Uri},
     response::{IntoResponse, Redirect, Response},
 };
-use cascadeboard_app::{Reply, pages};
+use cascadeboard_app::{PageResponse, pages};
 use cascadeboard_board::Error;
 use cascadeboard_model::quoted;
 
@@ -28,7 +28,7 @@ pub fn routes() -> Routes<AppState> {
 }
 
 async fn home(context: RequestContext) -> Response {
-    render::page(context, |context| Ok(Reply::Page(Box::new(pages::home(context.board())?)))).await
+    render::page(context, |context| Ok(PageResponse::Page(Box::new(pages::home(context.board())?)))).await
 }
 
 async fn of_benchmark(context: RequestContext) -> Response {
@@ -46,7 +46,7 @@ async fn of_benchmark(context: RequestContext) -> Response {
 async fn api_reference(context: RequestContext) -> Response {
     let build = |context: &RequestContext| {
         let document = serde_json::to_value(api::document(&context.board().urls)).map_err(Error::internal)?;
-        Ok(Reply::Page(Box::new(pages::api_reference(&context.board().urls, &document))))
+        Ok(PageResponse::Page(Box::new(pages::api_reference(&context.board().urls, &document))))
     };
     render::page(context, build).await
 }

@@ -7,7 +7,7 @@ use axum::{
     http::{HeaderValue, Request, StatusCode, header},
     response::{IntoResponse, Response},
 };
-use cascadeboard_app::{Document, Download, Reply, pages, shell};
+use cascadeboard_app::{Document, Download, PageResponse, pages, shell};
 use cascadeboard_board::Result;
 use leptos::{nonce::Nonce, prelude::*};
 use tokio::runtime::Handle;
@@ -26,15 +26,17 @@ pub fn prepare() {
 /// Loads and renders a page off the async threads. An error becomes a page too.
 pub async fn page(
     context: RequestContext,
-    build: impl FnOnce(&RequestContext) -> Result<Reply> + Send + 'static,
+    build: impl FnOnce(&RequestContext) -> Result<PageResponse> + Send + 'static,
 ) -> Response {
     let (state, slug) = (context.state.clone(), context.segment("b").to_owned());
     // Read before the page is built, so that a change meanwhile makes the page look stale, and never fresh.
     let revision = state.board.revision();
     let respond = move |context: &RequestContext| {
         Ok(match build(context)? {
-            Reply::Page(page) => Handle::current().block_on(document(&context.state, StatusCode::OK, *page, revision)),
-            Reply::File(file) => download(file),
+            PageResponse::Page(page) => {
+                Handle::current().block_on(document(&context.state, StatusCode::OK, *page, revision))
+            }
+            PageResponse::File(file) => download(file),
         })
     };
     match context.blocking(respond).await {

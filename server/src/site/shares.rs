@@ -5,10 +5,10 @@ use axum::{
     http::{HeaderMap, StatusCode, header},
     response::{IntoResponse, Redirect, Response},
 };
-use cascadeboard_app::{Reply, pages};
+use cascadeboard_app::{PageResponse, pages};
 use cascadeboard_board::{
     Error, Result, Urls,
-    access::{Key, NewShare, ShareState},
+    access::{Credential, NewShare, ShareState},
 };
 use cascadeboard_model::query;
 
@@ -42,18 +42,18 @@ async fn enter(context: &RequestContext, headers: &HeaderMap) -> Result<Response
     let (urls, secret) = (&context.board().urls, context.segment("secret"));
     let gone = |detail| Problem::new(StatusCode::GONE, detail, Some("ask whoever sent it for a new one".into()));
     match context.state.authenticator.find(secret).await? {
-        Some(Key::Share { id, link, state: ShareState::Active }) => {
+        Some(Credential::Share { id, link, state: ShareState::Active }) => {
             let cookie = cookies::set(urls, headers, &format!("{}{id}", cookies::SHARE_PREFIX), secret, COOKIE_SECONDS);
             Ok((cookie, Redirect::to(&urls.path(&format!("/s/{}", link.id)))).into_response())
         }
-        Some(Key::Share { state: ShareState::Expired, .. }) => Err(gone("this share link has expired")),
-        Some(Key::Share { state: ShareState::Revoked, .. }) => Err(gone("this share link was revoked")),
+        Some(Credential::Share { state: ShareState::Expired, .. }) => Err(gone("this share link has expired")),
+        Some(Credential::Share { state: ShareState::Revoked, .. }) => Err(gone("this share link was revoked")),
         _ => Err(Error::not_found("there is no such share link", "check that all of it was copied").into()),
     }
 }
 
 async fn list(context: RequestContext) -> Response {
-    render::page(context, |context| Ok(Reply::Page(Box::new(pages::shares(context.board(), None)?)))).await
+    render::page(context, |context| Ok(PageResponse::Page(Box::new(pages::shares(context.board(), None)?)))).await
 }
 
 query! {
@@ -75,7 +75,7 @@ async fn create(mut context: RequestContext, headers: HeaderMap, body: Bytes) ->
         if made.url.starts_with('/') {
             made.url.insert_str(0, &own_origin(&board.urls, &headers));
         }
-        Ok(Reply::Page(Box::new(pages::shares(board, Some(&made))?)))
+        Ok(PageResponse::Page(Box::new(pages::shares(board, Some(&made))?)))
     };
     ([(header::CACHE_CONTROL, "no-store")], render::page(context, build).await)
 }

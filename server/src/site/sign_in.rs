@@ -8,7 +8,7 @@ use axum::{
 use cascadeboard_app::pages;
 use cascadeboard_board::{
     Urls,
-    access::{Key, SESSION_SECONDS},
+    access::{Credential, SESSION_SECONDS},
 };
 
 use super::{forms::BackField, render};
@@ -73,7 +73,7 @@ async fn sign_in(mut context: RequestContext, client: ClientAddress, headers: He
 
 async fn start_session(context: RequestContext, client: ClientAddress) -> Result<String, Problem> {
     let secret = context.params.get("token").unwrap_or_default().trim();
-    let Some(Key::Token(token)) = context.state.authenticator.attempt(client, secret).await? else {
+    let Some(Credential::Token(token)) = context.state.authenticator.attempt(client, secret).await? else {
         return Err(Problem::wrong_token());
     };
     context.blocking(move |context| context.board().start_session(&token)).await

@@ -40,7 +40,11 @@ pub fn Chips(chips: Vec<Chip>) -> impl IntoView {
     let has_any = !chips.is_empty();
     let links = chips.into_iter().map(|Chip { text, href }| {
         let description = format!("Remove {text}");
-        view! { <a class="chip" href=href aria-label=description>{text}</a> }
+        view! {
+            <a class="chip" href=href aria-label=description>
+                {text}
+            </a>
+        }
     });
     has_any.then(|| view! { <div class="mb-4 flex flex-wrap gap-1.5">{links.collect_view()}</div> }).prerender()
 }

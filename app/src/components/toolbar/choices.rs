@@ -38,7 +38,18 @@ fn Checkboxes(group: ChoiceGroup) -> impl IntoView {
     let ChoiceGroup { key, title, values, chosen } = group;
     let boxes = values.into_iter().map(|value| {
         let (text, checked) = (sanitize(&value), chosen.contains(&value));
-        view! { <label><input type="checkbox" name=key value=value checked=checked />{text}</label> }
+        view! {
+            <label>
+                <input type="checkbox" name=key value=value checked=checked />
+                {text}
+            </label>
+        }
     });
-    view! { <fieldset><legend>{title}</legend><div>{boxes.collect_view()}</div></fieldset> }.prerender()
+    view! {
+        <fieldset>
+            <legend>{title}</legend>
+            <div>{boxes.collect_view()}</div>
+        </fieldset>
+    }
+    .prerender()
 }

@@ -49,5 +49,10 @@ fn title(filter: Filter) -> &'static str {
 #[component]
 pub fn Filters(data: FiltersData) -> impl IntoView {
     let FiltersData { summary, groups } = data;
-    view! { <FilterPanel summary><ChoiceGroups groups /></FilterPanel> }.prerender()
+    view! {
+        <FilterPanel summary>
+            <ChoiceGroups groups />
+        </FilterPanel>
+    }
+    .prerender()
 }

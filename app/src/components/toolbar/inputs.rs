@@ -77,12 +77,18 @@ fn Select(
 ) -> impl IntoView {
     let options = options.into_iter().map(|(value, text)| {
         let selected = value == chosen;
-        view! { <option value=value selected=selected>{shortened(&text, LONGEST_OPTION)}</option> }
+        view! {
+            <option value=value selected=selected>
+                {shortened(&text, LONGEST_OPTION)}
+            </option>
+        }
     });
     view! {
         <label class="control" title=(!help.is_empty()).then_some(help)>
             <span>{label}</span>
-            <select id=format!("choose-{name}") name=name>{options.collect_view()}</select>
+            <select id=format!("choose-{name}") name=name>
+                {options.collect_view()}
+            </select>
         </label>
     }
     .prerender()

@@ -51,7 +51,11 @@ impl ToolbarData {
 pub fn Toolbar(data: ToolbarData) -> impl IntoView {
     let ToolbarData { action, inputs, carried, chips } = data;
     let inputs = inputs.into_iter().map(|input| view! { <ToolbarInput input /> }).collect_view();
-    let fields = view! { {inputs} <HiddenFields params=carried /> }.prerender();
+    let fields = view! {
+        {inputs}
+        <HiddenFields params=carried />
+    }
+    .prerender();
     view! {
         <ViewForm action>{fields}</ViewForm>
         <Chips chips />

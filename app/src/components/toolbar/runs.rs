@@ -65,5 +65,10 @@ fn title(filter: RunFilter) -> &'static str {
 #[component]
 pub fn Runs(data: RunsData) -> impl IntoView {
     let RunsData { summary, runs, groups } = data;
-    view! { <RunPicker summary runs><ChoiceGroups groups /></RunPicker> }.prerender()
+    view! {
+        <RunPicker summary runs>
+            <ChoiceGroups groups />
+        </RunPicker>
+    }
+    .prerender()
 }

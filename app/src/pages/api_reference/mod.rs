@@ -19,7 +19,12 @@ fn ApiPage(outline: Outline, source: String) -> impl IntoView {
     let sections = outline.sections.into_iter().map(|section| view! { <SectionCard section /> });
     view! {
         <h1>"API"</h1>
-        <p class="finding"><Spans spans=prose(&outline.description) />" Programs can read "<a href=source>"the OpenAPI document"</a>"."</p>
+        <p class="finding">
+            <Spans spans=prose(&outline.description) />
+            " Programs can read "
+            <a href=source>"the OpenAPI document"</a>
+            "."
+        </p>
         <div class="stack mt-4">{sections.collect_view()}</div>
     }
 }
@@ -29,19 +34,34 @@ fn SectionCard(section: Section) -> impl IntoView {
     let Section { tag, entries } = section;
     let title: String = tag.chars().take(1).flat_map(char::to_uppercase).chain(tag.chars().skip(1)).collect();
     let entries = entries.into_iter().map(|entry| view! { <EntryFold entry /> });
-    view! { <Card id=tag title><div class="folds">{entries.collect_view()}</div></Card> }
+    view! {
+        <Card id=tag title>
+            <div class="folds">{entries.collect_view()}</div>
+        </Card>
+    }
 }
 
 /// The anchor is inside the fold, so that a link to it opens the fold.
 #[component]
 fn EntryFold(entry: Entry) -> impl IntoView {
     let Entry { anchor, subject, description, members } = entry;
-    let description = (!description.is_empty()).then(|| view! { <p><Spans spans=description /></p> });
+    let description = (!description.is_empty()).then(|| {
+        view! {
+            <p>
+                <Spans spans=description />
+            </p>
+        }
+    });
     let members = members.into_iter().map(|member| view! { <MemberRow member /> });
     view! {
         <details class="folded">
-            <summary class="wrap-anywhere"><Heading subject /></summary>
-            <div id=anchor class="scroll-mt-16">{description}<dl class="facts text-sm">{members.collect_view()}</dl></div>
+            <summary class="wrap-anywhere">
+                <Heading subject />
+            </summary>
+            <div id=anchor class="scroll-mt-16">
+                {description}
+                <dl class="facts text-sm">{members.collect_view()}</dl>
+            </div>
         </details>
     }
     .prerender()
@@ -51,8 +71,13 @@ fn EntryFold(entry: Entry) -> impl IntoView {
 fn Heading(subject: Subject) -> impl IntoView {
     match subject {
         Subject::Route { method, path, role, summary } => view! {
-            <code class="text-ink"><strong>{method}</strong>{format!(" {path} ")}</code>
-            <span class="badge mx-2" title="The least role that may use it">{role}</span>
+            <code class="text-ink">
+                <strong>{method}</strong>
+                {format!(" {path} ")}
+            </code>
+            <span class="badge mx-2" title="The least role that may use it">
+                {role}
+            </span>
             <Spans spans=summary />
         }
         .prerender(),
@@ -64,9 +89,14 @@ fn Heading(subject: Subject) -> impl IntoView {
 fn MemberRow(member: Member) -> impl IntoView {
     let Member { name, is_required, type_name, description } = member;
     view! {
-        <dt><code>{name}</code></dt>
+        <dt>
+            <code>{name}</code>
+        </dt>
         <dd>
-            <span class="mr-2 text-muted"><Spans spans=type_name />{is_required.then_some(", required")}</span>
+            <span class="mr-2 text-muted">
+                <Spans spans=type_name />
+                {is_required.then_some(", required")}
+            </span>
             " "
             <Spans spans=description />
         </dd>
@@ -81,7 +111,12 @@ fn Spans(spans: Vec<Span>) -> impl IntoView {
         Span::Code(code) => view! { <code>{code}</code> }.prerender(),
         Span::Type(name) => {
             let href = format!("#{}", type_anchor(&name));
-            view! { <a class="underline" href=href>{name}</a> }.prerender()
+            view! {
+                <a class="underline" href=href>
+                    {name}
+                </a>
+            }
+            .prerender()
         }
     });
     spans.collect_view().prerender()

@@ -104,7 +104,11 @@ impl PageBody for CompareData {
 fn ComparePage(data: CompareData) -> impl IntoView {
     let CompareData { caveats, stats, summary, histogram, regressions, gains, slices, all_slices, drivers } = data;
     let all_slices = all_slices.filter(|_| is_site()).map(|AllSlices { count, href }| {
-        view! { <footer><a href=href>{format!("Show all {count}")}</a></footer> }
+        view! {
+            <footer>
+                <a href=href>{format!("Show all {count}")}</a>
+            </footer>
+        }
     });
     view! {
         <Caveats caveats />

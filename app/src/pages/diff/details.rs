@@ -122,5 +122,10 @@ fn DetailCard(details: Details) -> impl IntoView {
         };
         view! { <Folded summary>{content}</Folded> }
     });
-    view! { <Card id title><Facts pairs /><div class="folds">{folds.collect_view()}</div></Card> }
+    view! {
+        <Card id title>
+            <Facts pairs />
+            <div class="folds">{folds.collect_view()}</div>
+        </Card>
+    }
 }

@@ -59,7 +59,13 @@ pub fn DiffGrid(
 ) -> impl IntoView {
     let class = format!("card diff runs-{}", columns.len());
     let columns = columns.into_iter().map(|RunColumn { run, href, remarks }| {
-        view! { <ColumnHeader remarks><Link href><RunName run /></Link></ColumnHeader> }
+        view! {
+            <ColumnHeader remarks>
+                <Link href>
+                    <RunName run />
+                </Link>
+            </ColumnHeader>
+        }
     });
     view! {
         <section class=class tabindex="0" aria-label=label>
@@ -78,13 +84,26 @@ pub fn DiffGrid(
 #[component]
 fn ColumnHeader(remarks: Vec<String>, children: StaticChildren) -> impl IntoView {
     let remarks = remarks.into_iter().map(|remark| view! { <p>{remark}</p> });
-    view! { <div><h2>{children}</h2>{remarks.collect_view()}</div> }.prerender()
+    view! {
+        <div>
+            <h2>{children}</h2>
+            {remarks.collect_view()}
+        </div>
+    }
+    .prerender()
 }
 
 #[component]
 pub fn SignedCell(sign: Sign, children: StaticChildren) -> impl IntoView {
-    view! { <div class=sign.class><span class="sign" role="img" aria-label=sign.name>{sign.symbol}</span>{children}</div> }
-        .prerender()
+    view! {
+        <div class=sign.class>
+            <span class="sign" role="img" aria-label=sign.name>
+                {sign.symbol}
+            </span>
+            {children}
+        </div>
+    }
+    .prerender()
 }
 
 /// The cell of a run that says nothing on this row.

@@ -130,12 +130,21 @@ pub fn NavigationBar(navigation: Navigation) -> impl IntoView {
             <div class="pills">
                 <span>"Steps"</span>
                 <Pills pills=steps />
-                <span class="with-islands"><kbd>"["</kbd><kbd>"]"</kbd></span>
+                <span class="with-islands">
+                    <kbd>"["</kbd>
+                    <kbd>"]"</kbd>
+                </span>
             </div>
         }
     });
-    let trials =
-        (trials.len() > 1).then(|| view! { <div class="pills"><span>"Trials"</span><Pills pills=trials /></div> });
+    let trials = (trials.len() > 1).then(|| {
+        view! {
+            <div class="pills">
+                <span>"Trials"</span>
+                <Pills pills=trials />
+            </div>
+        }
+    });
     let switcher = (runs.len() > 1).then(|| view! { <RunSwitcher runs /> });
     view! {
         <nav class="flex flex-wrap items-center gap-x-5 gap-y-2" aria-label="Samples and runs">
@@ -155,17 +164,34 @@ pub fn NavigationBar(navigation: Navigation) -> impl IntoView {
 /// Disabled if there is no `href`.
 #[component]
 fn StepButton(href: Option<String>, label: &'static str, shortcut: &'static str) -> impl IntoView {
-    let content = view! { {label}<kbd class="with-islands">{shortcut}</kbd> };
+    let content = view! {
+        {label}
+        <kbd class="with-islands">{shortcut}</kbd>
+    };
     match href {
-        Some(href) => view! { <a class="button" href=href data-key=shortcut>{content}</a> }.prerender(),
-        None => view! { <span class="button" aria-disabled="true">{content}</span> }.prerender(),
+        Some(href) => view! {
+            <a class="button" href=href data-key=shortcut>
+                {content}
+            </a>
+        }
+        .prerender(),
+        None => view! {
+            <span class="button" aria-disabled="true">
+                {content}
+            </span>
+        }
+        .prerender(),
     }
 }
 
 #[component]
 fn Pills(pills: Vec<Pill>) -> impl IntoView {
     let pill = |Pill { label, href, tip, key, current }| {
-        view! { <a class="pill" href=href title=tip data-key=key aria-current=current>{label}</a> }
+        view! {
+            <a class="pill" href=href title=tip data-key=key aria-current=current>
+                {label}
+            </a>
+        }
     };
     pills.into_iter().map(pill).collect_view().prerender()
 }

@@ -26,7 +26,12 @@ impl RawText {
 
 #[component]
 pub fn RawBlock(text: RawText) -> impl IntoView {
-    view! { <pre class="scroll" tabindex="0">{text.0}</pre> }.prerender()
+    view! {
+        <pre class="scroll" tabindex="0">
+            {text.0}
+        </pre>
+    }
+    .prerender()
 }
 
 /// A chat message or a tool call, with what was asked and what came back.
@@ -70,12 +75,21 @@ fn TraceItem(entry: TraceEntry) -> impl IntoView {
     match entry {
         TraceEntry::Message { speaker, input, content, others } => view! {
             <li>
-                <p><strong>{speaker}</strong>" "{input.map(|input| view! { <code>{input}</code> })}</p>
+                <p>
+                    <strong>{speaker}</strong>
+                    " "
+                    {input.map(|input| view! { <code>{input}</code> })}
+                </p>
                 {content.map(|text| view! { <RawBlock text /> })}
                 <Facts pairs=others />
             </li>
         }
         .prerender(),
-        TraceEntry::Other(text) => view! { <li><RawBlock text /></li> }.prerender(),
+        TraceEntry::Other(text) => view! {
+            <li>
+                <RawBlock text />
+            </li>
+        }
+        .prerender(),
     }
 }

@@ -58,8 +58,14 @@ impl MarkedChange {
 #[component]
 pub fn ChangeText(change: MarkedChange) -> impl IntoView {
     let MarkedChange { old, new } = change;
-    view! { <span class="values"><ValueText value=old /><span class="arrow">" → "</span><ValueText value=new /></span> }
-        .prerender()
+    view! {
+        <span class="values">
+            <ValueText value=old />
+            <span class="arrow">" → "</span>
+            <ValueText value=new />
+        </span>
+    }
+    .prerender()
 }
 
 #[component]
@@ -70,12 +76,20 @@ pub fn ValueText(value: MarkedValue) -> impl IntoView {
     };
     match value {
         MarkedValue::Empty { differs: false } => view! { <i>"empty"</i> }.prerender(),
-        MarkedValue::Empty { differs: true } => view! { <mark><i>"empty"</i></mark> }.prerender(),
+        MarkedValue::Empty { differs: true } => view! {
+            <mark>
+                <i>"empty"</i>
+            </mark>
+        }
+        .prerender(),
         MarkedValue::Plain(text) => text.prerender(),
         MarkedValue::Pieces(pieces) => pieces.into_iter().map(piece).collect_view().prerender(),
         MarkedValue::Folded { start, characters, whole } => view! {
             <details class="long">
-                <summary><span>{start}" "</span><span class="more">{count(characters, "character")}</span></summary>
+                <summary>
+                    <span>{start}" "</span>
+                    <span class="more">{count(characters, "character")}</span>
+                </summary>
                 <ValueText value=*whole />
             </details>
         }

@@ -86,7 +86,9 @@ fn BenchmarkCard(summary: BenchmarkSummary) -> impl IntoView {
     view! {
         <article class="card p-4">
             <h2 class="flex flex-wrap items-center gap-2 text-base">
-                <a class="wrap-anywhere" href=href>{name}</a>
+                <a class="wrap-anywhere" href=href>
+                    {name}
+                </a>
                 {is_simulated.then(SimulatedBadge)}
             </h2>
             <p class="text-muted">{size}</p>
@@ -99,7 +101,11 @@ fn BenchmarkCard(summary: BenchmarkSummary) -> impl IntoView {
 #[component]
 fn Models(table: Table) -> impl IntoView {
     let caption = "Each model's best run on each benchmark, with the ranks that it could have within the noise. Scores of different benchmarks are not comparable.";
-    view! { <Card id="models" title="Models" caption><TableGrid table /></Card> }
+    view! {
+        <Card id="models" title="Models" caption>
+            <TableGrid table />
+        </Card>
+    }
 }
 
 #[component]
@@ -110,10 +116,16 @@ fn FirstSteps() -> impl IntoView {
     view! {
         <Card id="start" title="Get something in">
             <div class="grid gap-3 p-4">
-                <p>"A benchmark is what really changed after each action. A run is what one predictor said would change. Both can be a file with one line a sample:"</p>
+                <p>
+                    "A benchmark is what really changed after each action. A run is what one predictor said would change. Both can be a file with one line a sample:"
+                </p>
                 <pre tabindex="0">{sample}</pre>
                 <p>"ServiceNow exports, spreadsheets, Inspect logs and batch results work as they are."</p>
-                <p><a class="button primary" href=import>"Import files"</a></p>
+                <p>
+                    <a class="button primary" href=import>
+                        "Import files"
+                    </a>
+                </p>
                 <p>"Or use the command line. This page follows within two seconds."</p>
                 <pre tabindex="0">{commands}</pre>
                 <p>"To look around first, run "<code>"cascadeboard demo"</code>"."</p>

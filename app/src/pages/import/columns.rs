@@ -43,7 +43,9 @@ pub fn ColumnsCard(columns: Vec<ColumnPicker>) -> impl IntoView {
             <Card id="columns" title="Columns" caption="Which of the file's columns holds each part of a change.">
                 <div class="grid gap-3 p-4">
                     <PickerGrid pickers=essential />
-                    <Folded summary="Other columns"><PickerGrid pickers=others /></Folded>
+                    <Folded summary="Other columns">
+                        <PickerGrid pickers=others />
+                    </Folded>
                 </div>
             </Card>
         }

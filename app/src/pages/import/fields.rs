@@ -47,10 +47,19 @@ pub fn ImportFields(form: ImportForm, destinations: Vec<(String, String)>) -> im
     view! {
         <div class="flex flex-wrap items-end gap-3">
             <SelectField label="The files are" name="benchmark" options=destinations chosen=form.benchmark.clone() />
-            <TextField label="Name" name="name" value=form.name.clone().unwrap_or_default() placeholder="taken from the file" />
-            <button id="preview" class="button" name="dry_run" value="true">"Preview"</button>
+            <TextField
+                label="Name"
+                name="name"
+                value=form.name.clone().unwrap_or_default()
+                placeholder="taken from the file"
+            />
+            <button id="preview" class="button" name="dry_run" value="true">
+                "Preview"
+            </button>
         </div>
-        <Folded summary="More options"><MoreOptions form /></Folded>
+        <Folded summary="More options">
+            <MoreOptions form />
+        </Folded>
     }
     .prerender()
 }
@@ -58,17 +67,32 @@ pub fn ImportFields(form: ImportForm, destinations: Vec<(String, String)>) -> im
 #[component]
 fn MoreOptions(form: ImportForm) -> impl IntoView {
     let ImportForm { format, task, encoding, group_by, model, method, skip_bad, .. } = form;
+    let (formats, tasks) = (keywords::<Format>(), keywords::<Task>());
     view! {
         <div class="grid items-end gap-3 sm:grid-cols-3">
-            <SelectField label="Format" name="as" options={keywords::<Format>()} chosen=format />
-            <SelectField label="Task" name="task" options={keywords::<Task>()} chosen=task />
-            <TextField label="Group an audit log's rows by" name="group_by" value=group_by.unwrap_or_default() placeholder="a column" />
+            <SelectField label="Format" name="as" options=formats chosen=format />
+            <SelectField label="Task" name="task" options=tasks chosen=task />
+            <TextField
+                label="Group an audit log's rows by"
+                name="group_by"
+                value=group_by.unwrap_or_default()
+                placeholder="a column"
+            />
             <TextField label="Model" name="model" value=model.unwrap_or_default() />
             <TextField label="Method" name="method" value=method.unwrap_or_default() />
-            <label class="field"><span>"Or cut it by a file of actions"</span><input type="file" name="actions" /></label>
-            <TextField label="Encoding" name="encoding" value=encoding.unwrap_or_default() placeholder="from the file, or e.g. windows-1250" />
+            <label class="field">
+                <span>"Or cut it by a file of actions"</span>
+                <input type="file" name="actions" />
+            </label>
+            <TextField
+                label="Encoding"
+                name="encoding"
+                value=encoding.unwrap_or_default()
+                placeholder="from the file, or e.g. windows-1250"
+            />
             <label class="flex items-center gap-2">
-                <input type="checkbox" name="skip_bad" value="true" checked=skip_bad.is_some() />"Skip records that cannot be read"
+                <input type="checkbox" name="skip_bad" value="true" checked=skip_bad.is_some() />
+                "Skip records that cannot be read"
             </label>
         </div>
     }
@@ -86,8 +110,17 @@ pub fn SelectField(
     let chosen = chosen.unwrap_or_default();
     let options = options.into_iter().map(|(value, text)| {
         let selected = value == chosen;
-        view! { <option value=value selected=selected>{shortened(&text, LONGEST_OPTION)}</option> }
+        view! {
+            <option value=value selected=selected>
+                {shortened(&text, LONGEST_OPTION)}
+            </option>
+        }
     });
-    view! { <label class="field"><span>{label}</span><select name=name>{options.collect_view()}</select></label> }
-        .prerender()
+    view! {
+        <label class="field">
+            <span>{label}</span>
+            <select name=name>{options.collect_view()}</select>
+        </label>
+    }
+    .prerender()
 }

@@ -58,7 +58,9 @@ fn ImportPage(form: ImportForm, destinations: Vec<(String, String)>, outcome: Ou
     view! {
         <h1>"Import"</h1>
         <p class="finding mb-4">{FINDING}</p>
-        <Upload action outcome_html><ImportFields form destinations /></Upload>
+        <Upload action outcome_html>
+            <ImportFields form destinations />
+        </Upload>
     }
 }
 
@@ -66,13 +68,19 @@ fn ImportPage(form: ImportForm, destinations: Vec<(String, String)>, outcome: Ou
 fn Outcome(outcome: OutcomeData) -> impl IntoView {
     match outcome {
         OutcomeData::Untried => ().prerender(),
-        OutcomeData::Refused { refusal, columns } => view! { <RefusalNotice refusal /><ColumnsCard columns /> }.prerender(),
+        OutcomeData::Refused { refusal, columns } => view! {
+            <RefusalNotice refusal />
+            <ColumnsCard columns />
+        }
+        .prerender(),
         OutcomeData::Preview { previews, columns } => view! {
             {previews.into_iter().map(|preview| view! { <PreviewCard preview /> }).collect_view()}
             <ColumnsCard columns />
             <p class="flex flex-wrap items-center gap-3">
                 <button class="button primary">"Import"</button>
-                <span class="without-islands text-muted">"Choose the files again first: a browser forgets them between pages."</span>
+                <span class="without-islands text-muted">
+                    "Choose the files again first: a browser forgets them between pages."
+                </span>
             </p>
         }
         .prerender(),

@@ -107,7 +107,11 @@ fn text(json: &Json, key: &str) -> String {
 pub fn PreviewCard(preview: Preview) -> impl IntoView {
     let Preview { id, title, facts, warnings, first_records } = preview;
     let warnings = warnings.into_iter().map(|text| {
-        view! { <Notice tone=Tone::Warning><p class="whitespace-pre-line first-letter:uppercase">{sanitize_lines(&text)}</p></Notice> }
+        view! {
+            <Notice tone=Tone::Warning>
+                <p class="whitespace-pre-line first-letter:uppercase">{sanitize_lines(&text)}</p>
+            </Notice>
+        }
     });
     view! {
         <Card id title>

@@ -32,7 +32,11 @@ pub fn PatternsCard(form: PatternsForm) -> impl IntoView {
     let PatternsForm { action, view: params, profile } = form;
     let option = |base: &BaseProfile| {
         let is_chosen = *base == profile.base;
-        view! { <option value=base.key() selected=is_chosen>{base.key()}</option> }
+        view! {
+            <option value=base.key() selected=is_chosen>
+                {base.key()}
+            </option>
+        }
     };
     let (options, patterns) = (BaseProfile::ALL.iter().map(option).collect_view(), profile.ignore.join("\n"));
     let caption = "One a line: TABLE or TABLE.FIELD, where * is any text, as in wf_* or *.sys_*.";
@@ -42,7 +46,10 @@ pub fn PatternsCard(form: PatternsForm) -> impl IntoView {
                 <HiddenFields params />
                 <TextArea label="Ignore" name="ignore" value=patterns rows=7 />
                 <div class="flex flex-wrap items-end gap-3 font-sans">
-                    <label class="field"><span>"On top of"</span><select name="base">{options}</select></label>
+                    <label class="field">
+                        <span>"On top of"</span>
+                        <select name="base">{options}</select>
+                    </label>
                     <LoadFile field="ignore" />
                     <button class="button primary">"Try it"</button>
                 </div>

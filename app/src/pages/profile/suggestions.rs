@@ -58,7 +58,11 @@ pub fn SuggestionsCard(suggestions: Suggestions) -> impl IntoView {
     let Suggestions { items, ignore_all_url } = suggestions;
     let actions = Some(view! { <a href=ignore_all_url>"Ignore all"</a> }.prerender());
     let items = items.into_iter().map(|suggestion| view! { <SuggestionItem suggestion /> });
-    view! { <Card id="suggested" title="Suggested noise" actions><ul>{items.collect_view()}</ul></Card> }
+    view! {
+        <Card id="suggested" title="Suggested noise" actions>
+            <ul>{items.collect_view()}</ul>
+        </Card>
+    }
 }
 
 #[component]
@@ -71,7 +75,9 @@ fn SuggestionItem(suggestion: Suggestion) -> impl IntoView {
                 <code>{pattern}</code>
                 <small class="block text-muted">{reason}</small>
             </div>
-            <a href=ignore_url aria-label=label>"Ignore"</a>
+            <a href=ignore_url aria-label=label>
+                "Ignore"
+            </a>
         </li>
     }
     .prerender()

@@ -72,7 +72,13 @@ fn SamplesPage(table: Table, pager: Option<Pager>) -> impl IntoView {
 #[component]
 fn PagerFooter(pager: Pager) -> impl IntoView {
     let button = |href: Option<String>, label: &'static str, key: &'static str| {
-        href.map(|href| view! { <a class="button" href=href data-key=key>{label}</a> })
+        href.map(|href| {
+            view! {
+                <a class="button" href=href data-key=key>
+                    {label}
+                </a>
+            }
+        })
     };
     view! {
         <footer>

@@ -2,7 +2,7 @@
 
 use cascadeboard_board::{
     Result, Scope, Status,
-    questions::{ListedSample, Outcome, SampleList, SampleListQuery, Sort},
+    questions::{ListedSample, RunOnSample, SampleList, SampleListQuery, Sort},
 };
 use cascadeboard_model::Page;
 use cascadeboard_present::{
@@ -61,10 +61,17 @@ impl SampleTable {
             if task.uses_changes() { Cell::count(sample.changes as usize) } else { Cell::text("") },
             Cell::number(sample.mean.filter(|_| self.scope.runs().len() > 1), words::score),
         ];
-        keys.into_iter().chain(sample.runs.iter().map(|outcome| self.score_cell(cx, sample, outcome))).collect()
+        keys.into_iter()
+            .chain(sample.runs.iter().map(|run_on_sample| self.score_cell(cx, sample, run_on_sample)))
+            .collect()
     }
 
-    fn score_cell(&self, cx: &PageContext, sample: &ListedSample, Outcome { run, status, scores }: &Outcome) -> Cell {
+    fn score_cell(
+        &self,
+        cx: &PageContext,
+        sample: &ListedSample,
+        RunOnSample { run, status, scores }: &RunOnSample,
+    ) -> Cell {
         let score = scores.as_ref().map(|scores| scores[&self.scope.metric]);
         let cell = match status {
             Status::Answered => Cell::number(score, words::score).look(Look::Heat(score.unwrap_or_default())),

@@ -42,7 +42,9 @@ pub fn WorstSamplesCard(samples: WorstSamples) -> impl IntoView {
     let WorstSamples { table, total, list_url } = samples;
     view! {
         <DataTable table>
-            <footer><Link href=list_url>{format!("All {}", count(total, "sample"))}</Link></footer>
+            <footer>
+                <Link href=list_url>{format!("All {}", count(total, "sample"))}</Link>
+            </footer>
         </DataTable>
     }
 }

@@ -8,9 +8,9 @@ use cascadeboard_store::{LinkRow, access::ShareRow};
 use super::{ShareState, Token, secret};
 use crate::{Board, Result, ids};
 
-/// What a secret opens.
+/// The token, session or share link that a secret belongs to.
 #[derive(Debug, Clone)]
-pub enum Key {
+pub enum Credential {
     Token(Token),
     Session(Token),
     Share { id: ShareId, link: LinkRow, state: ShareState },
@@ -37,16 +37,16 @@ impl Keyring {
     }
 
     /// A token or a session is found only while it works. A share link says what became of it.
-    pub fn find(&self, secret: &str) -> Option<Key> {
+    pub fn find(&self, secret: &str) -> Option<Credential> {
         let hash = secret::hash(secret);
         if let Some(token) = self.tokens.get(&hash) {
-            return token.revoked.is_none().then(|| Key::Token(token.clone()));
+            return token.revoked.is_none().then(|| Credential::Token(token.clone()));
         }
         if let Some((token, expires)) = self.sessions.get(&hash) {
-            return (token.revoked.is_none() && ids::now() < *expires).then(|| Key::Session(token.clone()));
+            return (token.revoked.is_none() && ids::now() < *expires).then(|| Credential::Session(token.clone()));
         }
         let share = self.shares.get(&hash)?;
-        Some(Key::Share { id: share.id.clone(), link: share.link.clone(), state: ShareState::of(share) })
+        Some(Credential::Share { id: share.id.clone(), link: share.link.clone(), state: ShareState::of(share) })
     }
 }
 

@@ -7,7 +7,7 @@ mod shares;
 mod tokens;
 mod viewer;
 
-pub use keyring::{Key, Keyring};
+pub use keyring::{Credential, Keyring};
 pub use secret::holds_secret;
 pub use shares::{DEFAULT_SHARE_DAYS, MadeShare, NewShare, Share, ShareState};
 pub use tokens::{MadeToken, NewToken, Role, SESSION_SECONDS, Token};

@@ -7,7 +7,7 @@ use cascadeboard_score::{Agreement, DiffKind, DiffRow, RulesMet, Tally, diff, st
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::samples::outcome;
+use super::samples::run_on_sample;
 use crate::{Error, Result, RunRef, Scope, Status};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -144,7 +144,7 @@ impl Scope {
             trial: (status != Status::Absent).then_some(prediction.trial),
             trials,
             scores: is_scored.then(|| scored_run.metrics.iter().filter_map(score).collect()),
-            sample_scores: outcome(scored_run, facts.place, None).scores,
+            sample_scores: run_on_sample(scored_run, facts.place, None).scores,
             rows: diff.rows,
             fields: diff.fields,
             changes: diff.changes,

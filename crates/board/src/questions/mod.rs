@@ -33,7 +33,7 @@ pub use horizon::{Horizon, Point, RunHorizon};
 pub use leaderboard::{Group, Leaderboard, Standing};
 pub use sample_query::{DifferenceRange, Focus, Mistakes, SampleListQuery, SampleQuery, Sort};
 pub use sample_set::SampleSet;
-pub use samples::{ListedSample, Neighbours, Outcome, SampleList};
+pub use samples::{ListedSample, Neighbours, RunOnSample, SampleList};
 pub use shift::{RunShift, Shift, SplitScore};
 pub use slices::{RunSlices, Slice, SliceBy, Slices};
 

@@ -39,11 +39,12 @@ pub struct ListedSample {
     /// Of the view's metric, over the runs that scored the sample.
     pub mean: Option<f64>,
     pub labels: Vec<String>,
-    pub runs: Vec<Outcome>,
+    pub runs: Vec<RunOnSample>,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
-pub struct Outcome {
+#[schema(as = Outcome)]
+pub struct RunOnSample {
     #[serde(flatten)]
     pub run: RunRef,
     pub status: Status,
@@ -135,7 +136,7 @@ impl Scope {
                     .scored_runs
                     .iter()
                     .take(columns)
-                    .map(|scored_run| outcome(scored_run, sample, query.tier))
+                    .map(|scored_run| run_on_sample(scored_run, sample, query.tier))
                     .collect(),
             }
         };
@@ -236,8 +237,8 @@ fn measure(tier: Option<Tier>, metric: Metric) -> Measure {
     tier.map_or(Measure::Overall(metric), |tier| Measure::Tier(tier, metric))
 }
 
-pub(super) fn outcome(scored_run: &ScoredRun, sample: u32, tier: Option<Tier>) -> Outcome {
+pub(super) fn run_on_sample(scored_run: &ScoredRun, sample: u32, tier: Option<Tier>) -> RunOnSample {
     let score = |&metric: &Metric| Some((metric, scored_run.values(measure(tier, metric)).get(sample)?));
     let scores = Some(ByMetric::from_iter(scored_run.metrics.iter().filter_map(score))).filter(|all| !all.is_empty());
-    Outcome { run: scored_run.run.clone(), status: scored_run.status(sample), scores }
+    RunOnSample { run: scored_run.run.clone(), status: scored_run.status(sample), scores }
 }

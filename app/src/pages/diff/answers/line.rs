@@ -65,14 +65,20 @@ pub fn AnswerRows(lines: Vec<AnswerLine>) -> impl IntoView {
 fn AnswerRow(line: AnswerLine) -> impl IntoView {
     let AnswerLine { name, truth, cells } = line;
     let cells = cells.into_iter().map(|cell| match cell {
-        Some(AnswerCell { sign, content }) => {
-            view! { <SignedCell sign><ContentText content /></SignedCell> }.prerender()
+        Some(AnswerCell { sign, content }) => view! {
+            <SignedCell sign>
+                <ContentText content />
+            </SignedCell>
         }
+        .prerender(),
         None => view! { <VoidCell /> }.prerender(),
     });
     view! {
         <div class="diff-row">
-            <div class="truth depth-0"><span class="field-name">{sanitize(&name)}</span><ContentText content=truth /></div>
+            <div class="truth depth-0">
+                <span class="field-name">{sanitize(&name)}</span>
+                <ContentText content=truth />
+            </div>
             {cells.collect_view()}
         </div>
     }

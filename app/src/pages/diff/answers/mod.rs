@@ -75,10 +75,18 @@ pub fn AnswerDiffCard(diff: AnswerDiff) -> impl IntoView {
         GridRows::Timeline(timeline) => view! { <TimelineRows timeline /> }.prerender(),
     };
     let messages = messages.map(|entries| {
-        view! { <Card id="messages" title="What was judged"><div class="p-4"><TraceList entries /></div></Card> }
+        view! {
+            <Card id="messages" title="What was judged">
+                <div class="p-4">
+                    <TraceList entries />
+                </div>
+            </Card>
+        }
     });
     view! {
-        <DiffGrid label="The truth beside the answers" truth_heading columns>{rows}</DiffGrid>
+        <DiffGrid label="The truth beside the answers" truth_heading columns>
+            {rows}
+        </DiffGrid>
         {audit_rows.map(|table| view! { <DataTable table /> })}
         {messages}
     }

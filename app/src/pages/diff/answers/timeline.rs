@@ -99,7 +99,11 @@ fn policy(violation: &Violation, is_true: bool, cases: &[Case]) -> AnswerLine {
 pub fn TimelineRows(timeline: Timeline) -> impl IntoView {
     let steps = timeline.steps.into_iter().map(|step| view! { <StepRows step /> });
     let notes = timeline.notes.into_iter().map(|note| view! { <GridNote>{note}</GridNote> });
-    view! { {steps.collect_view()}{notes.collect_view()} }.prerender()
+    view! {
+        {steps.collect_view()}
+        {notes.collect_view()}
+    }
+    .prerender()
 }
 
 #[component]
@@ -119,5 +123,10 @@ fn FoldedRecord(record: StepRecord) -> impl IntoView {
     let summary = format!("The call and its {}", count(changes.rows.len(), "change"));
     let texts = texts.into_iter().map(|text| view! { <RawBlock text /> });
     let changes = (!changes.rows.is_empty()).then(|| view! { <TableGrid table=changes /> });
-    view! { <div class="px-3"><Folded summary>{texts.collect_view()}{changes}</Folded></div> }.prerender()
+    view! {
+        <div class="px-3">
+            <Folded summary>{texts.collect_view()}{changes}</Folded>
+        </div>
+    }
+    .prerender()
 }

@@ -91,23 +91,42 @@ impl GraphBuilder<'_> {
 #[component]
 pub fn CascadeGraph(graph: Graph) -> impl IntoView {
     let class = if graph.has_causes { "cascade tree" } else { "cascade chain" };
-    view! { <div class=class tabindex="0" role="group" aria-label="The cascade"><NodeList siblings=graph.roots /></div> }
-        .prerender()
+    view! {
+        <div class=class tabindex="0" role="group" aria-label="The cascade">
+            <NodeList siblings=graph.roots />
+        </div>
+    }
+    .prerender()
 }
 
 #[component]
 fn NodeList(siblings: Siblings) -> impl IntoView {
     let Siblings { nodes, omitted } = siblings;
-    let more = (omitted > 0).then(|| view! { <li><span class="node">{format!("{omitted} more")}</span></li> });
+    let more = (omitted > 0).then(|| {
+        view! {
+            <li>
+                <span class="node">{format!("{omitted} more")}</span>
+            </li>
+        }
+    });
     view! { <ul>{nodes.into_iter().map(|node| view! { <NodeItem node /> }).collect_view()}{more}</ul> }.prerender()
 }
 
 #[component]
 fn NodeItem(node: GraphNode) -> impl IntoView {
     let GraphNode { class, name, rule, tally, href, children } = node;
-    let content = view! { <code>{name}</code>{rule.map(|rule| view! { <small>{rule}</small> })}<small>{tally}</small> };
+    let content = view! {
+        <code>{name}</code>
+        {rule.map(|rule| view! { <small>{rule}</small> })}
+        <small>{tally}</small>
+    };
     let label = if is_site() {
-        view! { <a class=class href=href>{content}</a> }.prerender()
+        view! {
+            <a class=class href=href>
+                {content}
+            </a>
+        }
+        .prerender()
     } else {
         view! { <span class=class>{content}</span> }.prerender()
     };

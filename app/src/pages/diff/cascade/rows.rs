@@ -102,10 +102,21 @@ pub fn Lines(lines: Vec<Line>, has_links: bool) -> impl IntoView {
 #[component]
 fn RecordRow(heading: RecordHeading) -> impl IntoView {
     let RecordHeading { table, record, rule, depth } = heading;
-    let record =
-        record.map(|record| view! { <code class="text-muted" title=sanitize(&record)>{shortened(&record, 14)}</code> });
+    let record = record.map(|record| {
+        view! {
+            <code class="text-muted" title=sanitize(&record)>
+                {shortened(&record, 14)}
+            </code>
+        }
+    });
     let rule = rule.map(|rule| view! { <span class="rule">{format!("rule “{}”", sanitize(&rule))}</span> });
-    view! { <h3 class=format!("diff-group depth-{depth}")><code>{sanitize(&table)}</code>{record}{rule}</h3> }
+    view! {
+        <h3 class=format!("diff-group depth-{depth}")>
+            <code>{sanitize(&table)}</code>
+            {record}
+            {rule}
+        </h3>
+    }
 }
 
 #[component]
@@ -128,16 +139,28 @@ fn TrueRow(line: TrueLine, has_links: bool) -> impl IntoView {
 #[component]
 fn Prediction(cell: PredictedCell) -> impl IntoView {
     match cell {
-        PredictedCell::Change(kind, change) => {
-            view! { <SignedCell sign=sign_of(kind)><ChangeText change /></SignedCell> }.prerender()
+        PredictedCell::Change(kind, change) => view! {
+            <SignedCell sign=sign_of(kind)>
+                <ChangeText change />
+            </SignedCell>
         }
+        .prerender(),
         PredictedCell::Missed(retrieval) => {
             let badge = retrieval.map(|retrieval| view! { <span class="badge">{retrieval.label()}</span> });
-            view! { <SignedCell sign=Sign::MISSED><i>{NOT_PREDICTED}</i>{badge}</SignedCell> }.prerender()
+            view! {
+                <SignedCell sign=Sign::MISSED>
+                    <i>{NOT_PREDICTED}</i>
+                    {badge}
+                </SignedCell>
+            }
+            .prerender()
         }
-        PredictedCell::Ignored => {
-            view! { <SignedCell sign=Sign::IGNORED><i>"ignored by the profile"</i></SignedCell> }.prerender()
+        PredictedCell::Ignored => view! {
+            <SignedCell sign=Sign::IGNORED>
+                <i>"ignored by the profile"</i>
+            </SignedCell>
         }
+        .prerender(),
         PredictedCell::NoAnswer => view! { <VoidCell /> }.prerender(),
     }
 }
@@ -148,7 +171,9 @@ fn ExtraRow(line: ExtraLine, has_links: bool) -> impl IntoView {
     let anchor = has_links.then(|| format!("extra-{index}"));
     view! {
         <div class="diff-row" id=anchor.clone()>
-            <div class="truth depth-0 whole"><FieldName name anchor=anchor.clone() /></div>
+            <div class="truth depth-0 whole">
+                <FieldName name anchor=anchor.clone() />
+            </div>
             {cells.into_iter().map(|cell| view! { <ExtraPrediction cell /> }).collect_view()}
         </div>
     }
@@ -157,8 +182,19 @@ fn ExtraRow(line: ExtraLine, has_links: bool) -> impl IntoView {
 #[component]
 fn ExtraPrediction(cell: Option<ExtraCell>) -> impl IntoView {
     let Some(ExtraCell { kind, changes }) = cell else { return view! { <VoidCell /> }.prerender() };
-    let changes = changes.into_iter().map(|(change, copies)| view! { <div><CountedChange change copies /></div> });
-    view! { <SignedCell sign=sign_of(kind)><div>{changes.collect_view()}</div></SignedCell> }.prerender()
+    let changes = changes.into_iter().map(|(change, copies)| {
+        view! {
+            <div>
+                <CountedChange change copies />
+            </div>
+        }
+    });
+    view! {
+        <SignedCell sign=sign_of(kind)>
+            <div>{changes.collect_view()}</div>
+        </SignedCell>
+    }
+    .prerender()
 }
 
 /// A link to its own row, if the row has an `anchor`.
@@ -166,23 +202,37 @@ fn ExtraPrediction(cell: Option<ExtraCell>) -> impl IntoView {
 fn FieldName(name: String, anchor: Option<String>) -> impl IntoView {
     let name = sanitize(&name);
     match anchor {
-        Some(anchor) => {
-            view! { <a class="field-name" href=format!("#{anchor}") title="Link to this row">{name}</a> }.prerender()
+        Some(anchor) => view! {
+            <a class="field-name" href=format!("#{anchor}") title="Link to this row">
+                {name}
+            </a>
         }
+        .prerender(),
         None => view! { <span class="field-name">{name}</span> }.prerender(),
     }
 }
 
 #[component]
 fn CountedChange(change: Option<MarkedChange>, copies: u32) -> impl IntoView {
-    let badge = (copies > 1).then(
-        || view! { <span class="badge" title="Copies of this change on this record">{format!("×{copies}")}</span> },
-    );
-    view! { {change.map(|change| view! { <ChangeText change /> })}{badge} }
+    let badge = (copies > 1).then(|| {
+        view! {
+            <span class="badge" title="Copies of this change on this record">
+                {format!("×{copies}")}
+            </span>
+        }
+    });
+    view! {
+        {change.map(|change| view! { <ChangeText change /> })}
+        {badge}
+    }
 }
 
 #[component]
 fn TierBadge(tier: Tier, is_inferred: bool) -> impl IntoView {
     let tip = format!("Tier {}{}: {}", tier.key(), if is_inferred { " (inferred)" } else { "" }, tier.label());
-    view! { <span class="tier" title=tip>{format!("T{}", tier.key())}</span> }
+    view! {
+        <span class="tier" title=tip>
+            {format!("T{}", tier.key())}
+        </span>
+    }
 }

@@ -1,4 +1,4 @@
-//! The view's settings, as flags of the same names as the query parameters.
+//! Flags that are made from keywords and queries.
 
 use cascadeboard_board::Error;
 use cascadeboard_model::{
