@@ -1,6 +1,6 @@
 //! How a page asks for the toolbar's inputs.
 
-use cascadeboard_model::{Filter, Keyword, RunFilter, RunRef, Task};
+use cascadeboard_model::{Filter, Keyword, RunFilter, RunRef};
 
 use crate::context::PageContext;
 
@@ -70,9 +70,8 @@ impl Control {
             "raw compares changes as they were logged. content respells values and drops bookkeeping and clock fields.";
         let failed = [("zero", "score 0"), ("skip", "are left out"), ("empty", "count as empty")];
         let mut controls = vec![Self::select(cx, "metric", "Metric", "What a sample's score measures.", metrics)];
-        controls.extend(
-            (cx.task() == Task::Cascade).then(|| Self::select(cx, "profile", "Profile", profile_help, profiles)),
-        );
+        controls
+            .extend(cx.task().scores_changes().then(|| Self::select(cx, "profile", "Profile", profile_help, profiles)));
         controls.push(Self::select(
             cx,
             "failed",
@@ -94,7 +93,7 @@ impl Control {
         let help =
             "Add two predictors that need no model: \"no change\", and a lookup of what the same tool usually did.";
         let switch =
-            (cx.task() == Task::Cascade).then_some(Self::Switch { name: "baselines", label: "Reference lines", help });
+            cx.task().scores_changes().then_some(Self::Switch { name: "baselines", label: "Reference lines", help });
         Self::of_runs(cx, own).into_iter().chain(switch).collect()
     }
 

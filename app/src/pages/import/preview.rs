@@ -78,7 +78,7 @@ fn first_records(summary: &Summary, noun: &str) -> Table {
 
 /// A row for each change. Only the first has the record's own cells.
 fn record_rows(record: &Json, task: Task) -> Vec<Vec<Cell>> {
-    let answer = if task == Task::Cascade { String::new() } else { text(record, task.answer_key()) };
+    let answer = if task.scores_changes() { String::new() } else { text(record, task.answer_key()) };
     let mut own = Some([Cell::code(text(record, "id")), Cell::text(answer), Cell::text(text(record, "error"))]);
     let rows = change_cells(record, task).into_iter().map(|change| {
         let own = own.take().unwrap_or_else(|| [""; 3].map(Cell::text));
@@ -90,7 +90,7 @@ fn record_rows(record: &Json, task: Task) -> Vec<Vec<Cell>> {
 fn change_cells(record: &Json, task: Task) -> Vec<[Cell; 4]> {
     let changes = record.get("changes").and_then(|changes| changes.items()).unwrap_or_default();
     let remark = match changes.len() {
-        0 => Some(if task == Task::Cascade { "no changes".into() } else { String::new() }),
+        0 => Some(if task.scores_changes() { "no changes".into() } else { String::new() }),
         1..=PREVIEWED_CHANGES => None,
         all => Some(format!("and {} more", all - PREVIEWED_CHANGES)),
     };
