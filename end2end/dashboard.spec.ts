@@ -96,7 +96,11 @@ test.describe("with scripts off", () => {
 
   test("forms and links still work", async ({ page, server }) => {
     importShop(server);
-    await page.goto(`${server.url}/b/shop`);
+    // The server takes a moment to notice another process's runs, and without a script the page does not follow.
+    await expect(async () => {
+      await page.goto(`${server.url}/b/shop`);
+      await expect(page.getByText("All 2 runs")).toBeVisible({ timeout: 500 });
+    }).toPass();
     await page.getByLabel("Metric").selectOption("strict");
     await page.getByRole("button", { name: "Apply" }).click();
     await expect(page.locator(".finding")).toContainText("Strict IoU");
