@@ -1,16 +1,37 @@
 //! One request for a page of a benchmark: what was asked, and where its links lead.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
-use cascadeboard_board::{Benchmark, Board, Result, Scope, questions::SampleSet};
-use cascadeboard_model::{
-    Keyword, Metric, OnFailure, Page, Params, Query, RunRef, Task, ViewQuery, query::ProfileName,
+use cascadeboard_board::{
+    Benchmark, Board, Result, Scope,
+    questions::{Focus, SampleSet},
 };
+use cascadeboard_model::{Keyword, Metric, Page, Params, Query, RunRef, Task, ViewQuery};
 
-use crate::environment::{CurrentPage, DOWNLOAD_KEY, Medium};
+use crate::environment::{ALL_KEY, CurrentPage, DOWNLOAD_KEY, Medium, ORDER_KEY};
 
 /// How many runs a chart, or a table with a column a run, can show and still be read.
 pub const SHOWN_RUNS: usize = 8;
+pub const CHECK_PATIENCE: Duration = Duration::from_millis(500);
+
+/// The parameters that are always spelled out, that name runs, or that change no figure.
+const NOT_IN_WORDS: [&str; 15] = [
+    "metric",
+    "profile",
+    "failed",
+    "run",
+    "pin",
+    "focus",
+    "base",
+    "candidate",
+    "among",
+    "baselines",
+    "slices",
+    "rows",
+    "after",
+    ORDER_KEY,
+    ALL_KEY,
+];
 
 /// What a page's `load` function is given. Components never see it, so rendering asks the board nothing.
 pub struct PageContext<'a> {
@@ -20,6 +41,9 @@ pub struct PageContext<'a> {
     pub below: String,
     /// Without `download`.
     pub params: Params,
+    /// The keys among `params` that this page does not read.
+    pub ignored: Vec<String>,
+    /// The reader's own choice, which every link and tab carries on.
     pub view: ViewQuery,
     pub medium: Medium,
     /// The file name of the table or chart that is wanted in place of the page. A file may hold more rows than a page.
@@ -39,6 +63,7 @@ impl<'a> PageContext<'a> {
             benchmark,
             below: below.into(),
             view: ViewQuery::parse(&params)?,
+            ignored: Vec::new(),
             medium,
             wanted: params.get(DOWNLOAD_KEY).map(Into::into),
             params: params.without(DOWNLOAD_KEY),
@@ -51,6 +76,12 @@ impl<'a> PageContext<'a> {
 
     pub fn scope(&self) -> Result<Scope> {
         self.board.scope(&self.benchmark, &self.view)
+    }
+
+    /// The runs in `focus`, or else the view's, with the best first and in the view's metric alone.
+    pub fn focused_scope(&self) -> Result<Scope> {
+        let focus = self.query::<Focus>()?;
+        Ok(self.board.scope_focused(&self.benchmark, &self.view, &focus.runs)?.in_its_metric().best_first())
     }
 
     pub fn task(&self) -> Task {
@@ -79,9 +110,23 @@ impl<'a> PageContext<'a> {
         self.at(page.key(), &query.params())
     }
 
-    /// The list of the samples behind a figure.
-    pub fn samples_url(&self, samples: &SampleSet) -> String {
-        self.page_url(Page::Samples, &samples.within(&self.view))
+    /// The list of the samples behind a figure. `None` for a reference line's.
+    pub fn samples_url(&self, samples: &SampleSet) -> Option<String> {
+        samples.can_be_listed().then(|| self.page_url(Page::Samples, &samples.within(&self.view)))
+    }
+
+    /// How many rows the list called `name` may have: `usual`, unless the reader asked for all, or for a download.
+    pub fn limit(&self, name: &str, usual: usize) -> usize {
+        if self.wanted.is_some() || self.params.all(ALL_KEY).any(|all| all == name) { usize::MAX } else { usual }
+    }
+
+    /// How long a check may hold up the page. `None` for a file, which cannot be fetched again once the check is done.
+    pub fn patience(&self) -> Option<Duration> {
+        self.is_on_screen().then_some(CHECK_PATIENCE)
+    }
+
+    fn is_on_screen(&self) -> bool {
+        self.medium == Medium::Site && self.wanted.is_none()
     }
 
     /// This page, as it was asked for.
@@ -92,6 +137,10 @@ impl<'a> PageContext<'a> {
     /// This page, with the parameters of `query` in place of its own. Those that `Q` does not have stay.
     pub fn here_with<Q: Query>(&self, query: &Q) -> String {
         self.replacing(&Q::keys(), &query.params())
+    }
+
+    pub fn here_without(&self, keys: &[&str]) -> String {
+        self.replacing(keys, &Params::default())
     }
 
     /// This page, with the choices that it made by itself spelled out.
@@ -113,7 +162,7 @@ impl<'a> PageContext<'a> {
         (!run.is_baseline()).then(|| self.board.urls.run(&self.benchmark.row.slug, &run.id, &self.view.params()))
     }
 
-    /// The settings that the figures were computed under, for when they are pasted elsewhere.
+    /// The settings and filters that the figures were computed under, for when they are pasted elsewhere.
     pub fn view_in_words(&self) -> String {
         let view = &self.view;
         let metric = view.metric.unwrap_or(self.task().default_metric());
@@ -123,27 +172,16 @@ impl<'a> PageContext<'a> {
             ("profile", view.profile_name()),
             ("failed", view.failed.key()),
         ];
-        let others = ViewQuery {
-            metric: None,
-            profile: ProfileName::default(),
-            failed: OnFailure::default(),
-            baselines: false,
-            runs: Vec::new(),
-            pin: None,
-            run_filters: Vec::new(),
-            ..view.clone()
-        };
-        let of_runs = ViewQuery { run_filters: view.run_filters.clone(), ..ViewQuery::default() };
-        let (others, of_runs) = (others.params(), of_runs.params());
-        let all = settings.into_iter().chain(others.iter()).chain(of_runs.iter());
-        format!("View: {}.", all.map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(", "))
+        let others = self
+            .params
+            .iter()
+            .filter(|(key, _)| !NOT_IN_WORDS.contains(key) && !self.ignored.iter().any(|one| one == key));
+        let all = settings.into_iter().chain(others).map(|(key, value)| format!("{key}={}", value.replace('\n', " ")));
+        format!("View: {}.", all.collect::<Vec<_>>().join(", "))
     }
 
-    /// `text`, unless this is a report: it speaks of links or controls, which a report lacks.
+    /// `text`, unless this is a report or a download: it speaks of links or controls, which those lack.
     pub fn hint<'t>(&self, text: &'t str) -> &'t str {
-        match self.medium {
-            Medium::Site => text,
-            Medium::Report => "",
-        }
+        if self.is_on_screen() { text } else { "" }
     }
 }

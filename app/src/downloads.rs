@@ -1,7 +1,7 @@
 //! A page's tables and charts as files.
 
 use cascadeboard_board::Result;
-use cascadeboard_model::UnknownValue;
+use cascadeboard_model::{RunRef, UnknownValue};
 use cascadeboard_present::{
     chart::{Chart, SvgOptions},
     table::{Table, TextFormat, markdown_text},
@@ -14,6 +14,20 @@ pub struct Download {
     pub file_name: String,
     pub media_type: &'static str,
     pub content: String,
+}
+
+/// What a Markdown or SVG file says besides its figures, so that it can be read away from its page.
+pub struct Provenance {
+    /// The benchmark, the settings and the filters, in a sentence.
+    pub view: String,
+    pub runs: Vec<RunRef>,
+    pub caveats: Vec<String>,
+}
+
+/// `Runs: a; b.`, or nothing if there are none.
+pub fn runs_in_words<'a>(runs: impl IntoIterator<Item = &'a RunRef>) -> Option<String> {
+    let labels: Vec<_> = runs.into_iter().map(RunRef::label).collect();
+    (!labels.is_empty()).then(|| format!("{}: {}.", if labels.len() == 1 { "Run" } else { "Runs" }, labels.join("; ")))
 }
 
 /// A table that is too long to hold in memory at once.
@@ -89,16 +103,16 @@ impl<'a> Downloads<'a> {
     }
 
     /// Writes the file called `wanted`. The error for an unknown name lists the known ones.
-    pub fn write(&self, cx: &PageContext, wanted: &str) -> Result<Download> {
+    pub fn write(&self, cx: &PageContext, wanted: &str, provenance: &Provenance) -> Result<Download> {
         let files = || self.0.iter().flat_map(|source| source.formats().iter().map(move |&format| (source, format)));
         let file_name = |(source, format): &(&Source, FileFormat)| format.file_name(source.name());
         let (source, format) = files()
             .find(|file| file_name(file) == wanted)
             .ok_or_else(|| UnknownValue::new("download", wanted, files().map(|file| file_name(&file))))?;
         let content = match source {
-            Source::Table(table) => write_table(cx, format, &mut std::iter::once(Table::clone(table))),
-            Source::TableInParts(table) => write_table(cx, format, &mut table.parts(cx)?),
-            Source::Chart(chart) => write_chart(cx, chart),
+            Source::Table(table) => write_table(cx, format, provenance, &mut std::iter::once(Table::clone(table))),
+            Source::TableInParts(table) => write_table(cx, format, provenance, &mut table.parts(cx)?),
+            Source::Chart(chart) => write_chart(cx, chart, provenance),
         };
         Ok(Download {
             file_name: format!("{}-{wanted}", cx.benchmark.row.slug),
@@ -125,19 +139,30 @@ impl Source<'_> {
     }
 }
 
-fn write_table(cx: &PageContext, format: FileFormat, parts: &mut dyn Iterator<Item = Table>) -> String {
+fn write_table(
+    cx: &PageContext,
+    format: FileFormat,
+    provenance: &Provenance,
+    parts: &mut dyn Iterator<Item = Table>,
+) -> String {
     let mut first = Table { simulated: cx.is_simulated(), ..parts.next().unwrap_or_default() };
     first.sort_by_key(cx.params.get(ORDER_KEY));
     if let FileFormat::Markdown = format {
-        let caption = markdown_text(&format!("{}. {}", first.title, cx.view_in_words()));
-        return format!("{}\n{caption}\n", first.to_markdown_with(parts));
+        let about = [format!("{}. {}", first.title, first.caption), provenance.view.clone()];
+        let remarks = about.into_iter().chain(runs_in_words(&provenance.runs)).chain(provenance.caveats.clone());
+        let remarks: String = remarks.map(|remark| markdown_text(remark.trim()) + "\n").collect();
+        return format!("{}\n{remarks}", first.to_markdown_with(parts));
     }
     let csv = first.to_csv_with(parts);
     // Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
     if csv.is_ascii() { csv } else { format!("\u{feff}{csv}") }
 }
 
-fn write_chart(cx: &PageContext, chart: &Chart) -> String {
+fn write_chart(cx: &PageContext, chart: &Chart, provenance: &Provenance) -> String {
     let heading = format!("{} · {}", cx.benchmark.row.name, chart.title);
-    chart.to_svg(SvgOptions { links: false, heading: Some(&heading), simulated: cx.is_simulated() })
+    let runs = runs_in_words(chart.runs()).or_else(|| runs_in_words(&provenance.runs));
+    let about =
+        [chart.caption.clone(), provenance.view.clone()].into_iter().chain(runs).chain(provenance.caveats.clone());
+    let footer: Vec<_> = about.filter(|text| !text.is_empty()).collect();
+    chart.to_svg(SvgOptions { links: false, heading: Some(&heading), footer: &footer, simulated: cx.is_simulated() })
 }

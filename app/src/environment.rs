@@ -50,6 +50,8 @@ pub struct CurrentPage {
 }
 
 pub const ORDER_KEY: &str = "order";
+/// Names a list that is to be shown whole.
+pub const ALL_KEY: &str = "all";
 pub const DOWNLOAD_KEY: &str = "download";
 
 impl CurrentPage {
@@ -59,6 +61,13 @@ impl CurrentPage {
 
     pub fn sorted_url(&self, urls: &Urls, order: &str) -> String {
         urls.below(&self.slug, &self.below, &self.params.clone().with(ORDER_KEY, order))
+    }
+
+    /// This page with the list called `name` whole, too.
+    pub fn whole_url(&self, urls: &Urls, name: &str) -> String {
+        let mut params = self.params.clone();
+        params.push(ALL_KEY, name);
+        urls.below(&self.slug, &self.below, &params)
     }
 
     pub fn download_url(&self, urls: &Urls, file_name: &str) -> String {

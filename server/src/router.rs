@@ -25,7 +25,7 @@ use crate::{
 
 pub fn router(state: AppState) -> Router {
     let (routes, policy) = api::routes().merge(site::routes()).merge(monitoring::routes()).into_parts();
-    with_middleware(routes, policy, state)
+    with_middleware(routes.route_layer(from_fn_with_state(state.clone(), api::warnings::add)), policy, state)
 }
 
 fn with_middleware(routes: Router<AppState>, policy: Policy, state: AppState) -> Router {

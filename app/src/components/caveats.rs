@@ -19,6 +19,10 @@ impl Caveat {
         Self { text: text.into(), link: None, is_provisional: false }
     }
 
+    pub fn provisional(text: &str) -> Self {
+        Self { is_provisional: true, ..Self::plain(text) }
+    }
+
     pub fn linked(self, label: &'static str, href: String) -> Self {
         Self { link: Some((label, href)), ..self }
     }

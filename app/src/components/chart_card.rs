@@ -15,7 +15,7 @@ use crate::{
 #[component]
 pub fn ChartCard(chart: Chart) -> impl IntoView {
     let page = expect_context::<CurrentPage>();
-    let svg = chart.to_svg(SvgOptions { links: is_site(), heading: None, simulated: page.is_simulated });
+    let svg = chart.to_svg(SvgOptions { links: is_site(), heading: None, footer: &[], simulated: page.is_simulated });
     let class = match chart.size() {
         Size::Small => "chart",
         Size::Full => "chart wide",

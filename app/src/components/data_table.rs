@@ -37,12 +37,30 @@ pub fn DataTable(
         }
         .prerender()
     });
+    let cut = table.cut_in_words().map(|text| {
+        let href = format!("{}#{}", page.whole_url(&urls, table.name), table.name);
+        view! { <CutFooter text href label="Show all" /> }
+    });
     view! {
         <Card id=table.name title=table.title.clone() caption=table.caption.clone() actions>
             <TableGrid table sorted sorting />
+            {cut}
             {children.map(IntoRender::into_render)}
         </Card>
     }
+}
+
+/// Says how much of a list is shown, such as "25 of 140 fields", and leads to the rest.
+#[component]
+pub fn CutFooter(text: String, #[prop(into)] href: Option<String>, label: &'static str) -> impl IntoView {
+    let link = href.filter(|_| is_site()).map(|href| view! { <a href=href>{label}</a> });
+    view! {
+        <footer>
+            <span class="text-muted">{text}</span>
+            {link}
+        </footer>
+    }
+    .prerender()
 }
 
 /// For each column, the address that sorts by it: figures from the highest, and the sorted column the other way.

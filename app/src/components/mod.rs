@@ -22,7 +22,7 @@ mod toolbar;
 pub use card::Card;
 pub use caveats::{Caveat, Caveats};
 pub use chart_card::ChartCard;
-pub use data_table::{DataTable, TableGrid};
+pub use data_table::{CutFooter, DataTable, TableGrid};
 pub use facts::Facts;
 pub use folded::Folded;
 pub use forms::{HiddenFields, PostButton, TextArea, TextField};

@@ -19,6 +19,6 @@ pub fn RunName(run: RunRef) -> impl IntoView {
 impl From<&RunRef> for RunLabel {
     fn from(run: &RunRef) -> Self {
         let colour = colour_index(run).map_or("none".into(), |colour| colour.to_string());
-        Self { name: sanitize(&run.name), class: format!("run-name colour-{colour} shape-{}", shape_index(run)) }
+        Self { name: sanitize(&run.label()), class: format!("run-name colour-{colour} shape-{}", shape_index(run)) }
     }
 }

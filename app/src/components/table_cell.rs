@@ -27,7 +27,7 @@ impl CellRenderer {
 
     pub fn render(&self, cell: Cell, is_numeric: bool) -> AnyView {
         let (text, interval) = cell.parts();
-        let Cell { value, href, note, look, action } = cell;
+        let Cell { value, href, note, look, action, status: _ } = cell;
         let bar = match (look, &value) {
             (Look::Bar(top), CellValue::Score(estimate)) => Some(view! { <IntervalBar estimate=*estimate top /> }),
             _ => None,

@@ -4,16 +4,16 @@ use std::collections::BTreeSet;
 
 use cascadeboard_board::{
     Result,
-    questions::{ClassFigures, ConfusionCell, RunClasses},
+    questions::{ClassFigures, ConfusionCell, Focus, RunClasses},
 };
-use cascadeboard_model::with_commas;
+use cascadeboard_model::{count, with_commas};
 use cascadeboard_present::{
     table::{Cell, Look, Table},
     words,
 };
 use leptos::prelude::*;
 
-use super::{PageBody, PageData, figures::focused};
+use super::{PageBody, PageData, caveats, figures::focused, wording::Finding};
 use crate::{
     components::{Control, DataTable},
     context::PageContext,
@@ -33,17 +33,21 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     let all = cx.scope()?.best_first();
     let scope = focused(cx, all.clone(), &cx.query()?)?;
     let chosen = scope.runs().next().or(all.runs().next()).map(|run| run.id.as_str()).unwrap_or_default();
-    let run = all.with_runs([chosen]).confusion()?.runs.remove(0);
+    let run = scope.with_runs([chosen]).confusion()?.runs.remove(0);
     let (noun, mistakes) = (cx.task().class_noun().unwrap_or("Class"), mistakes(&run));
     let names: BTreeSet<_> = run.cells.iter().flat_map(|cell| cell.predicted.iter().chain([&cell.truth])).collect();
     let data = ClassesData {
-        confusion: if names.len() <= WIDEST_MATRIX { matrix(cx, &run) } else { list(cx, &mistakes) },
-        classes: figures(cx, &run, noun),
+        confusion: if names.len() <= WIDEST_MATRIX { matrix(cx, &run) } else { list(cx, &mistakes) }
+            .about("Run", run.run.label()),
+        classes: figures(cx, &run, noun).about("Run", run.run.label()),
     };
     let mut controls = Control::of_runs(cx, [Control::run("focus", "Run", all.runs(), chosen)]);
     // No figure here depends on the metric.
     controls.retain(|control| !matches!(control, Control::Select { name: "metric", .. }));
-    Ok(PageData::new("Classes", finding(&run, &mistakes, noun), controls, data))
+    let failures = caveats::failures(cx, scope.coverages().filter(|(other, _)| **other == run.run));
+    let finding = Finding::from(finding(&run, &mistakes, noun)).with_caveats(failures);
+    let page = PageData::new("Classes", finding, controls, data).about([&run.run]);
+    Ok(page.settling(&Focus { runs: vec![chosen.into()] }))
 }
 
 impl PageBody for ClassesData {
@@ -72,7 +76,7 @@ fn mistakes(run: &RunClasses) -> Vec<&ConfusionCell> {
 }
 
 fn finding(run: &RunClasses, mistakes: &[&ConfusionCell], noun: &str) -> String {
-    let name = &run.run.name;
+    let name = run.run.label();
     match mistakes.iter().find_map(|cell| Some((cell, cell.predicted.as_ref()?))) {
         None if run.cells.iter().all(|cell| cell.predicted.is_none()) => {
             format!("{name} answered no sample of this view.")
@@ -90,7 +94,9 @@ fn tally(count: f64) -> String {
 }
 
 fn count_cell(cx: &PageContext, cell: &ConfusionCell) -> Cell {
-    Cell::number(Some(cell.count), |_| tally(cell.count)).link(cx.samples_url(&cell.sample_set))
+    let samples =
+        ((cell.count - cell.samples as f64).abs() > 1e-9).then(|| format!("in {}", count(cell.samples, "sample")));
+    Cell::number(Some(cell.count), |_| tally(cell.count)).note(samples).link(cx.samples_url(&cell.sample_set))
 }
 
 fn matrix(cx: &PageContext, run: &RunClasses) -> Table {
@@ -110,7 +116,11 @@ fn matrix(cx: &PageContext, run: &RunClasses) -> Table {
         [Cell::code(&class.class)].into_iter().chain(columns.iter().map(at)).collect::<Vec<_>>()
     };
     Table::new("confusion", "Confusion matrix")
-        .captioned("A row is the truth and a column the prediction.".to_owned() + cx.hint(" A cell opens its samples."))
+        .captioned(
+            "Counts are of samples, whose trials share their weight. A row is the truth and a column the prediction."
+                .to_owned()
+                + cx.hint(" A cell opens its samples."),
+        )
         .in_fixed_order()
         .columns(["Truth"])
         .columns(columns.iter().map(|column| column.map_or("failed call", String::as_str)))

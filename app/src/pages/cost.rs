@@ -1,10 +1,10 @@
 //! What does a score cost?
 
 use cascadeboard_board::{
-    Result,
+    Result, Scope,
     questions::{CostAxis, CostPoint, Costs},
 };
-use cascadeboard_model::{Keyword, query};
+use cascadeboard_model::{Keyword, count, query};
 use cascadeboard_present::{
     chart::{Axis, Chart, Mark, Plot, Series, Size, Style},
     table::{Cell, Table},
@@ -12,7 +12,11 @@ use cascadeboard_present::{
 };
 use leptos::prelude::*;
 
-use super::{PageBody, PageData, figures::run_cell};
+use super::{
+    PageBody, PageData, caveats,
+    figures::run_cell,
+    wording::{self, Finding},
+};
 use crate::{
     components::{ChartCard, Control, DataTable},
     context::{PageContext, SHOWN_RUNS},
@@ -23,7 +27,7 @@ use crate::{
 const TITLE: &str = "Cost";
 
 query! {
-    struct CostQuery {
+    pub struct CostQuery {
         /// The default is the first axis that some run has.
         axis: Option<CostAxis>,
     }
@@ -35,15 +39,17 @@ struct CostData {
 }
 
 pub fn load(cx: &PageContext) -> Result<PageData> {
-    let costs = cx.scope()?.in_its_metric().costs(cx.query::<CostQuery>()?.axis)?;
+    let scope = cx.scope()?.in_its_metric();
+    let costs = scope.costs(cx.query::<CostQuery>()?.axis)?;
     let options = costs.axes.iter().map(|&axis| (axis.key(), axis_name(axis)));
     let controls = Control::of_runs(cx, [Control::select(cx, "axis", "Against", "", options)]);
     let Some(axis) = costs.axis.filter(|_| !costs.runs.is_empty()) else {
         return Ok(no_costs(&costs, controls));
     };
     let title = format!("{} against {}", costs.metric.label(), axis_name(axis).to_lowercase());
+    let finding = finding(cx, &scope, &costs, axis)?;
     let chart = Chart::plot("cost", title, plot(cx, &costs, axis)).captioned(caption(&costs));
-    Ok(PageData::new(TITLE, finding(&costs, axis), controls, CostData { chart, table: table(cx, &costs) }))
+    Ok(PageData::new(TITLE, finding, controls, CostData { chart, table: table(cx, &costs) }))
 }
 
 impl PageBody for CostData {
@@ -95,27 +101,43 @@ fn caption(costs: &Costs) -> String {
     let caption = "The dashed line is the frontier: no ranked run is both cheaper and better than one on it.";
     match costs.runs.iter().filter(|run| !run.frontier).count() {
         ..=SHOWN_RUNS => caption.into(),
-        others => format!("{caption} Of the {others} runs behind it, the chart shows the top {SHOWN_RUNS}."),
+        others => format!(
+            "{caption} Of the {others} runs behind it, the chart shows the top {SHOWN_RUNS}, and the table has all."
+        ),
     }
 }
 
-fn finding(costs: &Costs, axis: CostAxis) -> String {
+fn finding(cx: &PageContext, scope: &Scope, costs: &Costs, axis: CostAxis) -> Result<Finding> {
     let at =
         |run: &CostPoint| format!("{} for {} {}", words::score(run.score.mean), words::amount(run.amount), unit(axis));
     let metric = costs.metric.label();
-    match costs.runs.iter().filter(|run| run.frontier).collect::<Vec<_>>()[..] {
+    let mut finding = match costs.runs.iter().filter(|run| run.frontier).collect::<Vec<_>>()[..] {
         [] => "No ranked run gives this figure, so there is no frontier.".into(),
-        [only] => format!("{} is alone on the frontier, with {metric} {} a prediction.", only.run.name, at(only)),
-        [cheapest, .., best] => {
-            format!(
-                "The frontier runs from {}, with {metric} {} a prediction, to {}, with {}.",
-                cheapest.run.name,
-                at(cheapest),
-                best.run.name,
-                at(best)
-            )
+        [only] => {
+            format!("{} is alone on the frontier, with {metric} {} a prediction.", only.run.name, at(only)).into()
         }
+        [cheapest, .., best] => {
+            let (from, to) = (&cheapest.run, &best.run);
+            let mut gap = wording::of_pair(&scope.pair_finding(&from.id, &to.id)?, costs.metric);
+            let ends = format!(
+                "from {}, with {metric} {} a prediction, to {}, with {}",
+                from.name,
+                at(cheapest),
+                to.name,
+                at(best)
+            );
+            gap.text = format!("The frontier runs {ends}. {}", gap.text);
+            gap.with_noise_check(cx, &scope.pair_noise_check(&from.id, &to.id, cx.patience())?, None)
+        }
+    };
+    if !costs.without.is_empty() {
+        let (lacking, all) = (costs.without.len(), count(costs.without.len() + costs.runs.len(), "run"));
+        let (give, are, figure) =
+            if lacking == 1 { ("gives", "is", axis_name(axis)) } else { ("give", "are", axis_name(axis)) };
+        finding.text +=
+            &format!(" {lacking} of the {all} {give} no {}, and {are} not in the chart.", figure.to_lowercase());
     }
+    Ok(finding.with_caveats(caveats::of_runs(cx, scope)))
 }
 
 fn plot(cx: &PageContext, costs: &Costs, axis: CostAxis) -> Plot {
@@ -124,7 +146,7 @@ fn plot(cx: &PageContext, costs: &Costs, axis: CostAxis) -> Plot {
         Mark::of(
             run.amount,
             &run.score,
-            format!("{}, {} {unit}", run.run.name, words::amount(run.amount)),
+            format!("{}, {} {unit}", run.run.label(), words::amount(run.amount)),
             cx.samples_url(&run.sample_set),
         )
     };
@@ -162,6 +184,9 @@ fn table(cx: &PageContext, costs: &Costs) -> Table {
             .chain([Cell::text(place)])
             .collect::<Vec<_>>()
     };
+    let why = format!("no {} given", costs.axis.map_or("cost", axis_name).to_lowercase());
+    let lacking =
+        |run| [run_cell(cx, run)].into_iter().chain([(); 5].map(|()| Cell::missing())).chain([Cell::text(&why)]);
     Table::new("cost", "For one prediction")
         .captioned("Means over the samples that give the figure, failed calls included.")
         .columns([
@@ -174,5 +199,6 @@ fn table(cx: &PageContext, costs: &Costs) -> Table {
             "Frontier",
         ])
         .rows(costs.runs.iter().map(row))
+        .rows(costs.without.iter().map(lacking))
         .without_empty_columns()
 }

@@ -1,10 +1,11 @@
 //! What a page's `load` function returns: plain data, with no views.
 
-use cascadeboard_model::{Params, Query};
+use cascadeboard_model::{Params, Query, RunRef};
 use leptos::prelude::*;
 
+use super::wording::Finding;
 use crate::{
-    components::{Control, Notice},
+    components::{Caveat, Control, Notice},
     downloads::Downloads,
     prerender::Prerender,
 };
@@ -16,6 +17,10 @@ pub struct PageData {
     pub controls: Vec<Control>,
     /// The choices that the page made by itself. A permalink spells them out, so that it does not choose anew.
     pub settled: Params,
+    /// What a reader must know before trusting the figures.
+    pub caveats: Vec<Caveat>,
+    /// The runs that the page is about, if they are not the view's.
+    pub runs: Option<Vec<RunRef>>,
     /// The page lacks something that is on its way, and should soon be fetched again.
     pub is_unfinished: bool,
     pub body: Box<dyn PageBody>,
@@ -33,17 +38,23 @@ pub trait PageBody: Send {
 impl PageData {
     pub fn new(
         title: impl Into<String>,
-        finding: String,
+        finding: impl Into<Finding>,
         controls: Vec<Control>,
         body: impl PageBody + 'static,
     ) -> Self {
         let (title, body) = (title.into(), Box::new(body));
-        Self { title, finding, controls, settled: Params::default(), is_unfinished: false, body }
+        let Finding { text: finding, caveats, .. } = finding.into();
+        let is_unfinished = caveats.iter().any(|caveat| caveat.is_provisional);
+        Self { title, finding, controls, settled: Params::default(), caveats, runs: None, is_unfinished, body }
+    }
+
+    pub fn about<'a>(self, runs: impl IntoIterator<Item = &'a RunRef>) -> Self {
+        Self { runs: Some(runs.into_iter().cloned().collect()), ..self }
     }
 
     /// For a view that the data cannot support. `advice` says which key is missing.
     pub fn unsupported(title: &str, finding: &str, advice: &'static str, controls: Vec<Control>) -> Self {
-        Self::new(title, finding.into(), controls, Advice(advice))
+        Self::new(title, finding, controls, Advice(advice))
     }
 
     /// Records the parameters that are set in `choices` as settled.

@@ -1,6 +1,6 @@
 //! The query of the diff page, to which many other pages link.
 
-use cascadeboard_board::questions::SampleListQuery;
+use cascadeboard_board::{Benchmark, questions::SampleListQuery};
 use cascadeboard_model::{
     Params, QueryError, ViewQuery, query,
     query::{Field, Parameter},
@@ -28,18 +28,43 @@ query! {
 
 impl DiffQuery {
     pub fn of_sample(view: ViewQuery, sample: &str) -> Self {
-        let list = SampleListQuery { view, ..SampleListQuery::default() };
-        Self { list, sample: Some(sample.into()), ..Self::default() }
+        Self::stepping_through(SampleListQuery { view, ..SampleListQuery::default() }).at(sample)
     }
 
-    /// Steps through `list`, whichever runs it is then made to show. A list of one run is ordered by the run shown.
+    /// Steps through `list`, whichever runs it is then made to show.
     pub fn stepping_through(list: SampleListQuery) -> Self {
-        let among = match list.view.runs.len() {
-            0 => ListedRuns::All,
-            1 => ListedRuns::Shown,
-            _ => ListedRuns::These(list.view.runs.clone()),
-        };
+        let among = if list.view.runs.is_empty() { ListedRuns::All } else { ListedRuns::These(list.view.runs.clone()) };
         Self { list, among, ..Self::default() }
+    }
+
+    pub fn at(self, sample: &str) -> Self {
+        Self { sample: Some(sample.into()), ..self }
+    }
+
+    /// The view that the tabs go back to. The runs that are shown are no part of it, unless they decide its samples.
+    pub fn readers_view(&self) -> ViewQuery {
+        let mut view = self.listed().view;
+        if self.among == ListedRuns::Shown && !view.common {
+            view.runs.clear();
+        }
+        view
+    }
+
+    /// A diff outlives the runs that only ordered the list around it.
+    pub fn without_missing_runs(mut self, benchmark: &Benchmark) -> Self {
+        let exists = |run: &str| benchmark.find_run(run).is_some();
+        if let ListedRuns::These(runs) = &mut self.among {
+            runs.retain(|run| exists(run));
+            if runs.is_empty() {
+                self.among = ListedRuns::Shown;
+            }
+        }
+        self.list.focus.runs.retain(|run| exists(run));
+        let samples = &mut self.list.samples;
+        if samples.pair().is_some_and(|pair| !pair.into_iter().all(exists)) {
+            (samples.base, samples.candidate, samples.difference) = (None, None, None);
+        }
+        self
     }
 
     pub fn showing(mut self, runs: &[&str]) -> Self {
@@ -59,7 +84,7 @@ impl DiffQuery {
     }
 }
 
-/// The runs whose scores order the list.
+/// The runs of the reader's view, whose scores order the list.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum ListedRuns {
     #[default]

@@ -14,13 +14,14 @@ use cascadeboard_score::{FailureClass, Retrieval};
 use leptos::prelude::*;
 
 use super::{
-    PageBody, PageData,
-    figures::{chart_caption, highest, run_cell},
+    PageBody, PageData, caveats,
+    figures::{Drawn, highest, run_cell},
     mistakes::{self, MistakesQuery},
+    wording::Finding,
 };
 use crate::{
     components::{ChartCard, Control, DataTable},
-    context::{PageContext, SHOWN_RUNS},
+    context::PageContext,
     downloads::Downloads,
     prerender::Prerender,
 };
@@ -48,14 +49,15 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     if query.mistakes != Mistakes::default() {
         return mistakes::load(cx, &scope, query);
     }
-    let failures = scope.failures()?;
+    let failures = scope.failures(cx.limit("missed", Failures::LISTED))?;
     let optional = [retrieval, depths, missed_by_all, errors].map(|table| table(cx, &failures));
     let optional = optional.into_iter().filter(|table| !table.rows.is_empty());
     let data = FailuresData {
-        chart: chart(cx, &failures),
+        chart: chart(cx, &failures, &Drawn::of(&scope, &[])),
         tables: [classes(cx, &failures)].into_iter().chain(optional).collect(),
     };
-    Ok(PageData::new("Failures", finding(&failures), Control::of_runs(cx, []), data))
+    let finding = Finding::from(finding(&failures)).with_caveats(caveats::of_runs(cx, &scope));
+    Ok(PageData::new("Failures", finding, Control::of_runs(cx, []), data))
 }
 
 impl PageBody for FailuresData {
@@ -83,7 +85,7 @@ fn finding(failures: &Failures) -> String {
         .classes
         .iter()
         .filter(|(class, count)| **class != FailureClass::Exact && !class.is_invented() && **count > 0);
-    let (name, of) = (&leader.run.name, |number| words::percent(words::share(number, leader.true_fields)));
+    let (name, of) = (leader.run.label(), |number| words::percent(words::share(number, leader.true_fields)));
     match highest(losses, |(_, count)| Some(**count as f64)) {
         None if leader.true_fields == 0 => format!("{name} has no true field to predict in this view."),
         None => format!("{name} gets every one of {} exactly.", count(leader.true_fields, "true field")),
@@ -106,7 +108,7 @@ fn class_url(cx: &PageContext, run: &RunFailures, class: FailureClass) -> String
     mistakes_url(cx, run, Mistakes { class: Some(class), ..Mistakes::default() })
 }
 
-fn chart(cx: &PageContext, failures: &Failures) -> Chart {
+fn chart(cx: &PageContext, failures: &Failures, drawn: &Drawn) -> Chart {
     let stack = |run: &RunFailures| Stack {
         run: run.run.clone(),
         segments: SEGMENTS.map(|(class, _)| segment(cx, run, class)).into(),
@@ -114,18 +116,18 @@ fn chart(cx: &PageContext, failures: &Failures) -> Chart {
     let stacked = Stacked {
         axis: "Share of the true fields".into(),
         parts: SEGMENTS.map(|(class, colour)| (class.label(), colour)).into(),
-        stacks: failures.runs.iter().take(SHOWN_RUNS).map(stack).collect(),
+        stacks: drawn.pick(&failures.runs, &[], |run| &run.run).into_iter().map(stack).collect(),
     };
     let caption = "Each true (sample, table, field) is in one class, by the run's first trial.".to_owned()
         + cx.hint(" A segment opens its tables, fields and rules.");
-    let caption = chart_caption(cx, &caption, failures.runs.len());
+    let caption = drawn.caption(cx, &caption);
     Chart::stacked("failures", "What became of the true fields", stacked).captioned(caption)
 }
 
 fn segment(cx: &PageContext, run: &RunFailures, class: FailureClass) -> Segment {
     let (number, label) = (run.classes[&class], class.label().to_lowercase());
     let share = words::share(number, run.true_fields);
-    let tip = format!("{}, {label}: {} ({})", run.run.name, count(number, "field"), words::percent(share));
+    let tip = format!("{}, {label}: {} ({})", run.run.label(), count(number, "field"), words::percent(share));
     Segment { share: share.unwrap_or_default(), tip, href: class_url(cx, run, class) }
 }
 
@@ -145,6 +147,7 @@ fn classes(cx: &PageContext, failures: &Failures) -> Table {
         lead.into_iter().chain(order().map(tally)).collect::<Vec<_>>()
     };
     let table = Table::new("classes", "By class")
+        .captioned("Counts are of fields: each (sample, table, field) counts once, by the run's first trial.")
         .columns(["Run"])
         .explained("Precision", "The share of the predicted fields that really changed, pooled over samples.")
         .explained("Recall", "The share of the true fields that were predicted, pooled over samples.")
@@ -175,7 +178,7 @@ fn depths(cx: &PageContext, failures: &Failures) -> Table {
     let row = |run: &RunFailures| {
         let at = |depth| match run.depths.iter().find(|one| one.depth == depth) {
             Some(one) => Cell::number(Some(one.recall), words::score)
-                .note(format!("of {}", with_commas(one.true_fields)))
+                .note(format!("of {}", count(one.true_fields, "field")))
                 .look(Look::Heat(one.recall)),
             None => Cell::number(None, words::score),
         };
@@ -192,18 +195,24 @@ fn depths(cx: &PageContext, failures: &Failures) -> Table {
 }
 
 fn missed_by_all(cx: &PageContext, failures: &Failures) -> Table {
-    let row = |FieldCount { table, field, missed, samples, sample_set }: &FieldCount| {
-        let href = cx.samples_url(sample_set);
-        [Cell::code(format!("{table}.{field}")), Cell::count(*missed), Cell::count(*samples).link(href)]
+    let row = |FieldCount { table, field, missed, samples, sample_sets }: &FieldCount| {
+        let [of_missed, of_all] = sample_sets.each_ref().map(|set| cx.samples_url(set));
+        [
+            Cell::code(format!("{table}.{field}")),
+            Cell::count(*missed).link(of_missed),
+            Cell::count(*samples).link(of_all),
+        ]
     };
     let share = words::percent(words::share(failures.missed_by_all, failures.answered_fields));
     Table::new("missed", "What every run missed")
         .captioned(format!(
-            "No run named {} ({share}) of the true fields in samples that some run answered. These are the commonest.",
+            "No run named {} ({share}) of the true fields in samples that some run answered. Counts are of those samples, the commonest first.",
             with_commas(failures.missed_by_all)
         ))
         .columns(["Field", "Missed by all in", "Changed in"])
+        .about("Runs", failures.runs.iter().map(|run| run.run.label()).collect::<Vec<_>>().join("; "))
         .rows(failures.most_missed.iter().map(row))
+        .out_of(failures.most_missed_total, "field")
 }
 
 fn errors(cx: &PageContext, failures: &Failures) -> Table {
@@ -211,20 +220,12 @@ fn errors(cx: &PageContext, failures: &Failures) -> Table {
     let mut errors: Vec<_> =
         failures.runs.iter().flat_map(|run| run.errors.iter().map(move |error| (&run.run, error))).collect();
     errors.sort_by_key(|(_, error)| std::cmp::Reverse(error.count));
-    let cut = errors.len() > SHOWN && cx.wanted.is_none();
-    let rows = errors.iter().take(if cut { SHOWN } else { usize::MAX }).map(|(run, error)| {
-        [
-            run_cell(cx, run),
-            Cell::text(&error.message),
-            Cell::count(error.count).link(cx.samples_url(&error.sample_set)),
-        ]
+    let rows = errors.iter().take(cx.limit("errors", SHOWN)).map(|(run, error)| {
+        let samples = Cell::count(error.samples).link(cx.samples_url(&error.sample_set));
+        [run_cell(cx, run), Cell::text(&error.message), Cell::count(error.count), samples]
     });
     Table::new("errors", "Failed calls by message")
-        .captioned(if cut {
-            format!("The commonest {SHOWN} of {}.{}", errors.len(), cx.hint(" The downloads have all."))
-        } else {
-            String::new()
-        })
-        .columns(["Run", "Message", "Calls"])
+        .columns(["Run", "Message", "Calls", "Samples"])
         .rows(rows)
+        .out_of(errors.len(), "row")
 }

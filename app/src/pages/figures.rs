@@ -1,4 +1,4 @@
-//! What several pages' tables, charts and findings share.
+//! What several pages' tables and charts share.
 
 use cascadeboard_board::{Result, Scope, questions::Focus};
 use cascadeboard_model::{RunRef, count};
@@ -6,31 +6,45 @@ use cascadeboard_present::table::Cell;
 
 use crate::context::{PageContext, SHOWN_RUNS};
 
-/// A figure on fewer samples is too noisy to name in a finding.
-pub const ENOUGH: usize = 5;
+/// The runs that a chart has room for: those that the finding names, and then the first.
+pub struct Drawn {
+    runs: Vec<RunRef>,
+    are_the_first: bool,
+    total: usize,
+}
 
-/// The first runs of `scope`: as many as a chart can show.
-pub fn foremost(scope: &Scope) -> Scope {
-    scope.with_runs(scope.runs().take(SHOWN_RUNS).map(|run| run.id.as_str()))
+impl Drawn {
+    pub fn of(scope: &Scope, named: &[RunRef]) -> Self {
+        let mut room = SHOWN_RUNS.saturating_sub(scope.runs().filter(|run| named.contains(run)).count());
+        let mut has_room = || room.checked_sub(1).map(|left| room = left).is_some();
+        let runs: Vec<_> = scope.runs().filter(|run| named.contains(run) || has_room()).cloned().collect();
+        Self { are_the_first: scope.runs().take(runs.len()).eq(&runs), runs, total: scope.runs().len() }
+    }
+
+    pub fn scope(&self, scope: &Scope) -> Scope {
+        scope.with_runs(self.runs.iter().map(|run| run.id.as_str()))
+    }
+
+    /// The items of the drawn runs, and then those of the reference lines.
+    pub fn pick<'a, T>(&self, runs: &'a [T], baselines: &'a [T], run_of: fn(&T) -> &RunRef) -> Vec<&'a T> {
+        runs.iter().filter(|item| self.runs.contains(run_of(item))).chain(baselines).collect()
+    }
+
+    /// `caption`, followed by a note if runs are left out.
+    pub fn caption(&self, cx: &PageContext, caption: &str) -> String {
+        let (shown, all) = (self.runs.len(), count(self.total, "run"));
+        let which = match self.are_the_first {
+            _ if shown == self.total => return caption.into(),
+            true => format!("the top {shown} of {all}"),
+            false => format!("{shown} of {all}: those that the finding names, and the top ones"),
+        };
+        format!("{caption} It shows {which}.{}", cx.hint(" Pick others in the list of runs above.")).trim_start().into()
+    }
 }
 
 /// The runs in `focus`, on the samples that the runs of `scope` decide. With no focus, `scope` itself.
 pub fn focused(cx: &PageContext, scope: Scope, focus: &Focus) -> Result<Scope> {
     if focus.runs.is_empty() { Ok(scope) } else { cx.board.scope_focused(&cx.benchmark, &scope.view, &focus.runs) }
-}
-
-/// The runs that a chart shows, and then the reference lines.
-pub fn charted<'a, T>(runs: &'a [T], baselines: &'a [T]) -> Vec<&'a T> {
-    runs.iter().take(SHOWN_RUNS).chain(baselines).collect()
-}
-
-/// `caption`, followed by a note if the chart leaves runs out.
-pub fn chart_caption(cx: &PageContext, caption: &str, runs: usize) -> String {
-    if runs <= SHOWN_RUNS {
-        return caption.into();
-    }
-    let hint = cx.hint(" Pick others in the list of runs above.");
-    format!("{caption} It shows the top {SHOWN_RUNS} of {}.{hint}", count(runs, "run"))
 }
 
 /// The x offset of the `index`th of `all` marks, which stand side by side within `width` around 0.

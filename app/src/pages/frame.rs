@@ -1,17 +1,17 @@
 //! What surrounds every page of a benchmark: its name, the tabs, the finding and the toolbar.
 
 use cascadeboard_board::Result;
-use cascadeboard_model::{Keyword, Page, Params, ViewQuery, count};
+use cascadeboard_model::{Keyword, Page, Params, count};
 use cascadeboard_present::words::sanitize;
 use leptos::prelude::*;
 
 use super::{
-    PageData,
+    PageData, caveats,
     list::{Tab, entry},
 };
 use crate::{
     Document,
-    components::{LinkButtons, Notice, SimulatedBadge, Toolbar, ToolbarData},
+    components::{Caveats, LinkButtons, Notice, SimulatedBadge, Toolbar, ToolbarData},
     context::PageContext,
     document::{Regions, Renewal},
     prerender::{Prerender, StaticChildren},
@@ -26,11 +26,12 @@ struct TabLink {
 /// Why the page does not draw on all of today's runs.
 enum Restriction {
     Shared { runs: usize },
-    Pinned { runs: usize, short_link: String, unpinned: String },
+    Pinned { runs: usize, deleted: usize, short_link: String, unpinned: String },
 }
 
 pub fn document(cx: &PageContext, page: Page, data: PageData) -> Result<Document> {
-    let PageData { title, finding, controls, settled, is_unfinished, body } = data;
+    let PageData { title, finding, controls, settled, caveats, runs: _, is_unfinished, body } = data;
+    let caveats: Vec<_> = caveats::of_the_address(cx).into_iter().chain(caveats).collect();
     let (title, finding, permalink) = (sanitize(&title), sanitize(&finding), cx.permalink(&settled));
     let (name, href, current) = (cx.benchmark.row.name.to_string(), cx.at("", &Params::default()), cx.current_page());
     let (tabs, restriction, is_simulated) = (tabs(cx, page), restriction(cx), cx.is_simulated());
@@ -47,7 +48,10 @@ pub fn document(cx: &PageContext, page: Page, data: PageData) -> Result<Document
                 </PageHeader>
                 {restriction.map(|restriction| view! { <RestrictionNotice restriction /> })}
                 {toolbar.map(|data| view! { <Toolbar data /> })}
-                <div class="stack">{body.render()}</div>
+                <div class="stack">
+                    <Caveats caveats />
+                    {body.render()}
+                </div>
             };
             Regions {
                 heading: Some(view! { <BenchmarkName name href is_simulated /> }.prerender()),
@@ -63,12 +67,9 @@ fn tabs(cx: &PageContext, current: Page) -> Vec<TabLink> {
         Tab::Own { .. } => current,
         Tab::Under(parent) => parent,
     };
-    // Under Samples `run` picks what is being read, and should not narrow the pages that follow.
-    let drops_runs = current == Page::Samples && cx.view.runs.len() <= 2 && !cx.view.common;
-    let view = ViewQuery { runs: if drops_runs { Vec::new() } else { cx.view.runs.clone() }, ..cx.view.clone() };
     let tab = |&page: &Page| match entry(page).tab {
         Tab::Own { position, label } => {
-            Some((position, TabLink { label, href: cx.page_url(page, &view), is_current: page == current }))
+            Some((position, TabLink { label, href: cx.page_url(page, &cx.view), is_current: page == current }))
         }
         Tab::Under(_) => None,
     };
@@ -84,8 +85,9 @@ fn restriction(cx: &PageContext) -> Option<Restriction> {
     let (urls, (link, _)) = (&cx.board.urls, cx.board.link(cx.view.pin.as_deref()?).ok()?);
     Some(Restriction::Pinned {
         runs: link.target.runs.len(),
+        deleted: link.target.runs.iter().filter(|run| cx.benchmark.find_run(run).is_none()).count(),
         short_link: urls.public(&urls.path(&format!("/s/{}", link.id))),
-        unpinned: cx.here_with(&ViewQuery { pin: None, ..cx.view.clone() }),
+        unpinned: cx.here_without(&["pin"]),
     })
 }
 
@@ -139,10 +141,10 @@ fn RestrictionNotice(restriction: Restriction) -> impl IntoView {
         Restriction::Shared { runs } => {
             format!("A share link lets you read {} of this benchmark.", count(runs, "run")).prerender()
         }
-        Restriction::Pinned { runs, short_link, unpinned } => view! {
+        Restriction::Pinned { runs, deleted, short_link, unpinned } => view! {
             {format!("Pinned to the {} of the link ", count(runs, "run"))}
             <a href=short_link.clone()>{short_link.clone()}</a>
-            ". "
+            {if deleted == 0 { ". ".into() } else { format!(", less {} since deleted. ", count(deleted, "run")) }}
             <a href=unpinned>"Show today's runs"</a>
         }
         .prerender(),

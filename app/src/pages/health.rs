@@ -17,9 +17,10 @@ use super::{
     diff_query::DiffQuery,
     origin::{Origin, OriginCard},
     profile::{ProfileQuery, why_noise},
+    wording::Finding,
 };
 use crate::{
-    components::{ChartCard, DataTable, Link, Stat, Stats},
+    components::{Caveat, ChartCard, CutFooter, DataTable, Link, Stat, Stats},
     context::PageContext,
     downloads::Downloads,
     prerender::Prerender,
@@ -27,12 +28,15 @@ use crate::{
 
 const TITLE: &str = "Health";
 const STEPS_SHOWN: usize = 15;
+const NOISE_SHOWN: usize = 30;
 
 struct HealthData {
     stats: Vec<Stat>,
     sizes: Chart,
     origin: Origin,
     tools: Option<Table>,
+    /// If the table lacks steps: how many it has, and the address that shows all.
+    steps_cut: Option<(String, String)>,
     noise: Option<Table>,
     without_noise_url: String,
 }
@@ -44,17 +48,34 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     let (health, task, origin) = (cx.benchmark.health()?, cx.task(), Origin::of_benchmark(cx));
     if health.changes == 0 && !task.scores_changes() {
         let finding = format!("{}: {}.", task.label(), count(health.samples, "sample"));
-        return Ok(PageData::new(TITLE, finding, Vec::new(), OriginOnly(origin)));
+        return Ok(PageData::new(
+            TITLE,
+            Finding::from(finding).with_caveats(unfollowed(cx)),
+            Vec::new(),
+            OriginOnly(origin),
+        )
+        .about([]));
     }
     let data = HealthData {
         stats: stats(cx, health),
         sizes: Chart::plot("sizes", "Changes in a sample", sizes(cx, health)),
         origin,
         tools: (!health.tools.is_empty()).then(|| tools(cx, health)),
-        noise: (!health.noise.is_empty() && task.has_page(Page::Profile)).then(|| noise(health)),
+        steps_cut: (health.steps.len() > cx.limit("tools", STEPS_SHOWN)).then(|| {
+            let text = format!("{STEPS_SHOWN} of {}", count(health.steps.len(), "step"));
+            (text, cx.current_page().whole_url(&cx.board.urls, "tools") + "#tools")
+        }),
+        noise: (!health.noise.is_empty() && task.has_page(Page::Profile)).then(|| noise(cx, health)),
         without_noise_url: without_noise_url(cx, health),
     };
-    Ok(PageData::new(TITLE, finding(health), Vec::new(), data))
+    let finding = Finding::from(finding(health)).with_caveats(unfollowed(cx));
+    Ok(PageData::new(TITLE, finding, Vec::new(), data).about([]))
+}
+
+fn unfollowed(cx: &PageContext) -> Option<Caveat> {
+    let is_narrowed = !cx.view.filters.is_empty() || cx.view.common || cx.view.profile.unless_raw().is_some();
+    let text = "Health does not follow the view's filters or profile: it covers the whole benchmark, as imported.";
+    is_narrowed.then(|| Caveat::plain(format!("{text}{}", cx.hint(" So do the lists that it opens."))))
 }
 
 impl PageBody for HealthData {
@@ -80,12 +101,15 @@ impl PageBody for OriginOnly {
 
 #[component]
 fn HealthPage(data: HealthData) -> impl IntoView {
-    let HealthData { stats, sizes, origin, tools, noise, without_noise_url } = data;
+    let HealthData { stats, sizes, origin, tools, steps_cut, noise, without_noise_url } = data;
+    let steps_cut = steps_cut.map(|(text, href)| view! { <CutFooter text href label="Show all" /> });
     let noise = noise.map(|table| {
+        let is_long = table.cut_in_words().is_some() || table.rows.len() > NOISE_SHOWN;
+        let which = if is_long { format!("the first {NOISE_SHOWN}") } else { "these fields".into() };
         view! {
             <DataTable table>
                 <footer>
-                    <Link href=without_noise_url>"See the scores without these fields"</Link>
+                    <Link href=without_noise_url>{format!("See the scores without {which}")}</Link>
                 </footer>
             </DataTable>
         }
@@ -96,7 +120,7 @@ fn HealthPage(data: HealthData) -> impl IntoView {
             <ChartCard chart=sizes />
             <OriginCard origin />
         </div>
-        {tools.map(|table| view! { <DataTable table /> })}
+        {tools.map(|table| view! { <DataTable table>{steps_cut}</DataTable> })}
         {noise}
     }
 }
@@ -104,9 +128,13 @@ fn HealthPage(data: HealthData) -> impl IntoView {
 fn finding(health: &Health) -> String {
     let suspect = health.noise.iter().find(|noise| noise.kind == NoiseKind::Background).or(health.noise.first());
     let noise = suspect.map_or("no field looks like noise".into(), |noise| {
-        format!("{} looks like noise, and is in {}", noise.pattern, with_commas(noise.samples))
+        format!("{} looks like noise, and is in {}", noise.pattern, count(noise.samples, "sample"))
     });
-    format!("Of {}, {} changed nothing; {noise}.", count(health.samples, "sample"), with_commas(health.empty_samples))
+    format!(
+        "Of all {}, {} changed nothing; {noise}.",
+        count(health.samples, "sample"),
+        with_commas(health.empty_samples)
+    )
 }
 
 fn stats(cx: &PageContext, health: &Health) -> Vec<Stat> {
@@ -145,14 +173,14 @@ fn sizes(cx: &PageContext, health: &Health) -> Plot {
         style: Style::Bars(0.8),
         x: Axis::of_names(
             "Changes",
-            health.sizes.iter().map(|one| format!("{}\nn = {}", one.size, with_commas(one.samples))),
+            health.sizes.iter().map(|one| format!("{}\n{}", one.size, with_commas(one.samples))),
         ),
         y: Axis::up_to("Samples", marks.iter().map(|mark| mark.y).fold(5.0, f64::max)),
         series: vec![Series { run: None, marks }],
     }
 }
 
-fn noise(health: &Health) -> Table {
+fn noise(cx: &PageContext, health: &Health) -> Table {
     let row = |Noise { pattern, kind, samples }: &Noise| {
         [
             Cell::code(pattern),
@@ -163,17 +191,18 @@ fn noise(health: &Health) -> Table {
     };
     Table::new("noise", "Fields that look like noise")
         .columns(["Pattern", "Why", "Samples", "Share"])
-        .rows(health.noise.iter().map(row))
+        .rows(health.noise.iter().take(cx.limit("noise", NOISE_SHOWN)).map(row))
+        .out_of(health.noise.len(), "pattern")
 }
 
 fn without_noise_url(cx: &PageContext, health: &Health) -> String {
-    let patterns: Vec<_> = health.noise.iter().map(|noise| noise.pattern.as_str()).collect();
+    let patterns: Vec<_> = health.noise.iter().take(NOISE_SHOWN).map(|noise| noise.pattern.as_str()).collect();
     let trial = TrialProfileQuery { base: None, ignore: vec![patterns.join("\n")] };
     cx.page_url(Page::Profile, &ProfileQuery { view: cx.view.clone(), trial })
 }
 
 fn tools(cx: &PageContext, health: &Health) -> Table {
-    let steps = if cx.wanted.is_some() { health.steps.len() } else { health.steps.len().min(STEPS_SHOWN) };
+    let steps = health.steps.len().min(cx.limit("tools", STEPS_SHOWN));
     let row = |mix: &ToolMix| {
         let name = mix.tool.as_ref().map_or(Cell::text("all others"), Cell::code);
         [name].into_iter().chain((0..steps).map(|step| tool_cell(cx, health, mix, step))).collect::<Vec<_>>()
@@ -199,6 +228,6 @@ fn tool_cell(cx: &PageContext, health: &Health, mix: &ToolMix, step: usize) -> C
 
 /// This page's figures cover all samples, so the lists behind them must too.
 fn unfiltered_url(cx: &PageContext, samples: &SampleSet) -> String {
-    let view = ViewQuery { filters: Vec::new(), common: false, ..cx.view.clone() };
+    let view = ViewQuery { filters: Vec::new(), common: false, profile: Default::default(), ..cx.view.clone() };
     cx.page_url(Page::Samples, &samples.within(&view))
 }

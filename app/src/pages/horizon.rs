@@ -4,19 +4,19 @@ use std::collections::BTreeSet;
 
 use cascadeboard_board::{
     Result, Scope,
-    questions::{Horizon, Point, RunHorizon},
+    questions::{Horizon, Point, RunHorizon, SliceBy},
 };
-use cascadeboard_model::{HorizonMode, Metric, Page, Rollout, with_commas};
+use cascadeboard_model::{Filter, HorizonMode, Metric, Page, Rollout, count, with_commas};
 use cascadeboard_present::{
     chart::{Axis, Chart, Mark, Plot, Series, Size, Style},
     table::{Cell, Table},
-    words,
 };
 use leptos::prelude::*;
 
 use super::{
-    PageBody, PageData,
-    figures::{ENOUGH, chart_caption, charted, highest, run_cell},
+    PageBody, PageData, caveats,
+    figures::{Drawn, run_cell},
+    wording::{self, Finding, Parts},
 };
 use crate::{
     components::{ChartCard, Control, DataTable, Link, Notice},
@@ -42,43 +42,48 @@ struct ModeWords {
     /// Goes before "step 3".
     preposition: &'static str,
     axis: &'static str,
+    /// What n counts.
     unit: &'static str,
+    units: &'static str,
 }
 
 fn mode_words(mode: HorizonMode) -> ModeWords {
     match mode {
         HorizonMode::At => {
-            ModeWords { title: "at each step", preposition: "at", axis: "Step k", unit: "n counts samples." }
+            ModeWords { title: "at each step", preposition: "at", axis: "Step k", unit: "sample", units: "samples" }
         }
         HorizonMode::Upto => ModeWords {
             title: "up to each step",
             preposition: "up to",
             axis: "Steps 1 to k",
-            unit: "n counts trajectories, which are the intervals' units.",
+            unit: "trajectory",
+            units: "trajectories, which are the intervals' units",
         },
     }
 }
 
 pub fn load(cx: &PageContext) -> Result<PageData> {
-    let scope = cx.scope()?.in_its_metric().best_first();
+    let scope = cx.focused_scope()?;
     let (horizon, metric) = (scope.horizon()?, scope.metric);
     let help = "At: the samples of step k. Up to: each trajectory's mean over its steps 1 to k.";
     let mode = Control::select(cx, "mode", "Mode", help, [("at", "at step k"), ("upto", "up to step k")]);
     let controls = Control::with_baselines(cx, [mode]);
-    let Some(plot) = plot(cx, &scope, &horizon, Size::Full) else {
+    let finding = finding(cx, &scope, &horizon)?;
+    let drawn = Drawn::of(&scope, &finding.named);
+    let Some(plot) = plot(cx, &scope, &horizon, &drawn, Size::Full) else {
         let finding = "No scored sample of this view is a step of a trajectory.";
         let advice = "Give each sample a \"trajectory\" key and its \"step\" in it, from 1.";
         return Ok(PageData::unsupported(TITLE, finding, advice, controls));
     };
     let is_unsure = cx.task().scores_changes() && horizon.runs.iter().any(|run| run.rollout != Some(Rollout::Free));
     let title = format!("{} {}", metric.label(), mode_words(horizon.mode).title);
-    let caption = chart_caption(cx, "Bands are 95% intervals.", horizon.runs.len());
+    let caption = drawn.caption(cx, &format!("Bands are 95% intervals. n counts {}.", mode_words(horizon.mode).units));
     let data = HorizonData {
         tool_mix: is_unsure.then(|| cx.page_url(Page::Health, &cx.view) + "#tools"),
         chart: Chart::plot("horizon", title, plot).captioned(caption),
         table: table(cx, &horizon, metric),
     };
-    Ok(PageData::new(TITLE, finding(&horizon, metric), controls, data))
+    Ok(PageData::new(TITLE, finding, controls, data).about(scope.runs()))
 }
 
 impl PageBody for HorizonData {
@@ -111,28 +116,14 @@ fn RolloutNotice(tool_mix: String) -> impl IntoView {
     }
 }
 
-fn finding<'h>(horizon: &'h Horizon, metric: Metric) -> String {
-    // A step with a sample or two would always fall furthest, so it counts only where no run has better.
-    let ends = |run: &'h RunHorizon, least: usize| {
-        let mut points = run.points.iter().filter(|point| point.metrics[&metric].n >= least);
-        points.next().zip(points.next_back()).map(|(first, last)| (run, first, last))
-    };
-    let furthest = |least| {
-        let cases = horizon.runs.iter().filter_map(|run| ends(run, least));
-        highest(cases, |(_, first, last)| Some(first.metrics[&metric].mean? - last.metrics[&metric].mean?))
-    };
-    let Some(((run, first, last), fall)) = furthest(ENOUGH).or_else(|| furthest(1)) else {
-        return "No run was scored at more than one step.".into();
-    };
-    let at = |point: &Point| format!("{} at k = {}", words::score(point.metrics[&metric].mean), point.k);
-    let (name, metric) = (&run.run.name, metric.label());
-    match (fall > 0.0, horizon.runs.len()) {
-        (_, 1) => format!("{name}'s {metric} goes from {} to {}.", at(first), at(last)),
-        (true, _) => format!("Over its steps, {name}'s {metric} falls furthest: from {} to {}.", at(first), at(last)),
-        (false, _) => {
-            format!("No run's {metric} ends lower than it starts; {name}'s goes from {} to {}.", at(first), at(last))
-        }
-    }
+fn finding(cx: &PageContext, scope: &Scope, horizon: &Horizon) -> Result<Finding> {
+    let preposition = mode_words(horizon.mode).preposition;
+    let parts = Parts { plural: "steps", place: &|k| format!("{preposition} step {k}") };
+    // The check is of each step's own samples, whichever the mode.
+    let check = scope.noise_check(Some(&SliceBy::Filter(Filter::Step)), cx.patience())?;
+    Ok(wording::of_trend(scope, &scope.horizon_trend(horizon), &parts)
+        .with_caveats(caveats::of_runs(cx, scope))
+        .with_noise_check(cx, &check, Some(&Parts { place: &|k| format!("at step {k}"), ..parts })))
 }
 
 fn steps<'a>(runs: impl IntoIterator<Item = &'a RunHorizon>) -> BTreeSet<u32> {
@@ -140,8 +131,8 @@ fn steps<'a>(runs: impl IntoIterator<Item = &'a RunHorizon>) -> BTreeSet<u32> {
 }
 
 /// `None` if no run has a point.
-pub fn plot(cx: &PageContext, scope: &Scope, horizon: &Horizon, size: Size) -> Option<Plot> {
-    let runs = charted(&horizon.runs, &horizon.baselines);
+pub fn plot(cx: &PageContext, scope: &Scope, horizon: &Horizon, drawn: &Drawn, size: Size) -> Option<Plot> {
+    let runs = drawn.pick(&horizon.runs, &horizon.baselines, |run| &run.run);
     let (steps, metric) = (steps(runs.iter().copied()), scope.metric);
     let (first, last) = (f64::from(*steps.first()?), f64::from(*steps.last()?));
     let series: Vec<_> = runs.iter().map(|run| curve(cx, horizon, run, metric)).collect();
@@ -156,8 +147,9 @@ pub fn plot(cx: &PageContext, scope: &Scope, horizon: &Horizon, size: Size) -> O
 
 fn curve(cx: &PageContext, horizon: &Horizon, run: &RunHorizon, metric: Metric) -> Series {
     let mark = |Point { k, metrics }: &Point| {
-        let subject = format!("{} {} step {k}", run.run.name, mode_words(horizon.mode).preposition);
-        Mark::of(f64::from(*k), &metrics[&metric], subject, cx.samples_url(&horizon.sample_set(run, *k)))
+        let ModeWords { preposition, unit, .. } = mode_words(horizon.mode);
+        let subject = format!("{} {preposition} step {k}", run.run.label());
+        Mark::counting(unit, f64::from(*k), &metrics[&metric], subject, cx.samples_url(&horizon.sample_set(run, *k)))
     };
     Series { run: Some(run.run.clone()), marks: run.points.iter().filter_map(mark).collect() }
 }
@@ -171,14 +163,8 @@ fn size_at(runs: &[&RunHorizon], k: u32, metric: Metric) -> Option<String> {
 
 fn table(cx: &PageContext, horizon: &Horizon, metric: Metric) -> Table {
     let steps = steps(horizon.runs.iter().chain(&horizon.baselines));
-    let listed = if cx.wanted.is_some() { usize::MAX } else { (MOST_CELLS / steps.len().max(1)).max(SHOWN_RUNS) };
-    let unit = mode_words(horizon.mode).unit;
-    let caption = match horizon.runs.len() {
-        runs if runs > listed => {
-            format!("{unit} The top {listed} of {runs} runs.{}", cx.hint(" The downloads have all."))
-        }
-        _ => unit.into(),
-    };
+    let listed = cx.limit("horizon", (MOST_CELLS / steps.len().max(1)).max(SHOWN_RUNS));
+    let caption = format!("n counts {}.", mode_words(horizon.mode).units);
     let rollouts = "Free: each step follows the predictor's own last state. Teacher-forced: it follows the true one.";
     let runs = horizon.runs.iter().take(listed).chain(&horizon.baselines);
     Table::new("horizon", "By step")
@@ -187,11 +173,18 @@ fn table(cx: &PageContext, horizon: &Horizon, metric: Metric) -> Table {
         .explained("Rollout", rollouts)
         .columns(steps.iter().map(|k| format!("k = {k}")))
         .rows(runs.map(|run| row(cx, horizon, run, &steps, metric)))
+        .out_of(horizon.runs.len() + horizon.baselines.len(), "row")
 }
 
 fn row(cx: &PageContext, horizon: &Horizon, run: &RunHorizon, steps: &BTreeSet<u32>, metric: Metric) -> Vec<Cell> {
     let score = |&k: &u32| match run.points.iter().find(|point| point.k == k) {
-        Some(point) => Cell::score_with_n(point.metrics[&metric]).link(cx.samples_url(&horizon.sample_set(run, k))),
+        Some(point) => {
+            let (estimate, href) = (point.metrics[&metric], cx.samples_url(&horizon.sample_set(run, k)));
+            match horizon.mode {
+                HorizonMode::At => Cell::score_with_n(estimate).link(href),
+                HorizonMode::Upto => Cell::score(estimate).note(count(estimate.n, "trajectory")).link(href),
+            }
+        }
         None => Cell::missing(),
     };
     let rollout = Cell::optional((!run.run.is_baseline()).then(|| rollout_name(run.rollout)));

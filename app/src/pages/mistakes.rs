@@ -2,7 +2,7 @@
 
 use cascadeboard_board::{
     Result, Scope,
-    questions::{Breakdown, Focus, Mistakes, NamedCount, SampleListQuery, SampleQuery},
+    questions::{Breakdown, Focus, Mistakes, NamedCount},
 };
 use cascadeboard_model::{Keyword, Page, ViewQuery, count, query};
 use cascadeboard_present::{
@@ -33,6 +33,9 @@ query! {
     }
 }
 
+/// The name of each list, and its heading.
+const LISTS: [(&str, &str); 3] = [("tables", "Table"), ("fields", "Field"), ("rules", "Rule")];
+
 struct MistakesData {
     failures_url: String,
     tables: Vec<Table>,
@@ -41,18 +44,20 @@ struct MistakesData {
 
 /// `all` has the view's runs, with the best first.
 pub fn load(cx: &PageContext, all: &Scope, query: MistakesQuery) -> Result<PageData> {
-    let MistakesQuery { view, focus, mistakes } = query;
+    let MistakesQuery { focus, mistakes, .. } = query;
     let scope = focused(cx, all.clone(), &focus)?;
     let run = scope.runs().next().map_or("", |run| &run.id);
-    let breakdown = scope.breakdown(run, &mistakes)?;
+    let listed = LISTS.map(|(name, _)| cx.limit(name, Breakdown::LISTED)).into_iter().max().unwrap_or_default();
+    let breakdown = scope.breakdown(run, &mistakes, listed)?;
     let (title, finding) = (title(&breakdown, &mistakes), finding(&breakdown, &mistakes));
-    let list = SampleListQuery { view, focus, samples: SampleQuery { mistakes, ..SampleQuery::default() } };
     let data = MistakesData {
         failures_url: cx.page_url(Page::Failures, &cx.view),
         tables: tables(cx, &breakdown),
-        worst: WorstSamples::load(cx, "The worst samples", scope.with_runs([run]), list, &breakdown.sample_set)?,
+        worst: WorstSamples::load(cx, "The worst samples", &breakdown.sample_set)?,
     };
-    Ok(PageData::new(title, finding, controls(cx, all, run), data))
+    Ok(PageData::new(title, finding, controls(cx, all, run), data)
+        .about([&breakdown.run])
+        .settling(&Focus { runs: vec![run.into()] }))
 }
 
 impl PageBody for MistakesData {
@@ -81,7 +86,7 @@ fn MistakesPage(data: MistakesData) -> impl IntoView {
 
 fn title(breakdown: &Breakdown, mistakes: &Mistakes) -> String {
     let kind = mistakes.class.map(FailureClass::label).or(mistakes.retrieval.map(Retrieval::label));
-    format!("{}: {}", breakdown.run.name, kind.unwrap_or("True fields").to_lowercase())
+    format!("{}: {}", breakdown.run.label(), kind.unwrap_or("True fields").to_lowercase())
 }
 
 fn finding(breakdown: &Breakdown, mistakes: &Mistakes) -> String {
@@ -105,26 +110,32 @@ fn controls(cx: &PageContext, all: &Scope, run: &str) -> Vec<Control> {
 }
 
 fn tables(cx: &PageContext, breakdown: &Breakdown) -> Vec<Table> {
-    let table = |(name, noun, counts): (&'static str, &str, &Vec<NamedCount>)| {
-        Table::new(name, format!("{noun}s"))
+    let Breakdown { tables, fields, rules, totals, .. } = breakdown;
+    let lists = [(tables, totals.tables, "table"), (fields, totals.fields, "field"), (rules, totals.rules, "rule")];
+    let table = |((name, heading), (counts, total, noun)): ((&'static str, &str), (&Vec<NamedCount>, _, _))| {
+        Table::new(name, format!("{heading}s"))
             .in_fixed_order()
-            .columns([noun, "Count", "Share"])
-            .rows(counts.iter().map(|named| row(cx, named, breakdown.total)))
+            .columns([heading])
+            .explained("Count", "Of fields: each (sample, table, field) counts once.")
+            .columns(["Share", "Samples"])
+            .about("Run", breakdown.run.label())
+            .rows(counts.iter().take(cx.limit(name, Breakdown::LISTED)).map(|named| row(cx, named, breakdown.total)))
+            .out_of(total, noun)
     };
-    let lists = [
-        ("tables", "Table", &breakdown.tables),
-        ("fields", "Field", &breakdown.fields),
-        ("rules", "Rule", &breakdown.rules),
-    ];
-    lists.into_iter().filter(|(.., counts)| !counts.is_empty()).map(table).collect()
+    LISTS.into_iter().zip(lists).filter(|(_, (counts, ..))| !counts.is_empty()).map(table).collect()
 }
 
-fn row(cx: &PageContext, named: &NamedCount, total: usize) -> [Cell; 3] {
+fn row(cx: &PageContext, named: &NamedCount, total: usize) -> [Cell; 4] {
     let samples_url = cx.samples_url(&named.sample_set);
     // A table or a rule narrows this page. A field cannot be broken down further, so it opens its samples.
     let name = match &named.table {
         Some(table) => Cell::code(format!("{table}.{}", named.name)).link(samples_url.clone()),
         None => Cell::code(&named.name).link(cx.here_with(&named.sample_set.within(&cx.view).samples.mistakes)),
     };
-    [name, Cell::count(named.count).link(samples_url), Cell::number(words::share(named.count, total), words::percent)]
+    [
+        name,
+        Cell::count(named.count),
+        Cell::number(words::share(named.count, total), words::percent),
+        Cell::count(named.samples).link(samples_url),
+    ]
 }

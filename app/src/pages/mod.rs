@@ -3,7 +3,9 @@
 //! A page of a benchmark is its entry in `list.rs`, a `load` function that returns [`PageData`], and a component that
 //! renders that data. Downloads, the report and the text formats use the same data.
 
+mod address;
 mod api_reference;
+mod caveats;
 mod classes;
 mod compare;
 mod cost;
@@ -36,7 +38,7 @@ mod show_all;
 mod sign_in;
 mod slices;
 mod tiers;
-mod verdict;
+mod wording;
 
 use std::{sync::Arc, time::Duration};
 
@@ -52,7 +54,7 @@ pub use report::report;
 pub use shares::shares;
 pub use sign_in::sign_in;
 
-use crate::{PageResponse, context::PageContext, environment::Medium};
+use crate::{PageResponse, context::PageContext, downloads::Provenance, environment::Medium};
 
 /// How long a page waits for scores under a new profile before it shows their progress instead.
 const PATIENCE: Duration = Duration::from_millis(1500);
@@ -78,7 +80,8 @@ pub fn of_benchmark(board: &Board, benchmark: Arc<Benchmark>, below: &str, param
         }
     };
     let below = run.as_ref().map_or(below.into(), |run| format!("runs/{}", run.id));
-    let cx = PageContext::new(board, benchmark, &below, params, Medium::Site)?;
+    let keys = if run.is_some() { run::RunQuery::keys() } else { (list::entry(page).keys)() };
+    let cx = address::read(PageContext::new(board, benchmark, &below, params, Medium::Site)?, page, &keys)?;
 
     let trial =
         (page == Page::Profile).then(|| board.trial_profile(&Query::parse(&cx.params)?, &cx.view)).transpose()?;
@@ -92,7 +95,21 @@ pub fn of_benchmark(board: &Board, benchmark: Arc<Benchmark>, below: &str, param
         None => list::load(&cx, page)?,
     };
     Ok(match &cx.wanted {
-        Some(wanted) => PageResponse::File(data.body.downloads().write(&cx, wanted)?),
+        Some(wanted) => PageResponse::File(data.body.downloads().write(&cx, wanted, &provenance(&cx, page, &data)?)?),
         None => PageResponse::Page(Box::new(frame::document(&cx, page, data)?)),
     })
+}
+
+fn provenance(cx: &PageContext, page: Page, data: &PageData) -> Result<Provenance> {
+    let of_view =
+        || Ok::<_, Error>(cx.board.chosen_runs(&cx.benchmark, &cx.view)?.into_iter().map(Into::into).collect());
+    let view = match page {
+        Page::Health | Page::Runs if data.runs.as_ref().is_some_and(Vec::is_empty) => {
+            format!("Benchmark: {}, whole, with no filter and no profile.", cx.benchmark.row.name)
+        }
+        _ => cx.view_in_words(),
+    };
+    let caveats = caveats::of_the_address(cx).into_iter().map(|caveat| caveat.text);
+    let caveats = caveats.chain(data.caveats.iter().map(|caveat| caveat.text.clone())).collect();
+    Ok(Provenance { view, runs: data.runs.clone().map_or_else(of_view, Ok)?, caveats })
 }

@@ -1,7 +1,7 @@
 //! Reviewers' notes on a run or a sample, and the form that adds one.
 
 use cascadeboard_board::{NewNote, Note, access::Clearance, questions::SampleSet};
-use cascadeboard_model::{Filter, Page, Params, Query, RunFilter, RunRef, ViewQuery, query};
+use cascadeboard_model::{Filter, Page, Params, Query, RunFilter, RunRef, query};
 use cascadeboard_present::words::{moment, sanitize, sanitize_lines, shortened};
 use leptos::prelude::*;
 
@@ -27,8 +27,8 @@ pub struct Notes {
     entries: Vec<NoteEntry>,
     add_url: String,
     fields: NoteFields,
-    /// A note on a sample may be about this run too. A share link then shows it only if it shows the run.
-    optional_run: Option<RunRef>,
+    /// A note on a sample may be about one of these too. A share link then shows it only if it shows the run.
+    optional_runs: Vec<RunRef>,
 }
 
 struct NoteEntry {
@@ -54,24 +54,24 @@ impl Notes {
         };
         let notes = cx.benchmark.notes().filter(|note| note.content.run.as_deref() == Some(run));
         let entries = notes.map(|note| NoteEntry::new(cx, note.content.sample.clone().map(subject), note));
-        let mut notes = Self::new(cx, entries.collect(), None);
+        let mut notes = Self::new(cx, entries.collect(), Vec::new());
         notes.fields.run = Some(run.into());
         notes
     }
 
-    /// The notes on a sample, whichever run they are about. A new one may be about `run`.
-    pub fn on_sample(cx: &PageContext, sample: &str, run: Option<RunRef>) -> Self {
+    /// The notes on a sample, whichever run they are about. A new one may be about one of `runs`.
+    pub fn on_sample(cx: &PageContext, sample: &str, runs: Vec<RunRef>) -> Self {
         let subject = |note: &Note| Some(NoteSubject::Run(cx.benchmark.find_run(note.content.run.as_ref()?)?.into()));
         let notes = cx.benchmark.notes().filter(|note| note.content.sample.as_deref() == Some(sample));
         let entries = notes.map(|note| NoteEntry::new(cx, subject(&note), note));
-        let mut notes = Self::new(cx, entries.collect(), run);
+        let mut notes = Self::new(cx, entries.collect(), runs);
         notes.fields.sample = Some(sample.into());
         notes
     }
 
-    fn new(cx: &PageContext, entries: Vec<NoteEntry>, optional_run: Option<RunRef>) -> Self {
+    fn new(cx: &PageContext, entries: Vec<NoteEntry>, optional_runs: Vec<RunRef>) -> Self {
         let fields = NoteFields { back: cx.own_url() + "#notes", ..NoteFields::default() };
-        Self { entries, add_url: cx.at("notes", &Params::default()), fields, optional_run }
+        Self { entries, add_url: cx.at("notes", &Params::default()), fields, optional_runs }
     }
 }
 
@@ -88,21 +88,20 @@ fn label_url(cx: &PageContext, note: &NewNote, label: &str) -> String {
     if note.sample.is_none() {
         return filtered_leaderboard_url(cx, RunFilter::Label, label);
     }
-    let of_all_runs = ViewQuery { runs: Vec::new(), ..cx.view.clone() };
-    cx.page_url(Page::Samples, &SampleSet::default().with_filter(Filter::Label, label).within(&of_all_runs))
+    cx.page_url(Page::Samples, &SampleSet::default().with_filter(Filter::Label, label).within(&cx.view))
 }
 
 /// Renders nothing if there is no note, and the viewer may not add one.
 #[component]
 pub fn NotesCard(notes: Notes) -> impl IntoView {
-    let Notes { entries, add_url, fields, optional_run } = notes;
+    let Notes { entries, add_url, fields, optional_runs } = notes;
     let (may_add, may_delete) = (viewer_may(Clearance::Write), viewer_may(Clearance::Admin));
     if entries.is_empty() && !may_add {
         return ().prerender();
     }
     let delete_fields = may_delete.then(|| NoteFields { back: fields.back.clone(), ..NoteFields::default() }.params());
     let entries = entries.into_iter().map(|entry| view! { <NoteArticle entry delete_fields=delete_fields.clone() /> });
-    let form = may_add.then(|| view! { <NoteForm action=add_url fields=fields.params() optional_run /> });
+    let form = may_add.then(|| view! { <NoteForm action=add_url fields=fields.params() optional_runs /> });
     view! {
         <Card id="notes" title="Notes">
             {entries.collect_view()}
@@ -113,14 +112,16 @@ pub fn NotesCard(notes: Notes) -> impl IntoView {
 }
 
 #[component]
-fn NoteForm(action: String, fields: Params, optional_run: Option<RunRef>) -> impl IntoView {
-    let about = optional_run.map(|run| {
+fn NoteForm(action: String, fields: Params, optional_runs: Vec<RunRef>) -> impl IntoView {
+    let option = |run: RunRef| {
+        view! { <option value=run.id.to_string()>{format!("{}'s prediction", shortened(&run.label(), 40))}</option> }
+    };
+    let about = (!optional_runs.is_empty()).then(|| {
         view! {
             <label class="field">
                 <span>"About"</span>
                 <select name="run">
-                    <option value=run.id.to_string()>{format!("{}'s prediction", shortened(&run.name, 40))}</option>
-                    <option value="">"the sample itself"</option>
+                    {optional_runs.into_iter().map(option).collect_view()} <option value="">"the sample itself"</option>
                 </select>
             </label>
         }

@@ -11,26 +11,28 @@ use cascadeboard_present::{
 };
 
 use super::{
+    caveats,
     compare::{self, CompareQuery},
-    leaderboard, verdict,
+    leaderboard,
+    wording::Finding,
 };
 use crate::{context::PageContext, environment::Medium};
 
 /// A page's main table, with its finding above and its remarks below.
 struct Summary {
-    finding: String,
+    finding: Finding,
     table: Table,
-    /// The table's caption and the view follow these.
+    /// These follow the finding's caveats, and the table's caption and the view follow them.
     remarks: Vec<String>,
 }
 
 pub fn leaderboard_text(board: &Board, scope: &Scope, params: Params, format: TextFormat) -> Result<String> {
     let cx = PageContext::new(board, scope.benchmark.clone(), Page::Leaderboard.key(), params, Medium::Report)?;
-    let leaderboard = scope.leaderboard()?;
+    let leaderboard = scope.leaderboard()?.without_meaningless_rank();
     let summary = Summary {
-        finding: verdict::finding(&leaderboard),
+        finding: leaderboard::finding(&cx, scope, &leaderboard)?,
         table: leaderboard::table(&cx, &leaderboard, &[]),
-        remarks: verdict::caveats(&cx, scope, &leaderboard)?.into_iter().map(|caveat| caveat.text).collect(),
+        remarks: Vec::new(),
     };
     Ok(summary.write(&cx, format))
 }
@@ -45,7 +47,7 @@ pub fn comparison_text(
     format: TextFormat,
 ) -> Result<String> {
     let cx = PageContext::new(board, scope.benchmark.clone(), Page::Compare.key(), params, Medium::Report)?;
-    let text = comparison_summary(&cx, scope, comparison).write(&cx, format);
+    let text = comparison_summary(&cx, scope, comparison)?.write(&cx, format);
     let outcome = verdict.map(gate_outcome);
     let (heading, link) = match format {
         TextFormat::Csv => (None, None),
@@ -55,21 +57,20 @@ pub fn comparison_text(
     Ok(format!("{}{text}{}", heading.unwrap_or_default(), link.unwrap_or_default()))
 }
 
-fn comparison_summary(cx: &PageContext, scope: &Scope, comparison: &Comparison) -> Summary {
+fn comparison_summary(cx: &PageContext, scope: &Scope, comparison: &Comparison) -> Result<Summary> {
     let difference = &comparison.metrics[&scope.metric];
     let tally = format!(
         "Better on {}, worse on {}, the same on {}. {}",
         count(difference.better, "sample"),
         with_commas(difference.worse),
         with_commas(difference.same),
-        verdict::about_intervals(&difference.estimate)
+        caveats::about_intervals(&difference.estimate)
     );
-    let caveats = compare::caveats(cx, scope, comparison).into_iter().map(|caveat| caveat.text);
-    Summary {
-        finding: compare::finding(comparison, scope.metric),
+    Ok(Summary {
+        finding: compare::finding(cx, scope, comparison)?,
         table: compare::summary(cx, comparison),
-        remarks: caveats.chain([tally]).collect(),
-    }
+        remarks: vec![tally],
+    })
 }
 
 fn gate_outcome(verdict: &Verdict) -> String {
@@ -98,8 +99,9 @@ impl Summary {
             TextFormat::Markdown => (table.to_markdown(), markdown_text),
             TextFormat::Table | TextFormat::Json => (table.to_terminal(), sanitize),
         };
-        let remarks = self.remarks.into_iter().chain([table.caption, cx.view_in_words()]);
+        let caveats = caveats::of_the_address(cx).into_iter().chain(self.finding.caveats).map(|caveat| caveat.text);
+        let remarks = caveats.chain(self.remarks).chain([table.caption, cx.view_in_words()]);
         let remarks: String = remarks.map(|remark| escape(&remark) + "\n").collect();
-        format!("{}\n\n{rows}\n{remarks}", escape(&self.finding))
+        format!("{}\n\n{rows}\n{remarks}", escape(&self.finding.text))
     }
 }

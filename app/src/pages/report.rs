@@ -1,6 +1,6 @@
 //! One HTML file with a benchmark's findings, charts and worst diffs. It needs no server, and runs no script.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use cascadeboard_board::{Benchmark, Board, Result, Scope, Status, access::Viewer, questions::SampleQuery};
 use cascadeboard_model::{Keyword, Page, Params, Query, ViewQuery, count};
@@ -15,7 +15,7 @@ use super::{
     show_all::ShowAll,
 };
 use crate::{
-    components::SimulatedBadge,
+    components::{Caveats, SimulatedBadge},
     context::PageContext,
     environment::{CurrentPage, Medium, provide_environment},
     prerender::Prerender,
@@ -50,16 +50,21 @@ fn section(overall: &PageContext, page: Page, params: Params) -> Result<Section>
 }
 
 fn findings(cx: &PageContext, scope: &Scope) -> Result<Vec<Section>> {
-    let (choices, runs) = (cx.benchmark.choices(2)?, scope.runs().len());
+    let (choices, runs) = (cx.benchmark.choices(|_| 0)?, scope.runs().len());
     let is_included = |page: &&Page| match list::entry(**page).in_report {
         _ if !cx.task().has_page(**page) => false,
         InReport::Never => false,
         InReport::Always => true,
         InReport::WithRuns(least) => runs >= least,
-        InReport::WithSeveral(filter) => runs > 0 && choices[&filter].len() > 1,
+        InReport::WithSeveral(filter) => runs > 0 && choices[&filter].total > 1,
     };
     let params = CompareQuery { slices: ShowAll(false), ..cx.query()? }.params();
-    Page::ALL.iter().filter(is_included).map(|&page| section(cx, page, params.clone())).collect()
+    let mut sections: Vec<_> =
+        Page::ALL.iter().filter(is_included).map(|&page| section(cx, page, params.clone())).collect::<Result<_>>()?;
+    // A caveat stands once, where it first holds.
+    let mut said = BTreeSet::new();
+    sections.iter_mut().for_each(|section| section.data.caveats.retain(|caveat| said.insert(caveat.text.clone())));
+    Ok(sections)
 }
 
 fn worst_diffs(cx: &PageContext, scope: &Scope) -> Result<Vec<Section>> {
@@ -80,7 +85,8 @@ fn subtitle(view: &ViewQuery, scope: &Scope) -> String {
     let filters = view.filters.iter().map(|(filter, value)| format!(" · {} {value}", filter.key())).collect::<String>();
     let common = if view.common { " · only the samples that all runs scored" } else { "" };
     format!(
-        "{} · profile {} · failed calls: {}{filters}{common} · written by cascadeboard on {}",
+        "{} · {} · profile {} · failed calls: {}{filters}{common} · written by cascadeboard on {}",
+        count(scope.runs().len(), "run"),
         count(scope.sample_count(), "sample"),
         view.profile_name(),
         view.failed.key(),
@@ -124,7 +130,10 @@ fn ReportSection(page: CurrentPage, data: PageData) -> impl IntoView {
         <section class="mt-10">
             <h2 class="text-lg font-semibold wrap-anywhere">{sanitize(&data.title)}</h2>
             <p class="finding mb-4">{sanitize(&data.finding)}</p>
-            <div class="stack">{data.body.render()}</div>
+            <div class="stack">
+                <Caveats caveats=data.caveats />
+                {data.body.render()}
+            </div>
         </section>
     }
     .prerender()

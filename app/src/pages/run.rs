@@ -2,30 +2,31 @@
 
 use cascadeboard_board::{
     Error, Result, RunRow, Scope, Status,
-    questions::{Leaderboard, SampleListQuery, Standing},
+    questions::{Focus, Leaderboard, Standing},
 };
 use cascadeboard_model::{Metric, Page, RunRef, count, query, with_commas};
 use cascadeboard_present::words;
 use leptos::prelude::*;
 
 use super::{
-    PageBody, PageData,
-    compare::{self, CompareQuery},
+    PageBody, PageData, caveats,
+    compare::CompareQuery,
+    figures::Drawn,
     leaderboard::{SmallCharts, SmallChartsRow, small_charts},
     notes::{Notes, NotesCard},
     origin::{Origin, OriginCard},
     samples::{WorstSamples, WorstSamplesCard},
-    verdict,
+    wording::{self, Finding},
 };
 use crate::{
-    components::{Caveat, Caveats, Control, Link, Notice, Stat, Stats, Tone},
+    components::{Control, Link, Notice, Stat, Stats, Tone},
     context::PageContext,
     downloads::Downloads,
     prerender::Prerender,
 };
 
 query! {
-    struct RunQuery {
+    pub struct RunQuery {
         /// The run to compare with. The default is this one's predecessor, or else the best other run.
         base: Option<String>,
     }
@@ -34,7 +35,6 @@ query! {
 struct RunData {
     is_archived: bool,
     skipped_records: usize,
-    caveats: Vec<Caveat>,
     stats: Vec<Stat>,
     against_base: Option<AgainstBase>,
     charts: SmallCharts,
@@ -52,7 +52,7 @@ pub fn load(cx: &PageContext, row: &RunRow) -> Result<PageData> {
     let query = cx.query::<RunQuery>()?;
     let named: Vec<_> = [row.id.as_str()].into_iter().chain(query.base.as_deref()).collect();
     let all = cx.board.scope_with(&cx.benchmark, &cx.view, &named)?;
-    let leaderboard = all.leaderboard()?;
+    let leaderboard = all.leaderboard()?.without_meaningless_rank();
     let standing = leaderboard.runs.iter().find(|standing| standing.run.id == row.id);
     let standing = standing.ok_or_else(|| Error::internal("a run left its scope"))?;
     let base = choose_base(&all, &leaderboard, row, &query);
@@ -60,16 +60,16 @@ pub fn load(cx: &PageContext, row: &RunRow) -> Result<PageData> {
     let data = RunData {
         is_archived: row.archived,
         skipped_records: row.provenance.skipped,
-        caveats: verdict::failures(cx, [(&standing.run, standing.coverage)]).into_iter().collect(),
         stats: stats(cx, standing),
         against_base: base.as_ref().map(|base| against_base(cx, &all, base, &standing.run)).transpose()?,
-        charts: small_charts(cx, &alone)?,
-        worst: worst_samples(cx, alone, standing)?,
+        charts: small_charts(cx, &alone, &Drawn::of(&alone, &[]), Focus { runs: vec![row.id.to_string()] })?,
+        worst: WorstSamples::load(cx, "Worst samples", &standing.sample_set)?,
         origin: Origin::of_run(cx, row),
         notes: Notes::on_run(cx, &row.id),
     };
     let controls = Control::scoring(cx).into_iter().chain([Control::Filters]).collect();
-    let page = PageData::new(&*row.name, finding(&leaderboard, standing), controls, data);
+    let finding = Finding::from(finding(&leaderboard, standing)).with_caveats(caveats::of_runs(cx, &alone));
+    let page = PageData::new(standing.run.label(), finding, controls, data).about([&standing.run]);
     Ok(page.settling(&RunQuery { base: base.map(|base| base.id.into()) }))
 }
 
@@ -85,9 +85,9 @@ impl PageBody for RunData {
 
 #[component]
 fn RunPage(data: RunData) -> impl IntoView {
-    let RunData { is_archived, skipped_records, caveats, stats, against_base, charts, worst, origin, notes } = data;
+    let RunData { is_archived, skipped_records, stats, against_base, charts, worst, origin, notes } = data;
     let archived = is_archived
-        .then(|| view! { <Notice>"This run is archived: it is left out of views that do not name it."</Notice> });
+        .then(|| view! { <Notice>"This run is archived: it has no rank, and is left out of views that do not name it."</Notice> });
     let skipped = (skipped_records > 0).then(|| {
         let text =
             format!("The import skipped {} of its file that could not be read.", count(skipped_records, "record"));
@@ -99,7 +99,6 @@ fn RunPage(data: RunData) -> impl IntoView {
     view! {
         {archived}
         {skipped}
-        <Caveats caveats />
         <Stats stats />
         {against_base}
         <SmallChartsRow charts />
@@ -112,11 +111,12 @@ fn RunPage(data: RunData) -> impl IntoView {
 }
 
 fn finding(leaderboard: &Leaderboard, standing: &Standing) -> String {
-    let (estimate, ranked) =
-        (&standing.metrics[&leaderboard.metric], leaderboard.runs.iter().filter(|run| run.rank.is_some()).count());
+    let (estimate, ranked) = (&standing.metrics[&leaderboard.metric], leaderboard.ranked().count());
     let place = match (standing.rank, standing.rank_range) {
         _ if estimate.n == 0 => return "No sample of this view is scored.".into(),
+        _ if standing.run.archived => ", with no rank since it is archived".into(),
         _ if leaderboard.runs.len() == 1 => String::new(),
+        (Some(_), _) if ranked == 1 => ", and no other run can be ranked with it".into(),
         (Some(rank), Some([best, worst])) if best < worst => {
             format!(", rank {rank} of {ranked}, and anywhere from {best} to {worst} within the noise")
         }
@@ -151,7 +151,7 @@ fn status_stat(cx: &PageContext, standing: &Standing, status: Status) -> Stat {
         format!("{} of {}", words::percent(words::share(number, all)), count(all, "sample"))
     };
     let samples = standing.sample_set.clone().with_status(status);
-    Stat::new(label, with_commas(number), remark).link((number > 0).then(|| cx.samples_url(&samples)))
+    Stat::new(label, with_commas(number), remark).link(cx.samples_url(&samples).filter(|_| number > 0))
 }
 
 fn choose_base(all: &Scope, leaderboard: &Leaderboard, row: &RunRow, query: &RunQuery) -> Option<RunRef> {
@@ -161,24 +161,15 @@ fn choose_base(all: &Scope, leaderboard: &Leaderboard, row: &RunRow, query: &Run
 }
 
 fn against_base(cx: &PageContext, all: &Scope, base: &RunRef, run: &RunRef) -> Result<AgainstBase> {
-    let comparison = all.compare(&base.id, &run.id)?;
-    let difference = &comparison.metrics[&all.metric];
+    let pair = all.pair_finding(&base.id, &run.id)?;
+    let (difference, check) = (&pair.difference, all.pair_noise_check(&base.id, &run.id, cx.patience())?);
     let text = format!(
-        "{} It is better on {}, worse on {} and the same on {}. ",
-        compare::finding(&comparison, all.metric),
+        "{} This run is better on {}, worse on {} and the same on {}. ",
+        wording::of_pair(&pair, all.metric).with_reversal(&check, None).text,
         count(difference.better, "sample"),
         with_commas(difference.worse),
         with_commas(difference.same)
     );
     let compare_url = cx.page_url(Page::Compare, &CompareQuery::of_pair(cx.view.clone(), base, run));
     Ok(AgainstBase { text, compare_url })
-}
-
-fn worst_samples(cx: &PageContext, alone: Scope, standing: &Standing) -> Result<WorstSamples> {
-    let mut list = SampleListQuery { view: cx.view.clone(), ..SampleListQuery::default() };
-    // Under `common` the view's runs decide which samples there are, so they have to stay.
-    if !cx.view.common {
-        list.view.runs = vec![standing.run.id.to_string()];
-    }
-    WorstSamples::load(cx, "Worst samples", alone, list, &standing.sample_set)
 }

@@ -49,7 +49,9 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
         return Ok(none_chosen(cx));
     }
     let table = Table::new("runs", "Runs")
-        .captioned("An archived run keeps its page and its links, and is left out of views that do not name it.")
+        .captioned(
+            "An archived run keeps its page and its links, has no rank, and is left out of views that do not name it.",
+        )
         .columns(["Run", "Model", "Method", "Tags", "Labels", "Imported", "State"])
         .rows(runs.iter().rev().map(|run| row(cx, run)))
         .without_empty_columns();
@@ -59,16 +61,16 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
         many => format!("{many} are"),
     };
     let finding = format!("{}, of which {archived} archived.", count(runs.len(), "run"));
-    Ok(PageData::new("Runs", finding, Vec::new(), RunsData::new(cx, Some(table))))
+    Ok(PageData::new("Runs", finding, Vec::new(), RunsData::new(cx, Some(table))).about([]))
 }
 
 /// Stands in for any page that needs runs.
 pub fn none_chosen(cx: &PageContext) -> PageData {
     if cx.benchmark.runs.is_empty() {
-        return PageData::new("No runs", "This benchmark has no runs yet.".into(), Vec::new(), RunsData::new(cx, None));
+        return PageData::new("No runs", "This benchmark has no runs yet.", Vec::new(), RunsData::new(cx, None));
     }
     let runs_url = cx.page_url(Page::Runs, &ViewQuery::default());
-    PageData::new("No runs", "This view has no runs.".into(), vec![Control::Runs], NoneChosen { runs_url })
+    PageData::new("No runs", "This view has no runs.", vec![Control::Runs], NoneChosen { runs_url })
 }
 
 impl RunsData {
@@ -130,7 +132,7 @@ fn AddRunCard(command: String, import_url: String) -> impl IntoView {
 
 fn row(cx: &PageContext, run: &RunRow) -> [Cell; 7] {
     [
-        run_cell(cx, &RunRef::from(run)).note(run.archived.then(|| "archived".to_owned())),
+        run_cell(cx, &RunRef::from(run)),
         filter_cell(cx, run, RunFilter::Model),
         filter_cell(cx, run, RunFilter::Method),
         filter_cell(cx, run, RunFilter::Tag),

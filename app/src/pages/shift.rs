@@ -2,7 +2,7 @@
 
 use cascadeboard_board::{
     Result, Scope,
-    questions::{RunShift, Shift, SplitScore},
+    questions::{RunShift, Shift, SliceBy, SplitScore},
 };
 use cascadeboard_model::{Filter, Metric};
 use cascadeboard_present::{
@@ -13,12 +13,12 @@ use cascadeboard_present::{
 use leptos::prelude::*;
 
 use super::{
-    PageBody, PageData,
-    figures::{chart_caption, charted, dodge, highest, run_cell},
-    verdict,
+    PageBody, PageData, caveats,
+    figures::{Drawn, dodge, run_cell},
+    wording::{self, Parts},
 };
 use crate::{
-    components::{Card, Caveat, Caveats, ChartCard, Control, DataTable},
+    components::{Card, Caveat, ChartCard, Control, DataTable},
     context::PageContext,
     downloads::Downloads,
     prerender::Prerender,
@@ -30,26 +30,35 @@ const ADVICE: &str =
     "Give each sample a \"split\" key, such as in_distribution or shift, or import the parts with --split NAME=PATH.";
 
 struct ShiftData {
-    caveats: Vec<Caveat>,
     chart: Chart,
     table: Table,
 }
 
 pub fn load(cx: &PageContext) -> Result<PageData> {
-    let scope = cx.scope()?.in_its_metric().best_first();
+    let scope = cx.focused_scope()?;
     let (shift, metric) = (scope.shift()?, scope.metric);
-    let splits = cx.benchmark.choices(usize::MAX)?.remove(&Filter::Split).unwrap_or_default();
-    let controls = Control::with_baselines(cx, reference_control(&splits, &shift));
-    let Some(plot) = plot(cx, &scope, &shift, Size::Full) else {
+    let splits = cx.benchmark.choices(|filter| if filter == Filter::Split { usize::MAX } else { 0 })?;
+    let splits = &splits[&Filter::Split].listed;
+    let controls = Control::with_baselines(cx, reference_control(splits, &shift));
+    let (trend, parts) = (scope.shift_trend(&shift), Parts { plural: "splits", place: &|key| format!("on {key}") });
+    let finding = wording::of_trend(&scope, &trend, &parts)
+        .with_caveats(caveats::of_runs(cx, &scope).chain(few_clusters(&shift, metric)))
+        .with_noise_check(cx, &scope.noise_check(Some(&SliceBy::Filter(Filter::Split)), cx.patience())?, Some(&parts));
+    let drawn = Drawn::of(&scope, &finding.named);
+    let named_splits: Vec<_> = trend.effects().into_iter().map(|effect| effect.to.key.as_str()).collect();
+    let Some(plot) = plot(cx, &scope, &shift, &drawn, &named_splits, Size::Full) else {
         return Ok(nothing_to_compare(splits.len(), controls));
     };
     let title = format!("{} in and out of distribution", metric.label());
+    let caption = format!(
+        "Each line runs from the reference to one split. Whiskers are 95% intervals. {}",
+        splits_left_out(&shift)
+    );
     let data = ShiftData {
-        caveats: few_clusters(&shift, metric).into_iter().collect(),
-        chart: Chart::plot("shift", title, plot).captioned(caption(cx, &shift)),
+        chart: Chart::plot("shift", title, plot).captioned(drawn.caption(cx, caption.trim_end())),
         table: table(cx, &shift, metric),
     };
-    Ok(PageData::new(TITLE, finding(&shift, metric), controls, data))
+    Ok(PageData::new(TITLE, finding, controls, data).about(scope.runs()))
 }
 
 impl PageBody for ShiftData {
@@ -64,9 +73,8 @@ impl PageBody for ShiftData {
 
 #[component]
 fn ShiftPage(data: ShiftData) -> impl IntoView {
-    let ShiftData { caveats, chart, table } = data;
+    let ShiftData { chart, table } = data;
     view! {
-        <Caveats caveats />
         <ChartCard chart />
         <DataTable table />
     }
@@ -103,60 +111,36 @@ fn nothing_to_compare(splits: usize, controls: Vec<Control>) -> PageData {
 
 /// Judged by the top run's split with the fewest clusters.
 fn few_clusters(shift: &Shift, metric: Metric) -> Option<Caveat> {
-    let scored = shift.runs[0].splits.iter().map(|split| &split.metrics[&metric]).filter(|estimate| estimate.n > 0);
-    verdict::few_clusters(scored.min_by_key(|estimate| estimate.clusters)?)
+    let scored = shift.runs.first()?.splits.iter().filter(|split| split.metrics[&metric].n > 0);
+    let thinnest = scored.min_by_key(|split| split.metrics[&metric].clusters)?;
+    let thin = caveats::thin(&thinnest.metrics[&metric])?;
+    Some(Caveat::plain(format!("The intervals on {} rest on {thin}, so read them as rough.", thinnest.key)))
 }
 
-fn caption(cx: &PageContext, shift: &Shift) -> String {
-    let caption = "Each line runs from the reference to one split. Whiskers are 95% intervals.";
-    let caption = chart_caption(cx, caption, shift.runs.len());
-    match shift.runs[0].splits.len().saturating_sub(1) {
-        ..=MOST_PAIRS => caption,
-        others => format!("{caption} It shows {MOST_PAIRS} of the {others} other splits, and the table has all."),
+/// Empty if the chart has room for every split.
+pub fn splits_left_out(shift: &Shift) -> String {
+    match shift.runs.first().map_or(0, |run| run.splits.len().saturating_sub(1)) {
+        ..=MOST_PAIRS => String::new(),
+        others => format!("It has {MOST_PAIRS} of the {others} other splits, and the table by split has all."),
     }
 }
 
-fn finding(shift: &Shift, metric: Metric) -> String {
-    let gap = |split: &SplitScore| split.gap.as_ref()?[&metric].mean;
-    // Only runs that were scored on as much as the top one can be set against it.
-    let sizes = |run: &RunShift| run.splits.iter().map(|split| split.metrics[&metric].n).collect::<Vec<_>>();
-    let alike: Vec<_> = shift.runs.iter().filter(|run| sizes(run) == sizes(&shift.runs[0])).collect();
-    let cases = alike.iter().flat_map(|run| run.splits.iter().map(move |split| (run, split)));
-    let Some(((faller, split), _)) = highest(cases, |(_, split)| gap(split).map(|gap| -gap)) else {
-        return "No run was scored on both the reference and another split.".into();
-    };
-    let there = |run: &RunShift| run.splits.iter().find(|other| other.key == split.key)?.metrics[&metric].mean;
-    let best = highest(&alike, |run| there(run)).filter(|_| alike.len() > 1);
-    let best = best
-        .map(|(run, score)| format!("; {} scores highest there, {}", run.run.name, words::score(Some(score))))
-        .unwrap_or_default();
-    let [from, to] = [&faller.splits[0], split].map(|split| words::score(split.metrics[&metric].mean));
-    let (name, key, metric_name) = (&faller.run.name, &split.key, metric.label());
-    let among = if alike.len() < shift.runs.len() {
-        " That is among the runs scored on as many samples as the top one."
-    } else {
-        ""
-    };
-    if split.gap.as_ref().and_then(|gap| gap[&metric].high).is_some_and(|high| high < 0.0) {
-        let kept = words::percent(split.retention[&metric]);
-        format!("On {key}, {name} falls furthest, from {metric_name} {from} to {to}, keeping {kept}{best}.{among}")
-    } else {
-        format!("The lowest gap, {name}'s from {metric_name} {from} to {to} on {key}, is no clear fall{best}.{among}")
-    }
-}
-
-/// One pair of columns for each split but the reference. `None` if there is no such split.
-pub fn plot(cx: &PageContext, scope: &Scope, shift: &Shift, size: Size) -> Option<Plot> {
-    let runs = charted(&shift.runs, &shift.baselines);
+/// One pair of columns for each split but the reference, with room kept for the `named`. `None` if there is no such split.
+pub fn plot(cx: &PageContext, scope: &Scope, shift: &Shift, drawn: &Drawn, named: &[&str], size: Size) -> Option<Plot> {
+    let runs = drawn.pick(&shift.runs, &shift.baselines, |run| &run.run);
     let (reference, others) =
         runs.first()?.splits.split_first().filter(|(first, others)| first.gap.is_none() && !others.is_empty())?;
-    let others = &others[..others.len().min(MOST_PAIRS)];
+    let mut others: Vec<_> = others.iter().collect();
+    if others.len() > MOST_PAIRS {
+        others.sort_by_key(|split| !named.contains(&split.key.as_str()));
+        others.truncate(MOST_PAIRS);
+    }
     let mut series = Vec::new();
     for (index, run) in runs.iter().enumerate() {
         let mark = |x: usize, key: &str| {
             let split = run.splits.iter().find(|split| split.key == key)?;
             let x = x as f64 + dodge(index, runs.len(), 0.035 * (runs.len() * others.len()).min(10) as f64);
-            let subject = format!("{} on {key}", run.run.name);
+            let subject = format!("{} on {key}", run.run.label());
             Mark::of(x, &split.metrics[&scope.metric], subject, cx.samples_url(&split.sample_set))
         };
         for (pair, other) in others.iter().enumerate() {
@@ -193,7 +177,7 @@ fn row(cx: &PageContext, run: &RunShift, headers: &[SplitScore], metric: Metric)
         cells.push(split.map_or_else(Cell::missing, score));
         if header.gap.is_some() {
             let gap = split.and_then(|split| split.gap.as_ref());
-            cells.push(gap.map_or_else(Cell::missing, |gap| Cell::difference(gap[&metric])));
+            cells.push(gap.map_or_else(Cell::missing, |gap| Cell::difference(gap[&metric].estimate)));
             cells.push(Cell::number(split.and_then(|split| split.retention[&metric]), words::percent));
         }
     }

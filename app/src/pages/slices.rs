@@ -13,8 +13,9 @@ use cascadeboard_present::{
 use leptos::prelude::*;
 
 use super::{
-    PageBody, PageData,
-    figures::{ENOUGH, chart_caption, charted, dodge, foremost, highest},
+    PageBody, PageData, caveats,
+    figures::{Drawn, dodge},
+    wording::{self, Finding, Parts},
 };
 use crate::{
     components::{ChartCard, Control, DataTable},
@@ -30,7 +31,7 @@ const MOST_BARS: usize = 72;
 const MOST_CHARTED_SLICES: usize = 12;
 
 query! {
-    struct SlicesQuery {
+    pub struct SlicesQuery {
         /// A filter's key, or `tag:NAME`. The default is the first that the page offers.
         by: Option<String>,
     }
@@ -42,9 +43,7 @@ struct SlicesData {
 }
 
 pub fn load(cx: &PageContext) -> Result<PageData> {
-    let all = cx.scope()?.in_its_metric().best_first();
-    // A CSV file has room for a column for every run.
-    let scope = if cx.wanted == Some(FileFormat::Csv.file_name(NAME)) { all.clone() } else { foremost(&all) };
+    let scope = cx.scope()?.in_its_metric().best_first();
     let (offered, asked) = (offered_slicings(&scope), cx.query::<SlicesQuery>()?.by);
     let Some(by) = asked.map(|by| scope.slicing(&by)).transpose()?.or(offered.first().cloned()) else {
         let finding = "This benchmark's samples have no keys to slice by.";
@@ -54,12 +53,18 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     let options = offered.iter().map(|by| (by.to_string(), by.to_string().replace("tag:", "tag: ")));
     let controls = Control::with_baselines(cx, [Control::select(cx, "by", "Slice by", "", options)]);
     let (slices, noun) = (scope.slices(&by)?, by.to_string().replace("tag:", ""));
-    let caption = chart_caption(cx, "A stronger colour is a higher score.", all.runs().len());
-    let data = SlicesData {
-        chart: chart(cx, &scope, &by, &slices, &noun),
-        table: table(cx, &slices, scope.metric, &noun).captioned(caption),
-    };
-    Ok(PageData::new(TITLE, finding(&slices, scope.metric, &noun), controls, data))
+    let parts = Parts { plural: &format!("slices by {noun}"), place: &|key| format!("on {}", by.slice_name(key)) };
+    let finding = finding(cx, &scope, &by, &slices, &parts)?;
+    let drawn = Drawn::of(&scope, &finding.named);
+    let shown = drawn.pick(&slices.runs, &slices.baselines, |run| &run.run);
+    let chart = chart(cx, &scope, &by, &shown, &noun)
+        .map(|chart| chart.captioned(drawn.caption(cx, "Whiskers are 95% intervals.")));
+    // A CSV file has room for a column for every run.
+    let is_csv = cx.wanted == Some(FileFormat::Csv.file_name(NAME));
+    let columns = if is_csv { slices.runs.iter().chain(&slices.baselines).collect() } else { shown };
+    let caption = format!("n counts samples.{}", cx.hint(" A stronger colour is a higher score."));
+    let table = table(cx, &columns, scope.metric, &noun).captioned(drawn.caption(cx, &caption));
+    Ok(PageData::new(TITLE, finding, controls, SlicesData { chart, table }))
 }
 
 impl PageBody for SlicesData {
@@ -88,34 +93,19 @@ fn offered_slicings(scope: &Scope) -> Vec<SliceBy> {
     offered
 }
 
-fn finding(slices: &Slices, metric: Metric, noun: &str) -> String {
-    let leader = &slices.runs[0];
-    let score = |slice: &&Slice| slice.metrics[&metric].mean.filter(|_| slice.metrics[&metric].n >= ENOUGH);
-    match highest(&leader.slices, score).zip(highest(&leader.slices, |slice| score(slice).map(|score| -score))) {
-        Some(((best, high), (worst, low))) if best.key != worst.key => {
-            let (name, low, high) = (&leader.run.name, words::score(Some(-low)), words::score(Some(high)));
-            let (metric, worst, best) = (metric.label(), &worst.key, &best.key);
-            format!(
-                "Among slices by {noun} with {ENOUGH} samples or more, {name}'s {metric} runs from {low} on {worst} to {high} on {best}."
-            )
-        }
-        Some(((_, same), _)) if leader.slices.iter().filter_map(|slice| score(&slice)).count() > 1 => {
-            let (name, metric, same) = (&leader.run.name, metric.label(), words::score(Some(same)));
-            format!("{name}'s {metric} is {same} on every slice by {noun} with {ENOUGH} samples or more.")
-        }
-        _ => format!("By {noun}, too few slices have {ENOUGH} scored samples to compare."),
-    }
+pub fn finding(cx: &PageContext, scope: &Scope, by: &SliceBy, slices: &Slices, parts: &Parts) -> Result<Finding> {
+    Ok(wording::of_trend(scope, &scope.slices_trend(by, slices), parts)
+        .with_caveats(caveats::of_runs(cx, scope))
+        .with_noise_check(cx, &scope.noise_check(Some(by), cx.patience())?, Some(parts)))
 }
 
-fn chart(cx: &PageContext, scope: &Scope, by: &SliceBy, slices: &Slices, noun: &str) -> Option<Chart> {
-    let (groups, runs) = (slices.runs[0].slices.len(), charted(&slices.runs, &slices.baselines).len());
-    if groups * runs > MOST_BARS || groups > MOST_CHARTED_SLICES {
+fn chart(cx: &PageContext, scope: &Scope, by: &SliceBy, runs: &[&RunSlices], noun: &str) -> Option<Chart> {
+    let groups = runs[0].slices.len();
+    if groups * runs.len() > MOST_BARS || groups > MOST_CHARTED_SLICES {
         return None;
     }
-    let plot = bars(cx, scope, by, slices, Size::Full, noun, &|slice| words::sanitize(&slice.key))?;
-    Some(
-        Chart::plot(NAME, format!("{} by {noun}", scope.metric.label()), plot).captioned("Whiskers are 95% intervals."),
-    )
+    let plot = bars(cx, scope, by, runs, Size::Full, noun, &|slice| words::sanitize(&slice.key))?;
+    Some(Chart::plot(NAME, format!("{} by {noun}", scope.metric.label()), plot))
 }
 
 /// Grouped bars. `None` if there are no slices.
@@ -123,12 +113,12 @@ pub fn bars(
     cx: &PageContext,
     scope: &Scope,
     by: &SliceBy,
-    slices: &Slices,
+    runs: &[&RunSlices],
     size: Size,
     axis: &str,
     tick: &dyn Fn(&Slice) -> String,
 ) -> Option<Plot> {
-    let runs = charted(&slices.runs, &slices.baselines);
+    let inferred = if *by == SliceBy::Tier && scope.tiers_inferred() { " (inferred)" } else { "" };
     let places = Some(&runs.first()?.slices).filter(|places| !places.is_empty())?;
     let group_width = (0.2 * runs.len() as f64 + 0.2).min(0.8);
     let mut series = Vec::new();
@@ -137,7 +127,7 @@ pub fn bars(
             let x =
                 places.iter().position(|place| place.key == slice.key)? as f64 + dodge(index, runs.len(), group_width);
             let name = by.slice_name(&slice.key);
-            let subject = format!("{}, {name}{}", run.run.name, if slices.inferred { " (inferred)" } else { "" });
+            let subject = format!("{}, {name}{inferred}", run.run.label());
             Mark::of(x, &slice.metrics[&scope.metric], subject, cx.samples_url(&slice.sample_set))
         };
         series.push(Series { run: Some(run.run.clone()), marks: run.slices.iter().filter_map(mark).collect() });
@@ -147,8 +137,7 @@ pub fn bars(
     Some(Plot { size, style: Style::Bars(group_width / runs.len() as f64), x, y, series })
 }
 
-fn table(cx: &PageContext, slices: &Slices, metric: Metric, noun: &str) -> Table {
-    let runs: Vec<_> = slices.runs.iter().chain(&slices.baselines).collect();
+fn table(cx: &PageContext, runs: &[&RunSlices], metric: Metric, noun: &str) -> Table {
     let row = |(place, header): (usize, &Slice)| {
         let n = header.metrics[&metric].n;
         let score = |run: &&RunSlices| match find_slice(run, &header.key, place) {

@@ -4,7 +4,7 @@ use cascadeboard_board::{
     Result, Scope,
     questions::{RunSlices, Slice, SliceBy, Slices},
 };
-use cascadeboard_model::{Keyword, Metric, Tier, count};
+use cascadeboard_model::{Keyword, Metric, Tier};
 use cascadeboard_present::{
     chart::{Chart, Plot, Size},
     table::{Cell, Table},
@@ -14,8 +14,9 @@ use leptos::prelude::*;
 
 use super::{
     PageBody, PageData,
-    figures::{chart_caption, highest, run_cell},
+    figures::{Drawn, run_cell},
     slices,
+    wording::Parts,
 };
 use crate::{
     components::{ChartCard, Control, DataTable, Notice},
@@ -33,23 +34,27 @@ struct TiersData {
 }
 
 pub fn load(cx: &PageContext) -> Result<PageData> {
-    let scope = cx.scope()?.in_its_metric().best_first();
+    let scope = cx.focused_scope()?;
     let (tiers, metric) = (scope.slices(&SliceBy::Tier)?, scope.metric);
     let title = if tiers.inferred { "Tiers (inferred)" } else { "Tiers" };
     let controls = Control::with_baselines(cx, []);
-    let Some(plot) = plot(cx, &scope, &tiers, Size::Full) else {
+    let inferred = if tiers.inferred { "inferred " } else { "" };
+    let parts = Parts { plural: &format!("{inferred}tiers"), place: &|key| format!("in {inferred}tier {key}") };
+    let finding = slices::finding(cx, &scope, &SliceBy::Tier, &tiers, &parts)?;
+    let drawn = Drawn::of(&scope, &finding.named);
+    let Some(plot) = plot(cx, &scope, &tiers, &drawn, Size::Full) else {
         let finding = "No scored sample of this view has a change with a tier.";
         let advice = "Widen the view, or give the benchmark's changes a \"tier\" key: 1, 2 or 3.";
         return Ok(PageData::unsupported(title, finding, advice, controls));
     };
-    let chart_title = format!("{} by {}tier", metric.label(), if tiers.inferred { "inferred " } else { "" });
+    let chart_title = format!("{} by {inferred}tier", metric.label());
     let caption = "Each bar is the mean over the samples that have that tier. Whiskers are 95% intervals.";
     let data = TiersData {
         is_inferred: tiers.inferred,
-        chart: Chart::plot("tiers", chart_title, plot).captioned(chart_caption(cx, caption, tiers.runs.len())),
+        chart: Chart::plot("tiers", chart_title, plot).captioned(drawn.caption(cx, caption)),
         table: table(cx, &tiers, metric),
     };
-    Ok(PageData::new(title, finding(&tiers, metric), controls, data))
+    Ok(PageData::new(title, finding, controls, data).about(scope.runs()))
 }
 
 impl PageBody for TiersData {
@@ -76,34 +81,15 @@ fn tier_of(slice: &Slice) -> Tier {
     Tier::parse("tier", &slice.key).unwrap_or(Tier::Schema)
 }
 
-fn finding(tiers: &Slices, metric: Metric) -> String {
-    let leader = &tiers.runs[0];
-    let score = |slice: &&Slice| slice.metrics[&metric].mean;
-    let (weakest, strongest) =
-        (highest(&leader.slices, |slice| score(slice).map(|score| -score)), highest(&leader.slices, score));
-    let Some(((weakest, _), (strongest, _))) = weakest.zip(strongest) else {
-        return format!("{} has no scored sample with a tier in this view.", leader.run.name);
-    };
-    let within = |slice: &Slice| {
-        let (estimate, inferred) = (&slice.metrics[&metric], if tiers.inferred { "inferred " } else { "" });
-        let (score, samples) = (words::score(estimate.mean), count(estimate.n, "sample"));
-        format!("{score} in {inferred}tier {} ({}, {samples})", slice.key, tier_of(slice).label())
-    };
-    let who = format!("{}{}", leader.run.name, if tiers.runs.len() > 1 { ", the top run," } else { "" });
-    if weakest.key == strongest.key {
-        return format!("{who} has {} {}.", metric.label(), within(weakest));
-    }
-    format!("{who} ranges from {} {} to {}.", metric.label(), within(strongest), within(weakest))
-}
-
-pub fn plot(cx: &PageContext, scope: &Scope, tiers: &Slices, size: Size) -> Option<Plot> {
+pub fn plot(cx: &PageContext, scope: &Scope, tiers: &Slices, drawn: &Drawn, size: Size) -> Option<Plot> {
     let tick = |slice: &Slice| {
         let label = tier_of(slice).label();
         let label = if size == Size::Small { label.split('-').next().unwrap_or(label) } else { label };
         format!("Tier {}\n{label}", slice.key)
     };
     let axis = if tiers.inferred { "Tier (inferred)" } else { "Tier" };
-    slices::bars(cx, scope, &SliceBy::Tier, tiers, size, axis, &tick)
+    let runs = drawn.pick(&tiers.runs, &tiers.baselines, |run| &run.run);
+    slices::bars(cx, scope, &SliceBy::Tier, &runs, size, axis, &tick)
 }
 
 fn table(cx: &PageContext, tiers: &Slices, metric: Metric) -> Table {

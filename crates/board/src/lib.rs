@@ -11,6 +11,7 @@ mod database;
 mod edit;
 mod error;
 mod export;
+pub mod findings;
 mod ids;
 pub mod import;
 mod links;

@@ -49,6 +49,10 @@ impl Board {
         }
         // On the diff page `run` picks what is shown, and the list behind it may span more.
         let shown_only = page == Page::Diff.key();
+        if shown_only && params.get("among") != Some("all") {
+            let ids = params.all("among").filter(|run| *run != "all").map(id_of).collect::<Result<Vec<_>>>()?;
+            params = params.with_all("among", ids);
+        }
         let pool = match params.all("among").map(String::from).collect::<Vec<_>>() {
             among if !shown_only || among.is_empty() => view,
             among => ViewQuery { runs: among.into_iter().filter(|run| run != "all").collect(), ..view },

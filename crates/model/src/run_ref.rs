@@ -10,6 +10,10 @@ pub struct RunRef {
     #[schema(value_type = String)]
     pub id: RunId,
     pub name: String,
+    /// Given only if it is true.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    pub archived: bool,
     #[serde(skip)]
     pub kind: RunKind,
 }
@@ -32,6 +36,11 @@ keywords! {
 }
 
 impl RunRef {
+    /// The name as a sentence or a legend gives it.
+    pub fn label(&self) -> String {
+        if self.archived { format!("{} (archived)", self.name) } else { self.name.clone() }
+    }
+
     pub fn is_baseline(&self) -> bool {
         matches!(self.kind, RunKind::Baseline(_))
     }
@@ -39,6 +48,11 @@ impl RunRef {
 
 impl From<Baseline> for RunRef {
     fn from(baseline: Baseline) -> Self {
-        Self { id: baseline.key().into(), name: baseline.key().replace('-', " "), kind: RunKind::Baseline(baseline) }
+        Self {
+            id: baseline.key().into(),
+            name: baseline.key().replace('-', " "),
+            archived: false,
+            kind: RunKind::Baseline(baseline),
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! How figures and lists are written.
 
 pub use cascadeboard_model::share;
-use cascadeboard_model::visible;
+use cascadeboard_model::{RunRef, visible};
 use cascadeboard_score::stats::Estimate;
 
 /// Shown in place of a missing figure.
@@ -117,6 +117,13 @@ pub fn told_apart<'a>(names: impl IntoIterator<Item = &'a str>, most: usize) -> 
     let [before, after] = [start, end].map(|cut| if cut > 0 { "…" } else { "" });
     let own = |name: &Vec<char>| String::from_iter(&name[start..name.len() - end]);
     names.iter().map(|name| shortened(&format!("{before}{}{after}", own(name)), most)).collect()
+}
+
+/// The runs' names, [`told_apart`], with the archived ones marked.
+pub fn run_labels<'a>(runs: impl IntoIterator<Item = &'a RunRef>, most: usize) -> Vec<String> {
+    let runs: Vec<_> = runs.into_iter().collect();
+    let names = told_apart(runs.iter().map(|run| run.name.as_str()), most);
+    runs.into_iter().zip(names).map(|(run, name)| RunRef { name, ..run.clone() }.label()).collect()
 }
 
 /// `2026-12-25 11:04 UTC`

@@ -55,7 +55,12 @@ pub struct RunRow {
 
 impl From<&RunRow> for RunRef {
     fn from(row: &RunRow) -> Self {
-        Self { id: row.id.clone(), name: (*row.name).into(), kind: RunKind::Imported { ordinal: row.ordinal } }
+        Self {
+            id: row.id.clone(),
+            name: (*row.name).into(),
+            archived: row.archived,
+            kind: RunKind::Imported { ordinal: row.ordinal },
+        }
     }
 }
 

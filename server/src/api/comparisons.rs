@@ -19,7 +19,7 @@ use utoipa_axum::routes;
 
 use super::{
     ApiResult,
-    extract::{ApiQuery, BenchmarkSegment},
+    extract::{ApiQuery, BenchmarkSegment, WholeLists},
     typed,
 };
 use crate::{
@@ -91,10 +91,18 @@ async fn compare(context: RequestContext, ApiQuery(query): ApiQuery<CompareQuery
     context.blocking(answer).await
 }
 
+query! {
+    struct DetailQuery {
+        pair: RunPair,
+        lists: WholeLists,
+    }
+}
+
 /// What did the candidate fix, and break?
-#[utoipa::path(get, path = "/benchmarks/{b}/compare/detail", tag = "comparisons", params(BenchmarkSegment, RunPair), responses((status = 200, body = ComparisonDetail)))]
-async fn compare_in_detail(context: RequestContext, ApiQuery(pair): ApiQuery<RunPair>) -> ApiResult {
-    context.json(move |context| pair.scope(context)?.compare_in_detail(&pair.base, &pair.candidate)).await
+#[utoipa::path(get, path = "/benchmarks/{b}/compare/detail", tag = "comparisons", params(BenchmarkSegment, DetailQuery), responses((status = 200, body = ComparisonDetail)))]
+async fn compare_in_detail(context: RequestContext, ApiQuery(query): ApiQuery<DetailQuery>) -> ApiResult {
+    let (pair, fields) = (query.pair, query.lists.or(ComparisonDetail::FIELDS_LISTED));
+    context.json(move |context| pair.scope(context)?.compare_in_detail(&pair.base, &pair.candidate, fields)).await
 }
 
 query! {

@@ -17,6 +17,7 @@ const SCHEME: &str = "token";
     info(
         title = "cascadeboard",
         description = "Scores are fractions at full precision. Errors are `application/problem+json`. \
+                       A GET with a parameter that it does not take is answered, with a list of `warnings` added. \
                        A server that has tokens takes one as `Authorization: Bearer TOKEN`.",
         license(name = "MIT", identifier = "MIT")
     ),

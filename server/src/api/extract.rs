@@ -6,7 +6,7 @@ use axum::{
     http::request::Parts,
 };
 use cascadeboard_board::Error;
-use cascadeboard_model::Query;
+use cascadeboard_model::{Query, query};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use utoipa::{
@@ -37,6 +37,19 @@ impl<Q: Query + Send> FromRequestParts<AppState> for ApiQuery<Q> {
         // An unknown benchmark is a 404, whatever the query.
         context.blocking(RequestContext::benchmark).await?;
         Err(error.into())
+    }
+}
+
+query! {
+    pub struct WholeLists {
+        /// Give the lists whole, and not just their first items.
+        all: bool,
+    }
+}
+
+impl WholeLists {
+    pub fn or(&self, usual: usize) -> usize {
+        if self.all { usize::MAX } else { usual }
     }
 }
 

@@ -6,7 +6,7 @@ use utoipa_axum::routes;
 
 use super::{
     ApiResult,
-    extract::{ApiQuery, BenchmarkSegment},
+    extract::{ApiQuery, BenchmarkSegment, WholeLists},
     samples::only_run,
 };
 use crate::{
@@ -18,10 +18,17 @@ pub fn routes() -> Routes<AppState> {
     Routes::new().operation(Clearance::Share, routes!(failures)).operation(Clearance::Share, routes!(breakdown))
 }
 
+query! {
+    struct FailuresQuery {
+        view: ViewQuery,
+        lists: WholeLists,
+    }
+}
+
 /// What kinds of mistake does each run make?
-#[utoipa::path(get, path = "/benchmarks/{b}/failures", tag = "failures", params(BenchmarkSegment, ViewQuery), responses((status = 200, body = Failures)))]
-async fn failures(context: RequestContext, ApiQuery(view): ApiQuery<ViewQuery>) -> ApiResult {
-    context.json(move |context| context.scope(&view)?.failures()).await
+#[utoipa::path(get, path = "/benchmarks/{b}/failures", tag = "failures", params(BenchmarkSegment, FailuresQuery), responses((status = 200, body = Failures)))]
+async fn failures(context: RequestContext, ApiQuery(query): ApiQuery<FailuresQuery>) -> ApiResult {
+    context.json(move |context| context.scope(&query.view)?.failures(query.lists.or(Failures::LISTED))).await
 }
 
 query! {
@@ -29,6 +36,7 @@ query! {
         mistakes: Mistakes,
         focus: Focus,
         view: ViewQuery,
+        lists: WholeLists,
     }
 }
 
@@ -36,8 +44,8 @@ query! {
 #[utoipa::path(get, path = "/benchmarks/{b}/failures/breakdown", tag = "failures", params(BenchmarkSegment, BreakdownQuery), responses((status = 200, body = Breakdown)))]
 async fn breakdown(context: RequestContext, ApiQuery(query): ApiQuery<BreakdownQuery>) -> ApiResult {
     let answer = move |context: &RequestContext| {
-        let BreakdownQuery { mistakes, focus, view } = &query;
-        context.focused_scope(view, focus)?.breakdown(only_run(view, focus)?, mistakes)
+        let BreakdownQuery { mistakes, focus, view, lists } = &query;
+        context.focused_scope(view, focus)?.breakdown(only_run(view, focus)?, mistakes, lists.or(Breakdown::LISTED))
     };
     context.json(answer).await
 }

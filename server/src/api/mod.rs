@@ -13,6 +13,7 @@ mod runs;
 mod samples;
 mod scores;
 mod streaming;
+pub mod warnings;
 
 use std::sync::LazyLock;
 

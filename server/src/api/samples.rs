@@ -2,7 +2,7 @@
 
 use cascadeboard_board::{
     Error, Result, Status,
-    questions::{Case, Focus, SampleFacts, SampleList, SampleQuery},
+    questions::{Case, Focus, SampleFacts, SampleList, SampleListQuery, SampleQuery},
 };
 use cascadeboard_model::{
     QueryError, ViewQuery, query,
@@ -71,13 +71,10 @@ impl QueryValue for Limit {
 #[utoipa::path(get, path = "/benchmarks/{b}/samples", tag = "samples", params(BenchmarkSegment, SamplesQuery), responses((status = 200, body = SampleList)))]
 async fn samples(context: RequestContext, ApiQuery(query): ApiQuery<SamplesQuery>) -> ApiResult {
     let list = move |context: &RequestContext| {
-        let Limit(limit) = query.limit.unwrap_or(Limit::DEFAULT);
-        context.focused_scope(&query.view, &query.focus)?.samples(
-            &query.samples,
-            query.after.as_deref(),
-            limit,
-            usize::MAX,
-        )
+        let SamplesQuery { samples, limit, after, focus, view } = query;
+        let (Limit(limit), board, benchmark) = (limit.unwrap_or(Limit::DEFAULT), context.board(), context.benchmark()?);
+        let list = board.with_named_pair(&benchmark, SampleListQuery { view, focus, samples })?;
+        board.scope_of_list(&benchmark, &list)?.samples(&list.samples, after.as_deref(), limit, usize::MAX)
     };
     context.json(list).await
 }

@@ -12,4 +12,5 @@ mod real_data;
 mod reviews;
 mod snapshots;
 mod tasks;
+mod truthful;
 mod views;

@@ -7,7 +7,7 @@ use crate::app::{TestApp, assert_close, named};
 
 const RUNS: [&str; 4] = ["claude-sonnet-4", "claude-sonnet-4.5", "gemini-2.5-pro", "gpt-5"];
 
-fn wow() -> Option<(TestApp, Value)> {
+pub fn wow() -> Option<(TestApp, Value)> {
     let (folder, app) = (shared("wow")?, TestApp::new());
     let path = |below: &str| folder.join(below).to_string_lossy().into_owned();
     app.cli(&["import", "benchmark", &path("trajectories"), "--name", "wow"]).expect(0);
@@ -74,7 +74,10 @@ fn the_leaderboard_says_what_a_reader_must_know() {
     let ranges = RUNS.map(|run| named(&app.ask("wow/leaderboard")["runs"], run)["rank_range"].clone());
     assert_eq!(json!(ranges), json!([[4, 4], [1, 3], [1, 3], [1, 3]]));
     let page = app.get("/b/wow").expect(200).text;
-    assert!(page.contains("gemini-2.5-pro, claude-sonnet-4.5 and gpt-5 cannot be told apart on IoU"));
+    assert!(
+        page.contains("gemini-2.5-pro is highest")
+            && page.contains("no clear difference from claude-sonnet-4.5 and gpt-5")
+    );
     assert!(page.contains("claude-sonnet-4 failed on 111 of its 171 samples"));
     assert!(page.contains("at least as much as every ranked run"));
 }

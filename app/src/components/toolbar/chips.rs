@@ -1,17 +1,14 @@
 //! The filters that narrow the page, each as a link that removes it.
 
-use cascadeboard_board::questions::SampleQuery;
-use cascadeboard_model::{Filter, Keyword, Params, Query, RunFilter};
+use cascadeboard_board::questions::{Focus, SampleQuery};
+use cascadeboard_model::{Filter, Keyword, Params, Query, RunFilter, RunRef};
 use cascadeboard_present::words::shortened;
 use leptos::prelude::*;
 
-use super::{CURSOR_KEY, control::SEARCH_KEY};
+use super::{CURSOR_KEY, Control};
 use crate::{context::PageContext, prerender::Prerender};
 
 const LONGEST_VALUE: usize = 60;
-
-/// The parameters of the samples page that its own controls show.
-const SHOWN_BY_CONTROLS: [&str; 3] = ["sort", SEARCH_KEY, "status"];
 
 pub struct Chip {
     text: String,
@@ -19,20 +16,32 @@ pub struct Chip {
     href: String,
 }
 
-pub fn load(cx: &PageContext) -> Vec<Chip> {
-    let mut keys = SampleQuery::keys();
-    keys.retain(|key| !SHOWN_BY_CONTROLS.contains(key));
+pub fn load(cx: &PageContext, controls: &[Control]) -> Vec<Chip> {
+    let mut keys = [SampleQuery::keys(), Focus::keys()].concat();
+    // The candidate's chip stands for the base too.
+    keys.retain(|key| !["sort", "base"].contains(key) && !controls.iter().any(|control| control.keys().contains(key)));
+    keys.retain(|key| !cx.ignored.iter().any(|ignored| ignored == key));
     keys.extend(Filter::ALL.iter().map(|filter| filter.key()));
     keys.extend(RunFilter::ALL.iter().map(|filter| filter.key()));
     cx.params.iter().filter(|(key, _)| keys.contains(key)).map(|(key, value)| chip(cx, key, value)).collect()
 }
 
 fn chip(cx: &PageContext, key: &str, value: &str) -> Chip {
-    let rest: Params = cx.params.iter().filter(|pair| *pair != (key, value)).collect();
-    Chip {
-        text: format!("{}: {}", key.replace('_', " "), shortened(value, LONGEST_VALUE)),
-        href: cx.at(&cx.below, &rest.without(CURSOR_KEY)),
-    }
+    let short = |text: &str| shortened(text, LONGEST_VALUE);
+    let run = |key: &str| short(&cx.benchmark.find_run(key).map_or(key.into(), |run| RunRef::from(run).label()));
+    let (text, dependent): (_, &[_]) = match key {
+        "candidate" => {
+            let base = cx.params.get("base").unwrap_or_default();
+            (format!("{} against {}", run(value), run(base)), &["base", "difference"])
+        }
+        "focus" => (format!("run: {}", run(value)), &[]),
+        "scored" => ("scored samples".into(), &[]),
+        "failed_trial" => ("a trial failed".into(), &[]),
+        "slice" => (short(&value.replacen(':', ": ", 1)), &[]),
+        _ => (format!("{}: {}", key.replace('_', " "), short(value)), &[]),
+    };
+    let rest: Params = cx.params.iter().filter(|pair| *pair != (key, value) && !dependent.contains(&pair.0)).collect();
+    Chip { text, href: cx.at(&cx.below, &rest.without(CURSOR_KEY)) }
 }
 
 #[component]

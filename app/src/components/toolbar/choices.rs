@@ -11,6 +11,8 @@ pub struct ChoiceGroup {
     title: &'static str,
     values: Vec<String>,
     chosen: Vec<String>,
+    /// If not all values are listed: how many are, and the address that lists all.
+    pub cut: Option<(String, String)>,
 }
 
 impl ChoiceGroup {
@@ -19,7 +21,7 @@ impl ChoiceGroup {
         let chosen: Vec<_> = applied.iter().filter(|(one, _)| *one == filter).map(|(_, value)| value.clone()).collect();
         let unlisted: Vec<_> = chosen.iter().filter(|value| !values.contains(value)).cloned().collect();
         values.extend(unlisted);
-        Self { key: filter.key(), title, values, chosen }
+        Self { key: filter.key(), title, values, chosen, cut: None }
     }
 
     /// A lone value narrows nothing, unless it is a reviewer's label, which only some runs or samples have.
@@ -35,7 +37,8 @@ pub fn ChoiceGroups(groups: Vec<ChoiceGroup>) -> impl IntoView {
 
 #[component]
 fn Checkboxes(group: ChoiceGroup) -> impl IntoView {
-    let ChoiceGroup { key, title, values, chosen } = group;
+    let ChoiceGroup { key, title, values, chosen, cut } = group;
+    let cut = cut.map(|(text, href)| view! { <p class="mb-1 text-muted">{text}" "<a href=href>"List all"</a></p> });
     let boxes = values.into_iter().map(|value| {
         let (text, checked) = (sanitize(&value), chosen.contains(&value));
         view! {
@@ -48,6 +51,7 @@ fn Checkboxes(group: ChoiceGroup) -> impl IntoView {
     view! {
         <fieldset>
             <legend>{title}</legend>
+            {cut}
             <div>{boxes.collect_view()}</div>
         </fieldset>
     }

@@ -58,7 +58,7 @@ impl Control {
         runs: impl IntoIterator<Item = &'a RunRef>,
         chosen: &str,
     ) -> Self {
-        let options = runs.into_iter().map(|run| (run.id.to_string(), run.name.clone())).collect();
+        let options = runs.into_iter().map(|run| (run.id.to_string(), run.label())).collect();
         Self::Select { name, label, help: "", options, chosen: chosen.into() }
     }
 
@@ -102,6 +102,16 @@ impl Control {
         let sets = |key| controls.iter().any(|control| control.keys().contains(&key));
         if cx.view.common && sets(Filter::Split.key()) && !sets(COMMON_KEY) {
             controls.push(Self::COMMON);
+        }
+        controls
+    }
+
+    /// Where the address names the runs to show, and no control does, the view's picker would seem to do nothing.
+    pub(super) fn without_idle_picker(cx: &PageContext, mut controls: Vec<Self>) -> Vec<Self> {
+        let is_given = |key: &str| cx.params.get(key).is_some() && !cx.ignored.iter().any(|ignored| ignored == key);
+        let is_fixed = |key| is_given(key) && !controls.iter().any(|control| control.keys().contains(&key));
+        if is_fixed("focus") || is_fixed("candidate") {
+            controls.retain(|control| !matches!(control, Self::Runs));
         }
         controls
     }

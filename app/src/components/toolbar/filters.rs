@@ -1,13 +1,13 @@
 //! What the filter panel offers.
 
-use cascadeboard_board::Result;
-use cascadeboard_model::{Filter, Keyword, count};
+use cascadeboard_board::{Result, questions::FilterValues};
+use cascadeboard_model::{Filter, Keyword, count, with_commas};
 use leptos::prelude::*;
 
 use super::choices::{ChoiceGroup, ChoiceGroups};
 use crate::{context::PageContext, islands::FilterPanel, prerender::Prerender};
 
-/// A filter with more values than this offers only the first. Any can still be put in the URL.
+/// A filter with more values than this offers the first, and a link to all.
 const MOST_CHOICES: usize = 150;
 
 pub struct FiltersData {
@@ -17,12 +17,18 @@ pub struct FiltersData {
 
 impl FiltersData {
     pub fn load(cx: &PageContext) -> Result<Self> {
-        let mut values = cx.benchmark.choices(MOST_CHOICES)?;
+        let list_name = |filter: Filter| format!("{}-filter", filter.key());
+        let most = |filter| if filter == Filter::Trajectory { 0 } else { cx.limit(&list_name(filter), MOST_CHOICES) };
+        let mut values = cx.benchmark.choices(most)?;
         // Trajectories are too many to list: the diff page links to one.
         values.remove(&Filter::Trajectory);
         let groups = Filter::ALL.iter().filter_map(|&filter| {
-            let values = values.remove(&filter).unwrap_or_default();
-            let group = ChoiceGroup::new(filter, title(filter), values, &cx.view.filters);
+            let FilterValues { listed, total } = values.remove(&filter).unwrap_or_default();
+            let text = format!("{} of {}.", with_commas(listed.len()), count(total, "value"));
+            let cut =
+                (listed.len() < total).then(|| (text, cx.current_page().whole_url(&cx.board.urls, &list_name(filter))));
+            let mut group = ChoiceGroup::new(filter, title(filter), listed, &cx.view.filters);
+            group.cut = cut;
             group.is_worth_showing(filter == Filter::Label).then_some(group)
         });
         let summary = match cx.view.filters.len() {

@@ -36,13 +36,14 @@ impl ToolbarData {
         if controls.is_empty() {
             return Ok(None);
         }
-        let controls = Control::revealing_common(cx, controls);
+        let controls = Control::without_idle_picker(cx, Control::revealing_common(cx, controls));
+        let chips = chips::load(cx, &controls);
         let replaced = controls.iter().flat_map(Control::keys).chain([CURSOR_KEY]);
         Ok(Some(Self {
             action: cx.at(&cx.below, &Params::default()),
             carried: replaced.fold(cx.params.clone(), Params::without),
             inputs: controls.into_iter().map(|control| Input::load(cx, control)).collect::<Result<_>>()?,
-            chips: chips::load(cx),
+            chips,
         }))
     }
 }

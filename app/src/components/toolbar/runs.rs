@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use cascadeboard_board::Result;
-use cascadeboard_model::{Keyword, RunFilter, RunRef, ViewQuery, count};
+use cascadeboard_model::{Keyword, RunFilter, RunRef, ViewQuery, count, natural_order};
 use leptos::prelude::*;
 
 use super::choices::{ChoiceGroup, ChoiceGroups};
@@ -37,7 +37,9 @@ impl RunsData {
         });
         let groups = RunFilter::ALL.iter().filter_map(|&filter| {
             let values: BTreeSet<_> = offered.iter().flat_map(|run| benchmark.run_values(run, filter)).collect();
-            let group = ChoiceGroup::new(filter, title(filter), values.into_iter().collect(), &cx.view.run_filters);
+            let mut values = Vec::from_iter(values);
+            values.sort_by(|a, b| natural_order(a, b));
+            let group = ChoiceGroup::new(filter, title(filter), values, &cx.view.run_filters);
             group.is_worth_showing(filter == RunFilter::Label).then_some(group)
         });
         let summary = summary(cx.board.chosen_runs(benchmark, &cx.view)?.len(), offered.len());

@@ -4,7 +4,7 @@ use cascadeboard_board::{
     Scope, Status,
     questions::{Bin, ComparisonDetail, Driver, Mover, SliceBy, SliceDifference},
 };
-use cascadeboard_model::{Metric, Page, count, with_commas};
+use cascadeboard_model::{Keyword, Metric, Page, count, with_commas};
 use cascadeboard_present::{
     chart::{Axis, Mark, Plot, Series, Size, Style},
     table::{Cell, Look, Table},
@@ -13,7 +13,7 @@ use cascadeboard_present::{
 
 use crate::{
     context::PageContext,
-    pages::{diff_query::DiffQuery, verdict},
+    pages::{caveats, diff_query::DiffQuery},
 };
 
 const FEWEST_SLICES: usize = 5;
@@ -44,7 +44,7 @@ fn bar(cx: &PageContext, place: i32, bin: &Bin) -> Mark {
         y: bin.samples as f64,
         interval: None,
         tip: format!("{range}: {}", count(bin.samples, "sample")),
-        href: Some(cx.samples_url(&bin.sample_set)),
+        href: cx.samples_url(&bin.sample_set),
     }
 }
 
@@ -57,30 +57,29 @@ pub fn movers(cx: &PageContext, name: &'static str, title: &str, pair: [&str; 2]
 }
 
 fn mover_row(cx: &PageContext, pair: [&str; 2], mover: &Mover) -> [Cell; 4] {
-    let score = |score, status| {
-        Cell::number(Some(score), words::score).note((status == Status::Failed).then(|| "failed".into()))
+    let score = |score, status: Status| {
+        let note = (status == Status::Failed).then(|| status.key().into());
+        Cell::number(Some(score), words::score).note(note).status(Some(status.key()))
     };
-    let mut diff = DiffQuery::of_sample(cx.view.clone(), &mover.id).showing(&pair);
-    diff.list.samples = mover.sample_set.within(&cx.view).samples;
+    let diff = DiffQuery::stepping_through(mover.sample_set.within(&cx.view)).at(&mover.id).showing(&pair);
     [
         Cell::code(&mover.id).link(cx.page_url(Page::Diff, &diff)).note(mover.tool.clone()),
         score(mover.base, mover.statuses[0]),
         score(mover.candidate, mover.statuses[1]),
-        Cell::number(Some(mover.difference), words::signed).look(look_of(mover.difference)),
+        Cell::signed(mover.difference, words::signed),
     ]
 }
 
-fn look_of(difference: f64) -> Look {
-    if difference < 0.0 { Look::Bad } else { Look::Good }
+pub fn slices_worth_showing(slices: &[SliceDifference]) -> usize {
+    slices.iter().filter(|slice| slice.moved).count().clamp(FEWEST_SLICES, MOST_SLICES)
 }
 
-pub fn slices(cx: &PageContext, scope: &Scope, slices: &[SliceDifference], show_all: bool) -> Table {
+pub fn slices(cx: &PageContext, scope: &Scope, slices: &[SliceDifference], listed: &[SliceDifference]) -> Table {
     let moved = slices.iter().filter(|slice| slice.moved).count();
     let tested = slices.iter().filter(|slice| slice.q.is_some()).count();
-    let shown = if show_all { slices.len() } else { moved.clamp(FEWEST_SLICES, MOST_SLICES) };
     Table::new("slices", "Slices that moved")
         .captioned(format!(
-            "{} of the {} tested moved, after correcting for their number. A slice of one sample cannot be tested.",
+            "{} of the {} tested moved, after correcting for their number. n counts samples. A slice that differs in fewer than six clusters cannot be shown to move.",
             with_commas(moved),
             count(tested, "slice")
         ))
@@ -88,7 +87,7 @@ pub fn slices(cx: &PageContext, scope: &Scope, slices: &[SliceDifference], show_
         .columns(["By", "Slice", "n", "Difference", "p"])
         .explained("q", "p after Benjamini and Hochberg's correction. A slice moved if q is at most 0.05.")
         .columns(["Moved"])
-        .rows(slices.iter().take(shown).map(|slice| slice_row(cx, scope, slice)))
+        .rows(listed.iter().map(|slice| slice_row(cx, scope, slice)))
 }
 
 fn slice_row(cx: &PageContext, scope: &Scope, slice: &SliceDifference) -> [Cell; 7] {
@@ -98,7 +97,7 @@ fn slice_row(cx: &PageContext, scope: &Scope, slice: &SliceDifference) -> [Cell;
     [
         Cell::text(if is_inferred { "tier (inferred)" } else { by }),
         Cell::code(key).link(cx.samples_url(sample_set)),
-        Cell::count(difference.estimate.n).note(verdict::thin(&difference.estimate)),
+        Cell::count(difference.estimate.n).note(caveats::thin(&difference.estimate)).link(cx.samples_url(sample_set)),
         if *moved { gap } else { gap.look(Look::Plain) },
         Cell::number(difference.p, words::p_value),
         Cell::number(*q, words::p_value),
@@ -118,8 +117,9 @@ pub fn drivers(cx: &PageContext, metric: Metric, drivers: &[Driver]) -> Table {
 
 fn driver_row(cx: &PageContext, driver: &Driver) -> Vec<Cell> {
     let Driver { table, field, samples, right, invented, effect, sample_set } = driver;
-    let name = Cell::code(format!("{table}.{field}")).link((*samples > 0).then(|| cx.samples_url(sample_set)));
-    let counts = [*samples].into_iter().chain(*right).chain(*invented).map(Cell::count);
-    let effect = Cell::number(Some(*effect), |_| format!("{effect:+.4}")).look(look_of(*effect));
-    [name].into_iter().chain(counts).chain([effect]).collect()
+    let href = cx.samples_url(sample_set).filter(|_| *samples > 0);
+    let lead = [Cell::code(format!("{table}.{field}")).link(href.clone()), Cell::count(*samples).link(href)];
+    let effect =
+        Cell::signed(*effect, |_| if effect.abs() < 0.00005 { "0.0000".into() } else { format!("{effect:+.4}") });
+    lead.into_iter().chain(right.iter().chain(invented).copied().map(Cell::count)).chain([effect]).collect()
 }

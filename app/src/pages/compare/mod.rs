@@ -3,18 +3,21 @@
 mod detail;
 mod overall;
 
-use cascadeboard_board::{Result, Scope};
-use cascadeboard_model::{RunRef, ViewQuery, query};
+use cascadeboard_board::{
+    Result, Scope,
+    questions::{ComparisonDetail, Mover},
+};
+use cascadeboard_model::{RunRef, ViewQuery, count, query};
 use cascadeboard_present::{chart::Chart, table::Table};
 use leptos::prelude::*;
 
-pub use self::overall::{caveats, finding, summary};
+pub use self::overall::{finding, summary};
 use super::{PageBody, PageData, show_all::ShowAll};
 use crate::{
-    components::{Caveat, Caveats, ChartCard, Control, DataTable, Stat, Stats},
+    components::{ChartCard, Control, CutFooter, DataTable, Folded, Stat, Stats, TableGrid},
     context::PageContext,
     downloads::Downloads,
-    environment::is_site,
+    environment::Medium,
     prerender::Prerender,
 };
 
@@ -36,21 +39,21 @@ impl CompareQuery {
 }
 
 struct CompareData {
-    caveats: Vec<Caveat>,
     stats: Vec<Stat>,
     summary: Table,
     histogram: Chart,
-    regressions: Table,
-    gains: Table,
+    regressions: Movers,
+    gains: Movers,
     slices: Table,
-    /// `None` if the table has them all.
-    all_slices: Option<AllSlices>,
+    /// The slices that a report folds away, since it has no link to them.
+    other_slices: Option<Table>,
     drivers: Option<Table>,
 }
 
-struct AllSlices {
-    count: usize,
-    href: String,
+struct Movers {
+    table: Table,
+    /// If the table lacks some: how many it has, and the list of all.
+    cut: Option<(String, Option<String>)>,
 }
 
 pub fn load(cx: &PageContext) -> Result<PageData> {
@@ -63,26 +66,43 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
         return Ok(PageData::unsupported("Compare", finding, advice, vec![Control::Runs]));
     };
     let comparison = scope.compare(&base.id, &candidate.id)?;
-    let detail = scope.compare_in_detail(&base.id, &candidate.id)?;
-    let slices = detail::slices(cx, &scope, &detail.slices, query.slices.0 || cx.wanted.is_some());
-    let all_slices = (slices.rows.len() < detail.slices.len()).then(|| AllSlices {
-        count: detail.slices.len(),
-        href: cx.here_with(&CompareQuery { slices: ShowAll(true), ..query }) + "#slices",
-    });
+    let fields = cx.limit("fields", ComparisonDetail::FIELDS_LISTED);
+    let detail = scope.compare_in_detail(&base.id, &candidate.id, fields)?;
+    let about = |table: Table| table.about("Base run", base.label()).about("Candidate run", candidate.label());
+    let shown =
+        if query.slices.0 { usize::MAX } else { cx.limit("slices", detail::slices_worth_showing(&detail.slices)) };
+    let (first, others) = detail.slices.split_at(shown.min(detail.slices.len()));
+    let slices = |listed| about(detail::slices(cx, &scope, &detail.slices, listed));
+    let difference = &comparison.metrics[&scope.metric];
+    let movers = |name, title, movers: &[Mover], total: usize| {
+        let text = format!("{} of {}", movers.len(), count(total, "sample"));
+        let cut =
+            movers.first().filter(|_| total > movers.len()).map(|first| (text, cx.samples_url(&first.sample_set)));
+        let table = about(detail::movers(cx, name, title, [&base.id, &candidate.id], movers));
+        let in_files = cut.as_ref().filter(|_| cx.wanted.is_some()).map(|(text, _)| format!("{text}."));
+        Movers { table: table.captioned(in_files.unwrap_or_default()), cut }
+    };
     let pair = [base.id.as_str(), candidate.id.as_str()];
     let data = CompareData {
-        caveats: caveats(cx, &scope, &comparison),
-        stats: overall::stats(&comparison, scope.metric),
+        stats: overall::stats(cx, &comparison, scope.metric),
         summary: summary(cx, &comparison),
-        histogram: Chart::plot("differences", "Differences by sample", detail::histogram(cx, &detail)),
-        regressions: detail::movers(cx, "regressions", "Largest regressions", pair, &detail.regressions),
-        gains: detail::movers(cx, "gains", "Largest gains", pair, &detail.gains),
-        slices,
-        all_slices,
-        drivers: (!detail.fields.is_empty()).then(|| detail::drivers(cx, scope.metric, &detail.fields)),
+        histogram: Chart::plot("differences", "Differences by sample", detail::histogram(cx, &detail)).captioned(
+            if cx.wanted.is_some() {
+                format!("The candidate is {}, and the base {}.", candidate.label(), base.label())
+            } else {
+                String::new()
+            },
+        ),
+        regressions: movers("regressions", "Largest regressions", &detail.regressions, difference.worse),
+        gains: movers("gains", "Largest gains", &detail.gains, difference.better),
+        slices: slices(first).out_of(detail.slices.len(), "slice"),
+        other_slices: (cx.medium == Medium::Report && !others.is_empty()).then(|| slices(others)),
+        drivers: (!detail.fields.is_empty())
+            .then(|| about(detail::drivers(cx, scope.metric, &detail.fields)).out_of(detail.fields_total, "field")),
     };
-    let title = format!("{} against {}", candidate.name, base.name);
-    let page = PageData::new(title, finding(&comparison, scope.metric), controls(cx, &scope, pair), data);
+    let title = format!("{} against {}", candidate.label(), base.label());
+    let page = PageData::new(title, finding(cx, &scope, &comparison)?, controls(cx, &scope, pair), data)
+        .about([&base, &candidate]);
     Ok(page.settling(&CompareQuery::of_pair(ViewQuery::default(), &base, &candidate)))
 }
 
@@ -91,7 +111,7 @@ impl PageBody for CompareData {
         Downloads::default()
             .table(&self.summary)
             .chart(&self.histogram)
-            .tables([&self.regressions, &self.gains, &self.slices])
+            .tables([&self.regressions.table, &self.gains.table, &self.slices])
             .tables(&self.drivers)
     }
 
@@ -102,16 +122,15 @@ impl PageBody for CompareData {
 
 #[component]
 fn ComparePage(data: CompareData) -> impl IntoView {
-    let CompareData { caveats, stats, summary, histogram, regressions, gains, slices, all_slices, drivers } = data;
-    let all_slices = all_slices.filter(|_| is_site()).map(|AllSlices { count, href }| {
+    let CompareData { stats, summary, histogram, regressions, gains, slices, other_slices, drivers } = data;
+    let other_slices = other_slices.map(|table| {
         view! {
-            <footer>
-                <a href=href>{format!("Show all {count}")}</a>
-            </footer>
+            <Folded summary=format!("The other {}", count(table.rows.len(), "slice"))>
+                <TableGrid table />
+            </Folded>
         }
     });
     view! {
-        <Caveats caveats />
         <div class="grid gap-4 lg:grid-cols-[7fr_4fr]">
             <div class="stack grid-rows-[auto_1fr] content-stretch">
                 <Stats stats />
@@ -120,12 +139,18 @@ fn ComparePage(data: CompareData) -> impl IntoView {
             <ChartCard chart=histogram />
         </div>
         <div class="grid gap-4 lg:grid-cols-2">
-            <DataTable table=regressions />
-            <DataTable table=gains />
+            <MoversCard movers=regressions />
+            <MoversCard movers=gains />
         </div>
-        <DataTable table=slices>{all_slices}</DataTable>
+        <DataTable table=slices>{other_slices}</DataTable>
         {drivers.map(|table| view! { <DataTable table /> })}
     }
+}
+
+#[component]
+fn MoversCard(movers: Movers) -> impl IntoView {
+    let cut = movers.cut.map(|(text, href)| view! { <CutFooter text href label="List all" /> });
+    view! { <DataTable table=movers.table>{cut}</DataTable> }.prerender()
 }
 
 /// The base and the candidate. `scope` has the best run first.

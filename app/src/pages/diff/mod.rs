@@ -26,11 +26,15 @@ use self::{
 use super::{
     PageBody, PageData,
     diff_query::{DiffQuery, MOST_RUNS},
-    figures::focused,
     notes::{Notes, NotesCard},
+    wording::Finding,
 };
 use crate::{
-    components::Control, context::PageContext, downloads::Downloads, environment::Medium, prerender::Prerender,
+    components::{Caveat, Control},
+    context::PageContext,
+    downloads::Downloads,
+    environment::Medium,
+    prerender::Prerender,
 };
 
 struct DiffData {
@@ -51,25 +55,34 @@ enum SideBySide {
 pub fn load(cx: &PageContext) -> Result<PageData> {
     let query = cx.query::<DiffQuery>()?;
     let list = query.listed();
-    let listed = focused(cx, cx.board.scope(&cx.benchmark, &list.view)?, &list.focus)?;
+    let listed = cx.board.scope_of_list(&cx.benchmark, &list)?;
     let id = query.sample.clone().map_or_else(|| first_sample(&listed, &list.samples), Ok)?;
-    let scope = shown_runs(cx, &listed)?;
+    let scope = shown_runs(cx, &query, &listed)?;
     let facts = scope.sample(&id)?;
     let cases = cases(&scope, &facts, query.trial.as_deref())?;
 
+    let subject = subject(cx, &query, &cases);
     let (task, is_site) = (cx.task(), cx.medium == Medium::Site);
     let data = DiffData {
         navigation: is_site.then(|| Navigation::load(cx, &query, &listed, &facts, &cases)).transpose()?,
         action: facts.sample.action.as_ref().filter(|_| !task.truth_is_action()).map(action_line),
         diff: if task.scores_changes() {
-            SideBySide::Cascade(CascadeDiff::new(cx, &query, &scope.truth_rows(&facts), &facts, &cases))
+            SideBySide::Cascade(CascadeDiff::new(cx, &query, &scope.truth_rows(&facts), &facts, &cases, subject))
         } else {
             SideBySide::Answers(AnswerDiff::new(cx, &facts, &cases))
         },
         details: is_site.then(|| Details::all(task, &facts.sample, &cases)),
-        notes: Notes::on_sample(cx, &id, cases.first().map(|case| case.run.clone())),
+        notes: Notes::on_sample(cx, &id, subject_first(subject, &cases)),
     };
-    let page = PageData::new(title(&facts), finding(&scope, &cases), controls(cx, &cases), data);
+    let asked = query.list.view.runs.len();
+    let cut = (asked > MOST_RUNS).then(|| {
+        Caveat::plain(format!(
+            "A diff has room for {MOST_RUNS} of these {asked} runs.{}",
+            cx.hint(" Choose among them below.")
+        ))
+    });
+    let finding = Finding::from(finding(&scope, &cases)).with_caveats(cut);
+    let page = PageData::new(title(&facts), finding, controls(cx, &cases), data).about(scope.runs());
     Ok(page.settling(&DiffQuery { sample: Some(id), ..DiffQuery::default() }))
 }
 
@@ -107,9 +120,21 @@ fn first_sample(listed: &Scope, query: &SampleQuery) -> Result<String> {
     first.map(|sample| sample.id).ok_or_else(|| Error::not_found("no sample matches this view", "take away a filter"))
 }
 
-/// The runs that the view names, or else the best of the list.
-fn shown_runs(cx: &PageContext, listed: &Scope) -> Result<Scope> {
-    let runs = match &cx.view.runs[..] {
+/// The run that the graph shows and that a note is about at first: the candidate of a comparison, or else the first.
+fn subject<'c>(cx: &PageContext, query: &DiffQuery, cases: &'c [Case]) -> Option<&'c Case> {
+    let candidate = query.list.samples.candidate.as_ref().and_then(|key| cx.benchmark.find_run(key));
+    cases.iter().find(|case| candidate.is_some_and(|run| run.id == case.run.id)).or(cases.first())
+}
+
+fn subject_first(subject: Option<&Case>, cases: &[Case]) -> Vec<RunRef> {
+    let mut runs: Vec<_> = cases.iter().map(|case| case.run.clone()).collect();
+    runs.sort_by_key(|run| subject.is_none_or(|subject| subject.run != *run));
+    runs
+}
+
+/// The runs that the address names, or else the best of the list.
+fn shown_runs(cx: &PageContext, query: &DiffQuery, listed: &Scope) -> Result<Scope> {
+    let runs = match &query.list.view.runs[..] {
         [] => listed.best_first().runs().take(1).map(|run| run.id.to_string()).collect(),
         named => named.iter().take(MOST_RUNS).cloned().collect(),
     };
@@ -152,9 +177,9 @@ fn case_finding(scope: &Scope, case: &Case) -> String {
         [&case.scores, &case.sample_scores].map(|scores| words::score(scores.as_ref().map(|scores| scores[&metric])));
     let name = match (case.trial, case.trials.len()) {
         (Some(trial), trials @ 2..) => {
-            format!("{} averages {mean} over {trials} trials, and trial {trial}", case.run.name)
+            format!("{} averages {mean} over {trials} trials, and trial {trial}", case.run.label())
         }
-        _ => case.run.name.clone(),
+        _ => case.run.label(),
     };
     match case.status {
         Status::Absent => format!("{name} does not mention this sample"),

@@ -2,7 +2,7 @@
 
 use cascadeboard_board::{
     Result, Scope,
-    questions::{Case, SampleFacts, Step},
+    questions::{Case, SampleFacts, SampleListQuery, Step},
 };
 use cascadeboard_model::{Page, RunRef, ViewQuery, with_commas};
 use cascadeboard_present::words::{self, sanitize};
@@ -101,11 +101,15 @@ fn trials(cx: &PageContext, query: &DiffQuery, case: &Case) -> Vec<Pill> {
 fn run_links(cx: &PageContext, query: &DiffQuery, cases: &[Case]) -> Result<Vec<RunLink>> {
     let shown: Vec<_> = cases.iter().map(|case| case.run.id.as_str()).collect();
     // The list keeps the order that it had, whichever runs are shown next.
-    let among = match &query.among {
-        ListedRuns::Shown => ListedRuns::These(shown.iter().copied().map(Into::into).collect()),
-        fixed @ (ListedRuns::All | ListedRuns::These(_)) => fixed.clone(),
-    };
-    let query = DiffQuery { among, trial: None, ..query.clone() };
+    let mut query = DiffQuery { trial: None, ..query.clone() };
+    if query.among == ListedRuns::Shown {
+        let mut list = SampleListQuery { view: query.readers_view(), ..query.listed() };
+        if list.own_runs().is_empty() {
+            list.focus.runs = shown.iter().copied().map(Into::into).collect();
+        }
+        let DiffQuery { list, among, .. } = DiffQuery::stepping_through(list);
+        query = DiffQuery { list, among, ..query };
+    }
     let offered = cx.board.chosen_runs(&cx.benchmark, &ViewQuery { runs: Vec::new(), ..cx.view.clone() })?;
     Ok(offered.into_iter().map(|run| run_link(cx, &query, &shown, &run.into())).collect())
 }

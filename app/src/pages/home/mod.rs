@@ -9,10 +9,11 @@ use cascadeboard_model::{Page, Params, ViewQuery, count};
 use cascadeboard_present::{table::Table, words::sanitize};
 use leptos::prelude::*;
 
-use super::verdict;
+use super::wording;
 use crate::{
     Document,
     components::{Card, SimulatedBadge, TableGrid},
+    context::CHECK_PATIENCE,
     document::Renewal,
     prerender::Prerender,
 };
@@ -20,6 +21,7 @@ use crate::{
 struct RankedBenchmark {
     benchmark: Arc<Benchmark>,
     leaderboard: Leaderboard,
+    finding: String,
 }
 
 struct BenchmarkSummary {
@@ -46,17 +48,21 @@ pub fn home(board: &Board) -> Result<Document> {
 }
 
 fn rank(board: &Board, benchmark: Arc<Benchmark>) -> Result<RankedBenchmark> {
-    Ok(RankedBenchmark { leaderboard: board.scope(&benchmark, &ViewQuery::default())?.leaderboard()?, benchmark })
+    let scope = board.scope(&benchmark, &ViewQuery::default())?.in_its_metric();
+    let leaderboard = scope.leaderboard()?.without_meaningless_rank();
+    let finding = wording::of_lead(&scope.lead(&leaderboard)?, scope.metric, leaderboard.runs.len())
+        .with_reversal(&scope.noise_check(None, Some(CHECK_PATIENCE))?, None);
+    Ok(RankedBenchmark { benchmark, leaderboard, finding: sanitize(&finding.text) })
 }
 
-fn summarize(urls: &Urls, RankedBenchmark { benchmark, leaderboard }: &RankedBenchmark) -> BenchmarkSummary {
+fn summarize(urls: &Urls, RankedBenchmark { benchmark, leaderboard, finding }: &RankedBenchmark) -> BenchmarkSummary {
     let (row, runs) = (&benchmark.row, leaderboard.runs.len());
     BenchmarkSummary {
         name: sanitize(&row.name),
         href: urls.page(&row.slug, Page::Leaderboard, &Params::default()),
         is_simulated: row.about.simulated,
         size: format!("{} · {} · {}", row.task.label(), count(row.samples, "sample"), count(runs, "run")),
-        finding: verdict::finding(leaderboard),
+        finding: finding.clone(),
     }
 }
 
@@ -100,7 +106,7 @@ fn BenchmarkCard(summary: BenchmarkSummary) -> impl IntoView {
 
 #[component]
 fn Models(table: Table) -> impl IntoView {
-    let caption = "Each model's best run on each benchmark, with the ranks that it could have within the noise. Scores of different benchmarks are not comparable.";
+    let caption = "The best run of each model and method on each benchmark, with the ranks that it could have within the noise. Scores of different benchmarks are not comparable.";
     view! {
         <Card id="models" title="Models" caption>
             <TableGrid table />

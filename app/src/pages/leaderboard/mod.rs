@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use cascadeboard_board::{
     Result, Scope,
-    questions::{Leaderboard, Standing},
+    questions::{Focus, Leaderboard, Standing},
 };
 use cascadeboard_model::query;
 use cascadeboard_present::table::Table;
@@ -17,9 +17,13 @@ pub use self::{
     small_charts::{SmallCharts, SmallChartsRow, small_charts},
     table::table,
 };
-use super::{PageBody, PageData, figures::foremost, verdict};
+use super::{
+    PageBody, PageData, caveats,
+    figures::Drawn,
+    wording::{self, Finding},
+};
 use crate::{
-    components::{Caveat, Caveats, Control, DataTable},
+    components::{Control, DataTable},
     context::PageContext,
     downloads::Downloads,
     environment::Medium,
@@ -27,14 +31,13 @@ use crate::{
 };
 
 query! {
-    struct LeaderboardQuery {
+    pub struct LeaderboardQuery {
         /// `method`, `model` or `tag:NAME`.
         group: Option<String>,
     }
 }
 
 struct LeaderboardData {
-    caveats: Vec<Caveat>,
     table: Table,
     /// `None` in a report, which has the charts at full size.
     charts: Option<SmallCharts>,
@@ -42,20 +45,27 @@ struct LeaderboardData {
 
 pub fn load(cx: &PageContext) -> Result<PageData> {
     let (query, scope) = (cx.query::<LeaderboardQuery>()?, cx.scope()?);
-    let mut leaderboard = scope.leaderboard()?;
-    let (finding, caveats) = (verdict::finding(&leaderboard), verdict::caveats(cx, &scope, &leaderboard)?);
-    let is_unfinished = caveats.iter().any(|caveat| caveat.is_provisional);
+    let mut leaderboard = scope.leaderboard()?.without_meaningless_rank();
+    let finding = finding(cx, &scope, &leaderboard)?;
     let mut controls = Control::with_baselines(cx, []);
     controls.push(group_control(cx, &leaderboard.runs, &query));
 
-    let top_runs = foremost(&best_first(&scope, &leaderboard));
+    let best_first = scope.with_runs(leaderboard.runs.iter().map(|run| run.run.id.as_str()));
+    let drawn = Drawn::of(&best_first, &finding.named);
     let groups = query.group.map(|by| sort_into_groups(&mut leaderboard, &by)).transpose()?.unwrap_or_default();
     let data = LeaderboardData {
-        caveats,
         table: table(cx, &leaderboard, &groups),
-        charts: (cx.medium == Medium::Site).then(|| small_charts(cx, &top_runs)).transpose()?,
+        charts: (cx.medium == Medium::Site)
+            .then(|| small_charts(cx, &best_first, &drawn, Focus::default()))
+            .transpose()?,
     };
-    Ok(PageData { is_unfinished, ..PageData::new("Leaderboard", finding, controls, data) })
+    Ok(PageData::new("Leaderboard", finding, controls, data))
+}
+
+pub fn finding(cx: &PageContext, scope: &Scope, leaderboard: &Leaderboard) -> Result<Finding> {
+    Ok(wording::of_lead(&scope.lead(leaderboard)?, scope.metric, leaderboard.runs.len())
+        .with_caveats(caveats::of_leaderboard(cx, scope, leaderboard)?)
+        .with_noise_check(cx, &scope.noise_check(None, cx.patience())?, None))
 }
 
 impl PageBody for LeaderboardData {
@@ -70,20 +80,11 @@ impl PageBody for LeaderboardData {
 
 #[component]
 fn LeaderboardPage(data: LeaderboardData) -> impl IntoView {
-    let LeaderboardData { caveats, table, charts } = data;
+    let LeaderboardData { table, charts } = data;
     view! {
-        <Caveats caveats />
         <DataTable table />
         {charts.map(|charts| view! { <SmallChartsRow charts /> })}
     }
-}
-
-/// The runs in the leaderboard's order, or by their means where that order says nothing.
-fn best_first(scope: &Scope, leaderboard: &Leaderboard) -> Scope {
-    if leaderboard.is_ranked_by_luck {
-        return scope.best_first();
-    }
-    scope.with_runs(leaderboard.runs.iter().map(|run| run.run.id.as_str()))
 }
 
 /// Puts the runs of each group next to each other, and returns each run's group.

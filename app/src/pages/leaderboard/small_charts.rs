@@ -1,7 +1,10 @@
 //! Small versions of the charts of Shift, Tiers and Horizon, for the leaderboard and a run's page.
 
-use cascadeboard_board::{Result, Scope, questions::SliceBy};
-use cascadeboard_model::{Keyword, Page};
+use cascadeboard_board::{
+    Result, Scope,
+    questions::{Focus, SliceBy},
+};
+use cascadeboard_model::{Keyword, Page, ViewQuery, query};
 use cascadeboard_present::chart::{Chart, Plot, Size};
 use leptos::prelude::*;
 
@@ -9,6 +12,7 @@ use crate::{
     components::ChartCard,
     context::PageContext,
     pages::{
+        figures::Drawn,
         horizon,
         shift::{self, NoSplitsCard},
         tiers,
@@ -22,31 +26,32 @@ pub struct SmallCharts {
     lacks_splits: bool,
 }
 
-pub fn small_charts(cx: &PageContext, scope: &Scope) -> Result<SmallCharts> {
-    // The charts of a single run open their pages on that run.
-    let mut view = cx.view.clone();
-    if scope.runs().len() == 1 {
-        view.runs = scope.runs().map(|run| run.id.to_string()).collect();
+query! {
+    struct ChartQuery {
+        view: ViewQuery,
+        focus: Focus,
     }
-    let chart = |page: Page, title: &str, plot: Option<Plot>| {
-        Some(Chart::plot(page.key(), title, plot?).link(cx.page_url(page, &view)))
-    };
+}
 
-    let scope = &scope.clone().in_its_metric();
-    let mut charts =
-        Vec::from_iter(chart(Page::Shift, "Under shift", shift::plot(cx, scope, &scope.shift()?, Size::Small)));
+/// Each chart opens its page with `focus`.
+pub fn small_charts(cx: &PageContext, scope: &Scope, drawn: &Drawn, focus: Focus) -> Result<SmallCharts> {
+    let query = ChartQuery { view: cx.view.clone(), focus };
+    let chart = |page: Page, title: &str, plot: Option<Plot>, note: &str| {
+        Some(Chart::plot(page.key(), title, plot?).captioned(drawn.caption(cx, note)).link(cx.page_url(page, &query)))
+    };
+    let scope = &drawn.scope(scope).in_its_metric();
+    let shift = scope.shift()?;
+    let plot = shift::plot(cx, scope, &shift, drawn, &[], Size::Small);
+    let mut charts = Vec::from_iter(chart(Page::Shift, "Under shift", plot, &shift::splits_left_out(&shift)));
     let lacks_splits = charts.is_empty();
     if scope.task().has_page(Page::Tiers) {
         let slices = scope.slices(&SliceBy::Tier)?;
         let title = if slices.inferred { "By tier (inferred)" } else { "By tier" };
-        charts.extend(chart(Page::Tiers, title, tiers::plot(cx, scope, &slices, Size::Small)));
+        charts.extend(chart(Page::Tiers, title, tiers::plot(cx, scope, &slices, drawn, Size::Small), ""));
     }
     if scope.task().has_page(Page::Horizon) {
-        charts.extend(chart(
-            Page::Horizon,
-            "Over the horizon",
-            horizon::plot(cx, scope, &scope.horizon()?, Size::Small),
-        ));
+        let plot = horizon::plot(cx, scope, &scope.horizon()?, drawn, Size::Small);
+        charts.extend(chart(Page::Horizon, "Over the horizon", plot, ""));
     }
     Ok(SmallCharts { charts, lacks_splits })
 }

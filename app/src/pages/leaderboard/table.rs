@@ -12,7 +12,7 @@ use cascadeboard_present::{
 
 use crate::{
     context::PageContext,
-    pages::{figures::run_cell, verdict},
+    pages::{caveats, figures::run_cell},
 };
 
 /// What the rows of one table have in common.
@@ -31,7 +31,10 @@ pub fn table(cx: &PageContext, leaderboard: &Leaderboard, groups: &[String]) -> 
     let mut table = Table::new("leaderboard", "Runs")
         .captioned(caption(cx, leaderboard))
         .columns(["Group", "Rank"])
-        .explained("Rank range", "The ranks that paired tests leave open, with Holm's correction at 0.05.")
+        .explained(
+            "Rank range",
+            "The ranks that paired tests leave open, corrected at 0.05 for the run's own comparisons.",
+        )
         .columns(["Run"]);
     for &metric in &layout.metrics {
         table = table.explained(cx.metric_label(metric), cx.task().explain(metric));
@@ -45,7 +48,7 @@ pub fn table(cx: &PageContext, leaderboard: &Leaderboard, groups: &[String]) -> 
         .explained("Tokens", "Input and output: the mean for one prediction.")
         .explained("Cost (USD)", "The mean for one prediction.")
         .rows(standings.iter().enumerate().map(|(index, run)| layout.row(cx, run, groups.get(index))))
-        .without_empty_columns()
+        .without_empty_columns_but(&["Rank", "Rank range"])
 }
 
 impl Layout {
@@ -87,14 +90,16 @@ fn rank_range(run: &Standing) -> Cell {
 /// Below the name stands why the run is unranked, or else its model and method.
 fn name(cx: &PageContext, run: &Standing) -> Cell {
     let about = [&run.model, &run.method].into_iter().flatten().filter(|text| **text != run.run.name).cloned();
-    run_cell(cx, &run.run).note(run.unranked.clone().or(about.reduce(|model, method| format!("{model} · {method}"))))
+    let why_unranked = run.unranked.clone().filter(|_| !run.run.archived);
+    let note = why_unranked.or(about.reduce(|model, method| format!("{model} · {method}")));
+    run_cell(cx, &run.run).note(note).status(run.unranked.as_ref())
 }
 
 fn coverage(cx: &PageContext, run: &Standing) -> [Cell; 3] {
     let Coverage { answered, failed, absent, .. } = run.coverage;
     let tally = |number, status| {
         let samples = || cx.samples_url(&run.sample_set.clone().with_status(status));
-        Cell::count(number).link((number > 0 && !run.run.is_baseline()).then(samples))
+        Cell::count(number).link((number > 0).then(samples).flatten())
     };
     let (failures, fails_often) = (tally(failed, Status::Failed), failed * 10 >= answered.max(1) + failed);
     let failures = if fails_often { failures.look(Look::Warning) } else { failures };
@@ -104,9 +109,13 @@ fn coverage(cx: &PageContext, run: &Standing) -> [Cell; 3] {
 fn caption(cx: &PageContext, leaderboard: &Leaderboard) -> String {
     let top = leaderboard.runs.first().map(|run| &run.metrics[&leaderboard.metric]);
     let empty = cx.task().scores_changes().then(|| about_empty_samples(&cx.view, leaderboard.empty_samples)).flatten();
-    let scored = top.map(|estimate| estimate.n).filter(|&n| n > 0 && n < leaderboard.samples);
+    let scored = leaderboard
+        .ranked()
+        .next()
+        .map(|run| run.metrics[&leaderboard.metric].n)
+        .filter(|&n| n > 0 && n < leaderboard.samples);
     let scored = scored.map(|n| format!(" The ranked runs are scored on {}.", with_commas(n)));
-    let [empty, scored, intervals] = [empty, scored, top.map(verdict::about_intervals)].map(Option::unwrap_or_default);
+    let [empty, scored, intervals] = [empty, scored, top.map(caveats::about_intervals)].map(Option::unwrap_or_default);
     format!("{}.{empty}{scored} {intervals}", count(leaderboard.samples, "sample"))
 }
 

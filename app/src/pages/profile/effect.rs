@@ -22,7 +22,7 @@ pub fn finding(before: &Leaderboard, after: &Leaderboard) -> String {
         if moved == 0 { "no rank changes".into() } else { format!("the rank changes for {}", count(moved, "run")) };
     format!(
         "Under this profile {} is highest, its {} going from {was} to {now}, and {ranks}.",
-        leader.run.name,
+        leader.run.label(),
         after.metric.label()
     )
 }

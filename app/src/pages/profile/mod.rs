@@ -18,9 +18,9 @@ use self::{
     forms::{PatternsCard, PatternsForm, SaveCard, SaveForm},
     suggestions::{Suggestions, SuggestionsCard},
 };
-use super::{PageBody, PageData};
+use super::{PageBody, PageData, wording::Finding};
 use crate::{
-    components::{Caveat, Caveats, Control, DataTable},
+    components::{Caveat, Control, DataTable},
     context::PageContext,
     downloads::Downloads,
     environment::viewer_may,
@@ -35,7 +35,6 @@ query! {
 }
 
 struct ProfileData {
-    caveats: Vec<Caveat>,
     patterns: PatternsForm,
     suggestions: Option<Suggestions>,
     effect: Table,
@@ -47,11 +46,10 @@ struct ProfileData {
 pub fn load(cx: &PageContext) -> Result<PageData> {
     let query = cx.query::<ProfileQuery>()?;
     let trial = cx.board.trial_profile(&query.trial, &query.view)?;
-    let before = cx.scope()?.leaderboard()?;
-    let after = cx.board.trial_scope(&cx.benchmark, &cx.view, &trial)?.leaderboard()?;
+    let before = cx.scope()?.leaderboard()?.without_meaningless_rank();
+    let after = cx.board.trial_scope(&cx.benchmark, &cx.view, &trial)?.leaderboard()?.without_meaningless_rank();
     let is_changed = trial != cx.board.profile(cx.view.profile_name())?;
     let data = ProfileData {
-        caveats: idle_patterns(cx, &trial.ignore)?.into_iter().collect(),
         patterns: PatternsForm::new(cx, &trial),
         suggestions: Suggestions::load(cx, &trial)?,
         effect: effect::table(cx, &before, &after),
@@ -63,6 +61,7 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     } else {
         "Ignore tables and fields by pattern, and see what that does to the scores and ranks.".into()
     };
+    let finding = Finding::from(finding).with_caveats(idle_patterns(cx, &trial.ignore)?);
     Ok(PageData::new("Your own profile", finding, Control::of_runs(cx, []), data))
 }
 
@@ -78,9 +77,8 @@ impl PageBody for ProfileData {
 
 #[component]
 fn ProfilePage(data: ProfileData) -> impl IntoView {
-    let ProfileData { caveats, patterns, suggestions, effect, save, profiles } = data;
+    let ProfileData { patterns, suggestions, effect, save, profiles } = data;
     view! {
-        <Caveats caveats />
         <div class="grid items-start gap-4 lg:grid-cols-[2fr_3fr]">
             <div class="stack">
                 <PatternsCard form=patterns />

@@ -11,7 +11,10 @@ use leptos::prelude::*;
 
 use crate::{components::Card, context::PageContext, prerender::Prerender};
 
+const MOST_SUGGESTIONS: usize = 30;
+
 pub struct Suggestions {
+    caption: String,
     items: Vec<Suggestion>,
     ignore_all_url: String,
 }
@@ -26,14 +29,19 @@ impl Suggestions {
     /// `None` if there is nothing to suggest.
     pub fn load(cx: &PageContext, trial: &Profile) -> Result<Option<Self>> {
         let noise = &cx.benchmark.health()?.noise;
-        let unused: Vec<_> = noise.iter().filter(|noise| !trial.ignore.contains(&noise.pattern)).collect();
+        let mut unused: Vec<_> = noise.iter().filter(|noise| !trial.ignore.contains(&noise.pattern)).collect();
+        let caption = match unused.len() {
+            ..=MOST_SUGGESTIONS => String::new(),
+            all => format!("{MOST_SUGGESTIONS} of {}. The next appear as these are ignored.", count(all, "pattern")),
+        };
+        unused.truncate(MOST_SUGGESTIONS);
         let item = |noise: &&Noise| Suggestion {
             pattern: sanitize(&noise.pattern),
             reason: format!("{} · in {}", why_noise(noise.kind), count(noise.samples, "sample")),
             ignore_url: ignoring_url(cx, trial, &[noise]),
         };
         let items: Vec<_> = unused.iter().map(item).collect();
-        Ok((!items.is_empty()).then(|| Self { items, ignore_all_url: ignoring_url(cx, trial, &unused) }))
+        Ok((!items.is_empty()).then(|| Self { items, caption, ignore_all_url: ignoring_url(cx, trial, &unused) }))
     }
 }
 
@@ -55,11 +63,11 @@ pub fn why_noise(kind: NoiseKind) -> &'static str {
 
 #[component]
 pub fn SuggestionsCard(suggestions: Suggestions) -> impl IntoView {
-    let Suggestions { items, ignore_all_url } = suggestions;
+    let Suggestions { items, caption, ignore_all_url } = suggestions;
     let actions = Some(view! { <a href=ignore_all_url>"Ignore all"</a> }.prerender());
     let items = items.into_iter().map(|suggestion| view! { <SuggestionItem suggestion /> });
     view! {
-        <Card id="suggested" title="Suggested noise" actions>
+        <Card id="suggested" title="Suggested noise" caption actions>
             <ul>{items.collect_view()}</ul>
         </Card>
     }

@@ -13,7 +13,7 @@ use leptos::prelude::*;
 
 use self::table::SampleTable;
 pub use self::worst::{WorstSamples, WorstSamplesCard};
-use super::{PageBody, PageData, figures::focused};
+use super::{PageBody, PageData};
 use crate::{
     components::{Control, DataTable},
     context::{PageContext, SHOWN_RUNS},
@@ -25,9 +25,16 @@ const TITLE: &str = "Samples";
 const PAGE_SIZE: usize = 50;
 
 query! {
-    struct Cursor {
+    pub struct Cursor {
         /// How many samples come before the page.
         after: Option<String>,
+    }
+}
+
+query! {
+    pub struct SamplesQuery {
+        list: SampleListQuery,
+        cursor: Cursor,
     }
 }
 
@@ -45,13 +52,14 @@ struct Pager {
 }
 
 pub fn load(cx: &PageContext) -> Result<PageData> {
-    let (query, cursor) = (cx.query::<SampleListQuery>()?, cx.query::<Cursor>()?);
-    let scope = focused(cx, cx.scope()?.best_first(), &query.focus)?;
+    let SamplesQuery { list: query, cursor } = cx.query()?;
+    let scope = cx.board.scope_of_list(&cx.benchmark, &query)?;
+    let scope = if query.own_runs().is_empty() { scope.best_first() } else { scope };
     let list = scope.samples(&query.samples, cursor.after.as_deref(), PAGE_SIZE, SHOWN_RUNS)?;
     let finding = finding(&scope, &query.samples, &list);
-    let whole = SampleTable::new(TITLE, scope, query);
+    let whole = SampleTable::new(TITLE, scope.clone(), query);
     let data = SamplesData { page: whole.page(cx, &list), pager: pager(cx, &list, &cursor), whole };
-    Ok(PageData::new(TITLE, finding, controls(cx), data))
+    Ok(PageData::new(TITLE, finding, controls(cx), data).about(scope.runs()))
 }
 
 impl PageBody for SamplesData {
@@ -111,7 +119,7 @@ fn finding(scope: &Scope, query: &SampleQuery, list: &SampleList) -> String {
     let samples = count(list.total, "sample");
     let whose = match scope.runs().collect::<Vec<_>>()[..] {
         [] => return format!("{samples}, with no run to score them."),
-        [only] => format!("{}'s", only.name),
+        [only] => format!("{}'s", only.label()),
         ref runs => format!("the {} runs' mean", runs.len()),
     };
     let inferred = if scope.tiers_inferred() { "inferred " } else { "" };

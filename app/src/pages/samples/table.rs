@@ -4,7 +4,7 @@ use cascadeboard_board::{
     Result, Scope, Status,
     questions::{ListedSample, RunOnSample, SampleList, SampleListQuery, Sort},
 };
-use cascadeboard_model::Page;
+use cascadeboard_model::{Keyword, Page};
 use cascadeboard_present::{
     table::{Cell, Look, Table},
     words,
@@ -41,7 +41,8 @@ impl SampleTable {
             .then(|| format!("The mean is over all {all} runs, and the top {SHOWN_RUNS} have a column."));
         let opened = if self.diff.list.samples.sort == Sort::Disagreement { MOST_RUNS } else { 1 };
         let opened: Vec<_> = self.scope.runs().take(opened).map(|run| run.id.as_str()).collect();
-        Table::new(NAME, self.title)
+        let table = Table::new(NAME, self.title);
+        if all > SHOWN_RUNS { table.about("Runs in the mean", all.to_string()) } else { table }
             .captioned(caption.unwrap_or_default())
             .in_fixed_order()
             .columns(["Sample", "Labels", "Split", "Tool", "Truth", "Changes", "Mean"])
@@ -76,14 +77,15 @@ impl SampleTable {
         let cell = match status {
             Status::Answered => Cell::number(score, words::score).look(Look::Heat(score.unwrap_or_default())),
             Status::Failed => Cell::number(score, |_| "failed".into()).look(Look::Warning),
-            Status::Absent => return Cell::number(None, |_| "absent".into()).look(Look::Faint),
+            Status::Absent => Cell::number(None, |_| "absent".into()).look(Look::Faint),
         };
-        cell.link(self.diff_url(cx, sample, &[&run.id]))
+        cell.status(Some(status.key()))
+            .link(self.diff_url(cx, sample, &[&run.id]).filter(|_| *status != Status::Absent))
     }
 
     /// `None` for a download, which has no links and may have very many rows.
     fn diff_url(&self, cx: &PageContext, sample: &ListedSample, runs: &[&str]) -> Option<String> {
-        let query = || DiffQuery { sample: Some(sample.id.clone()), ..self.diff.clone() }.showing(runs);
+        let query = || self.diff.clone().at(&sample.id).showing(runs);
         cx.wanted.is_none().then(|| cx.page_url(Page::Diff, &query()))
     }
 }

@@ -1,9 +1,6 @@
 //! The start of one run's list of samples, for other pages to show.
 
-use cascadeboard_board::{
-    Result, Scope,
-    questions::{SampleListQuery, SampleSet},
-};
+use cascadeboard_board::{Result, questions::SampleSet};
 use cascadeboard_model::count;
 use cascadeboard_present::table::Table;
 use leptos::prelude::*;
@@ -19,21 +16,19 @@ const SHOWN: usize = 10;
 pub struct WorstSamples {
     pub table: Table,
     total: usize,
-    list_url: String,
+    list_url: Option<String>,
 }
 
 impl WorstSamples {
-    /// `scope` holds the one run. The rows come from `query`, and the link below them opens `all`.
-    pub fn load(
-        cx: &PageContext,
-        title: &'static str,
-        scope: Scope,
-        query: SampleListQuery,
-        all: &SampleSet,
-    ) -> Result<Self> {
+    pub fn load(cx: &PageContext, title: &'static str, samples: &SampleSet) -> Result<Self> {
+        let query = samples.within(&cx.view);
+        let scope = cx.board.scope_of_list(&cx.benchmark, &query)?;
         let list = scope.samples(&query.samples, None, SHOWN, 1)?;
-        let table = SampleTable::new(title, scope, query).page(cx, &list);
-        Ok(Self { table, total: list.total, list_url: cx.samples_url(all) })
+        let mut table = SampleTable::new(title, scope, query).page(cx, &list);
+        if list.total > SHOWN {
+            table.caption = format!("{SHOWN} of {}.", count(list.total, "sample"));
+        }
+        Ok(Self { table, total: list.total, list_url: cx.samples_url(samples) })
     }
 }
 

@@ -1,6 +1,6 @@
 //! One property of every sample, such as its world, as dense codes.
 
-use cascadeboard_model::Text;
+use cascadeboard_model::{Text, natural_order};
 use cascadeboard_score::stats::NO_UNIT;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
@@ -27,7 +27,7 @@ impl Dimension {
     /// Orders the keys as a person would, with `w2` before `w10`.
     pub fn sort(&mut self) {
         let unsorted = self.keys.clone();
-        self.keys.sort_by(|a, b| natord::compare(a, b));
+        self.keys.sort_by(|a, b| natural_order(a, b));
         let moved: Vec<u32> = unsorted.iter().filter_map(|key| self.code(key)).collect();
         self.codes.iter_mut().filter(|code| **code != NO_UNIT).for_each(|code| *code = moved[*code as usize]);
     }

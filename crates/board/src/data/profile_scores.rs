@@ -9,6 +9,7 @@ use cascadeboard_model::{Baseline, Keyword, RunId};
 use cascadeboard_score::{Profile, SCORER_VERSION};
 use cascadeboard_store::{Parts, RunRow, ScoresKey, block::Coded};
 use foldhash::HashMap;
+use once_cell::sync::OnceCell;
 use parking_lot::{Mutex, RwLock};
 
 use super::{
@@ -51,6 +52,8 @@ pub struct ProfileScores {
     /// Scores runs for the pages that show their progress.
     pub scoring_job: BackgroundJob,
     pub lookup_job: BackgroundJob,
+    /// The sets of patterns that the check for noise tries.
+    pub noise_patterns: OnceCell<Vec<Vec<String>>>,
     database: Database,
     by_source: RwLock<HashMap<String, Arc<RunScores>>>,
     /// Held while runs are loaded or scored, so that none is done twice.
@@ -62,6 +65,8 @@ pub struct ProfileScores {
     last_used: Mutex<Instant>,
     /// By run.
     invented: OnceLru<Arc<Invented>>,
+    /// By the patterns that they ignore besides this profile's. They go with it, and so never evict it.
+    stricter: Mutex<HashMap<Vec<String>, Arc<Self>>>,
 }
 
 impl ProfileScores {
@@ -78,6 +83,7 @@ impl ProfileScores {
             samples,
             scoring_job: BackgroundJob::default(),
             lookup_job: BackgroundJob::default(),
+            noise_patterns: OnceCell::new(),
             database: database.clone(),
             by_source: RwLock::default(),
             runs_lock: Mutex::default(),
@@ -85,7 +91,19 @@ impl ProfileScores {
             scoring_lock: scoring_lock.clone(),
             last_used: Mutex::new(Instant::now()),
             invented: OnceLru::new(INVENTED_RUNS_CACHED),
+            stricter: Mutex::default(),
         }
+    }
+
+    /// The scores under this profile with `patterns` ignored too. They are kept, so `patterns` must not come from a user.
+    pub fn also_ignoring(&self, patterns: &[String]) -> Result<Arc<Self>> {
+        if let Some(scores) = self.stricter.lock().get(patterns) {
+            return Ok(scores.clone());
+        }
+        let profile = Profile { base: self.profile.base, ignore: [&self.profile.ignore, patterns].concat() };
+        let samples = ProfiledSamples::new(&self.samples.stored, &profile)?;
+        let scores = Self::new(None, &profile, samples, &self.database, &self.scoring_lock);
+        Ok(self.stricter.lock().entry(patterns.to_vec()).or_insert(Arc::new(scores)).clone())
     }
 
     pub fn is_raw(&self) -> bool {
@@ -114,7 +132,8 @@ impl ProfileScores {
         self.baselines_lock.is_locked()
     }
 
-    pub fn forget<'a>(&self, runs: impl Iterator<Item = &'a str>) {
+    pub fn forget<'a>(&self, runs: impl Iterator<Item = &'a str> + Clone) {
+        self.stricter.lock().values().for_each(|scores| scores.forget(runs.clone()));
         let mut by_source = self.by_source.write();
         runs.for_each(|run| _ = by_source.remove(run));
     }

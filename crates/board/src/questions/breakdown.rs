@@ -1,18 +1,20 @@
 //! In which tables, fields, rules and samples do one run's mistakes lie?
 
-use super::{Mistakes, SampleSet};
+use std::cmp::Reverse;
+
 use cascadeboard_score::{FailureClass, stats::Selection};
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
 use itertools::Itertools;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::{Mistakes, SampleSet, Seen};
 use crate::{
     Page, Result, RunRef, Scope,
     data::{FieldOutcome, Fields, InventedField, NO_RULE},
     scope::ScoredRun,
 };
-
-const LISTED: usize = 25;
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Breakdown {
@@ -21,12 +23,26 @@ pub struct Breakdown {
     pub total: usize,
     /// How many samples have one.
     pub samples: usize,
-    /// Each list has the commonest 25.
+    /// Each list has the commonest first.
     pub tables: Vec<NamedCount>,
     pub fields: Vec<NamedCount>,
     pub rules: Vec<NamedCount>,
+    /// How long the lists are when they are whole.
+    pub totals: BreakdownTotals,
     #[serde(skip)]
     pub sample_set: SampleSet,
+}
+
+impl Breakdown {
+    /// The length of its lists, unless all is asked for.
+    pub const LISTED: usize = 25;
+}
+
+#[derive(Debug, Clone, Copy, Serialize, ToSchema)]
+pub struct BreakdownTotals {
+    pub tables: usize,
+    pub fields: usize,
+    pub rules: usize,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -35,7 +51,10 @@ pub struct NamedCount {
     pub name: String,
     /// A field's table.
     pub table: Option<String>,
+    /// Of (sample, table, field).
     pub count: usize,
+    /// How many samples those are in.
+    pub samples: usize,
     #[serde(skip)]
     pub sample_set: SampleSet,
 }
@@ -108,46 +127,74 @@ impl Scope {
         Ok(())
     }
 
-    pub fn breakdown(&self, run: &str, wanted: &Mistakes) -> Result<Breakdown> {
+    /// Each list has at most `listed` items.
+    pub fn breakdown(&self, run: &str, wanted: &Mistakes, listed: usize) -> Result<Breakdown> {
         self.require(Page::Failures)?;
-        self.cached((run, wanted), || self.break_down(self.scored_run(run)?, wanted))
+        self.cached((run, wanted, listed), || self.break_down(self.scored_run(run)?, wanted, listed))
     }
 
-    fn break_down(&self, scored_run: &ScoredRun, wanted: &Mistakes) -> Result<Breakdown> {
+    fn break_down(&self, scored_run: &ScoredRun, wanted: &Mistakes, listed: usize) -> Result<Breakdown> {
         let invented =
             wanted.class.filter(|class| class.is_invented()).map(|_| self.invented(scored_run)).transpose()?;
         let truth = self.fields()?;
-        let mut by_name = vec![0; invented.as_ref().map_or(truth.names.len(), |invented| invented.names.len())];
-        let mut by_rule = vec![0; truth.rules.len()];
-        let (mut total, mut samples, mut last) = (0, 0, None);
-        self.visit_hits(scored_run, &self.selection, wanted, |hit| {
-            total += 1;
-            samples += usize::from(last.replace(hit.sample) != Some(hit.sample));
-            by_name[hit.name as usize] += 1;
-            by_rule.get_mut(hit.rule as usize).into_iter().for_each(|count| *count += 1);
+        let names: Vec<(&str, &str)> = match &invented {
+            Some(invented) => invented.names.values().map(|(table, field)| (&**table, &**field)).collect(),
+            None => (0..truth.names.len() as u32).map(|name| truth.name(name)).collect(),
+        };
+        let mut table_names = IndexSet::<_, RandomState>::default();
+        let table_of: Vec<_> = names.iter().map(|(table, _)| table_names.insert_full(*table).0).collect();
+        let [mut tables, mut fields, mut rules] =
+            [table_names.len(), names.len(), truth.rules.len()].map(|length| vec![Tally::default(); length]);
+        let mut all = Tally::default();
+        self.visit_hits(scored_run, &self.selection, wanted, |Hit { sample, name, rule }| {
+            let name = name as usize;
+            let tallies = [&mut all, &mut tables[table_of[name]], &mut fields[name]];
+            tallies.into_iter().chain(rules.get_mut(rule as usize)).for_each(|tally| tally.add(sample));
         })?;
 
-        let (mut tables, mut fields, mut rules) = (Counter::default(), Counter::default(), Counter::default());
-        for (name, count) in by_name.into_iter().enumerate() {
-            let of_invented = invented.as_ref().map(|invented| (&*invented.names[name].0, &*invented.names[name].1));
-            let (table, field) = of_invented.unwrap_or_else(|| truth.name(name as u32));
-            tables.add(None, table, count);
-            fields.add(Some(table), field, count);
-        }
-        truth.rules.iter().zip(by_rule).for_each(|(rule, count)| rules.add(None, rule, count));
         let narrowed = |mistakes| SampleSet::of(&scored_run.run).with_mistakes(mistakes);
         let given = |name: &str| Some(name.to_owned());
+        let occurring = |tallies: &[Tally]| tallies.iter().filter(|tally| tally.count > 0).count();
         Ok(Breakdown {
             run: scored_run.run.clone(),
-            total,
-            samples,
-            tables: tables.commonest(|_, table| narrowed(Mistakes { table: given(table), ..wanted.clone() })),
-            fields: fields.commonest(|table, field| {
-                narrowed(Mistakes { table: table.and_then(given), field: given(field), ..wanted.clone() })
+            total: all.count,
+            samples: all.samples,
+            totals: BreakdownTotals {
+                tables: occurring(&tables),
+                fields: occurring(&fields),
+                rules: occurring(&rules),
+            },
+            tables: commonest(table_names.iter().map(|table| (None, *table)), &tables, listed, |_, table| {
+                narrowed(Mistakes { table: given(table), ..wanted.clone() })
             }),
-            rules: rules.commonest(|_, rule| narrowed(Mistakes { rule: given(rule), ..wanted.clone() })),
+            fields: commonest(
+                names.iter().map(|&(table, field)| (Some(table), field)),
+                &fields,
+                listed,
+                |table, field| {
+                    narrowed(Mistakes { table: table.and_then(given), field: given(field), ..wanted.clone() })
+                },
+            ),
+            rules: commonest(truth.rules.iter().map(|rule| (None, &**rule)), &rules, listed, |_, rule| {
+                narrowed(Mistakes { rule: given(rule), ..wanted.clone() })
+            }),
             sample_set: narrowed(wanted.clone()),
         })
+    }
+
+    /// The samples with a true field that `wanted` picks, and that the runs together have `seen` so.
+    pub(super) fn with_field_seen(&self, selection: &Selection, wanted: &Mistakes, seen: Seen) -> Result<Selection> {
+        self.require(Page::Failures)?;
+        let fields = self.fields()?;
+        let is_wanted = wanted.truth_matcher(fields);
+        let is_seen = |entry: usize| {
+            let bits = self.scored_runs.iter().fold(0, |bits, run| bits | run.scores.outcomes[entry].named_or_missed());
+            match seen {
+                Seen::Answered => bits != 0,
+                Seen::Missed => bits == FieldOutcome::ONLY_MISSED,
+            }
+        };
+        Ok(selection.filter(|sample| fields.range(sample).any(|entry| is_wanted(entry) && is_seen(entry))))
     }
 
     /// The samples in which some run has such a mistake.
@@ -179,26 +226,36 @@ impl Scope {
     }
 }
 
-#[derive(Default)]
-struct Counter<'a>(foldhash::HashMap<(Option<&'a str>, &'a str), usize>);
+/// Hits must be added in the order of their samples.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    count: usize,
+    samples: usize,
+    last: Option<u32>,
+}
 
-impl<'a> Counter<'a> {
-    fn add(&mut self, table: Option<&'a str>, name: &'a str, count: usize) {
-        if count > 0 {
-            *self.0.entry((table, name)).or_default() += count;
-        }
+impl Tally {
+    fn add(&mut self, sample: u32) {
+        self.count += 1;
+        self.samples += usize::from(self.last.replace(sample) != Some(sample));
     }
+}
 
-    fn commonest(self, sample_set: impl Fn(Option<&str>, &str) -> SampleSet) -> Vec<NamedCount> {
-        let counts = self.0.into_iter().map(|(key, count)| (std::cmp::Reverse(count), key));
-        counts
-            .k_smallest(LISTED)
-            .map(|(count, (table, name))| NamedCount {
-                name: name.into(),
-                table: table.map(Into::into),
-                count: count.0,
-                sample_set: sample_set(table, name),
-            })
-            .collect()
-    }
+/// `names` has each tally's table, if it is a field's, and its name.
+fn commonest<'a>(
+    names: impl Iterator<Item = (Option<&'a str>, &'a str)>,
+    tallies: &[Tally],
+    listed: usize,
+    sample_set: impl Fn(Option<&str>, &str) -> SampleSet,
+) -> Vec<NamedCount> {
+    let occurring = names.zip(tallies).filter(|(_, tally)| tally.count > 0);
+    let first = occurring.k_smallest_by_key(listed.min(tallies.len()), |&(name, tally)| (Reverse(tally.count), name));
+    let named = |((table, name), tally): ((Option<&str>, &str), &Tally)| NamedCount {
+        name: name.into(),
+        table: table.map(Into::into),
+        count: tally.count,
+        samples: tally.samples,
+        sample_set: sample_set(table, name),
+    };
+    first.map(named).collect()
 }

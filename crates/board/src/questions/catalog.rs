@@ -7,7 +7,7 @@ use cascadeboard_store::RunRow;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Benchmark, Page, Result, Urls};
+use crate::{Benchmark, Page, Result, Urls, data::Dimension};
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct BenchmarkFacts {
@@ -39,8 +39,14 @@ pub struct RunFacts {
     pub created: String,
 }
 
-/// The values that each filter on samples can take. A tag's are `name:value`.
-pub type Choices = BTreeMap<Filter, Vec<String>>;
+pub type Choices = BTreeMap<Filter, FilterValues>;
+
+/// The values that a filter on samples can take. A tag's are `name:value`.
+#[derive(Debug, Default)]
+pub struct FilterValues {
+    pub listed: Vec<String>,
+    pub total: usize,
+}
 
 impl Benchmark {
     pub fn facts(&self, urls: &Urls) -> BenchmarkFacts {
@@ -73,20 +79,24 @@ impl Benchmark {
         }
     }
 
-    /// At most `most` values for each filter, or for each tag.
-    pub fn choices(&self, most: usize) -> Result<Choices> {
+    /// `most` says how many values to list for a filter, or for each tag.
+    pub fn choices(&self, most: impl Fn(Filter) -> usize) -> Result<Choices> {
         let index = self.cache.samples.index()?;
-        let values = |&filter: &Filter| match index.dimension(filter) {
-            Some(dimension) => dimension.keys.iter().take(most).map(ToString::to_string).collect(),
+        let values = |filter: Filter, most: usize| match index.dimension(filter) {
+            Some(Dimension { keys, .. }) => {
+                FilterValues { listed: keys.iter().take(most).map(ToString::to_string).collect(), total: keys.len() }
+            }
             None if filter == Filter::Tag => {
                 let tags = index.tags.iter().take(most);
-                tags.flat_map(|(name, tag)| tag.keys.iter().take(most).map(move |value| format!("{name}:{value}")))
-                    .collect()
+                let listed =
+                    tags.flat_map(|(name, tag)| tag.keys.iter().take(most).map(move |value| format!("{name}:{value}")));
+                FilterValues { listed: listed.collect(), total: index.tags.values().map(|tag| tag.keys.len()).sum() }
             }
             None => {
-                self.sample_labels().map(|(label, _)| label.to_owned()).collect::<BTreeSet<_>>().into_iter().collect()
+                let labels: BTreeSet<_> = self.sample_labels().map(|(label, _)| label.to_owned()).collect();
+                FilterValues { total: labels.len(), listed: labels.into_iter().collect() }
             }
         };
-        Ok(Filter::ALL.iter().map(|filter| (*filter, values(filter))).collect())
+        Ok(Filter::ALL.iter().map(|&filter| (filter, values(filter, most(filter)))).collect())
     }
 }

@@ -7,7 +7,7 @@ use cascadeboard_score::stats::ClassCounts;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{Page, Result, RunRef, Scope, Status, scope::ScoredRun};
+use crate::{Page, Result, RunRef, Scope, scope::ScoredRun};
 
 /// Counts are of samples. A sample's trials share its weight, so they can be fractions.
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -43,6 +43,8 @@ pub struct ConfusionCell {
     /// `null` for failed calls.
     pub predicted: Option<String>,
     pub count: f64,
+    /// How many samples have a trial here.
+    pub samples: usize,
     #[serde(skip)]
     pub sample_set: SampleSet,
 }
@@ -62,12 +64,14 @@ impl Scope {
     fn classes_of(&self, scored_run: &ScoredRun) -> RunClasses {
         let votes = scored_run.votes();
         let mut counts = vec![ClassCounts::default(); votes.classes];
-        let mut cells: BTreeMap<(u32, Option<u32>), f64> = BTreeMap::new();
+        let mut cells: BTreeMap<(u32, Option<u32>), (f64, usize)> = BTreeMap::new();
         for &sample in self.selection.samples() {
             votes.count(sample, &mut counts);
-            votes
-                .of(sample)
-                .for_each(|(class, weight)| *cells.entry((votes.truth[sample as usize], class)).or_default() += weight);
+            for (trial, (class, weight)) in votes.of(sample).enumerate() {
+                let (count, samples) = cells.entry((votes.truth[sample as usize], class)).or_default();
+                *count += weight;
+                *samples += usize::from(votes.of(sample).take(trial).all(|(earlier, _)| earlier != class));
+            }
         }
         let name = |code| scored_run.class_name(code).to_owned();
         let of_truth = |code| SampleSet::of(&scored_run.run).with_truth(scored_run.class_name(code));
@@ -79,13 +83,14 @@ impl Scope {
             f1: counts.f1(),
             sample_set: of_truth(code),
         };
-        let cell = |((truth, predicted), count): ((u32, Option<u32>), f64)| ConfusionCell {
+        let cell = |((truth, predicted), (count, samples)): ((u32, Option<u32>), _)| ConfusionCell {
             truth: name(truth),
             predicted: predicted.map(name),
             count,
+            samples,
             sample_set: match predicted {
                 Some(predicted) => of_truth(truth).with_predicted(scored_run.class_name(predicted)),
-                None => of_truth(truth).with_status(Status::Failed),
+                None => of_truth(truth).with_failed_trial(),
             },
         };
         RunClasses {

@@ -51,8 +51,16 @@ pub struct ComparisonDetail {
     pub slices: Vec<SliceDifference>,
     /// The fields that drive the gap most. Empty unless the task is `cascade`.
     pub fields: Vec<Driver>,
+    /// How long that list is when it is whole.
+    pub fields_total: usize,
+    /// The ten largest of each. The comparison's `worse` and `better` count them all.
     pub regressions: Vec<Mover>,
     pub gains: Vec<Mover>,
+}
+
+impl ComparisonDetail {
+    /// The length of `fields`, unless all is asked for.
+    pub const FIELDS_LISTED: usize = 15;
 }
 
 /// The samples whose difference lies between `from` and `to`, with the end further from 0. One bin holds just 0.
@@ -111,18 +119,20 @@ impl Scope {
         Ok(Comparison { base: side(base), candidate: side(candidate), metrics })
     }
 
-    fn scored_in_both(&self, base: &ScoredRun, candidate: &ScoredRun) -> std::sync::Arc<Selection> {
+    pub(crate) fn scored_in_both(&self, base: &ScoredRun, candidate: &ScoredRun) -> std::sync::Arc<Selection> {
         if base.scores_everything() && candidate.scores_everything() {
             return self.selection.clone();
         }
         self.selection.filter(|sample| base.is_scored(sample) && candidate.is_scored(sample)).into()
     }
 
-    pub fn compare_in_detail(&self, base: &str, candidate: &str) -> Result<ComparisonDetail> {
-        self.cached((base, candidate), || self.detail(self.scored_run(base)?, self.scored_run(candidate)?))
+    pub fn compare_in_detail(&self, base: &str, candidate: &str, fields: usize) -> Result<ComparisonDetail> {
+        self.cached((base, candidate, fields), || {
+            self.detail(self.scored_run(base)?, self.scored_run(candidate)?, fields)
+        })
     }
 
-    fn detail(&self, base: &ScoredRun, candidate: &ScoredRun) -> Result<ComparisonDetail> {
+    fn detail(&self, base: &ScoredRun, candidate: &ScoredRun, listed: usize) -> Result<ComparisonDetail> {
         let paired = Self { selection: self.scored_in_both(base, candidate), ..self.clone() };
         let [of_base, of_candidate] = [base, candidate].map(|scored_run| scored_run.series(self.metric).values);
         let difference = |sample: u32| of_candidate.or_nan(sample) - of_base.or_nan(sample);
@@ -145,11 +155,14 @@ impl Scope {
             };
             moved.map(mover).collect()
         };
+        let (fields, fields_total) =
+            if self.task().scores_changes() { paired.drivers(base, candidate, listed)? } else { (Vec::new(), 0) };
         Ok(ComparisonDetail {
             metric: self.metric,
             histogram: histogram(&differences, &pair),
             slices: paired.slice_differences(base, candidate),
-            fields: if self.task().scores_changes() { paired.drivers(base, candidate)? } else { Vec::new() },
+            fields,
+            fields_total,
             regressions: movers(-1.0, DifferenceRange::REGRESSIONS),
             gains: movers(1.0, DifferenceRange::GAINS),
         })

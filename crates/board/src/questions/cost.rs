@@ -57,6 +57,8 @@ pub struct Costs {
     pub axes: Vec<CostAxis>,
     /// The runs that have the figure, cheapest first.
     pub runs: Vec<CostPoint>,
+    /// The runs that lack it.
+    pub without: Vec<RunRef>,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -77,7 +79,7 @@ pub struct CostPoint {
 impl Scope {
     /// `None` takes the first axis that some run has.
     pub fn costs(&self, axis: Option<CostAxis>) -> Result<Costs> {
-        let standings = self.leaderboard()?.runs;
+        let standings = self.leaderboard()?.without_meaningless_rank().runs;
         let is_given = |axis: &CostAxis| standings.iter().any(|run| run.usage.along(*axis).is_some());
         let axes: Vec<_> = <CostAxis as cascadeboard_model::Keyword>::ALL.iter().copied().filter(is_given).collect();
         let axis = axis.or(axes.first().copied());
@@ -93,6 +95,8 @@ impl Scope {
                 sample_set: run.sample_set,
             })
         };
+        let lacking = standings.iter().filter(|run| axis.and_then(|axis| run.usage.along(axis)).is_none());
+        let without = lacking.map(|run| run.run.clone()).collect();
         let mut runs: Vec<_> = standings.into_iter().filter_map(point).collect();
         runs.sort_by(|a, b| a.amount.total_cmp(&b.amount));
         let ranked: Vec<_> =
@@ -104,6 +108,6 @@ impl Scope {
             };
             run.frontier = run.ranked && !ranked.iter().any(beats);
         }
-        Ok(Costs { metric: self.metric, axis, axes, runs })
+        Ok(Costs { metric: self.metric, axis, axes, runs, without })
     }
 }

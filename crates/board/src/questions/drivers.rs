@@ -18,8 +18,6 @@ use crate::{
     scope::ScoredRun,
 };
 
-const LISTED: usize = 15;
-
 /// Counts are of samples, by each run's first trial, for the base and then the candidate.
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Driver {
@@ -55,8 +53,13 @@ impl Side<'_> {
 }
 
 impl Scope {
-    /// The selection must hold only samples that both runs scored.
-    pub(super) fn drivers(&self, base: &ScoredRun, candidate: &ScoredRun) -> Result<Vec<Driver>> {
+    /// The `listed` that moved most, and how many moved. The selection must hold only samples that both runs scored.
+    pub(super) fn drivers(
+        &self,
+        base: &ScoredRun,
+        candidate: &ScoredRun,
+        listed: usize,
+    ) -> Result<(Vec<Driver>, usize)> {
         let fields = self.fields()?;
         let invented = [self.invented(base)?, self.invented(candidate)?];
         // Fields that no sample has take the places after those that some sample has.
@@ -92,10 +95,12 @@ impl Scope {
             None => fields.name(place as u32),
         };
         let moved = (0..all).map(|place| (-size(place), place)).filter(|(size, _)| *size < 0);
-        let moved = moved.k_smallest_by(LISTED, |a, b| a.0.cmp(&b.0).then_with(|| name(a.1).cmp(&name(b.1))));
+        let total = moved.clone().count();
+        let moved =
+            moved.k_smallest_by(listed.min(total), |a, b| a.0.cmp(&b.0).then_with(|| name(a.1).cmp(&name(b.1))));
 
         // Only the few that are listed are counted.
-        let (mut drivers, mut listed_at) = (Vec::new(), vec![u8::MAX; all]);
+        let (mut drivers, mut listed_at) = (Vec::new(), vec![u32::MAX; all]);
         for (at, (_, place)) in (0..).zip(moved) {
             let (table, field): (String, String) = (name(place).0.into(), name(place).1.into());
             let sample_set = SampleSet::of_pair(&base.run, &candidate.run).with_field(table.as_str(), field.as_str());
@@ -112,7 +117,7 @@ impl Scope {
         }
         for entries in fields.stretches(&self.selection) {
             for (entry, &name) in entries.clone().zip(&fields.entries[entries]) {
-                if let Some(driver) = drivers.get_mut(usize::from(listed_at[name as usize])) {
+                if let Some(driver) = drivers.get_mut(listed_at[name as usize] as usize) {
                     driver.samples += 1;
                     (0..2).for_each(|side| {
                         driver.right[side] += usize::from(is_right(sides[side].scores.outcomes[entry]))
@@ -122,10 +127,10 @@ impl Scope {
         }
         for (side, own) in sides.iter().enumerate() {
             for (_, place) in own.invented_in(&self.selection) {
-                drivers.get_mut(usize::from(listed_at[place])).into_iter().for_each(|one| one.invented[side] += 1);
+                drivers.get_mut(listed_at[place] as usize).into_iter().for_each(|one| one.invented[side] += 1);
             }
         }
-        Ok(drivers)
+        Ok((drivers, total))
     }
 
     /// For each of `all` fields, what the base paid for it less what the candidate did. A run pays its `cost` in a

@@ -4,7 +4,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, ops::Range};
 
-use super::SampleSet;
+use super::{SampleSet, Seen};
 use cascadeboard_model::{Keyword, share};
 use cascadeboard_score::{FailureClass, Retrieval, stats::Selection};
 use itertools::Itertools;
@@ -16,8 +16,6 @@ use crate::{
     data::{DEEPEST, FieldOutcome, Fields},
     scope::ScoredRun,
 };
-
-const LISTED: usize = 15;
 
 /// Marks an entry of a sample that is not counted. No outcome's code has this bit.
 const LEFT_OUT: u8 = 0x80;
@@ -31,6 +29,13 @@ pub struct Failures {
     pub answered_fields: usize,
     /// The commonest of those that no run named.
     pub most_missed: Vec<FieldCount>,
+    /// How long that list is when it is whole.
+    pub most_missed_total: usize,
+}
+
+impl Failures {
+    /// The length of `most_missed`, unless all is asked for.
+    pub const LISTED: usize = 15;
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -64,7 +69,10 @@ pub struct DepthRecall {
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct ErrorCount {
     pub message: String,
+    /// Of trials.
     pub count: usize,
+    /// How many samples those are of.
+    pub samples: usize,
     #[serde(skip)]
     pub sample_set: SampleSet,
 }
@@ -76,17 +84,19 @@ pub struct FieldCount {
     pub missed: usize,
     /// How many of the samples that some run answered changed it.
     pub samples: usize,
+    /// Behind `missed`, and behind `samples`.
     #[serde(skip)]
-    pub sample_set: SampleSet,
+    pub sample_sets: [SampleSet; 2],
 }
 
 impl Scope {
-    pub fn failures(&self) -> Result<Failures> {
+    /// `listed` is the most fields that every run missed to list.
+    pub fn failures(&self, listed: usize) -> Result<Failures> {
         self.require(Page::Failures)?;
-        self.cached((), || self.count_failures())
+        self.cached(listed, || self.count_failures(listed))
     }
 
-    fn count_failures(&self) -> Result<Failures> {
+    fn count_failures(&self, listed: usize) -> Result<Failures> {
         let fields = self.fields()?;
         let left_out = left_out(fields, &self.selection);
         let (runs, counts) = rayon::join(
@@ -96,7 +106,10 @@ impl Scope {
         let (missed_by_all, answered_fields) =
             counts.iter().fold((0, 0), |sums, count| (sums.0 + count.0, sums.1 + count.1));
         let most = (0..).zip(counts).filter(|(_, (missed, _))| *missed > 0);
-        let most = most.k_smallest_by_key(LISTED, |&(name, (missed, _))| (Reverse(missed), fields.name(name)));
+        let most_missed_total = most.clone().count();
+        let most = most.k_smallest_by_key(listed.min(most_missed_total), |&(name, (missed, _))| {
+            (Reverse(missed), fields.name(name))
+        });
         let named = |(name, (missed, samples))| {
             let (table, field) = fields.name(name);
             FieldCount {
@@ -104,10 +117,11 @@ impl Scope {
                 field: field.into(),
                 missed,
                 samples,
-                sample_set: SampleSet::default().with_field(table, field),
+                sample_sets: [Seen::Missed, Seen::Answered]
+                    .map(|seen| SampleSet::default().with_field(table, field).with_seen(seen)),
             }
         };
-        Ok(Failures { runs, missed_by_all, answered_fields, most_missed: most.map(named).collect() })
+        Ok(Failures { runs, missed_by_all, answered_fields, most_missed: most.map(named).collect(), most_missed_total })
     }
 
     /// For each name: in how many samples every run that answered missed it, and in how many some run answered.
@@ -180,15 +194,19 @@ impl Scope {
     }
 
     fn errors_of(&self, scored_run: &ScoredRun) -> Vec<ErrorCount> {
-        let mut counts = vec![0; scored_run.scores.messages.len()];
-        for (_, message) in scored_run.scores.errors.iter().filter(|(sample, _)| self.selection.contains(*sample)) {
-            counts[*message as usize] += 1;
+        let mut counts = vec![(0, 0, None); scored_run.scores.messages.len()];
+        for &(sample, message) in scored_run.scores.errors.iter().filter(|(sample, _)| self.selection.contains(*sample))
+        {
+            let (count, samples, last) = &mut counts[message as usize];
+            *count += 1;
+            *samples += usize::from(last.replace(sample) != Some(sample));
         }
-        let given = scored_run.scores.messages.iter().zip(counts).filter(|(_, count)| *count > 0);
+        let given = scored_run.scores.messages.iter().zip(counts).filter(|(_, (count, ..))| *count > 0);
         let mut errors: Vec<_> = given
-            .map(|(message, count)| ErrorCount {
+            .map(|(message, (count, samples, _))| ErrorCount {
                 message: message.to_string(),
                 count,
+                samples,
                 sample_set: SampleSet::of(&scored_run.run).with_error(message),
             })
             .collect();

@@ -17,7 +17,6 @@ use crate::{
 };
 
 const TOOLS_LISTED: usize = 15;
-const NOISE_LISTED: usize = 30;
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Health {
@@ -213,6 +212,5 @@ fn noise(index: &Index, fields: &Fields, clock_fields: &ClockFields) -> Vec<Nois
     let mut noise: Vec<_> =
         patterns.into_iter().map(|(pattern, (kind, samples, _))| Noise { pattern, kind, samples }).collect();
     noise.sort_by(|a, b| (b.samples, &a.pattern).cmp(&(a.samples, &b.pattern)));
-    noise.truncate(NOISE_LISTED);
     noise
 }

@@ -1,6 +1,6 @@
 //! Who is best, and is the gap real?
 
-use cascadeboard_model::{ByMetric, Metric, Params, Rollout, Tags, UnknownValue, count, with_commas};
+use cascadeboard_model::{ByMetric, Metric, Params, Rollout, RunId, Tags, UnknownValue, count, with_commas};
 use cascadeboard_score::stats::{self, Difference, Estimate};
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -30,6 +30,9 @@ pub struct Leaderboard {
     /// Only one run is ranked, and that for having failed least.
     #[serde(skip)]
     pub is_ranked_by_luck: bool,
+    /// The ranked runs that the first is not told apart from.
+    #[serde(skip)]
+    pub(crate) rivals: Vec<RunId>,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -82,11 +85,12 @@ impl Scope {
         let (mut standings, figures): (Vec<_>, Vec<_>) =
             self.each(|scored_run| self.standing(scored_run)).into_iter().unzip();
         let ranks = stats::rank(&ranked.iter().map(|&run| &figures[run]).collect::<Vec<_>>());
-        for (&run, rank) in ranked.iter().zip(ranks) {
+        for (&run, rank) in ranked.iter().zip(&ranks) {
             (standings[run].rank, standings[run].rank_range) = (Some(rank.rank), Some(rank.range));
         }
         for standing in standings.iter_mut().filter(|standing| standing.rank.is_none()) {
             standing.unranked = Some(match (standing.metrics[&self.metric].n, ranked_samples.len()) {
+                _ if standing.run.archived => "archived".into(),
                 (0, _) => "no sample of this view is scored".into(),
                 (own, theirs) if own == theirs => {
                     format!("scored on other samples than the ranked runs' {}", with_commas(theirs))
@@ -97,15 +101,24 @@ impl Scope {
             });
         }
         let means: Vec<_> = figures.iter().map(|figure| figure.estimate.mean).collect();
+        let order = standing_order(&ranked, &means);
+        let of_leader = ranked.iter().position(|run| Some(run) == order.first()).map(|leader| &ranks[leader]);
+        let unbeaten = of_leader.iter().flat_map(|rank| ranked.iter().zip(&rank.told_apart));
+        let rivals = unbeaten.filter(|&(&run, &is_told_apart)| !is_told_apart && run != order[0]);
         Ok(Leaderboard {
+            rivals: rivals.map(|(&run, _)| standings[run].run.id.clone()).collect(),
             is_ranked_by_luck: self.is_ranked_by_luck(ranked.len()),
             metric: self.metric,
             simulated: self.benchmark.row.about.simulated,
             samples: self.selection.len(),
             empty_samples: self.empty_samples()?,
-            runs: standing_order(&ranked, &means).into_iter().map(|run| standings[run].clone()).collect(),
+            runs: order.iter().map(|&run| standings[run].clone()).collect(),
             baselines: self.for_baselines(|baselines| baselines.each(|scored_run| baselines.standing(scored_run).0))?,
         })
+    }
+
+    pub fn coverages(&self) -> impl Iterator<Item = (&RunRef, Coverage)> {
+        self.scored_runs.iter().map(|scored_run| (&scored_run.run, scored_run.coverage(&self.selection)))
     }
 
     fn standing(&self, scored_run: &ScoredRun) -> (Standing, stats::Figure) {
@@ -166,6 +179,24 @@ impl Scope {
 }
 
 impl Leaderboard {
+    /// As people should read it: if the one ranked run is merely the one that failed least, by mean and with no rank.
+    pub fn without_meaningless_rank(mut self) -> Self {
+        if self.is_ranked_by_luck {
+            let metric = self.metric;
+            for standing in self.runs.iter_mut().filter(|standing| !standing.run.archived) {
+                let own = count(standing.metrics[&metric].n, "sample");
+                (standing.rank, standing.rank_range) = (None, None);
+                standing.unranked = Some(format!("scored on its own {own}"));
+            }
+            self.runs.sort_by_key(|standing| !standing.metrics[&metric].mean.map_or(i64::MIN, as_key));
+        }
+        self
+    }
+
+    pub fn ranked(&self) -> impl Iterator<Item = &Standing> {
+        self.runs.iter().filter(|standing| standing.rank.is_some())
+    }
+
     /// `by` is `method`, `model` or `tag:NAME`. The group with the best run comes first.
     pub fn grouped(&self, by: &str) -> Result<Vec<Group>> {
         let key = |run: &Standing| match (by, by.strip_prefix("tag:")) {

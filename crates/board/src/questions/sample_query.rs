@@ -1,9 +1,11 @@
 //! The query behind a list of samples.
 
-use cascadeboard_model::{QueryError, Tier, ViewQuery, keywords, query, query::QueryValue, quoted};
+use std::sync::Arc;
+
+use cascadeboard_model::{Filter, Keyword, QueryError, Tier, ViewQuery, keywords, query, query::QueryValue, quoted};
 use cascadeboard_score::{FailureClass, Retrieval, TOLERANCE};
 
-use crate::Status;
+use crate::{Benchmark, Board, Result, Scope, Status};
 
 query! {
     /// Everything that decides which samples a list has, and their order.
@@ -38,9 +40,23 @@ query! {
         truth: Option<String>,
         /// Only samples that some run gave this label or tool.
         predicted: Option<String>,
-        /// Only samples on which the second `run` minus the first lies in this bin, such as `-0.2..-0.1`.
+        /// Only samples on which `candidate` minus `base` lies in this bin, such as `-0.2..-0.1`. Without those two,
+        /// the second `run` minus the first.
         difference: Option<DifferenceRange>,
         mistakes: Mistakes,
+        /// With `candidate`: list just these two runs, on the samples scored in both.
+        base: Option<String>,
+        /// See `base`.
+        candidate: Option<String>,
+        /// Only samples that some run has a score for.
+        scored: bool,
+        /// Only samples on which a trial of some run failed.
+        failed_trial: bool,
+        /// With `table` and `field`: only samples that some run's first trial `answered`, or in which all of those
+        /// `missed` the field.
+        seen: Option<Seen>,
+        /// A filter on this list alone, such as `split:shift`. The tabs of a page do not carry it on.
+        "slice" => slices: Vec<SliceFilter>,
     }
 }
 
@@ -72,6 +88,66 @@ keywords! {
     }
 }
 
+keywords! {
+    pub enum Seen {
+        Answered = "answered",
+        Missed = "missed",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct SliceFilter(pub Filter, pub String);
+
+impl QueryValue for SliceFilter {
+    fn from_text(key: &str, text: &str) -> Result<Self, QueryError> {
+        let malformed = || QueryError::new(format!("{} is not a slice", quoted(text)), "write it like split:shift");
+        let (filter, value) = text.split_once(':').ok_or_else(malformed)?;
+        Ok(Self(Filter::parse(key, filter)?, value.into()))
+    }
+
+    fn to_text(&self) -> String {
+        format!("{}:{}", self.0.key(), self.1)
+    }
+}
+
+impl SampleQuery {
+    /// The base and the candidate.
+    pub fn pair(&self) -> Option<[&str; 2]> {
+        Some([self.base.as_deref()?, self.candidate.as_deref()?])
+    }
+}
+
+impl SampleListQuery {
+    /// The runs that the list shows in place of the view's. Empty if it shows the view's.
+    pub fn own_runs(&self) -> Vec<&str> {
+        match self.samples.pair() {
+            Some(pair) if self.focus.runs.is_empty() => pair.into(),
+            _ => self.focus.runs.iter().map(String::as_str).collect(),
+        }
+    }
+}
+
+impl Board {
+    /// Names the two runs of a `difference` that leaves them to the order of its runs, which a form does not keep.
+    pub fn with_named_pair(&self, benchmark: &Benchmark, mut list: SampleListQuery) -> Result<SampleListQuery> {
+        let SampleQuery { difference, base, candidate, .. } = &mut list.samples;
+        if difference.is_some() && base.is_none() && candidate.is_none() {
+            let runs = match &list.focus.runs[..] {
+                [] if list.view.runs.is_empty() && list.view.pin.is_none() => Vec::new(),
+                [] => self.chosen_runs(benchmark, &list.view)?.iter().map(|run| run.id.to_string()).collect(),
+                focus => focus.to_vec(),
+            };
+            (*base, *candidate) = <[String; 2]>::try_from(runs).ok().map(Into::into).unzip();
+        }
+        Ok(list)
+    }
+
+    /// The scope that a list is asked of.
+    pub fn scope_of_list(&self, benchmark: &Arc<Benchmark>, list: &SampleListQuery) -> Result<Scope> {
+        self.scope_focused(benchmark, &list.view, &list.own_runs())
+    }
+}
+
 /// A range of differences in score. It includes the end that is further from 0, and not the nearer one.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct DifferenceRange {
@@ -81,6 +157,7 @@ pub struct DifferenceRange {
 
 impl DifferenceRange {
     pub const REGRESSIONS: Self = Self { from: -1.0, to: 0.0 };
+    pub const NONE: Self = Self { from: 0.0, to: 0.0 };
     pub const GAINS: Self = Self { from: 0.0, to: 1.0 };
 
     pub(super) fn contains(self, difference: f64) -> bool {

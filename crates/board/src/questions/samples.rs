@@ -9,7 +9,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
-    Mistakes, SampleQuery,
+    Mistakes, SampleQuery, SliceFilter,
     order::{Position, positions},
 };
 use crate::{Error, Page, Result, RunRef, Scope, Status, data::Dimension, scope::ScoredRun};
@@ -165,7 +165,8 @@ impl Scope {
     }
 
     fn matching(&self, query: &SampleQuery) -> Result<Arc<Selection>> {
-        let mut selection = self.selection.clone();
+        let slices: Vec<_> = query.slices.iter().map(|SliceFilter(filter, value)| (*filter, value.clone())).collect();
+        let mut selection = self.samples_within(&slices)?;
         let any_run = |selection: &Selection, holds: &dyn Fn(&ScoredRun, u32) -> bool| {
             Arc::new(selection.filter(|sample| self.scored_runs.iter().any(|scored_run| holds(scored_run, sample))))
         };
@@ -174,6 +175,12 @@ impl Scope {
         }
         if let Some(search) = query.search.as_deref().map(str::trim).filter(|search| !search.is_empty()) {
             selection = self.search(&selection, &search.to_lowercase())?.into();
+        }
+        if query.scored && !self.scored_runs.iter().any(ScoredRun::scores_everything) {
+            selection = any_run(&selection, &|scored_run, sample| scored_run.is_scored(sample));
+        }
+        if query.failed_trial {
+            selection = any_run(&selection, &|scored_run, sample| scored_run.scores.errors_of(sample).next().is_some());
         }
         if let Some(status) = query.status {
             selection = any_run(&selection, &|scored_run, sample| scored_run.status(sample) == status);
@@ -193,22 +200,27 @@ impl Scope {
                     .any(|(class, _)| class.is_some_and(|class| scored_run.class_name(class) == predicted))
             });
         }
-        if let Some(range) = query.difference {
-            let [base, candidate] = &self.view.runs[..] else {
-                return Err(Error::invalid(
-                    "a difference needs two runs",
-                    "give `run` twice: the base, then the candidate",
-                ));
-            };
-            let [base, candidate] =
-                [self.scored_run(base)?, self.scored_run(candidate)?].map(|run| run.series(self.metric).values);
-            selection =
-                selection.filter(|sample| range.contains(candidate.or_nan(sample) - base.or_nan(sample))).into();
+        if query.difference.is_some() || query.base.is_some() || query.candidate.is_some() {
+            selection = self.with_difference(&selection, query)?.into();
+        }
+        if let Some(seen) = query.seen {
+            selection = self.with_field_seen(&selection, &query.mistakes, seen)?.into();
         }
         if query.mistakes != Mistakes::default() {
             selection = self.with_mistakes(&selection, &query.mistakes)?.into();
         }
         Ok(selection)
+    }
+
+    /// The samples scored in both runs of the query's pair, whose difference is in its range if it has one.
+    fn with_difference(&self, selection: &Selection, query: &SampleQuery) -> Result<Selection> {
+        let [base, candidate] =
+            query.pair().ok_or_else(|| Error::invalid("a difference needs two runs", "give `base` and `candidate`"))?;
+        let [base, candidate] =
+            [self.scored_run(base)?, self.scored_run(candidate)?].map(|run| run.series(self.metric).values);
+        let is_wanted =
+            |difference: f64| query.difference.map_or(!difference.is_nan(), |range| range.contains(difference));
+        Ok(selection.filter(|sample| is_wanted(candidate.or_nan(sample) - base.or_nan(sample))))
     }
 
     fn search(&self, selection: &Selection, search: &str) -> Result<Selection> {

@@ -2,7 +2,10 @@
 
 use super::SampleSet;
 use cascadeboard_model::{ByMetric, Filter, Metric, Text, UnknownValue};
-use cascadeboard_score::{TOLERANCE, stats::Estimate};
+use cascadeboard_score::{
+    TOLERANCE,
+    stats::{Contrast, Estimate},
+};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -30,8 +33,8 @@ pub struct SplitScore {
     #[schema(value_type = std::collections::BTreeMap<Metric, Estimate>)]
     pub metrics: ByMetric<Estimate>,
     /// This split minus the reference. `null` for the reference.
-    #[schema(value_type = Option<std::collections::BTreeMap<Metric, Estimate>>)]
-    pub gap: Option<ByMetric<Estimate>>,
+    #[schema(value_type = Option<std::collections::BTreeMap<Metric, Contrast>>)]
+    pub gap: Option<ByMetric<Contrast>>,
     /// This split over the reference. `null` where the reference scores 0.
     #[schema(value_type = std::collections::BTreeMap<Metric, Option<f64>>)]
     pub retention: ByMetric<Option<f64>>,

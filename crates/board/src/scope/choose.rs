@@ -5,9 +5,9 @@ use std::{
     sync::Arc,
 };
 
-use cascadeboard_model::{Filter, Keyword, RunFilter, Tags, UnknownValue, ViewQuery};
+use cascadeboard_model::{Filter, Keyword, Page, RunFilter, Tags, UnknownValue, ViewQuery};
 use cascadeboard_score::stats::Selection;
-use cascadeboard_store::RunRow;
+use cascadeboard_store::{LinkTarget, RunRow};
 
 use crate::{Benchmark, Board, Error, Result, data::Index};
 
@@ -27,10 +27,15 @@ fn require_known<K: ToString>(
     }
 }
 
-pub fn samples(benchmark: &Benchmark, index: &Index, view: &ViewQuery) -> Result<Arc<Selection>> {
-    let mut selection = index.all.clone();
+/// Those of `selection` that pass `filters`.
+pub fn samples(
+    benchmark: &Benchmark,
+    index: &Index,
+    mut selection: Arc<Selection>,
+    filters: &[(Filter, String)],
+) -> Result<Arc<Selection>> {
     for &filter in Filter::ALL {
-        let values = values_of(&view.filters, filter);
+        let values = values_of(filters, filter);
         if values.is_empty() {
             continue;
         }
@@ -40,8 +45,7 @@ pub fn samples(benchmark: &Benchmark, index: &Index, view: &ViewQuery) -> Result
         } else if filter == Filter::Tag {
             with_tags(selection, index, &values)?
         } else {
-            let known: BTreeSet<_> = benchmark.sample_labels().map(|(label, _)| label).collect();
-            require_known(filter.key(), &values, |value| known.contains(value), &known)?;
+            // A label goes with its last note, so an unknown one matches nothing and is no error.
             let labelled = benchmark.sample_labels().filter(|(label, _)| values.contains(label));
             let labelled: BTreeSet<_> = labelled.filter_map(|(_, id)| index.find(id)).collect();
             selection.filter(|sample| labelled.contains(&sample)).into()
@@ -72,6 +76,15 @@ fn with_tags(mut selection: Arc<Selection>, index: &Index, wanted: &[&str]) -> R
 }
 
 impl Benchmark {
+    /// The labels that `view` filters by and that no note has.
+    pub fn unused_labels<'v>(&self, view: &'v ViewQuery) -> Vec<&'v str> {
+        let mut of_samples = values_of(&view.filters, Filter::Label);
+        of_samples.retain(|wanted| self.sample_labels().all(|(label, _)| label != *wanted));
+        let mut of_runs = values_of(&view.run_filters, RunFilter::Label);
+        of_runs.retain(|wanted| self.run_labels().all(|(label, _)| label != *wanted));
+        [of_samples, of_runs].concat()
+    }
+
     /// The values by which `filter` can pick `run`.
     pub fn run_values(&self, run: &RunRow, filter: RunFilter) -> Vec<String> {
         let tags = |tags: &Tags| tags.iter().map(|(name, value)| format!("{name}:{value}")).collect();
@@ -86,6 +99,12 @@ impl Benchmark {
             }
         }
     }
+}
+
+/// Whether a link is about runs that it names, so that the deletion of another pinned run changes none of its figures.
+fn outlives_other_runs(target: &LinkTarget, view: &ViewQuery) -> bool {
+    let names_runs = || target.params.iter().any(|(key, _)| key == "focus" || key == "candidate");
+    target.page == Page::Diff.key() || (!view.common && (target.page.starts_with("runs/") || names_runs()))
 }
 
 impl Board {
@@ -106,7 +125,9 @@ impl Board {
                         "take `pin` out of the address",
                     ));
                 }
-                link.target.runs.iter().map(|id| find(id)).collect::<Result<_>>()?
+                let outlives_others = outlives_other_runs(&link.target, view);
+                let runs = link.target.runs.iter().filter(|id| !outlives_others || benchmark.find_run(id).is_some());
+                runs.map(|id| find(id)).collect::<Result<_>>()?
             }
             None => benchmark.runs.iter().filter(|run| !run.archived).collect(),
         };
@@ -119,7 +140,7 @@ impl Board {
                 continue;
             }
             let known: BTreeSet<_> = benchmark.runs.iter().flat_map(|run| benchmark.run_values(run, filter)).collect();
-            require_known(filter.key(), &values, |value| known.contains(value), &known)?;
+            require_known(filter.key(), &values, |value| filter == RunFilter::Label || known.contains(value), &known)?;
             let tag_name = |value: &str| {
                 value.split_once(':').filter(|_| filter == RunFilter::Tag).map(|(name, _)| name.to_owned())
             };

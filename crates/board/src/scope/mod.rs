@@ -8,7 +8,7 @@ mod scored_run;
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use cascadeboard_model::{Keyword, Metric, OnFailure, RunRef, Task, UnknownValue, ViewQuery, quoted};
+use cascadeboard_model::{Filter, Keyword, Metric, OnFailure, RunRef, Task, UnknownValue, ViewQuery, quoted};
 use cascadeboard_score::{Profile, stats::Selection};
 use rayon::prelude::*;
 pub use readiness::Readiness;
@@ -119,7 +119,7 @@ impl Board {
             require_metric(metric, task.metrics())?;
         }
         let index = benchmark.cache.samples.index()?.clone();
-        let mut selection = choose::samples(benchmark, &index, view)?;
+        let mut selection = choose::samples(benchmark, &index, index.all.clone(), &view.filters)?;
         let runs = self.chosen_runs(benchmark, view)?;
         let sources: Vec<_> = runs.iter().copied().map(ScoreSource::of_run).collect();
         let scores = profile_scores.scores(&sources)?;
@@ -195,6 +195,11 @@ impl Scope {
         Self { scored_runs: scored_runs.cloned().collect(), ..self.clone() }
     }
 
+    /// Those of the scope's samples that pass `filters`.
+    pub(crate) fn samples_within(&self, filters: &[(Filter, String)]) -> Result<Arc<Selection>> {
+        choose::samples(&self.benchmark, &self.index, self.selection.clone(), filters)
+    }
+
     /// The same scope, whose answers hold only the view's metric. That halves the work for a page that shows no other.
     pub fn in_its_metric(mut self) -> Self {
         let only = Arc::<[Metric]>::from([self.metric]);
@@ -205,7 +210,10 @@ impl Scope {
     /// With failed calls left out each run may have samples of its own, and the one ranked is merely the one with most.
     pub(crate) fn is_ranked_by_luck(&self, ranked: usize) -> bool {
         let has_failures = || self.scored_runs.iter().any(|scored_run| !scored_run.scores.errors.is_empty());
-        ranked == 1 && self.scored_runs.len() > 1 && self.view.failed == OnFailure::Skip && has_failures()
+        ranked == 1
+            && self.runs().filter(|run| !run.archived).count() > 1
+            && self.view.failed == OnFailure::Skip
+            && has_failures()
     }
 
     /// The reference lines, on the samples of the ranked runs. `None` for a task that has none.

@@ -17,7 +17,8 @@ impl Scope {
             self.selection.samples().iter().copied().filter(|&sample| !scored_run.is_scored(sample)).collect()
         };
         let mut groups: IndexMap<Vec<u32>, Vec<usize>, foldhash::fast::RandomState> = IndexMap::default();
-        for (run, scored_run) in self.scored_runs.iter().enumerate().filter(|(_, run)| run.has_metric(self.metric)) {
+        let can_be_ranked = |scored_run: &ScoredRun| scored_run.has_metric(self.metric) && !scored_run.run.archived;
+        for (run, scored_run) in self.scored_runs.iter().enumerate().filter(|(_, run)| can_be_ranked(run)) {
             groups.entry(unscored(scored_run)).or_default().push(run);
         }
         let scored = |unscored: &[u32]| self.selection.len() - unscored.len();

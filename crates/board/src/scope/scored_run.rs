@@ -49,6 +49,16 @@ impl ScoredRun {
         Self { run, scores, blocks: 0, metrics, index: index.clone(), failed: OnFailure::Zero }
     }
 
+    /// The same run, scored on its answers alone.
+    pub fn without_failures(&self) -> Self {
+        Self { failed: OnFailure::Skip, ..self.clone() }
+    }
+
+    /// The same run under another profile.
+    pub fn with_scores(&self, scores: Arc<RunScores>) -> Self {
+        Self { scores, ..self.clone() }
+    }
+
     pub fn status(&self, sample: u32) -> Status {
         self.scores.statuses[sample as usize]
     }

@@ -32,6 +32,14 @@ impl Params {
         self.0.iter().map(|(key, value)| (key.as_str(), value.as_str()))
     }
 
+    /// The keys that are not among `known`, each once.
+    pub fn keys_besides(&self, known: &[&str]) -> Vec<&str> {
+        let mut others: Vec<_> = self.iter().map(|(key, _)| key).filter(|key| !known.contains(key)).collect();
+        others.sort_unstable();
+        others.dedup();
+        others
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

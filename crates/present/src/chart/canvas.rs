@@ -21,6 +21,7 @@ pub const CHARACTER_WIDTH: f64 = 6.6;
 /// The most characters in a legend's label.
 pub const LONGEST_LABEL: usize = 40;
 const LEGEND_LINE: i32 = 20;
+const FOOTER_LINE: i32 = 16;
 
 pub struct Canvas<'a> {
     pub area: DrawingArea<SVGBackend<'a>, Shift>,
@@ -45,8 +46,18 @@ pub fn render(
     let heading_height = if options.heading.is_some() { 30 } else { 0 };
     let places = legend_places(legend, width);
     let top = heading_height + places.last().map_or(0, |(_, y)| y + LEGEND_LINE);
+    let room = (f64::from(width - 24) / CHARACTER_WIDTH) as usize;
+    let footer: Vec<_> = options.footer.iter().map(|text| sanitize(text)).collect();
+    let footer: Vec<_> = footer
+        .iter()
+        .flat_map(|text| {
+            textwrap::wrap(text, textwrap::Options::new(room).word_splitter(textwrap::WordSplitter::NoHyphenation))
+        })
+        .collect();
+    let footer_height = if footer.is_empty() { 0 } else { FOOTER_LINE * (footer.len() as i32 + 1) };
     let mut svg = String::new();
-    let area = SVGBackend::with_string(&mut svg, (width as u32, (top + height) as u32)).into_drawing_area();
+    let area =
+        SVGBackend::with_string(&mut svg, (width as u32, (top + height + footer_height) as u32)).into_drawing_area();
     let mut canvas = Canvas { area, links: options.links, overlay: String::new() };
     let draw_all = || {
         if let Some(heading) = options.heading {
@@ -61,6 +72,9 @@ pub fn render(
             canvas.text("simulated", (width - 12, top + 6), HPos::Right, MUTED)?;
         }
         draw(&mut canvas, top)?;
+        for (line, text) in (1..).zip(&footer) {
+            canvas.text(text, (12, top + height + line * FOOTER_LINE), HPos::Left, MUTED)?;
+        }
         canvas.area.present()
     };
     draw_all().expect("drawing into a string cannot fail");

@@ -5,6 +5,7 @@ mod palette;
 mod plot;
 mod stacked;
 
+use cascadeboard_model::RunRef;
 pub use palette::{colour_index, shape_index};
 pub use plot::{Axis, Mark, Plot, Series, Size, Style};
 pub use stacked::{Segment, Stack, Stacked};
@@ -31,6 +32,8 @@ pub struct SvgOptions<'a> {
     pub links: bool,
     /// Written into a chart that stands alone, on a white ground.
     pub heading: Option<&'a str>,
+    /// Paragraphs below a chart that stands alone.
+    pub footer: &'a [String],
     pub simulated: bool,
 }
 
@@ -59,6 +62,14 @@ impl Chart {
         match &self.drawing {
             Drawing::Plot(plot) => plot.size,
             Drawing::Stacked(_) => Size::Full,
+        }
+    }
+
+    /// Those that are drawn, in the order of the legend.
+    pub fn runs(&self) -> Vec<&RunRef> {
+        match &self.drawing {
+            Drawing::Plot(plot) => plot.runs(),
+            Drawing::Stacked(stacked) => stacked.stacks.iter().map(|stack| &stack.run).collect(),
         }
     }
 

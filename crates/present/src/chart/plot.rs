@@ -63,10 +63,15 @@ pub struct Mark {
 
 impl Mark {
     /// `None` if nothing was scored. `subject` starts the tooltip.
-    pub fn of(x: f64, estimate: &Estimate, subject: String, href: String) -> Option<Self> {
-        let n = cascadeboard_model::with_commas(estimate.n);
-        let tip = format!("{subject}: {} ({}), n = {n}", words::score(estimate.mean), words::interval(estimate));
-        Some(Self { x, y: estimate.mean?, interval: estimate.interval(), tip, href: Some(href) })
+    pub fn of(x: f64, estimate: &Estimate, subject: String, href: Option<String>) -> Option<Self> {
+        Self::counting("sample", x, estimate, subject, href)
+    }
+
+    /// For an estimate whose n counts `noun`.
+    pub fn counting(noun: &str, x: f64, estimate: &Estimate, subject: String, href: Option<String>) -> Option<Self> {
+        let n = cascadeboard_model::count(estimate.n, noun);
+        let tip = format!("{subject}: {} ({}), {n}", words::score(estimate.mean), words::interval(estimate));
+        Some(Self { x, y: estimate.mean?, interval: estimate.interval(), tip, href })
     }
 }
 
@@ -108,11 +113,16 @@ impl Plot {
         self.size == Size::Small
     }
 
-    pub(super) fn to_svg(&self, options: SvgOptions) -> String {
-        let (width, height) = if self.is_small() { (400, 250) } else { (1080, 360) };
+    pub(super) fn runs(&self) -> Vec<&RunRef> {
         let mut runs: Vec<_> = self.series.iter().filter_map(|series| series.run.as_ref()).collect();
         runs.dedup();
-        let names = words::told_apart(runs.iter().map(|run| run.name.as_str()), canvas::LONGEST_LABEL);
+        runs
+    }
+
+    pub(super) fn to_svg(&self, options: SvgOptions) -> String {
+        let (width, height) = if self.is_small() { (400, 250) } else { (1080, 360) };
+        let runs = self.runs();
+        let names = words::run_labels(runs.iter().copied(), canvas::LONGEST_LABEL);
         let entry = |(run, label): (&&RunRef, String)| LegendEntry {
             label,
             colour: palette::colour(run),
@@ -157,11 +167,11 @@ impl Plot {
         }
         // Short labels are thinned out where they would collide, and long ones shortened.
         let room = f64::from(right - left) / self.x.ticks.len().max(1) as f64 / CHARACTER_WIDTH;
-        let longest = self.x.ticks.iter().flat_map(|(_, label)| label.lines()).map(|line| line.chars().count()).max();
-        let every = (longest.unwrap_or(1).min(9) as f64 / room).ceil().max(1.0) as usize;
+        let longest = self.x.ticks.iter().flat_map(|(_, label)| label.lines()).map(least_length).max();
+        let every = (longest.unwrap_or(1) as f64 / room).ceil().max(1.0) as usize;
         for (value, label) in self.x.ticks.iter().step_by(every) {
             for (line, text) in (0..).zip(label.lines().take(2)) {
-                let text = words::shortened(text, ((room * every as f64) as usize).max(9));
+                let text = words::shortened(text, ((room * every as f64) as usize).max(least_length(text)));
                 canvas.text(
                     &text,
                     (at(*value, 0.0).0, bottom + 14 + 14 * line),
@@ -223,10 +233,9 @@ impl Plot {
     /// Writes each name near its point, unless it would run over another name or point. The tooltip always has it.
     fn name_points(&self, canvas: &Canvas, at: &dyn Fn(f64, f64) -> Point) -> Drawn {
         let named = self.series.iter().filter_map(|series| series.run.as_ref().zip(series.marks.first()));
-        let (names, points): (Vec<_>, Vec<_>) =
-            named.map(|(run, mark)| (run.name.as_str(), at(mark.x, mark.y))).unzip();
+        let (names, points): (Vec<_>, Vec<_>) = named.map(|(run, mark)| (run, at(mark.x, mark.y))).unzip();
         let mut taken: Vec<_> = points.iter().map(|&(x, y)| [(x - 6, y - 6), (x + 6, y + 6)]).collect();
-        for (name, (x, y)) in words::told_apart(names, 28).iter().zip(points) {
+        for (name, (x, y)) in words::run_labels(names, 28).iter().zip(points) {
             let length = (name.chars().count() as f64 * CHARACTER_WIDTH) as i32;
             let left = if x + length + 12 > canvas.area.dim_in_pixel().0 as i32 { x - 10 - length } else { x + 10 };
             let is_free = |y: &i32| {
@@ -239,5 +248,25 @@ impl Plot {
             }
         }
         Ok(())
+    }
+}
+
+/// How far a tick's label may be shortened. A figure, such as `n = 15,521`, would become another.
+fn least_length(label: &str) -> usize {
+    let is_figure = label.chars().filter(|character| character.is_alphabetic()).count() <= 1;
+    label.chars().count().min(if is_figure { 20 } else { 9 })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_count_on_a_crowded_axis_is_never_cut() {
+        let x = Axis::of_names("", (0..6).map(|_| "a-long-name-of-a-tool\nn = 15,521".to_owned()));
+        let plot = Plot { size: Size::Small, style: Style::Bars(0.8), x, y: Axis::up_to("", 1.0), series: Vec::new() };
+        let svg = plot.to_svg(SvgOptions { links: false, heading: None, footer: &[], simulated: false });
+        assert_eq!(svg.matches("n = ").count(), svg.matches("n = 15,521").count());
+        assert!(svg.contains("n = 15,521") && svg.contains('…'));
     }
 }

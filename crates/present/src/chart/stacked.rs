@@ -41,7 +41,7 @@ impl Stacked {
             .iter()
             .map(|&(label, rgb)| LegendEntry { label: label.into(), colour: colour(rgb), shape: 1, is_hollow: false })
             .collect();
-        let names = words::told_apart(self.stacks.iter().map(|stack| stack.run.name.as_str()), 36);
+        let names = words::run_labels(self.stacks.iter().map(|stack| &stack.run), 36);
         let left =
             44 + (names.iter().map(|name| name.chars().count()).max().unwrap_or(0) as f64 * CHARACTER_WIDTH) as i32;
         let along = |share: f64| left + (share * f64::from(WIDTH - 24 - left)).round() as i32;

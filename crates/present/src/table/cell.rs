@@ -11,6 +11,8 @@ pub struct Cell {
     pub href: Option<String>,
     /// Shown below the value, and left out of the text forms.
     pub note: Option<String>,
+    /// What became of the run or the call. The text forms give it, where a page has its note or its look.
+    pub status: Option<String>,
     pub look: Look,
     /// A page shows this button in place of the value.
     pub action: Option<PostAction>,
@@ -51,9 +53,20 @@ pub enum Look {
     Heat(f64),
 }
 
+impl Look {
+    /// By the figure as it is written, so that one which rounds to 0 is neither good nor bad.
+    fn of_sign(written: &str) -> Self {
+        match written.parse::<f64>() {
+            Ok(figure) if figure > 0.0 => Self::Good,
+            Ok(figure) if figure < 0.0 => Self::Bad,
+            _ => Self::Plain,
+        }
+    }
+}
+
 impl Cell {
     fn of(value: CellValue) -> Self {
-        Self { value, href: None, note: None, look: Look::Plain, action: None }
+        Self { value, href: None, note: None, status: None, look: Look::Plain, action: None }
     }
 
     pub fn text(text: impl Into<String>) -> Self {
@@ -69,7 +82,7 @@ impl Cell {
     }
 
     pub fn run(run: &RunRef) -> Self {
-        Self::of(CellValue::Run(run.clone()))
+        Self::of(CellValue::Run(run.clone())).status(run.archived.then_some("archived"))
     }
 
     /// `write` gives the form that people read. CSV has every digit.
@@ -104,11 +117,23 @@ impl Cell {
 
     /// Marked as better or worse where its interval leaves out 0.
     pub fn difference(estimate: Estimate) -> Self {
-        Self::of(CellValue::Difference(estimate)).look(match estimate.interval() {
-            Some((low, _)) if low > 0.0 => Look::Good,
-            Some((_, high)) if high < 0.0 => Look::Bad,
-            _ => Look::Plain,
+        let is_clear = estimate.interval().is_some_and(|(low, high)| low > 0.0 || high < 0.0);
+        Self::of(CellValue::Difference(estimate)).look(if is_clear {
+            Look::of_sign(&words::signed(estimate.mean))
+        } else {
+            Look::Plain
         })
+    }
+
+    /// A difference that is not an estimate, marked by its sign.
+    pub fn signed(value: f64, write: impl FnOnce(Option<f64>) -> String) -> Self {
+        let text = write(Some(value));
+        let look = Look::of_sign(&text);
+        Self::of(CellValue::Number { value: Some(value), text }).look(look)
+    }
+
+    pub fn status(self, status: Option<impl Into<String>>) -> Self {
+        Self { status: status.map(Into::into), ..self }
     }
 
     pub fn link(self, href: impl Into<Option<String>>) -> Self {
@@ -151,10 +176,22 @@ impl Cell {
         }
     }
 
+    /// With its interval, and with its status unless that is the usual one.
     pub(super) fn plain(&self) -> String {
-        match self.parts() {
-            (value, Some(interval)) => format!("{value} ({interval})"),
-            (value, None) => value,
-        }
+        let (value, interval) = self.parts();
+        let status =
+            self.status.as_deref().filter(|status| *status != value && *status != "answered").map(words::sanitize);
+        interval.into_iter().chain(status).fold(value, |text, remark| format!("{text} ({remark})"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gap_that_is_written_as_zero_has_no_colour() {
+        let looks = [-0.01, -1e-17, 0.0, 0.0004, 0.01].map(|gap| Cell::signed(gap, words::signed).look);
+        assert_eq!(looks, [Look::Bad, Look::Plain, Look::Plain, Look::Plain, Look::Good]);
     }
 }

@@ -4,7 +4,7 @@ mod cell;
 mod order;
 mod text;
 
-use cascadeboard_model::RunRef;
+use cascadeboard_model::{RunRef, count, with_commas};
 pub use cell::{Cell, CellValue, Look, PostAction};
 pub use order::SortOrder;
 pub use text::{TextFormat, markdown_text};
@@ -22,6 +22,10 @@ pub struct Table {
     pub simulated: bool,
     /// The rows' order matters, or they are one page of many, so the headers do not sort.
     pub fixed_order: bool,
+    /// Columns that a CSV file adds to say whose figures these are, with the value that every row has.
+    pub about: Vec<(&'static str, String)>,
+    /// How many rows the table has when it is whole, and what they are, if it is cut.
+    pub whole: Option<(usize, &'static str)>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -30,6 +34,12 @@ pub struct Column {
     pub help: Option<String>,
     /// The run that the column is about.
     pub run: Option<RunRef>,
+}
+
+impl Column {
+    fn heading(&self) -> String {
+        self.run.as_ref().map_or_else(|| self.label.clone(), RunRef::label)
+    }
 }
 
 impl Table {
@@ -69,10 +79,31 @@ impl Table {
         self
     }
 
+    pub fn about(mut self, label: &'static str, value: impl Into<String>) -> Self {
+        self.about.push((label, value.into()));
+        self
+    }
+
+    /// Says that the rows are only the first of `total`, if they are fewer.
+    pub fn out_of(self, total: usize, noun: &'static str) -> Self {
+        Self { whole: (total > self.rows.len()).then_some((total, noun)), ..self }
+    }
+
+    /// `25 of 140 fields`, if the table is cut.
+    pub fn cut_in_words(&self) -> Option<String> {
+        self.whole.map(|(total, noun)| format!("{} of {}", with_commas(self.rows.len()), count(total, noun)))
+    }
+
     /// Drops the columns in which no row has anything.
-    pub fn without_empty_columns(mut self) -> Self {
+    pub fn without_empty_columns(self) -> Self {
+        self.without_empty_columns_but(&[])
+    }
+
+    pub fn without_empty_columns_but(mut self, kept: &[&str]) -> Self {
         for column in (0..self.columns.len()).rev().filter(|_| !self.rows.is_empty()).collect::<Vec<_>>() {
-            if self.rows.iter().all(|row| row[column].is_empty()) {
+            if self.rows.iter().all(|row| row[column].is_empty())
+                && !kept.contains(&self.columns[column].label.as_str())
+            {
                 self.columns.remove(column);
                 self.rows.iter_mut().for_each(|row| _ = row.remove(column));
             }

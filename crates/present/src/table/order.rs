@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use cascadeboard_model::natural_order;
+
 use super::Table;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -32,7 +34,7 @@ impl Table {
             let (a, b) = (&a[column], &b[column]);
             let order = match (a.figure(), b.figure()) {
                 (Some(a), Some(b)) => a.total_cmp(&b),
-                (None, None) => a.plain().to_lowercase().cmp(&b.plain().to_lowercase()),
+                (None, None) => natural_order(&a.plain(), &b.plain()),
                 (Some(_), None) => Ordering::Less,
                 (None, Some(_)) => Ordering::Greater,
             };

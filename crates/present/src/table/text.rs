@@ -4,6 +4,7 @@ use cascadeboard_model::{keywords, visible};
 use comfy_table::{CellAlignment, presets};
 
 use super::{Cell, CellValue, Table};
+use crate::words::sanitize;
 
 keywords! {
     #[derive(Default)]
@@ -30,23 +31,33 @@ impl TextFormat {
 const SIMULATED: &str = "The data is simulated.";
 
 impl Table {
-    /// An estimate takes four columns. Text that a spreadsheet would run as a formula gets a leading `'`.
+    /// An estimate takes four columns. The statuses and what the table is about come last, so that the table's own
+    /// columns keep their places. Text that a spreadsheet would run as a formula gets a leading `'`.
     pub fn to_csv(&self) -> String {
-        let has_estimates = |column: usize| {
-            self.rows.iter().any(|row| matches!(row[column].value, CellValue::Score(_) | CellValue::Difference(_)))
+        let columns_with = |has: fn(&Cell) -> bool| -> Vec<bool> {
+            (0..self.columns.len()).map(|column| self.rows.iter().any(|row| has(&row[column]))).collect()
         };
-        let wide: Vec<bool> = (0..self.columns.len()).map(has_estimates).collect();
+        let wide = columns_with(|cell| matches!(cell.value, CellValue::Score(_) | CellValue::Difference(_)));
+        let has_status = columns_with(|cell| cell.status.is_some());
+        let with_status = || (0..self.columns.len()).filter(|&column| has_status[column]);
+        let about = self.constant_columns();
+
         let header = self.columns.iter().zip(&wide).flat_map(|(column, &wide)| {
             let suffixes = if wide { &["", " low", " high", " n"][..] } else { &[""] };
             suffixes.iter().map(|suffix| escape_formula(&format!("{}{suffix}", column.label)))
         });
-        let mut lines = vec![header.chain(self.simulated.then(|| "Data".into())).collect::<Vec<_>>()];
+        let statuses = with_status().map(|column| escape_formula(&format!("{} status", self.columns[column].label)));
+        let header = header.chain(self.simulated.then(|| "Data".into())).chain(statuses);
+        let mut lines = vec![header.chain(about.iter().map(|(label, _)| (*label).into())).collect::<Vec<_>>()];
         for row in &self.rows {
             let fields = row
                 .iter()
                 .zip(&wide)
                 .flat_map(|(cell, &wide)| csv_fields(cell).into_iter().take(if wide { 4 } else { 1 }));
-            lines.push(fields.chain(self.simulated.then(|| "simulated".into())).collect());
+            let statuses =
+                with_status().map(|column| escape_formula(row[column].status.as_deref().unwrap_or_default()));
+            let fields = fields.chain(self.simulated.then(|| "simulated".into())).chain(statuses);
+            lines.push(fields.chain(about.iter().map(|(_, value)| escape_formula(value))).collect());
         }
         let mut writer = csv::Writer::from_writer(Vec::new());
         lines
@@ -54,6 +65,13 @@ impl Table {
             .try_for_each(|line| writer.write_record(line))
             .expect("rows of one length can be written to memory");
         String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into()
+    }
+
+    /// A run's column is headed by its bare name, so that archiving it breaks no script. Another column says so.
+    fn constant_columns(&self) -> Vec<(&'static str, String)> {
+        let archived = self.columns.iter().flat_map(|column| &column.run).filter(|run| run.archived);
+        let archived = archived.map(|run| run.name.clone()).reduce(|all, more| format!("{all}; {more}"));
+        self.about.iter().cloned().chain(archived.map(|names| ("Archived runs", names))).collect()
     }
 
     /// As [`Self::to_csv`], followed by the rows of further tables with the same columns.
@@ -70,7 +88,7 @@ impl Table {
     /// As [`Self::to_markdown`], followed by the rows of further tables with the same columns.
     pub fn to_markdown_with(&self, rest: impl Iterator<Item = Self>) -> String {
         let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-        let mut text = line(self.columns.iter().map(|column| markdown_text(&column.label)).collect());
+        let mut text = line(self.columns.iter().map(|column| markdown_text(&column.heading())).collect());
         text += &line(
             (0..self.columns.len()).map(|column| if self.is_numeric(column) { "--:" } else { ":--" }.into()).collect(),
         );
@@ -82,7 +100,7 @@ impl Table {
 
     pub fn to_terminal(&self) -> String {
         let mut table = comfy_table::Table::new();
-        table.load_style(presets::NOTHING).set_header(self.columns.iter().map(|column| visible(&column.label)));
+        table.load_style(presets::NOTHING).set_header(self.columns.iter().map(|column| sanitize(&column.heading())));
         table.add_rows(self.rows.iter().map(|row| row.iter().map(Cell::plain).collect::<Vec<_>>()));
         for (index, column) in table.column_iter_mut().enumerate() {
             column.set_padding((0, 2));
@@ -98,7 +116,7 @@ fn csv_fields(cell: &Cell) -> [String; 4] {
     let alone = |field: String| [field, String::new(), String::new(), String::new()];
     match &cell.value {
         CellValue::Text(text) | CellValue::Code(text) => alone(escape_formula(text)),
-        CellValue::Run(_) => alone(escape_formula(&cell.plain())),
+        CellValue::Run(_) => alone(escape_formula(&Cell { status: None, ..cell.clone() }.plain())),
         CellValue::Number { value, .. } => alone(number(*value)),
         CellValue::Score(one) | CellValue::Difference(one) => {
             [number(one.mean), number(one.low), number(one.high), one.n.to_string()]
@@ -159,6 +177,20 @@ mod tests {
         let (first, whole, rest) =
             (simulated(&["a"]), simulated(&["a", "b", "c"]), || [table(&["b"]), table(&["c"])].into_iter());
         assert_eq!((first.to_csv_with(rest()), first.to_markdown_with(rest())), (whole.to_csv(), whole.to_markdown()));
+    }
+
+    #[test]
+    fn a_failed_call_is_not_just_a_zero() {
+        let row = |status| [Cell::number(Some(0.0), crate::words::score).status(Some(status)), Cell::text("x")];
+        let table = Table::new("test", "")
+            .columns(["Base", "Tool"])
+            .about("Base run", "a")
+            .rows(["failed", "answered"].map(row));
+        assert_eq!(table.to_csv(), "Base,Tool,Base status,Base run\n0,x,failed,a\n0,x,answered,a\n");
+        assert_eq!(
+            table.to_markdown().lines().skip(2).collect::<Vec<_>>(),
+            ["| 0.000 (failed) | x |", "| 0.000 | x |"]
+        );
     }
 
     #[test]

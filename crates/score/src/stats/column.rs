@@ -73,6 +73,12 @@ impl<'a> ColumnValues<'a> {
         Some(self.or_nan(sample)).filter(|score| !score.is_nan())
     }
 
+    /// Whether each of `samples` that is scored has 0 or 1.
+    pub(super) fn is_binary(self, samples: &[u32]) -> bool {
+        let is_binary = |score: f64| score == 0.0 || score == 1.0 || score.is_nan();
+        self.scores.iter().copied().all(is_binary) || samples.iter().all(|&sample| is_binary(self.or_nan(sample)))
+    }
+
     /// What [`Self::or_nan`] gives for each of `samples`, written over `scores`.
     pub fn gather(self, samples: &[u32], scores: &mut [f64]) {
         let pairs = scores.iter_mut().zip(samples).map(|(score, &sample)| (score, sample as usize));

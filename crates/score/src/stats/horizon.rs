@@ -1,6 +1,11 @@
 //! The cumulative horizon: each trajectory's mean over its steps so far.
 
-use super::{Cluster, ColumnValues, Estimate, Selection};
+use super::{
+    Cluster, ColumnValues, Contrast, Estimate, Figure, Selection,
+    balance::Balance,
+    interval::{self, Scores},
+    selection::{Total, on_all_units},
+};
 
 /// One estimate for each of `steps`, which are ascending. Its units are the trajectories that have a scored step by then.
 pub fn means_up_to<'a>(values: ColumnValues, steps: impl IntoIterator<Item = &'a Selection>) -> Vec<Estimate> {
@@ -21,9 +26,26 @@ pub fn means_up_to<'a>(values: ColumnValues, steps: impl IntoIterator<Item = &'a
         let (sums, counts) = (&sums[..trajectories], &counts[..trajectories]);
         let [total, n] = over_means(sums, counts, |mean| mean);
         let [squares, _] = over_means(sums, counts, |mean| (mean - total / n).powi(2));
-        Estimate::new(total / n, (squares / (n - 1.0) / n).sqrt(), n as usize, Cluster::Trajectory, n as usize)
+        // Only means of 0 and 1 are as far apart as this.
+        let scores = if total * (1.0 - total / n) - squares < 1e-12 * n { Scores::Binary } else { Scores::Graded };
+        let (se, units) = ((squares / (n - 1.0) / n).sqrt(), n as usize);
+        Estimate::new(total / n, se, units, Cluster::Trajectory, units)
+            .with_interval(|mean, se| interval::of_mean(mean, se, units, units, Balance::equal(units), scores))
     };
     steps.into_iter().map(estimate).collect()
+}
+
+/// The mean of the trajectories' means over `later`, minus that over `earlier`. `None` unless each spans two of them.
+pub fn gap_up_to(values: ColumnValues, later: &Selection, earlier: &Selection) -> Option<Contrast> {
+    let means = |selection: &Selection| {
+        let mean = |total: Total| Total { n: 1, sum: total.sum / f64::from(total.n), ..total };
+        Some(selection.totals(Cluster::Trajectory, values)?.into_iter().map(mean).collect::<Vec<_>>())
+    };
+    let [later, earlier] = on_all_units([means(later)?, means(earlier)?]).map(|totals| {
+        let is_binary = totals.iter().all(|total| total.sum == 0.0 || total.sum == 1.0);
+        Figure::of_mean(Cluster::Trajectory, &totals, if is_binary { Scores::Binary } else { Scores::Graded })
+    });
+    Some(later.gap(&earlier))
 }
 
 /// The sum of `term` over the means of the trajectories that have begun, and their number. Written to be vectorised.

@@ -3,7 +3,7 @@
 use cascadeboard_model::OnFailure;
 use serde::{Deserialize, Serialize};
 
-use super::{Cluster, Figure, Selection, selection::Total};
+use super::{Cluster, Figure, Selection, interval::Scores, selection::Total};
 
 const DRAWS: usize = 1000;
 const SEED: u64 = 1;
@@ -80,7 +80,21 @@ impl Votes<'_> {
         let centre = valid.iter().sum::<f64>() / valid.len() as f64;
         let scale = (valid.len() as f64 - 1.0).sqrt();
         let spread = draws.iter().map(|draw| if draw.is_nan() { 0.0 } else { (draw - centre) / scale }).collect();
-        Figure::new(mean, spread, totals.iter().map(|total| total.n as usize).sum(), cluster, totals.len())
+        Figure::new(
+            mean,
+            spread,
+            cluster,
+            totals,
+            Scores::Pooled { unseen_variance: self.unseen_variance(&by_cluster) },
+        )
+    }
+
+    /// A bootstrap redraws only the mistakes that were seen, and a tiny class may show none. So each class adds the
+    /// variance of one more cluster that could go either way, which is nothing beside a large class's own.
+    fn unseen_variance(self, by_cluster: &[Vec<ClassCounts>]) -> f64 {
+        let clusters_with = |class: usize| by_cluster.iter().filter(|counts| counts[class].truth > 0.0).count();
+        let sizes: Vec<_> = (0..self.classes).map(clusters_with).filter(|&clusters| clusters > 0).collect();
+        sizes.iter().map(|&clusters| (clusters as f64 + 1.0).powi(-2)).sum::<f64>() / (sizes.len() as f64).powi(2)
     }
 
     fn pooled<'c>(self, clusters: impl Iterator<Item = &'c Vec<ClassCounts>>) -> f64 {

@@ -1,8 +1,11 @@
 //! Means, clustered intervals, paired tests and ranks. Nothing here knows what a metric measures.
 
+mod balance;
 mod column;
 mod estimate;
+mod figure;
 mod horizon;
+mod interval;
 mod macro_f1;
 mod multiple;
 mod packed;
@@ -12,8 +15,9 @@ mod student;
 mod units;
 
 pub use column::{Column, ColumnBuilder, ColumnValues};
-pub use estimate::{Difference, Estimate, Figure};
-pub use horizon::means_up_to;
+pub use estimate::{Contrast, Difference, Estimate, LEVEL};
+pub use figure::{FEW, Figure};
+pub use horizon::{gap_up_to, means_up_to};
 pub use macro_f1::{ClassCounts, Vote, Votes};
 pub use multiple::{Rank, benjamini_hochberg, rank};
 pub use packed::Packed;

@@ -1,41 +1,35 @@
 //! Many tests at once: rank ranges by Holm's correction, and flags by Benjamini and Hochberg's.
 
-use super::{Figure, student};
+use super::{Figure, LEVEL};
 use crate::TOLERANCE;
-
-const LEVEL: f64 = 0.05;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Rank {
     pub rank: usize,
     /// The best and the worst rank that the tests leave open.
     pub range: [usize; 2],
+    /// For each figure, whether this one is told apart from it.
+    pub told_apart: Vec<bool>,
 }
 
-/// Ranks figures that were all estimated on the same samples.
+/// Ranks figures that were all estimated on the same samples. Each range is corrected for its own comparisons.
 pub fn rank(figures: &[&Figure]) -> Vec<Rank> {
-    let mean = |index: usize| figures[index].estimate.mean.unwrap_or_default();
-    let all = figures.len();
-    let pairs = (0..all).flat_map(|a| (0..a).map(move |b| (a, b)));
-    let mut tests: Vec<_> = pairs.map(|(a, b)| (figures[a].t_against(figures[b]).unwrap_or(0.0), a, b)).collect();
-    tests.sort_unstable_by(|x, y| y.0.total_cmp(&x.0));
-    let freedom = figures.first().map_or(1, |figure| figure.estimate.clusters.saturating_sub(1));
-    // Holm's threshold rises with each rejection. All tests under the current one are rejected at once, by bisection.
-    let mut passed = 0;
-    while let more @ 1.. = tests[passed..]
-        .partition_point(|test| student::p_value(test.0, freedom) * (tests.len() - passed) as f64 <= LEVEL)
-    {
-        passed += more;
-    }
-
-    let higher = |index| (0..all).filter(|&other| mean(other) > mean(index) + TOLERANCE).count();
-    let mut ranks: Vec<_> = (0..all).map(|index| Rank { rank: 1 + higher(index), range: [1, all] }).collect();
-    for &(_, a, b) in &tests[..passed] {
-        let (winner, loser) = if mean(a) > mean(b) { (a, b) } else { (b, a) };
-        ranks[winner].range[1] -= 1;
-        ranks[loser].range[0] += 1;
-    }
-    ranks
+    let (all, mean) = (figures.len(), |index: usize| figures[index].estimate.mean.unwrap_or_default());
+    let with_earlier = |a: usize| (0..a).map(|b| figures[a].minus(figures[b]).p.unwrap_or(1.0)).collect::<Vec<_>>();
+    let p_values: Vec<_> = (0..all).map(with_earlier).collect();
+    let rank = |own: usize| {
+        let others = (0..all).filter(|&other| other != own);
+        let mut tests: Vec<_> = others.map(|other| (p_values[own.max(other)][own.min(other)], other)).collect();
+        tests.sort_unstable_by(|x, y| x.0.total_cmp(&y.0));
+        let higher = (0..all).filter(|&other| mean(other) > mean(own) + TOLERANCE).count();
+        let mut rank = Rank { rank: 1 + higher, range: [1, all], told_apart: vec![false; all] };
+        for (_, &(_, other)) in (1..all).rev().zip(&tests).take_while(|(left, (p, _))| p * *left as f64 <= LEVEL) {
+            rank.told_apart[other] = true;
+            if mean(other) > mean(own) { rank.range[0] += 1 } else { rank.range[1] -= 1 }
+        }
+        rank
+    };
+    (0..all).map(rank).collect()
 }
 
 /// Each p adjusted for the false discovery rate, and whether it then passes. A missing p is no test.

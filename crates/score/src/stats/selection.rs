@@ -46,6 +46,18 @@ pub(super) struct Total {
     pub sum: f64,
 }
 
+/// Both lists of totals, each with an empty one for every unit that only the other has.
+pub(super) fn on_all_units(sides: [Vec<Total>; 2]) -> [Vec<Total>; 2] {
+    let mut units: Vec<u32> = sides.iter().flatten().map(|total| total.unit).collect();
+    units.sort();
+    units.dedup();
+    sides.map(|totals| {
+        let mut totals = totals.into_iter().peekable();
+        let of_unit = |&unit| totals.next_if(|total| total.unit == unit).unwrap_or(Total { unit, n: 0, sum: 0.0 });
+        units.iter().map(of_unit).collect()
+    })
+}
+
 impl Selection {
     /// `samples` are positions in the benchmark, ascending.
     pub fn new(units: Arc<Units>, samples: Vec<u32>) -> Self {

@@ -1,6 +1,10 @@
 //! One metric of one run, and what can be estimated from it.
 
-use super::{Cluster, ColumnValues, Difference, Estimate, Figure, Selection, Votes, selection::Total};
+use super::{
+    Cluster, ColumnValues, Contrast, Difference, Estimate, Figure, Selection, Votes,
+    interval::Scores,
+    selection::{Total, on_all_units},
+};
 use crate::TOLERANCE;
 
 #[derive(Debug, Clone, Copy)]
@@ -29,7 +33,8 @@ impl Series<'_> {
 
     fn figure_over(self, selection: &Selection, cluster: Cluster, totals: &[Total]) -> Figure {
         match self.votes {
-            None => Figure::of_mean(cluster, totals),
+            None if self.values.is_binary(selection.samples()) => Figure::of_mean(cluster, totals, Scores::Binary),
+            None => Figure::of_mean(cluster, totals, Scores::Graded),
             Some(votes) => votes.macro_f1(selection, cluster, totals),
         }
     }
@@ -48,8 +53,8 @@ impl Series<'_> {
             figures if figures.iter().all(|figure| figure.estimate.n == both) => figures,
             _ => figures(&selection.filter(|sample| !difference(sample).is_nan())),
         };
-        let estimate = ours.minus(&theirs);
-        Difference { estimate, p: estimate.p(), better, worse, same: estimate.n - better - worse }
+        let Contrast { estimate, p } = ours.minus(&theirs);
+        Difference { estimate, p, better, worse, same: estimate.n - better - worse }
     }
 
     /// Visits each sample's own difference, in order. It is NaN unless both are scored.
@@ -64,24 +69,21 @@ impl Series<'_> {
     }
 
     /// `split` minus `reference`, with their samples clustered together since they may share worlds.
+    pub fn gap(self, split: &Selection, reference: &Selection) -> Contrast {
+        self.gap_from(split, self, reference)
+    }
+
+    /// This series on `samples`, minus `other` on `its_samples`.
     ///
     /// Each side must itself span two clusters: a side within one would add nothing to the standard error.
-    pub fn gap(self, split: &Selection, reference: &Selection) -> Estimate {
-        let score = self.values;
-        let (cluster, ours, theirs) = [Cluster::World, Cluster::Trajectory]
-            .into_iter()
-            .find_map(|cluster| Some((cluster, split.totals(cluster, score)?, reference.totals(cluster, score)?)))
-            .unwrap_or_else(|| (Cluster::Sample, split.totals_by_sample(score), reference.totals_by_sample(score)));
-        let mut units: Vec<u32> = ours.iter().chain(&theirs).map(|total| total.unit).collect();
-        units.sort();
-        units.dedup();
-        let over_all_units = |selection, totals: &[Total]| {
-            let mut totals = totals.iter().copied().peekable();
-            let of_unit = |&unit| totals.next_if(|total| total.unit == unit).unwrap_or(Total { unit, n: 0, sum: 0.0 });
-            self.figure_over(selection, cluster, &units.iter().map(of_unit).collect::<Vec<_>>())
+    pub fn gap_from(self, samples: &Selection, other: Self, its_samples: &Selection) -> Contrast {
+        let by = |cluster| {
+            Some((cluster, [samples.totals(cluster, self.values)?, its_samples.totals(cluster, other.values)?]))
         };
-        let (of_split, of_reference) = (over_all_units(split, &ours), over_all_units(reference, &theirs));
-        let gap = Estimate { n: of_split.estimate.n + of_reference.estimate.n, ..of_split.minus(&of_reference) };
-        if ours.len().min(theirs.len()) < 2 { Estimate { se: None, low: None, high: None, ..gap } } else { gap }
+        let by_sample = || [samples.totals_by_sample(self.values), its_samples.totals_by_sample(other.values)];
+        let (cluster, totals) =
+            by(Cluster::World).or_else(|| by(Cluster::Trajectory)).unwrap_or_else(|| (Cluster::Sample, by_sample()));
+        let [ours, theirs] = on_all_units(totals);
+        self.figure_over(samples, cluster, &ours).gap(&other.figure_over(its_samples, cluster, &theirs))
     }
 }

@@ -5,28 +5,47 @@ use std::cell::RefCell;
 use foldhash::HashMap;
 use statrs::distribution::{Continuous, ContinuousCDF, StudentsT};
 
-fn distribution(freedom: usize) -> StudentsT {
-    StudentsT::new(0.0, 1.0, freedom.max(1) as f64).expect("the degrees of freedom are positive")
+/// The half-width of a normal 95% interval, in standard errors.
+pub const Z: f64 = 1.959_963_984_540_054;
+
+/// The distribution of an estimate's error, in its standard errors.
+#[derive(Debug, Clone, Copy)]
+pub struct Student {
+    /// The degrees of freedom, rounded down to tenths so that critical values can be cached.
+    tenths: usize,
+    scale: f64,
 }
 
-/// The two-sided p of `t`.
-pub fn p_value(t: f64, freedom: usize) -> f64 {
-    if t.is_infinite() { 0.0 } else { (2.0 * distribution(freedom).sf(t.abs())).min(1.0) }
-}
+impl Student {
+    pub const NORMAL: Self = Self { tenths: 100_000_000, scale: 1.0 };
 
-/// The half-width of a 95% interval, in standard errors.
-pub fn critical_value(freedom: usize) -> f64 {
-    thread_local! {
-        // A page can hold thousands of intervals, with few distinct degrees of freedom among them.
-        static KNOWN: RefCell<HashMap<usize, f64>> = RefCell::default();
+    pub fn new(freedom: f64, scale: f64) -> Self {
+        let tenths = (freedom.max(1.0) * 10.0 + 1e-6) as usize;
+        Self { tenths: if tenths > 300 { tenths - tenths % 10 } else { tenths }, scale }
     }
-    KNOWN.with_borrow_mut(|known| {
-        *known.entry(freedom).or_insert_with(|| {
-            // Newton's method from the normal's value, which lies below every t's, climbs without overshooting.
-            let t = distribution(freedom);
-            (0..12).fold(1.959_963_984_540_054, |x, _| x + (t.sf(x) - 0.025) / t.pdf(x))
-        })
-    })
+
+    fn distribution(self) -> StudentsT {
+        StudentsT::new(0.0, 1.0, self.tenths as f64 / 10.0).expect("the degrees of freedom are positive")
+    }
+
+    /// The two-sided p of an estimate that lies `t` standard errors from 0.
+    pub fn p_value(self, t: f64) -> f64 {
+        (2.0 * self.distribution().sf(t.abs() / self.scale)).min(1.0)
+    }
+
+    /// The half-width of a 95% interval.
+    pub fn reach(self, se: f64) -> f64 {
+        thread_local! {
+            // A page can hold thousands of intervals, with few distinct degrees of freedom among them.
+            static CRITICAL: RefCell<HashMap<usize, f64>> = RefCell::default();
+        }
+        // Newton's method from the normal's value, which lies below every t's, climbs without overshooting.
+        let solve = || {
+            let t = self.distribution();
+            (0..12).fold(Z, |x, _| x + (t.sf(x) - 0.025) / t.pdf(x))
+        };
+        se * self.scale * CRITICAL.with_borrow_mut(|known| *known.entry(self.tenths).or_insert_with(solve))
+    }
 }
 
 #[cfg(test)]
@@ -43,12 +62,13 @@ mod tests {
             (272_429, 1.959_972_692),
         ];
         for (freedom, expected) in scipy {
-            assert!((critical_value(freedom) - expected).abs() < 1e-7, "{freedom}: {}", critical_value(freedom));
+            let critical = Student::new(f64::from(freedom), 1.0).reach(1.0);
+            assert!((critical - expected).abs() < 1e-7, "{freedom}: {critical}");
         }
     }
 
     #[test]
     fn one_degree_of_freedom_is_the_cauchy_distribution() {
-        assert!((p_value(-1.0, 1) - 0.5).abs() < 1e-12);
+        assert!((Student::new(1.0, 1.0).p_value(-1.0) - 0.5).abs() < 1e-12);
     }
 }

@@ -60,28 +60,57 @@ fn a_column_holds_more_distinct_scores_than_a_short_code_can_name() {
 }
 
 #[test]
-fn with_no_spread_p_is_one_for_no_difference_and_else_zero() {
+fn three_of_three_is_no_proof() {
+    let (none, three, all) = (column(&[0.0; 3]), column(&[1.0; 3]), samples(3, &[], &[]));
+    let estimate = series(&three).estimate(&all);
+    // Wilson's lower end for n of n is n / (n + z²).
+    assert_close(estimate.low, 3.0 / (3.0 + 3.841_458_821));
+    assert_close(estimate.high, 1.0);
+    let lead = series(&three).minus(series(&none), &all);
+    assert_eq!(lead.p, Some(0.25));
+    assert!(lead.estimate.low < Some(0.0));
+}
+
+#[test]
+fn yes_or_no_scores_get_the_interval_of_agresti_and_coull() {
+    // The centre is (7 + z² / 2) / (10 + z²) = 0.644493, and the reach z · sqrt(0.644493 · 0.355507 / 13.841459).
+    let estimate = series(&column(&[&[1.0; 7][..], &[0.0; 3]].concat())).estimate(&samples(10, &[], &[]));
+    let (low, high) = estimate.interval().unwrap();
+    assert!((low - 0.392_325).abs() < 1e-5 && (high - 0.896_662).abs() < 1e-5, "{estimate:?}");
+}
+
+#[test]
+fn no_interval_has_zero_width() {
     let (base, higher, all) = (column(&[0.1, 0.2, 0.7]), column(&[0.2, 0.3, 0.8]), samples(3, &[], &[]));
     let [same, better] = [&base, &higher].map(|candidate| series(candidate).minus(series(&base), &all));
-    assert_eq!(
-        (same.p, same.same, better.p, better.better, better.estimate.se),
-        (Some(1.0), 3, Some(0.0), 3, Some(0.0))
-    );
+    assert_eq!((same.p, same.same, better.p, better.better), (Some(1.0), 3, Some(0.25), 3));
+    for estimate in [same.estimate, better.estimate, series(&column(&[0.5; 3])).estimate(&all)] {
+        assert!(estimate.interval().is_some_and(|(low, high)| high - low > 0.2), "{estimate:?}");
+    }
+}
+
+#[test]
+fn p_is_never_below_what_the_differing_clusters_allow() {
+    let (base, all) = (column(&[0.2; 6]), samples(6, &[], &[]));
+    let lead = |scores: &[f64]| series(&column(scores)).minus(series(&base), &all);
+    let (five, six) = (lead(&[0.2, 0.8, 0.8, 0.8, 0.8, 0.81]), lead(&[0.79, 0.8, 0.8, 0.8, 0.8, 0.81]));
+    assert_eq!((five.p, five.estimate.low, six.p), (Some(1.0 / 16.0), Some(0.0), Some(1.0 / 32.0)));
+    assert!(six.estimate.low > Some(0.5));
 }
 
 #[test]
 fn splits_that_share_worlds_are_clustered_together() {
-    // Each world scores 0.2 less in the split, so the worlds' own levels cancel, and the gap is certain.
+    // Each world scores 0.2 less in the split, so the worlds' own levels cancel.
     let (scores, all) = (column(&[0.9, 0.3, 0.7, 0.1]), samples(4, &[0, 1, 0, 1], &[]));
     let [reference, split] = [all.filter(|sample| sample < 2), all.filter(|sample| sample >= 2)];
-    let shared = series(&scores).gap(&split, &reference);
+    let shared = series(&scores).gap(&split, &reference).estimate;
     assert_close(shared.mean, -0.2);
     assert_close(shared.se, 0.0);
 
     // In four separate worlds each u is ±0.15, so se = sqrt(4/3 · 4 · 0.0225).
     let apart = samples(4, &[0, 1, 2, 3], &[]);
     assert_close(
-        series(&scores).gap(&apart.filter(|sample| sample >= 2), &apart.filter(|sample| sample < 2)).se,
+        series(&scores).gap(&apart.filter(|sample| sample >= 2), &apart.filter(|sample| sample < 2)).estimate.se,
         0.12_f64.sqrt(),
     );
 }
@@ -89,8 +118,9 @@ fn splits_that_share_worlds_are_clustered_together() {
 #[test]
 fn a_split_within_one_world_is_not_taken_as_certain() {
     let all = samples(4, &[0, 0, 1, 1], &[]);
-    let gap =
-        series(&column(&[0.9, 0.3, 0.7, 0.1])).gap(&all.filter(|sample| sample >= 2), &all.filter(|sample| sample < 2));
+    let gap = series(&column(&[0.9, 0.3, 0.7, 0.1]))
+        .gap(&all.filter(|sample| sample >= 2), &all.filter(|sample| sample < 2))
+        .estimate;
     assert_eq!(gap.cluster, Cluster::Sample);
     assert_close(gap.se, 0.12_f64.sqrt());
 }
@@ -106,7 +136,7 @@ fn equal_means_share_a_rank_and_only_real_gaps_narrow_its_range() {
 
 #[test]
 fn a_gap_that_passes_alone_can_fail_among_three() {
-    // The differences have mean 0.1 and se 0.0408: t(9) = 2.45 and p = 0.037, which is over Holm's first bar of 0.05 / 3.
+    // The differences have mean 0.1 and se 0.0408: t(9) = 2.45 and p = 0.037, which is over Holm's first bar of 0.05 / 2.
     let (base, all) = (column(&[0.5; 10]), samples(10, &[], &[]));
     let candidate = column(&[0.6 - 0.122_474, 0.6 + 0.122_474].repeat(5));
     let [base, candidate] = [&base, &candidate].map(|column| series(column).figure(&all));

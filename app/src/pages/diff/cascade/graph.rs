@@ -1,18 +1,20 @@
 //! The small graph above a diff: a tree where causes are known, and else the tables in write order.
 
 use cascadeboard_board::{Status, questions::Case};
-use cascadeboard_model::count;
+use cascadeboard_model::{RunRef, count};
 use cascadeboard_present::words::shortened;
-use cascadeboard_score::DiffRow;
+use cascadeboard_score::{DiffKind, DiffRow};
 use leptos::prelude::*;
 
 use super::{rows::row_anchor, tree::Tree};
-use crate::{environment::is_site, prerender::Prerender};
+use crate::{components::RunName, environment::is_site, prerender::Prerender};
 
 const MOST_NODES: usize = 24;
 
 pub struct Graph {
     has_causes: bool,
+    /// The run whose prediction colours the nodes.
+    run: Option<RunRef>,
     roots: Siblings,
 }
 
@@ -38,7 +40,11 @@ impl Graph {
         let answered = case.filter(|case| case.status == Status::Answered);
         let mut builder = GraphBuilder { tree, truth, answered, room: MOST_NODES };
         let (has_causes, roots) = (tree.has_causes(), builder.siblings(&tree.roots));
-        (has_causes || roots.nodes.len() > 1).then_some(Self { has_causes, roots })
+        (has_causes || roots.nodes.len() > 1).then_some(Self {
+            has_causes,
+            run: answered.map(|case| case.run.clone()),
+            roots,
+        })
     }
 }
 
@@ -78,21 +84,27 @@ impl GraphBuilder<'_> {
     fn class_and_tally(&self, rows: &[usize]) -> (&'static str, String) {
         let all = count(rows.len(), "row");
         let Some(case) = self.answered else { return ("node", all) };
-        let predicted = rows.iter().filter(|&&row| case.rows[row].predicted.is_some()).count();
-        let class = match predicted {
-            _ if predicted == rows.len() => "node match",
-            0 => "node missed",
+        let of_kind = |kind| rows.iter().filter(|&&row| case.rows[row].kind == kind).count();
+        let [right, wrong, missed] = [DiffKind::Match, DiffKind::WrongValue, DiffKind::Missed].map(of_kind);
+        let class = match (right, wrong, missed) {
+            (0, 0, 0) => return ("node", format!("{all}, ignored")),
+            (_, 0, 0) => "node match",
+            (0, 0, _) => "node missed",
             _ => "node wrong",
         };
-        (class, format!("{predicted} of {all} predicted"))
+        let wrong_values = if wrong > 0 { format!(", {}", count(wrong, "wrong value")) } else { String::new() };
+        (class, format!("{right} of {} right{wrong_values}", count(right + wrong + missed, "row")))
     }
 }
 
 #[component]
 pub fn CascadeGraph(graph: Graph) -> impl IntoView {
     let class = if graph.has_causes { "cascade tree" } else { "cascade chain" };
+    let whose =
+        graph.run.map(|run| view! { <p class="mb-2 text-muted">"The cascade, coloured for "<RunName run /></p> });
     view! {
         <div class=class tabindex="0" role="group" aria-label="The cascade">
+            {whose}
             <NodeList siblings=graph.roots />
         </div>
     }

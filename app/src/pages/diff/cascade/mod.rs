@@ -41,8 +41,15 @@ pub struct CascadeDiff {
 }
 
 impl CascadeDiff {
-    /// `truth` has the audit log's rows, with which the rows of every case begin.
-    pub fn new(cx: &PageContext, query: &DiffQuery, truth: &[DiffRow], facts: &SampleFacts, cases: &[Case]) -> Self {
+    /// `truth` has the audit log's rows, with which the rows of every case begin. The graph shows `subject`.
+    pub fn new(
+        cx: &PageContext,
+        query: &DiffQuery,
+        truth: &[DiffRow],
+        facts: &SampleFacts,
+        cases: &[Case],
+        subject: Option<&Case>,
+    ) -> Self {
         let is_shown = |row: &&DiffRow| query.ignored || row.kind != DiffKind::Ignored;
         let limit = if query.rows.0 { usize::MAX } else { MOST_ROWS };
         let true_rows = || truth.iter().enumerate().filter(|(_, row)| is_shown(row));
@@ -58,7 +65,7 @@ impl CascadeDiff {
             _ => "The profile drops every change of the audit log.",
         };
         Self {
-            graph: Graph::new(&tree, truth, cases.first()),
+            graph: Graph::new(&tree, truth, subject),
             truth_remarks: summary::of_truth(truth, facts.tiers_inferred),
             columns: cases.iter().map(|case| RunColumn::new(cx, case, summary::of_case(cx.task(), case))).collect(),
             empty_note: tree.roots.is_empty().then_some(why_empty),

@@ -1,0 +1,152 @@
+//! What a reader must know before trusting a page's figures.
+
+use cascadeboard_board::{
+    Result, Scope,
+    questions::{Coverage, Leaderboard, Standing},
+};
+use cascadeboard_model::{Keyword, OnFailure, Page, RunRef, ViewQuery, count, quoted, with_commas};
+use cascadeboard_present::words::{self, listed};
+use cascadeboard_score::stats::{Cluster, Estimate, FEW};
+
+use crate::{components::Caveat, context::PageContext};
+
+/// A run that failed on this share of its samples is called out.
+const MANY_FAILURES: f64 = 0.1;
+
+/// What the address asks for in vain.
+pub fn of_the_address(cx: &PageContext) -> Vec<Caveat> {
+    let ignored: Vec<_> = cx.ignored.iter().map(String::as_str).collect();
+    let ignored = (!ignored.is_empty()).then(|| {
+        let (names, them) =
+            (listed(ignored.iter().map(|key| quoted(key))), if ignored.len() == 1 { "it" } else { "them" });
+        let text = format!("This page has no parameter {names}, and ignores {them}.");
+        Caveat::plain(text).linked("Remove from the address", cx.here_without(&ignored))
+    });
+    let unused = cx.benchmark.unused_labels(&cx.view).into_iter();
+    let unused =
+        unused.map(|label| Caveat::plain(format!("No note has the label {}, so it matches nothing.", quoted(label))));
+    ignored.into_iter().chain(unused).collect()
+}
+
+/// For a page that sets the runs of `scope` side by side.
+pub fn of_runs(cx: &PageContext, scope: &Scope) -> impl Iterator<Item = Caveat> + use<> {
+    [failures(cx, scope.coverages()), of_the_metric(scope)].into_iter().flatten()
+}
+
+pub fn of_leaderboard(cx: &PageContext, scope: &Scope, leaderboard: &Leaderboard) -> Result<Vec<Caveat>> {
+    let leader = leaderboard.ranked().next();
+    let caveats = [
+        failures(cx, leaderboard.runs.iter().map(|run| (&run.run, run.coverage))),
+        leader.map(|leader| lookup(cx, scope, leader)).transpose()?.flatten(),
+        unranked(cx, leaderboard),
+        leaderboard.runs.first().and_then(|leader| few_clusters(&leader.metrics[&leaderboard.metric])),
+        of_the_metric(scope),
+    ];
+    Ok(caveats.into_iter().flatten().collect())
+}
+
+pub fn of_the_metric(scope: &Scope) -> Option<Caveat> {
+    if scope.metric.is_reported() {
+        return Some(Caveat::plain(
+            "These scores are reported by the runs. They were judged elsewhere, and are not checked here.",
+        ));
+    }
+    let (class, samples) = scope.metric.is_pooled().then(|| scope.rarest_class())??;
+    (samples < FEW).then(|| {
+        let samples = count(samples, "sample");
+        Caveat::plain(format!(
+            "The class {class} has only {samples} and weighs as much as any, which makes the intervals wide."
+        ))
+    })
+}
+
+pub fn failures<'a>(cx: &PageContext, runs: impl IntoIterator<Item = (&'a RunRef, Coverage)>) -> Option<Caveat> {
+    let tried = |coverage: &Coverage| coverage.answered + coverage.failed;
+    let fails_often =
+        |(_, coverage): &(_, Coverage)| words::share(coverage.failed, tried(coverage)) >= Some(MANY_FAILURES);
+    let failing: Vec<_> = runs.into_iter().filter(fails_often).collect();
+    let who = match &failing[..] {
+        [] => return None,
+        [(run, coverage)] => {
+            format!(
+                "{} failed on {} of its {}.",
+                run.label(),
+                with_commas(coverage.failed),
+                count(tried(coverage), "sample")
+            )
+        }
+        _ => format!(
+            "{} each failed on a tenth of their samples or more.",
+            listed(failing.iter().map(|(run, _)| run.label()))
+        ),
+    };
+    // Only a ranking needs the samples narrowed: a comparison is over those scored in both anyway.
+    let is_ranking = cx.below == Page::Leaderboard.key();
+    let rescored = |failed, common| cx.here_with(&ViewQuery { failed, common, ..cx.view.clone() });
+    let answered_only = ("See answered samples only", rescored(OnFailure::Skip, is_ranking));
+    let (effect, (label, href)) = match cx.view.failed {
+        OnFailure::Zero => ("Each failure scores 0.", answered_only),
+        OnFailure::Empty => ("Each failure counts as an empty answer.", answered_only),
+        OnFailure::Skip => {
+            ("Failures are left out, which can flatter a run.", ("Score them 0", rescored(OnFailure::Zero, false)))
+        }
+    };
+    Some(Caveat::plain(format!("{who} {effect}")).linked(label, href))
+}
+
+fn lookup(cx: &PageContext, scope: &Scope, leader: &Standing) -> Result<Option<Caveat>> {
+    if cx.patience().is_some() && !cx.view.baselines && !scope.lookup_is_at_hand()? {
+        let text = "Whether the best run beats a plain lookup is still being worked out.";
+        return Ok(Some(Caveat::provisional(text)));
+    }
+    let Some((lookup, lead)) = scope.against_lookup(&leader.run.id)? else { return Ok(None) };
+    let standing = match (lead.estimate.mean, lead.estimate.low) {
+        (Some(..=0.0), _) => ": at least as much as every ranked run".into(),
+        (_, Some(..=0.0)) => format!(", and these samples cannot show that {} is better", leader.run.name),
+        _ => return Ok(None),
+    };
+    let text = format!(
+        "Looking up what the same tool usually did, with no model at all, scores {}{standing}.",
+        words::score(lookup.mean)
+    );
+    Ok(Some(Caveat {
+        link: (!cx.view.baselines)
+            .then(|| ("Show the reference lines", cx.here_with(&ViewQuery { baselines: true, ..cx.view.clone() }))),
+        ..Caveat::plain(text)
+    }))
+}
+
+fn unranked(cx: &PageContext, leaderboard: &Leaderboard) -> Option<Caveat> {
+    let unranked = leaderboard.runs.iter().filter(|run| run.rank.is_none() && !run.run.archived);
+    let names: Vec<_> = unranked.map(|run| &run.run.name).collect();
+    let which = match leaderboard.ranked().next() {
+        None if leaderboard.is_ranked_by_luck => "and no two of these are".into(),
+        Some(_) if !names.is_empty() => format!("which leaves out {}", listed(names)),
+        _ => return None,
+    };
+    let text = format!("Only runs scored on the very same samples are ranked together, {which}.");
+    let common = cx.here_with(&ViewQuery { common: true, ..cx.view.clone() });
+    Some(Caveat::plain(text).linked("Rank all on their common samples", common))
+}
+
+pub fn few_clusters(estimate: &Estimate) -> Option<Caveat> {
+    let thin = thin(estimate).filter(|_| estimate.clusters > 0)?;
+    Some(Caveat::plain(format!("The intervals rest on {thin}, so read them as rough.")))
+}
+
+/// `only 3 worlds`, if the estimate rests on few clusters.
+pub fn thin(estimate: &Estimate) -> Option<String> {
+    (estimate.clusters < FEW).then(|| format!("only {}", clusters(estimate)))
+}
+
+/// `37 trajectories`
+pub fn clusters(estimate: &Estimate) -> String {
+    count(estimate.clusters, estimate.cluster.key())
+}
+
+pub fn about_intervals(estimate: &Estimate) -> String {
+    match estimate.cluster {
+        Cluster::Sample => "95% intervals treat the samples as independent.".into(),
+        _ => format!("95% intervals are clustered over {}.", clusters(estimate)),
+    }
+}

@@ -1,0 +1,90 @@
+//! Who is ahead, in words.
+
+use cascadeboard_board::findings::{Certainty, Lead, PairFinding, RunScore};
+use cascadeboard_model::{Metric, count};
+use cascadeboard_present::words::{self, listed};
+
+use super::Finding;
+
+/// As many as [`listed`] spells out.
+const NAMED_RIVALS: usize = 4;
+
+/// `runs` is how many the view has.
+pub fn of_lead(lead: &Lead, metric: Metric, runs: usize) -> Finding {
+    let mut finding = Finding::default();
+    let figure = |run: &RunScore| {
+        format!("{} {} ({})", metric.label(), words::score(run.score.mean), words::interval(&run.score))
+    };
+    match lead {
+        Lead::NoScores if runs == 0 => finding.say("There are no runs in this view."),
+        Lead::NoScores => finding.say("No run has a scored sample in this view."),
+        Lead::Unranked { highest } => {
+            let why = if highest.run.archived {
+                "archived runs never are"
+            } else {
+                "with failed calls left out, each is scored on different samples"
+            };
+            let name = finding.name(&highest.run);
+            finding.say(&format!(
+                "No run is ranked: {why}. On its own samples {name} is highest, with {}.",
+                figure(highest)
+            ));
+        }
+        Lead::Alone { leader } => {
+            let name = finding.name(&leader.run);
+            let others = if runs > 1 { " No other run can be ranked with it." } else { "" };
+            finding.say(&format!("{name} has {}.{others}", figure(leader)));
+        }
+        Lead::Clear { leader, over_second } => {
+            let (name, second) = (finding.name(&leader.run), finding.name(&over_second.base));
+            let gap = &over_second.difference.estimate;
+            finding.say(&format!(
+                "{name} is best, with {}. Its lead over {second}, {} ({}), is statistically significant.",
+                figure(leader),
+                words::signed(gap.mean),
+                words::signed_interval(gap)
+            ));
+            finding.explain(over_second.failed_calls.as_ref(), "");
+        }
+        Lead::Shared { leader, rivals, certainty } => {
+            let (name, others) = (finding.name(&leader.run), listed(rivals.iter().map(|rival| rival.run.label())));
+            finding.named.extend(rivals.iter().take(NAMED_RIVALS).map(|rival| rival.run.clone()));
+            let lowest = words::score(rivals.last().and_then(|rival| rival.score.mean));
+            let but = match (certainty, rivals.len()) {
+                (Certainty::TooLittleData, 1) => format!("too little data to tell it from {others}, at {lowest}"),
+                (Certainty::TooLittleData, _) => format!("too little data to tell it from {others}, down to {lowest}"),
+                (Certainty::NoClearDifference | Certainty::Clear, _) => format!("no clear difference from {others}"),
+            };
+            let corrected = if runs > 2 { ", after correcting for multiple comparisons" } else { "" };
+            let top = if rivals[0].score.mean == leader.score.mean { "ties for highest" } else { "is highest" };
+            finding.say(&format!("{name} {top}, with {}, but there is {but}{corrected}.", figure(leader)));
+        }
+    }
+    finding
+}
+
+pub fn of_pair(pair: &PairFinding, metric: Metric) -> Finding {
+    let mut finding = Finding::default();
+    let (candidate, base) = (finding.name(&pair.candidate), finding.name(&pair.base));
+    let (estimate, metric) = (&pair.difference.estimate, metric.label());
+    let figures = match pair.difference.p {
+        Some(_) => format!("{}, {}", words::signed_interval(estimate), words::p_clause(pair.difference.p)),
+        None => count(estimate.n, "sample"),
+    };
+    let figures = format!("{} ({figures})", words::signed(estimate.mean));
+    finding.say(&match pair.certainty {
+        _ if estimate.n == 0 => format!("{candidate} and {base} have no scored sample in common."),
+        Certainty::Clear if estimate.mean > Some(0.0) => {
+            format!("{candidate} is better than {base} on {metric}: {figures}.")
+        }
+        Certainty::Clear => format!("{candidate} is worse than {base} on {metric}: {figures}."),
+        Certainty::NoClearDifference => {
+            format!("There is no clear difference in {metric} between {candidate} and {base}: {figures}.")
+        }
+        Certainty::TooLittleData => {
+            format!("There is too little data to tell {candidate} from {base} on {metric}: {figures}.")
+        }
+    });
+    finding.explain(pair.failed_calls.as_ref(), "");
+    finding
+}
