@@ -3,14 +3,11 @@
 use super::{
     Cluster, Contrast, Estimate,
     balance::Balance,
-    interval::{self, Scores},
+    interval::{self, FEW, Scores},
     selection::Total,
     student::{Student, Z},
 };
 use crate::TOLERANCE;
-
-/// With fewer clusters, or fewer of the rarer outcome, than this, t alone is too confident.
-pub const FEW: usize = 10;
 
 #[derive(Debug, Clone)]
 pub struct Figure {
@@ -57,7 +54,8 @@ impl Figure {
         if se == 0.0 && unseen_variance == 0.0 {
             return without_spread(estimate, mean, self.balance);
         }
-        if differing < FEW && self.scores == Scores::Binary && base.scores == Scores::Binary {
+        let is_one_sided = (1.0 - mean.abs()) * (estimate.n as f64) < FEW as f64;
+        if (differing < FEW || is_one_sided) && self.scores == Scores::Binary && base.scores == Scores::Binary {
             // As if one more sample were won, and one more lost.
             unseen_variance += 2.0 / (estimate.n as f64).powi(2);
         }

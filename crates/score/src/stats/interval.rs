@@ -1,6 +1,11 @@
 //! The 95% interval of one mean. docs/scoring.md says which kind is used when.
 
+use statrs::function::beta::inv_beta_reg;
+
 use super::{balance::Balance, student::Z};
+
+/// With fewer clusters, or fewer of the rarer outcome, than this, the large-sample formulas are too confident.
+pub const FEW: usize = 10;
 
 pub(super) type Interval = (f64, f64);
 
@@ -22,7 +27,7 @@ pub(super) fn of_mean(mean: f64, se: f64, n: usize, clusters: usize, balance: Ba
         Scores::Pooled { unseen_variance } => around(mean, reach(se.hypot(unseen_variance.sqrt()))),
         Scores::Binary if mean > 0.0 && mean < 1.0 => {
             let size = if clusters == n { n as f64 } else { effective_size(mean, reach(se), n as f64, balance) };
-            agresti_coull(mean, size)
+            if size < FEW as f64 { clopper_pearson(mean, size) } else { agresti_coull(mean, size) }
         }
         Scores::Binary | Scores::Graded if se == 0.0 => {
             let unseen = unseen_share(balance);
@@ -56,4 +61,11 @@ fn agresti_coull(rate: f64, size: f64) -> Interval {
     let centre = (rate * size + Z * Z / 2.0) / padded;
     let (low, high) = around(centre, Z * (centre * (1.0 - centre) / padded).sqrt());
     (low.max(0.0), high.min(1.0))
+}
+
+/// The exact interval. Agresti and Coull's covers as little as 86% at a size of three.
+fn clopper_pearson(rate: f64, size: f64) -> Interval {
+    // The lower end for less than a fifth of an event is 0 to seven places.
+    let lower_end = |events: f64| if events < 0.2 { 0.0 } else { inv_beta_reg(events, size - events + 1.0, 0.025) };
+    (lower_end(rate * size), 1.0 - lower_end((1.0 - rate) * size))
 }

@@ -80,6 +80,13 @@ fn yes_or_no_scores_get_the_interval_of_agresti_and_coull() {
 }
 
 #[test]
+fn a_few_yes_or_no_scores_get_the_exact_interval() {
+    // For two of three the ends solve 3p²(1 - p) + p³ = 0.025 and 1 - p³ = 0.025.
+    let (low, high) = series(&column(&[1.0, 1.0, 0.0])).estimate(&samples(3, &[], &[])).interval().unwrap();
+    assert!((low - 0.094_299).abs() < 1e-5 && (high - 0.975_f64.cbrt()).abs() < 1e-5, "{low} to {high}");
+}
+
+#[test]
 fn no_interval_has_zero_width() {
     let (base, higher, all) = (column(&[0.1, 0.2, 0.7]), column(&[0.2, 0.3, 0.8]), samples(3, &[], &[]));
     let [same, better] = [&base, &higher].map(|candidate| series(candidate).minus(series(&base), &all));

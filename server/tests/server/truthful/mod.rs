@@ -20,8 +20,9 @@ fn untidy(task: &str) -> TestApp {
     let (app, mut random) = (TestApp::new(), Rng::with_seed(5));
     let mut answer = move |id: u32| {
         let fields: Vec<_> = (0..8)
-            .filter(|_| random.bool())
-            .map(|field| format!("t{}.f{field}={}", field % 3, random.u8(..2)))
+            .map(|field| (field, random.u8(..4)))
+            .filter(|(_, value)| *value < 2)
+            .map(|(field, value)| format!("t{}.f{field}={value}", field % 3))
             .collect();
         let mut line = record(&id.to_string(), &fields.iter().map(String::as_str).collect::<Vec<_>>());
         for (place, change) in line["changes"].as_array_mut().unwrap().iter_mut().enumerate() {
