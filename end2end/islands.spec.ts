@@ -158,6 +158,43 @@ test("what is typed while a search is loading is kept, and searched for", async 
   await expect(search).toHaveValue("t11/2");
 });
 
+test("a search leaves alone what the reader does next", async ({ page, server }) => {
+  await openShop(page, server, "/samples");
+  const search = page.getByRole("searchbox", { name: "Search" });
+  await page.route("**/samples?q=t1", async (route) => {
+    const response = await route.fetch();
+    await page.keyboard.type("1/");
+    await page.locator("#choose-filters summary").click();
+    await route.fulfill({ response });
+  });
+  await search.pressSequentially("t1");
+  await expect(page).toHaveURL(/\?q=t11%2F$/);
+  await expect(search).toHaveValue("t11/");
+  await expect(page.locator("#choose-filters .panel")).toBeVisible();
+});
+
+test("a search waits for an input method to finish its word", async ({ page, server }) => {
+  await openShop(page, server, "/samples");
+  const [search, browser] = [page.getByRole("searchbox", { name: "Search" }), await page.context().newCDPSession(page)];
+  await search.focus();
+  for (const text of ["k", "か", "かな"]) {
+    await browser.send("Input.imeSetComposition", { text, selectionStart: text.length, selectionEnd: text.length });
+    await page.waitForTimeout(300);
+  }
+  await swapped(page, () => browser.send("Input.insertText", { text: "仮名" }));
+  await expect(search).toHaveValue("仮名");
+  expect(queryOf(page)).toEqual({ q: "仮名" });
+});
+
+test("a slow click on Import straight after typing a name imports", async ({ page, server }) => {
+  await open(page, `${server.url}/import`);
+  await page.locator(".dropzone input").setInputFiles(server.file("shop.jsonl", samples));
+  await expect(page.locator("#outcome h2")).toHaveText("Benchmark shop");
+  await page.getByRole("textbox", { name: "Name" }).pressSequentially("store");
+  await page.getByRole("button", { name: "Import", exact: true }).click({ delay: 500 });
+  await expect(page).toHaveURL(`${server.url}/b/store`);
+});
+
 test("on a sample reached by key, runs are found, the author is remembered and deleting asks", async ({ page, server }) => {
   await openShop(page, server, "/diff?run=steady&sort=id&sample=t0/1");
   await page.getByRole("textbox", { name: "Note" }).fill("odd");

@@ -32,6 +32,6 @@ async fn poll() -> Option<()> {
 /// A swap would close what the reader has opened, or lose what they are writing, so the update waits.
 fn is_in_use() -> bool {
     let is_edited = |area: &HtmlTextAreaElement| area.default_value().is_ok_and(|given| given != area.value());
-    dom::find::<Element>("details[open], input[type=text]:focus").is_some()
+    dom::find::<Element>("details[open], input[type=text]:focus, input[type=search]:focus").is_some()
         || dom::find_all("textarea").iter().any(is_edited)
 }

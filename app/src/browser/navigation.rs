@@ -25,6 +25,7 @@ thread_local! {
 #[derive(Clone, Copy, PartialEq)]
 pub enum History {
     Push,
+    /// For a search, which applies while the reader goes on.
     Replace,
     /// The address is already right: after Back or Forward, and in a live update.
     Keep,
@@ -51,10 +52,16 @@ pub fn is_busy() -> bool {
     IS_BUSY.get()
 }
 
+/// The page that is on its way is not shown.
+pub fn cancel() {
+    LATEST.set(LATEST.get() + 1);
+    IS_BUSY.set(false);
+}
+
 /// Calls `then` once the page is in place. A response that cannot be swapped in is loaded in the ordinary way.
 pub fn go(url: String, history: History, then: impl FnOnce() + 'static) {
-    let turn = LATEST.get() + 1;
-    LATEST.set(turn);
+    cancel();
+    let turn = LATEST.get();
     IS_BUSY.set(true);
     spawn_local(async move {
         let response = dom::get(&url).await;
@@ -74,16 +81,22 @@ fn swap(html: &str, url: &str, history: History) -> Option<()> {
     let fetched = dom::parse(html)
         .filter(|page| page.query_selector("meta[http-equiv]").is_ok_and(|refresh| refresh.is_none()))?;
     let (old, new) = (document().get_element_by_id("page")?, fetched.get_element_by_id("page")?);
-    let focused = document().active_element();
+    let (focused, search_box) = (document().active_element(), document().get_element_by_id("search"));
+    let open_panels = dom::find_all::<Element>("details.popover[open]");
     let islands = ISLANDS.with(|owner| owner.get().cloned())?;
 
     islands.cleanup();
     old.replace_with_with_node_1(&new).ok()?;
     document().set_title(&fetched.title());
     record(url, history).ok()?;
+    if history == History::Replace {
+        open_panels.iter().filter_map(successor).for_each(|panel: Element| _ = panel.set_attribute("open", ""));
+    }
     islands.with(hydrate_islands).ok()?;
-    if let Some(focused) = focused {
-        restore_focus(&focused, history);
+    _ = focused.as_ref().and_then(successor).map(|new: HtmlElement| new.focus());
+    let is_typing = history != History::Keep && (history == History::Replace || focused == search_box);
+    if let Some(old) = search_box.filter(|_| is_typing) {
+        _ = successor(&old).map(|new| carry_over_typing(old.unchecked_ref(), &new));
     }
     Some(())
 }
@@ -108,12 +121,9 @@ fn hydrate_islands() -> Result<(), JsValue> {
     Ok(())
 }
 
-/// Focuses the new page's element that has the id of `old`.
-fn restore_focus(old: &Element, history: History) -> Option<()> {
-    let new: HtmlElement = document().get_element_by_id(&old.id())?.dyn_into().ok()?;
-    new.focus().ok()?;
-    let old = old.dyn_ref::<HtmlInputElement>().filter(|old| old.type_() == "search" && history != History::Keep)?;
-    carry_over_typing(old, new.dyn_ref()?).ok()
+/// The new page's element that has the id of `old`.
+fn successor<T: JsCast>(old: &Element) -> Option<T> {
+    document().get_element_by_id(&old.id())?.dyn_into().ok()
 }
 
 /// What was typed while the page was loading is only in the old search box.

@@ -12,7 +12,13 @@ const TYPING_PAUSE: Duration = Duration::from_millis(150);
 
 #[island]
 pub fn SearchBox(value: String) -> impl IntoView {
-    let mut search_after_a_pause = debounce(TYPING_PAUSE, |input: HtmlInputElement| search(&input));
+    // A swap would commit an input method's half-written word.
+    let is_composing = StoredValue::new(false);
+    let mut search_after_a_pause = debounce(TYPING_PAUSE, move |input: HtmlInputElement| {
+        if is_composing.try_get_value() == Some(false) {
+            search(&input);
+        }
+    });
     Disposable(view! {
         <input
             id="search"
@@ -22,6 +28,14 @@ pub fn SearchBox(value: String) -> impl IntoView {
             placeholder="Search ids, tools, fields"
             aria-label="Search"
             on:input:target=move |event| search_after_a_pause(event.target())
+            on:compositionstart=move |_| {
+                is_composing.set_value(true);
+                navigation::cancel();
+            }
+            on:compositionend:target=move |event| {
+                is_composing.set_value(false);
+                search(&event.target());
+            }
             on:change=|event| event.stop_propagation()
         />
     })

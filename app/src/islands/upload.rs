@@ -4,7 +4,7 @@ use std::{cell::Cell, rc::Rc};
 
 use leptos::{html, prelude::*};
 use wasm_bindgen::JsValue;
-use web_sys::{DragEvent, Event, FormData, ProgressEvent, SubmitEvent, XmlHttpRequest};
+use web_sys::{DragEvent, Element, Event, FormData, MouseEvent, ProgressEvent, SubmitEvent, XmlHttpRequest};
 
 use super::Disposable;
 use crate::browser::dom;
@@ -34,6 +34,12 @@ pub fn Upload(action: String, outcome_html: String, children: Children) -> impl 
             uploader.preview();
         }
     };
+    // Pressing Import would end a field's edit, and the preview of that would replace the button before it is released.
+    let keep_focus = |event: MouseEvent| {
+        if event_target::<Element>(&event).tag_name() == "BUTTON" {
+            event.prevent_default();
+        }
+    };
     // The preview must show what would be imported, so any change previews again. New files first clear the outcome,
     // since it holds the choice of the last file's columns.
     Disposable(view! {
@@ -45,6 +51,7 @@ pub fn Upload(action: String, outcome_html: String, children: Children) -> impl 
             action=action
             node_ref=form
             on:submit=submit
+            on:mousedown=keep_focus
             on:change=move |_| uploader.preview()
         >
             <div class="card grid gap-4 p-4">
