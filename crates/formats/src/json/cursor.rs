@@ -249,9 +249,10 @@ impl From<JiterError> for ParseError {
                 "write or copy the file again, or pass --skip-bad to import the rest",
             ),
             JiterErrorType::JsonError(RecursionLimitExceeded) => limits::too_deep(),
-            JiterErrorType::JsonError(InvalidUnicodeCodePoint) => {
-                Self::new(format!("byte {byte} of the record is not UTF-8"), "save the file as UTF-8")
-            }
+            JiterErrorType::JsonError(InvalidUnicodeCodePoint) => Self::new(
+                format!("byte {byte} of the record is not UTF-8"),
+                "save the file as UTF-8, or name its encoding (--encoding)",
+            ),
             other => Self::new(
                 format!("not valid JSON at byte {byte} of the record: {other}"),
                 "correct it, or pass --skip-bad to import the rest",

@@ -50,8 +50,9 @@ impl Read for GuessAfterAscii {
             Box::new(Cursor::new(window).chain(std::mem::replace(&mut self.input, Box::new(io::empty()))));
         if encoding != UTF_8 {
             let name = encoding.name();
-            self.meter
-                .warn(&format!("a file is not UTF-8 and was read as {name}; if letters look wrong, save it as UTF-8"));
+            self.meter.warn(&format!(
+                "a file is not UTF-8 and was read as {name}; if letters look wrong, name its encoding (--encoding)"
+            ));
             rest = decode(rest, encoding, &self.meter)?;
         }
         (self.input, self.has_guessed) = (rest, true);

@@ -161,8 +161,10 @@ impl RowParser {
 
 fn end_cell(cell: &mut Vec<u8>, row: &mut SheetRow) {
     row.cells.push(Text::from_utf8(&cell[..]).unwrap_or_else(|_| {
-        row.error =
-            Some(ParseError::new("the row is not UTF-8, though the text before it is", "save the whole file as UTF-8"));
+        row.error = Some(ParseError::new(
+            "the row is not UTF-8, though the text before it is",
+            "save the whole file as UTF-8, or name its encoding (--encoding)",
+        ));
         Text::from_utf8_lossy(cell)
     }));
     cell.clear();

@@ -154,8 +154,11 @@ impl Sheet {
     pub fn refusal(sheets: &[Self], file: &crate::source::Source, collector: &mut Collector) -> LocatedError {
         let likeliest =
             sheets.iter().rev().map(|sheet| &sheet.likeliest).max_by_key(|cells| likeness(cells, collector.options));
+        let help = match collector.options.encoding {
+            Some(_) => "check that the encoding that you named is the file's",
+            None => "give JSON Lines, JSON, XML, or a table with the columns id, table, field, old and new",
+        };
         let unknown = || {
-            let help = "give JSON Lines, JSON, XML, or a table with the columns id, table, field, old and new";
             ParseError::new("this is in no known format: it is not JSON or XML, and has no row of headers", help)
                 .at(file.place())
         };

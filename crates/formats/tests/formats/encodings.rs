@@ -109,6 +109,7 @@ fn a_named_encoding_replaces_the_guess_however_the_file_is_packed() {
         assert_reads(named(given, "CP1250"), "Łódź", &[]);
     }
     assert_says(named(file(&content), "utf-8").benchmark_refusal(), "line 2: the row is not UTF-8");
+    assert_says(named(file(&content), "utf-16").benchmark_refusal(), "the encoding that you named");
 }
 
 #[test]
