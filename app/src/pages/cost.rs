@@ -114,7 +114,7 @@ fn finding(cx: &PageContext, scope: &Scope, costs: &Costs, axis: CostAxis) -> Re
     let mut finding = match costs.runs.iter().filter(|run| run.frontier).collect::<Vec<_>>()[..] {
         [] => "No ranked run gives this figure, so there is no frontier.".into(),
         [only] => {
-            format!("{} is alone on the frontier, with {metric} {} a prediction.", only.run.name, at(only)).into()
+            format!("{} is alone on the frontier, with {metric} {} a prediction.", only.run.label(), at(only)).into()
         }
         [cheapest, .., best] => {
             let (from, to) = (&cheapest.run, &best.run);

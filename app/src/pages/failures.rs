@@ -4,7 +4,7 @@ use cascadeboard_board::{
     DEEPEST, Result,
     questions::{Failures, FieldCount, Focus, Mistakes, RunFailures},
 };
-use cascadeboard_model::{Page, count, with_commas};
+use cascadeboard_model::{Page, count};
 use cascadeboard_present::{
     chart::{Chart, Segment, Stack, Stacked},
     table::{Cell, Look, Table},
@@ -206,8 +206,8 @@ fn missed_by_all(cx: &PageContext, failures: &Failures) -> Table {
     let share = words::percent(words::share(failures.missed_by_all, failures.answered_fields));
     Table::new("missed", "What every run missed")
         .captioned(format!(
-            "No run named {} ({share}) of the true fields in samples that some run answered. Counts are of those samples, the commonest first.",
-            with_commas(failures.missed_by_all)
+            "In samples that some run answered, every run missed {} ({share}). Counts are of those samples, the commonest first.",
+            count(failures.missed_by_all, "true field")
         ))
         .columns(["Field", "Missed by all in", "Changed in"])
         .about("Runs", failures.runs.iter().map(|run| run.run.label()).collect::<Vec<_>>().join("; "))
@@ -225,7 +225,8 @@ fn errors(cx: &PageContext, failures: &Failures) -> Table {
         [run_cell(cx, run), Cell::text(&error.message), Cell::count(error.count), samples]
     });
     Table::new("errors", "Failed calls by message")
-        .columns(["Run", "Message", "Calls", "Samples"])
+        .columns(["Run", "Message", "Calls"])
+        .appended("Samples")
         .rows(rows)
         .out_of(errors.len(), "row")
 }

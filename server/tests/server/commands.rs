@@ -123,8 +123,9 @@ fn the_gate_fails_a_worse_or_incomplete_candidate_and_refuses_what_it_cannot_jud
     for (rest, status) in [
         ("half base", 0),
         ("partial base", 0),
-        ("base half --margin 0.5", 0),
-        ("base half --margin 0.49 --format json", 1),
+        // Six worlds all lose 0.5, and 1.96² / (6 + 1.96²) of all worlds may gain it: the interval ends at -0.1097.
+        ("base half --margin 0.11", 0),
+        ("base half --margin 0.109 --format json", 1),
     ] {
         gate(rest).expect(status);
     }
@@ -155,7 +156,7 @@ fn the_documented_ci_recipe_works() {
     for (candidate, status) in [("t.a", 0), ("t.b", 1)] {
         let app = TestApp::new();
         for (file, change) in [("benchmark", "t.a"), ("base", "t.a"), ("candidate", candidate)] {
-            app.file(&format!("{file}.jsonl"), lines(["a", "b"].map(|id| record(id, &[change]))));
+            app.file(&format!("{file}.jsonl"), lines((0..8).map(|id| record(&id.to_string(), &[change]))));
         }
         let mut bash = std::process::Command::new("bash");
         bash.args(["-eo", "pipefail", "-c", &recipe])

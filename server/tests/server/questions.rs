@@ -188,7 +188,7 @@ fn failures_are_counted_by_class_and_by_message() {
         ["failed_call", "missed_table", "missed_field", "exact", "invented_table"].map(|class| &poor["classes"][class]);
     assert_eq!(
         json!([poor["true_fields"], counts, poor["errors"]]),
-        json!([7, [1, 3, 1, 2, 1], [{"message": "timeout", "count": 1}]])
+        json!([7, [1, 3, 1, 2, 1], [{"message": "timeout", "count": 1, "samples": 1}]])
     );
     assert_close(&poor["precision"], 2.0 / 3.0, 1e-12);
     assert_eq!(failures["missed_by_all"], 2);

@@ -44,7 +44,7 @@ fn a_list_in_focus_keeps_the_samples_that_all_runs_share() {
     assert_eq!(json!([list["total"], list["samples"][0]["runs"][1]["name"]]), json!([2, "good"]));
 
     let page = app.get("/b/b/compare?common=true&base=poor&candidate=good").expect(200).text;
-    assert!(page.contains("Common samples") && page.contains("focus="), "{page}");
+    assert!(page.contains("Common samples") && page.contains("candidate="));
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn the_one_ranked_run_keeps_its_score_in_the_headline() {
     let app = board();
     app.run("partial", [record("p/1", &[])]);
     let page = app.get("/b/b?run=good&run=partial").expect(200).text;
-    assert!(page.contains("good has IoU 0.750") && page.contains("No other run was scored on the same samples"));
+    assert!(page.contains("good has IoU 0.750") && page.contains("No other run can be ranked with it"));
 }
 
 #[test]

@@ -75,12 +75,7 @@ impl Details {
         folds.extend(case.output.as_deref().map(|output| Fold::text(raw, output)));
         folds.extend(case.trace.as_ref().map(Fold::trace));
         folds.extend(unknown_keys(task, &case.extra));
-        Self {
-            id: format!("prediction-{}", case.run.id),
-            title: case.run.name.clone(),
-            pairs: spent(&case.usage),
-            folds,
-        }
+        Self { id: format!("prediction-{}", case.run.id), title: case.run.label(), pairs: spent(&case.usage), folds }
     }
 }
 

@@ -25,13 +25,14 @@ pub fn of_trend(scope: &Scope, trend: &Trend, parts: &Parts) -> Finding {
         &Trend::Flat { comparisons, undecided } => {
             let whose = match runs[..] {
                 [only] => finding.name(only),
+                [_, _] => "either run".into(),
                 _ => format!("any of the {}", count(runs.len(), "run")),
             };
             let none = format!("no clear difference between {plural} for {whose}");
             finding.say(&match undecided {
                 0 => format!("{metric} is flat: there is {none}."),
                 _ if undecided == comparisons => {
-                    format!("{metric} shows {none}, but there is too little data to tell.")
+                    format!("There is too little data to tell whether {metric} differs between {plural} for {whose}.")
                 }
                 _ => format!(
                     "{metric} shows {none}, but for {} of the {} there is too little data to tell.",

@@ -34,6 +34,8 @@ pub struct Column {
     pub help: Option<String>,
     /// The run that the column is about.
     pub run: Option<RunRef>,
+    /// In a CSV file it follows the `Data` column, whose place scripts may rely on.
+    pub is_appended: bool,
 }
 
 impl Column {
@@ -61,15 +63,21 @@ impl Table {
     }
 
     pub fn explained(mut self, label: impl Into<String>, help: impl Into<String>) -> Self {
-        self.columns.push(Column { label: label.into(), help: Some(help.into()), run: None });
+        self.columns.push(Column { label: label.into(), help: Some(help.into()), ..Column::default() });
+        self
+    }
+
+    /// For a column that a released table did not have. It must come after those that it had.
+    pub fn appended(mut self, label: impl Into<String>) -> Self {
+        self.columns.push(Column { label: label.into(), is_appended: true, ..Column::default() });
         self
     }
 
     pub fn run_columns<'a>(mut self, runs: impl IntoIterator<Item = &'a RunRef>) -> Self {
         self.columns.extend(runs.into_iter().map(|run| Column {
             label: run.name.clone(),
-            help: None,
             run: Some(run.clone()),
+            ..Column::default()
         }));
         self
     }

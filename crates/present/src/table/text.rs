@@ -47,7 +47,7 @@ impl Table {
             suffixes.iter().map(|suffix| escape_formula(&format!("{}{suffix}", column.label)))
         });
         let statuses = with_status().map(|column| escape_formula(&format!("{} status", self.columns[column].label)));
-        let header = header.chain(self.simulated.then(|| "Data".into())).chain(statuses);
+        let header = header.chain(statuses);
         let mut lines = vec![header.chain(about.iter().map(|(label, _)| (*label).into())).collect::<Vec<_>>()];
         for row in &self.rows {
             let fields = row
@@ -56,8 +56,14 @@ impl Table {
                 .flat_map(|(cell, &wide)| csv_fields(cell).into_iter().take(if wide { 4 } else { 1 }));
             let statuses =
                 with_status().map(|column| escape_formula(row[column].status.as_deref().unwrap_or_default()));
-            let fields = fields.chain(self.simulated.then(|| "simulated".into())).chain(statuses);
+            let fields = fields.chain(statuses);
             lines.push(fields.chain(about.iter().map(|(_, value)| escape_formula(value))).collect());
+        }
+        if self.simulated {
+            let before = self.columns.iter().zip(&wide).take_while(|(column, _)| !column.is_appended);
+            let place = before.map(|(_, &wide)| if wide { 4 } else { 1 }).sum();
+            lines[0].insert(place, "Data".into());
+            lines[1..].iter_mut().for_each(|line| line.insert(place, "simulated".into()));
         }
         let mut writer = csv::Writer::from_writer(Vec::new());
         lines

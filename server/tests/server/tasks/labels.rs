@@ -33,7 +33,7 @@ fn each_cell_of_the_matrix_opens_its_own_samples() {
     let app = loaded(&["label"]);
     let classes = app.ask("label/classes");
     let cells = named(&classes["runs"], "weak")["cells"].as_array().unwrap();
-    assert!(cells.contains(&json!({"truth": "noisy", "predicted": "exploratory", "count": 3.0})));
+    assert!(cells.contains(&json!({"truth": "noisy", "predicted": "exploratory", "count": 3.0, "samples": 3})));
     assert_eq!(cells.len(), 8);
     for cell in cells {
         let predicted = cell["predicted"].as_str().map_or("status=failed".into(), |class| format!("predicted={class}"));
@@ -48,13 +48,17 @@ fn the_bootstrap_agrees_with_an_independent_one() {
     let of_run = |run| standing(&app, "label", run)["metrics"]["macro_f1"].clone();
     let difference = app.ask("label/compare?base=weak&candidate=strong")["metrics"]["macro_f1"].clone();
     // The least and most that 300 bootstraps of the 12 trajectories gave, with 1,000 draws each.
-    for (estimate, range) in
-        [(of_run("strong"), 0.0875..0.1007), (of_run("weak"), 0.0914..0.1025), (difference, 0.1658..0.1863)]
-    {
+    for (estimate, range, runs) in [
+        (of_run("strong"), 0.0875..0.1007, 1.0),
+        (of_run("weak"), 0.0914..0.1025, 1.0),
+        (difference, 0.1658..0.1863, 2.0),
+    ] {
         let [mean, se] = ["mean", "se"].map(|key| estimate[key].as_f64().unwrap());
         assert!(range.contains(&se), "{estimate}");
-        // Student's t for 11 degrees of freedom.
-        assert_close(&estimate["low"], mean - 2.200985 * se, 1e-6);
-        assert_close(&estimate["high"], mean + 2.200985 * se, 1e-6);
+        // Two classes are in all 12 trajectories, and one in 6. Student's t is for 11 degrees of freedom.
+        let unseen = runs * (2.0 / 169.0 + 1.0 / 49.0) / 9.0;
+        let reach = 2.200985 * (se * se + unseen).sqrt();
+        assert_close(&estimate["low"], mean - reach, 1e-6);
+        assert_close(&estimate["high"], mean + reach, 1e-6);
     }
 }

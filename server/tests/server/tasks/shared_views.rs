@@ -45,10 +45,10 @@ fn each_task_is_sliced() {
 fn each_task_is_compared_and_gated() {
     let app = loaded(&TASKS);
     for (task, metric, difference, se, gate) in [
-        // The four trajectories gain 1, 1, 1 and 2 steps.
-        ("action", "tool", 5.0 / 12.0, Some(1.0 / 12.0), 1),
-        // The samples gain 1, 1, 0, 1, 1 and 0.
-        ("constraint", "exact", 4.0 / 6.0, Some(1.6_f64.sqrt() / 6.0), 1),
+        // The four trajectories gain 1, 1, 1 and 2 steps. Four are too few to fail the gate.
+        ("action", "tool", 5.0 / 12.0, Some(1.0 / 12.0), 0),
+        // The samples gain 1, 1, 0, 1, 1 and 0. Again only four differ.
+        ("constraint", "exact", 4.0 / 6.0, Some(1.6_f64.sqrt() / 6.0), 0),
         // The gap is less than its standard error, so the gate lets the weaker run pass.
         ("label", "macro_f1", 0.7419444444444444 - 0.5962162162162162, None, 0),
         // One sample gains 1, and five gain 0.5.
@@ -95,5 +95,6 @@ fn a_page_that_makes_no_sense_is_not_offered() {
 fn the_home_page_sets_a_model_beside_each_benchmark() {
     let home = loaded(&TASKS).get("/").expect(200).text;
     let row = home.split("<tr").find(|row| row.contains("made-up-large")).unwrap();
-    ["1.000", "0.833", "0.742", "0.875"].into_iter().for_each(|score| assert_says(row, score));
+    ["1.000", "0.833", "0.742"].into_iter().for_each(|score| assert_says(row, score));
+    assert_says(home.split("<tr").find(|row| row.contains("with a world model")).unwrap(), "0.875");
 }

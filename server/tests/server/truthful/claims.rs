@@ -4,7 +4,7 @@ use cascadeboard_testing::shared;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::{finding, page, tabs, untidy};
+use super::{finding, page, tabs, unescaped, untidy};
 use crate::{
     app::{TestApp, assert_close, record, with},
     real_data::wow,
@@ -15,10 +15,7 @@ fn assert_says(app: &TestApp, address: &str, parts: &[&str]) {
     let html = page(app, address);
     let said = finding(&html);
     assert!(parts.iter().all(|part| said.contains(part)), "{address} says: {said}");
-    assert!(
-        html.contains(&format!("og:description\" content=\"{said}\""))
-            || html.contains(&format!("content=\"{said}\" property"))
-    );
+    assert!(unescaped(&html).contains(&format!("og:description\" content=\"{said}\"")), "{address}");
 }
 
 #[test]
