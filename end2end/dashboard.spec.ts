@@ -110,6 +110,6 @@ test.describe("with scripts off", () => {
     await page.getByRole("link", { name: "Next" }).click();
     await expect(page.getByRole("link", { name: "2 of 18" })).toBeVisible();
     await page.getByRole("button", { name: "Copy link" }).click();
-    await expect(page.getByText("Pinned to the 1 run of the link")).toBeVisible();
+    await expect(page.getByText("Pinned to the 2 runs of the link")).toBeVisible();
   });
 });

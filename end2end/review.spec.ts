@@ -21,7 +21,7 @@ test("a whole review of the real data", async ({ page, server, browser }) => {
 
   await test.step("who is best, and is the score worth anything?", async () => {
     await open(page, `${server.url}/b/wow`);
-    await expect(finding).toContainText("cannot be told apart on IoU");
+    await expect(finding).toContainText("no clear difference from claude-sonnet-4.5 and gpt-5");
     await expect(page.getByText("claude-sonnet-4 failed on 111 of its 171 samples")).toBeVisible();
     await page.getByLabel("Reference lines").check();
     await expect(page.getByRole("row", { name: /lookup/ })).toContainText("0.405");
@@ -32,7 +32,7 @@ test("a whole review of the real data", async ({ page, server, browser }) => {
   await test.step("is the gap real, and where is it?", async () => {
     await tab("Compare");
     await page.getByRole("combobox", { name: "Base" }).selectOption({ label: "gpt-5" });
-    await expect(finding).toContainText("gemini-2.5-pro cannot be told apart from gpt-5");
+    await expect(finding).toContainText("no clear difference in IoU between gemini-2.5-pro and gpt-5");
     await page.locator("#regressions tbody a").first().click();
     await expect(page.locator("header.diff-row h2")).toHaveText(["Audit log", "gpt-5", "gemini-2.5-pro"]);
     await expectAccessible(page);
