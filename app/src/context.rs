@@ -74,6 +74,11 @@ impl<'a> PageContext<'a> {
         Ok(Q::parse(&self.params)?)
     }
 
+    /// A parameter's value, if this page reads it.
+    pub fn given(&self, key: &str) -> Option<&str> {
+        self.params.get(key).filter(|_| !self.ignored.iter().any(|ignored| ignored == key))
+    }
+
     pub fn scope(&self) -> Result<Scope> {
         self.board.scope(&self.benchmark, &self.view)
     }
@@ -172,11 +177,14 @@ impl<'a> PageContext<'a> {
             ("profile", view.profile_name()),
             ("failed", view.failed.key()),
         ];
-        let others = self
-            .params
-            .iter()
-            .filter(|(key, _)| !NOT_IN_WORDS.contains(key) && !self.ignored.iter().any(|one| one == key));
-        let all = settings.into_iter().chain(others).map(|(key, value)| format!("{key}={}", value.replace('\n', " ")));
+        let run = |key| Some((key, &*self.benchmark.find_run(self.given(key)?)?.name));
+        let pair = ["base", "candidate"].into_iter().filter_map(run);
+        let others = self.params.iter().filter(|(key, _)| !NOT_IN_WORDS.contains(key) && self.given(key).is_some());
+        let all = settings
+            .into_iter()
+            .chain(pair)
+            .chain(others)
+            .map(|(key, value)| format!("{key}={}", value.replace('\n', " ")));
         format!("View: {}.", all.collect::<Vec<_>>().join(", "))
     }
 

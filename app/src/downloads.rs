@@ -21,7 +21,8 @@ pub struct Provenance {
     /// The benchmark, the settings and the filters, in a sentence.
     pub view: String,
     pub runs: Vec<RunRef>,
-    pub caveats: Vec<String>,
+    /// The page's finding, and then its caveats.
+    pub remarks: Vec<String>,
 }
 
 /// `Runs: a; b.`, or nothing if there are none.
@@ -149,7 +150,7 @@ fn write_table(
     first.sort_by_key(cx.params.get(ORDER_KEY));
     if let FileFormat::Markdown = format {
         let about = [format!("{}. {}", first.title, first.caption), provenance.view.clone()];
-        let remarks = about.into_iter().chain(runs_in_words(&provenance.runs)).chain(provenance.caveats.clone());
+        let remarks = about.into_iter().chain(runs_in_words(&provenance.runs)).chain(provenance.remarks.clone());
         let remarks: String = remarks.map(|remark| markdown_text(remark.trim()) + "\n").collect();
         return format!("{}\n{remarks}", first.to_markdown_with(parts));
     }
@@ -162,7 +163,7 @@ fn write_chart(cx: &PageContext, chart: &Chart, provenance: &Provenance) -> Stri
     let heading = format!("{} · {}", cx.benchmark.row.name, chart.title);
     let runs = runs_in_words(chart.runs()).or_else(|| runs_in_words(&provenance.runs));
     let about =
-        [chart.caption.clone(), provenance.view.clone()].into_iter().chain(runs).chain(provenance.caveats.clone());
+        [chart.caption.clone(), provenance.view.clone()].into_iter().chain(runs).chain(provenance.remarks.clone());
     let footer: Vec<_> = about.filter(|text| !text.is_empty()).collect();
     chart.to_svg(SvgOptions { links: false, heading: Some(&heading), footer: &footer, simulated: cx.is_simulated() })
 }

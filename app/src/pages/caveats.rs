@@ -17,9 +17,9 @@ const MANY_FAILURES: f64 = 0.1;
 pub fn of_the_address(cx: &PageContext) -> Vec<Caveat> {
     let ignored: Vec<_> = cx.ignored.iter().map(String::as_str).collect();
     let ignored = (!ignored.is_empty()).then(|| {
-        let (names, them) =
-            (listed(ignored.iter().map(|key| quoted(key))), if ignored.len() == 1 { "it" } else { "them" });
-        let text = format!("This page has no parameter {names}, and ignores {them}.");
+        let names = listed(ignored.iter().map(|key| quoted(key)));
+        let (parameter, them) = if ignored.len() == 1 { ("parameter", "it") } else { ("parameters", "them") };
+        let text = format!("This page has no {parameter} {names}, and ignores {them}.");
         Caveat::plain(text).linked("Remove from the address", cx.here_without(&ignored))
     });
     let unused = cx.benchmark.unused_labels(&cx.view).into_iter();

@@ -185,8 +185,10 @@ fn table(cx: &PageContext, costs: &Costs) -> Table {
             .collect::<Vec<_>>()
     };
     let why = format!("no {} given", costs.axis.map_or("cost", axis_name).to_lowercase());
-    let lacking =
-        |run| [run_cell(cx, run)].into_iter().chain([(); 5].map(|()| Cell::missing())).chain([Cell::text(&why)]);
+    let lacking = |(run, &score)| {
+        let costs = [(); 4].map(|()| Cell::missing());
+        [run_cell(cx, run), Cell::score(score)].into_iter().chain(costs).chain([Cell::text(&why)])
+    };
     Table::new("cost", "For one prediction")
         .captioned("Means over the samples that give the figure, failed calls included.")
         .columns([
@@ -199,6 +201,6 @@ fn table(cx: &PageContext, costs: &Costs) -> Table {
             "Frontier",
         ])
         .rows(costs.runs.iter().map(row))
-        .rows(costs.without.iter().map(lacking))
+        .rows(costs.without.iter().zip(&costs.scores_without).map(lacking))
         .without_empty_columns()
 }

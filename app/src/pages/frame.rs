@@ -7,6 +7,7 @@ use leptos::prelude::*;
 
 use super::{
     PageData, caveats,
+    compare::CompareQuery,
     list::{Tab, entry},
 };
 use crate::{
@@ -67,9 +68,21 @@ fn tabs(cx: &PageContext, current: Page) -> Vec<TabLink> {
         Tab::Own { .. } => current,
         Tab::Under(parent) => parent,
     };
+    // The samples of a comparison lead back to it.
+    let named = |key| cx.given(key).map(Into::into);
+    let comparison = CompareQuery {
+        view: cx.view.clone(),
+        base: named("base"),
+        candidate: named("candidate"),
+        ..Default::default()
+    };
+    let href = |page| match page {
+        Page::Compare if comparison.candidate.is_some() => cx.page_url(page, &comparison),
+        _ => cx.page_url(page, &cx.view),
+    };
     let tab = |&page: &Page| match entry(page).tab {
         Tab::Own { position, label } => {
-            Some((position, TabLink { label, href: cx.page_url(page, &cx.view), is_current: page == current }))
+            Some((position, TabLink { label, href: href(page), is_current: page == current }))
         }
         Tab::Under(_) => None,
     };
@@ -124,12 +137,12 @@ fn Tabs(tabs: Vec<TabLink>) -> impl IntoView {
 #[component]
 fn PageHeader(title: String, finding: String, children: StaticChildren) -> impl IntoView {
     view! {
-        <div class="mb-4 flex items-start gap-4">
-            <div class="min-w-0 flex-1">
-                <h1>{title}</h1>
+        <div class="mb-4 grid grid-cols-[minmax(0,1fr)_auto] items-start gap-x-4">
+            <h1>{title}</h1>
+            <div class="flex justify-end gap-2 sm:row-span-2">{children}</div>
+            <div class="max-sm:col-span-2">
                 <p class="finding">{finding}</p>
             </div>
-            <div class="flex flex-wrap justify-end gap-2 max-sm:flex-col">{children}</div>
         </div>
     }
     .prerender()

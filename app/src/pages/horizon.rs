@@ -120,10 +120,11 @@ fn finding(cx: &PageContext, scope: &Scope, horizon: &Horizon) -> Result<Finding
     let preposition = mode_words(horizon.mode).preposition;
     let parts = Parts { plural: "steps", place: &|k| format!("{preposition} step {k}") };
     // The check is of each step's own samples, whichever the mode.
+    let alone = if horizon.mode == HorizonMode::Upto { " alone" } else { "" };
     let check = scope.noise_check(Some(&SliceBy::Filter(Filter::Step)), cx.patience())?;
     Ok(wording::of_trend(scope, &scope.horizon_trend(horizon), &parts)
         .with_caveats(caveats::of_runs(cx, scope))
-        .with_noise_check(cx, &check, Some(&Parts { place: &|k| format!("at step {k}"), ..parts })))
+        .with_noise_check(cx, &check, Some(&Parts { place: &|k| format!("at step {k}{alone}"), ..parts })))
 }
 
 fn steps<'a>(runs: impl IntoIterator<Item = &'a RunHorizon>) -> BTreeSet<u32> {

@@ -110,6 +110,7 @@ fn provenance(cx: &PageContext, page: Page, data: &PageData) -> Result<Provenanc
         _ => cx.view_in_words(),
     };
     let caveats = caveats::of_the_address(cx).into_iter().map(|caveat| caveat.text);
-    let caveats = caveats.chain(data.caveats.iter().map(|caveat| caveat.text.clone())).collect();
-    Ok(Provenance { view, runs: data.runs.clone().map_or_else(of_view, Ok)?, caveats })
+    let caveats = caveats.chain(data.caveats.iter().map(|caveat| caveat.text.clone()));
+    let remarks = [data.finding.clone()].into_iter().chain(caveats).collect();
+    Ok(Provenance { view, runs: data.runs.clone().map_or_else(of_view, Ok)?, remarks })
 }

@@ -2,6 +2,7 @@
 
 use cascadeboard_board::{
     Board, Result, Scope,
+    findings::FEWEST_CLUSTERS,
     questions::{Comparison, Verdict},
 };
 use cascadeboard_model::{Keyword, Page, Params, ViewQuery, count, with_commas};
@@ -75,7 +76,11 @@ fn comparison_summary(cx: &PageContext, scope: &Scope, comparison: &Comparison) 
 
 fn gate_outcome(verdict: &Verdict) -> String {
     if verdict.passed {
-        format!("Gate passed, with a margin of {}", verdict.margin)
+        let difference = &verdict.comparison.metrics[&verdict.metric].estimate;
+        let but = (difference.clusters < FEWEST_CLUSTERS).then(|| {
+            format!(", but no loss can fail it on only {}: that takes {FEWEST_CLUSTERS}", caveats::clusters(difference))
+        });
+        format!("Gate passed, with a margin of {}{}", verdict.margin, but.unwrap_or_default())
     } else {
         format!("Gate failed: {}", verdict.reasons.join(", and "))
     }

@@ -20,7 +20,7 @@ pub fn load(cx: &PageContext, controls: &[Control]) -> Vec<Chip> {
     let mut keys = [SampleQuery::keys(), Focus::keys()].concat();
     // The candidate's chip stands for the base too.
     keys.retain(|key| !["sort", "base"].contains(key) && !controls.iter().any(|control| control.keys().contains(key)));
-    keys.retain(|key| !cx.ignored.iter().any(|ignored| ignored == key));
+    keys.retain(|key| cx.given(key).is_some());
     keys.extend(Filter::ALL.iter().map(|filter| filter.key()));
     keys.extend(RunFilter::ALL.iter().map(|filter| filter.key()));
     cx.params.iter().filter(|(key, _)| keys.contains(key)).map(|(key, value)| chip(cx, key, value)).collect()
@@ -34,6 +34,9 @@ fn chip(cx: &PageContext, key: &str, value: &str) -> Chip {
             let base = cx.params.get("base").unwrap_or_default();
             (format!("{} against {}", run(value), run(base)), &["base", "difference"])
         }
+        "difference" if value == "-1..0" => ("worse".into(), &[]),
+        "difference" if value == "0..1" => ("better".into(), &[]),
+        "difference" if value == "0..0" => ("the same".into(), &[]),
         "focus" => (format!("run: {}", run(value)), &[]),
         "scored" => ("scored samples".into(), &[]),
         "failed_trial" => ("a trial failed".into(), &[]),

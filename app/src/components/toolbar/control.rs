@@ -108,8 +108,7 @@ impl Control {
 
     /// Where the address names the runs to show, and no control does, the view's picker would seem to do nothing.
     pub(super) fn without_idle_picker(cx: &PageContext, mut controls: Vec<Self>) -> Vec<Self> {
-        let is_given = |key: &str| cx.params.get(key).is_some() && !cx.ignored.iter().any(|ignored| ignored == key);
-        let is_fixed = |key| is_given(key) && !controls.iter().any(|control| control.keys().contains(&key));
+        let is_fixed = |key| cx.given(key).is_some() && !controls.iter().any(|control| control.keys().contains(&key));
         if is_fixed("focus") || is_fixed("candidate") {
             controls.retain(|control| !matches!(control, Self::Runs));
         }

@@ -107,7 +107,12 @@ fn coverage(cx: &PageContext, run: &Standing) -> [Cell; 3] {
 }
 
 fn caption(cx: &PageContext, leaderboard: &Leaderboard) -> String {
-    let top = leaderboard.runs.first().map(|run| &run.metrics[&leaderboard.metric]);
+    let about_intervals = |run: &Standing| caveats::about_intervals(&run.metrics[&leaderboard.metric]);
+    let intervals = leaderboard.runs.first().map(|top| match about_intervals(top) {
+        text if leaderboard.runs.iter().all(|run| about_intervals(run) == text) => text,
+        text if top.rank.is_some() => format!("For the ranked runs, {text}"),
+        text => format!("For {}, {text}", top.run.label()),
+    });
     let empty = cx.task().scores_changes().then(|| about_empty_samples(&cx.view, leaderboard.empty_samples)).flatten();
     let scored = leaderboard
         .ranked()
@@ -115,7 +120,7 @@ fn caption(cx: &PageContext, leaderboard: &Leaderboard) -> String {
         .map(|run| run.metrics[&leaderboard.metric].n)
         .filter(|&n| n > 0 && n < leaderboard.samples);
     let scored = scored.map(|n| format!(" The ranked runs are scored on {}.", with_commas(n)));
-    let [empty, scored, intervals] = [empty, scored, top.map(caveats::about_intervals)].map(Option::unwrap_or_default);
+    let [empty, scored, intervals] = [empty, scored, intervals].map(Option::unwrap_or_default);
     format!("{}.{empty}{scored} {intervals}", count(leaderboard.samples, "sample"))
 }
 

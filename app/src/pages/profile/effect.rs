@@ -18,8 +18,11 @@ pub fn finding(before: &Leaderboard, after: &Leaderboard) -> String {
     let moved = after.runs.iter().filter(|run| counterpart(run, before).map(|was| was.rank) != Some(run.rank)).count();
     let [was, now] = [counterpart(leader, before), Some(leader)]
         .map(|run| words::score(run.and_then(|run| run.metrics[&after.metric].mean)));
-    let ranks =
-        if moved == 0 { "no rank changes".into() } else { format!("the rank changes for {}", count(moved, "run")) };
+    let ranks = match moved {
+        _ if after.ranked().count() < 2 => "no two runs can be ranked".into(),
+        0 => "no rank changes".into(),
+        _ => format!("the rank changes for {}", count(moved, "run")),
+    };
     format!(
         "Under this profile {} is highest, its {} going from {was} to {now}, and {ranks}.",
         leader.run.label(),

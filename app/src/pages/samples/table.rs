@@ -39,7 +39,8 @@ impl SampleTable {
         let all = self.scope.runs().len();
         let caption = (all > SHOWN_RUNS)
             .then(|| format!("The mean is over all {all} runs, and the top {SHOWN_RUNS} have a column."));
-        let opened = if self.diff.list.samples.sort == Sort::Disagreement { MOST_RUNS } else { 1 };
+        let query = &self.diff.list.samples;
+        let opened = if query.sort == Sort::Disagreement || query.pair().is_some() { MOST_RUNS } else { 1 };
         let opened: Vec<_> = self.scope.runs().take(opened).map(|run| run.id.as_str()).collect();
         let table = Table::new(NAME, self.title);
         if all > SHOWN_RUNS { table.about("Runs in the mean", all.to_string()) } else { table }

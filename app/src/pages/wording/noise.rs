@@ -18,7 +18,7 @@ impl Finding {
         let place =
             slice.as_ref().zip(parts).map(|(key, parts)| format!(" {}", (parts.place)(key))).unwrap_or_default();
         let [with, without] =
-            [with_noise, without_noise].map(|scores| scores.map(|score| words::score(Some(score))).join(" to "));
+            [with_noise, without_noise].map(|scores| scores.map(|score| words::score(Some(score))).join(" against "));
         let (leader, rival, looks) =
             (self.name(leader), self.name(rival), if patterns.len() == 1 { "looks" } else { "look" });
         self.say(&format!(
@@ -50,7 +50,7 @@ impl Finding {
                 let href = cx.page_url(Page::Profile, &ProfileQuery { view: cx.view.clone(), trial });
                 Some(
                     Caveat::plain("Which run is ahead depends on fields that look like noise.")
-                        .linked("See the scores without them", href),
+                        .linked("Try a profile without them", href),
                 )
             }
         };

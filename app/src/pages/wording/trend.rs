@@ -57,7 +57,7 @@ fn say_effect(finding: &mut Finding, opening: &str, effect: &Effect, metric: &st
     let (verb, lower) = if effect.gap.mean < Some(0.0) { ("falls", &effect.to) } else { ("rises", &effect.from) };
     let name = finding.name(&effect.run);
     finding.say(&format!(
-        "{opening}: {name}'s {metric} {verb} from {} to {}, by {} ({}).",
+        "{opening}: {name}'s {metric} {verb} from {} to {}, a change of {} ({}).",
         at(&effect.from),
         at(&effect.to),
         words::signed(effect.gap.mean),

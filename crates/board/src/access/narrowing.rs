@@ -16,9 +16,7 @@ impl Board {
             links.iter().flat_map(|link| &link.target.params).any(|(key, value)| key == "profile" && value == profile)
         };
         let narrow = |benchmark: &Arc<Benchmark>| {
-            // What was shared stays in view, whatever the team has archived since.
-            let runs = benchmark.runs.iter().filter(|run| is_pinned(&run.id));
-            let runs = runs.map(|run| crate::RunRow { archived: false, ..run.clone() }).collect();
+            let runs = benchmark.runs.iter().filter(|run| is_pinned(&run.id)).cloned().collect();
             let notes = benchmark.notes.iter().filter(|note| note.run.as_deref().is_none_or(is_pinned)).cloned();
             Arc::new(Benchmark::new(benchmark.row.clone(), runs, notes.collect(), benchmark.cache.clone()))
         };

@@ -7,7 +7,7 @@ const LARGE: f64 = 0.2;
 /// Nor does data in which a difference this large is lost only to the correction for other comparisons.
 const NOTABLE: f64 = 0.05;
 /// Flipping the signs of fewer clusters never gives a p of 0.05.
-const FEWEST_CLUSTERS: usize = 6;
+pub const FEWEST_CLUSTERS: usize = 6;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Certainty {

@@ -8,7 +8,7 @@ mod noise;
 mod tests;
 mod trend;
 
-pub use certainty::Certainty;
+pub use certainty::{Certainty, FEWEST_CLUSTERS};
 pub use failed_calls::FailedCalls;
 pub use lead::{Lead, PairFinding, RunScore};
 pub use noise::{MOST_SAMPLES_CHECKED, NoiseCheck, Reversal};

@@ -14,8 +14,8 @@ use crate::{
 /// The check scores runs again and keeps them in memory, so it has these limits.
 pub const MOST_SAMPLES_CHECKED: usize = 50_000;
 const MOST_PREDICTIONS: usize = 200_000;
-/// Among many slices some winner always changes by a hair. A slice counts only if the lead moves by this much.
-const LEAST_SWING: f64 = 0.02;
+/// Among many slices some winner always changes by a hair. A slice counts only if both leads are this large.
+const LEAST_LEAD: f64 = 0.02;
 
 #[derive(Debug, Clone)]
 pub enum NoiseCheck {
@@ -41,18 +41,23 @@ pub struct Reversal {
 }
 
 impl Reversal {
-    fn swing(&self) -> f64 {
-        self.with_noise[0] - self.with_noise[1] + self.without_noise[1] - self.without_noise[0]
+    fn lesser_lead(&self) -> f64 {
+        (self.with_noise[0] - self.with_noise[1]).min(self.without_noise[1] - self.without_noise[0])
     }
 }
 
 /// A slice's key, and each run's score in it.
-type Scores = (Option<String>, Vec<f64>);
+type Scores = (Option<String>, Vec<Option<f64>>);
 
 impl Scope {
     /// Of the ranked runs, in each slice of `by` or else overall. With no `patience` it waits for as long as it takes.
     pub fn noise_check(&self, by: Option<&SliceBy>, patience: Option<Duration>) -> Result<NoiseCheck> {
-        let (ranked, selection) = self.ranked_group();
+        let (mut ranked, mut selection) = self.ranked_group();
+        if self.is_ranked_by_luck(ranked.len()) {
+            // Pages then set the runs side by side, each on its own samples.
+            ranked = (0..self.scored_runs.len()).filter(|&run| !self.scored_runs[run].run.archived).collect();
+            selection = self.selection.clone();
+        }
         let scored_runs = ranked.iter().map(|&run| self.scored_runs[run].clone()).collect();
         Self { scored_runs, selection, ..self.clone() }.check_among_its_runs(by, patience)
     }
@@ -85,8 +90,8 @@ impl Scope {
                 let (_, after) = without_noise.iter().find(|(other, _)| other == slice)?;
                 self.reversal(slice, &patterns, before, after)
             });
-            let notable = reversals.filter(|reversal| by.is_none() || reversal.swing() >= LEAST_SWING);
-            if let Some(reversal) = notable.max_by(|a, b| a.swing().total_cmp(&b.swing())) {
+            let notable = reversals.filter(|reversal| by.is_none() || reversal.lesser_lead() >= LEAST_LEAD);
+            if let Some(reversal) = notable.max_by(|a, b| a.lesser_lead().total_cmp(&b.lesser_lead())) {
                 return Ok(NoiseCheck::Reversed(Box::new(reversal)));
             }
         }
@@ -131,31 +136,44 @@ impl Scope {
         Ok(Some(Self { profile_scores, scored_runs, ..self.clone() }))
     }
 
-    /// Leaves out slices with few samples.
+    /// A run has no score in a slice where it has few samples.
     fn scores_by(&self, by: Option<&SliceBy>) -> Result<Vec<Scores>> {
         let Some(by) = by else {
-            let means = self.each(|scored_run| scored_run.series(self.metric).estimate(&self.selection).mean);
-            return Ok(means.into_iter().collect::<Option<_>>().map(|means| (None, means)).into_iter().collect());
+            return Ok(vec![(
+                None,
+                self.each(|scored_run| scored_run.series(self.metric).estimate(&self.selection).mean),
+            )]);
         };
         let runs = self.slices(by)?.runs;
         let of_slice = |place: usize| {
             let scores = runs.iter().map(|run| run.slices[place].metrics[&self.metric]);
-            let means = scores.map(|score| score.mean.filter(|_| score.n >= FEW)).collect::<Option<_>>()?;
-            Some((Some(runs[0].slices[place].key.clone()), means))
+            (
+                Some(runs[0].slices[place].key.clone()),
+                scores.map(|score| score.mean.filter(|_| score.n >= FEW)).collect(),
+            )
         };
-        Ok((0..runs[0].slices.len()).filter_map(of_slice).collect())
+        Ok((0..runs[0].slices.len()).map(of_slice).collect())
     }
 
-    fn reversal(&self, slice: &Option<String>, patterns: &[String], before: &[f64], after: &[f64]) -> Option<Reversal> {
-        let highest = |scores: &[f64]| (0..scores.len()).rev().max_by(|&a, &b| scores[a].total_cmp(&scores[b]));
-        let pair @ [leader, rival] = [highest(before)?, highest(after)?];
-        (before[leader] > before[rival] + TOLERANCE && after[rival] > after[leader] + TOLERANCE).then(|| Reversal {
+    fn reversal(
+        &self,
+        slice: &Option<String>,
+        patterns: &[String],
+        before: &[Option<f64>],
+        after: &[Option<f64>],
+    ) -> Option<Reversal> {
+        let in_both: Vec<_> =
+            (0..before.len()).rev().filter_map(|run| Some((run, [before[run]?, after[run]?]))).collect();
+        let highest = |side: usize| in_both.iter().copied().max_by(|a, b| a.1[side].total_cmp(&b.1[side]));
+        let [(leader, of_leader), (rival, of_rival)] = [highest(0)?, highest(1)?];
+        let reversal = Reversal {
             slice: slice.clone(),
             patterns: patterns.to_vec(),
             leader: self.scored_runs[leader].run.clone(),
             rival: self.scored_runs[rival].run.clone(),
-            with_noise: pair.map(|run| before[run]),
-            without_noise: pair.map(|run| after[run]),
-        })
+            with_noise: [of_leader[0], of_rival[0]],
+            without_noise: [of_leader[1], of_rival[1]],
+        };
+        (reversal.lesser_lead() > TOLERANCE).then_some(reversal)
     }
 }

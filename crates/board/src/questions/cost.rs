@@ -59,6 +59,9 @@ pub struct Costs {
     pub runs: Vec<CostPoint>,
     /// The runs that lack it.
     pub without: Vec<RunRef>,
+    /// One for each of `without`.
+    #[serde(skip)]
+    pub scores_without: Vec<Estimate>,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -96,7 +99,7 @@ impl Scope {
             })
         };
         let lacking = standings.iter().filter(|run| axis.and_then(|axis| run.usage.along(axis)).is_none());
-        let without = lacking.map(|run| run.run.clone()).collect();
+        let (without, scores_without) = lacking.map(|run| (run.run.clone(), run.metrics[&self.metric])).unzip();
         let mut runs: Vec<_> = standings.into_iter().filter_map(point).collect();
         runs.sort_by(|a, b| a.amount.total_cmp(&b.amount));
         let ranked: Vec<_> =
@@ -108,6 +111,6 @@ impl Scope {
             };
             run.frontier = run.ranked && !ranked.iter().any(beats);
         }
-        Ok(Costs { metric: self.metric, axis, axes, runs, without })
+        Ok(Costs { metric: self.metric, axis, axes, runs, without, scores_without })
     }
 }

@@ -104,7 +104,8 @@ impl Benchmark {
 /// Whether a link is about runs that it names, so that the deletion of another pinned run changes none of its figures.
 fn outlives_other_runs(target: &LinkTarget, view: &ViewQuery) -> bool {
     let names_runs = || target.params.iter().any(|(key, _)| key == "focus" || key == "candidate");
-    target.page == Page::Diff.key() || (!view.common && (target.page.starts_with("runs/") || names_runs()))
+    [Page::Diff, Page::Health, Page::Runs].iter().any(|page| page.key() == target.page)
+        || (!view.common && (target.page.starts_with("runs/") || names_runs()))
 }
 
 impl Board {
@@ -129,7 +130,8 @@ impl Board {
                 let runs = link.target.runs.iter().filter(|id| !outlives_others || benchmark.find_run(id).is_some());
                 runs.map(|id| find(id)).collect::<Result<_>>()?
             }
-            None => benchmark.runs.iter().filter(|run| !run.archived).collect(),
+            // What was shared stays in view, whatever the team has archived since.
+            None => benchmark.runs.iter().filter(|run| !run.archived || self.is_narrowed()).collect(),
         };
         let mut seen = BTreeSet::new();
         runs.retain(|run| seen.insert(&run.id));

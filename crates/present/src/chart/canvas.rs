@@ -56,12 +56,13 @@ pub fn render(
         .collect();
     let footer_height = if footer.is_empty() { 0 } else { FOOTER_LINE * (footer.len() as i32 + 1) };
     let mut svg = String::new();
-    let area =
+    let whole =
         SVGBackend::with_string(&mut svg, (width as u32, (top + height + footer_height) as u32)).into_drawing_area();
-    let mut canvas = Canvas { area, links: options.links, overlay: String::new() };
+    let mut canvas =
+        Canvas { area: whole.split_vertically(top + height).0, links: options.links, overlay: String::new() };
     let draw_all = || {
         if let Some(heading) = options.heading {
-            canvas.area.fill(&GROUND)?;
+            whole.fill(&GROUND)?;
             canvas.text(&shortened(heading, (f64::from(width) / 7.0) as usize), (12, 16), HPos::Left, INK)?;
         }
         for (entry, (x, y)) in legend.iter().zip(places) {
@@ -73,13 +74,13 @@ pub fn render(
         }
         draw(&mut canvas, top)?;
         for (line, text) in (1..).zip(&footer) {
-            canvas.text(text, (12, top + height + line * FOOTER_LINE), HPos::Left, MUTED)?;
+            whole.draw_text(text, &font(&MUTED, HPos::Left), (12, top + height + line * FOOTER_LINE))?;
         }
-        canvas.area.present()
+        whole.present()
     };
     draw_all().expect("drawing into a string cannot fail");
     let overlay = std::mem::take(&mut canvas.overlay);
-    drop(canvas);
+    drop((canvas, whole));
     svg.insert_str(svg.rfind("</svg>").unwrap_or(svg.len()), &overlay);
     svg
 }

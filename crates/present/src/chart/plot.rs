@@ -269,4 +269,16 @@ mod tests {
         assert_eq!(svg.matches("n = ").count(), svg.matches("n = 15,521").count());
         assert!(svg.contains("n = 15,521") && svg.contains('…'));
     }
+
+    #[test]
+    fn a_footer_moves_nothing_in_the_chart() {
+        let (x, y) = (Axis::up_to("x", 1.0), Axis::up_to("y", 1.0));
+        let plot = Plot { size: Size::Full, style: Style::Bands, x, y, series: Vec::new() };
+        let lines = |footer| {
+            let svg = plot.to_svg(SvgOptions { links: false, heading: Some("h"), footer, simulated: false });
+            svg.lines().filter(|line| line.starts_with("<polyline")).map(String::from).collect::<Vec<_>>()
+        };
+        let footer = ["a".to_owned(), "b".to_owned()];
+        assert!(lines(&[]).len() > 4 && lines(&[]) == lines(&footer));
+    }
 }

@@ -21,6 +21,15 @@ pub struct Figure {
     filled: usize,
     balance: Balance,
     scores: Scores,
+    /// Empty unless the figure is macro-F1.
+    classes: Vec<ClassPart>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct ClassPart {
+    pub f1: f64,
+    /// What the class adds to the figure's variance, beyond what the bootstrap sees.
+    pub unseen_variance: f64,
 }
 
 impl Figure {
@@ -32,7 +41,19 @@ impl Figure {
         let balance = if filled == n { Balance::equal(n) } else { Balance::of(totals.iter().map(|total| total.n)) };
         let estimate = Estimate::new(mean, se, n, cluster, filled)
             .with_interval(|mean, se| interval::of_mean(mean, se, n, filled, balance, scores));
-        Self { estimate, spread, sums: totals.iter().map(|total| total.sum).collect(), filled, balance, scores }
+        Self {
+            estimate,
+            spread,
+            sums: totals.iter().map(|total| total.sum).collect(),
+            filled,
+            balance,
+            scores,
+            classes: Vec::new(),
+        }
+    }
+
+    pub(super) fn of_classes(self, classes: Vec<ClassPart>) -> Self {
+        Self { classes, ..self }
     }
 
     pub(super) fn of_mean(cluster: Cluster, totals: &[Total], scores: Scores) -> Self {
@@ -50,7 +71,11 @@ impl Figure {
         let Some((mean, se)) = estimate.mean.zip(estimate.se) else { return Contrast::untested(estimate) };
         let differs = |(ours, theirs): &(&f64, &f64)| (*ours - *theirs).abs() > 1e3 * TOLERANCE;
         let differing = self.sums.iter().zip(&base.sums).filter(differs).take(FEW).count();
-        let mut unseen_variance = self.unseen_variance() + base.unseen_variance();
+        // A tiny class on which the two agree must not hide a difference in the others.
+        let classes =
+            self.classes.iter().zip(&base.classes).filter(|(ours, theirs)| (ours.f1 - theirs.f1).abs() > TOLERANCE);
+        let mut unseen_variance: f64 =
+            classes.map(|(ours, theirs)| ours.unseen_variance + theirs.unseen_variance).sum();
         if se == 0.0 && unseen_variance == 0.0 {
             return without_spread(estimate, mean, self.balance);
         }

@@ -3,7 +3,7 @@
 use cascadeboard_model::OnFailure;
 use serde::{Deserialize, Serialize};
 
-use super::{Cluster, Figure, Selection, interval::Scores, selection::Total};
+use super::{Cluster, Figure, Selection, figure::ClassPart, interval::Scores, selection::Total};
 
 const DRAWS: usize = 1000;
 const SEED: u64 = 1;
@@ -35,6 +35,14 @@ pub struct ClassCounts {
 }
 
 impl ClassCounts {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            truth: self.truth + other.truth,
+            predicted: self.predicted + other.predicted,
+            right: self.right + other.right,
+        }
+    }
+
     pub fn f1(self) -> f64 {
         if self.right == 0.0 { 0.0 } else { 2.0 * self.right / (self.truth + self.predicted) }
     }
@@ -80,30 +88,34 @@ impl Votes<'_> {
         let centre = valid.iter().sum::<f64>() / valid.len() as f64;
         let scale = (valid.len() as f64 - 1.0).sqrt();
         let spread = draws.iter().map(|draw| if draw.is_nan() { 0.0 } else { (draw - centre) / scale }).collect();
-        Figure::new(
-            mean,
-            spread,
-            cluster,
-            totals,
-            Scores::Pooled { unseen_variance: self.unseen_variance(&by_cluster) },
-        )
+        let classes = self.class_parts(&by_cluster);
+        let unseen_variance = classes.iter().map(|class| class.unseen_variance).sum();
+        Figure::new(mean, spread, cluster, totals, Scores::Pooled { unseen_variance }).of_classes(classes)
     }
 
     /// A bootstrap redraws only the mistakes that were seen, and a tiny class may show none. So each class adds the
     /// variance of one more cluster that could go either way, which is nothing beside a large class's own.
-    fn unseen_variance(self, by_cluster: &[Vec<ClassCounts>]) -> f64 {
-        let clusters_with = |class: usize| by_cluster.iter().filter(|counts| counts[class].truth > 0.0).count();
-        let sizes: Vec<_> = (0..self.classes).map(clusters_with).filter(|&clusters| clusters > 0).collect();
-        sizes.iter().map(|&clusters| (clusters as f64 + 1.0).powi(-2)).sum::<f64>() / (sizes.len() as f64).powi(2)
+    fn class_parts(self, by_cluster: &[Vec<ClassCounts>]) -> Vec<ClassPart> {
+        let of_class = |class: usize| {
+            let counts = by_cluster.iter().map(|counts| counts[class]);
+            (
+                counts.clone().filter(|counts| counts.truth > 0.0).count(),
+                counts.fold(ClassCounts::default(), ClassCounts::plus),
+            )
+        };
+        let present: Vec<_> = (0..self.classes).map(of_class).filter(|(clusters, _)| *clusters > 0).collect();
+        let part = |&(clusters, counts): &(usize, ClassCounts)| ClassPart {
+            f1: counts.f1(),
+            unseen_variance: ((clusters + 1) as f64 * present.len() as f64).powi(-2),
+        };
+        present.iter().map(part).collect()
     }
 
     fn pooled<'c>(self, clusters: impl Iterator<Item = &'c Vec<ClassCounts>>) -> f64 {
         let mut pooled = vec![ClassCounts::default(); self.classes];
         for cluster in clusters {
             for (sum, counts) in pooled.iter_mut().zip(cluster) {
-                sum.truth += counts.truth;
-                sum.predicted += counts.predicted;
-                sum.right += counts.right;
+                *sum = sum.plus(*counts);
             }
         }
         pooled.retain(|counts| counts.truth > 0.0);

@@ -1,7 +1,9 @@
 //! Seeded simulations of the error rate of every statistical claim. `--nocapture` prints the rates.
 
 use cascadeboard_model::OnFailure;
-use cascadeboard_score::stats::{Column, Estimate, Selection, Series, Vote, Votes, gap_up_to, means_up_to, rank};
+use cascadeboard_score::stats::{
+    Column, Estimate, Figure, Selection, Series, Vote, Votes, gap_up_to, means_up_to, rank,
+};
 use fastrand::Rng;
 
 use crate::{column, samples};
@@ -231,23 +233,37 @@ fn checkpoints_on_twelve_worlds_get_ranges_that_say_something() {
     assert!(held >= 143 && ranges[0][1] < 75 && ranges[149][0] > 75, "{held} held of {ranges:?}");
 }
 
+/// The macro-F1 of a run that gets each class right with its recall. Its misses go to a label that the truth lacks.
+fn macro_f1(random: &mut Rng, truth: &[u32], recalls: [f64; 2]) -> Figure {
+    let right: Vec<_> = truth.iter().map(|&class| random.f64() < recalls[class as usize]).collect();
+    let vote =
+        |sample: usize| Vote { sample: sample as u32, class: Some(if right[sample] { truth[sample] } else { 2 }) };
+    let votes: Vec<_> = (0..truth.len()).map(vote).collect();
+    let accuracy = column(&right.iter().copied().map(f64::from).collect::<Vec<_>>());
+    let votes = Some(Votes { votes: &votes, truth, classes: 2, failed: OnFailure::Zero });
+    Series { votes, ..series(&accuracy) }.figure(&samples(truth.len(), &[], &[]))
+}
+
 #[test]
 fn macro_f1_is_covered_with_a_tiny_class() {
-    // Class 0 has 40 samples, with a recall of 0.9. Its misses go to a label that the truth lacks, as do class 1's.
     let f1 = |recall: f64| 2.0 * recall / (1.0 + recall);
-    assert_covered([(1, 0.5), (2, 0.6), (3, 0.8), (10, 0.9)].map(|(tiny, recall)| {
-        let truth: Vec<u32> = worlds_of(&[40, tiny]);
-        let all = samples(truth.len(), &[], &[]);
-        share_of(200, &format!("macro-F1, a class of {tiny}"), |random| {
-            let right: Vec<_> = truth.iter().map(|&class| random.f64() < [0.9, recall][class as usize]).collect();
-            let vote = |sample: usize| Vote {
-                sample: sample as u32,
-                class: Some(if right[sample] { truth[sample] } else { 2 }),
-            };
-            let votes: Vec<_> = (0..truth.len()).map(vote).collect();
-            let accuracy = column(&right.iter().copied().map(f64::from).collect::<Vec<_>>());
-            let votes = Some(Votes { votes: &votes, truth: &truth, classes: 2, failed: OnFailure::Zero });
-            holds(Series { votes, ..series(&accuracy) }.estimate(&all), f1(0.9).midpoint(f1(recall)))
-        })
+    assert_covered([(1, 0.5), (2, 0.6), (3, 0.8), (10, 0.9)].into_iter().flat_map(|(tiny, recall)| {
+        let truth = worlds_of(&[40, tiny]);
+        let draw = |random: &mut Rng| macro_f1(random, &truth, [0.9, recall]);
+        [
+            share_of(200, &format!("macro-F1, a class of {tiny}"), |random| {
+                holds(draw(random).estimate, f1(0.9).midpoint(f1(recall)))
+            }),
+            share_of(100, &format!("no difference in macro-F1, a class of {tiny}"), |random| {
+                holds(draw(random).minus(&draw(random)).estimate, 0.0)
+            }),
+        ]
     }));
+}
+
+#[test]
+fn a_tiny_class_that_both_runs_get_right_hides_no_loss_in_macro_f1() {
+    let (truth, random) = (worlds_of(&[400, 1]), &mut Rng::with_seed(7));
+    let [base, candidate] = [0.97, 0.6].map(|recall| macro_f1(random, &truth, [recall, 1.0]));
+    assert!(candidate.minus(&base).p.is_some_and(|p| p < 0.05));
 }

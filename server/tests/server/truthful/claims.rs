@@ -28,6 +28,11 @@ fn three_of_three_makes_no_claim_and_fails_no_gate() {
     assert_says(&app, "/b/b/compare?base=right&candidate=wrong", &["too little data to tell", "p = 0.250"]);
     let gate = app.ask("b/gate?base=right&candidate=wrong");
     assert_eq!(gate["passed"], true);
+    let heading = app.get("/api/v1/benchmarks/b/gate?base=right&candidate=wrong&format=markdown").text;
+    assert!(
+        heading.lines().next().unwrap().ends_with("no loss can fail it on only 3 samples: that takes 6"),
+        "{heading}"
+    );
     assert_close(&gate["metrics"]["iou"]["p"], 0.25, 1e-12);
 }
 
@@ -72,7 +77,11 @@ fn the_known_stories_are_told() {
     for run in ["steady", "brittle", "flaky", "dipper", "partial", "long-name"] {
         app.upload("/benchmarks/b/runs", read(run)).expect(201);
     }
-    assert_says(&app, "/b/b/shift?run=steady&run=brittle", &["brittle's IoU falls", "on config_shift, by -0.401"]);
+    assert_says(
+        &app,
+        "/b/b/shift?run=steady&run=brittle",
+        &["brittle's IoU falls", "on config_shift, a change of -0.401"],
+    );
     assert_says(&app, "/b/b/shift", &["Failed calls explain this: flaky had 79 failed calls", "explain: brittle's"]);
     assert_says(&app, "/b/b/horizon", &["dipper's IoU falls", "at step 2"]);
     assert_says(&app, "/b/b/horizon?run=steady", &["no clear difference"]);
@@ -82,9 +91,11 @@ fn the_known_stories_are_told() {
 #[test]
 fn a_lead_that_rests_on_noise_is_said_to_on_the_page_and_in_the_report() {
     let Some((app, _)) = wow() else { return };
-    let said = "in inferred tier 2, 0.403 to 0.252, but without sys_user.last_login_time, which looks like noise, it trails, 0.099 to 0.155";
+    let said = "in inferred tier 2, 0.403 against 0.252, but without sys_user.last_login_time, which looks like noise, it trails, 0.099 against 0.155";
     assert_says(&app, "/b/wow/tiers", &["claude-sonnet-4.5 is above", said]);
     assert!(app.get("/api/v1/benchmarks/wow/report").text.contains(said));
+    assert!(app.get("/b/wow/tiers?download=tiers.md").text.contains(said));
+    assert_says(&app, "/b/wow/tiers?failed=skip", &["without sys_user.last_login_time"]);
 }
 
 #[test]

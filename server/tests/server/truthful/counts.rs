@@ -36,6 +36,12 @@ fn counts(html: &str) -> Vec<(String, usize)> {
     first.map(|groups| (unescaped(&groups["href"]), number(&groups["n"]))).collect()
 }
 
+/// The tabs, without the pair that the Compare tab carries.
+fn views(html: &str) -> Vec<String> {
+    static PAIR: LazyLock<Regex> = LazyLock::new(|| Regex::new("[?&](base|candidate)=[^&]*").unwrap());
+    tabs(html).iter().map(|tab| PAIR.replace_all(tab, "").replacen('?', "&", 1)).collect()
+}
+
 struct Crawl<'a> {
     app: &'a TestApp,
     slug: &'a str,
@@ -52,7 +58,7 @@ impl Crawl<'_> {
         for (index, (list, count)) in counts(&html).into_iter().enumerate() {
             if !self.lists.contains_key(&list) {
                 let listed = page(self.app, &list);
-                assert!(below == "health" || tabs(&listed) == tabs(&html), "{list} changes the view of {address}");
+                assert!(below == "health" || views(&listed) == views(&html), "{list} changes the view of {address}");
                 self.lists.insert(list.clone(), number(finding(&listed).split(' ').next().unwrap()));
                 if index % 16 == 0 {
                     self.check_copied_link(&list, &listed);

@@ -83,8 +83,11 @@ fn links_to(path: &str, html: &str) -> Vec<String> {
     found(&LINK, html).into_iter().filter(|address| address.starts_with(path)).collect()
 }
 
+/// Without the pair that the Compare tab may carry, which is no part of the view.
 fn tabs(html: &str) -> Vec<String> {
-    links_to("/", html.split("aria-label=\"Views\"").nth(1).unwrap().split("</nav>").next().unwrap())
+    static PAIR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[?&]base=\w+&candidate=\w+").unwrap());
+    let tabs = links_to("/", html.split("aria-label=\"Views\"").nth(1).unwrap().split("</nav>").next().unwrap());
+    tabs.iter().map(|tab| PAIR.replace(tab, "").into()).collect()
 }
 
 /// The address that "Copy link" on this page leads to.

@@ -41,10 +41,14 @@ fn a_regression_is_drawn_and_noted_for_the_candidate_and_wrong_values_are_not_gr
     app.run("before", [record("s", &["a.x=1", "b.y=1"])]);
     let candidate = app.run("after", [record("s", &["a.x=2"])]);
     let compare = page(&app, "/b/b/compare?base=before&candidate=after");
-    let diff = page(&app, &links_to("/b/b/diff?", &compare)[0]);
-    assert_eq!(found(&Regex::new(r#"class="node (\w+)""#).unwrap(), &diff), ["wrong", "missed"]);
-    assert_eq!(found(&Regex::new(r#"coloured for .*?>(\w+)</span>"#).unwrap(), &diff), ["after"]);
-    assert_eq!(found(&Regex::new(r#"<select name="run">.*?value="(\w+)""#).unwrap(), &diff), [candidate]);
+    let sorted = page(&app, "/b/b/samples?base=before&candidate=after&difference=-1..0&sort=id");
+    for list in [compare, sorted] {
+        let diff = page(&app, &links_to("/b/b/diff?", &list)[0]);
+        assert_eq!(found(&Regex::new(r#"class="node (\w+)""#).unwrap(), &diff), ["wrong", "missed"]);
+        assert_eq!(found(&Regex::new(r#"coloured for .*?>(\w+)</span>"#).unwrap(), &diff), ["after"]);
+        assert_eq!(found(&Regex::new(r#"<select name="run">.*?value="(\w+)""#).unwrap(), &diff), [&*candidate]);
+        assert!(page(&app, &links_to("/b/b/compare", &diff)[0]).contains("<h1>after against before<"));
+    }
 }
 
 #[test]
@@ -57,10 +61,12 @@ fn a_link_to_a_diff_outlives_other_runs() {
             diffs.iter().find(|address| address.contains(&tidy) && address.matches("run=").count() == 1).unwrap();
         let before = page(&app, address);
         let (copied, to_all) = (copied_link(&app, "b", &before), copied_link(&app, "b", &page(&app, "/b/b")));
+        let health = copied_link(&app, "b", &page(&app, "/b/b/health"));
         app.request("DELETE", "/api/v1/benchmarks/b/runs/flaky", "text/plain", ()).expect(204);
         for address in [address, &copied] {
             assert_eq!(finding(&page(&app, address)), finding(&before), "{address}");
         }
+        app.get(&health).expect(200);
         // A leaderboard without the run would be another leaderboard.
         app.get(&to_all).expect(410);
     }
