@@ -20,8 +20,8 @@ pub struct Site {
     pub has_islands: bool,
 }
 
-/// `revision` is the database's, as the page saw it.
-pub fn shell(site: &Site, viewer: &Viewer, document: Document, revision: i64) -> AnyView {
+/// `revision` is the database's, as the page saw it, and `access` marks the credentials that it was shown for.
+pub fn shell(site: &Site, viewer: &Viewer, document: Document, revision: i64, access: Option<String>) -> AnyView {
     provide_environment(viewer.clone(), site.urls.clone(), Medium::Site);
     let Document { title, description, renewal, render } = document;
     let hydration = site.has_islands.then(|| site.options.clone());
@@ -34,7 +34,7 @@ pub fn shell(site: &Site, viewer: &Viewer, document: Document, revision: i64) ->
         <!DOCTYPE html>
         <html lang="en" class=site.has_islands.then_some("has-islands") data-base=site.urls.base()>
             <Head title description reloads hydration />
-            <Body regions=render() revision />
+            <Body regions=render() revision access />
         </html>
     }
     .prerender()
@@ -79,14 +79,14 @@ fn LinkPreview(title: String, description: String) -> impl IntoView {
 
 /// A page swap replaces `#page`. A page with a `revision` gets live updates.
 #[component]
-fn Body(regions: Regions, revision: Option<i64>) -> impl IntoView {
+fn Body(regions: Regions, revision: Option<i64>, access: Option<String>) -> impl IntoView {
     let Regions { heading, tabs, body } = regions;
     view! {
         <body>
             <a class="skip-link" href="#content">
                 "Skip to the content"
             </a>
-            <div id="page" data-revision=revision>
+            <div id="page" data-revision=revision data-access=access>
                 <Masthead heading tabs />
                 <main id="content" class="column pt-5 pb-16">
                     {body}

@@ -52,7 +52,7 @@ fn with_middleware(routes: Router<AppState>, policy: Policy, state: AppState) ->
 /// Refuses a request, or hands its route the state as the viewer may see it.
 async fn guard(State((state, policy)): State<(AppState, Arc<Policy>)>, request: Request, next: Next) -> Response {
     let (mut head, body) = request.into_parts();
-    let mut access = Access { viewer: Viewer::Stranger, board: state.board.clone() };
+    let mut access = Access { viewer: Viewer::Stranger, board: state.board.clone(), ending: None };
     let authorized = auth::authorize(&mut access, &state.authenticator, state.auth_config, &policy, &head).await;
     let state = AppState { viewer: access.viewer.clone(), board: access.board, ..state };
     let is_for_program = head.uri.path().starts_with("/api/") || head.uri.path() == metrics::ROUTE;
@@ -62,8 +62,12 @@ async fn guard(State((state, policy)): State<(AppState, Arc<Policy>)>, request: 
             next.run(Request::from_parts(head, body)).await
         }
         Err(problem) if is_for_program => problem.into_response(),
-        Err(problem) => site::refusal(&state, &problem, &head).await,
+        Err(problem) => site::refusal(&state, &problem, access.ending, &head).await,
     };
+    if access.viewer.has_credential() {
+        // Else Back would show it from the browser's cache, after a sign-out too.
+        response.headers_mut().entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("private, no-store"));
+    }
     // For the log.
     response.extensions_mut().insert(access.viewer);
     response

@@ -1,6 +1,6 @@
 //! What every request shares.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::{BTreeSet, HashMap}, sync::Arc};
 
 use axum::{
     extract::{FromRequestParts, Path},
@@ -14,7 +14,7 @@ use cascadeboard_model::{Params, Query, ViewQuery};
 use crate::{
     assets,
     auth::{AuthConfig, Authenticator},
-    operations::{metrics::Metrics, work_limiter::WorkLimiter},
+    operations::{downloads::DownloadLimiter, metrics::Metrics, work_limiter::WorkLimiter},
     problem::Problem,
 };
 
@@ -27,6 +27,8 @@ pub struct AppState {
     pub(crate) authenticator: Arc<Authenticator>,
     pub(crate) metrics: Arc<Metrics>,
     pub(crate) work_limiter: Arc<WorkLimiter>,
+    pub(crate) exports: Arc<DownloadLimiter>,
+    pub(crate) backups: Arc<DownloadLimiter>,
     pub(crate) site: Arc<Site>,
     /// The most bytes that an upload may hold, before or after decompression.
     pub max_upload: u64,
@@ -43,9 +45,17 @@ impl AppState {
             viewer: Viewer::Owner,
             metrics: Arc::default(),
             work_limiter: Arc::default(),
+            exports: Arc::new(DownloadLimiter::of_exports()),
+            backups: Arc::new(DownloadLimiter::of_backups()),
             site,
             max_upload: Options::default().max_bytes,
         }
+    }
+
+    /// A mark that changes when the viewer loses a token or a share link. `None` for one who needs neither.
+    pub(crate) fn access_mark(&self) -> Option<String> {
+        let access = || format!("{:?}", (&self.viewer, self.board.open_links().collect::<BTreeSet<_>>()));
+        self.viewer.has_credential().then(|| format!("{:016x}", xxhash_rust::xxh3::xxh3_64(access().as_bytes())))
     }
 }
 

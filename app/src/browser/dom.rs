@@ -31,6 +31,8 @@ pub fn parse(html: &str) -> Option<Document> {
 pub struct Fetched {
     /// Whether the status is 2xx.
     pub is_ok: bool,
+    #[cfg(feature = "hydrate")]
+    pub status: u16,
     pub body: String,
 }
 
@@ -57,5 +59,10 @@ pub async fn post_json(url: &str, json: &JsValue) -> Result<Fetched, JsValue> {
 async fn fetch(url: &str, request: &RequestInit) -> Result<Fetched, JsValue> {
     let response: Response = JsFuture::from(window().fetch_with_str_and_init(url, request)).await?.unchecked_into();
     let body = JsFuture::from(response.text()?).await?.as_string().unwrap_or_default();
-    Ok(Fetched { is_ok: response.ok(), body })
+    Ok(Fetched { 
+        is_ok: response.ok(),
+        #[cfg(feature = "hydrate")]
+        status: response.status(),
+        body,
+    })
 }

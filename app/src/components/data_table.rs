@@ -8,13 +8,16 @@ use leptos::prelude::*;
 use super::{Card, Link, RunName, Term, table_cell::CellRenderer};
 use crate::{
     downloads::FileFormat,
-    environment::{CurrentPage, is_site},
+    environment::{ALL_KEY, CurrentPage, is_site},
     islands::CopyMarkdown,
     prerender::{Prerender, StaticChildren},
 };
 
 /// A longer table scrolls under its headers, so that what follows it stays within reach.
 const LONGEST_AT_FULL_HEIGHT: usize = 30;
+
+/// A longer table is cut, once it is sorted, unless the reader asks for all.
+const MOST_ROWS: usize = 300;
 
 /// A table in a card, on a page of a benchmark. The page must list `table` among its downloads.
 #[component]
@@ -26,6 +29,9 @@ pub fn DataTable(
 ) -> impl IntoView {
     let (mut table, page, urls) = (table, expect_context::<CurrentPage>(), expect_context::<Urls>());
     let sorted = table.sort_by_key(page.order());
+    if !page.params.all(ALL_KEY).any(|name| name == table.name) {
+        table.cut_to(MOST_ROWS);
+    }
     let sorting = sort_links(&table, sorted, &page, &urls);
     let actions = is_site().then(|| {
         let url = |format: FileFormat| page.download_url(&urls, &format.file_name(table.name));

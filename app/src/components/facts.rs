@@ -1,6 +1,6 @@
 //! A list of names beside their values.
 
-use cascadeboard_present::words::{sanitize, sanitize_lines};
+use cascadeboard_present::words::{abridged, sanitize, sanitize_lines};
 use leptos::prelude::*;
 
 use crate::prerender::Prerender;
@@ -12,7 +12,7 @@ pub fn Facts(pairs: Vec<(String, String)>) -> impl IntoView {
     let pairs = given.map(|(name, value)| {
         view! {
             <dt>{sanitize(&name)}</dt>
-            <dd>{sanitize_lines(&value)}</dd>
+            <dd>{sanitize_lines(&abridged(&value))}</dd>
         }
     });
     view! { <dl class="facts">{pairs.collect_view()}</dl> }.prerender()

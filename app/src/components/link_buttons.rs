@@ -4,7 +4,7 @@ use cascadeboard_board::{Urls, access::Clearance};
 use cascadeboard_model::{Params, Query, query};
 use leptos::prelude::*;
 
-use super::{HiddenFields, share::Share};
+use super::{HiddenFields, share::{Share, ShareOffer}};
 use crate::{
     environment::{CurrentPage, viewer_may, viewer_may_share},
     islands::CopyLink,
@@ -21,7 +21,7 @@ query! {
 
 /// `permalink` is this page's address, with the choices that the page made by itself spelled out.
 #[component]
-pub fn LinkButtons(permalink: String) -> impl IntoView {
+pub fn LinkButtons(permalink: String, share_offer: Option<ShareOffer>) -> impl IntoView {
     let (CurrentPage { slug, below, .. }, urls) = (expect_context(), expect_context::<Urls>());
     let query = permalink.split_once('?').map(|(_, query)| query.into());
     let target = LinkTarget { page: Some(below), query }.params();
@@ -34,7 +34,8 @@ pub fn LinkButtons(permalink: String) -> impl IntoView {
             </CopyLink>
         }
     });
-    let share =
-        viewer_may_share().then(|| view! { <Share action=urls.below(&slug, "shares", &Params::default()) target /> });
+    let share = share_offer
+        .filter(|_| viewer_may_share())
+        .map(|offer| view! { <Share action=urls.below(&slug, "shares", &Params::default()) target offer /> });
     (copy_link, share).prerender()
 }

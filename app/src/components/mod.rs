@@ -31,6 +31,7 @@ pub use link_buttons::LinkButtons;
 pub use masthead::Masthead;
 pub use notice::{Notice, Tone};
 pub use run_name::RunName;
+pub use share::ShareOffer;
 pub use simulated_badge::SimulatedBadge;
 pub use stats::{Stat, Stats};
 pub use term::Term;

@@ -1,18 +1,27 @@
-//! The form that makes a share link to this page.
+//! The form that makes a share link to this page, with what the link would show.
 
-use cascadeboard_board::access::DEFAULT_SHARE_DAYS;
+use cascadeboard_board::access::{DEFAULT_SHARE_DAYS, SharePreview};
 use cascadeboard_model::{Params, count};
+use cascadeboard_present::words::sanitize;
 use leptos::prelude::*;
 
-use super::HiddenFields;
+use super::{HiddenFields, TextField};
 use crate::{islands::ShareMenu, prerender::Prerender};
 
 const OFFERED_DAYS: [usize; 5] = [1, 7, 14, 30, 90];
 const SECONDS_A_DAY: usize = 24 * 3600;
 
+pub struct ShareOffer {
+    pub preview: SharePreview,
+    /// The database's.
+    pub revision: i64,
+}
+
 /// `target` are the fields that describe the page.
 #[component]
-pub fn Share(action: String, target: Params) -> impl IntoView {
+pub fn Share(action: String, target: Params, offer: ShareOffer) -> impl IntoView {
+    let ShareOffer { preview: SharePreview { link, runs }, revision } = offer;
+    let fields = target.with("listed", link.as_str()).with("revision", revision.to_string());
     let lifetimes = OFFERED_DAYS.map(|days| {
         let is_default = days == DEFAULT_SHARE_DAYS as usize;
         view! {
@@ -23,10 +32,9 @@ pub fn Share(action: String, target: Params) -> impl IntoView {
     });
     let form = view! {
         <form class="grid gap-3" method="post" action=action>
-            <HiddenFields params=target />
-            <p>
-                "Let someone with no token read this benchmark and the runs that this view draws on. The next page lists them."
-            </p>
+            <HiddenFields params=fields />
+            <SharedRuns runs />
+            <TextField label="Name" name="name" placeholder="Who it is for" />
             <label class="field">
                 <span>"For"</span>
                 <select name="seconds">{lifetimes}</select>
@@ -36,4 +44,28 @@ pub fn Share(action: String, target: Params) -> impl IntoView {
     }
     .prerender();
     view! { <ShareMenu>{form}</ShareMenu> }.prerender()
+}
+
+#[component]
+fn SharedRuns(runs: Vec<String>) -> impl IntoView {
+    let which = match runs.len() {
+        0 => "no run.".into(),
+        1 => "this run with its notes:".into(),
+        number => format!("these {} with their notes:", count(number, "run")),
+    };
+    let names = runs.iter().map(|name| view! { <li>{sanitize(name)}</li> }).collect_view();
+    let list = (!runs.is_empty()).then(|| {
+        view! {
+            <ul id="shared-runs" class="max-h-40 list-inside list-disc overflow-y-auto font-medium wrap-anywhere" tabindex="0">
+                {names}
+            </ul>
+        }
+    });
+    view! {
+        <p>
+            "Whoever has the link can read and export this benchmark's samples with their truth and notes, and " {which}
+        </p>
+        {list}
+    }
+    .prerender()
 }

@@ -7,6 +7,7 @@
 
 mod author_field;
 mod confirm_button;
+mod copy_button;
 mod copy_link;
 mod copy_markdown;
 mod disposable;
@@ -23,6 +24,7 @@ mod view_form;
 
 pub use author_field::AuthorField;
 pub use confirm_button::ConfirmButton;
+pub use copy_button::CopyButton;
 pub use copy_link::CopyLink;
 pub use copy_markdown::CopyMarkdown;
 use disposable::Disposable;

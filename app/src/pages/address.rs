@@ -1,7 +1,7 @@
 //! What a page makes of its address, before it loads anything.
 
-use cascadeboard_board::{Result, questions::SampleListQuery};
-use cascadeboard_model::{Page, Query, ViewQuery};
+use cascadeboard_board::{Error, Result, Urls, questions::SampleListQuery};
+use cascadeboard_model::{Page, Query, ViewQuery, with_commas};
 
 use super::diff_query::DiffQuery;
 use crate::{
@@ -9,8 +9,17 @@ use crate::{
     environment::{ALL_KEY, ORDER_KEY},
 };
 
+/// A page repeats its query in most of its links. This has room for 500 runs, and is what proxies commonly allow.
+const LONGEST_QUERY: usize = 8000;
+
 /// `keys` are those that the page reads, besides the view's.
 pub fn read<'a>(mut cx: PageContext<'a>, page: Page, keys: &[&str]) -> Result<PageContext<'a>> {
+    // A profile's patterns have a limit of their own, and a sample's id may be of any length.
+    let repeated = cx.params.clone().without("ignore").without("sample");
+    if Urls::default().at("", &repeated).len() > LONGEST_QUERY {
+        let message = format!("the address is past the limit of {} characters of filters", with_commas(LONGEST_QUERY));
+        return Err(Error::invalid(message, "give the samples or the runs a tag or a label, and filter by that"));
+    }
     let known = [keys, &ViewQuery::keys(), &[ORDER_KEY, ALL_KEY]].concat();
     cx.ignored = cx.params.keys_besides(&known).into_iter().map(Into::into).collect();
     if page == Page::Samples {

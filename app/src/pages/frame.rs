@@ -1,6 +1,6 @@
 //! What surrounds every page of a benchmark: its name, the tabs, the finding and the toolbar.
 
-use cascadeboard_board::Result;
+use cascadeboard_board::{Result, access::NewShare};
 use cascadeboard_model::{Keyword, Page, Params, count};
 use cascadeboard_present::words::sanitize;
 use leptos::prelude::*;
@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Document,
-    components::{Caveats, LinkButtons, Notice, SimulatedBadge, Toolbar, ToolbarData},
+    components::{Caveats, LinkButtons, Notice, ShareOffer, SimulatedBadge, Toolbar, ToolbarData},
     context::PageContext,
     document::{Regions, Renewal},
     prerender::{Prerender, StaticChildren},
@@ -36,7 +36,7 @@ pub fn document(cx: &PageContext, page: Page, data: PageData) -> Result<Document
     let (title, finding, permalink) = (sanitize(&title), sanitize(&finding), cx.permalink(&settled));
     let (name, href, current) = (cx.benchmark.row.name.to_string(), cx.at("", &Params::default()), cx.current_page());
     let (tabs, restriction, is_simulated) = (tabs(cx, page), restriction(cx), cx.is_simulated());
-    let toolbar = ToolbarData::load(cx, controls)?;
+    let (toolbar, share_offer) = (ToolbarData::load(cx, controls)?, share_offer(cx, &permalink));
     Ok(Document {
         title: format!("{title} · {name}{}", if is_simulated { " (simulated)" } else { "" }),
         description: finding.clone(),
@@ -45,7 +45,7 @@ pub fn document(cx: &PageContext, page: Page, data: PageData) -> Result<Document
             provide_context(current);
             let body = view! {
                 <PageHeader title finding>
-                    <LinkButtons permalink />
+                    <LinkButtons permalink share_offer />
                 </PageHeader>
                 {restriction.map(|restriction| view! { <RestrictionNotice restriction /> })}
                 {toolbar.map(|data| view! { <Toolbar data /> })}
@@ -61,6 +61,12 @@ pub fn document(cx: &PageContext, page: Page, data: PageData) -> Result<Document
             }
         }),
     })
+}
+
+fn share_offer(cx: &PageContext, permalink: &str) -> Option<ShareOffer> {
+    let query = permalink.split_once('?').map(|(_, query)| query.into()).unwrap_or_default();
+    let share = NewShare { page: cx.below.clone(), query, ..NewShare::default() };
+    Some(ShareOffer { preview: cx.board.preview_share(&cx.benchmark, &share).ok()?, revision: cx.board.revision() })
 }
 
 fn tabs(cx: &PageContext, current: Page) -> Vec<TabLink> {

@@ -28,6 +28,8 @@ use crate::{
 const TITLE: &str = "Horizon";
 /// Hundreds of runs over dozens of steps would make a page too heavy to open.
 const MOST_CELLS: usize = 2000;
+/// Of more steps, the chart and the finding take this many, and so does the table on the page.
+pub const MOST_STEPS: usize = 100;
 
 struct HorizonData {
     /// The address of the mix of tools by step, if a slope may come from that and not from compounding errors.
@@ -64,7 +66,12 @@ fn mode_words(mode: HorizonMode) -> ModeWords {
 
 pub fn load(cx: &PageContext) -> Result<PageData> {
     let scope = cx.focused_scope()?;
-    let (horizon, metric) = (scope.horizon()?, scope.metric);
+    let (whole, metric) = (scope.horizon()?, scope.metric);
+    let horizon = whole.thinned(MOST_STEPS);
+    let thinning = match whole.steps().len() {
+        ..=MOST_STEPS => String::new(),
+        steps => format!(" {MOST_STEPS} of {} are shown, evenly spaced.", count(steps, "step")),
+    };
     let help = "At: the samples of step k. Up to: each trajectory's mean over its steps 1 to k.";
     let mode = Control::select(cx, "mode", "Mode", help, [("at", "at step k"), ("upto", "up to step k")]);
     let controls = Control::with_baselines(cx, [mode]);
@@ -77,11 +84,15 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     };
     let is_unsure = cx.task().scores_changes() && horizon.runs.iter().any(|run| run.rollout != Some(Rollout::Free));
     let title = format!("{} {}", metric.label(), mode_words(horizon.mode).title);
-    let caption = drawn.caption(cx, &format!("Bands are 95% intervals. n counts {}.", mode_words(horizon.mode).units));
+    let caption = drawn.caption(cx, &format!("Bands are 95% intervals. n counts {}.{thinning}", mode_words(horizon.mode).units));
     let data = HorizonData {
         tool_mix: is_unsure.then(|| cx.page_url(Page::Health, &cx.view) + "#tools"),
         chart: Chart::plot("horizon", title, plot).captioned(caption),
-        table: table(cx, &horizon, metric),
+        table: match cx.wanted {
+            Some(_) => table(cx, &whole, metric, ""),
+            None if thinning.is_empty() => table(cx, &horizon, metric, ""),
+            None => table(cx, &horizon, metric, &format!("{thinning} The CSV file has all.")),
+        },
     };
     Ok(PageData::new(TITLE, finding, controls, data).about(scope.runs()))
 }
@@ -162,10 +173,10 @@ fn size_at(runs: &[&RunHorizon], k: u32, metric: Metric) -> Option<String> {
     Some(format!("\nn {} {}", if sizes.len() > 1 { "≤" } else { "=" }, with_commas(*sizes.last()?)))
 }
 
-fn table(cx: &PageContext, horizon: &Horizon, metric: Metric) -> Table {
-    let steps = steps(horizon.runs.iter().chain(&horizon.baselines));
+fn table(cx: &PageContext, horizon: &Horizon, metric: Metric, remark: &str) -> Table {
+    let steps = horizon.steps();
     let listed = cx.limit("horizon", (MOST_CELLS / steps.len().max(1)).max(SHOWN_RUNS));
-    let caption = format!("n counts {}.", mode_words(horizon.mode).units);
+    let caption = format!("n counts {}.{remark}", mode_words(horizon.mode).units);
     let rollouts = "Free: each step follows the predictor's own last state. Teacher-forced: it follows the true one.";
     let runs = horizon.runs.iter().take(listed).chain(&horizon.baselines);
     Table::new("horizon", "By step")
@@ -178,7 +189,7 @@ fn table(cx: &PageContext, horizon: &Horizon, metric: Metric) -> Table {
 }
 
 fn row(cx: &PageContext, horizon: &Horizon, run: &RunHorizon, steps: &BTreeSet<u32>, metric: Metric) -> Vec<Cell> {
-    let score = |&k: &u32| match run.points.iter().find(|point| point.k == k) {
+    let score = |&k: &u32| match run.points.binary_search_by_key(&k, |point| point.k).ok().map(|place| &run.points[place]) {
         Some(point) => {
             let (estimate, href) = (point.metrics[&metric], cx.samples_url(&horizon.sample_set(run, k)));
             match horizon.mode {

@@ -43,13 +43,13 @@ mod wording;
 use std::{sync::Arc, time::Duration};
 
 pub use api_reference::api_reference;
-use cascadeboard_board::{Benchmark, Board, Error, Page, Readiness, Result};
+use cascadeboard_board::{Benchmark, Board, Error, Page, Readiness, Result, questions::SampleListQuery};
 use cascadeboard_model::{Keyword, Params, Query, quoted};
 pub(crate) use data::{PageBody, PageData};
 pub use home::home;
 pub use import::{ImportOutcome, import};
 pub use plain_text::{comparison_text, leaderboard_text};
-pub use problem::problem;
+pub use problem::{link_ended, problem};
 pub use report::report;
 pub use shares::shares;
 pub use sign_in::sign_in;
@@ -61,10 +61,6 @@ const PATIENCE: Duration = Duration::from_millis(1500);
 
 /// `below` is the path after the benchmark's.
 pub fn of_benchmark(board: &Board, benchmark: Arc<Benchmark>, below: &str, params: Params) -> Result<PageResponse> {
-    // An import prints its run's link, which may be opened before the server has noticed the run.
-    let is_unknown = below.strip_prefix("runs/").is_some_and(|key| benchmark.find_run(key).is_none());
-    let benchmark =
-        if is_unknown && board.refresh().is_ok() { board.benchmark(&benchmark.row.slug)? } else { benchmark };
     let run = below.strip_prefix("runs/").map(|key| board.run(&benchmark, key)).transpose()?;
     let page = match (&run, Page::parse("page", below)) {
         (Some(_), _) => Page::Runs,
@@ -83,12 +79,10 @@ pub fn of_benchmark(board: &Board, benchmark: Arc<Benchmark>, below: &str, param
     let keys = if run.is_some() { run::RunQuery::keys() } else { (list::entry(page).keys)() };
     let cx = address::read(PageContext::new(board, benchmark, &below, params, Medium::Site)?, page, &keys)?;
 
-    let trial =
-        (page == Page::Profile).then(|| board.trial_profile(&Query::parse(&cx.params)?, &cx.view)).transpose()?;
     if cx.wanted.is_none()
-        && let Readiness::Scoring { done, runs } = board.prepare(&cx.benchmark, &cx.view, trial.as_ref(), PATIENCE)?
+        && let Some(progress) = progress::load(prepare(&cx, page)?)
     {
-        return Ok(PageResponse::Page(Box::new(frame::document(&cx, page, progress::load(done, runs))?)));
+        return Ok(PageResponse::Page(Box::new(frame::document(&cx, page, progress)?)));
     }
     let data = match run {
         Some(run) => run::load(&cx, &run)?,
@@ -98,6 +92,17 @@ pub fn of_benchmark(board: &Board, benchmark: Arc<Benchmark>, below: &str, param
         Some(wanted) => PageResponse::File(data.body.downloads().write(&cx, wanted, &provenance(&cx, page, &data)?)?),
         None => PageResponse::Page(Box::new(frame::document(&cx, page, data)?)),
     })
+}
+
+/// Starts the long work that the page needs, and waits a little for it.
+fn prepare(cx: &PageContext, page: Page) -> Result<Readiness> {
+    let trial = (page == Page::Profile).then(|| cx.board.trial_profile(&cx.query()?, &cx.view)).transpose()?;
+    let list = match (cx.board.prepare(&cx.benchmark, &cx.view, trial.as_ref(), PATIENCE)?, page) {
+        (Readiness::Ready, Page::Samples) => cx.query::<SampleListQuery>()?,
+        (Readiness::Ready, Page::Diff) => cx.query::<diff_query::DiffQuery>()?.listed(),
+        (readiness, _) => return Ok(readiness),
+    };
+    cx.board.scope_of_list(&cx.benchmark, &list)?.prepare_search(&list.samples.mistakes, PATIENCE)
 }
 
 fn provenance(cx: &PageContext, page: Page, data: &PageData) -> Result<Provenance> {

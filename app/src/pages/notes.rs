@@ -1,13 +1,13 @@
 //! Reviewers' notes on a run or a sample, and the form that adds one.
 
 use cascadeboard_board::{NewNote, Note, access::Clearance, questions::SampleSet};
-use cascadeboard_model::{Filter, Page, Params, Query, RunFilter, RunRef, query};
+use cascadeboard_model::{Filter, Page, Params, Query, RunFilter, RunRef, count, query};
 use cascadeboard_present::words::{moment, sanitize, sanitize_lines, shortened};
 use leptos::prelude::*;
 
 use super::{diff_query::DiffQuery, runs::filtered_leaderboard_url};
 use crate::{
-    components::{Card, HiddenFields, Link, RunName, TextArea, TextField},
+    components::{Card, CutFooter, HiddenFields, Link, RunName, TextArea, TextField},
     context::PageContext,
     environment::viewer_may,
     islands::{AuthorField, ConfirmButton},
@@ -23,8 +23,13 @@ query! {
     }
 }
 
+const LIST: &str = "notes";
+const LATEST: usize = 50;
+
 pub struct Notes {
     entries: Vec<NoteEntry>,
+    /// If there are earlier ones: how many are shown, and the address that shows all.
+    cut: Option<(String, String)>,
     add_url: String,
     fields: NoteFields,
     /// A note on a sample may be about one of these too. A share link then shows it only if it shows the run.
@@ -52,9 +57,8 @@ impl Notes {
             let href = cx.page_url(Page::Diff, &DiffQuery::of_sample(cx.view.clone(), &id).showing(&[run]));
             NoteSubject::Sample { id, href }
         };
-        let notes = cx.benchmark.notes().filter(|note| note.content.run.as_deref() == Some(run));
-        let entries = notes.map(|note| NoteEntry::new(cx, note.content.sample.clone().map(subject), note));
-        let mut notes = Self::new(cx, entries.collect(), Vec::new());
+        let notes = cx.benchmark.notes_on_run(run);
+        let mut notes = Self::new(cx, notes, |note| note.content.sample.clone().map(subject), Vec::new());
         notes.fields.run = Some(run.into());
         notes
     }
@@ -62,16 +66,20 @@ impl Notes {
     /// The notes on a sample, whichever run they are about. A new one may be about one of `runs`.
     pub fn on_sample(cx: &PageContext, sample: &str, runs: Vec<RunRef>) -> Self {
         let subject = |note: &Note| Some(NoteSubject::Run(cx.benchmark.find_run(note.content.run.as_ref()?)?.into()));
-        let notes = cx.benchmark.notes().filter(|note| note.content.sample.as_deref() == Some(sample));
-        let entries = notes.map(|note| NoteEntry::new(cx, subject(&note), note));
-        let mut notes = Self::new(cx, entries.collect(), runs);
+        let mut notes = Self::new(cx, cx.benchmark.notes_on_sample(sample), subject, runs);
         notes.fields.sample = Some(sample.into());
         notes
     }
 
-    fn new(cx: &PageContext, entries: Vec<NoteEntry>, optional_runs: Vec<RunRef>) -> Self {
+    fn new(cx: &PageContext, all: Vec<Note>, subject: impl Fn(&Note) -> Option<NoteSubject>, optional_runs: Vec<RunRef>) -> Self {
+        let earlier = all.len().saturating_sub(cx.limit(LIST, LATEST));
+        let cut = (earlier > 0).then(|| {
+            let text = format!("The latest {LATEST} of {}", count(all.len(), "note"));
+            (text, cx.current_page().whole_url(&cx.board.urls, LIST) + "#notes")
+        });
+        let entries = all.into_iter().skip(earlier).map(|note| NoteEntry::new(cx, subject(&note), note)).collect();
         let fields = NoteFields { back: cx.own_url() + "#notes", ..NoteFields::default() };
-        Self { entries, add_url: cx.at("notes", &Params::default()), fields, optional_runs }
+        Self { entries, cut, add_url: cx.at("notes", &Params::default()), fields, optional_runs }
     }
 }
 
@@ -94,7 +102,7 @@ fn label_url(cx: &PageContext, note: &NewNote, label: &str) -> String {
 /// Renders nothing if there is no note, and the viewer may not add one.
 #[component]
 pub fn NotesCard(notes: Notes) -> impl IntoView {
-    let Notes { entries, add_url, fields, optional_runs } = notes;
+    let Notes { entries, cut, add_url, fields, optional_runs } = notes;
     let (may_add, may_delete) = (viewer_may(Clearance::Write), viewer_may(Clearance::Admin));
     if entries.is_empty() && !may_add {
         return ().prerender();
@@ -105,6 +113,7 @@ pub fn NotesCard(notes: Notes) -> impl IntoView {
     view! {
         <Card id="notes" title="Notes">
             {entries.collect_view()}
+            {cut.map(|(text, href)| view! { <CutFooter text href label="Show all" /> })}
             {form}
         </Card>
     }

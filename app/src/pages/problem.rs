@@ -1,6 +1,6 @@
 //! The page for a request that went wrong.
 
-use cascadeboard_board::Board;
+use cascadeboard_board::{Board, Urls};
 use cascadeboard_model::{Page, Params};
 use cascadeboard_present::words::{sanitize, sanitize_lines};
 use leptos::prelude::*;
@@ -16,6 +16,15 @@ pub fn problem(board: &Board, title: &str, detail: &str, help: Option<&str>, slu
     let (heading, lines, help) = (title.to_owned(), sanitize_lines(detail), help.map(sanitize));
     Document::new(title, sanitize(detail), move || {
         view! { <ProblemPage heading detail=lines help back_href back_label /> }.prerender()
+    })
+}
+
+/// For the holder of a share link that no longer works. `back` is where signing in leads.
+pub fn link_ended(urls: &Urls, ending: &str, back: &str) -> Document {
+    let (detail, back_href) = (format!("{ending}."), urls.at("/sign-in", &Params::default().with("back", back)));
+    let (heading, help) = ("No longer shared", Some("Ask whoever sent it for a new one.".to_owned()));
+    Document::new(heading, ending, move || {
+        view! { <ProblemPage heading=heading.into() detail help back_href back_label="Sign in with a token" /> }.prerender()
     })
 }
 

@@ -116,6 +116,7 @@ fn finding(leaderboard: &Leaderboard, standing: &Standing) -> String {
         _ if estimate.n == 0 => return "No sample of this view is scored.".into(),
         _ if standing.run.archived => ", with no rank since it is archived".into(),
         _ if leaderboard.runs.len() == 1 => String::new(),
+        (Some(_), _) if leaderboard.runs.len() == 1 => String::new(),
         (Some(_), _) if ranked == 1 => ", and no other run can be ranked with it".into(),
         (Some(rank), Some([best, worst])) if best < worst => {
             format!(", rank {rank} of {ranked}, and anywhere from {best} to {worst} within the noise")

@@ -11,6 +11,7 @@ use leptos::prelude::*;
 use crate::{
     Document,
     components::{Card, PostButton},
+    islands::CopyButton,
     prerender::Prerender,
 };
 
@@ -44,9 +45,10 @@ fn SharesPage(finding: String, new_link: Option<NewLink>, shares: Vec<Share>) ->
     let new_link = new_link.map(|NewLink { url, caption }| {
         view! {
             <Card id="new-share" title="Your new link" caption>
-                <p class="p-4">
-                    <code class="wrap-anywhere select-all">{url}</code>
-                </p>
+                <div class="flex items-center justify-between gap-4 p-4">
+                    <code class="min-w-0 wrap-anywhere select-all">{url.clone()}</code>
+                    <CopyButton text=url />
+                </div>
             </Card>
         }
     });
@@ -68,12 +70,18 @@ fn SharesPage(finding: String, new_link: Option<NewLink>, shares: Vec<Share>) ->
 #[component]
 fn ShareEntry(share: Share) -> impl IntoView {
     let (urls, is_active) = (expect_context::<Urls>(), share.state == ShareState::Active);
-    let state = if is_active { format!("until {}", moment(&share.expires)) } else { share.state.key().into() };
+    let state = match share.state {
+        ShareState::Active => format!("until {}", moment(&share.expires)),
+        ShareState::Deleted => "ended by a deletion".into(),
+        state => state.key().into(),
+    };
+    let name = (!share.name.is_empty()).then(|| view! { <strong class="wrap-anywhere">{sanitize(&share.name)}</strong> });
     let revoke = is_active
         .then(|| view! { <PostButton label="Revoke" action=urls.path(&format!("/shares/{}/revoke", share.id)) /> });
     view! {
         <article class="note">
             <header>
+                {name}
                 <a href=urls
                     .path(
                         &format!("/s/{}", share.link),
@@ -82,7 +90,7 @@ fn ShareEntry(share: Share) -> impl IntoView {
                 <span class="badge">{state}</span>
                 <div class="ml-auto">{revoke}</div>
             </header>
-            <p>{sanitize(&share.runs.join(", "))}</p>
+            <p>{if share.runs.is_empty() { "No run".into() } else { sanitize(&share.runs.join(", ")) }}</p>
         </article>
     }
     .prerender()

@@ -29,6 +29,8 @@ const NAME: &str = "slices";
 /// With more bars or more slices than these, the page has only the table.
 const MOST_BARS: usize = 72;
 const MOST_CHARTED_SLICES: usize = 12;
+/// Further tags can be named in the address.
+const MOST_OFFERED: usize = 500;
 
 query! {
     pub struct SlicesQuery {
@@ -50,7 +52,8 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
         let advice = "Give the samples \"tags\", a \"world\" or an \"action\" with a tool.";
         return Ok(PageData::unsupported(TITLE, finding, advice, Vec::new()));
     };
-    let options = offered.iter().map(|by| (by.to_string(), by.to_string().replace("tag:", "tag: ")));
+    let listed = offered.iter().enumerate().filter(|(place, one)| *place < MOST_OFFERED || **one == by || !matches!(one, SliceBy::Tag(_)));
+    let options = listed.map(|(_, by)| by).map(|by| (by.to_string(), by.to_string().replace("tag:", "tag: ")));
     let controls = Control::with_baselines(cx, [Control::select(cx, "by", "Slice by", "", options)]);
     let (slices, noun) = (scope.slices(&by)?, by.to_string().replace("tag:", ""));
     let parts = Parts { plural: &format!("slices by {noun}"), place: &|key| format!("on {}", by.slice_name(key)) };

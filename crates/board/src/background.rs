@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::{Error, Result};
 
@@ -52,6 +52,15 @@ impl BackgroundJob {
             JobState::Running => patience / 5,
             JobState::Failed(_) => Duration::ZERO,
         };
+        self.wait_in(state, patience)
+    }
+
+    /// As [`Self::start_and_wait`], but starts nothing.
+    pub fn wait(&self, patience: Duration) -> Result<()> {
+        self.wait_in(self.0.state.lock(), patience)
+    }
+
+    fn wait_in(&self, mut state: MutexGuard<JobState>, patience: Duration) -> Result<()> {
         self.0.ended.wait_while_for(&mut state, |state| matches!(state, JobState::Running), patience);
         match std::mem::take(&mut *state) {
             JobState::Failed(error) => return Err(error),

@@ -34,13 +34,14 @@ pub(crate) struct Snapshot {
     pub benchmarks: Vec<Arc<Benchmark>>,
     pub profiles: BTreeMap<String, Profile>,
     pub deletions: Vec<Deletion>,
+    pub notes: store::Notes,
 }
 
 pub struct Benchmark {
     pub row: BenchmarkRow,
     /// In the order of import, with those that are archived.
     pub runs: Vec<RunRow>,
-    pub(crate) notes: Vec<store::Note>,
+    pub(crate) notes: Vec<Arc<store::Note>>,
     /// What derives from the samples. They never change, so this passes from one snapshot to the next.
     pub(crate) cache: Arc<BenchmarkCache>,
     /// Starts empty in each snapshot, so that no answer outlives an edit, a note or a new run.
@@ -51,7 +52,7 @@ impl Benchmark {
     pub(crate) fn new(
         row: BenchmarkRow,
         runs: Vec<RunRow>,
-        notes: Vec<store::Note>,
+        notes: Vec<Arc<store::Note>>,
         cache: Arc<BenchmarkCache>,
     ) -> Self {
         Self { row, runs, notes, cache, answers: AnswerCache::new(ANSWERS_CACHED) }
@@ -86,8 +87,19 @@ impl Board {
         Self { database, urls, snapshot, refreshing: Mutex::default(), only_links: Some(links) }
     }
 
+    /// A board of its own with the same catalog, for work that outlives a request.
+    pub(crate) fn detached(&self) -> Self {
+        let (database, urls, snapshot) = (self.database.clone(), self.urls.clone(), RwLock::new(self.snapshot()));
+        Self { database, urls, snapshot, refreshing: Mutex::default(), only_links: self.only_links.clone() }
+    }
+
     pub fn store(&self) -> &Store {
         &self.database.store
+    }
+
+    /// For when the program ends.
+    pub fn close(&self) {
+        self.database.close();
     }
 
     pub(crate) fn snapshot(&self) -> Arc<Snapshot> {
@@ -105,21 +117,21 @@ impl Board {
         if self.is_narrowed() || old.revision == Some(self.database.wait(self.store().revision())?) {
             return Ok(false);
         }
-        let Catalog { revision, benchmarks, runs, profiles, notes, deletions } =
-            self.database.wait(self.store().catalog())?;
+        let Catalog { revision, benchmarks, runs, profiles, deletions } = self.database.wait(self.store().catalog())?;
+        let notes = self.database.wait(self.store().notes(&old.notes))?;
         let benchmarks = benchmarks.into_iter().map(|row| {
             let known = old.benchmarks.iter().find(|known| known.row.id == row.id).map(|known| known.cache.clone());
             let blocks = || Blocks::stored(&self.database, &row.id, row.blocks, row.task);
             let cache = known.unwrap_or_else(|| Arc::new(BenchmarkCache::new(&row, blocks(), &self.database)));
             let runs = runs.iter().filter(|run| run.benchmark == row.id).cloned().collect();
-            let notes = notes.iter().filter(|note| note.benchmark == row.id).cloned().collect();
+            let notes = notes.all.iter().filter(|note| note.benchmark == row.id).cloned().collect();
             cache.forget(deletions.iter().map(|deletion| deletion.id.as_str()));
             Arc::new(Benchmark::new(row, runs, notes, cache))
         });
         let benchmarks = benchmarks.collect();
         let profiles = profiles.into_iter().map(|row| Ok((row.name, serde_json::from_str(&row.definition)?)));
         let profiles = profiles.collect::<Result<_, serde_json::Error>>().map_err(Error::internal)?;
-        *self.snapshot.write() = Arc::new(Snapshot { revision: Some(revision), benchmarks, profiles, deletions });
+        *self.snapshot.write() = Arc::new(Snapshot { revision: Some(revision), benchmarks, profiles, deletions, notes });
         Ok(true)
     }
 

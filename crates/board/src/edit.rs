@@ -43,36 +43,42 @@ fn edit_tags(tags: &mut Tags, edits: BTreeMap<String, String>) {
     }
 }
 
-fn edit_optional(old: Option<String>, new: Option<String>) -> Option<String> {
-    new.or(old).filter(|text| !text.is_empty())
+fn edit_optional(text: &mut Option<String>, edit: Option<String>) {
+    *text = edit.or(text.take()).filter(|text| !text.is_empty());
+}
+
+fn edit_value<T>(value: &mut T, edit: Option<T>) {
+    if let Some(edited) = edit {
+        *value = edited;
+    }
 }
 
 impl Board {
     pub fn edit_benchmark(&self, benchmark: &Benchmark, edit: BenchmarkEdit) -> Result<()> {
-        let mut row = benchmark.row.clone();
-        row.name = edit.name.map(|name| name.parse()).transpose()?.unwrap_or(row.name);
-        row.about.description = edit.description.unwrap_or(row.about.description);
-        edit_tags(&mut row.about.tags, edit.tags);
-        self.change(self.store().edit_benchmark(&row))
+        let BenchmarkEdit { name, description, tags } = edit;
+        let name = name.map(|name| name.parse()).transpose()?;
+        self.change(self.store().edit_benchmark(&benchmark.row.id, |row| {
+            edit_value(&mut row.name, name);
+            edit_value(&mut row.about.description, description);
+            edit_tags(&mut row.about.tags, tags);
+        }))
     }
 
-    pub fn edit_run(&self, mut row: RunRow, edit: RunEdit) -> Result<()> {
-        // Every field is named, so that a new attribute does not compile until it is handled here.
-        let RunEdit { name, description, model, method, rollout, archived, tags: tag_edits } = edit;
-        let old = row.about;
-        row.name = name.map(|name| name.parse()).transpose()?.unwrap_or(row.name);
-        row.archived = archived.unwrap_or(row.archived);
-        let rollout = edit_optional(old.rollout.map(|rollout| rollout.key().into()), rollout);
-        row.about = RunAbout {
-            model: edit_optional(old.model, model),
-            method: edit_optional(old.method, method),
-            rollout: rollout.map(|rollout| Rollout::parse("rollout", &rollout)).transpose()?,
-            description: description.unwrap_or(old.description),
-            tags: old.tags,
-            extra: old.extra,
-        };
-        edit_tags(&mut row.about.tags, tag_edits);
-        self.change(self.store().edit_run(&row))
+    pub fn edit_run(&self, run: &RunRow, edit: RunEdit) -> Result<()> {
+        let name = edit.name.map(|name| name.parse()).transpose()?;
+        let parse = |key: String| (!key.is_empty()).then(|| Rollout::parse("rollout", &key)).transpose();
+        let new_rollout = edit.rollout.map(parse).transpose()?;
+        self.change(self.store().edit_run(&run.id, |row| {
+            // Every field is named, so that a new attribute does not compile until it is handled here.
+            let RunAbout { model, method, rollout, description, tags, extra: _ } = &mut row.about;
+            edit_value(&mut row.name, name);
+            edit_value(&mut row.archived, edit.archived);
+            edit_optional(model, edit.model);
+            edit_optional(method, edit.method);
+            edit_value(rollout, new_rollout);
+            edit_value(description, edit.description);
+            edit_tags(tags, edit.tags);
+        }))
     }
 
     pub fn delete_benchmark(&self, benchmark: &Benchmark) -> Result<()> {

@@ -30,8 +30,38 @@ pub struct ShortLink {
     pub runs: Vec<RunId>,
 }
 
+/// Which runs a link pins.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Pinning {
+    /// All of the view's, so that the other tabs show them too.
+    View,
+    /// Only those that the page's figures rest on.
+    Page,
+}
+
+/// Whether the page's address names all the runs that it shows.
+fn names_its_runs(page: &str, params: &Params, view: &ViewQuery) -> bool {
+    let has = |key| params.get(key).is_some();
+    match Page::parse("page", page) {
+        Ok(Page::Health) => true,
+        Ok(Page::Diff) => has("run"),
+        // Every run of the view decides which samples are common.
+        _ if view.common => false,
+        Ok(Page::Leaderboard | Page::Profile | Page::Runs) => false,
+        Ok(_) => has("focus") || (has("base") && has("candidate")),
+        Err(_) => page.starts_with("runs/"),
+    }
+}
+
 impl Board {
     pub fn create_link(&self, benchmark: &Benchmark, link: &NewLink) -> Result<ShortLink> {
+        let row = self.draft_link(benchmark, link, Pinning::View)?;
+        self.database.wait(self.store().add_link(&row))?;
+        Ok(ShortLink { url: self.urls.public(&self.urls.path(&format!("/s/{}", row.id))), id: row.id, runs: row.target.runs })
+    }
+
+    /// The link as it would be stored.
+    pub(crate) fn draft_link(&self, benchmark: &Benchmark, link: &NewLink, pinning: Pinning) -> Result<LinkRow> {
         let mut params = Urls::parse_query(link.query.trim_start_matches('?').as_bytes());
         let view = ViewQuery::parse(&params)?;
         self.profile(view.profile_name())?;
@@ -40,15 +70,22 @@ impl Board {
             Some(run) => (format!("runs/{}", id_of(run)?), vec![id_of(run)?]),
             None => (Page::parse("page", &link.page)?.key().into(), Vec::new()),
         };
+        // On the diff page `run` picks what is shown, and the list behind it may span more.
+        let shown_only = page == Page::Diff.key();
+        let subjects_only = pinning == Pinning::Page && names_its_runs(&page, &params, &view);
+        if subjects_only {
+            params = params.without("among");
+        }
         // Names can be edited, so a link holds ids.
         let run_keys = if page == Page::Profile.key() { &["run"][..] } else { &["run", "focus", "base", "candidate"] };
         for key in run_keys {
             let ids = params.all(key).map(id_of).collect::<Result<Vec<_>>>()?;
-            subjects.extend(ids.clone());
+            let is_of_the_view = *key == "run" && !shown_only;
+            if !(subjects_only && is_of_the_view) {
+                subjects.extend(ids.clone());
+            }
             params = params.with_all(key, ids);
         }
-        // On the diff page `run` picks what is shown, and the list behind it may span more.
-        let shown_only = page == Page::Diff.key();
         if shown_only && params.get("among") != Some("all") {
             let ids = params.all("among").filter(|run| *run != "all").map(id_of).collect::<Result<Vec<_>>>()?;
             params = params.with_all("among", ids);
@@ -57,7 +94,8 @@ impl Board {
             among if !shown_only || among.is_empty() => view,
             among => ViewQuery { runs: among.into_iter().filter(|run| run != "all").collect(), ..view },
         };
-        let mut runs: Vec<RunId> = self.chosen_runs(benchmark, &pool)?.into_iter().map(|run| run.id.clone()).collect();
+        let pool = if subjects_only { Vec::new() } else { self.chosen_runs(benchmark, &pool)? };
+        let mut runs: Vec<RunId> = pool.into_iter().map(|run| run.id.clone()).collect();
         for subject in subjects {
             if !runs.contains(&subject) {
                 runs.push(subject);
@@ -69,11 +107,9 @@ impl Board {
             replaced.fold(params, Params::without).iter().map(|(key, value)| (key.into(), value.into())).collect();
         let anchor = link.anchor.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(64).collect();
 
-        let target = LinkTarget { page, params, anchor, runs: runs.clone() };
+        let target = LinkTarget { page, params, anchor, runs };
         let id = ids::link_id(&serde_json::to_string(&(&benchmark.row.id, &target)).map_err(Error::internal)?);
-        let row = LinkRow { id: id.clone(), benchmark: benchmark.row.id.clone(), target, created: ids::now() };
-        self.database.wait(self.store().add_link(&row))?;
-        Ok(ShortLink { url: self.urls.public(&self.urls.path(&format!("/s/{id}"))), id, runs })
+        Ok(LinkRow { id, benchmark: benchmark.row.id.clone(), target, created: ids::now() })
     }
 
     /// The link, and the benchmark that it leads into.

@@ -43,7 +43,18 @@ impl From<&store::Note> for Note {
 impl Benchmark {
     /// Oldest first.
     pub fn notes(&self) -> impl Iterator<Item = Note> {
-        self.notes.iter().map(Note::from)
+        self.notes.iter().map(|note| Note::from(&**note))
+    }
+
+    /// Those on a run and on its predictions, oldest first.
+    pub fn notes_on_run(&self, id: &str) -> Vec<Note> {
+        self.notes.iter().filter(|note| note.run.as_deref() == Some(id)).map(|note| Note::from(&**note)).collect()
+    }
+
+    /// Oldest first.
+    pub fn notes_on_sample(&self, id: &str) -> Vec<Note> {
+        let notes = self.notes.iter().filter(|note| note.content.sample.as_deref() == Some(id));
+        notes.map(|note| Note::from(&**note)).collect()
     }
 
     /// Each label on a sample, with the sample's id.

@@ -1,7 +1,7 @@
 //! The two built-in profiles, and those that users save.
 
 use cascadeboard_model::{Keyword, UnknownValue, ViewQuery, query, quoted};
-use cascadeboard_score::{BaseProfile, CompiledProfile, Profile};
+use cascadeboard_score::{BaseProfile, Profile, matches_any};
 use cascadeboard_store::ProfileRow;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -57,13 +57,8 @@ impl Benchmark {
     pub fn idle_patterns<'a>(&self, patterns: &'a [String]) -> Result<Vec<&'a String>> {
         let raw = self.cache.raw()?;
         let fields = raw.samples.fields()?;
-        let is_idle = |pattern: &&String| {
-            let profile = CompiledProfile::ignoring(std::slice::from_ref(*pattern));
-            !(0..fields.names.len() as u32)
-                .map(|name| fields.name(name))
-                .any(|(table, field)| profile.ignores(table, field))
-        };
-        Ok(patterns.iter().filter(is_idle).collect())
+        let is_used = matches_any((0..fields.names.len() as u32).map(|name| fields.name(name)));
+        Ok(patterns.iter().filter(|pattern| !is_used(pattern)).collect())
     }
 }
 

@@ -33,7 +33,7 @@ pub use query::{Filter, HorizonMode, OnFailure, Params, Query, QueryError, RunFi
 pub use run_ref::{Baseline, RunKind, RunRef};
 pub use sample::{Sample, Tags};
 pub use tasks::{Answer, AnswerShape, Call, Task, TruthSource, Violation};
-pub use text::{Text, count, quoted, share, visible, with_commas};
+pub use text::{Text, count, quoted, share, visible, visible_json, with_commas};
 /// For the code that [`query!`] expands to.
 #[doc(hidden)]
 pub use utoipa;

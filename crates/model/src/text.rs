@@ -22,6 +22,22 @@ pub fn visible(text: &str) -> Cow<'_, str> {
     Cow::Owned(shown)
 }
 
+/// The same JSON, with escapes for the characters that would act on a terminal or reorder a line.
+pub fn visible_json(json: &str) -> Cow<'_, str> {
+    // JSON has ASCII controls only as white space between its values.
+    let needs_escape = |character: char| {
+        character > '\x1f' && (is_hidden(character) || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}'))
+    };
+    if !json.chars().any(needs_escape) {
+        return Cow::Borrowed(json);
+    }
+    let spell = |character: char| match needs_escape(character) {
+        true => format!("\\u{:04x}", u32::from(character)),
+        false => character.into(),
+    };
+    json.chars().map(spell).collect()
+}
+
 fn is_hidden(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{200b}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')

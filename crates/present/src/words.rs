@@ -79,9 +79,23 @@ pub fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
     }
 }
 
-/// Users' text as it is shown: with no hidden characters.
+/// Users' text as it is shown: with no hidden characters, and not so long that it weighs a page down.
 pub fn sanitize(text: &str) -> String {
-    visible(text).into()
+    visible(&abridged(text)).into()
+}
+
+/// A very long text without its middle, and with a mark that says how much that was.
+pub fn abridged(text: &str) -> Cow<'_, str> {
+    const KEPT_AT_EACH_END: usize = 10_000;
+    let start = text.char_indices().nth(KEPT_AT_EACH_END).map(|(at, _)| at);
+    let end = text.char_indices().nth_back(KEPT_AT_EACH_END - 1).map(|(at, _)| at);
+    match start.zip(end).filter(|(start, end)| start + 1000 < *end) {
+        Some((start, end)) => {
+            let left_out = cascadeboard_model::count(text[start..end].chars().count(), "character");
+            format!("{} ⟨{left_out} not shown: an export has them⟩ {}", &text[..start], &text[end..]).into()
+        }
+        None => text.into(),
+    }
 }
 
 /// As [`sanitize`], but with its line breaks and tabs.

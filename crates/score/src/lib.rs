@@ -21,7 +21,7 @@ pub use fingerprint::{ChangeHash, StringHashes, field_fingerprint, fingerprint_o
 pub use measure::{Evidence, Measure, MeasureColumns};
 pub use metrics::{Agreement, same_parameter};
 pub use prepared_truth::{PreparedTruth, PreparedTruths};
-pub use profile::{BaseProfile, ClockFields, CompiledProfile, Profile, ProfiledChange};
+pub use profile::{BaseProfile, ClockFields, CompiledProfile, Profile, ProfiledChange, matches_any};
 pub use tiers::infer_tiers;
 pub use trace::{Retrieval, RulesMet, trigger_table};
 

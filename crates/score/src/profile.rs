@@ -91,6 +91,38 @@ impl<'a> ProfiledChange<'a> {
     }
 }
 
+#[derive(Debug)]
+struct Pattern {
+    wildcard: WildMatch,
+    names_a_field: bool,
+}
+
+impl Pattern {
+    fn new(text: &str) -> Self {
+        Self { wildcard: WildMatch::new(&text.to_lowercase()), names_a_field: text.contains('.') }
+    }
+
+    fn matches(&self, [table, qualified]: &[String; 2]) -> bool {
+        self.wildcard.matches(if self.names_a_field { qualified } else { table })
+    }
+}
+
+/// `TABLE` and `TABLE.FIELD`, as patterns are matched against them.
+fn matched_names(table: &str, field: &str) -> [String; 2] {
+    let table = respell_name(table);
+    let qualified = [&table, ".", &respell_name(field)].concat();
+    [table.into(), qualified]
+}
+
+/// Says of a pattern whether it matches any of `fields`, each a table and a field.
+pub fn matches_any<'a>(fields: impl Iterator<Item = (&'a str, &'a str)>) -> impl Fn(&str) -> bool {
+    let names: Vec<_> = fields.map(|(table, field)| matched_names(table, field)).collect();
+    move |text| {
+        let pattern = Pattern::new(text);
+        names.iter().any(|names| pattern.matches(names))
+    }
+}
+
 const KEEP_CACHE_SLOTS: usize = 1 << 17;
 
 /// A profile compiled for one benchmark. The default is `raw`.
@@ -98,7 +130,7 @@ const KEEP_CACHE_SLOTS: usize = 1 << 17;
 pub struct CompiledProfile {
     /// Present under `content`.
     clock_fields: Option<Arc<ClockFields>>,
-    ignore: Vec<WildMatch>,
+    ignore: Vec<Pattern>,
     /// A direct-mapped cache of recent fields. A slot is a fingerprint whose lowest bit says if the field is kept.
     keep_cache: Box<[AtomicU64]>,
 }
@@ -115,7 +147,7 @@ impl CompiledProfile {
     /// `raw`, but for the fields that `patterns` match.
     pub fn ignoring(patterns: &[String]) -> Self {
         Self {
-            ignore: patterns.iter().map(|pattern| WildMatch::new(&pattern.to_lowercase())).collect(),
+            ignore: patterns.iter().map(|pattern| Pattern::new(pattern)).collect(),
             ..Self::default()
         }
     }
@@ -123,7 +155,8 @@ impl CompiledProfile {
     /// `None` if the profile drops the change.
     #[inline]
     pub fn apply<'a>(&self, change: &'a Change) -> Option<ProfiledChange<'a>> {
-        if self.drops(&change.table, &change.field) {
+        let (table, field) = (change.table.as_str(), change.field.as_str());
+        if self.drops_any() && !self.keeps(field_fingerprint(table, field), || (table, field)) {
             return None;
         }
         if !self.respells() {
@@ -138,6 +171,11 @@ impl CompiledProfile {
         if self.respells() { respell_name(name) } else { name.into() }
     }
 
+    #[inline(always)]
+    fn drops_any(&self) -> bool {
+        self.clock_fields.is_some() || !self.ignore.is_empty()
+    }
+
     fn drops(&self, table: &str, field: &str) -> bool {
         let is_noise = |clock_fields: &Arc<ClockFields>| {
             let (table, field) = (respell_name(table), respell_name(field));
@@ -149,7 +187,7 @@ impl CompiledProfile {
     /// Whether the field with this fingerprint is kept. `names` gives its table and its own name, on a cache miss.
     #[inline(always)]
     pub(crate) fn keeps<'a>(&self, field: u64, names: impl FnOnce() -> (&'a str, &'a str)) -> bool {
-        if self.clock_fields.is_none() && self.ignore.is_empty() {
+        if !self.drops_any() {
             return true;
         }
         let slot = self.keep_cache.get((field >> 32) as usize % KEEP_CACHE_SLOTS);
@@ -172,10 +210,7 @@ impl CompiledProfile {
         if self.ignore.is_empty() {
             return false;
         }
-        let table = respell_name(table);
-        let qualified = [&table, ".", &respell_name(field)].concat();
-        self.ignore
-            .iter()
-            .any(|pattern| pattern.matches(if pattern.pattern_chars().contains(&'.') { &qualified } else { &table }))
+        let names = matched_names(table, field);
+        self.ignore.iter().any(|pattern| pattern.matches(&names))
     }
 }

@@ -1,7 +1,8 @@
 //! What an agent's trace says about the rules that it met.
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use cascadeboard_model::{Change, Json, keywords};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -58,22 +59,47 @@ impl<'a> RulesMet<'a> {
         Some(met)
     }
 
-    /// Why `miss` was missed, or `None` if it has no rule. `rule_of` gives a rule with the table that it is defined on.
-    /// A cascade cannot be followed past a rule that was not read, so the one nearest to the action takes the blame.
+    /// Why each of `misses` was missed, or `None` if it has no rule. `rule_of` gives a rule with the table that it is
+    /// defined on. A cascade cannot be followed past a rule that was not read, so the one nearest to the action takes the blame.
     pub fn blame<'r>(
         &self,
-        miss: usize,
+        misses: &[usize],
         missed_cause: impl Fn(usize) -> Option<usize>,
         rule_of: impl Fn(usize) -> Option<(&'r str, &'r str)>,
-    ) -> Option<Retrieval> {
-        rule_of(miss)?;
-        let rules = std::iter::successors(Some(miss), |&miss| missed_cause(miss)).filter_map(rule_of);
-        let unread = rules.map(|(rule, table)| self.retrieval(rule, table)).filter(|found| *found != Retrieval::Read);
-        Some(unread.last().unwrap_or(Retrieval::Read))
+    ) -> Vec<Option<Retrieval>> {
+        let quoted = self.quoted(misses.iter().filter_map(|&miss| Some(rule_of(miss)?.0)));
+        let unread = |miss| {
+            let (rule, table) = rule_of(miss).filter(|(rule, _)| !quoted.contains(rule))?;
+            Some(self.retrieval(rule, table)).filter(|found| *found != Retrieval::Read)
+        };
+        // For each miss, what became of the first unread rule on the way to it. A chain is followed only once.
+        let mut first_unread: HashMap<usize, Option<Retrieval>> = HashMap::default();
+        let blame = |&miss: &usize| {
+            let chain = std::iter::successors(Some(miss), |&miss| missed_cause(miss));
+            let new: Vec<_> = chain.take_while(|link| !first_unread.contains_key(link)).collect();
+            for &link in new.iter().rev() {
+                let earlier = missed_cause(link).and_then(|cause| first_unread[&cause]);
+                first_unread.insert(link, earlier.or_else(|| unread(link)));
+            }
+            rule_of(miss).map(|_| first_unread[&miss].unwrap_or(Retrieval::Read))
+        };
+        misses.iter().map(blame).collect()
     }
 
-    pub fn retrieval(&self, rule: &str, trigger_table: &str) -> Retrieval {
-        if self.read.contains(rule) || self.unlisted.iter().any(|content| content.contains(rule)) {
+    /// Those of `rules` whose names occur in a result that lists none.
+    fn quoted<'r>(&self, rules: impl Iterator<Item = &'r str>) -> HashSet<&'r str> {
+        if self.unlisted.is_empty() {
+            return HashSet::default();
+        }
+        let rules = Vec::from_iter(rules.collect::<HashSet<_>>());
+        // The quickest kind to build. It fails only past two billion states, which no record is long enough for.
+        let names = AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(&rules);
+        let found = names.iter().flat_map(|names| self.unlisted.iter().flat_map(|&text| names.find_overlapping_iter(text)));
+        found.map(|found| rules[found.pattern().as_usize()]).collect()
+    }
+
+    fn retrieval(&self, rule: &str, trigger_table: &str) -> Retrieval {
+        if self.read.contains(rule) {
             Retrieval::Read
         } else if self.refused.contains(rule) || self.refused_tables.contains(trigger_table) {
             Retrieval::Refused

@@ -32,6 +32,7 @@ pub struct ShareRow {
     pub id: ShareId,
     #[sqlx(flatten)]
     pub link: LinkRow,
+    pub name: String,
     pub secret_hash: String,
     #[sqlx(rename = "share_created")]
     pub created: String,
@@ -91,17 +92,18 @@ impl Store {
 
     /// The oldest first, with those that have expired or are revoked.
     pub async fn shares(&self) -> Result<Vec<ShareRow>, Error> {
-        let sql = "SELECT shares.id AS share_id, secret_hash, shares.created AS share_created, expires, revoked,
+        let sql = "SELECT shares.id AS share_id, name, secret_hash, shares.created AS share_created, expires, revoked,
                           links.id AS id, benchmark, target, links.created AS created
                    FROM shares JOIN links ON links.id = shares.link ORDER BY shares.created, shares.id";
         self.fetch(sql, &[]).await
     }
 
+    /// Adds nothing if a share link has that secret already.
     pub async fn add_share(&self, row: &ShareRow) -> Result<(), Error> {
         let mut write = self.write().await?;
-        let sql =
-            "INSERT INTO shares (id, link, secret_hash, created, expires, revoked) VALUES ($1, $2, $3, $4, $5, '')";
-        let values = [row.id.as_str(), &row.link.id, &row.secret_hash, &row.created, &row.expires].map(Text);
+        let sql = "INSERT INTO shares (id, link, name, secret_hash, created, expires, revoked)
+                   VALUES ($1, $2, $3, $4, $5, $6, '') ON CONFLICT (secret_hash) DO NOTHING";
+        let values = [row.id.as_str(), &row.link.id, &row.name, &row.secret_hash, &row.created, &row.expires].map(Text);
         write.execute(sql, &values).await?;
         write.commit().await
     }

@@ -4,7 +4,7 @@ use cascadeboard_model::{BenchmarkAbout, BenchmarkId, Name, Provenance, RunAbout
 use sqlx::FromRow;
 
 use crate::{
-    Error, Note, ProfileRow, Store,
+    Error, ProfileRow, Store,
     columns::{Stored, to_json},
     connection::{
         SqlValue::{Bytes, Number, Text},
@@ -101,7 +101,6 @@ pub struct Catalog {
     pub benchmarks: Vec<BenchmarkRow>,
     pub runs: Vec<RunRow>,
     pub profiles: Vec<ProfileRow>,
-    pub notes: Vec<Note>,
     pub deletions: Vec<Deletion>,
 }
 
@@ -113,7 +112,6 @@ impl Store {
             runs: self.runs().await?,
             benchmarks: self.benchmarks().await?,
             profiles: self.profiles().await?,
-            notes: self.notes().await?,
             deletions: self.deletions().await?,
         })
     }
@@ -134,31 +132,36 @@ impl Store {
         self.fetch("SELECT id, slug, name, deleted FROM deletions ORDER BY deleted, id", &[]).await
     }
 
-    /// Stores the row's name and description.
-    pub async fn edit_benchmark(&self, row: &BenchmarkRow) -> Result<(), Error> {
+    /// Stores the name and the description as `edit` leaves them. It is given the row under the write lock, so that no
+    /// other edit is lost.
+    pub async fn edit_benchmark(&self, id: &BenchmarkId, edit: impl FnOnce(&mut BenchmarkRow)) -> Result<(), Error> {
         let mut write = self.write().await?;
+        let sql = "SELECT id, slug, name, task, samples, blocks, about, provenance, created
+                   FROM benchmarks WHERE id = $1";
+        let mut row: BenchmarkRow = write.fetch(sql, &[Text(id)]).await?.pop().ok_or(Error::Gone("benchmark"))?;
+        edit(&mut row);
         if write.benchmark_named(&row.name).await?.is_some_and(|(id,)| id != *row.id) {
             return Err(Error::NameTaken { kind: "benchmark", name: (*row.name).into() });
         }
         let values = [Text(&row.id), Bytes(row.name.as_bytes()), Text(&to_json(&row.about)?)];
-        match write.execute("UPDATE benchmarks SET name = $2, about = $3 WHERE id = $1", &values).await? {
-            0 => Err(Error::Gone("benchmark")),
-            _ => write.commit().await,
-        }
+        write.execute("UPDATE benchmarks SET name = $2, about = $3 WHERE id = $1", &values).await?;
+        write.commit().await
     }
 
-    /// Stores the row's name, its description and whether it is archived.
-    pub async fn edit_run(&self, row: &RunRow) -> Result<(), Error> {
+    /// As [`Self::edit_benchmark`], and stores whether the run is archived too.
+    pub async fn edit_run(&self, id: &RunId, edit: impl FnOnce(&mut RunRow)) -> Result<(), Error> {
         let mut write = self.write().await?;
+        let sql = "SELECT id, benchmark, ordinal, name, archived, blocks, about, provenance, created
+                   FROM runs WHERE id = $1";
+        let mut row: RunRow = write.fetch(sql, &[Text(id)]).await?.pop().ok_or(Error::Gone("run"))?;
+        edit(&mut row);
         if write.run_named(&row.benchmark, &row.name).await?.is_some_and(|(id,)| id != *row.id) {
             return Err(Error::NameTaken { kind: "run", name: (*row.name).into() });
         }
         let values =
             [Text(&row.id), Bytes(row.name.as_bytes()), Text(&to_json(&row.about)?), Number(row.archived.into())];
-        match write.execute("UPDATE runs SET name = $2, about = $3, archived = $4 WHERE id = $1", &values).await? {
-            0 => Err(Error::Gone("run")),
-            _ => write.commit().await,
-        }
+        write.execute("UPDATE runs SET name = $2, about = $3, archived = $4 WHERE id = $1", &values).await?;
+        write.commit().await
     }
 
     /// Deletes the run with its notes.

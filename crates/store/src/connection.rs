@@ -1,12 +1,21 @@
 //! Runs one SQL text on either database.
 
+use std::sync::Arc;
+
 use sqlx::{FromRow, PgPool, Postgres, SqlSafeStr, Sqlite, SqlitePool, postgres::PgRow, sqlite::SqliteRow};
+use tokio::sync::{Mutex, OwnedMutexGuard};
 
 use crate::Error;
+
+/// A writer that stalls, as a suspended process does, loses the lock before those that wait for it give up.
+const BEGIN_ON_POSTGRES: &str =
+    "BEGIN; SET LOCAL lock_timeout = '120s'; SET LOCAL idle_in_transaction_session_timeout = '30s'";
 
 #[derive(Debug, Clone)]
 pub struct Store {
     pub(crate) pool: Pool,
+    /// This process's writers queue here, where they hold no connection that a reader needs.
+    turn_to_write: Arc<Mutex<()>>,
 }
 
 #[derive(Debug, Clone)]
@@ -16,7 +25,12 @@ pub(crate) enum Pool {
 }
 
 /// Holds the database's one write lock. Dropping it rolls back.
-pub(crate) enum WriteTransaction {
+pub(crate) struct WriteTransaction {
+    transaction: Transaction,
+    _turn: OwnedMutexGuard<()>,
+}
+
+enum Transaction {
     Sqlite(sqlx::Transaction<'static, Sqlite>),
     Postgres(sqlx::Transaction<'static, Postgres>),
 }
@@ -42,6 +56,10 @@ macro_rules! bound {
 }
 
 impl Store {
+    pub(crate) fn on(pool: Pool) -> Self {
+        Self { pool, turn_to_write: Arc::default() }
+    }
+
     pub(crate) async fn fetch<T: FromAnyRow>(
         &self,
         sql: &'static str,
@@ -64,10 +82,12 @@ impl Store {
     }
 
     async fn begin(&self, raise: i64) -> Result<WriteTransaction, Error> {
-        let mut write = match &self.pool {
-            Pool::Sqlite(pool) => WriteTransaction::Sqlite(pool.begin_with("BEGIN IMMEDIATE").await?),
-            Pool::Postgres(pool) => WriteTransaction::Postgres(pool.begin().await?),
+        let turn = self.turn_to_write.clone().lock_owned().await;
+        let transaction = match &self.pool {
+            Pool::Sqlite(pool) => Transaction::Sqlite(pool.begin_with("BEGIN IMMEDIATE").await?),
+            Pool::Postgres(pool) => Transaction::Postgres(pool.begin_with(BEGIN_ON_POSTGRES).await?),
         };
+        let mut write = WriteTransaction { transaction, _turn: turn };
         // On PostgreSQL this row's lock serialises writers.
         write.execute("UPDATE cascadeboard SET revision = revision + $1", &[SqlValue::Number(raise)]).await?;
         Ok(write)
@@ -105,17 +125,17 @@ impl WriteTransaction {
         sql: impl SqlSafeStr,
         values: &[SqlValue<'_>],
     ) -> Result<Vec<T>, Error> {
-        Ok(match self {
-            Self::Sqlite(write) => bound!(sqlx::query_as(sql), values).fetch_all(&mut **write).await?,
-            Self::Postgres(write) => bound!(sqlx::query_as(sql), values).fetch_all(&mut **write).await?,
+        Ok(match &mut self.transaction {
+            Transaction::Sqlite(write) => bound!(sqlx::query_as(sql), values).fetch_all(&mut **write).await?,
+            Transaction::Postgres(write) => bound!(sqlx::query_as(sql), values).fetch_all(&mut **write).await?,
         })
     }
 
     /// Returns the number of rows changed.
     pub(crate) async fn execute(&mut self, sql: impl SqlSafeStr, values: &[SqlValue<'_>]) -> Result<u64, Error> {
-        Ok(match self {
-            Self::Sqlite(write) => bound!(sqlx::query(sql), values).execute(&mut **write).await?.rows_affected(),
-            Self::Postgres(write) => bound!(sqlx::query(sql), values).execute(&mut **write).await?.rows_affected(),
+        Ok(match &mut self.transaction {
+            Transaction::Sqlite(write) => bound!(sqlx::query(sql), values).execute(&mut **write).await?.rows_affected(),
+            Transaction::Postgres(write) => bound!(sqlx::query(sql), values).execute(&mut **write).await?.rows_affected(),
         })
     }
 
@@ -130,9 +150,9 @@ impl WriteTransaction {
     }
 
     pub(crate) async fn commit(self) -> Result<(), Error> {
-        match self {
-            Self::Sqlite(write) => write.commit().await?,
-            Self::Postgres(write) => write.commit().await?,
+        match self.transaction {
+            Transaction::Sqlite(write) => write.commit().await?,
+            Transaction::Postgres(write) => write.commit().await?,
         }
         Ok(())
     }

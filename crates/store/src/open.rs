@@ -1,15 +1,14 @@
 //! Opens a database, making or migrating it, and refuses one that is not ours to change.
 
-use std::{str::FromStr, time::Duration};
+use std::time::Duration;
 
 use sqlx::{
-    Connection, PgConnection, SqlitePool,
+    SqlitePool,
     migrate::Migrator,
-    postgres::{PgConnectOptions, PgPoolOptions},
     sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous},
 };
 
-use crate::{Error, Store, connection::Pool};
+use crate::{Error, Store, connection::Pool, postgres};
 
 static SQLITE_MIGRATIONS: Migrator = sqlx::migrate!("../../migrations/sqlite");
 static POSTGRES_MIGRATIONS: Migrator = sqlx::migrate!("../../migrations/postgres");
@@ -28,11 +27,11 @@ impl Store {
     /// `database` is a `postgres://` URL or the path of a SQLite file.
     pub async fn open(database: &str) -> Result<Self, Error> {
         let (pool, place) = if database.starts_with("postgres://") || database.starts_with("postgresql://") {
-            connect_postgres(database).await?
+            postgres::connect(database).await?
         } else {
             connect_sqlite(database).await?
         };
-        let store = Self { pool };
+        let store = Self::on(pool);
         match store.prepare(&place).await {
             Ok(()) => Ok(store),
             Err(error) => {
@@ -115,21 +114,6 @@ async fn connect_sqlite(path: &str) -> Result<(Pool, String), Error> {
         Err(Error::Database(sqlx::Error::Database(cause))) => Err(Error::Open { place, cause: cause.message().into() }),
         Err(error) => Err(error),
     }
-}
-
-async fn connect_postgres(url: &str) -> Result<(Pool, String), Error> {
-    let options = PgConnectOptions::from_str(url)
-        .map_err(|error| Error::Open { place: "at that URL".into(), cause: error.to_string() })?;
-    // Built from parts, so that a password never reaches a message.
-    let name = options.get_database().unwrap_or_default();
-    let place = format!("postgres://{}:{}/{name}", options.get_host(), options.get_port());
-    // A pool would retry in silence and then report only that time ran out.
-    let first = PgConnection::connect_with(&options).await;
-    let cause =
-        |error: sqlx::Error| error.as_database_error().map_or_else(|| error.to_string(), |said| said.message().into());
-    first.map_err(|error| Error::Open { place: place.clone(), cause: cause(error) })?.close().await?;
-    let pool = PgPoolOptions::new().max_connections(16).acquire_timeout(Duration::from_secs(10));
-    Ok((Pool::Postgres(pool.connect_lazy_with(options)), place))
 }
 
 const BUSY: i32 = 5;

@@ -30,6 +30,11 @@ impl Store {
                 self.fetch(sql, &values).await?.into_iter().map(|(core, detail)| Block { core, detail }).collect()
             }
         };
-        if blocks.len() == positions.len() { Ok(blocks) } else { Err(Error::Gone("benchmark or run")) }
+        if blocks.len() == positions.len() {
+            return Ok(blocks);
+        }
+        let sql = "SELECT id FROM benchmarks WHERE id = $1 UNION SELECT id FROM runs WHERE id = $1";
+        let owners: Vec<(String,)> = self.fetch(sql, &[Text(owner)]).await?;
+        Err(if owners.is_empty() { Error::Gone("benchmark or run") } else { Error::damaged("a block is missing") })
     }
 }

@@ -1,6 +1,6 @@
-//! What reviewers add: saved profiles, short links and notes.
+//! What reviewers add: saved profiles and short links.
 
-use cascadeboard_model::{BenchmarkId, LinkId, NoteId, RunId};
+use cascadeboard_model::{BenchmarkId, LinkId, RunId};
 use serde::{Deserialize, Serialize};
 use sqlx::FromRow;
 
@@ -40,30 +40,8 @@ pub struct LinkTarget {
     pub runs: Vec<RunId>,
 }
 
-#[derive(Debug, Clone, PartialEq, FromRow)]
-pub struct Note {
-    #[sqlx(try_from = "String")]
-    pub id: NoteId,
-    #[sqlx(try_from = "String")]
-    pub benchmark: BenchmarkId,
-    #[sqlx(try_from = "Stored<Option<RunId>>")]
-    pub run: Option<RunId>,
-    #[sqlx(try_from = "Stored<NoteContent>")]
-    pub content: NoteContent,
-    pub created: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct NoteContent {
-    pub sample: Option<String>,
-    pub author: String,
-    pub text: String,
-    pub labels: Vec<String>,
-}
-
 stored! {
     LinkTarget = |json: String| from_json(&json);
-    NoteContent = |json: String| from_json(&json);
 }
 
 impl Store {
@@ -102,30 +80,6 @@ impl Store {
         write
             .execute(sql, &[Text(&row.id), Text(&row.benchmark), Text(&to_json(&row.target)?), Text(&row.created)])
             .await?;
-        write.commit().await
-    }
-
-    pub(crate) async fn notes(&self) -> Result<Vec<Note>, Error> {
-        self.fetch("SELECT id, benchmark, run, content, created FROM notes ORDER BY created, id", &[]).await
-    }
-
-    pub async fn add_note(&self, note: &Note) -> Result<(), Error> {
-        let mut write = self.write().await?;
-        write.require_benchmark(&note.benchmark).await?;
-        if let Some(run) = &note.run {
-            write.require("run", "SELECT id FROM runs WHERE id = $1", run).await?;
-        }
-        let sql = "INSERT INTO notes (id, benchmark, run, content, created) VALUES ($1, $2, $3, $4, $5)";
-        let (run, content) = (note.run.as_deref().unwrap_or_default(), to_json(&note.content)?);
-        write
-            .execute(sql, &[Text(&note.id), Text(&note.benchmark), Text(run), Text(&content), Text(&note.created)])
-            .await?;
-        write.commit().await
-    }
-
-    pub async fn delete_note(&self, id: &str) -> Result<(), Error> {
-        let mut write = self.write().await?;
-        write.execute("DELETE FROM notes WHERE id = $1", &[Text(id)]).await?;
         write.commit().await
     }
 }

@@ -4,7 +4,8 @@ use std::{fs::File, path::Path};
 
 use axum::{Json, extract::Request};
 use cascadeboard_board::{Board, Error, ErrorKind, Result, now};
-use cascadeboard_store::backup::{BackupError, Contents};
+use cascadeboard_model::query;
+use cascadeboard_store::backup::{BackupError, Inspection, Snapshot};
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Handle;
 use utoipa::ToSchema;
@@ -13,6 +14,7 @@ use utoipa_axum::routes;
 use super::{ApiResult, imports::FileBody, streaming::attachment};
 use crate::{
     auth::{Clearance, Routes},
+    operations::client_address::ClientAddress,
     problem::Problem,
     state::{AppState, RequestContext},
     upload::Upload,
@@ -21,6 +23,7 @@ use crate::{
 pub fn routes() -> Routes<AppState> {
     Routes::new()
         .operation(Clearance::Admin, routes!(back_up))
+        .operation(Clearance::Admin, routes!(check))
         .operation(Clearance::Admin, routes!(restore))
         .without_body_limit()
 }
@@ -37,30 +40,99 @@ pub struct BackupContents {
     pub shares: usize,
 }
 
-impl From<Contents> for BackupContents {
-    fn from(contents: Contents) -> Self {
+impl From<&Inspection> for BackupContents {
+    fn from(inspection: &Inspection) -> Self {
         let [benchmarks, runs, notes, profiles, links, tokens, shares] =
-            ["benchmarks", "runs", "notes", "profiles", "links", "tokens", "shares"].map(|table| contents.rows(table));
+            ["benchmarks", "runs", "notes", "profiles", "links", "tokens", "shares"].map(|table| inspection.contents.rows(table));
         Self { benchmarks, runs, notes, profiles, links, tokens, shares }
     }
 }
 
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Damage {
+    /// What is damaged, in words.
+    pub subject: String,
+    pub cause: String,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct CheckResult {
+    #[serde(flatten)]
+    pub contents: BackupContents,
+    /// Empty if all is sound.
+    #[serde(default)]
+    pub damaged: Vec<Damage>,
+}
+
+impl From<&Inspection> for CheckResult {
+    fn from(inspection: &Inspection) -> Self {
+        let damaged = inspection.damage().into_iter().map(|one| Damage { subject: one.subject, cause: one.cause });
+        Self { contents: inspection.into(), damaged: damaged.collect() }
+    }
+}
+
+impl CheckResult {
+    /// One for each thing that is damaged.
+    pub fn lines(&self) -> Vec<String> {
+        self.damaged.iter().map(|Damage { subject, cause }| format!("damaged: {subject}: {cause}")).collect()
+    }
+}
+
+pub fn refuse_damage(result: &CheckResult) -> Result<()> {
+    if result.damaged.is_empty() {
+        return Ok(());
+    }
+    let message = format!("no backup was made, since stored data is damaged
+{}", result.lines().join("
+"));
+    let help = "keep your earlier backup; `cascadeboard backup NEW-FILE --skip-damaged` saves all that is sound";
+    Err(Error::Message { kind: ErrorKind::Internal, message, help: Some(help.into()) })
+}
+
+async fn inspected(context: RequestContext) -> Result<(Snapshot, Inspection), Problem> {
+    let mut snapshot = context.board().store().snapshot().await.map_err(Error::from)?;
+    let inspect = move |_: &RequestContext| {
+        let inspection = snapshot.inspect(&Handle::current()).map_err(explain)?;
+        Ok((snapshot, inspection))
+    };
+    context.blocking(inspect).await
+}
+
+/// Read everything that is stored, and name what is damaged.
+#[utoipa::path(get, path = "/check", tag = "backups", responses((status = 200, body = CheckResult)))]
+async fn check(context: RequestContext, client: ClientAddress) -> Result<Json<CheckResult>, Problem> {
+    let _permit = context.state.backups.admit(client).await?;
+    Ok(Json((&inspected(context).await?.1).into()))
+}
+
+query! {
+    pub struct BackupQuery {
+        /// Leave out what is damaged and what belongs to it, in place of refusing.
+        skip_damaged: bool,
+    }
+}
+
 /// A backup of everything that is stored, as of one moment. Imports and edits go on meanwhile.
-#[utoipa::path(get, path = "/backup", tag = "backups",
+#[utoipa::path(get, path = "/backup", tag = "backups", params(BackupQuery),
     responses((status = 200, body = inline(FileBody), content_type = "application/octet-stream")))]
-async fn back_up(context: RequestContext) -> ApiResult {
-    let snapshot = context.board().store().snapshot().await.map_err(Error::from)?;
+async fn back_up(context: RequestContext, client: ClientAddress) -> ApiResult {
+    let query: BackupQuery = context.query()?;
+    let permit = context.state.backups.admit(client).await?;
+    let (mut snapshot, inspection) = inspected(context).await?;
+    if !query.skip_damaged {
+        refuse_damage(&(&inspection).into())?;
+    }
     let name = format!("cascadeboard-{}.backup", now().split('T').next().unwrap_or_default());
-    Ok(attachment(&name, "application/octet-stream", |out| {
-        snapshot.write_backup(&Handle::current(), out).map_err(explain)
+    Ok(attachment(permit, &name, "application/octet-stream", move |out| {
+        snapshot.write_backup(&Handle::current(), &inspection, out).map_err(explain)
     }))
 }
 
 /// Fill an empty database from a backup, wholly or not at all. Tokens that are there already stay.
 #[utoipa::path(post, path = "/restore", tag = "backups",
     request_body(content = inline(FileBody), content_type = "application/octet-stream"),
-    responses((status = 200, body = BackupContents)))]
-async fn restore(context: RequestContext, request: Request) -> Result<Json<BackupContents>, Problem> {
+    responses((status = 200, body = CheckResult)))]
+async fn restore(context: RequestContext, request: Request) -> Result<Json<CheckResult>, Problem> {
     let upload = Upload::receive(request, context.params.clone(), context.state.max_upload).await?;
     let restore = move |context: &RequestContext| {
         // Bound whole, so that its folder lives until the file is read.
@@ -73,19 +145,25 @@ async fn restore(context: RequestContext, request: Request) -> Result<Json<Backu
     context.blocking(restore).await.map(Json)
 }
 
-pub fn restore_from(path: &Path, board: &Board, runtime: &Handle) -> Result<BackupContents> {
+pub fn restore_from(path: &Path, board: &Board, runtime: &Handle) -> Result<CheckResult> {
     let file = File::open(path).map_err(|cause| Error::internal(format!("cannot read {}: {cause}", path.display())))?;
-    let contents = runtime.block_on(board.store().restore(file)).map_err(explain)?;
+    let outcome = runtime.block_on(board.store().restore(file)).map_err(|error| match explain(error) {
+        Error::Message { kind, message, help } => {
+            Error::Message { kind, message: format!("nothing was restored: {message}"), help }
+        }
+        error => error,
+    });
+    let inspection = outcome?;
     board.refresh()?;
-    Ok(contents.into())
+    Ok((&inspection).into())
 }
 
-fn explain(error: BackupError) -> Error {
+pub fn explain(error: BackupError) -> Error {
     let kind = match error {
         BackupError::Store(error) => return error.into(),
         BackupError::Output(cause) => return cause.into(),
         BackupError::NotEmpty(_) => ErrorKind::Conflict,
         BackupError::Foreign | BackupError::Newer(_) | BackupError::Damaged(_) => ErrorKind::Invalid,
     };
-    Error::Message { kind, message: format!("nothing was restored: {error}"), help: error.help().map(Into::into) }
+    Error::Message { kind, message: error.to_string(), help: error.help().map(Into::into) }
 }

@@ -18,6 +18,7 @@ use super::{
 use crate::{
     assets,
     auth::{Clearance, Routes},
+    operations::client_address::ClientAddress,
     problem::Problem,
     state::{AppState, RequestContext},
 };
@@ -75,10 +76,11 @@ async fn delete_benchmark(context: RequestContext) -> Result<StatusCode, Problem
 
 /// The samples, in the native format.
 #[utoipa::path(get, path = "/benchmarks/{b}/export", tag = "benchmarks", params(BenchmarkSegment), responses((status = 200, description = "JSON Lines", content_type = "application/x-ndjson")))]
-async fn export_benchmark(context: RequestContext) -> ApiResult {
+async fn export_benchmark(context: RequestContext, client: ClientAddress) -> ApiResult {
+    let permit = context.state.exports.admit(client).await?;
     let board = context.state.board.clone();
     let benchmark = context.blocking(RequestContext::benchmark).await?;
-    Ok(attachment(&format!("{}.jsonl", benchmark.row.slug), JSON_LINES, move |out| {
+    Ok(attachment(permit, &format!("{}.jsonl", benchmark.row.slug), JSON_LINES, move |out| {
         board.export_benchmark(&benchmark, out)
     }))
 }
@@ -101,12 +103,13 @@ query! {
 
 /// One HTML file with the findings, charts and worst diffs, which opens with no server.
 #[utoipa::path(get, path = "/benchmarks/{b}/report", tag = "benchmarks", params(BenchmarkSegment, ReportQuery), responses((status = 200, description = "The report", content_type = "text/html")))]
-async fn report(context: RequestContext, ApiQuery(query): ApiQuery<ReportQuery>) -> ApiResult {
+async fn report(context: RequestContext, client: ClientAddress, ApiQuery(query): ApiQuery<ReportQuery>) -> ApiResult {
+    let permit = context.state.exports.admit(client).await?;
     let write = move |context: &RequestContext| {
         let benchmark = context.benchmark()?;
         let html = cascadeboard_app::pages::report(context.board(), &benchmark, &query.params(), assets::STYLESHEET)?;
         Ok((format!("{}-report.html", benchmark.row.slug), html))
     };
     let (name, html) = context.blocking(write).await?;
-    Ok(attachment(&name, "text/html; charset=utf-8", move |out| Ok(std::io::Write::write_all(out, html.as_bytes())?)))
+    Ok(attachment(permit, &name, "text/html; charset=utf-8", move |out| Ok(std::io::Write::write_all(out, html.as_bytes())?)))
 }

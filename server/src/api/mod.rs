@@ -24,7 +24,7 @@ use axum::{
     http::header,
     response::{IntoResponse, Response},
 };
-pub use backups::{BackupContents, restore_from};
+pub use backups::{BackupContents, BackupQuery, CheckResult, explain, refuse_damage, restore_from};
 pub use benchmarks::BenchmarkList;
 use cascadeboard_board::{Result, Urls};
 pub use comparisons::{CompareQuery, GATE_HEADER, GateQuery, Margin, RunPair};
@@ -78,12 +78,15 @@ pub fn document(urls: &Urls) -> openapi::OpenApi {
 struct Revision {
     /// Rises whenever anything is imported, edited, deleted or noted.
     revision: i64,
+    /// Changes when the caller gains or loses a token or a share link. Left out for one who has neither.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    access: Option<String>,
 }
 
 /// Has anything changed?
 #[utoipa::path(get, path = "/revision", tag = "server", responses((status = 200, body = Revision)))]
-async fn revision(State(state): State<AppState>) -> Json<Revision> {
-    Json(Revision { revision: state.board.revision() })
+async fn revision(context: RequestContext) -> Json<Revision> {
+    Json(Revision { revision: context.board().revision(), access: context.state.access_mark() })
 }
 
 impl RequestContext {

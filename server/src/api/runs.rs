@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     auth::{Clearance, Routes},
+    operations::client_address::ClientAddress,
     problem::Problem,
     state::{AppState, RequestContext},
 };
@@ -55,7 +56,7 @@ async fn show_run(context: RequestContext) -> ApiResult {
 async fn edit_run(context: RequestContext, JsonBody(edit): JsonBody<RunEdit>) -> ApiResult {
     let edit = |context: &RequestContext| {
         let (board, (_, run)) = (context.board(), context.run()?);
-        board.edit_run(run.clone(), edit)?;
+        board.edit_run(&run, edit)?;
         let benchmark = context.benchmark()?;
         Ok(benchmark.run_facts(&board.run(&benchmark, &run.id)?, &board.urls))
     };
@@ -70,10 +71,11 @@ async fn delete_run(context: RequestContext) -> Result<StatusCode, Problem> {
 
 /// The predictions, in the native format.
 #[utoipa::path(get, path = "/benchmarks/{b}/runs/{id}/export", tag = "runs", params(BenchmarkSegment, RunSegment), responses((status = 200, description = "JSON Lines", content_type = "application/x-ndjson")))]
-async fn export_run(context: RequestContext) -> ApiResult {
+async fn export_run(context: RequestContext, client: ClientAddress) -> ApiResult {
+    let permit = context.state.exports.admit(client).await?;
     let board = context.state.board.clone();
     let (benchmark, run) = context.blocking(RequestContext::run).await?;
-    Ok(attachment(&format!("{}-{}.jsonl", benchmark.row.slug, run.id), JSON_LINES, move |out| {
+    Ok(attachment(permit, &format!("{}-{}.jsonl", benchmark.row.slug, run.id), JSON_LINES, move |out| {
         board.export_run(&benchmark, &run, out)
     }))
 }

@@ -10,6 +10,8 @@ use axum::{
 use cascadeboard_board::Result;
 use tokio::sync::mpsc;
 
+use crate::operations::downloads::DownloadPermit;
+
 pub struct Pipe(mpsc::Sender<io::Result<Bytes>>);
 
 impl Write for Pipe {
@@ -25,12 +27,14 @@ impl Write for Pipe {
 
 /// `file_name` must be safe in a header. A failure midway breaks the connection, so a part cannot pass for the whole.
 pub fn attachment(
+    permit: DownloadPermit,
     file_name: &str,
     media_type: &'static str,
     write: impl FnOnce(&mut BufWriter<Pipe>) -> Result<()> + Send + 'static,
 ) -> Response {
     let (sender, mut chunks) = mpsc::channel(4);
     tokio::task::spawn_blocking(move || {
+        let _permit = permit;
         let mut out = BufWriter::with_capacity(64 << 10, Pipe(sender.clone()));
         if let Err(error) = write(&mut out).and_then(|()| Ok(out.flush()?)) {
             _ = sender.blocking_send(Err(io::Error::other(error.to_string())));

@@ -26,6 +26,8 @@ const MOST_COOKIES: usize = 50;
 pub struct Access {
     pub viewer: Viewer,
     pub board: Arc<Board>,
+    /// What to say in place of a refusal, to one who came by a share link that no longer works.
+    pub ending: Option<&'static str>,
 }
 
 /// Fills in `access`, which starts as a stranger's. A refusal fills it in too, since its page and the log name the viewer.
@@ -43,17 +45,26 @@ pub async fn authorize(
     if route == Some(health::ROUTE) && config.is_exposed {
         return Ok(());
     }
+    let is_asset = route.is_some_and(|route| policy.is_asset(route));
+    if !is_asset {
+        authenticator.look_for_changes().await;
+    }
     if config.asks_for_no_token(&*authenticator.keyring().await?) {
         // On a network the server cannot know its own host names unless it is told one.
         if !config.is_exposed || !urls.origin().is_empty() {
             origin::check_host(urls, &request.headers)?;
         }
         access.viewer = Viewer::Owner;
-    } else if !route.is_some_and(|route| policy.is_asset(route)) {
-        identify(access, config, keys(authenticator, request).await?);
+    } else if !is_asset {
+        identify(access, config, keys(authenticator, request).await?, &request.uri.to_string());
     }
     // With no route there is only a 404 to see.
-    require(&access.viewer, route.map_or(Clearance::Share, |route| policy.needed(&request.method, route)))?;
+    let needed = route.map_or(Clearance::Share, |route| policy.needed(&request.method, route));
+    if let Some(ending) = access.ending.filter(|_| needed == Clearance::Share) {
+        return Err(Problem::new(StatusCode::UNAUTHORIZED, ending, Some("ask whoever sent it for a new one".into())));
+    }
+    access.ending = None;
+    require(&access.viewer, needed)?;
     if !request.method.is_safe() {
         // A database that is down is reported at once, and not after a long upload.
         health::check(&access.board).await?;
@@ -61,8 +72,8 @@ pub async fn authorize(
     Ok(())
 }
 
-fn identify(access: &mut Access, config: AuthConfig, keys: Vec<Credential>) {
-    let mut links = Vec::new();
+fn identify(access: &mut Access, config: AuthConfig, keys: Vec<Credential>, address: &str) {
+    let (mut links, mut ended) = (Vec::new(), Vec::new());
     for key in keys {
         match key {
             Credential::Token(token) | Credential::Session(token) => {
@@ -70,13 +81,19 @@ fn identify(access: &mut Access, config: AuthConfig, keys: Vec<Credential>) {
                 return;
             }
             Credential::Share { link, state: ShareState::Active, .. } => links.push(link),
-            Credential::Share { .. } => {}
+            Credential::Share { link, state, .. } => ended.push((link.id, state)),
         }
     }
     if config.public_read {
         access.viewer = Viewer::Public;
-    } else if !links.is_empty() {
-        *access = Access { viewer: Viewer::Guest, board: Arc::new(access.board.narrowed(links)) };
+        return;
+    }
+    // The pages of a link have its id in their address, which tells the links of one browser apart.
+    ended.retain(|(id, _)| links.iter().all(|link| link.id != *id));
+    let named = ended.iter().find(|(id, _)| address.contains(id.as_str()));
+    access.ending = named.or(ended.last().filter(|_| links.is_empty())).and_then(|(_, state)| state.ending());
+    if !links.is_empty() {
+        (access.viewer, access.board) = (Viewer::Guest, Arc::new(access.board.narrowed(links)));
     }
 }
 

@@ -1,4 +1,4 @@
-//! `backup` and `restore`.
+//! `backup`, `check` and `restore`.
 
 use std::{
     fs::File,
@@ -7,17 +7,27 @@ use std::{
 };
 
 use axum::http::Method;
-use cascadeboard_model::{Params, count, visible};
-use cascadeboard_store::backup::{SIGNATURE, verify};
+use cascadeboard_board::{Error, Store};
+use cascadeboard_model::{Params, Query, count, visible};
+use cascadeboard_store::backup::{Inspection, SIGNATURE, Snapshot, verify};
 use tempfile::NamedTempFile;
 
 use super::{CliResult, Client, Context, Failure, say};
-use crate::api::{self, BackupContents};
+use crate::api::{self, BackupContents, BackupQuery, CheckResult};
 
 #[derive(clap::Args)]
 pub struct Backup {
     /// The file to write. An earlier backup there is replaced once the new one is whole
     file: PathBuf,
+    /// Save all that is sound, if something is damaged. It will not replace an earlier backup then
+    #[arg(long)]
+    skip_damaged: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Check {
+    /// A backup to check, in place of the database
+    file: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -38,17 +48,71 @@ impl Backup {
         // Only its owner can read a temporary file, which suits a copy of everything.
         let draft = NamedTempFile::with_prefix_in(".cascadeboard-", folder).map_err(&failed)?;
         let mut out = NamedOutput { file: draft.as_file(), path };
-        context.existing()?.send(Method::GET, "/backup", &Params::default(), None, &mut out)?;
+        let admit = |found: &CheckResult| {
+            if !self.skip_damaged || replaces {
+                api::refuse_damage(found)?;
+            }
+            found.lines().iter().for_each(|line| eprintln!("Left out as {}", visible(line)));
+            Ok::<_, Failure>(())
+        };
+        if let Some(store) = context.bare_store()? {
+            with_snapshot(context, &store, |snapshot, inspection| {
+                admit(&inspection.into())?;
+                Ok(snapshot.write_backup(&context.runtime, inspection, &mut out).map_err(api::explain)?)
+            })?;
+        } else {
+            let (client, query) = (context.client()?, BackupQuery { skip_damaged: self.skip_damaged && !replaces });
+            if query.skip_damaged {
+                admit(&client.get("/check")?)?;
+            }
+            client.send(Method::GET, "/backup", &query.params(), None, &mut out)?;
+        }
         draft.as_file().sync_all().map_err(&failed)?;
 
-        let contents = verify(draft.reopen().map_err(&failed)?)
+        let written = verify(draft.reopen().map_err(&failed)?)
             .map_err(|error| Failure::other(format!("{} was not written: {error}", path.display())))?;
-        if replaces && contents.is_empty() {
+        api::refuse_damage(&(&written).into())?;
+        if replaces && written.contents.is_empty() {
             let message = format!("the database is empty, so the backup in {} was kept", path.display());
             return Err(Failure::bad_input(message, "check --database, or name a new file"));
         }
         draft.persist(path).map_err(|error| failed(error.error))?;
-        say(format!("Wrote {} to {}", in_words(&contents.into()), visible(&path.to_string_lossy())))
+        say(format!("Wrote {} to {}", in_words(&(&written).into()), visible(&path.to_string_lossy())))
+    }
+}
+
+fn with_snapshot<T>(
+    context: &Context,
+    store: &Store,
+    work: impl FnOnce(&mut Snapshot, &Inspection) -> CliResult<T>,
+) -> CliResult<T> {
+    let outcome = {
+        let _runtime = context.runtime.enter();
+        let mut snapshot = context.runtime.block_on(store.snapshot()).map_err(Error::from)?;
+        let inspection = snapshot.inspect(&context.runtime).map_err(api::explain)?;
+        work(&mut snapshot, &inspection)
+    };
+    context.runtime.block_on(store.close());
+    outcome
+}
+
+impl Check {
+    pub fn run(self, context: &Context) -> CliResult {
+        let (found, help): (CheckResult, _) = if let Some(path) = &self.file {
+            let file = File::open(path).map_err(Failure::with_file("read", path))?;
+            let help = "restore it into a new database, and delete there what is damaged";
+            ((&verify(file).map_err(api::explain)?).into(), help)
+        } else {
+            let found = match context.bare_store()? {
+                Some(store) => with_snapshot(context, &store, |_, inspection| Ok(inspection.into()))?,
+                None => context.client()?.get("/check")?,
+            };
+            (found, "restore an earlier backup, or save all that is sound with `backup NEW-FILE --skip-damaged`")
+        };
+        if found.damaged.is_empty() {
+            return say(format!("Nothing is damaged in {}.", in_words(&found.contents)));
+        }
+        Err(Failure::Error { is_bad_input: false, message: found.lines().join("\n"), help: Some(help.into()) })
     }
 }
 
@@ -58,7 +122,7 @@ impl Restore {
         File::open(&self.file)
             .and_then(|mut file| file.read(&mut [0]))
             .map_err(Failure::with_file("read", &self.file))?;
-        let contents = match context.client()? {
+        let restored: CheckResult = match context.client()? {
             // Not through the API, which would copy the file first and limit its size.
             Client::Local { .. } => api::restore_from(&self.file, &context.open()?.board, &context.runtime)?,
             Client::Remote(remote) => {
@@ -66,7 +130,8 @@ impl Restore {
                 remote.upload("/restore", &Params::default(), "application/octet-stream", file)?
             }
         };
-        say(format!("Restored {}.", in_words(&contents)))
+        restored.lines().iter().for_each(|line| eprintln!("warning: restored as it was, {}", visible(line)));
+        say(format!("Restored {}.", in_words(&restored.contents)))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{cell::OnceCell, path::Path};
 
-use cascadeboard_board::{Board, Urls};
+use cascadeboard_board::{Board, Error, Store, Urls};
 use cascadeboard_model::quoted;
 use tokio::runtime::Handle;
 
@@ -49,7 +49,7 @@ impl Context {
     /// Closes the database, if a command opened it. The process is about to exit.
     pub fn close(self) {
         if let Some(state) = self.opened.get() {
-            self.runtime.block_on(state.board.store().close());
+            state.board.close();
         }
         // Freeing the index piece by piece would only delay the exit.
         std::mem::forget(self);
@@ -70,8 +70,8 @@ impl Context {
         self.open_under(None)
     }
 
-    /// For a command about what is stored. A mistyped path would otherwise make an empty database, and be answered from it.
-    pub fn existing(&self) -> CliResult<Client> {
+    /// A mistyped path would otherwise make an empty database, and be answered from it.
+    fn require_database(&self) -> CliResult {
         let database = &self.location.database;
         if self.location.server.is_none() && !database.contains("://") && !Path::new(database).exists() {
             let message = format!("there is no database {}", quoted(database));
@@ -80,7 +80,20 @@ impl Context {
                 "check --database and the working folder, or import something first",
             ));
         }
+        Ok(())
+    }
+
+    /// For a command about what is stored.
+    pub fn existing(&self) -> CliResult<Client> {
+        self.require_database()?;
         self.client()
+    }
+
+    /// The database without its catalog, which may be too damaged to load. `None` for a server.
+    pub fn bare_store(&self) -> CliResult<Option<Store>> {
+        self.require_database()?;
+        let open = || self.runtime.block_on(Store::open(&self.location.database)).map_err(Error::from);
+        Ok(self.location.server.is_none().then(open).transpose()?)
     }
 
     pub fn client(&self) -> CliResult<Client> {

@@ -10,7 +10,7 @@ use cascadeboard_board::{
     BenchmarkEdit, RunEdit,
     questions::{BenchmarkFacts, RunFacts},
 };
-use cascadeboard_model::{Keyword, Params, count, quoted};
+use cascadeboard_model::{Keyword, Params, count, quoted, visible_json};
 use cascadeboard_present::{
     table::{Cell, Table, TextFormat},
     words::moment,
@@ -34,7 +34,7 @@ pub struct List {
 
 pub fn print_as(format: &str, table: &Table, json: &impl Serialize) -> CliResult {
     let text = match TextFormat::parse("format", format)? {
-        TextFormat::Json => serde_json::to_string(json).map_err(Failure::other)?,
+        TextFormat::Json => visible_json(&serde_json::to_string(json).map_err(Failure::other)?).into(),
         TextFormat::Table => table.to_terminal(),
         TextFormat::Csv => table.to_csv(),
         TextFormat::Markdown => table.to_markdown(),
@@ -121,7 +121,13 @@ impl Target {
 
     pub fn export(self, client: &Client) -> CliResult {
         let path = self.find(client)?.0 + "/export";
-        client.send(Method::GET, &path, &Params::default(), None, &mut BufWriter::new(io::stdout().lock())).map(drop)
+        let send = |out: &mut dyn io::Write| client.send(Method::GET, &path, &Params::default(), None, out).map(drop);
+        if !io::stdout().is_terminal() {
+            return send(&mut BufWriter::new(io::stdout().lock()));
+        }
+        let mut lines = Vec::new();
+        send(&mut lines)?;
+        say(visible_json(String::from_utf8_lossy(&lines).trim_end()))
     }
 }
 

@@ -93,6 +93,8 @@ enum Command {
     },
     /// Write everything that is stored to one file, also while a server runs
     Backup(backup::Backup),
+    /// Read all of the database, or of a backup, and name what is damaged
+    Check(backup::Check),
     /// Fill an empty database from a backup
     Restore(backup::Restore),
     /// Print a shell's completions
@@ -153,6 +155,7 @@ fn run(context: &Context, command: Command) -> CliResult {
             say(format!("Wrote {files} to {}", cascadeboard_model::visible(&out.to_string_lossy())))
         }
         Command::Backup(args) => args.run(context),
+        Command::Check(args) => args.run(context),
         Command::Restore(args) => args.run(context),
         Command::Completions { shell } => {
             let mut script = Vec::new();

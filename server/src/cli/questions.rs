@@ -5,9 +5,9 @@ use std::{
     path::PathBuf,
 };
 
-use axum::http::{HeaderMap, Method};
+use axum::http::{HeaderMap, Method, header};
 use cascadeboard_board::Error;
-use cascadeboard_model::{Query, query::QueryValue, visible};
+use cascadeboard_model::{Query, query::QueryValue, visible, visible_json};
 use cascadeboard_present::table::TextFormat;
 
 use super::{
@@ -63,6 +63,9 @@ fn ask(client: &Client, benchmark: &str, route: &str, query: &impl Query) -> Cli
     let mut text = Vec::new();
     let headers = client.send(Method::GET, &client.path(benchmark, route)?, &query.params(), None, &mut text)?;
     text.extend((!text.ends_with(b"\n")).then_some(b'\n'));
+    if headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind == "application/json") {
+        text = visible_json(&String::from_utf8_lossy(&text)).into_owned().into();
+    }
     Ok((headers, text))
 }
 

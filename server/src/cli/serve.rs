@@ -43,7 +43,7 @@ pub struct Args {
     /// Ask for no token, so that whoever can reach the server may do anything
     #[arg(long, env = "CASCADEBOARD_NO_AUTH", value_parser = BoolishValueParser::new())]
     no_auth: bool,
-    /// How long a client may stay silent, between requests or in the middle of one
+    /// How long a client may send nothing, or read nothing of an answer, before it is dropped
     #[arg(long, env = "CASCADEBOARD_TIMEOUT", value_name = "SECONDS", default_value_t = 75, value_parser = clap::value_parser!(u64).range(1..=86_400))]
     timeout: u64,
     /// How the log on standard error is written

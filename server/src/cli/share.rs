@@ -28,6 +28,9 @@ pub enum Command {
         /// The profile that it opens under
         #[arg(long, value_name = "NAME")]
         profile: Option<String>,
+        /// What the list of share links calls it
+        #[arg(long)]
+        name: Option<String>,
         /// How long it works
         #[arg(long, default_value_t = DEFAULT_SHARE_DAYS, value_parser = clap::value_parser!(u32).range(1..=365))]
         days: u32,
@@ -44,10 +47,10 @@ pub enum Command {
 impl Command {
     pub fn run(self, client: &Client) -> CliResult {
         match self {
-            Self::Create { benchmark, run, profile, days } => {
+            Self::Create { benchmark, run, profile, name, days } => {
                 let query =
                     Urls::default().at("", &Params::default().with_all("run", run).with_all("profile", profile));
-                let share = NewShare { query, seconds: days * 24 * 3600, ..NewShare::default() };
+                let share = NewShare { query, name: name.unwrap_or_default(), seconds: days * 24 * 3600, ..NewShare::default() };
                 let MadeShare { share, url } =
                     client.submit(Method::POST, &client.path(&benchmark, "shares")?, &share)?;
                 let (runs, expires) = (count(share.runs.len(), "run"), moment(&share.expires));
@@ -58,10 +61,10 @@ impl Command {
                 let list: ShareList = client.get("/shares")?;
                 let row = |share: &Share| {
                     let benchmark = share.benchmark.as_deref().unwrap_or("(deleted)");
-                    [share.id.as_str(), benchmark, &share.runs.join(", "), &moment(&share.expires), share.state.key()]
+                    [share.id.as_str(), benchmark, &share.runs.join(", "), &moment(&share.expires), share.state.key(), &share.name]
                         .map(Cell::text)
                 };
-                let table = Table::default().columns(["Id", "Benchmark", "Runs", "Expires", "State"]);
+                let table = Table::default().columns(["Id", "Benchmark", "Runs", "Expires", "State", "Name"]);
                 print_as(&format, &table.rows(list.shares.iter().map(row)), &list)
             }
             Self::Revoke { id } => {

@@ -9,6 +9,7 @@ use tokio::{
     net::{TcpListener, TcpStream},
     sync::watch,
 };
+use tokio_io_timeout::TimeoutStream;
 use tower::ServiceExt;
 
 /// Less than the 30 seconds after which Kubernetes kills a process.
@@ -44,6 +45,9 @@ async fn serve_connection(
     mut stop: watch::Receiver<()>,
 ) {
     _ = stream.set_nodelay(true);
+    // A client that has stopped reading would otherwise keep its answer in memory for ever.
+    let mut stream = Box::pin(TimeoutStream::new(stream));
+    stream.as_mut().set_write_timeout_pinned(Some(silence));
     let service = service_fn(move |mut request: Request<Incoming>| {
         request.extensions_mut().insert(ConnectInfo(peer));
         app.clone().oneshot(request)

@@ -3,6 +3,7 @@
 pub mod caching;
 pub mod client_address;
 pub mod connections;
+pub mod downloads;
 pub mod health;
 pub mod log;
 pub mod memory;

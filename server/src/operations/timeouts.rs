@@ -22,8 +22,8 @@ pub async fn limit(State(silence): State<Duration>, request: Request, next: Next
     if !request.method().is_safe() {
         return next.run(request.map(|body| until_silent(body, silence))).await;
     }
-    // Scoring resumes on the next request, but a backup would start over and never finish.
-    if request.uri().path().ends_with("/api/v1/backup") {
+    // Scoring resumes on the next request, but a backup or a check would start over and never finish.
+    if ["/api/v1/backup", "/api/v1/check"].iter().any(|route| request.uri().path().ends_with(route)) {
         return next.run(request).await;
     }
     timeout(LONGEST_QUESTION, next.run(request)).await.unwrap_or_else(|_| {

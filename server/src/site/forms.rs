@@ -116,6 +116,6 @@ query! {
 
 fn archive(context: &RequestContext) -> Result<String> {
     let ((_, run), ArchiveForm { archived }) = (context.run()?, context.query()?);
-    context.board().edit_run(run, RunEdit { archived: Some(archived), ..RunEdit::default() })?;
+    context.board().edit_run(&run, RunEdit { archived: Some(archived), ..RunEdit::default() })?;
     back(context)
 }

@@ -49,7 +49,6 @@ pub async fn page(
 pub async fn problem(state: &AppState, problem: &Problem, slug: &str) -> Response {
     let title = match problem.status_code() {
         StatusCode::NOT_FOUND => "Not found",
-        StatusCode::GONE if problem.detail.starts_with("this share link") => "No longer shared",
         StatusCode::GONE => "Deleted",
         StatusCode::FORBIDDEN => "Not allowed",
         StatusCode::BAD_REQUEST => "That request cannot be met",
@@ -67,6 +66,7 @@ pub async fn problem(state: &AppState, problem: &Problem, slug: &str) -> Respons
 
 pub async fn document(state: &AppState, status: StatusCode, document: Document, revision: i64) -> Response {
     let (nonce, site, viewer) = (Nonce::new(), state.site.clone(), state.viewer.clone());
+    let access = state.access_mark();
     let reloading = if std::env::var_os("LEPTOS_WATCH").is_some() { " ws:" } else { "" };
     let policy = format!(
         "default-src 'none'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self'; \
@@ -75,7 +75,7 @@ pub async fn document(state: &AppState, status: StatusCode, document: Document, 
     // Leptos asks for a function that it could call again, and calls it once.
     let document = Arc::new(Mutex::new(Some(document)));
     let app = move || {
-        document.lock().ok().and_then(|mut held| held.take()).map(|document| shell(&site, &viewer, document, revision))
+        document.lock().ok().and_then(|mut held| held.take()).map(|document| shell(&site, &viewer, document, revision, access.clone()))
     };
     let render = leptos_axum::render_app_async_with_context(move || provide_context(nonce.clone()), app);
     let mut response = render(Request::new(Body::empty())).await;

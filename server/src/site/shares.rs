@@ -40,14 +40,15 @@ async fn open(context: RequestContext, headers: HeaderMap) -> Response {
 /// Moves the secret into a cookie, so that it does not stay in the address bar.
 async fn enter(context: &RequestContext, headers: &HeaderMap) -> Result<Response, Problem> {
     let (urls, secret) = (&context.board().urls, context.segment("secret"));
-    let gone = |detail| Problem::new(StatusCode::GONE, detail, Some("ask whoever sent it for a new one".into()));
     match context.state.authenticator.find(secret).await? {
         Some(Credential::Share { id, link, state: ShareState::Active }) => {
             let cookie = cookies::set(urls, headers, &format!("{}{id}", cookies::SHARE_PREFIX), secret, COOKIE_SECONDS);
             Ok((cookie, Redirect::to(&urls.path(&format!("/s/{}", link.id)))).into_response())
         }
-        Some(Credential::Share { state: ShareState::Expired, .. }) => Err(gone("this share link has expired")),
-        Some(Credential::Share { state: ShareState::Revoked, .. }) => Err(gone("this share link was revoked")),
+        Some(Credential::Share { state, .. }) => {
+            let page = pages::link_ended(urls, state.ending().unwrap_or_default(), &urls.path("/"));
+            Ok(render::document(&context.state, StatusCode::GONE, page, 0).await)
+        }
         _ => Err(Error::not_found("there is no such share link", "check that all of it was copied").into()),
     }
 }
@@ -59,7 +60,12 @@ async fn list(context: RequestContext) -> Response {
 query! {
     struct ShareForm {
         link: forms::LinkForm,
+        name: Option<String>,
         seconds: Option<String>,
+        /// The short link whose runs the form listed.
+        listed: Option<String>,
+        /// The database's, when the form was shown. Making a link raises it, so the next form makes another.
+        revision: Option<String>,
     }
 }
 
@@ -67,15 +73,23 @@ query! {
 async fn create(mut context: RequestContext, headers: HeaderMap, body: Bytes) -> impl IntoResponse {
     context.params = Urls::parse_query(&body);
     let build = move |context: &RequestContext| {
-        let (board, ShareForm { link, seconds }) = (context.board(), context.query()?);
+        let (board, ShareForm { link, name, seconds, listed, revision }) = (context.board(), context.query()?);
         let seconds = seconds.as_deref().map_or(Ok(NewShare::default().seconds), str::parse);
         let seconds = seconds.map_err(|_| Error::invalid("`seconds` is not a whole number", "choose from the list"))?;
-        let share = NewShare { page: link.page.unwrap_or_default(), query: link.query.unwrap_or_default(), seconds };
-        let mut made = board.create_share(&*context.benchmark()?, share)?;
+        let (page, query) = (link.page.unwrap_or_default(), link.query.unwrap_or_default());
+        let (benchmark, share) = (context.benchmark()?, NewShare { page, query, name: name.unwrap_or_default(), seconds });
+        if listed.is_some_and(|listed| board.preview_share(&benchmark, &share).is_ok_and(|now| now.link != listed.as_str())) {
+            let message = "no link was made, since the page's runs are no longer those that the form listed";
+            return Err(Error::invalid(message, "go back, reload the page, and look at the list again"));
+        }
+        // The session's secret makes the link's unguessable, and the form makes it the same on a reload.
+        let session = cookies::values(&headers, cookies::SESSION).find(|secret| context.state.authenticator.is_session(secret));
+        let seed = revision.and(session).map(|session| [session.as_bytes(), benchmark.row.id.as_bytes(), &body].concat());
+        let mut made = board.create_share(&benchmark, &share, seed.as_deref())?;
         if made.url.starts_with('/') {
             made.url.insert_str(0, &own_origin(&board.urls, &headers));
         }
-        Ok(PageResponse::Page(Box::new(pages::shares(board, Some(&made))?)))
+        Ok(PageResponse::Page(Box::new(pages::shares(board, Some(&made).filter(|made| made.share.state == ShareState::Active))?)))
     };
     ([(header::CACHE_CONTROL, "no-store")], render::page(context, build).await)
 }

@@ -28,12 +28,15 @@ pub fn routes() -> Routes<AppState> {
 }
 
 /// Shows the sign-in form in place of a page that needs a token. Signing in leads back to that page.
-pub async fn refusal(state: &AppState, problem: &Problem, request: &Parts) -> Response {
+pub async fn refusal(state: &AppState, problem: &Problem, ending: Option<&str>, request: &Parts) -> Response {
     if problem.status_code() != StatusCode::UNAUTHORIZED {
         return render::problem(state, problem, "").await;
     }
     let wanted = request.uri.path_and_query().filter(|_| request.method.is_safe());
     let back = state.board.urls.path(wanted.map_or("/", |wanted| wanted.as_str()));
+    if let Some(ending) = ending {
+        return render::document(state, StatusCode::GONE, pages::link_ended(&state.board.urls, ending, &back), 0).await;
+    }
     let page = pages::sign_in(&state.board.urls, &back, None);
     (problem.headers(), render::document(state, StatusCode::UNAUTHORIZED, page, 0).await).into_response()
 }

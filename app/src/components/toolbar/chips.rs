@@ -1,7 +1,7 @@
 //! The filters that narrow the page, each as a link that removes it.
 
 use cascadeboard_board::questions::{Focus, SampleQuery};
-use cascadeboard_model::{Filter, Keyword, Params, Query, RunFilter, RunRef};
+use cascadeboard_model::{Filter, Keyword, Params, Query, RunFilter, RunRef, count};
 use cascadeboard_present::words::shortened;
 use leptos::prelude::*;
 
@@ -9,6 +9,8 @@ use super::{CURSOR_KEY, Control};
 use crate::{context::PageContext, prerender::Prerender};
 
 const LONGEST_VALUE: usize = 60;
+/// More values of one filter share a chip, since each chip holds the whole address.
+const MOST_OF_A_KIND: usize = 12;
 
 pub struct Chip {
     text: String,
@@ -23,7 +25,19 @@ pub fn load(cx: &PageContext, controls: &[Control]) -> Vec<Chip> {
     keys.retain(|key| cx.given(key).is_some());
     keys.extend(Filter::ALL.iter().map(|filter| filter.key()));
     keys.extend(RunFilter::ALL.iter().map(|filter| filter.key()));
-    cx.params.iter().filter(|(key, _)| keys.contains(key)).map(|(key, value)| chip(cx, key, value)).collect()
+    let mut chips = Vec::new();
+    for (key, value) in cx.params.iter().filter(|(key, _)| keys.contains(key)) {
+        match cx.params.all(key).count() {
+            ..=MOST_OF_A_KIND => chips.push(chip(cx, key, value)),
+            values => {
+                let text = format!("{}: {}", key.replace('_', " "), count(values, "value"));
+                if chips.iter().all(|chip: &Chip| chip.text != text) {
+                    chips.push(Chip { text, href: cx.here_without(&[key, CURSOR_KEY]) });
+                }
+            }
+        }
+    }
+    chips
 }
 
 fn chip(cx: &PageContext, key: &str, value: &str) -> Chip {
@@ -38,6 +52,7 @@ fn chip(cx: &PageContext, key: &str, value: &str) -> Chip {
         "difference" if value == "0..1" => ("better".into(), &[]),
         "difference" if value == "0..0" => ("the same".into(), &[]),
         "focus" => (format!("run: {}", run(value)), &[]),
+        "last_step" => (format!("up to step {}", short(value)), &[]),
         "scored" => ("scored samples".into(), &[]),
         "failed_trial" => ("a trial failed".into(), &[]),
         "slice" => (short(&value.replacen(':', ": ", 1)), &[]),

@@ -7,9 +7,15 @@ use leptos::prelude::*;
 
 use super::raw::{RawBlock, RawText, TraceEntry, TraceList};
 use crate::{
-    components::{Card, Facts, Folded},
+    components::{Card, CutFooter, Facts, Folded},
+    context::PageContext,
     prerender::Prerender,
 };
+
+/// A trace is shown up to this many entries or bytes, unless the reader asks for all.
+const TRACE_ENTRIES: usize = 150;
+const TRACE_BYTES: usize = 150_000;
+const TRACE_LIST: &str = "trace";
 
 /// One card.
 pub struct Details {
@@ -26,7 +32,8 @@ struct Fold {
 
 enum FoldContent {
     Text(RawText),
-    Trace(Vec<TraceEntry>),
+    /// `cut` says how many entries are shown, and has the address that shows all.
+    Trace { entries: Vec<TraceEntry>, cut: Option<(String, String)> },
 }
 
 impl Fold {
@@ -38,23 +45,34 @@ impl Fold {
         Self { summary: summary.into(), content: FoldContent::Text(RawText::of_json(json)) }
     }
 
-    fn trace(trace: &Json) -> Self {
+    fn trace(cx: &PageContext, trace: &Json) -> Self {
         let Some(entries) = trace.items() else { return Self::json("Trace", trace) };
         let is_query = |entry: &&Json| entry.get("role").is_some_and(|role| role.text() == "tool");
         let length = match entries.iter().filter(is_query).count() {
             0 => count(entries.len(), "entry"),
             queries => count(queries, "query"),
         };
-        let content = FoldContent::Trace(entries.iter().map(TraceEntry::new).collect());
+        let mut room = cx.limit(TRACE_LIST, TRACE_BYTES);
+        let has_room = |entry: &&Json| {
+            let had_room = room > 0;
+            room = room.saturating_sub(entry.as_str().len());
+            had_room
+        };
+        let shown: Vec<_> = entries.iter().take(cx.limit(TRACE_LIST, TRACE_ENTRIES)).take_while(has_room).map(TraceEntry::new).collect();
+        let cut = (shown.len() < entries.len()).then(|| {
+            let text = format!("The first {} of {}", with_commas(shown.len()), count(entries.len(), "entry"));
+            (text, cx.current_page().whole_url(&cx.board.urls, TRACE_LIST))
+        });
+        let content = FoldContent::Trace { entries: shown, cut };
         Self { summary: format!("Trace: {length}"), content }
     }
 }
 
 impl Details {
     /// The sample's card, and then each prediction's. Those that would be empty are left out.
-    pub fn all(task: Task, sample: &Sample, cases: &[Case]) -> Vec<Self> {
-        let predictions = cases.iter().map(|case| Self::of_prediction(task, case));
-        let cards = [Self::of_sample(task, sample)].into_iter().chain(predictions);
+    pub fn all(cx: &PageContext, sample: &Sample, cases: &[Case]) -> Vec<Self> {
+        let predictions = cases.iter().map(|case| Self::of_prediction(cx, case));
+        let cards = [Self::of_sample(cx.task(), sample)].into_iter().chain(predictions);
         cards.filter(|card| !card.pairs.is_empty() || !card.folds.is_empty()).collect()
     }
 
@@ -69,12 +87,12 @@ impl Details {
         Self { id: "sample".into(), title: "The sample".into(), pairs: keys.chain(tags).collect(), folds }
     }
 
-    fn of_prediction(task: Task, case: &Case) -> Self {
+    fn of_prediction(cx: &PageContext, case: &Case) -> Self {
         let raw = if case.repaired { "Raw output (its JSON had to be repaired)" } else { "Raw output" };
         let mut folds = Vec::from_iter(case.error.as_deref().map(|error| Fold::text("Error", error)));
         folds.extend(case.output.as_deref().map(|output| Fold::text(raw, output)));
-        folds.extend(case.trace.as_ref().map(Fold::trace));
-        folds.extend(unknown_keys(task, &case.extra));
+        folds.extend(case.trace.as_ref().map(|trace| Fold::trace(cx, trace)));
+        folds.extend(unknown_keys(cx.task(), &case.extra));
         Self { id: format!("prediction-{}", case.run.id), title: case.run.label(), pairs: spent(&case.usage), folds }
     }
 }
@@ -113,7 +131,11 @@ fn DetailCard(details: Details) -> impl IntoView {
     let folds = folds.into_iter().map(|Fold { summary, content }| {
         let content = match content {
             FoldContent::Text(text) => view! { <RawBlock text /> }.prerender(),
-            FoldContent::Trace(entries) => view! { <TraceList entries /> }.prerender(),
+            FoldContent::Trace { entries, cut } => view! {
+                <TraceList entries />
+                {cut.map(|(text, href)| view! { <CutFooter text href label="Show all" /> })}
+            }
+            .prerender(),
         };
         view! { <Folded summary>{content}</Folded> }
     });

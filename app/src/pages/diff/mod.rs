@@ -71,7 +71,7 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
         } else {
             SideBySide::Answers(AnswerDiff::new(cx, &facts, &cases))
         },
-        details: is_site.then(|| Details::all(task, &facts.sample, &cases)),
+        details: is_site.then(|| Details::all(cx, &facts.sample, &cases)),
         notes: Notes::on_sample(cx, &id, subject_first(subject, &cases)),
     };
     let asked = query.list.view.runs.len();

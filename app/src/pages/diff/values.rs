@@ -10,8 +10,8 @@ use crate::prerender::Prerender;
 
 /// A longer value folds.
 const LONG: usize = 120;
-/// Beyond this, finding the least difference is slow, and only the common ends are left unmarked.
-const LONGEST_COMPARED: usize = 2000;
+/// Finding the least difference takes the square of this many characters or words. Past it only the common ends are unmarked.
+const MOST_COMPARED: usize = 200;
 
 pub enum MarkedValue {
     Empty {
@@ -99,23 +99,25 @@ pub fn ValueText(value: MarkedValue) -> impl IntoView {
 
 /// `text` in pieces, each with whether `other` lacks it. Values with little in common are marked whole.
 fn pieces(text: &str, other: &str) -> Vec<(bool, String)> {
-    if text.len().max(other.len()) > LONGEST_COMPARED {
-        let common = |a: &mut dyn Iterator<Item = char>, b: &mut dyn Iterator<Item = char>| {
-            a.zip(b).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()
-        };
-        let start: usize = common(&mut text.chars(), &mut other.chars());
-        let end = text.len() - common(&mut text[start..].chars().rev(), &mut other[start..].chars().rev());
-        let parts = [(false, &text[..start]), (true, &text[start..end]), (false, &text[end..])];
-        return parts
-            .into_iter()
-            .filter(|(_, part)| !part.is_empty())
-            .map(|(differs, part)| (differs, part.into()))
-            .collect();
+    let is_short = |text: &str| text.chars().nth(MOST_COMPARED).is_none();
+    if is_short(text) && is_short(other) {
+        return marked(&TextDiff::from_chars(other, text)).unwrap_or_else(|| vec![(true, text.into())]);
     }
-    let diff = TextDiff::from_chars(other, text);
-    if diff.ratio() < 0.6 {
-        return vec![(true, text.into())];
-    }
+    let common = |a: &mut dyn Iterator<Item = char>, b: &mut dyn Iterator<Item = char>| {
+        a.zip(b).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()
+    };
+    let start: usize = common(&mut text.chars(), &mut other.chars());
+    let ending: usize = common(&mut text[start..].chars().rev(), &mut other[start..].chars().rev());
+    let (middle, its_middle) = (&text[start..text.len() - ending], &other[start..other.len() - ending]);
+    let has_few_words = |text: &str| text.split_whitespace().nth(MOST_COMPARED / 2).is_none();
+    let by_words = (has_few_words(middle) && has_few_words(its_middle)).then(|| TextDiff::from_words(its_middle, middle));
+    let middle = by_words.as_ref().and_then(marked).unwrap_or_else(|| vec![(true, middle.into())]);
+    let all = [(false, text[..start].into())].into_iter().chain(middle).chain([(false, text[text.len() - ending..].into())]);
+    all.filter(|(_, piece): &(bool, String)| !piece.is_empty()).collect()
+}
+
+/// `None` if the two have little in common.
+fn marked(diff: &TextDiff<str>) -> Option<Vec<(bool, String)>> {
     let mut pieces: Vec<(bool, String)> = Vec::new();
     for change in diff.iter_all_changes().filter(|change| change.tag() != ChangeTag::Delete) {
         let differs = change.tag() == ChangeTag::Insert;
@@ -124,7 +126,7 @@ fn pieces(text: &str, other: &str) -> Vec<(bool, String)> {
             _ => pieces.push((differs, change.value().into())),
         }
     }
-    pieces
+    (diff.ratio() >= 0.6).then_some(pieces)
 }
 
 #[cfg(test)]
@@ -137,6 +139,13 @@ mod tests {
             pieces("9007199254740993", "9007199254740992"),
             [(false, "900719925474099".into()), (true, "3".into())]
         );
+    }
+
+    #[test]
+    fn a_long_value_is_compared_by_its_words() {
+        let same = " the same words".repeat(20);
+        let [text, other] = [["one", "two"], ["uno", "duas"]].map(|[first, last]| format!("{first}{same} {last}"));
+        assert_eq!(pieces(&text, &other), [(true, "one".into()), (false, format!("{same} ")), (true, "two".into())]);
     }
 
     #[test]

@@ -2,7 +2,10 @@
 
 mod models;
 
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use cascadeboard_board::{Benchmark, Board, Result, Urls, questions::Leaderboard};
 use cascadeboard_model::{Page, Params, ViewQuery, count};
@@ -18,10 +21,12 @@ use crate::{
     prerender::Prerender,
 };
 
+/// How long the page waits for all the benchmarks together. One that takes longer is listed without its finding.
+const PATIENCE: Duration = Duration::from_millis(1500);
+
 struct RankedBenchmark {
     benchmark: Arc<Benchmark>,
     leaderboard: Leaderboard,
-    finding: String,
 }
 
 struct BenchmarkSummary {
@@ -33,36 +38,52 @@ struct BenchmarkSummary {
 }
 
 pub fn home(board: &Board) -> Result<Document> {
-    let all = board.benchmarks().into_iter().map(|benchmark| rank(board, benchmark)).collect::<Result<Vec<_>>>()?;
-    let runs = all.iter().map(|one| one.leaderboard.runs.len()).sum();
+    let (all, deadline) = (board.benchmarks(), Instant::now() + PATIENCE);
+    let (mut benchmarks, mut ranked, mut runs, mut renewal) = (Vec::new(), Vec::new(), 0, Renewal::OnChange);
+    for (benchmark, is_ready) in all.iter().zip(board.prepare_leaderboards(&all, deadline)) {
+        let finding = match is_ready.and_then(|is_ready| is_ready.then(|| rank(board, benchmark, deadline)).transpose()) {
+            Ok(Some((leaderboard, finding))) => {
+                ranked.push(RankedBenchmark { benchmark: benchmark.clone(), leaderboard });
+                finding
+            }
+            Ok(None) => {
+                renewal = Renewal::Soon;
+                "Its runs are being ranked.".into()
+            }
+            Err(error) => format!("Its runs cannot be ranked: {error}.{}", error.help().map(|help| format!(" What to do: {help}.")).unwrap_or_default()),
+        };
+        let own_runs = board.chosen_runs(benchmark, &ViewQuery::default())?.len();
+        runs += own_runs;
+        benchmarks.push(summarize(&board.urls, benchmark, own_runs, &finding));
+    }
     let finding = match all.len() {
         0 => "Nothing has been imported yet.".into(),
         benchmarks => format!("{} with {}.", count(benchmarks, "benchmark"), count(runs, "run")),
     };
-    let benchmarks = all.iter().map(|one| summarize(&board.urls, one)).collect();
-    let models = models::table(&board.urls, &all);
+    let models = models::table(&board.urls, &ranked);
     let document = Document::new("Benchmarks", finding.clone(), move || {
         view! { <HomePage finding benchmarks models /> }.prerender()
     });
-    Ok(Document { renewal: Renewal::OnChange, ..document })
+    Ok(Document { renewal, ..document })
 }
 
-fn rank(board: &Board, benchmark: Arc<Benchmark>) -> Result<RankedBenchmark> {
-    let scope = board.scope(&benchmark, &ViewQuery::default())?.in_its_metric();
+/// The leaderboard and its finding.
+fn rank(board: &Board, benchmark: &Arc<Benchmark>, deadline: Instant) -> Result<(Leaderboard, String)> {
+    let scope = board.scope(benchmark, &ViewQuery::default())?.in_its_metric();
     let leaderboard = scope.leaderboard()?.without_meaningless_rank();
+    let patience = CHECK_PATIENCE.min(deadline.saturating_duration_since(Instant::now()));
     let finding = wording::of_lead(&scope.lead(&leaderboard)?, scope.metric, leaderboard.runs.len())
-        .with_reversal(&scope.noise_check(None, Some(CHECK_PATIENCE))?, None);
-    Ok(RankedBenchmark { benchmark, leaderboard, finding: sanitize(&finding.text) })
+        .with_reversal(&scope.noise_check(None, Some(patience))?, None);
+    Ok((leaderboard, finding.text))
 }
 
-fn summarize(urls: &Urls, RankedBenchmark { benchmark, leaderboard, finding }: &RankedBenchmark) -> BenchmarkSummary {
-    let (row, runs) = (&benchmark.row, leaderboard.runs.len());
+fn summarize(urls: &Urls, Benchmark { row, .. }: &Benchmark, runs: usize, finding: &str) -> BenchmarkSummary {
     BenchmarkSummary {
         name: sanitize(&row.name),
         href: urls.page(&row.slug, Page::Leaderboard, &Params::default()),
         is_simulated: row.about.simulated,
         size: format!("{} · {} · {}", row.task.label(), count(row.samples, "sample"), count(runs, "run")),
-        finding: finding.clone(),
+        finding: sanitize(finding),
     }
 }
 

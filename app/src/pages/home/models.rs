@@ -45,14 +45,14 @@ fn best_rank(runs: &[Option<&Standing>]) -> usize {
     runs.iter().flatten().filter_map(|run| run.rank).min().unwrap_or(usize::MAX)
 }
 
-fn heading(RankedBenchmark { benchmark, leaderboard, .. }: &RankedBenchmark) -> String {
+fn heading(RankedBenchmark { benchmark, leaderboard }: &RankedBenchmark) -> String {
     let simulated = if leaderboard.simulated { " (simulated)" } else { "" };
     format!("{}{simulated}: {}", benchmark.row.name, leaderboard.metric.label())
 }
 
 fn score_cell(
     urls: &Urls,
-    RankedBenchmark { benchmark, leaderboard, .. }: &RankedBenchmark,
+    RankedBenchmark { benchmark, leaderboard }: &RankedBenchmark,
     run: Option<&Standing>,
 ) -> Cell {
     let Some(run) = run else { return Cell::number(None, words::score) };

@@ -50,7 +50,7 @@ pub fn small_charts(cx: &PageContext, scope: &Scope, drawn: &Drawn, focus: Focus
         charts.extend(chart(Page::Tiers, title, tiers::plot(cx, scope, &slices, drawn, Size::Small), ""));
     }
     if scope.task().has_page(Page::Horizon) {
-        let plot = horizon::plot(cx, scope, &scope.horizon()?, drawn, Size::Small);
+        let plot = horizon::plot(cx, scope, &scope.horizon()?.thinned(horizon::MOST_STEPS), drawn, Size::Small);
         charts.extend(chart(Page::Horizon, "Over the horizon", plot, ""));
     }
     Ok(SmallCharts { charts, lacks_splits })

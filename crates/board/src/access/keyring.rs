@@ -1,12 +1,12 @@
 //! All credentials, in memory, so that checking one needs no query.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use cascadeboard_model::ShareId;
 use cascadeboard_store::{LinkRow, access::ShareRow};
 
 use super::{ShareState, Token, secret};
-use crate::{Board, Result, ids};
+use crate::{Benchmark, Board, Result, ids};
 
 /// The token, session or share link that a secret belongs to.
 #[derive(Debug, Clone)]
@@ -24,6 +24,7 @@ pub struct Keyring {
     /// The token, and when the session expires.
     sessions: HashMap<String, (Token, String)>,
     shares: HashMap<String, ShareRow>,
+    benchmarks: Vec<Arc<Benchmark>>,
 }
 
 impl Keyring {
@@ -46,7 +47,7 @@ impl Keyring {
             return (token.revoked.is_none() && ids::now() < *expires).then(|| Credential::Session(token.clone()));
         }
         let share = self.shares.get(&hash)?;
-        Some(Credential::Share { id: share.id.clone(), link: share.link.clone(), state: ShareState::of(share) })
+        Some(Credential::Share { id: share.id.clone(), link: share.link.clone(), state: ShareState::of(share, &self.benchmarks) })
     }
 }
 
@@ -64,6 +65,6 @@ impl Board {
         });
         let sessions = sessions.collect();
         let shares = database.wait(store.shares())?.into_iter().map(|row| (row.secret_hash.clone(), row)).collect();
-        Ok(Keyring { revision, tokens, sessions, shares })
+        Ok(Keyring { revision, tokens, sessions, shares, benchmarks: self.benchmarks() })
     }
 }

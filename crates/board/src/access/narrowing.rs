@@ -27,11 +27,17 @@ impl Board {
             benchmarks: whole.benchmarks.iter().filter(|one| is_linked(&one.row.id)).map(narrow).collect(),
             profiles: profiles.map(|(name, profile)| (name.clone(), profile.clone())).collect(),
             deletions: deletions.cloned().collect(),
+            notes: Default::default(),
         };
         self.fixed_at(snapshot, links)
     }
 
     pub fn is_narrowed(&self) -> bool {
         self.only_links.is_some()
+    }
+
+    /// The ids of the links that the board is narrowed to.
+    pub fn open_links(&self) -> impl Iterator<Item = &str> {
+        self.only_links.iter().flatten().map(|link| link.id.as_str())
     }
 }

@@ -16,6 +16,11 @@ pub fn generate(prefix: &str) -> Result<String> {
     Ok(format!("{prefix}{}", hex::encode(bytes)))
 }
 
+/// The same secret for the same seed. It is no harder to guess than the seed.
+pub fn derive(prefix: &str, seed: &[u8]) -> String {
+    format!("{prefix}{}", hex::encode(&Sha256::new().chain_update(prefix).chain_update(seed).finalize()[..24]))
+}
+
 /// A fast hash with no salt will do, since 192 random bits cannot be guessed as a password can.
 pub fn hash(secret: &str) -> String {
     hex::encode(Sha256::digest(secret))

@@ -1,14 +1,17 @@
 //! Share links, which let someone with no token read the runs that one short link pins.
 
+use std::sync::Arc;
+
 use cascadeboard_model::{LinkId, RunId, ShareId, keywords, quoted};
-use cascadeboard_store::access::ShareRow;
+use cascadeboard_store::{LinkRow, access::ShareRow};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::secret;
-use crate::{Benchmark, Board, Error, NewLink, Result, ids};
+use crate::{Benchmark, Board, Error, NewLink, Result, ids, links::Pinning};
 
 pub const DEFAULT_SHARE_DAYS: u32 = 14;
+const LONGEST_NAME: usize = 100;
 const MOST_SECONDS: u32 = 365 * 24 * 3600;
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -16,8 +19,11 @@ const MOST_SECONDS: u32 = 365 * 24 * 3600;
 pub struct NewShare {
     /// The page that it opens, such as `tiers` or `runs/ID`. Empty for the leaderboard.
     pub page: String,
-    /// The page's query, without the `?`. The runs that it chooses are the ones that are shared.
+    /// The page's query, without the `?`. The runs that the page is then about are the ones that are shared.
     pub query: String,
+    /// What the list of share links calls it. Its holder does not see this.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub name: String,
     /// How long it works.
     #[schema(minimum = 1, maximum = 31_536_000)]
     pub seconds: u32,
@@ -25,7 +31,7 @@ pub struct NewShare {
 
 impl Default for NewShare {
     fn default() -> Self {
-        Self { page: String::new(), query: String::new(), seconds: DEFAULT_SHARE_DAYS * 24 * 3600 }
+        Self { page: String::new(), query: String::new(), name: String::new(), seconds: DEFAULT_SHARE_DAYS * 24 * 3600 }
     }
 }
 
@@ -40,13 +46,36 @@ keywords! {
 }
 
 impl ShareState {
-    pub(super) fn of(row: &ShareRow) -> Self {
+    /// The one rule for what the list says and for who is let in.
+    pub(super) fn of(row: &ShareRow, benchmarks: &[Arc<Benchmark>]) -> Self {
+        let has_all = |benchmark: &Arc<Benchmark>| {
+            benchmark.row.id == row.link.benchmark && row.link.target.runs.iter().all(|run| benchmark.find_run(run).is_some())
+        };
         match row.revoked {
             Some(_) => Self::Revoked,
             None if row.expires <= ids::now() => Self::Expired,
-            None => Self::Active,
+            None if benchmarks.iter().any(has_all) => Self::Active,
+            None => Self::Deleted,
         }
     }
+
+    /// What to tell the link's holder. `None` while it works.
+    pub fn ending(self) -> Option<&'static str> {
+        match self {
+            Self::Active => None,
+            Self::Expired => Some("this share link has expired"),
+            Self::Revoked => Some("this share link was revoked"),
+            Self::Deleted => Some("this share link has ended, since something that it showed was deleted"),
+        }
+    }
+}
+
+/// What a share link would show, before it is made.
+pub struct SharePreview {
+    /// The id of the short link, which is another once the page is about other runs.
+    pub link: LinkId,
+    /// Their names.
+    pub runs: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -54,6 +83,9 @@ impl ShareState {
 pub struct Share {
     #[schema(value_type = String)]
     pub id: ShareId,
+    /// Empty if it was given none.
+    #[serde(default)]
+    pub name: String,
     /// The id of the short link that it opens.
     #[schema(value_type = String)]
     pub link: LinkId,
@@ -80,24 +112,42 @@ impl Board {
         Ok(self.database.wait(self.store().shares())?.iter().map(|row| self.describe_share(row)).collect())
     }
 
-    pub fn create_share(&self, benchmark: &Benchmark, share: NewShare) -> Result<MadeShare> {
-        let NewShare { page, query, seconds } = share;
-        if !(1..=MOST_SECONDS).contains(&seconds) {
+    pub fn preview_share(&self, benchmark: &Benchmark, share: &NewShare) -> Result<SharePreview> {
+        let link = self.link_to_share(benchmark, share)?;
+        Ok(SharePreview { runs: run_names(benchmark, &link.target.runs), link: link.id })
+    }
+
+    fn link_to_share(&self, benchmark: &Benchmark, share: &NewShare) -> Result<LinkRow> {
+        let link = NewLink { page: share.page.clone(), query: share.query.clone(), anchor: String::new() };
+        self.draft_link(benchmark, &link, Pinning::Page)
+    }
+
+    /// With a `seed`, which must be as hard to guess as a secret, repeating the call gives the same link and no second one.
+    pub fn create_share(&self, benchmark: &Benchmark, share: &NewShare, seed: Option<&[u8]>) -> Result<MadeShare> {
+        if !(1..=MOST_SECONDS).contains(&share.seconds) {
             return Err(Error::invalid("a share link cannot last that long", "choose from a second to 365 days"));
         }
-        let (link, _) = self.link(&self.create_link(benchmark, &NewLink { page, query, anchor: String::new() })?.id)?;
-        let secret = secret::generate(secret::SHARE)?;
+        let name = share.name.trim();
+        if name.chars().count() > LONGEST_NAME || name.chars().any(char::is_control) {
+            let help = format!("use up to {LONGEST_NAME} characters that can be printed");
+            return Err(Error::invalid(format!("a share link cannot be named {}", quoted(name)), help));
+        }
+        let link = self.link_to_share(benchmark, share)?;
+        self.database.wait(self.store().add_link(&link))?;
+        let secret = seed.map_or_else(|| secret::generate(secret::SHARE), |seed| Ok(secret::derive(secret::SHARE, seed)))?;
         let row = ShareRow {
             id: ids::new_id(),
             link,
+            name: name.into(),
             secret_hash: secret::hash(&secret),
             created: ids::now(),
-            expires: ids::in_seconds(seconds),
+            expires: ids::in_seconds(share.seconds),
             revoked: None,
         };
         self.change(self.store().add_share(&row))?;
+        let stored = self.database.wait(self.store().shares())?.into_iter().find(|one| one.secret_hash == row.secret_hash);
         let url = self.urls.public(&self.urls.path(&format!("/share/{secret}")));
-        Ok(MadeShare { share: self.describe_share(&row), url })
+        Ok(MadeShare { share: self.describe_share(&stored.unwrap_or(row)), url })
     }
 
     pub fn revoke_share(&self, id: &str) -> Result<()> {
@@ -109,21 +159,21 @@ impl Board {
     }
 
     fn describe_share(&self, row: &ShareRow) -> Share {
-        let benchmark = self.benchmarks().into_iter().find(|benchmark| benchmark.row.id == row.link.benchmark);
-        let name_of = |run: &RunId| Some((*benchmark.as_ref()?.find_run(run)?.name).into());
-        let runs: Vec<String> = row.link.target.runs.iter().filter_map(name_of).collect();
-        let state = match ShareState::of(row) {
-            ShareState::Active if benchmark.is_none() || runs.len() < row.link.target.runs.len() => ShareState::Deleted,
-            state => state,
-        };
+        let benchmarks = self.benchmarks();
+        let benchmark = benchmarks.iter().find(|benchmark| benchmark.row.id == row.link.benchmark);
         Share {
             id: row.id.clone(),
+            name: row.name.clone(),
             link: row.link.id.clone(),
-            runs,
+            runs: benchmark.map(|benchmark| run_names(benchmark, &row.link.target.runs)).unwrap_or_default(),
             benchmark: benchmark.map(|benchmark| (*benchmark.row.name).into()),
             created: row.created.clone(),
             expires: row.expires.clone(),
-            state,
+            state: ShareState::of(row, &benchmarks),
         }
     }
+}
+
+fn run_names(benchmark: &Benchmark, ids: &[RunId]) -> Vec<String> {
+    ids.iter().filter_map(|id| Some((*benchmark.find_run(id)?.name).into())).collect()
 }

@@ -32,6 +32,11 @@ pub enum Viewer {
 }
 
 impl Viewer {
+    /// Whether they see what they do only for as long as a token or a share link works.
+    pub fn has_credential(&self) -> bool {
+        matches!(self, Self::Guest | Self::Member { .. })
+    }
+
     pub fn clearance(&self) -> Clearance {
         match self {
             Self::Stranger => Clearance::Anyone,

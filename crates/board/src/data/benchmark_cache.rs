@@ -1,7 +1,8 @@
 //! All that is held in memory for one benchmark. Samples and predictions never change, so it outlives edits.
 
-use std::{any::Any, sync::Arc};
+use std::{any::Any, collections::HashSet, sync::Arc};
 
+use cascadeboard_model::RunId;
 use cascadeboard_score::Profile;
 use cascadeboard_store::BenchmarkRow;
 use hashlink::LruCache;
@@ -15,13 +16,17 @@ use super::{
     profiled_samples::ProfiledSamples,
     stored_samples::StoredSamples,
 };
-use crate::{Error, Result, database::Database};
+use crate::{Error, Result, background::BackgroundJob, database::Database};
 
 /// A profile's name, if it is saved, and its definition.
 type ProfileKey = (Option<String>, Profile);
 
 pub struct BenchmarkCache {
     pub samples: Arc<StoredSamples>,
+    /// Ranks the runs for the home page, which does not wait long for it.
+    pub ranking_job: BackgroundJob,
+    /// The runs of the rankings that have ended. `None` before the first.
+    pub ranked_runs: Mutex<Option<HashSet<RunId>>>,
     database: Database,
     /// Unbounded, since [`make_room`] evicts by size and by use.
     profiles: Mutex<LruCache<ProfileKey, Arc<ProfileScores>>>,
@@ -33,6 +38,8 @@ impl BenchmarkCache {
     pub fn new(row: &BenchmarkRow, blocks: Blocks, database: &Database) -> Self {
         Self {
             samples: Arc::new(StoredSamples::new(row, blocks)),
+            ranking_job: BackgroundJob::default(),
+            ranked_runs: Mutex::default(),
             database: database.clone(),
             profiles: Mutex::new(LruCache::new_unbounded()),
             scoring_lock: Arc::default(),

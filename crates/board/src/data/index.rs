@@ -12,6 +12,7 @@ use once_cell::sync::OnceCell;
 use super::{
     blocks::{Blocks, position},
     dimension::Dimension,
+    tag::Tag,
 };
 use crate::{Error, Result};
 
@@ -32,7 +33,7 @@ pub struct Index {
     pub step: Dimension,
     pub tool: Dimension,
     pub size: Dimension,
-    pub tags: BTreeMap<Text, Dimension>,
+    pub tags: BTreeMap<Text, Tag>,
     /// The true label, or for the action task the true tool.
     pub class: Dimension,
     /// Empty for a task whose truth is no [`Answer`].
@@ -75,13 +76,15 @@ impl Index {
 
         let samples = index.len();
         let Self { world, step, tool, size, class, tags, .. } = &mut index;
-        for dimension in [world, step, tool, size, class].into_iter().chain(tags.values_mut()) {
+        for dimension in [world, step, tool, size, class] {
             dimension.pad(samples);
             dimension.sort();
         }
-        let keys = [&index.split, &index.step].into_iter().chain(index.tags.values()).chain([&index.tool]);
-        let units =
-            Units::new(index.world.codes.clone(), index.trajectory.codes.clone(), keys.map(|key| &key.codes[..]));
+        tags.values_mut().for_each(Tag::sort);
+        let [split, step, tool] = [&index.split, &index.step, &index.tool].map(|key| key.codes.clone());
+        let tags = index.tags.values().filter_map(|tag| tag.dense_codes(samples));
+        let keys = [split, step].into_iter().chain(tags).chain([tool]);
+        let units = Units::new(index.world.codes.clone(), index.trajectory.codes.clone(), keys);
         index.all = Arc::new(Selection::new(Arc::new(units), (0..samples as u32).collect()));
         Ok(index)
     }
@@ -99,7 +102,7 @@ impl Index {
         self.tool.set(place, tool);
         self.size.set(place, SIZES.iter().rfind(|(least, _)| size >= *least).map(|(_, name)| (*name).into()));
         for (name, value) in sample.tags {
-            self.tags.entry(name).or_default().set(place, Some(value));
+            self.tags.entry(name).or_default().add(place as u32, value);
         }
         self.class.set(place, truth.as_ref().and_then(Answer::class).map(Text::from));
         self.truths.extend(truth);

@@ -1,17 +1,27 @@
 //! The fields that a run's first trials predicted and the truth lacks. Scores hold only their number.
 
-use cascadeboard_model::{Prediction, Text};
+use std::sync::Arc;
+
+use cascadeboard_model::{Prediction, RunId, Text};
 use cascadeboard_score::{ChangeHash, StringHashes};
 use cascadeboard_store::{Parts, block::Coded};
-use foldhash::fast::RandomState;
+use foldhash::{HashMap, fast::RandomState};
 use indexmap::IndexMap;
+use parking_lot::Mutex;
 
 use super::{
     blocks::{Blocks, position},
     profiled_samples::ProfiledSamples,
     run_scores::RunScores,
 };
-use crate::Result;
+use crate::{Result, background::BackgroundJob};
+
+/// The samples in which each run invented one field, as far as the runs have been read.
+#[derive(Default)]
+pub struct InventionSearch {
+    pub job: BackgroundJob,
+    pub by_run: Mutex<HashMap<RunId, Arc<[u32]>>>,
+}
 
 #[derive(Debug, Default)]
 pub struct Invented {

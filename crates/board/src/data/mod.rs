@@ -15,6 +15,7 @@ mod profiled_samples;
 mod run_scores;
 mod scorer;
 mod stored_samples;
+mod tag;
 
 pub use benchmark_cache::BenchmarkCache;
 pub use blocks::{Blocks, position};
@@ -23,7 +24,7 @@ pub use dimension::Dimension;
 pub use field_outcome::FieldOutcome;
 pub use fields::{DEEPEST, Fields, NO_RULE};
 pub use index::Index;
-pub use invented::{Invented, InventedField};
+pub use invented::{Invented, InventedField, InventionSearch};
 pub use once_lru::OnceLru;
 pub use profile_scores::{ProfileScores, ScoreSource};
 pub use run_scores::{RunScores, Status};

@@ -13,7 +13,7 @@ use once_cell::sync::OnceCell;
 use parking_lot::{Mutex, RwLock};
 
 use super::{
-    blocks::Blocks, invented::Invented, lookup, once_lru::OnceLru, profile_lru::ProfileUsage,
+    blocks::Blocks, invented::{Invented, InventionSearch}, lookup, once_lru::OnceLru, profile_lru::ProfileUsage,
     profiled_samples::ProfiledSamples, run_scores::RunScores, scorer::Scorer,
 };
 use crate::{Error, Result, background::BackgroundJob, database::Database, pipeline};
@@ -24,6 +24,7 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(4);
 const LEAST_RUNS_ASSUMED: usize = 20;
 /// Only pages about one or two runs need their invented fields.
 const INVENTED_RUNS_CACHED: usize = 6;
+const SEARCHES_CACHED: usize = 8;
 
 /// Something that can be scored.
 #[derive(Debug, Clone)]
@@ -54,6 +55,7 @@ pub struct ProfileScores {
     pub lookup_job: BackgroundJob,
     /// The sets of patterns that the check for noise tries.
     pub noise_patterns: OnceCell<Vec<Vec<String>>>,
+    pub invention_searches: OnceLru<Arc<InventionSearch>>,
     database: Database,
     by_source: RwLock<HashMap<String, Arc<RunScores>>>,
     /// Held while runs are loaded or scored, so that none is done twice.
@@ -84,6 +86,7 @@ impl ProfileScores {
             scoring_job: BackgroundJob::default(),
             lookup_job: BackgroundJob::default(),
             noise_patterns: OnceCell::new(),
+            invention_searches: OnceLru::new(SEARCHES_CACHED),
             database: database.clone(),
             by_source: RwLock::default(),
             runs_lock: Mutex::default(),
@@ -212,14 +215,19 @@ impl ProfileScores {
         Ok(RunScores::new(scorer, &trials))
     }
 
-    /// Stored scores only make the next start quicker, so a failure to write them is logged and no more.
+    /// Stored scores only make the next start quicker, so no reader waits for them, and a failure is only logged.
     fn store(&self, source: &ScoreSource, scores: &RunScores) -> Result<()> {
-        if let Some(key) = self.store_key(source)
-            && let Err(error) = self.database.wait(self.database.store.put_scores(key, &scores.to_bytes()?))
-            && !error.is_shutdown()
-        {
-            tracing::warn!(%error, "scores could not be stored, and will be worked out again at the next start");
-        }
+        let Some(ScoresKey { benchmark, run, profile, scorer_version }) = self.store_key(source) else { return Ok(()) };
+        let (store, data) = (self.database.store.clone(), scores.to_bytes()?);
+        let [benchmark, run, profile] = [benchmark, run, profile].map(String::from);
+        self.database.write_behind(async move {
+            let key = ScoresKey { benchmark: &benchmark, run: &run, profile: &profile, scorer_version };
+            if let Err(error) = store.put_scores(key, &data).await
+                && !error.is_closed()
+            {
+                tracing::warn!(%error, "scores could not be stored, and will be worked out again at the next start");
+            }
+        });
         Ok(())
     }
 

@@ -47,6 +47,8 @@ pub struct RunScores {
     pub votes: Vec<Vote>,
     /// Predicted classes that the truth lacks. Their codes follow the truth's.
     pub other_classes: Vec<Text>,
+    #[serde(skip)]
+    pub bootstraps: cascadeboard_score::stats::BootstrapMemory,
 }
 
 impl RunScores {

@@ -117,10 +117,9 @@ impl<'a> Scorer<'a> {
             let cause = usize::from(origin.cause);
             (is_missed(outcomes.get(cause)?) && fields.origin(first + cause).depth < origin.depth).then_some(cause)
         };
-        for (place, outcome) in trial.outcomes.iter_mut().enumerate().filter(|(_, outcome)| is_missed(outcome)) {
-            if let Some(retrieval) = met.blame(place, missed_cause, |place| fields.rule(first + place)) {
-                *outcome = outcome.blamed_on(retrieval);
-            }
+        let misses: Vec<_> = (0..outcomes.len()).filter(|&place| is_missed(&outcomes[place])).collect();
+        for (&place, blame) in misses.iter().zip(met.blame(&misses, missed_cause, |place| fields.rule(first + place))) {
+            trial.outcomes[place] = blame.map_or(outcomes[place], |retrieval| outcomes[place].blamed_on(retrieval));
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use cascadeboard_model::{RunRef, ViewQuery};
-use cascadeboard_score::{CompiledProfile, TOLERANCE, stats::FEW};
+use cascadeboard_score::{matches_any, TOLERANCE, stats::FEW};
 
 use crate::{
     Result, Scope,
@@ -102,12 +102,7 @@ impl Scope {
     fn noise_patterns(&self) -> Result<&Vec<Vec<String>>> {
         self.profile_scores.noise_patterns.get_or_try_init(|| {
             let fields = self.fields()?;
-            let is_left = |pattern: &String| {
-                let profile = CompiledProfile::ignoring(std::slice::from_ref(pattern));
-                (0..fields.names.len() as u32)
-                    .map(|name| fields.name(name))
-                    .any(|(table, field)| profile.ignores(table, field))
-            };
+            let is_left = matches_any((0..fields.names.len() as u32).map(|name| fields.name(name)));
             let all: Vec<_> = self.benchmark.health()?.noise.iter().filter(|noise| is_left(&noise.pattern)).collect();
             let background: Vec<_> = all.iter().copied().filter(|noise| noise.kind == NoiseKind::Background).collect();
             let mut sets: Vec<Vec<_>> =

@@ -95,7 +95,11 @@ impl Scope {
         let up_to = |(last, key)| (key, self.selection.filter(|sample| steps.codes[sample as usize] <= last));
         let by = match horizon.mode {
             HorizonMode::At => Parts::Slices(self.slice_selections(steps)),
-            HorizonMode::Upto => Parts::UpTo((0..).zip(&steps.keys).map(up_to).collect()),
+            HorizonMode::Upto => {
+                let shown = horizon.steps();
+                let is_shown = |(_, key): &(u32, &Text)| key.parse().is_ok_and(|k: u32| shown.contains(&k));
+                Parts::UpTo((0..).zip(&steps.keys).filter(is_shown).map(up_to).collect())
+            }
         };
         self.trend(&by, parts.map(against_first))
     }
@@ -106,7 +110,7 @@ impl Scope {
             let scored = run.slices.iter().filter(|slice| slice.metrics[&self.metric].n > 0);
             scored.map(|slice| Part { key: slice.key.clone(), score: slice.metrics[&self.metric] }).collect()
         };
-        let Some(dimension) = self.dimension(by) else {
+        let Some(selections) = self.slices_by(by) else {
             let pairs = slices.runs.iter().map(|run| parts(run).into_iter().tuple_combinations().collect());
             return self.trend(&Parts::Tiers, pairs);
         };
@@ -114,7 +118,7 @@ impl Scope {
         // The pair is picked by its scores, so all the pairs that it was picked from count as comparisons.
         let picked_from = runs.iter().map(|parts| parts.len() * parts.len().saturating_sub(1) / 2).sum();
         let moves = self.moves(runs.into_iter().map(|parts| extremes(&parts).into_iter().collect()));
-        self.largest_clear(&Parts::Slices(self.slice_selections(dimension)), moves, picked_from)
+        self.largest_clear(&Parts::Slices(selections), moves, picked_from)
     }
 
     /// `pairs` has a list for each run.

@@ -60,8 +60,8 @@ pub struct NamedCount {
 }
 
 /// One triple that matched.
-struct Hit {
-    sample: u32,
+pub(super) struct Hit {
+    pub sample: u32,
     /// A position among the names of the true fields or, for an invented class, of the invented ones.
     name: u32,
     /// A position among the rules, or [`NO_RULE`].
@@ -86,7 +86,7 @@ impl Mistakes {
 }
 
 impl Scope {
-    fn visit_hits(
+    pub(super) fn visit_hits(
         &self,
         scored_run: &ScoredRun,
         selection: &Selection,
@@ -206,9 +206,14 @@ impl Scope {
             return Ok(selection.filter(|sample| fields.range(sample).any(&is_wanted)));
         }
         // Which fields a run invented has to be read from its predictions, but how many is at hand.
-        if let Some(class) = wanted.class.filter(|class| class.is_invented())
-            && *wanted == (Mistakes { class: Some(class), ..Mistakes::default() })
-        {
+        if wanted.names_an_invention() {
+            let mut found = vec![false; self.index.len()];
+            for scored_run in &self.scored_runs {
+                self.samples_inventing(scored_run, wanted)?.iter().for_each(|&sample| found[sample as usize] = true);
+            }
+            return Ok(selection.filter(|sample| found[sample as usize]));
+        }
+        if let Some(class) = wanted.class.filter(|class| class.is_invented()) {
             let counts = |scored_run: &ScoredRun, sample| {
                 scored_run.scores.invented[usize::from(class == FailureClass::InventedField)].get(sample)
             };

@@ -126,9 +126,9 @@ impl Scope {
                 Some(truth[index].cause? as usize).filter(|cause| *cause < index && missed.contains(cause))
             };
             let rule_of = |index: usize| Some((truth[index].rule.as_deref()?, trigger_table(&truth[index], truth)));
-            for row in diff.rows.iter_mut().filter(|row| row.kind == DiffKind::Missed) {
-                row.retrieval = met.blame(row.index, missed_cause, rule_of);
-            }
+            let rows: Vec<_> = diff.rows.iter_mut().filter(|row| row.kind == DiffKind::Missed).collect();
+            let blames = met.blame(&rows.iter().map(|row| row.index).collect::<Vec<_>>(), missed_cause, rule_of);
+            rows.into_iter().zip(blames).for_each(|(row, blame)| row.retrieval = blame);
         }
         let agreement = match task.scores_changes() {
             true => Agreement::of_changes(diff.fields, diff.changes),

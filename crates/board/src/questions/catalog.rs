@@ -79,7 +79,7 @@ impl Benchmark {
         }
     }
 
-    /// `most` says how many values to list for a filter, or for each tag.
+    /// `most` says how many values to list for a filter, or for each tag. Of all tags together it lists four times that.
     pub fn choices(&self, most: impl Fn(Filter) -> usize) -> Result<Choices> {
         let index = self.cache.samples.index()?;
         let values = |filter: Filter, most: usize| match index.dimension(filter) {
@@ -89,12 +89,12 @@ impl Benchmark {
             None if filter == Filter::Tag => {
                 let tags = index.tags.iter().take(most);
                 let listed =
-                    tags.flat_map(|(name, tag)| tag.keys.iter().take(most).map(move |value| format!("{name}:{value}")));
-                FilterValues { listed: listed.collect(), total: index.tags.values().map(|tag| tag.keys.len()).sum() }
+                    tags.flat_map(|(name, tag)| tag.values().take(most).map(move |value| format!("{name}:{value}")));
+                FilterValues { listed: listed.take(most.saturating_mul(4)).collect(), total: index.tags.values().map(|tag| tag.values().len()).sum() }
             }
             None => {
                 let labels: BTreeSet<_> = self.sample_labels().map(|(label, _)| label.to_owned()).collect();
-                FilterValues { total: labels.len(), listed: labels.into_iter().collect() }
+                FilterValues { total: labels.len(), listed: labels.into_iter().take(most).collect() }
             }
         };
         Ok(Filter::ALL.iter().map(|&filter| (filter, values(filter, most(filter)))).collect())

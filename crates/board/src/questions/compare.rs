@@ -178,7 +178,7 @@ impl Scope {
                 moved: false,
                 sample_set: by.narrow(SampleSet::of_pair(&base.run, &candidate.run), key),
             };
-            let Some(dimension) = self.dimension(by) else {
+            let Some(parts) = self.slices_by(by) else {
                 let of_tier = |tier: Tier| {
                     let [base, candidate] =
                         [base, candidate].map(|run| Series::from(run.values(Measure::Tier(tier, self.metric))));
@@ -186,7 +186,6 @@ impl Scope {
                 };
                 return Tier::ALL.map(of_tier).to_vec();
             };
-            let parts = self.slice_selections(dimension);
             let of_part = |(key, part): &(&_, _)| {
                 slice(
                     cascadeboard_model::Text::as_str(key),

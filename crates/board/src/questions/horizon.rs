@@ -1,5 +1,7 @@
 //! How do errors compound?
 
+use std::collections::BTreeSet;
+
 use super::SampleSet;
 use cascadeboard_model::{ByMetric, Filter, HorizonMode, Metric, Rollout};
 use cascadeboard_score::stats::{Estimate, means_up_to};
@@ -32,13 +34,32 @@ pub struct Point {
 }
 
 impl Horizon {
-    /// The samples behind `run`'s point at `k`. Points do not store theirs, which would be quadratic under `upto`.
+    /// The samples behind `run`'s point at `k`.
     pub fn sample_set(&self, run: &RunHorizon, k: u32) -> SampleSet {
-        let steps = run.points.iter().map(|point| point.k).filter(|&step| match self.mode {
-            HorizonMode::At => step == k,
-            HorizonMode::Upto => step <= k,
-        });
-        steps.fold(SampleSet::of(&run.run), |set, step| set.with_filter(Filter::Step, step.to_string()))
+        match self.mode {
+            HorizonMode::At => SampleSet::of(&run.run).with_filter(Filter::Step, k.to_string()),
+            HorizonMode::Upto => SampleSet::of(&run.run).up_to_step(k),
+        }
+    }
+
+    pub fn steps(&self) -> BTreeSet<u32> {
+        self.runs.iter().chain(&self.baselines).flat_map(|run| &run.points).map(|point| point.k).collect()
+    }
+
+    /// With at most `most` steps, which are evenly spaced and include the first and the last.
+    pub fn thinned(&self, most: usize) -> Self {
+        let steps = Vec::from_iter(self.steps());
+        let kept: BTreeSet<u32> = if steps.len() <= most {
+            steps.into_iter().collect()
+        } else {
+            (0..most).map(|place| steps[place * (steps.len() - 1) / (most - 1).max(1)]).collect()
+        };
+        let thin = |run: &RunHorizon| RunHorizon {
+            run: run.run.clone(),
+            rollout: run.rollout,
+            points: run.points.iter().filter(|point| kept.contains(&point.k)).cloned().collect(),
+        };
+        Self { mode: self.mode, runs: self.runs.iter().map(thin).collect(), baselines: self.baselines.iter().map(thin).collect() }
     }
 }
 

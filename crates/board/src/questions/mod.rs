@@ -11,6 +11,7 @@ mod failures;
 mod gate;
 mod health;
 mod horizon;
+mod inventions;
 mod leaderboard;
 mod order;
 mod sample_query;

@@ -55,6 +55,8 @@ query! {
         /// With `table` and `field`: only samples that some run's first trial `answered`, or in which all of those
         /// `missed` the field.
         seen: Option<Seen>,
+        /// Only samples of this step or an earlier one.
+        last_step: Option<LastStep>,
         /// A filter on this list alone, such as `split:shift`. The tabs of a page do not carry it on.
         "slice" => slices: Vec<SliceFilter>,
     }
@@ -107,6 +109,19 @@ impl QueryValue for SliceFilter {
 
     fn to_text(&self) -> String {
         format!("{}:{}", self.0.key(), self.1)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct LastStep(pub u32);
+
+impl QueryValue for LastStep {
+    fn from_text(_: &str, text: &str) -> Result<Self, QueryError> {
+        text.parse().map(Self).map_err(|_| QueryError::new(format!("{} is not a step", quoted(text)), "give a whole number"))
+    }
+
+    fn to_text(&self) -> String {
+        self.0.to_string()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use cascadeboard_model::{Filter, RunRef, Tier, ViewQuery};
 
-use super::sample_query::{DifferenceRange, Focus, Mistakes, SampleListQuery, SampleQuery, Seen, SliceFilter, Sort};
+use super::sample_query::{DifferenceRange, Focus, LastStep, Mistakes, SampleListQuery, SampleQuery, Seen, SliceFilter, Sort};
 use crate::Status;
 
 /// How a figure narrows the view that it was computed in. The default is all of the view's samples and runs.
@@ -51,6 +51,11 @@ impl SampleSet {
 
     pub(super) fn with_field(self, table: &str, field: &str) -> Self {
         self.with_mistakes(Mistakes { table: Some(table.into()), field: Some(field.into()), ..Mistakes::default() })
+    }
+
+    pub(super) fn up_to_step(mut self, step: u32) -> Self {
+        self.query.last_step = Some(LastStep(step));
+        self
     }
 
     pub(super) fn with_seen(mut self, seen: Seen) -> Self {

@@ -167,6 +167,10 @@ impl Scope {
     fn matching(&self, query: &SampleQuery) -> Result<Arc<Selection>> {
         let slices: Vec<_> = query.slices.iter().map(|SliceFilter(filter, value)| (*filter, value.clone())).collect();
         let mut selection = self.samples_within(&slices)?;
+        if let Some(last) = query.last_step {
+            let is_early = self.index.step.matcher(|step| step.parse::<u32>().is_ok_and(|step| step <= last.0));
+            selection = selection.filter(is_early).into();
+        }
         let any_run = |selection: &Selection, holds: &dyn Fn(&ScoredRun, u32) -> bool| {
             Arc::new(selection.filter(|sample| self.scored_runs.iter().any(|scored_run| holds(scored_run, sample))))
         };
@@ -232,13 +236,17 @@ impl Scope {
             }
         };
         let index = &self.index;
-        let dimensions = [&index.tool, &index.world, &index.split, &index.class].into_iter().chain(index.tags.values());
+        let dimensions = [&index.tool, &index.world, &index.split, &index.class].into_iter();
+        let mut is_tagged = vec![false; index.len()];
+        let tagged = index.tags.values().flat_map(|tag| tag.samples_with(|value| holds(value)));
+        tagged.for_each(|sample| is_tagged[sample as usize] = true);
         let matchers: Vec<_> = dimensions.map(|dimension| dimension.matcher(|key: &Text| holds(key))).collect();
         let fields = self.task().scores_changes().then(|| self.fields()).transpose()?;
         let names = fields.iter().flat_map(|fields| (0..fields.names.len() as u32).map(|name| fields.name(name)));
         let names: Vec<bool> = names.map(|(table, field)| holds(&[table, field].join("."))).collect();
         Ok(selection.filter(|sample| {
             holds(index.id(sample))
+                || is_tagged[sample as usize]
                 || matchers.iter().any(|matches| matches(sample))
                 || fields.is_some_and(|fields| fields.of(sample).iter().any(|&name| names[name as usize]))
         }))

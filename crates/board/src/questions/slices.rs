@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::SampleSet;
-use cascadeboard_model::{ByMetric, Filter, Keyword, Metric, Text, Tier, UnknownValue};
+use cascadeboard_model::{ByMetric, Filter, Keyword, Metric, Text, Tier, UnknownValue, count, with_commas};
 use cascadeboard_score::{
     Measure,
     stats::{Estimate, Selection, Series},
@@ -11,7 +11,10 @@ use cascadeboard_score::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{Result, RunRef, Scope, data::Dimension, scope::ScoredRun};
+use crate::{Error, Result, RunRef, Scope, data::Dimension, scope::ScoredRun};
+
+/// Slices times runs. Each takes about a kilobyte while it is answered.
+const MOST_FIGURES: usize = 600_000;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum SliceBy {
@@ -90,7 +93,12 @@ impl Scope {
 
     /// The ways to slice that give more than one slice.
     pub fn slicings(&self) -> Vec<SliceBy> {
-        self.all_slicings().filter(|by| self.dimension(by).is_none_or(|dimension| dimension.keys.len() > 1)).collect()
+        let keys = |by: &SliceBy| match by {
+            SliceBy::Tier => Tier::ALL.len(),
+            SliceBy::Filter(filter) => self.index.dimension(*filter).map_or(0, |dimension| dimension.keys.len()),
+            SliceBy::Tag(name) => self.index.tags[name].values().len(),
+        };
+        self.all_slicings().filter(|by| keys(by) > 1).collect()
     }
 
     pub fn slicing(&self, by: &str) -> Result<SliceBy> {
@@ -99,11 +107,11 @@ impl Scope {
     }
 
     /// `None` for tiers, which part a sample's changes and not the samples.
-    pub(crate) fn dimension(&self, by: &SliceBy) -> Option<&Dimension> {
+    pub(crate) fn slices_by(&self, by: &SliceBy) -> Option<Vec<(&Text, Selection)>> {
         match by {
             SliceBy::Tier => None,
-            SliceBy::Filter(filter) => self.index.dimension(*filter),
-            SliceBy::Tag(name) => self.index.tags.get(name),
+            SliceBy::Filter(filter) => Some(self.slice_selections(self.index.dimension(*filter)?)),
+            SliceBy::Tag(name) => Some(self.index.tags.get(name)?.partition(&self.selection)),
         }
     }
 
@@ -114,16 +122,19 @@ impl Scope {
     }
 
     pub fn slices(&self, by: &SliceBy) -> Result<Slices> {
-        let of = |scope: &Self| match scope.dimension(by) {
-            Some(dimension) => scope.slices_of(by, dimension),
-            None => scope.tiers(),
-        };
+        let parts = self.slices_by(by);
+        let (slices, runs) = (parts.as_ref().map_or(0, Vec::len), self.scored_runs.len());
+        if slices * runs > MOST_FIGURES {
+            let (slices, runs, most) = (count(slices, "slice"), count(runs, "run"), with_commas(MOST_FIGURES));
+            let message = format!("{slices} of {runs} are past the limit of {most} figures");
+            return Err(Error::invalid(message, "choose fewer runs, or slice by something with fewer values"));
+        }
+        let of = |scope: &Self, parts: Option<Vec<(&Text, Selection)>>| parts.map_or_else(|| scope.tiers(), |parts| scope.slices_of(by, &parts));
         let inferred = *by == SliceBy::Tier && self.tiers_inferred();
-        Ok(Slices { by: by.to_string(), inferred, runs: of(self), baselines: self.for_baselines(of)? })
+        Ok(Slices { by: by.to_string(), inferred, runs: of(self, parts), baselines: self.for_baselines(|scope| of(scope, scope.slices_by(by)))? })
     }
 
-    fn slices_of(&self, by: &SliceBy, dimension: &Dimension) -> Vec<RunSlices> {
-        let parts = self.slice_selections(dimension);
+    fn slices_of(&self, by: &SliceBy, parts: &[(&Text, Selection)]) -> Vec<RunSlices> {
         self.each(|scored_run| {
             let slice = |(key, part): &(&Text, _)| Slice {
                 key: key.to_string(),

@@ -41,7 +41,8 @@ pub fn samples(
         }
         selection = if let Some(dimension) = index.dimension(filter) {
             require_known(filter.key(), &values, |value| dimension.code(value).is_some(), &dimension.keys)?;
-            selection.filter(dimension.matcher(|key| values.contains(&key.as_str()))).into()
+            let values = BTreeSet::from_iter(values);
+            selection.filter(dimension.matcher(|key| values.contains(key.as_str()))).into()
         } else if filter == Filter::Tag {
             with_tags(selection, index, &values)?
         } else {
@@ -56,21 +57,22 @@ pub fn samples(
 
 /// Values of one tag are "or", and different tags "and".
 fn with_tags(mut selection: Arc<Selection>, index: &Index, wanted: &[&str]) -> Result<Arc<Selection>> {
-    let mut by_name: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    let mut by_name: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
     for text in wanted {
         // A name or a value may itself hold a colon.
         let mut cuts = text.match_indices(':').map(|(at, _)| (&text[..at], &text[at + 1..]));
         let Some((name, value)) =
-            cuts.find(|(name, value)| index.tags.get(*name).is_some_and(|tag| tag.code(value).is_some()))
+            cuts.find(|(name, value)| index.tags.get(*name).is_some_and(|tag| tag.has_value(value)))
         else {
             let known =
-                index.tags.iter().flat_map(|(name, tag)| tag.keys.iter().map(move |value| format!("{name}:{value}")));
+                index.tags.iter().flat_map(|(name, tag)| tag.values().map(move |value| format!("{name}:{value}")));
             return Err(UnknownValue::new("tag", text, known).into());
         };
-        by_name.entry(name).or_default().push(value);
+        by_name.entry(name).or_default().insert(value);
     }
     for (name, values) in by_name {
-        selection = selection.filter(index.tags[name].matcher(|key| values.contains(&key.as_str()))).into();
+        let tagged = index.tags[name].samples_with(|value| values.contains(value.as_str()));
+        selection = selection.with_samples(tagged.filter(|&sample| selection.contains(sample)).collect()).into();
     }
     Ok(selection)
 }

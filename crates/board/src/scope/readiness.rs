@@ -20,6 +20,8 @@ const LOOKUP_PATIENCE: Duration = Duration::from_millis(300);
 pub enum Readiness {
     Ready,
     Scoring { done: usize, runs: usize },
+    /// The runs are being read for an invented field.
+    Searching { done: usize, runs: usize },
 }
 
 impl Board {

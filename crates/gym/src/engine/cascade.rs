@@ -1,6 +1,6 @@
 //! One action's writes, and the rules that each sets off.
 
-use std::{mem, ops::Range, sync::Arc};
+use std::{collections::BTreeMap, mem, ops::Range, sync::Arc};
 
 use cascadeboard_model::{Change, Text, Tier};
 
@@ -12,7 +12,7 @@ use crate::{
     Action,
     world::{
         Condition, DEEPEST, DELETED, Dictionary, Effect, FieldValues, OnDelete, Operation, Path, Records, Relation,
-        Rule, When,
+        Rule, When, record_id,
     },
 };
 
@@ -27,6 +27,8 @@ pub struct Cascade<'a, 'w> {
     depth_limit: u32,
     step: u32,
     writes: usize,
+    /// By table, a serial below which no id of this step is free.
+    least_serials: BTreeMap<Text, u32>,
     log: Vec<Change>,
     queued: Vec<(&'w Rule, Trigger, WriteCause<'w>)>,
 }
@@ -51,7 +53,7 @@ impl<'a, 'w> Cascade<'a, 'w> {
         depth_limit: u32,
         step: u32,
     ) -> Self {
-        Self { dictionary, source, records, ties, depth_limit, step, writes: 0, log: Vec::new(), queued: Vec::new() }
+        Self { dictionary, source, records, ties, depth_limit, step, writes: 0, least_serials: BTreeMap::new(), log: Vec::new(), queued: Vec::new() }
     }
 
     /// `hidden` is a hidden factor's rule. It runs last on the record acted on, even if the action was rejected.
@@ -198,6 +200,7 @@ impl<'a, 'w> Cascade<'a, 'w> {
         }
         let index = self.log.len();
         self.records.remove(&record.table, &record.id);
+        self.least_serials.remove(&record.table);
         self.note(&record.id, Change::new(&record.table, DELETED, DELETED, DELETED), origin);
         let origin = WriteCause { cause: Some(index as u32), depth: origin.depth + 1, ..origin };
         for (relation, on_delete) in relations {
@@ -215,6 +218,9 @@ impl<'a, 'w> Cascade<'a, 'w> {
 
     fn fire(&mut self, rule: &'w Rule, trigger: &Trigger, origin: WriteCause<'w>) {
         for effect in &rule.effects {
+            if self.writes >= MOST_WRITES {
+                return;
+            }
             let own = &trigger.current;
             let targets = match effect {
                 Effect::Set { .. } => vec![(own.table.clone(), own.id.clone())],
@@ -223,7 +229,9 @@ impl<'a, 'w> Cascade<'a, 'w> {
                     self.matching_children(children, filter, trigger)
                 }
                 Effect::Insert { table, values } => {
-                    let (id, values) = (self.records.free_id(table, self.step, 1), self.values(values, trigger, None));
+                    let serial = self.least_serials.entry(table.clone()).or_insert(1);
+                    *serial = self.records.free_serial(table, self.step, *serial);
+                    let (id, values) = (record_id(table, self.step, *serial), self.values(values, trigger, None));
                     self.write(Operation::Insert, table, &id, &values, origin);
                     continue;
                 }

@@ -91,8 +91,11 @@ impl Records {
 
     /// The first id from `first` on that `table` does not have yet.
     pub(crate) fn free_id(&self, table: &str, step: u32, first: u32) -> Text {
-        let mut ids = (first..).map(|serial| record_id(table, step, serial));
-        ids.find(|id| self.get(table, id).is_none()).unwrap_or_default()
+        record_id(table, step, self.free_serial(table, step, first))
+    }
+
+    pub(crate) fn free_serial(&self, table: &str, step: u32, first: u32) -> u32 {
+        (first..).find(|&serial| self.get(table, &record_id(table, step, serial)).is_none()).unwrap_or(first)
     }
 }
 

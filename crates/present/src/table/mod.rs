@@ -97,6 +97,14 @@ impl Table {
         Self { whole: (total > self.rows.len()).then_some((total, noun)), ..self }
     }
 
+    /// Keeps only the first `most` rows, and says so.
+    pub fn cut_to(&mut self, most: usize) {
+        if self.rows.len() > most {
+            self.whole.get_or_insert((self.rows.len(), "row"));
+            self.rows.truncate(most);
+        }
+    }
+
     /// `25 of 140 fields`, if the table is cut.
     pub fn cut_in_words(&self) -> Option<String> {
         self.whole.map(|(total, noun)| format!("{} of {}", with_commas(self.rows.len()), count(total, noun)))

@@ -19,7 +19,7 @@ pub use estimate::{Contrast, Difference, Estimate, LEVEL};
 pub use figure::Figure;
 pub use horizon::{gap_up_to, means_up_to};
 pub use interval::FEW;
-pub use macro_f1::{ClassCounts, Vote, Votes};
+pub use macro_f1::{BootstrapMemory, ClassCounts, Vote, Votes};
 pub use multiple::{Rank, benjamini_hochberg, rank};
 pub use packed::Packed;
 pub use selection::{Cluster, Selection};

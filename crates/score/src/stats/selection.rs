@@ -77,6 +77,11 @@ impl Selection {
         })
     }
 
+    /// Other samples of the same benchmark, ascending.
+    pub fn with_samples(&self, samples: Vec<u32>) -> Self {
+        Self::new(self.units.clone(), samples)
+    }
+
     pub fn len(&self) -> usize {
         self.samples.len()
     }

@@ -240,7 +240,8 @@ fn macro_f1(random: &mut Rng, truth: &[u32], recalls: [f64; 2]) -> Figure {
         |sample: usize| Vote { sample: sample as u32, class: Some(if right[sample] { truth[sample] } else { 2 }) };
     let votes: Vec<_> = (0..truth.len()).map(vote).collect();
     let accuracy = column(&right.iter().copied().map(f64::from).collect::<Vec<_>>());
-    let votes = Some(Votes { votes: &votes, truth, classes: 2, failed: OnFailure::Zero });
+    let memory = Default::default();
+    let votes = Some(Votes { votes: &votes, truth, classes: 2, failed: OnFailure::Zero, memory: &memory });
     Series { votes, ..series(&accuracy) }.figure(&samples(truth.len(), &[], &[]))
 }
 

@@ -119,5 +119,21 @@ fn a_trace_tells_what_became_of_a_rule() {
     let found =
         [("Read", "t"), ("Quoted", "t"), ("Hidden", "t"), ("Other", "locked"), ("Listed", "t"), ("Guessed", "t")];
     let (read, refused, never) = (Retrieval::Read, Retrieval::Refused, Retrieval::NeverRead);
-    assert_eq!(found.map(|(rule, table)| met.retrieval(rule, table)), [read, read, refused, refused, never, never]);
+    let blame = |missed_cause: fn(usize) -> Option<usize>| met.blame(&[0, 1, 2, 3, 4, 5], missed_cause, |miss| Some(found[miss]));
+    assert_eq!(blame(|_| None), [read, read, refused, refused, never, never].map(Some));
+    assert_eq!(blame(|miss| miss.checked_sub(1)), [read, read, refused, refused, refused, refused].map(Some));
+    assert_eq!(blame(|miss| (miss < 5).then_some(miss + 1)), [Some(never); 6]);
+}
+
+#[test]
+fn a_chain_of_causes_is_followed_once() {
+    let (trace, steps) = (Json::from_compact("[]".into()), std::cell::Cell::new(0));
+    let missed_cause = |miss: usize| {
+        steps.set(steps.get() + 1);
+        miss.checked_sub(1)
+    };
+    let misses: Vec<_> = (0..2000).collect();
+    let blames = RulesMet::in_trace(&trace).unwrap().blame(&misses, missed_cause, |_| Some(("rule", "t")));
+    assert_eq!(blames, [Some(Retrieval::NeverRead); 2000]);
+    assert!(steps.get() <= 3 * 2000, "{} steps", steps.get());
 }

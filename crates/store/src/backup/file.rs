@@ -1,9 +1,6 @@
 //! The bytes of a backup. `docs/deploy.md` specifies them.
 
-use std::{
-    collections::BTreeMap,
-    io::{self, BufRead, BufReader, Read, Write},
-};
+use std::io::{self, BufRead, BufReader, Read, Write};
 
 use cascadeboard_model::quoted;
 
@@ -84,6 +81,29 @@ pub struct BackupRow<'a> {
     pub table: &'static str,
     pub columns: &'a [Column],
     pub cells: Vec<Cell>,
+}
+
+impl BackupRow<'_> {
+    fn cell(&self, column: &str) -> Option<&Cell> {
+        self.cells.get(self.columns.iter().position(|(name, _)| *name == column)?)
+    }
+
+    /// Empty where the row has no such column.
+    pub fn bytes(&self, column: &str) -> &[u8] {
+        match self.cell(column) {
+            Some(Cell::Text(text)) => text.as_bytes(),
+            Some(Cell::Bytes(bytes)) => bytes,
+            _ => &[],
+        }
+    }
+
+    pub fn text(&self, column: &str) -> String {
+        String::from_utf8_lossy(self.bytes(column)).into()
+    }
+
+    pub fn number(&self, column: &str) -> i64 {
+        if let Some(Cell::Number(number)) = self.cell(column) { *number } else { 0 }
+    }
 }
 
 pub struct Reader<R: Read> {
@@ -176,27 +196,4 @@ fn check_versions(first_line: &str) -> Result<(), BackupError> {
         }
     }
     Ok(())
-}
-
-/// How many rows of each table a backup holds.
-#[derive(Debug, Default, PartialEq)]
-pub struct Contents(BTreeMap<&'static str, usize>);
-
-impl Contents {
-    pub fn rows(&self, table: &str) -> usize {
-        self.0.get(table).copied().unwrap_or_default()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-}
-
-/// Reads a backup through, and fails unless it is whole.
-pub fn verify(input: impl Read) -> Result<Contents, BackupError> {
-    let (mut reader, mut contents) = (Reader::new(input)?, Contents::default());
-    while let Some(row) = reader.row()? {
-        *contents.0.entry(row.table).or_default() += 1;
-    }
-    Ok(contents)
 }

@@ -2,11 +2,13 @@
 
 mod error;
 mod file;
+mod inspection;
 mod restore;
 mod snapshot;
 mod tables;
 
 pub use error::BackupError;
-pub use file::{Contents, SIGNATURE, verify};
+pub use file::SIGNATURE;
+pub use inspection::{Contents, Damage, Inspection, verify};
 pub use snapshot::Snapshot;
 pub use tables::{LEFT_OUT, TABLES};

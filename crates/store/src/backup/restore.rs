@@ -5,7 +5,7 @@ use std::io::{Read, Seek};
 use sqlx::{AssertSqlSafe, error::ErrorKind};
 
 use super::{
-    BackupError, Contents, TABLES,
+    BackupError, Inspection, TABLES,
     file::{BackupRow, Cell, Reader},
     tables::column_list,
     verify,
@@ -17,15 +17,15 @@ const MERGED: &str = "tokens";
 
 impl Store {
     /// Reading `backup` blocks. A token that is there already stays as it is.
-    pub async fn restore(&self, mut backup: impl Read + Seek) -> Result<Contents, BackupError> {
+    pub async fn restore(&self, mut backup: impl Read + Seek) -> Result<Inspection, BackupError> {
         // The checksum comes last, and damage should be reported as that, before any lock is taken.
-        let contents = verify(&mut backup)?;
+        let inspection = verify(&mut backup)?;
         backup.rewind().map_err(BackupError::damaged)?;
         let outcome = self.fill(Reader::new(backup)?).await;
         if let Err(BackupError::Store(error)) = &outcome {
             self.reclaim_space_after(error).await;
         }
-        outcome.map(|()| contents)
+        outcome.map(|()| inspection)
     }
 
     async fn fill(&self, mut reader: Reader<impl Read>) -> Result<(), BackupError> {

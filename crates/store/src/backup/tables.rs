@@ -17,8 +17,8 @@ pub struct Table {
     pub columns: &'static [Column],
 }
 
-/// Not backed up: scores are recomputed, browsers sign in again, and the other two describe the database itself.
-pub const LEFT_OUT: [&str; 4] = ["scores", "sessions", "cascadeboard", "_sqlx_migrations"];
+/// Not backed up: scores are recomputed, browsers sign in again, and the others describe the database itself.
+pub const LEFT_OUT: [&str; 5] = ["scores", "sessions", "cascadeboard", "_sqlx_migrations", "notes.revision"];
 
 /// Each comes after those that it refers to. Older backups must stay readable, so a new column needs a default in the
 /// schema, and a column that is renamed or dropped needs a translation in the reader.
@@ -78,6 +78,7 @@ pub const TABLES: &[Table] = &[
             ("created", Text),
             ("expires", Text),
             ("revoked", Text),
+            ("name", Text),
         ],
     },
     Table { name: "deletions", columns: &[("id", Text), ("slug", Text), ("name", Bytes), ("deleted", Text)] },
