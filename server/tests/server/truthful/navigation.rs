@@ -42,11 +42,14 @@ fn a_regression_is_drawn_and_noted_for_the_candidate_and_wrong_values_are_not_gr
     let candidate = app.run("after", [record("s", &["a.x=2"])]);
     let compare = page(&app, "/b/b/compare?base=before&candidate=after");
     let sorted = page(&app, "/b/b/samples?base=before&candidate=after&difference=-1..0&sort=id");
+    let [nodes, coloured_for, note_about] =
+        [r#"class="node (\w+)""#, r#"coloured for .*?>(\w+)</span>"#, r#"<select name="run">.*?value="(\w+)""#]
+            .map(|pattern| Regex::new(pattern).unwrap());
     for list in [compare, sorted] {
         let diff = page(&app, &links_to("/b/b/diff?", &list)[0]);
-        assert_eq!(found(&Regex::new(r#"class="node (\w+)""#).unwrap(), &diff), ["wrong", "missed"]);
-        assert_eq!(found(&Regex::new(r#"coloured for .*?>(\w+)</span>"#).unwrap(), &diff), ["after"]);
-        assert_eq!(found(&Regex::new(r#"<select name="run">.*?value="(\w+)""#).unwrap(), &diff), [&*candidate]);
+        assert_eq!(found(&nodes, &diff), ["wrong", "missed"]);
+        assert_eq!(found(&coloured_for, &diff), ["after"]);
+        assert_eq!(found(&note_about, &diff), [&*candidate]);
         assert!(page(&app, &links_to("/b/b/compare", &diff)[0]).contains("<h1>after against before<"));
     }
 }
