@@ -97,9 +97,54 @@ test.describe("with scripts off", () => {
     await page.getByRole("button", { name: "Revoke" }).click();
     await expect(page.getByText("revoked")).toBeVisible();
     await reviewer.reload();
-    await expect(reviewer.getByRole("heading", { name: "Sign in" })).toBeVisible();
+    await expect(reviewer.getByRole("heading", { name: "No longer shared" })).toBeVisible();
     await reviewer.context().close();
   });
+});
+
+test("a link to a run shows what it shares, is made once, and clears its holder's tab when revoked", async ({ page, server, browser }) => {
+  stock(server);
+  await lock(server);
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await page.goto(`${server.url}/b/b/runs/shown`);
+  await signIn(page, server, "admin");
+  await page.locator("#share summary").click();
+  await expect(page.locator("#shared-runs li")).toHaveText(["shown"]);
+  await page.locator("#share").getByLabel("Name").fill("For the vendor");
+  await page.getByRole("button", { name: "Make a share link" }).click();
+  const link = await page.locator("#new-share code").innerText();
+  await page.reload();
+  await islandsReady(page);
+  await expect(page.locator("#shares article strong")).toHaveText(["For the vendor"]);
+  await page.getByRole("button", { name: "Copy" }).click();
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(link);
+
+  const guest = await (await browser.newContext()).newPage();
+  await open(guest, link);
+  await guest.getByRole("link", { name: "Samples", exact: true }).click();
+  // An open panel holds back a live update, and must not hold back this.
+  await guest.locator("details.popover summary").first().click();
+  await page.getByRole("button", { name: "Revoke" }).click();
+  await expect(guest.getByText("this share link was revoked.")).toBeVisible();
+  await guest.goBack();
+  await expect(guest.getByRole("heading", { name: "No longer shared" })).toBeVisible();
+  await guest.context().close();
+});
+
+test("after a sign-out neither Back nor another tab shows the data", async ({ page, server }) => {
+  stock(server);
+  await lock(server);
+  await page.goto(`${server.url}/b/b`);
+  await signIn(page, server, "read");
+  const other = await page.context().newPage();
+  await open(other, `${server.url}/b/b/runs`);
+  await page.getByRole("button", { name: "Sign out" }).click();
+  await page.goBack();
+  for (const tab of [page, other]) {
+    await expect(tab.getByRole("heading", { name: "Sign in" })).toBeVisible();
+    expect(await tab.content()).not.toContain("withheld");
+  }
+  await other.close();
 });
 
 test("a reader is offered nothing that would be refused", async ({ page, server }) => {

@@ -21,7 +21,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 class Reader:
-    """One connection to a server. Any answer but 200 is an error."""
+    """One connection to a server. An answer with a status that was not expected is an error."""
 
     def __init__(self, port: int) -> None:
         self.connection = http.client.HTTPConnection("127.0.0.1", port)
@@ -33,6 +33,14 @@ class Reader:
         if response.status != 200:
             raise RuntimeError(f"{path} gave {response.status}: {body[:300]!r}")
         return body
+
+    def request(self, method: str, path: str, statuses: list[int], body: str | None = None) -> bytes:
+        self.connection.request(method, path, body, {"Content-Type": "application/json"})
+        response = self.connection.getresponse()
+        answer = response.read()
+        if response.status not in statuses:
+            raise RuntimeError(f"{path[:100]} gave {response.status}: {answer[-600:]!r}")
+        return answer
 
     def json(self, path: str) -> Any:
         return json.loads(self.get(path))
@@ -62,9 +70,12 @@ class Server:
 class Product:
     binary: Path
     database: str
+    # A process that asks for more is ended.
+    most_megabytes: int | None = None
 
     def command(self, *arguments: str | Path) -> list[str | Path]:
-        return [self.binary, "--database", self.database, *arguments]
+        limit = ["prlimit", f"--data={self.most_megabytes * 10**6}"] if self.most_megabytes else []
+        return [*limit, self.binary, "--database", self.database, *arguments]
 
     def run(self, *arguments: str | Path) -> None:
         subprocess.run(self.command(*arguments), check=True, stdout=subprocess.DEVNULL)

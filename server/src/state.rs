@@ -1,6 +1,9 @@
 //! What every request shares.
 
-use std::{collections::{BTreeSet, HashMap}, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use axum::{
     extract::{FromRequestParts, Path},

@@ -59,7 +59,7 @@ pub async fn post_json(url: &str, json: &JsValue) -> Result<Fetched, JsValue> {
 async fn fetch(url: &str, request: &RequestInit) -> Result<Fetched, JsValue> {
     let response: Response = JsFuture::from(window().fetch_with_str_and_init(url, request)).await?.unchecked_into();
     let body = JsFuture::from(response.text()?).await?.as_string().unwrap_or_default();
-    Ok(Fetched { 
+    Ok(Fetched {
         is_ok: response.ok(),
         #[cfg(feature = "hydrate")]
         status: response.status(),

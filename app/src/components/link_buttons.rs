@@ -4,7 +4,10 @@ use cascadeboard_board::{Urls, access::Clearance};
 use cascadeboard_model::{Params, Query, query};
 use leptos::prelude::*;
 
-use super::{HiddenFields, share::{Share, ShareOffer}};
+use super::{
+    HiddenFields,
+    share::{Share, ShareOffer},
+};
 use crate::{
     environment::{CurrentPage, viewer_may, viewer_may_share},
     islands::CopyLink,

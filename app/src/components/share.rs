@@ -56,7 +56,11 @@ fn SharedRuns(runs: Vec<String>) -> impl IntoView {
     let names = runs.iter().map(|name| view! { <li>{sanitize(name)}</li> }).collect_view();
     let list = (!runs.is_empty()).then(|| {
         view! {
-            <ul id="shared-runs" class="max-h-40 list-inside list-disc overflow-y-auto font-medium wrap-anywhere" tabindex="0">
+            <ul
+                id="shared-runs"
+                class="max-h-40 list-inside list-disc overflow-y-auto font-medium wrap-anywhere"
+                tabindex="0"
+            >
                 {names}
             </ul>
         }

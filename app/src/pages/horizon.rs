@@ -84,7 +84,8 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     };
     let is_unsure = cx.task().scores_changes() && horizon.runs.iter().any(|run| run.rollout != Some(Rollout::Free));
     let title = format!("{} {}", metric.label(), mode_words(horizon.mode).title);
-    let caption = drawn.caption(cx, &format!("Bands are 95% intervals. n counts {}.{thinning}", mode_words(horizon.mode).units));
+    let caption =
+        drawn.caption(cx, &format!("Bands are 95% intervals. n counts {}.{thinning}", mode_words(horizon.mode).units));
     let data = HorizonData {
         tool_mix: is_unsure.then(|| cx.page_url(Page::Health, &cx.view) + "#tools"),
         chart: Chart::plot("horizon", title, plot).captioned(caption),
@@ -189,16 +190,17 @@ fn table(cx: &PageContext, horizon: &Horizon, metric: Metric, remark: &str) -> T
 }
 
 fn row(cx: &PageContext, horizon: &Horizon, run: &RunHorizon, steps: &BTreeSet<u32>, metric: Metric) -> Vec<Cell> {
-    let score = |&k: &u32| match run.points.binary_search_by_key(&k, |point| point.k).ok().map(|place| &run.points[place]) {
-        Some(point) => {
-            let (estimate, href) = (point.metrics[&metric], cx.samples_url(&horizon.sample_set(run, k)));
-            match horizon.mode {
-                HorizonMode::At => Cell::score_with_n(estimate).link(href),
-                HorizonMode::Upto => Cell::score(estimate).note(count(estimate.n, "trajectory")).link(href),
+    let score =
+        |&k: &u32| match run.points.binary_search_by_key(&k, |point| point.k).ok().map(|place| &run.points[place]) {
+            Some(point) => {
+                let (estimate, href) = (point.metrics[&metric], cx.samples_url(&horizon.sample_set(run, k)));
+                match horizon.mode {
+                    HorizonMode::At => Cell::score_with_n(estimate).link(href),
+                    HorizonMode::Upto => Cell::score(estimate).note(count(estimate.n, "trajectory")).link(href),
+                }
             }
-        }
-        None => Cell::missing(),
-    };
+            None => Cell::missing(),
+        };
     let rollout = Cell::optional((!run.run.is_baseline()).then(|| rollout_name(run.rollout)));
     [run_cell(cx, &run.run), rollout].into_iter().chain(steps.iter().map(score)).collect()
 }

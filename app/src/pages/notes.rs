@@ -71,7 +71,12 @@ impl Notes {
         notes
     }
 
-    fn new(cx: &PageContext, all: Vec<Note>, subject: impl Fn(&Note) -> Option<NoteSubject>, optional_runs: Vec<RunRef>) -> Self {
+    fn new(
+        cx: &PageContext,
+        all: Vec<Note>,
+        subject: impl Fn(&Note) -> Option<NoteSubject>,
+        optional_runs: Vec<RunRef>,
+    ) -> Self {
         let earlier = all.len().saturating_sub(cx.limit(LIST, LATEST));
         let cut = (earlier > 0).then(|| {
             let text = format!("The latest {LATEST} of {}", count(all.len(), "note"));

@@ -24,7 +24,8 @@ pub fn link_ended(urls: &Urls, ending: &str, back: &str) -> Document {
     let (detail, back_href) = (format!("{ending}."), urls.at("/sign-in", &Params::default().with("back", back)));
     let (heading, help) = ("No longer shared", Some("Ask whoever sent it for a new one.".to_owned()));
     Document::new(heading, ending, move || {
-        view! { <ProblemPage heading=heading.into() detail help back_href back_label="Sign in with a token" /> }.prerender()
+        view! { <ProblemPage heading=heading.into() detail help back_href back_label="Sign in with a token" /> }
+            .prerender()
     })
 }
 

@@ -75,7 +75,8 @@ fn ShareEntry(share: Share) -> impl IntoView {
         ShareState::Deleted => "ended by a deletion".into(),
         state => state.key().into(),
     };
-    let name = (!share.name.is_empty()).then(|| view! { <strong class="wrap-anywhere">{sanitize(&share.name)}</strong> });
+    let name =
+        (!share.name.is_empty()).then(|| view! { <strong class="wrap-anywhere">{sanitize(&share.name)}</strong> });
     let revoke = is_active
         .then(|| view! { <PostButton label="Revoke" action=urls.path(&format!("/shares/{}/revoke", share.id)) /> });
     view! {
@@ -87,8 +88,7 @@ fn ShareEntry(share: Share) -> impl IntoView {
                         &format!("/s/{}", share.link),
                     )>{sanitize(share.benchmark.as_deref().unwrap_or("A deleted benchmark"))}</a>
                 <span class="text-muted">{format!("made {}", moment(&share.created))}</span>
-                <span class="badge">{state}</span>
-                <div class="ml-auto">{revoke}</div>
+                <span class="badge">{state}</span> <div class="ml-auto">{revoke}</div>
             </header>
             <p>{if share.runs.is_empty() { "No run".into() } else { sanitize(&share.runs.join(", ")) }}</p>
         </article>

@@ -52,7 +52,10 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
         let advice = "Give the samples \"tags\", a \"world\" or an \"action\" with a tool.";
         return Ok(PageData::unsupported(TITLE, finding, advice, Vec::new()));
     };
-    let listed = offered.iter().enumerate().filter(|(place, one)| *place < MOST_OFFERED || **one == by || !matches!(one, SliceBy::Tag(_)));
+    let listed = offered
+        .iter()
+        .enumerate()
+        .filter(|(place, one)| *place < MOST_OFFERED || **one == by || !matches!(one, SliceBy::Tag(_)));
     let options = listed.map(|(_, by)| by).map(|by| (by.to_string(), by.to_string().replace("tag:", "tag: ")));
     let controls = Control::with_baselines(cx, [Control::select(cx, "by", "Slice by", "", options)]);
     let (slices, noun) = (scope.slices(&by)?, by.to_string().replace("tag:", ""));

@@ -131,7 +131,8 @@ impl Board {
         let benchmarks = benchmarks.collect();
         let profiles = profiles.into_iter().map(|row| Ok((row.name, serde_json::from_str(&row.definition)?)));
         let profiles = profiles.collect::<Result<_, serde_json::Error>>().map_err(Error::internal)?;
-        *self.snapshot.write() = Arc::new(Snapshot { revision: Some(revision), benchmarks, profiles, deletions, notes });
+        *self.snapshot.write() =
+            Arc::new(Snapshot { revision: Some(revision), benchmarks, profiles, deletions, notes });
         Ok(true)
     }
 

@@ -62,9 +62,12 @@ impl Error {
             Self::Store(store::Error::NameTaken { .. }) => ErrorKind::Conflict,
             Self::Store(store::Error::Gone(_)) => ErrorKind::Deleted,
             Self::Store(store::Error::Foreign { .. } | store::Error::Newer { .. }) => ErrorKind::Invalid,
-            Self::Store(store::Error::Database(_) | store::Error::Open { .. } | store::Error::Unsuitable { .. } | store::Error::Spool(_)) => {
-                ErrorKind::Unavailable
-            }
+            Self::Store(
+                store::Error::Database(_)
+                | store::Error::Open { .. }
+                | store::Error::Unsuitable { .. }
+                | store::Error::Spool(_),
+            ) => ErrorKind::Unavailable,
             Self::Store(_) | Self::Output(_) => ErrorKind::Internal,
         }
     }

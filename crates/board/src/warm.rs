@@ -47,6 +47,11 @@ impl Board {
 
     fn is_ranked(&self, benchmark: &Benchmark) -> Result<bool> {
         let runs = self.chosen_runs(benchmark, &ViewQuery::default())?;
-        Ok(benchmark.cache.ranked_runs.lock().as_ref().is_some_and(|ranked| runs.iter().all(|run| ranked.contains(&run.id))))
+        Ok(benchmark
+            .cache
+            .ranked_runs
+            .lock()
+            .as_ref()
+            .is_some_and(|ranked| runs.iter().all(|run| ranked.contains(&run.id))))
     }
 }

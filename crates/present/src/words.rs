@@ -85,7 +85,7 @@ pub fn sanitize(text: &str) -> String {
 }
 
 /// A very long text without its middle, and with a mark that says how much that was.
-pub fn abridged(text: &str) -> Cow<'_, str> {
+pub fn abridged(text: &str) -> std::borrow::Cow<'_, str> {
     const KEPT_AT_EACH_END: usize = 10_000;
     let start = text.char_indices().nth(KEPT_AT_EACH_END).map(|(at, _)| at);
     let end = text.char_indices().nth_back(KEPT_AT_EACH_END - 1).map(|(at, _)| at);

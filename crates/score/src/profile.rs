@@ -146,10 +146,7 @@ impl CompiledProfile {
 
     /// `raw`, but for the fields that `patterns` match.
     pub fn ignoring(patterns: &[String]) -> Self {
-        Self {
-            ignore: patterns.iter().map(|pattern| Pattern::new(pattern)).collect(),
-            ..Self::default()
-        }
+        Self { ignore: patterns.iter().map(|pattern| Pattern::new(pattern)).collect(), ..Self::default() }
     }
 
     /// `None` if the profile drops the change.

@@ -94,7 +94,8 @@ impl<'a> RulesMet<'a> {
         let rules = Vec::from_iter(rules.collect::<HashSet<_>>());
         // The quickest kind to build. It fails only past two billion states, which no record is long enough for.
         let names = AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(&rules);
-        let found = names.iter().flat_map(|names| self.unlisted.iter().flat_map(|&text| names.find_overlapping_iter(text)));
+        let found =
+            names.iter().flat_map(|names| self.unlisted.iter().flat_map(|&text| names.find_overlapping_iter(text)));
         found.map(|found| rules[found.pattern().as_usize()]).collect()
     }
 

@@ -135,7 +135,9 @@ impl WriteTransaction {
     pub(crate) async fn execute(&mut self, sql: impl SqlSafeStr, values: &[SqlValue<'_>]) -> Result<u64, Error> {
         Ok(match &mut self.transaction {
             Transaction::Sqlite(write) => bound!(sqlx::query(sql), values).execute(&mut **write).await?.rows_affected(),
-            Transaction::Postgres(write) => bound!(sqlx::query(sql), values).execute(&mut **write).await?.rows_affected(),
+            Transaction::Postgres(write) => {
+                bound!(sqlx::query(sql), values).execute(&mut **write).await?.rows_affected()
+            }
         })
     }
 

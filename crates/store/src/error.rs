@@ -50,7 +50,9 @@ impl Error {
             Self::Open { .. } | Self::Foreign { .. } => Some("check --database, or CASCADEBOARD_DATABASE"),
             Self::Unsuitable { help, .. } => Some(help),
             Self::Newer { .. } => Some("upgrade cascadeboard"),
-            Self::Damaged(_) => Some("`cascadeboard check` names what is damaged; delete that and import it again, or restore a backup"),
+            Self::Damaged(_) => {
+                Some("`cascadeboard check` names what is damaged; delete that and import it again, or restore a backup")
+            }
             Self::Spool(_) => Some("free some disk space, or point TMPDIR at a disk that has some"),
             Self::NameTaken { kind: "benchmark", .. } => Some(
                 "stored data never changes: give this one another --name, and `copy run` will score the old runs on it",

@@ -14,7 +14,8 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 /// The pool, and how messages name the database.
 pub(crate) async fn connect(url: &str) -> Result<(Pool, String), Error> {
-    let options = options(url).map_err(|error| Error::Open { place: "at that URL".into(), cause: error.to_string() })?;
+    let options =
+        options(url).map_err(|error| Error::Open { place: "at that URL".into(), cause: error.to_string() })?;
     // Built from parts, so that a password never reaches a message.
     let name = options.get_database().unwrap_or_default();
     let place = format!("postgres://{}:{}/{name}", options.get_host(), options.get_port());
@@ -36,7 +37,9 @@ pub(crate) async fn connect(url: &str) -> Result<(Pool, String), Error> {
         ),
         Ok(Err(error)) if error.to_string().contains("invalid peer certificate") => Err(Error::Open {
             place,
-            cause: format!("the server's certificate does not pass the check that sslmode and sslrootcert ask for ({error})"),
+            cause: format!(
+                "the server's certificate does not pass the check that sslmode and sslrootcert ask for ({error})"
+            ),
         }),
         Ok(Err(error)) => {
             let cause = error.as_database_error().map_or_else(|| error.to_string(), |said| said.message().into());
@@ -65,7 +68,8 @@ async fn keeps_sessions(options: &PgConnectOptions) -> sqlx::Result<bool> {
     let mut is_kept = true;
     // The order is uneven, so that a pooler shows itself whether it hands out the latest process or takes turns.
     for turn in [0, 0, 1, 0, 1, 1, 0, 1] {
-        let process: i32 = sqlx::raw_sql("SELECT pg_backend_pid()").fetch_one(&mut connections[turn]).await?.try_get(0)?;
+        let process: i32 =
+            sqlx::raw_sql("SELECT pg_backend_pid()").fetch_one(&mut connections[turn]).await?.try_get(0)?;
         is_kept &= *processes[turn].get_or_insert(process) == process;
     }
     for connection in connections {

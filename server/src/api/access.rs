@@ -74,7 +74,10 @@ async fn list_shares(context: RequestContext) -> ApiResult {
 /// Make a link that lets someone with no token read this benchmark and the runs that one page is about.
 #[utoipa::path(post, path = "/benchmarks/{b}/shares", tag = "access", params(BenchmarkSegment), request_body = NewShare, responses((status = 201, body = MadeShare)))]
 async fn create_share(context: RequestContext, JsonBody(share): JsonBody<NewShare>) -> ApiResult {
-    context.blocking(move |context| context.board().create_share(&*context.benchmark()?, &share, None)).await.map(with_secret)
+    context
+        .blocking(move |context| context.board().create_share(&*context.benchmark()?, &share, None))
+        .await
+        .map(with_secret)
 }
 
 /// Revoke a share link.

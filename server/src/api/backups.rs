@@ -43,7 +43,8 @@ pub struct BackupContents {
 impl From<&Inspection> for BackupContents {
     fn from(inspection: &Inspection) -> Self {
         let [benchmarks, runs, notes, profiles, links, tokens, shares] =
-            ["benchmarks", "runs", "notes", "profiles", "links", "tokens", "shares"].map(|table| inspection.contents.rows(table));
+            ["benchmarks", "runs", "notes", "profiles", "links", "tokens", "shares"]
+                .map(|table| inspection.contents.rows(table));
         Self { benchmarks, runs, notes, profiles, links, tokens, shares }
     }
 }
@@ -82,9 +83,7 @@ pub fn refuse_damage(result: &CheckResult) -> Result<()> {
     if result.damaged.is_empty() {
         return Ok(());
     }
-    let message = format!("no backup was made, since stored data is damaged
-{}", result.lines().join("
-"));
+    let message = format!("no backup was made, since stored data is damaged\n{}", result.lines().join("\n"));
     let help = "keep your earlier backup; `cascadeboard backup NEW-FILE --skip-damaged` saves all that is sound";
     Err(Error::Message { kind: ErrorKind::Internal, message, help: Some(help.into()) })
 }

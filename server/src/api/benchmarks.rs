@@ -111,5 +111,7 @@ async fn report(context: RequestContext, client: ClientAddress, ApiQuery(query):
         Ok((format!("{}-report.html", benchmark.row.slug), html))
     };
     let (name, html) = context.blocking(write).await?;
-    Ok(attachment(permit, &name, "text/html; charset=utf-8", move |out| Ok(std::io::Write::write_all(out, html.as_bytes())?)))
+    Ok(attachment(permit, &name, "text/html; charset=utf-8", move |out| {
+        Ok(std::io::Write::write_all(out, html.as_bytes())?)
+    }))
 }

@@ -50,7 +50,12 @@ impl Command {
             Self::Create { benchmark, run, profile, name, days } => {
                 let query =
                     Urls::default().at("", &Params::default().with_all("run", run).with_all("profile", profile));
-                let share = NewShare { query, name: name.unwrap_or_default(), seconds: days * 24 * 3600, ..NewShare::default() };
+                let share = NewShare {
+                    query,
+                    name: name.unwrap_or_default(),
+                    seconds: days * 24 * 3600,
+                    ..NewShare::default()
+                };
                 let MadeShare { share, url } =
                     client.submit(Method::POST, &client.path(&benchmark, "shares")?, &share)?;
                 let (runs, expires) = (count(share.runs.len(), "run"), moment(&share.expires));
@@ -61,8 +66,15 @@ impl Command {
                 let list: ShareList = client.get("/shares")?;
                 let row = |share: &Share| {
                     let benchmark = share.benchmark.as_deref().unwrap_or("(deleted)");
-                    [share.id.as_str(), benchmark, &share.runs.join(", "), &moment(&share.expires), share.state.key(), &share.name]
-                        .map(Cell::text)
+                    [
+                        share.id.as_str(),
+                        benchmark,
+                        &share.runs.join(", "),
+                        &moment(&share.expires),
+                        share.state.key(),
+                        &share.name,
+                    ]
+                    .map(Cell::text)
                 };
                 let table = Table::default().columns(["Id", "Benchmark", "Runs", "Expires", "State", "Name"]);
                 print_as(&format, &table.rows(list.shares.iter().map(row)), &list)

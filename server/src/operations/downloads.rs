@@ -53,7 +53,11 @@ impl DownloadLimiter {
         };
         timeout(LONGEST_WAIT, acquire).await.ok().flatten().ok_or_else(|| {
             let help = "wait for one to end, and try again";
-            Problem::new(StatusCode::TOO_MANY_REQUESTS, format!("too many {} are under way", self.kind), Some(help.into()))
+            Problem::new(
+                StatusCode::TOO_MANY_REQUESTS,
+                format!("too many {} are under way", self.kind),
+                Some(help.into()),
+            )
         })
     }
 

@@ -75,7 +75,11 @@ pub async fn document(state: &AppState, status: StatusCode, document: Document, 
     // Leptos asks for a function that it could call again, and calls it once.
     let document = Arc::new(Mutex::new(Some(document)));
     let app = move || {
-        document.lock().ok().and_then(|mut held| held.take()).map(|document| shell(&site, &viewer, document, revision, access.clone()))
+        document
+            .lock()
+            .ok()
+            .and_then(|mut held| held.take())
+            .map(|document| shell(&site, &viewer, document, revision, access.clone()))
     };
     let render = leptos_axum::render_app_async_with_context(move || provide_context(nonce.clone()), app);
     let mut response = render(Request::new(Body::empty())).await;

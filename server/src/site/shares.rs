@@ -77,19 +77,27 @@ async fn create(mut context: RequestContext, headers: HeaderMap, body: Bytes) ->
         let seconds = seconds.as_deref().map_or(Ok(NewShare::default().seconds), str::parse);
         let seconds = seconds.map_err(|_| Error::invalid("`seconds` is not a whole number", "choose from the list"))?;
         let (page, query) = (link.page.unwrap_or_default(), link.query.unwrap_or_default());
-        let (benchmark, share) = (context.benchmark()?, NewShare { page, query, name: name.unwrap_or_default(), seconds });
-        if listed.is_some_and(|listed| board.preview_share(&benchmark, &share).is_ok_and(|now| now.link != listed.as_str())) {
+        let (benchmark, share) =
+            (context.benchmark()?, NewShare { page, query, name: name.unwrap_or_default(), seconds });
+        if listed
+            .is_some_and(|listed| board.preview_share(&benchmark, &share).is_ok_and(|now| now.link != listed.as_str()))
+        {
             let message = "no link was made, since the page's runs are no longer those that the form listed";
             return Err(Error::invalid(message, "go back, reload the page, and look at the list again"));
         }
         // The session's secret makes the link's unguessable, and the form makes it the same on a reload.
-        let session = cookies::values(&headers, cookies::SESSION).find(|secret| context.state.authenticator.is_session(secret));
-        let seed = revision.and(session).map(|session| [session.as_bytes(), benchmark.row.id.as_bytes(), &body].concat());
+        let session =
+            cookies::values(&headers, cookies::SESSION).find(|secret| context.state.authenticator.is_session(secret));
+        let seed =
+            revision.and(session).map(|session| [session.as_bytes(), benchmark.row.id.as_bytes(), &body].concat());
         let mut made = board.create_share(&benchmark, &share, seed.as_deref())?;
         if made.url.starts_with('/') {
             made.url.insert_str(0, &own_origin(&board.urls, &headers));
         }
-        Ok(PageResponse::Page(Box::new(pages::shares(board, Some(&made).filter(|made| made.share.state == ShareState::Active))?)))
+        Ok(PageResponse::Page(Box::new(pages::shares(
+            board,
+            Some(&made).filter(|made| made.share.state == ShareState::Active),
+        )?)))
     };
     ([(header::CACHE_CONTROL, "no-store")], render::page(context, build).await)
 }

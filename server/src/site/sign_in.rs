@@ -34,10 +34,9 @@ pub async fn refusal(state: &AppState, problem: &Problem, ending: Option<&str>, 
     }
     let wanted = request.uri.path_and_query().filter(|_| request.method.is_safe());
     let back = state.board.urls.path(wanted.map_or("/", |wanted| wanted.as_str()));
-    if let Some(ending) = ending {
-        return render::document(state, StatusCode::GONE, pages::link_ended(&state.board.urls, ending, &back), 0).await;
-    }
-    let page = pages::sign_in(&state.board.urls, &back, None);
+    let urls = &state.board.urls;
+    let page =
+        ending.map_or_else(|| pages::sign_in(urls, &back, None), |ending| pages::link_ended(urls, ending, &back));
     (problem.headers(), render::document(state, StatusCode::UNAUTHORIZED, page, 0).await).into_response()
 }
 

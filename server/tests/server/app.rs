@@ -21,7 +21,7 @@ pub struct TestApp {
     pub state: AppState,
     pub database: ScratchDatabase,
     router: Router,
-    runtime: Runtime,
+    pub runtime: Runtime,
 }
 
 pub struct TestResponse {

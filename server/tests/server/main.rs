@@ -3,6 +3,7 @@
 mod access;
 mod app;
 mod commands;
+mod costs;
 mod durability;
 mod imports;
 mod pages;

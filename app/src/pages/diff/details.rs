@@ -33,7 +33,10 @@ struct Fold {
 enum FoldContent {
     Text(RawText),
     /// `cut` says how many entries are shown, and has the address that shows all.
-    Trace { entries: Vec<TraceEntry>, cut: Option<(String, String)> },
+    Trace {
+        entries: Vec<TraceEntry>,
+        cut: Option<(String, String)>,
+    },
 }
 
 impl Fold {
@@ -58,7 +61,12 @@ impl Fold {
             room = room.saturating_sub(entry.as_str().len());
             had_room
         };
-        let shown: Vec<_> = entries.iter().take(cx.limit(TRACE_LIST, TRACE_ENTRIES)).take_while(has_room).map(TraceEntry::new).collect();
+        let shown: Vec<_> = entries
+            .iter()
+            .take(cx.limit(TRACE_LIST, TRACE_ENTRIES))
+            .take_while(has_room)
+            .map(TraceEntry::new)
+            .collect();
         let cut = (shown.len() < entries.len()).then(|| {
             let text = format!("The first {} of {}", with_commas(shown.len()), count(entries.len(), "entry"));
             (text, cx.current_page().whole_url(&cx.board.urls, TRACE_LIST))

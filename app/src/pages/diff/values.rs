@@ -110,9 +110,11 @@ fn pieces(text: &str, other: &str) -> Vec<(bool, String)> {
     let ending: usize = common(&mut text[start..].chars().rev(), &mut other[start..].chars().rev());
     let (middle, its_middle) = (&text[start..text.len() - ending], &other[start..other.len() - ending]);
     let has_few_words = |text: &str| text.split_whitespace().nth(MOST_COMPARED / 2).is_none();
-    let by_words = (has_few_words(middle) && has_few_words(its_middle)).then(|| TextDiff::from_words(its_middle, middle));
+    let by_words =
+        (has_few_words(middle) && has_few_words(its_middle)).then(|| TextDiff::from_words(its_middle, middle));
     let middle = by_words.as_ref().and_then(marked).unwrap_or_else(|| vec![(true, middle.into())]);
-    let all = [(false, text[..start].into())].into_iter().chain(middle).chain([(false, text[text.len() - ending..].into())]);
+    let all =
+        [(false, text[..start].into())].into_iter().chain(middle).chain([(false, text[text.len() - ending..].into())]);
     all.filter(|(_, piece): &(bool, String)| !piece.is_empty()).collect()
 }
 

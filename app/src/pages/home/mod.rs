@@ -41,7 +41,8 @@ pub fn home(board: &Board) -> Result<Document> {
     let (all, deadline) = (board.benchmarks(), Instant::now() + PATIENCE);
     let (mut benchmarks, mut ranked, mut runs, mut renewal) = (Vec::new(), Vec::new(), 0, Renewal::OnChange);
     for (benchmark, is_ready) in all.iter().zip(board.prepare_leaderboards(&all, deadline)) {
-        let finding = match is_ready.and_then(|is_ready| is_ready.then(|| rank(board, benchmark, deadline)).transpose()) {
+        let finding = match is_ready.and_then(|is_ready| is_ready.then(|| rank(board, benchmark, deadline)).transpose())
+        {
             Ok(Some((leaderboard, finding))) => {
                 ranked.push(RankedBenchmark { benchmark: benchmark.clone(), leaderboard });
                 finding
@@ -50,7 +51,10 @@ pub fn home(board: &Board) -> Result<Document> {
                 renewal = Renewal::Soon;
                 "Its runs are being ranked.".into()
             }
-            Err(error) => format!("Its runs cannot be ranked: {error}.{}", error.help().map(|help| format!(" What to do: {help}.")).unwrap_or_default()),
+            Err(error) => format!(
+                "Its runs cannot be ranked: {error}.{}",
+                error.help().map(|help| format!(" What to do: {help}.")).unwrap_or_default()
+            ),
         };
         let own_runs = board.chosen_runs(benchmark, &ViewQuery::default())?.len();
         runs += own_runs;

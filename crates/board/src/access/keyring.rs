@@ -47,7 +47,11 @@ impl Keyring {
             return (token.revoked.is_none() && ids::now() < *expires).then(|| Credential::Session(token.clone()));
         }
         let share = self.shares.get(&hash)?;
-        Some(Credential::Share { id: share.id.clone(), link: share.link.clone(), state: ShareState::of(share, &self.benchmarks) })
+        Some(Credential::Share {
+            id: share.id.clone(),
+            link: share.link.clone(),
+            state: ShareState::of(share, &self.benchmarks),
+        })
     }
 }
 

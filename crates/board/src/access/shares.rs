@@ -49,7 +49,8 @@ impl ShareState {
     /// The one rule for what the list says and for who is let in.
     pub(super) fn of(row: &ShareRow, benchmarks: &[Arc<Benchmark>]) -> Self {
         let has_all = |benchmark: &Arc<Benchmark>| {
-            benchmark.row.id == row.link.benchmark && row.link.target.runs.iter().all(|run| benchmark.find_run(run).is_some())
+            benchmark.row.id == row.link.benchmark
+                && row.link.target.runs.iter().all(|run| benchmark.find_run(run).is_some())
         };
         match row.revoked {
             Some(_) => Self::Revoked,
@@ -134,7 +135,8 @@ impl Board {
         }
         let link = self.link_to_share(benchmark, share)?;
         self.database.wait(self.store().add_link(&link))?;
-        let secret = seed.map_or_else(|| secret::generate(secret::SHARE), |seed| Ok(secret::derive(secret::SHARE, seed)))?;
+        let secret =
+            seed.map_or_else(|| secret::generate(secret::SHARE), |seed| Ok(secret::derive(secret::SHARE, seed)))?;
         let row = ShareRow {
             id: ids::new_id(),
             link,
@@ -145,7 +147,8 @@ impl Board {
             revoked: None,
         };
         self.change(self.store().add_share(&row))?;
-        let stored = self.database.wait(self.store().shares())?.into_iter().find(|one| one.secret_hash == row.secret_hash);
+        let stored =
+            self.database.wait(self.store().shares())?.into_iter().find(|one| one.secret_hash == row.secret_hash);
         let url = self.urls.public(&self.urls.path(&format!("/share/{secret}")));
         Ok(MadeShare { share: self.describe_share(&stored.unwrap_or(row)), url })
     }

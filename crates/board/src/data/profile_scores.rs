@@ -13,8 +13,14 @@ use once_cell::sync::OnceCell;
 use parking_lot::{Mutex, RwLock};
 
 use super::{
-    blocks::Blocks, invented::{Invented, InventionSearch}, lookup, once_lru::OnceLru, profile_lru::ProfileUsage,
-    profiled_samples::ProfiledSamples, run_scores::RunScores, scorer::Scorer,
+    blocks::Blocks,
+    invented::{Invented, InventionSearch},
+    lookup,
+    once_lru::OnceLru,
+    profile_lru::ProfileUsage,
+    profiled_samples::ProfiledSamples,
+    run_scores::RunScores,
+    scorer::Scorer,
 };
 use crate::{Error, Result, background::BackgroundJob, database::Database, pipeline};
 

@@ -43,7 +43,9 @@ impl Tag {
     /// Each value that a sample of `selection` has, with those samples.
     pub fn partition(&self, selection: &Selection) -> Vec<(&Text, Selection)> {
         let mut parts = vec![Vec::new(); self.values.keys.len()];
-        for (&sample, &code) in self.samples.iter().zip(&self.values.codes).filter(|(sample, _)| selection.contains(**sample)) {
+        for (&sample, &code) in
+            self.samples.iter().zip(&self.values.codes).filter(|(sample, _)| selection.contains(**sample))
+        {
             parts[code as usize].push(sample);
         }
         let filled = self.values().zip(parts).filter(|(_, samples)| !samples.is_empty());

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use cascadeboard_model::{RunRef, ViewQuery};
-use cascadeboard_score::{matches_any, TOLERANCE, stats::FEW};
+use cascadeboard_score::{TOLERANCE, matches_any, stats::FEW};
 
 use crate::{
     Result, Scope,

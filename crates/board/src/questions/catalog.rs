@@ -90,7 +90,10 @@ impl Benchmark {
                 let tags = index.tags.iter().take(most);
                 let listed =
                     tags.flat_map(|(name, tag)| tag.values().take(most).map(move |value| format!("{name}:{value}")));
-                FilterValues { listed: listed.take(most.saturating_mul(4)).collect(), total: index.tags.values().map(|tag| tag.values().len()).sum() }
+                FilterValues {
+                    listed: listed.take(most.saturating_mul(4)).collect(),
+                    total: index.tags.values().map(|tag| tag.values().len()).sum(),
+                }
             }
             None => {
                 let labels: BTreeSet<_> = self.sample_labels().map(|(label, _)| label.to_owned()).collect();

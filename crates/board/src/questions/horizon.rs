@@ -59,7 +59,11 @@ impl Horizon {
             rollout: run.rollout,
             points: run.points.iter().filter(|point| kept.contains(&point.k)).cloned().collect(),
         };
-        Self { mode: self.mode, runs: self.runs.iter().map(thin).collect(), baselines: self.baselines.iter().map(thin).collect() }
+        Self {
+            mode: self.mode,
+            runs: self.runs.iter().map(thin).collect(),
+            baselines: self.baselines.iter().map(thin).collect(),
+        }
     }
 }
 

@@ -117,7 +117,9 @@ pub struct LastStep(pub u32);
 
 impl QueryValue for LastStep {
     fn from_text(_: &str, text: &str) -> Result<Self, QueryError> {
-        text.parse().map(Self).map_err(|_| QueryError::new(format!("{} is not a step", quoted(text)), "give a whole number"))
+        text.parse()
+            .map(Self)
+            .map_err(|_| QueryError::new(format!("{} is not a step", quoted(text)), "give a whole number"))
     }
 
     fn to_text(&self) -> String {

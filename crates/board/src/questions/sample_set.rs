@@ -2,7 +2,9 @@
 
 use cascadeboard_model::{Filter, RunRef, Tier, ViewQuery};
 
-use super::sample_query::{DifferenceRange, Focus, LastStep, Mistakes, SampleListQuery, SampleQuery, Seen, SliceFilter, Sort};
+use super::sample_query::{
+    DifferenceRange, Focus, LastStep, Mistakes, SampleListQuery, SampleQuery, Seen, SliceFilter, Sort,
+};
 use crate::Status;
 
 /// How a figure narrows the view that it was computed in. The default is all of the view's samples and runs.

@@ -129,9 +129,16 @@ impl Scope {
             let message = format!("{slices} of {runs} are past the limit of {most} figures");
             return Err(Error::invalid(message, "choose fewer runs, or slice by something with fewer values"));
         }
-        let of = |scope: &Self, parts: Option<Vec<(&Text, Selection)>>| parts.map_or_else(|| scope.tiers(), |parts| scope.slices_of(by, &parts));
+        let of = |scope: &Self, parts: Option<Vec<(&Text, Selection)>>| {
+            parts.map_or_else(|| scope.tiers(), |parts| scope.slices_of(by, &parts))
+        };
         let inferred = *by == SliceBy::Tier && self.tiers_inferred();
-        Ok(Slices { by: by.to_string(), inferred, runs: of(self, parts), baselines: self.for_baselines(|scope| of(scope, scope.slices_by(by)))? })
+        Ok(Slices {
+            by: by.to_string(),
+            inferred,
+            runs: of(self, parts),
+            baselines: self.for_baselines(|scope| of(scope, scope.slices_by(by)))?,
+        })
     }
 
     fn slices_of(&self, by: &SliceBy, parts: &[(&Text, Selection)]) -> Vec<RunSlices> {

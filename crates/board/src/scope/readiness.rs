@@ -19,9 +19,15 @@ const LOOKUP_PATIENCE: Duration = Duration::from_millis(300);
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Readiness {
     Ready,
-    Scoring { done: usize, runs: usize },
+    Scoring {
+        done: usize,
+        runs: usize,
+    },
     /// The runs are being read for an invented field.
-    Searching { done: usize, runs: usize },
+    Searching {
+        done: usize,
+        runs: usize,
+    },
 }
 
 impl Board {

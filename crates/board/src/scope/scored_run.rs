@@ -88,7 +88,13 @@ impl ScoredRun {
 
     pub fn votes(&self) -> Votes<'_> {
         let class = &self.index.class;
-        Votes { votes: &self.scores.votes, truth: &class.codes, classes: class.keys.len(), failed: self.failed, memory: &self.scores.bootstraps }
+        Votes {
+            votes: &self.scores.votes,
+            truth: &class.codes,
+            classes: class.keys.len(),
+            failed: self.failed,
+            memory: &self.scores.bootstraps,
+        }
     }
 
     /// The name of a class that this run's votes can hold.

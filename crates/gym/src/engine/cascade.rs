@@ -53,7 +53,18 @@ impl<'a, 'w> Cascade<'a, 'w> {
         depth_limit: u32,
         step: u32,
     ) -> Self {
-        Self { dictionary, source, records, ties, depth_limit, step, writes: 0, least_serials: BTreeMap::new(), log: Vec::new(), queued: Vec::new() }
+        Self {
+            dictionary,
+            source,
+            records,
+            ties,
+            depth_limit,
+            step,
+            writes: 0,
+            least_serials: BTreeMap::new(),
+            log: Vec::new(),
+            queued: Vec::new(),
+        }
     }
 
     /// `hidden` is a hidden factor's rule. It runs last on the record acted on, even if the action was rejected.

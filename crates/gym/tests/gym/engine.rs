@@ -194,3 +194,13 @@ fn formulas_follow_arithmetic() {
         assert_eq!(log[1], format!("A.{field} {value} T2 f <0"), "{formula}");
     }
 }
+
+#[test]
+fn a_rule_that_inserts_into_its_own_table_numbers_2000_writes_in_order() {
+    let insert = r#"{"do": "insert", "table": "u_count", "values": {"u_n": "1"}}"#;
+    let rule =
+        format!(r#"{{"name": "spawn", "table": "u_count", "when": "after", "then": [{insert}, {insert}, {insert}]}}"#);
+    let lines = log(&counter(&rule, ""), "update_count", r#""id": "A", "u_n": 1"#);
+    let records: Vec<_> = lines.iter().skip(1).map(|line| line.split('.').next().unwrap()).collect();
+    assert_eq!(records, (1001..3000).map(|serial| format!("COU{serial}")).collect::<Vec<_>>());
+}

@@ -63,7 +63,11 @@ pub struct ClassCounts {
 
 impl ClassCounts {
     fn plus(self, other: Self) -> Self {
-        Self { truth: self.truth + other.truth, predicted: self.predicted + other.predicted, right: self.right + other.right }
+        Self {
+            truth: self.truth + other.truth,
+            predicted: self.predicted + other.predicted,
+            right: self.right + other.right,
+        }
     }
 
     pub fn f1(self) -> f64 {
@@ -90,7 +94,10 @@ impl Votes<'_> {
         for (class, weight) in self.of(sample) {
             add(truth, ClassCounts { truth: weight, ..ClassCounts::default() });
             if let Some(class) = class.filter(|&class| (class as usize) < self.classes) {
-                add(class, ClassCounts { truth: 0.0, predicted: weight, right: if class == truth { weight } else { 0.0 } });
+                add(
+                    class,
+                    ClassCounts { truth: 0.0, predicted: weight, right: if class == truth { weight } else { 0.0 } },
+                );
             }
         }
     }
@@ -120,7 +127,9 @@ impl Votes<'_> {
                 });
             }
         }
-        SparseCounts { entries: counts.into_iter().map(|((class, cluster), counts)| (class, cluster, counts)).collect() }
+        SparseCounts {
+            entries: counts.into_iter().map(|((class, cluster), counts)| (class, cluster, counts)).collect(),
+        }
     }
 }
 

@@ -39,7 +39,9 @@ impl Units {
         let most = units.len() / SAMPLES_PER_CELL;
         if (2..=most).contains(&world_count) {
             let by_world = refined(&units.worlds, &units.worlds, usize::MAX).unwrap_or_default();
-            units.set_cells(keys.into_iter().fold(by_world, |cells, key| refined(&cells, key.as_ref(), most).unwrap_or(cells)));
+            units.set_cells(
+                keys.into_iter().fold(by_world, |cells, key| refined(&cells, key.as_ref(), most).unwrap_or(cells)),
+            );
         }
         units
     }

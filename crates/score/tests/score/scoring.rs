@@ -119,7 +119,9 @@ fn a_trace_tells_what_became_of_a_rule() {
     let found =
         [("Read", "t"), ("Quoted", "t"), ("Hidden", "t"), ("Other", "locked"), ("Listed", "t"), ("Guessed", "t")];
     let (read, refused, never) = (Retrieval::Read, Retrieval::Refused, Retrieval::NeverRead);
-    let blame = |missed_cause: fn(usize) -> Option<usize>| met.blame(&[0, 1, 2, 3, 4, 5], missed_cause, |miss| Some(found[miss]));
+    let blame = |missed_cause: fn(usize) -> Option<usize>| {
+        met.blame(&[0, 1, 2, 3, 4, 5], missed_cause, |miss| Some(found[miss]))
+    };
     assert_eq!(blame(|_| None), [read, read, refused, refused, never, never].map(Some));
     assert_eq!(blame(|miss| miss.checked_sub(1)), [read, read, refused, refused, refused, refused].map(Some));
     assert_eq!(blame(|miss| (miss < 5).then_some(miss + 1)), [Some(never); 6]);

@@ -83,7 +83,10 @@ impl Inspection {
             ("benchmarks" | "runs", fault) => self.add_owner(row, fault),
             ("blocks", Some(fault)) => self.lose_blocks(&row.text("owner"), format!("a block cannot be read: {fault}")),
             ("blocks", None) => {
-                _ = self.owners.get_mut(&row.text("owner")).map(|owner| owner.sound_blocks.insert(row.number("position")));
+                _ = self
+                    .owners
+                    .get_mut(&row.text("owner"))
+                    .map(|owner| owner.sound_blocks.insert(row.number("position")));
             }
             (table, Some(fault)) => {
                 let key = if id.is_empty() { row.text("name") } else { id };
@@ -139,7 +142,8 @@ impl Inspection {
     /// Those of [`Self::owners`] that can be restored.
     pub(super) fn sound_owners(&self) -> BTreeSet<&str> {
         let is_sound = |id: &String| self.owners.get(id).is_some_and(|owner| owner.fault().is_none());
-        let sound = self.owners.iter().filter(|(id, owner)| is_sound(id) && owner.benchmark.as_ref().is_none_or(is_sound));
+        let sound =
+            self.owners.iter().filter(|(id, owner)| is_sound(id) && owner.benchmark.as_ref().is_none_or(is_sound));
         sound.map(|(id, _)| id.as_str()).collect()
     }
 

@@ -55,7 +55,9 @@ impl Snapshot {
                     Ok(())
                 };
                 match (self.read(runtime, table, owner.as_deref(), add)?, owner) {
-                    (Some(cause), Some(owner)) => inspection.lose_blocks(&owner, format!("a block cannot be read: {cause}")),
+                    (Some(cause), Some(owner)) => {
+                        inspection.lose_blocks(&owner, format!("a block cannot be read: {cause}"))
+                    }
                     (Some(cause), None) => inspection.report(format!("some of the {}", table.name), cause),
                     (None, _) => {}
                 }
@@ -63,17 +65,22 @@ impl Snapshot {
         }
         if let ReadTransaction::Sqlite(read) = &mut self.0 {
             let verdict = runtime.block_on(sqlx::query_scalar("PRAGMA quick_check(1)").fetch_one(&mut **read));
-            let verdict: String = verdict.or_else(|error| if is_corruption(&error) { Ok(error.to_string()) } else { Err(error) })?;
+            let verdict: String =
+                verdict.or_else(|error| if is_corruption(&error) { Ok(error.to_string()) } else { Err(error) })?;
             if verdict != "ok" {
-                inspection.report("the structure of the SQLite file".into(), verdict.replace('
-', " "));
+                inspection.report("the structure of the SQLite file".into(), verdict.replace('\n', " "));
             }
         }
         Ok(inspection)
     }
 
     /// Writes all that `inspection`, which is of this snapshot, found sound.
-    pub fn write_backup(&mut self, runtime: &Handle, inspection: &Inspection, out: impl Write) -> Result<(), BackupError> {
+    pub fn write_backup(
+        &mut self,
+        runtime: &Handle,
+        inspection: &Inspection,
+        out: impl Write,
+    ) -> Result<(), BackupError> {
         let (mut writer, sound) = (Writer::new(out).map_err(BackupError::Output)?, inspection.sound_owners());
         for table in TABLES {
             writer.table(table).map_err(BackupError::Output)?;
@@ -85,7 +92,12 @@ impl Snapshot {
                     }
                 }
             } else {
-                self.read(runtime, table, None, |row| if inspection.can_keep(&row, &sound) { write(row) } else { Ok(()) })?;
+                self.read(
+                    runtime,
+                    table,
+                    None,
+                    |row| if inspection.can_keep(&row, &sound) { write(row) } else { Ok(()) },
+                )?;
             }
         }
         writer.finish().map_err(BackupError::Output)
@@ -107,7 +119,8 @@ impl Snapshot {
                 Ok(cells) => take(BackupRow { table: table.name, columns: table.columns, cells })?,
                 Err(error @ sqlx::Error::ColumnDecode { .. }) => fault = Some(error.to_string()),
                 Err(error) if is_corruption(&error) => {
-                    fault = Some(error.as_database_error().map_or_else(|| error.to_string(), |said| said.message().into()));
+                    fault =
+                        Some(error.as_database_error().map_or_else(|| error.to_string(), |said| said.message().into()));
                     break;
                 }
                 Err(error) => return Err(error.into()),

@@ -2,9 +2,11 @@
 
 use std::io::Cursor;
 
+use cascadeboard_model::{Prediction, Task};
 use cascadeboard_store::{
     Catalog, Parts, ProfileRow, Store,
     backup::{BackupError, LEFT_OUT, Snapshot, TABLES, verify},
+    block::Block,
 };
 use cascadeboard_testing::ScratchDatabase;
 use tokio::runtime::Handle;
@@ -20,14 +22,16 @@ async fn full() -> (Store, ScratchDatabase) {
     store.add_link(&link("l")).await.unwrap();
     store.add_profile(&ProfileRow { name: "p".into(), definition: "{}".into(), created: NOW.into() }).await.unwrap();
     sql(&database, "INSERT INTO tokens VALUES ('t', 'ci', 'write', 'hash', 'then', '')").await;
-    sql(&database, "INSERT INTO shares VALUES ('s', 'l', 'hash', 'then', 'later', 'since')").await;
+    sql(&database, "INSERT INTO shares VALUES ('s', 'l', 'hash', 'then', 'later', 'since', 'named')").await;
     (store, database)
 }
 
-async fn written(snapshot: Snapshot) -> Vec<u8> {
-    let write = || {
+async fn written(mut snapshot: Snapshot) -> Vec<u8> {
+    let write = move || {
         let mut bytes = Vec::new();
-        snapshot.write_backup(&Handle::current(), &mut bytes).unwrap();
+        let inspection = snapshot.inspect(&Handle::current()).unwrap();
+        assert_eq!(inspection.damage(), []);
+        snapshot.write_backup(&Handle::current(), &inspection, &mut bytes).unwrap();
         bytes
     };
     tokio::task::spawn_blocking(write).await.unwrap()
@@ -45,7 +49,9 @@ async fn catalog(store: &Store) -> Catalog {
 async fn every_table_and_column_is_carried_or_left_out_on_purpose() {
     let (_store, database) = scratch().await;
     let mut in_schema = columns(&database).await;
-    in_schema.retain(|column| !LEFT_OUT.contains(&column.split('.').next().unwrap()));
+    in_schema.retain(|column| {
+        !LEFT_OUT.contains(&column.split('.').next().unwrap()) && !LEFT_OUT.contains(&column.as_str())
+    });
     let carried =
         TABLES.iter().flat_map(|table| table.columns.iter().map(|(name, _)| format!("{}.{name}", table.name)));
     let mut carried: Vec<_> = carried.collect();
@@ -56,16 +62,18 @@ async fn every_table_and_column_is_carried_or_left_out_on_purpose() {
 #[tokio::test]
 async fn a_restore_gives_back_every_table() {
     let ((store, _source), (restored, database)) = (full().await, scratch().await);
-    let contents = restored.restore(Cursor::new(backup(&store).await)).await.unwrap();
+    let before = restored.notes(&Default::default()).await.unwrap();
+    let contents = restored.restore(Cursor::new(backup(&store).await)).await.unwrap().contents;
 
     for table in TABLES {
         assert!(contents.rows(table.name) > 0, "this test puts nothing in {}", table.name);
     }
     assert_eq!(catalog(&restored).await, catalog(&store).await);
     assert_eq!(restored.blocks("r2", 0..2, Parts::Whole).await.unwrap(), [block(2), block(3)]);
+    assert_eq!(restored.notes(&before).await.unwrap().all, [note("n", Some("r1")).into()]);
     assert_eq!(restored.link("l").await.unwrap(), Some(link("l")));
-    let access = "SELECT name || role || tokens.secret_hash || link || expires || shares.revoked FROM tokens, shares";
-    assert_eq!(sql(&database, access).await, ["ciwritehashllatersince"]);
+    let access = "SELECT tokens.name || role || tokens.secret_hash || link || expires || shares.revoked || shares.name FROM tokens, shares";
+    assert_eq!(sql(&database, access).await, ["ciwritehashllatersincenamed"]);
     assert_eq!(restored.revision().await.unwrap(), 1);
 }
 
@@ -129,4 +137,15 @@ fn a_newer_backup_and_another_file_are_told_apart() {
         assert!(matches!(verify(first_line.as_bytes()), Err(BackupError::Newer(_))), "{first_line}");
     }
     assert!(matches!(verify(&b"SQLite format 3\0"[..]), Err(BackupError::Foreign)));
+}
+
+#[test]
+fn a_block_with_any_bit_flipped_is_refused_or_reads_the_same() {
+    let whole = block(1);
+    let read = |block: &Block| block.decode::<Prediction>(Task::Cascade).ok();
+    for bit in 0..8 * (whole.core.len() + whole.detail.len()) {
+        let mut changed = whole.clone();
+        *changed.core.iter_mut().chain(&mut changed.detail).nth(bit / 8).unwrap() ^= 1 << (bit % 8);
+        assert!(changed.unpack().is_err() || read(&changed) == read(&whole), "bit {bit}");
+    }
 }

@@ -1,6 +1,6 @@
 //! A store on a scratch database, and small builders for its rows.
 
-use cascadeboard_model::{Provenance, Task};
+use cascadeboard_model::{Prediction, Provenance, Task};
 use cascadeboard_store::{
     BenchmarkRow, Error, LinkRow, LinkTarget, NewBenchmark, NewRun, Note, NoteContent, RunRow, Spool, Store,
     block::Block,
@@ -46,7 +46,7 @@ pub async fn columns(database: &ScratchDatabase) -> Vec<String> {
 }
 
 pub fn block(number: u8) -> Block {
-    Block { core: vec![0, number, 255], detail: vec![number; 3] }
+    Block::encode(&[Prediction { id: format!("{number}\0").into(), ..Prediction::default() }]).unwrap()
 }
 
 /// Holds blocks 0 to 3: two for a benchmark, and two for any run.
@@ -104,4 +104,8 @@ pub fn link(id: &str) -> LinkRow {
 /// Publishes the benchmark `b` with these runs.
 pub async fn publish(store: &Store, runs: &[&str]) -> Result<(), Error> {
     store.publish(Some(&benchmark("b")), &runs.iter().map(|id| run(id)).collect::<Vec<_>>(), &spool()).await
+}
+
+pub async fn notes(store: &Store) -> Vec<Note> {
+    store.notes(&Default::default()).await.unwrap().all.iter().map(|note| Note::clone(note)).collect()
 }

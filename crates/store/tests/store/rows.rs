@@ -16,7 +16,7 @@ async fn rows_and_blocks_come_back_with_nul_in_them() {
     let catalog = store.catalog().await.unwrap();
     assert_eq!(catalog.benchmarks, [benchmark("b").row]);
     assert_eq!(catalog.runs, [run("r1").row, RunRow { ordinal: 1, ..run("r2").row }]);
-    assert_eq!(catalog.notes, [note("n", Some("r1"))]);
+    assert_eq!(notes(&store).await, [note("n", Some("r1"))]);
     assert_eq!(store.link("l").await.unwrap(), Some(link("l")));
     assert_eq!(store.link("l\0").await.unwrap(), None);
     assert_eq!(store.blocks("r2", 0..2, Parts::Whole).await.unwrap(), [block(2), block(3)]);
@@ -40,11 +40,11 @@ async fn a_publication_that_fails_at_its_last_run_leaves_nothing() {
 async fn an_edit_may_not_take_another_name() {
     let (store, _database) = scratch().await;
     publish(&store, &["r1", "r2"]).await.unwrap();
-    let taken = store.edit_run(&RunRow { name: run("r2").row.name, ..run("r1").row }).await;
+    let taken = store.edit_run(&"r1".into(), |row| row.name = run("r2").row.name).await;
     assert!(matches!(taken, Err(Error::NameTaken { .. })), "{taken:?}");
 
     let edited = RunRow { name: "new\0name".parse().unwrap(), archived: true, ..run("r1").row };
-    store.edit_run(&edited).await.unwrap();
+    store.edit_run(&edited.id, |row| *row = edited.clone()).await.unwrap();
     assert_eq!(store.catalog().await.unwrap().runs[0], edited);
 }
 
@@ -57,7 +57,7 @@ async fn deleting_takes_what_belongs_to_it_and_keeps_links() {
     store.add_link(&link("l")).await.unwrap();
 
     store.delete_run(&"r1".into(), NOW).await.unwrap();
-    assert_eq!(store.catalog().await.unwrap().notes, [note("on-sample", None)]);
+    assert_eq!(notes(&store).await, [note("on-sample", None)]);
     assert_eq!(sql(&database, "SELECT DISTINCT owner FROM blocks ORDER BY owner").await, ["b", "r2"]);
     assert!(matches!(store.add_note(&note("late", Some("r1"))).await, Err(Error::Gone("run"))));
 
@@ -125,4 +125,19 @@ async fn a_profile_never_changes() {
     let other = store.add_profile(&ProfileRow { definition: "[]".into(), ..profile.clone() }).await;
     assert!(matches!(other, Err(Error::NameTaken { kind: "profile", .. })), "{other:?}");
     assert_eq!(store.catalog().await.unwrap().profiles, [profile]);
+}
+
+#[tokio::test]
+async fn only_the_notes_that_are_new_are_read() {
+    let (store, database) = scratch().await;
+    publish(&store, &["r1"]).await.unwrap();
+    for id in ["a", "b"] {
+        store.add_note(&note(id, None)).await.unwrap();
+    }
+    let known = store.notes(&Default::default()).await.unwrap();
+    // Reading it again would fail.
+    sql(&database, "UPDATE notes SET content = '' WHERE id = 'a'").await;
+    store.delete_note("b").await.unwrap();
+    store.add_note(&note("c", Some("r1"))).await.unwrap();
+    assert_eq!(store.notes(&known).await.unwrap().all, [note("a", None), note("c", Some("r1"))].map(Into::into));
 }

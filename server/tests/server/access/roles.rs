@@ -39,7 +39,7 @@ const OUTSIDE_THE_API: [(&str, &str, &str); 25] = [
 /// The roles as the documentation states them, said apart from the server's own table.
 fn least_caller(method: &str, route: &str) -> &'static str {
     match (method, route.rsplit('/').next().unwrap()) {
-        ("DELETE", _) | (_, "tokens" | "shares" | "backup" | "restore") => "admin",
+        ("DELETE", _) | (_, "tokens" | "shares" | "backup" | "check" | "restore") => "admin",
         ("GET", "profiles") => "public",
         ("GET", _) => "share",
         ("POST", "links") => "read",

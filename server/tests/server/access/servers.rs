@@ -23,7 +23,7 @@ fn two_servers_share_imports_sign_ins_and_links() {
     let app = stocked();
     let (one, other) = (Running::start(&app, &[]), Running::start(&app, &[]));
     let made = one.call("POST", "/api/v1/tokens", &[JSON], r#"{"name": "me", "role": "admin"}"#).expect(201).json();
-    eventually("the other server asked for a token", || other.get("/", &[]).status == 401);
+    other.get("/", &[]).expect(401);
 
     let session = cookie(&one.call("POST", "/sign-in", &[], &format!("token={}", text(&made["secret"]))));
     let signed_in = [("cookie", session.as_str()), JSON];
@@ -39,7 +39,7 @@ fn two_servers_share_imports_sign_ins_and_links() {
     other.get("/b/b", &[("cookie", &guest)]).expect(200);
 
     other.call("POST", "/sign-out", &signed_in, "").expect(303);
-    eventually("the session ended on both", || one.get("/", &signed_in).status == 401);
+    one.get("/", &signed_in).expect(401);
 }
 
 /// Passes connections on to the database. It holds `None` while it is cut.

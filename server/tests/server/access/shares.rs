@@ -2,10 +2,11 @@
 
 use cascadeboard_board::Page;
 use cascadeboard_model::Keyword;
+use regex::Regex;
 use serde_json::{Value, json};
 
 use super::{bearer, call, cookie, running::eventually, stocked, text, token};
-use crate::app::{TestApp, lines, record};
+use crate::app::{TestApp, encoded, lines, record};
 
 fn share(app: &TestApp, settings: Value) -> Value {
     app.submit("POST", "/benchmarks/b/shares", settings).expect(201).json()
@@ -78,6 +79,8 @@ fn two_links_in_one_browser_both_work_until_one_is_revoked() {
 
     app.cli(&["share", "revoke", &text(&first["id"])]).expect(0);
     assert_eq!(runs(), 1);
+    let its_page = call(&app, "GET", &format!("/b/b?pin={}", text(&first["link"])), &[("cookie", &held)], "");
+    assert!(its_page.expect(401).text.contains("was revoked"));
     assert!(app.get(&text(&first["url"])).expect(410).text.contains("was revoked"));
     let listed = call(&app, "GET", "/api/v1/shares", &[("authorization", &admin)], "");
     assert!(listed.text.contains(r#""state":"revoked""#) && !listed.text.contains("cbs_"));
@@ -100,11 +103,99 @@ fn a_share_link_expires() {
 fn a_share_of_a_deleted_benchmark_says_so_and_does_not_open_its_namesake() {
     let app = stocked();
     let made = share(&app, json!({}));
+    let held = open(&app, &made);
     app.submit("DELETE", "/benchmarks/b", json!({})).expect(204);
     app.benchmark([record("s9", &["user.active"])]);
     token(&app, "admin");
-    let held = open(&app, &made);
+    assert!(app.get(&text(&made["url"])).expect(410).text.contains("was deleted"));
     for path in ["/b/b".into(), format!("/s/{}", text(&made["link"]))] {
-        assert!(call(&app, "GET", &path, &[("cookie", &held)], "").expect(410).text.contains("was deleted"));
+        assert!(call(&app, "GET", &path, &[("cookie", &held)], "").expect(401).text.contains("was deleted"));
     }
+}
+
+#[test]
+fn a_link_lets_in_exactly_while_it_is_listed_as_active() {
+    let app = stocked();
+    let settings = [
+        json!({"query": "run=good"}),
+        json!({}),
+        json!({"query": "run=good"}),
+        json!({"query": "run=good", "seconds": 2}),
+    ];
+    let made = settings.map(|settings| share(&app, settings));
+    app.submit("DELETE", "/benchmarks/b/runs/poor", json!({})).expect(204);
+    app.submit("DELETE", &format!("/shares/{}", text(&made[2]["id"])), json!({})).expect(204);
+    let admin = bearer(&token(&app, "admin"));
+    let list = || call(&app, "GET", "/api/v1/shares", &[("authorization", &admin)], "").json()["shares"].clone();
+    eventually("one expired", || list().to_string().contains("expired"));
+
+    for (share, (state, status)) in
+        made.iter().zip([("active", 200), ("deleted", 401), ("revoked", 401), ("expired", 401)])
+    {
+        assert_eq!(list().as_array().unwrap().iter().find(|one| one["id"] == share["id"]).unwrap()["state"], state);
+        let secret = text(&share["url"]).rsplit('/').next().unwrap().to_owned();
+        for held in [("authorization", bearer(&secret)), ("cookie", format!("cascadeboard_share_x={secret}"))] {
+            for path in ["/api/v1/benchmarks/b/runs/good/export", "/b/b/runs/good"] {
+                let seen = call(&app, "GET", path, &[(held.0, &held.1)], "").expect(status);
+                assert!(
+                    status == 200 || seen.text.contains(state) && !seen.text.contains("type=\"password\""),
+                    "{}",
+                    seen.text
+                );
+                assert!(status != 200 || seen.header("cache-control").contains("no-store"));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_link_pins_only_the_runs_that_its_page_is_about() {
+    let app = stocked();
+    app.run("third", [record("s1", &[])]);
+    for (page, query, runs) in [
+        ("", "", json!(["good", "poor", "third"])),
+        ("runs/poor", "", json!(["poor"])),
+        ("runs/poor", "run=good&run=poor", json!(["poor"])),
+        ("compare", "base=poor&candidate=good", json!(["poor", "good"])),
+        ("samples", "base=poor&candidate=good", json!(["poor", "good"])),
+        ("failures", "focus=third", json!(["third"])),
+        ("diff", "sample=s1&run=good&among=all", json!(["good"])),
+        ("health", "", json!([])),
+        // The third run decides which samples are compared.
+        ("compare", "base=poor&candidate=good&common=true", json!(["good", "poor", "third"])),
+    ] {
+        let made = share(&app, json!({"page": page, "query": query}));
+        assert_eq!(made["runs"], runs, "{page}?{query}");
+        app.get(app.get(&format!("/s/{}", text(&made["link"]))).header("location")).expect(200);
+    }
+}
+
+#[test]
+fn the_form_lists_the_runs_and_makes_one_link_however_often_it_is_sent() {
+    let app = stocked();
+    let admin = token(&app, "admin");
+    let session = cookie(&call(&app, "POST", "/sign-in", &[], &format!("token={admin}")));
+    let send = |method, path: &str, body: &str| call(&app, method, path, &[("cookie", &session)], body);
+    let form_of = |path| {
+        let page = send("GET", path, "").expect(200).text;
+        let form = page.split("/b/b/shares").nth(1).unwrap().split("</form>").next().unwrap().to_owned();
+        let field = Regex::new(r#"type="hidden" name="(\w+)" value="([^"]*)""#).unwrap();
+        let fields = field
+            .captures_iter(&form)
+            .map(|found| format!("{}={}&", &found[1], encoded(&found[2].replace("&amp;", "&"))));
+        (fields.collect::<String>() + "name=For+the+review", form)
+    };
+    let link_in = |page: &str| Regex::new("cbs_[0-9a-f]{48}").unwrap().find(page).unwrap().as_str().to_owned();
+
+    let (fields, form) = form_of("/b/b/runs/good");
+    assert!(form.contains("<li>good</li>") && !form.contains("poor"), "{form}");
+    let [first, again] = [(); 2].map(|()| link_in(&send("POST", "/b/b/shares", &fields).expect(200).text));
+    assert_eq!(first, again);
+    let listed = send("GET", "/api/v1/shares", "").json()["shares"].clone();
+    assert_eq!((listed.as_array().unwrap().len(), &listed[0]["name"]), (1, &json!("For the review")));
+    assert_ne!(link_in(&send("POST", "/b/b/shares", &form_of("/b/b/runs/good").0).text), first);
+
+    let (fields, _) = form_of("/b/b");
+    send("POST", "/api/v1/benchmarks/b/runs?name=unlisted", &lines([record("s1", &[])])).expect(201);
+    assert!(send("POST", "/b/b/shares", &fields).expect(400).text.contains("no link was made"));
 }

@@ -71,8 +71,17 @@ impl Installation {
     }
 
     pub fn serve(&self) -> Server {
-        let mut process =
-            self.command("serve --listen 127.0.0.1:0").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        self.serve_with("")
+    }
+
+    /// `flags` starts with a space.
+    pub fn serve_with(&self, flags: &str) -> Server {
+        let mut process = self
+            .command(&format!("serve --listen 127.0.0.1:0{flags}"))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         let mut line = String::new();
         BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
         let address = line.split('/').nth(2).unwrap_or_default().trim().to_owned();
@@ -122,7 +131,12 @@ impl Server {
 
     /// `path` is below `/api/v1`.
     pub fn post(&self, path: &str, body: impl AsRef<[u8]>) -> TestResponse {
-        let mut stream = self.begin("POST", &format!("/api/v1{path}"), body.as_ref().len());
+        self.send("POST", path, body)
+    }
+
+    /// `path` is below `/api/v1`.
+    pub fn send(&self, method: &str, path: &str, body: impl AsRef<[u8]>) -> TestResponse {
+        let mut stream = self.begin(method, &format!("/api/v1{path}"), body.as_ref().len());
         // A server may answer before it has read everything.
         _ = stream.write_all(body.as_ref());
         answer_on(stream)
