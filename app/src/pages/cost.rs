@@ -98,7 +98,10 @@ fn no_costs(costs: &Costs, controls: Vec<Control>) -> PageData {
 }
 
 fn caption(costs: &Costs) -> String {
-    let caption = "The dashed line is the frontier: no ranked run is both cheaper and better than one on it.";
+    let caption = match costs.runs.iter().filter(|run| run.frontier).count() {
+        ..=1 => "A run is on the frontier if no ranked run is both cheaper and better.",
+        _ => "The dashed line is the frontier: no ranked run is both cheaper and better than one on it.",
+    };
     match costs.runs.iter().filter(|run| !run.frontier).count() {
         ..=SHOWN_RUNS => caption.into(),
         others => format!(

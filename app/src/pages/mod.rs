@@ -116,6 +116,8 @@ fn provenance(cx: &PageContext, page: Page, data: &PageData) -> Result<Provenanc
     };
     let caveats = caveats::of_the_address(cx).into_iter().map(|caveat| caveat.text);
     let caveats = caveats.chain(data.caveats.iter().map(|caveat| caveat.text.clone()));
-    let remarks = [data.finding.clone()].into_iter().chain(caveats).collect();
+    // The leaderboard's small charts are of other questions than its finding.
+    let is_small_chart = page == Page::Leaderboard && cx.wanted.as_ref().is_some_and(|name| name.ends_with(".svg"));
+    let remarks = (!is_small_chart).then(|| data.finding.clone()).into_iter().chain(caveats).collect();
     Ok(Provenance { view, runs: data.runs.clone().map_or_else(of_view, Ok)?, remarks })
 }

@@ -77,10 +77,24 @@ fn comparison_summary(cx: &PageContext, scope: &Scope, comparison: &Comparison) 
 fn gate_outcome(verdict: &Verdict) -> String {
     if verdict.passed {
         let difference = &verdict.comparison.metrics[&verdict.metric].estimate;
-        let but = (difference.clusters < FEWEST_CLUSTERS).then(|| {
-            format!(", but no loss can fail it on only {}: that takes {FEWEST_CLUSTERS}", caveats::clusters(difference))
-        });
-        format!("Gate passed, with a margin of {}{}", verdict.margin, but.unwrap_or_default())
+        let but = match difference.mean {
+            _ if difference.clusters < FEWEST_CLUSTERS => {
+                format!(
+                    ", but no loss can fail it on only {}: that takes {FEWEST_CLUSTERS}",
+                    caveats::clusters(difference)
+                )
+            }
+            Some(mean) if mean < -verdict.margin && cascadeboard_present::words::score(Some(-mean)) != "0.000" => {
+                format!(
+                    ", though {} is {} lower: to fail it a loss must be clear, and show in at least {FEWEST_CLUSTERS} of the {}",
+                    verdict.metric.label(),
+                    cascadeboard_present::words::score(Some(-mean)),
+                    caveats::clusters(difference)
+                )
+            }
+            _ => String::new(),
+        };
+        format!("Gate passed, with a margin of {}{but}", verdict.margin)
     } else {
         format!("Gate failed: {}", verdict.reasons.join(", and "))
     }

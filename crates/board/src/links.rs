@@ -79,6 +79,10 @@ impl Board {
         let subjects_only = pinning == Pinning::Page && names_its_runs(&page, &params, &view);
         if subjects_only {
             params = params.without("among");
+            // A run's page sets it beside another, which is not what it is about.
+            if page.starts_with("runs/") {
+                params = params.without("base");
+            }
         }
         // Names can be edited, so a link holds ids.
         let run_keys = if page == Page::Profile.key() { &["run"][..] } else { &["run", "focus", "base", "candidate"] };

@@ -53,8 +53,13 @@ pub fn interval(estimate: &Estimate) -> String {
 }
 
 pub fn signed_interval(estimate: &Estimate) -> String {
-    let cut = |end: f64| signed(Some(end.clamp(-1.0, 1.0)));
-    estimate.interval().map_or("no interval".into(), |(low, high)| format!("{} to {}", cut(low), cut(high)))
+    let Some((low, high)) = estimate.interval() else { return "no interval".into() };
+    // An interval that leaves out 0 is never rounded to one that holds it.
+    let cut = |end: f64| match end {
+        _ if (low > 0.0 || high < 0.0) && end.abs() < 0.0005 => format!("{:+.4}", end.abs().max(0.0001).copysign(end)),
+        _ => signed(Some(end.clamp(-1.0, 1.0))),
+    };
+    format!("{} to {}", cut(low), cut(high))
 }
 
 /// Three significant digits, or all of a larger whole number.

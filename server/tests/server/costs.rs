@@ -37,7 +37,7 @@ fn each_sample_may_have_a_tag_of_its_own() {
 fn a_long_table_is_cut_after_it_is_sorted() {
     let app = benchmark_with(20_000, |number| json!({"tags": {"key": format!("v{number}")}}));
     assert!(light(&app, "slices?by=tag:key").contains("300 of 20,000 rows"));
-    assert!(light(&app, "slices?by=tag:key&order=-key").contains(">v19999<"));
+    assert!(light(&app, "slices?by=tag:key&order=-slices.key").contains(">v19999<"));
     assert_eq!(app.get("/b/b/slices?by=tag:key&download=slices.csv").text.lines().count(), 20_001);
 }
 

@@ -101,6 +101,7 @@ fn the_home_page_does_not_wait_for_a_slow_benchmark() {
     let (app, _) = two_runs();
     page_after_progress(&app, "/");
     app.upload("/benchmarks?name=slow", crate::app::lines([record("a", &["t.x"])])).expect(201);
+    app.get("/api/v1/revision").expect(200);
     let held = hold_reads(&app);
     let home = app.get("/").expect(200).text;
     assert!(home.contains("Its runs are being ranked.") && home.contains(">second<"), "{home}");

@@ -51,6 +51,7 @@ fn chip(cx: &PageContext, key: &str, value: &str) -> Chip {
         "difference" if value == "-1..0" => ("worse".into(), &[]),
         "difference" if value == "0..1" => ("better".into(), &[]),
         "difference" if value == "0..0" => ("the same".into(), &[]),
+        "difference" => (format!("differs by {}", short(&value.replacen("..", " to ", 1))), &[]),
         "focus" => (format!("run: {}", run(value)), &[]),
         "last_step" => (format!("up to step {}", short(value)), &[]),
         "scored" => ("scored samples".into(), &[]),

@@ -18,16 +18,21 @@ pub fn finding(before: &Leaderboard, after: &Leaderboard) -> String {
     let moved = after.runs.iter().filter(|run| counterpart(run, before).map(|was| was.rank) != Some(run.rank)).count();
     let [was, now] = [counterpart(leader, before), Some(leader)]
         .map(|run| words::score(run.and_then(|run| run.metrics[&after.metric].mean)));
+    let (name, metric) = (leader.run.label(), after.metric.label());
     let ranks = match moved {
-        _ if after.ranked().count() < 2 => "no two runs can be ranked".into(),
+        _ if after.runs.iter().all(|run| run.metrics[&after.metric].mean.is_none()) => {
+            return "No run has a score in this view.".into();
+        }
+        _ if after.runs.len() == 1 => return format!("Under this profile {name}'s {metric} goes from {was} to {now}."),
+        _ if after.ranked().count() < 2 => {
+            return format!(
+                "No two runs can be ranked. On its own samples, {name}'s {metric} goes from {was} to {now} under this profile."
+            );
+        }
         0 => "no rank changes".into(),
         _ => format!("the rank changes for {}", count(moved, "run")),
     };
-    format!(
-        "Under this profile {} is highest, its {} going from {was} to {now}, and {ranks}.",
-        leader.run.label(),
-        after.metric.label()
-    )
+    format!("Under this profile {name} is highest, its {metric} going from {was} to {now}, and {ranks}.")
 }
 
 pub fn table(cx: &PageContext, before: &Leaderboard, after: &Leaderboard) -> Table {

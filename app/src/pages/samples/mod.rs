@@ -5,9 +5,9 @@ mod worst;
 
 use cascadeboard_board::{
     Result, Scope, Status,
-    questions::{SampleList, SampleListQuery, SampleQuery, Sort},
+    questions::{DifferenceRange, SampleList, SampleListQuery, SampleQuery, Sort},
 };
-use cascadeboard_model::{Keyword, count, query, with_commas};
+use cascadeboard_model::{Keyword, RunRef, count, query, with_commas};
 use cascadeboard_present::table::Table;
 use leptos::prelude::*;
 
@@ -116,7 +116,7 @@ fn controls(cx: &PageContext) -> Vec<Control> {
 }
 
 fn finding(scope: &Scope, query: &SampleQuery, list: &SampleList) -> String {
-    let samples = count(list.total, "sample");
+    let samples = count(list.total, "sample") + &difference_in_words(scope, query).unwrap_or_default();
     let whose = match scope.runs().collect::<Vec<_>>()[..] {
         [] => return format!("{samples}, with no run to score them."),
         [only] => format!("{}'s", only.label()),
@@ -132,6 +132,17 @@ fn finding(scope: &Scope, query: &SampleQuery, list: &SampleList) -> String {
         Sort::Disagreement => format!("{samples}, from those on which the runs differ most in {figure}."),
         Sort::Id => format!("{samples} by id, with each run's {figure}."),
     }
+}
+
+fn difference_in_words(scope: &Scope, query: &SampleQuery) -> Option<String> {
+    let [base, candidate] = query.pair()?.map(|key| scope.benchmark.find_run(key).map(|run| RunRef::from(run).label()));
+    let (base, candidate) = base.zip(candidate)?;
+    Some(match query.difference? {
+        DifferenceRange::REGRESSIONS => format!(" on which {candidate} is worse than {base}"),
+        DifferenceRange::GAINS => format!(" on which {candidate} is better than {base}"),
+        DifferenceRange::NONE => format!(" on which {candidate} scores as {base} does"),
+        DifferenceRange { from, to } => format!(" on which {candidate} minus {base} is from {from} to {to}"),
+    })
 }
 
 /// `None` if the list fits on one page.

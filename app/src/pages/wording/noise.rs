@@ -4,7 +4,7 @@ use cascadeboard_board::{
     TrialProfileQuery,
     findings::{MOST_SAMPLES_CHECKED, NoiseCheck, Reversal},
 };
-use cascadeboard_model::{Page, with_commas};
+use cascadeboard_model::{Keyword, Page, with_commas};
 use cascadeboard_present::words::{self, listed};
 
 use super::{Finding, Parts};
@@ -47,7 +47,11 @@ impl Finding {
                     base: None,
                     ignore: vec![[own, reversal.patterns.clone()].concat().join("\n")],
                 };
-                let href = cx.page_url(Page::Profile, &ProfileQuery { view: cx.view.clone(), trial });
+                let mut view = cx.view.clone();
+                if cx.below == Page::Compare.key() && !view.common {
+                    view.runs = [&reversal.leader, &reversal.rival].map(|run| run.id.to_string()).into();
+                }
+                let href = cx.page_url(Page::Profile, &ProfileQuery { view, trial });
                 Some(
                     Caveat::plain("Which run is ahead depends on fields that look like noise.")
                         .linked("Try a profile without them", href),

@@ -35,8 +35,8 @@ pub fn of_trend(scope: &Scope, trend: &Trend, parts: &Parts) -> Finding {
                     format!("There is too little data to tell whether {metric} differs between {plural} for {whose}.")
                 }
                 _ => format!(
-                    "{metric} shows {none}, but for {} of the {} there is too little data to tell.",
-                    with_commas(undecided),
+                    "{metric} shows no clear difference between {plural} in {} of {}, and in the rest there is too little data to tell.",
+                    with_commas(comparisons - undecided),
                     count(comparisons, "comparison")
                 ),
             });

@@ -31,7 +31,7 @@ pub(super) struct Cell {
 
 impl Units {
     /// Each list has a code for each sample. Worlds are cut into cells by each of `keys` that leaves them large enough.
-    pub fn new(worlds: Vec<u32>, trajectories: Vec<u32>, keys: impl IntoIterator<Item = impl AsRef<[u32]>>) -> Self {
+    pub fn new(worlds: Vec<u32>, trajectories: Vec<u32>, keys: impl IntoIterator<Item = Vec<u32>>) -> Self {
         let count =
             |codes: &[u32]| codes.iter().filter(|&&code| code != NO_UNIT).max().map_or(0, |&last| last as usize + 1);
         let (world_count, trajectory_count) = (count(&worlds), count(&trajectories));
@@ -39,9 +39,7 @@ impl Units {
         let most = units.len() / SAMPLES_PER_CELL;
         if (2..=most).contains(&world_count) {
             let by_world = refined(&units.worlds, &units.worlds, usize::MAX).unwrap_or_default();
-            units.set_cells(
-                keys.into_iter().fold(by_world, |cells, key| refined(&cells, key.as_ref(), most).unwrap_or(cells)),
-            );
+            units.set_cells(keys.into_iter().fold(by_world, |cells, key| refined(&cells, &key, most).unwrap_or(cells)));
         }
         units
     }

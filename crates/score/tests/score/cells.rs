@@ -31,7 +31,7 @@ fn a_view_has_the_same_figures_whether_or_not_it_cuts_through_cells() {
     let [base, candidate] = [codes(12), codes(12)].map(|codes| {
         codes.iter().map(|&code| if code == 11 { f64::NAN } else { f64::from(code) / 10.0 }).collect::<Vec<_>>()
     });
-    let units = Units::new(worlds.clone(), (0..SAMPLES).collect(), [&tools[..], &steps[..]]);
+    let units = Units::new(worlds.clone(), (0..SAMPLES).collect(), [tools.clone(), steps.clone()]);
     let all = Selection::new(Arc::new(units), (0..SAMPLES).collect());
     let columns = [column(&base), column(&candidate)];
     let [of_base, of_candidate] = columns.each_ref().map(|column| Series::from(column.values(OnFailure::Zero)));

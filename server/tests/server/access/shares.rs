@@ -154,7 +154,7 @@ fn a_link_pins_only_the_runs_that_its_page_is_about() {
     app.run("third", [record("s1", &[])]);
     for (page, query, runs) in [
         ("", "", json!(["good", "poor", "third"])),
-        ("runs/poor", "", json!(["poor"])),
+        ("runs/poor", "base=good", json!(["poor"])),
         ("runs/poor", "run=good&run=poor", json!(["poor"])),
         ("compare", "base=poor&candidate=good", json!(["poor", "good"])),
         ("samples", "base=poor&candidate=good", json!(["poor", "good"])),

@@ -32,8 +32,10 @@ fn edits_at_once_are_all_kept() {
             }
         });
         let edited = servers[1].get(&format!("/api/v1{path}")).json();
-        assert_eq!(edited["tags"].as_object().unwrap().len(), 40);
-        others.iter().for_each(|(key, value)| assert_eq!(&edited[key], value, "{key}"));
+        assert_eq!(edited["about"]["tags"].as_object().unwrap().len(), 40);
+        others
+            .iter()
+            .for_each(|(key, value)| assert_eq!(edited.get(key).unwrap_or(&edited["about"][key]), value, "{key}"));
     }
 }
 

@@ -80,7 +80,7 @@ fn postgres_ends_an_import_that_is_suspended_as_it_publishes() {
     let import =
         installation.command("import run r.jsonl --benchmark b").stderr(std::process::Stdio::piped()).spawn().unwrap();
     let signal =
-        |name| assert!(Command::new("kill").args([name, &import.id().to_string()]).status().unwrap().success());
+        |name: &str| assert!(Command::new("kill").args([name, &import.id().to_string()]).status().unwrap().success());
     wait_until("the import publishes", || watch.is_being_written());
     signal("-STOP");
     gate.rows("ROLLBACK");

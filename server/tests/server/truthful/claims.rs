@@ -133,3 +133,15 @@ fn slices_seldom_move_between_two_mixtures_of_the_same_real_runs() {
         assert!(moved * 100 <= 7 * PAIRS);
     }
 }
+
+#[test]
+fn a_gate_that_passes_a_loss_says_so() {
+    let app = TestApp::new();
+    app.benchmark((0..10).map(|id| record(&id.to_string(), &["t.x"])));
+    app.run("right", (0..10).map(|id| record(&id.to_string(), &["t.x"])));
+    app.run("half", (0..10).map(|id| record(&id.to_string(), &[["t.x", "t.y"][id % 2]])));
+    let text = app.get("/api/v1/benchmarks/b/gate?base=right&candidate=half&format=markdown").text;
+    assert!(text.lines().next().unwrap().contains("though IoU is 0.500 lower"), "{text}");
+    let list = "/b/b/samples?base=right&candidate=half&difference=-1..0";
+    assert_says(&app, list, &["5 samples on which half is worse than right"]);
+}
