@@ -32,7 +32,7 @@ class Shape:
     statuses: list[int] = field(default_factory=lambda: [200])
 
 
-def change(name: str, new: str = "1", **more: object) -> Record:
+def change(name: str, new: str = "1", /, **more: object) -> Record:
     return {"table": "t", "field": name, "old": "", "new": new, **more}
 
 

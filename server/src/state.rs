@@ -57,7 +57,8 @@ impl AppState {
 
     /// A mark that changes when the viewer loses a token or a share link. `None` for one who needs neither.
     pub(crate) fn access_mark(&self) -> Option<String> {
-        let access = || format!("{:?}", (&self.viewer, self.board.open_links().collect::<BTreeSet<_>>()));
+        // Every token may read everything, so only a guest has links.
+        let access = || format!("{:?}", self.board.open_links().collect::<BTreeSet<_>>());
         self.viewer.has_credential().then(|| format!("{:016x}", xxhash_rust::xxh3::xxh3_64(access().as_bytes())))
     }
 }

@@ -6,9 +6,9 @@ use leptos::prelude::*;
 use crate::prerender::{Prerender, StaticChildren};
 
 #[component]
-pub fn Folded(#[prop(into)] summary: String, children: StaticChildren) -> impl IntoView {
+pub fn Folded(#[prop(into)] summary: String, #[prop(optional)] open: bool, children: StaticChildren) -> impl IntoView {
     view! {
-        <details class="folded">
+        <details class="folded" open=open>
             <summary>{sanitize(&summary)}</summary>
             <div>{children}</div>
         </details>

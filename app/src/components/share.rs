@@ -1,11 +1,11 @@
 //! The form that makes a share link to this page, with what the link would show.
 
-use cascadeboard_board::access::{DEFAULT_SHARE_DAYS, SharePreview};
+use cascadeboard_board::access::{DEFAULT_SHARE_DAYS, LONGEST_SHARE_NAME, SharePreview};
 use cascadeboard_model::{Params, count};
 use cascadeboard_present::words::sanitize;
 use leptos::prelude::*;
 
-use super::{HiddenFields, TextField};
+use super::HiddenFields;
 use crate::{islands::ShareMenu, prerender::Prerender};
 
 const OFFERED_DAYS: [usize; 5] = [1, 7, 14, 30, 90];
@@ -34,7 +34,16 @@ pub fn Share(action: String, target: Params, offer: ShareOffer) -> impl IntoView
         <form class="grid gap-3" method="post" action=action>
             <HiddenFields params=fields />
             <SharedRuns runs />
-            <TextField label="Name" name="name" placeholder="Who it is for" />
+            <label class="field">
+                <span>"Name"</span>
+                <input
+                    r#type="text"
+                    name="name"
+                    placeholder="Who it is for"
+                    pattern=format!(r"\P{{Cc}}{{0,{LONGEST_SHARE_NAME}}}")
+                    title=format!("Up to {LONGEST_SHARE_NAME} characters that can be printed")
+                />
+            </label>
             <label class="field">
                 <span>"For"</span>
                 <select name="seconds">{lifetimes}</select>

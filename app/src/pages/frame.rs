@@ -157,6 +157,9 @@ fn PageHeader(title: String, finding: String, children: StaticChildren) -> impl 
 #[component]
 fn RestrictionNotice(restriction: Restriction) -> impl IntoView {
     let text = match restriction {
+        Restriction::Shared { runs: 0 } => {
+            "A share link lets you read this benchmark's samples, and none of its runs.".prerender()
+        }
         Restriction::Shared { runs } => {
             format!("A share link lets you read {} of this benchmark.", count(runs, "run")).prerender()
         }

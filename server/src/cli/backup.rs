@@ -49,8 +49,11 @@ impl Backup {
         let draft = NamedTempFile::with_prefix_in(".cascadeboard-", folder).map_err(&failed)?;
         let mut out = NamedOutput { file: draft.as_file(), path };
         let admit = |found: &CheckResult| {
-            if !self.skip_damaged || replaces {
+            if !self.skip_damaged {
                 api::refuse_damage(found)?;
+            } else if replaces && !found.damaged.is_empty() {
+                let help = "a backup that leaves something out never replaces an earlier one: name a new file";
+                return Err(damage(found, help));
             }
             found.lines().iter().for_each(|line| eprintln!("Left out as {}", visible(line)));
             Ok::<_, Failure>(())
@@ -62,7 +65,7 @@ impl Backup {
             })?;
         } else {
             let (client, query) = (context.client()?, BackupQuery { skip_damaged: self.skip_damaged && !replaces });
-            if query.skip_damaged {
+            if self.skip_damaged {
                 admit(&client.get("/check")?)?;
             }
             client.send(Method::GET, "/backup", &query.params(), None, &mut out)?;
@@ -101,8 +104,15 @@ impl Check {
         let (found, help): (CheckResult, _) = if let Some(path) = &self.file {
             let file = File::open(path).map_err(Failure::with_file("read", path))?;
             let help = "restore it into a new database, and delete there what is damaged";
-            ((&verify(file).map_err(api::explain)?).into(), help)
+            let unreadable = |error| match api::explain(error) {
+                error if is_backup(path) => {
+                    Failure::Error { is_bad_input: false, message: error.to_string(), help: error.help() }
+                }
+                error => error.into(),
+            };
+            ((&verify(file).map_err(unreadable)?).into(), help)
         } else {
+            context.refuse_empty_file()?;
             let found = match context.bare_store()? {
                 Some(store) => with_snapshot(context, &store, |_, inspection| Ok(inspection.into()))?,
                 None => context.client()?.get("/check")?,
@@ -112,8 +122,12 @@ impl Check {
         if found.damaged.is_empty() {
             return say(format!("Nothing is damaged in {}.", in_words(&found.contents)));
         }
-        Err(Failure::Error { is_bad_input: false, message: found.lines().join("\n"), help: Some(help.into()) })
+        Err(damage(&found, help))
     }
+}
+
+fn damage(found: &CheckResult, help: &str) -> Failure {
+    Failure::Error { is_bad_input: false, message: found.lines().join("\n"), help: Some(help.into()) }
 }
 
 impl Restore {

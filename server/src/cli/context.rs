@@ -92,8 +92,19 @@ impl Context {
     /// The database without its catalog, which may be too damaged to load. `None` for a server.
     pub fn bare_store(&self) -> CliResult<Option<Store>> {
         self.require_database()?;
-        let open = || self.runtime.block_on(Store::open(&self.location.database)).map_err(Error::from);
-        Ok(self.location.server.is_none().then(open).transpose()?)
+        let open = || match self.runtime.block_on(Store::open(&self.location.database)) {
+            Err(cascadeboard_store::Error::Damaged(cause)) => {
+                Err(lost(&format!("is too damaged to be read at all ({cause})")))
+            }
+            outcome => Ok(outcome.map_err(Error::from)?),
+        };
+        self.location.server.is_none().then(open).transpose()
+    }
+
+    /// Opening an empty file would make a new database of it, and hide the loss.
+    pub fn refuse_empty_file(&self) -> CliResult {
+        let is_empty = std::fs::metadata(&self.location.database).is_ok_and(|file| file.len() == 0);
+        if is_empty && self.location.server.is_none() { Err(lost("is an empty file")) } else { Ok(()) }
     }
 
     pub fn client(&self) -> CliResult<Client> {
@@ -104,4 +115,9 @@ impl Context {
             .map_err(|help| Failure::bad_input("--server, or CASCADEBOARD_SERVER, is not a server's address", help))?;
         Remote::new(address).map(Client::Remote)
     }
+}
+
+fn lost(how: &str) -> Failure {
+    let help = "restore a backup into a new database".into();
+    Failure::Error { is_bad_input: false, message: format!("the database {how}"), help: Some(help) }
 }

@@ -28,6 +28,8 @@ pub fn routes() -> Routes<AppState> {
         .get("/shares", Clearance::Admin, list)
         .post("/shares/{id}/revoke", Clearance::Admin, |context, body| forms::submit(context, body, revoke))
         .post("/b/{b}/shares", Clearance::Admin, create)
+        // The address that the page of a new link is left at.
+        .get("/b/{b}/shares", Clearance::Admin, list)
 }
 
 async fn open(context: RequestContext, headers: HeaderMap) -> Response {

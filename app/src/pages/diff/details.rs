@@ -36,6 +36,7 @@ enum FoldContent {
     Trace {
         entries: Vec<TraceEntry>,
         cut: Option<(String, String)>,
+        is_open: bool,
     },
 }
 
@@ -48,7 +49,8 @@ impl Fold {
         Self { summary: summary.into(), content: FoldContent::Text(RawText::of_json(json)) }
     }
 
-    fn trace(cx: &PageContext, trace: &Json) -> Self {
+    /// `card` is the id of the card that it is in.
+    fn trace(cx: &PageContext, card: &str, trace: &Json) -> Self {
         let Some(entries) = trace.items() else { return Self::json("Trace", trace) };
         let is_query = |entry: &&Json| entry.get("role").is_some_and(|role| role.text() == "tool");
         let length = match entries.iter().filter(is_query).count() {
@@ -69,9 +71,9 @@ impl Fold {
             .collect();
         let cut = (shown.len() < entries.len()).then(|| {
             let text = format!("The first {} of {}", with_commas(shown.len()), count(entries.len(), "entry"));
-            (text, cx.current_page().whole_url(&cx.board.urls, TRACE_LIST))
+            (text, format!("{}#{card}", cx.current_page().whole_url(&cx.board.urls, TRACE_LIST)))
         });
-        let content = FoldContent::Trace { entries: shown, cut };
+        let content = FoldContent::Trace { entries: shown, cut, is_open: cx.limit(TRACE_LIST, 0) > 0 };
         Self { summary: format!("Trace: {length}"), content }
     }
 }
@@ -96,12 +98,13 @@ impl Details {
     }
 
     fn of_prediction(cx: &PageContext, case: &Case) -> Self {
+        let id = format!("prediction-{}", case.run.id);
         let raw = if case.repaired { "Raw output (its JSON had to be repaired)" } else { "Raw output" };
         let mut folds = Vec::from_iter(case.error.as_deref().map(|error| Fold::text("Error", error)));
         folds.extend(case.output.as_deref().map(|output| Fold::text(raw, output)));
-        folds.extend(case.trace.as_ref().map(|trace| Fold::trace(cx, trace)));
+        folds.extend(case.trace.as_ref().map(|trace| Fold::trace(cx, &id, trace)));
         folds.extend(unknown_keys(cx.task(), &case.extra));
-        Self { id: format!("prediction-{}", case.run.id), title: case.run.label(), pairs: spent(&case.usage), folds }
+        Self { id, title: case.run.label(), pairs: spent(&case.usage), folds }
     }
 }
 
@@ -137,15 +140,20 @@ pub fn DetailCards(cards: Vec<Details>) -> impl IntoView {
 fn DetailCard(details: Details) -> impl IntoView {
     let Details { id, title, pairs, folds } = details;
     let folds = folds.into_iter().map(|Fold { summary, content }| {
+        let open = matches!(content, FoldContent::Trace { is_open: true, .. });
         let content = match content {
             FoldContent::Text(text) => view! { <RawBlock text /> }.prerender(),
-            FoldContent::Trace { entries, cut } => view! {
+            FoldContent::Trace { entries, cut, .. } => view! {
                 <TraceList entries />
                 {cut.map(|(text, href)| view! { <CutFooter text href label="Show all" /> })}
             }
             .prerender(),
         };
-        view! { <Folded summary>{content}</Folded> }
+        view! {
+            <Folded summary open>
+                {content}
+            </Folded>
+        }
     });
     view! {
         <Card id title>

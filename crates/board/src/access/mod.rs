@@ -9,6 +9,6 @@ mod viewer;
 
 pub use keyring::{Credential, Keyring};
 pub use secret::holds_secret;
-pub use shares::{DEFAULT_SHARE_DAYS, MadeShare, NewShare, Share, SharePreview, ShareState};
+pub use shares::{DEFAULT_SHARE_DAYS, LONGEST_SHARE_NAME, MadeShare, NewShare, Share, SharePreview, ShareState};
 pub use tokens::{MadeToken, NewToken, Role, SESSION_SECONDS, Token};
 pub use viewer::{Clearance, Viewer};

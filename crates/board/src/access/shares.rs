@@ -11,7 +11,7 @@ use super::secret;
 use crate::{Benchmark, Board, Error, NewLink, Result, ids, links::Pinning};
 
 pub const DEFAULT_SHARE_DAYS: u32 = 14;
-const LONGEST_NAME: usize = 100;
+pub const LONGEST_SHARE_NAME: usize = 100;
 const MOST_SECONDS: u32 = 365 * 24 * 3600;
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -129,8 +129,8 @@ impl Board {
             return Err(Error::invalid("a share link cannot last that long", "choose from a second to 365 days"));
         }
         let name = share.name.trim();
-        if name.chars().count() > LONGEST_NAME || name.chars().any(char::is_control) {
-            let help = format!("use up to {LONGEST_NAME} characters that can be printed");
+        if name.chars().count() > LONGEST_SHARE_NAME || name.chars().any(char::is_control) {
+            let help = format!("use up to {LONGEST_SHARE_NAME} characters that can be printed");
             return Err(Error::invalid(format!("a share link cannot be named {}", quoted(name)), help));
         }
         let link = self.link_to_share(benchmark, share)?;

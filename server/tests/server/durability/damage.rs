@@ -38,9 +38,10 @@ fn flip_a_bit(installation: &Installation, owner: &str, part: &str) {
 #[track_caller]
 fn assert_refused_and_saved(installation: &Installation, place: &str) {
     let earlier = fs::read(installation.path("nightly")).unwrap();
-    for command in ["check", "backup nightly", "backup nightly --skip-damaged"] {
+    for command in ["check", "backup nightly"] {
         assert_says(&installation.run(&format!("{command}{place}")).expect(3), BAD_RUN);
     }
+    assert_says(&installation.run(&format!("backup nightly --skip-damaged{place}")).expect(3), "name a new file");
     assert_eq!(fs::read(installation.path("nightly")).unwrap(), earlier);
     assert_says(&installation.run("check nightly").expect(0), "Nothing is damaged in 1 benchmark, 2 runs, 2 notes");
 
@@ -85,6 +86,18 @@ fn a_page_of_a_sqlite_file_that_is_wiped_costs_only_its_run() {
     file[page..page + 16_384].fill(0);
     fs::write(&installation.database.address, file).unwrap();
     assert_refused_and_saved(&installation, "");
+}
+
+#[test]
+fn a_file_that_was_cut_short_fails_the_check() {
+    let (installation, _) = backed_up(Installation::on_sqlite());
+    let (database, backup) = (installation.database.address.clone().into(), installation.path("nightly"));
+    let cuts = [(&database, 40_000, "check", "restore a backup"), (&database, 0, "check", "is an empty file")];
+    for (path, length, command, advice) in cuts.into_iter().chain([(&backup, 2000, "check nightly", "backup")]) {
+        fs::File::options().write(true).open(path).unwrap().set_len(length).unwrap();
+        assert_says(&installation.run(command).expect(3), advice);
+        assert_eq!(fs::metadata(path).unwrap().len(), length);
+    }
 }
 
 #[test]
