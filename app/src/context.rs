@@ -15,7 +15,7 @@ pub const SHOWN_RUNS: usize = 8;
 pub const CHECK_PATIENCE: Duration = Duration::from_millis(500);
 
 /// The parameters that are always spelled out, that name runs, or that change no figure.
-const NOT_IN_WORDS: [&str; 15] = [
+const NOT_IN_WORDS: [&str; 18] = [
     "metric",
     "profile",
     "failed",
@@ -29,6 +29,9 @@ const NOT_IN_WORDS: [&str; 15] = [
     "slices",
     "rows",
     "after",
+    "hide",
+    "zero",
+    "name",
     ORDER_KEY,
     ALL_KEY,
 ];

@@ -1,8 +1,8 @@
 //! What a page's function gives the server.
 
-use leptos::prelude::AnyView;
+use leptos::prelude::{AnyView, provide_context};
 
-use crate::Download;
+use crate::{Download, FormRefusal};
 
 pub enum PageResponse {
     Page(Box<Document>),
@@ -24,6 +24,7 @@ pub(crate) struct Regions {
     /// What follows the product's name at the top.
     pub heading: Option<AnyView>,
     pub tabs: Option<AnyView>,
+    pub find_url: Option<String>,
     pub body: AnyView,
 }
 
@@ -37,6 +38,20 @@ pub(crate) enum Renewal {
 }
 
 impl Document {
+    /// Gives the page's components `value` as context.
+    pub fn providing(self, value: impl Send + Sync + 'static) -> Self {
+        let render = move || {
+            provide_context(value);
+            (self.render)()
+        };
+        Self { render: Box::new(render), ..self }
+    }
+
+    /// The answer to a form that was refused. Its address is the form's, which cannot be fetched again.
+    pub fn refusing(self, refusal: FormRefusal) -> Self {
+        Self { renewal: Renewal::Never, ..self.providing(refusal) }
+    }
+
     /// A page outside any benchmark.
     pub(crate) fn new(
         title: &str,
@@ -47,7 +62,7 @@ impl Document {
             title: title.into(),
             description: description.into(),
             renewal: Renewal::Never,
-            render: Box::new(|| Regions { heading: None, tabs: None, body: body() }),
+            render: Box::new(|| Regions { heading: None, tabs: None, find_url: None, body: body() }),
         }
     }
 }

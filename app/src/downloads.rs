@@ -4,10 +4,11 @@ use cascadeboard_board::Result;
 use cascadeboard_model::{RunRef, UnknownValue};
 use cascadeboard_present::{
     chart::{Chart, SvgOptions},
+    sentence,
     table::{Table, TextFormat, markdown_text},
 };
 
-use crate::{context::PageContext, environment::ORDER_KEY};
+use crate::{chart_choice::ChartChoice, context::PageContext, environment::ORDER_KEY};
 
 pub struct Download {
     /// Only ASCII letters, digits, hyphens and a dot, so it is safe in a header.
@@ -150,8 +151,9 @@ fn write_table(
     first.sort_by_key(cx.params.get(ORDER_KEY));
     if let FileFormat::Markdown = format {
         let about = [format!("{}. {}", first.title, first.caption), provenance.view.clone()];
-        let remarks = about.into_iter().chain(runs_in_words(&provenance.runs)).chain(provenance.remarks.clone());
-        let remarks: String = remarks.map(|remark| markdown_text(remark.trim()) + "\n").collect();
+        let about = about.into_iter().chain(runs_in_words(&provenance.runs)).map(|text| markdown_text(text.trim()));
+        let remarks = about.chain(provenance.remarks.iter().map(|remark| sentence::markdown(remark)));
+        let remarks: String = remarks.map(|remark| remark + "\n").collect();
         return format!("{}\n{remarks}", first.to_markdown_with(parts));
     }
     let csv = first.to_csv_with(parts);
@@ -160,10 +162,12 @@ fn write_table(
 }
 
 fn write_chart(cx: &PageContext, chart: &Chart, provenance: &Provenance) -> String {
+    let chart = &mut chart.clone();
+    ChartChoice::of(&cx.current_page()).apply(chart);
     let heading = format!("{} · {}", cx.benchmark.row.name, chart.title);
     let runs = runs_in_words(chart.runs()).or_else(|| runs_in_words(&provenance.runs));
     let about =
-        [chart.caption.clone(), provenance.view.clone()].into_iter().chain(runs).chain(provenance.remarks.clone());
+        [chart.caption.clone(), provenance.view.clone()].into_iter().chain(runs).chain(provenance.remarks.iter().map(|remark| sentence::plain(remark)));
     let footer: Vec<_> = about.filter(|text| !text.is_empty()).collect();
-    chart.to_svg(SvgOptions { links: false, heading: Some(&heading), footer: &footer, simulated: cx.is_simulated() })
+    chart.to_svg(SvgOptions { heading: Some(&heading), footer: &footer, simulated: cx.is_simulated(), ..SvgOptions::default() })
 }

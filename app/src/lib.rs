@@ -6,6 +6,8 @@
 
 mod browser;
 #[cfg(feature = "ssr")]
+mod chart_choice;
+#[cfg(feature = "ssr")]
 mod components;
 #[cfg(feature = "ssr")]
 mod context;
@@ -27,6 +29,7 @@ mod shell;
 pub use browser::start;
 #[cfg(feature = "ssr")]
 pub use {
+    components::FormRefusal,
     document::{Document, PageResponse},
     downloads::Download,
     shell::{Site, shell},

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use crate::{
     Document,
-    components::Masthead,
+    components::{KeysDialog, Masthead},
     document::{Regions, Renewal},
     environment::{Medium, provide_environment},
     prerender::Prerender,
@@ -80,18 +80,19 @@ fn LinkPreview(title: String, description: String) -> impl IntoView {
 /// A page swap replaces `#page`. A page with a `revision` gets live updates.
 #[component]
 fn Body(regions: Regions, revision: Option<i64>, access: Option<String>) -> impl IntoView {
-    let Regions { heading, tabs, body } = regions;
+    let Regions { heading, tabs, find_url, body } = regions;
     view! {
         <body>
             <a class="skip-link" href="#content">
                 "Skip to the content"
             </a>
             <div id="page" data-revision=revision data-access=access>
-                <Masthead heading tabs />
+                <Masthead heading tabs find_url />
                 <main id="content" class="column pt-5 pb-16">
                     {body}
                 </main>
             </div>
+            <KeysDialog />
             <div id="toast" class="toast" role="status"></div>
             <div id="tooltip" class="tooltip" aria-hidden="true"></div>
         </body>

@@ -1,5 +1,7 @@
 //! Turns an import's parameters into a call of the board. The command line, the API and the page all come this way.
 
+use std::{collections::BTreeMap, path::PathBuf};
+
 use cascadeboard_board::{
     Board, Error, Result,
     import::{BenchmarkImport, RunImport, Settings, Summary},
@@ -60,6 +62,8 @@ pub struct Files {
     pub inputs: Vec<(Input, Option<String>)>,
     /// The list of actions whose times cut an audit log.
     pub actions: Option<Input>,
+    /// The formats of single inputs, by their paths.
+    pub formats: BTreeMap<PathBuf, Format>,
 }
 
 pub struct Import<'a> {
@@ -110,6 +114,8 @@ impl Import<'_> {
         Ok(Settings {
             reading: Options {
                 format: query.format,
+                formats: self.files.formats.clone(),
+                mixes_formats: self.files.inputs.len() > 1,
                 encoding: query.encoding.as_deref().map(encoding).transpose()?,
                 task: None,
                 classes: Default::default(),

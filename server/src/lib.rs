@@ -10,6 +10,7 @@ mod operations;
 mod problem;
 mod router;
 mod site;
+mod staged_uploads;
 mod state;
 mod upload;
 

@@ -19,6 +19,7 @@ use crate::{
     auth::{AuthConfig, Authenticator},
     operations::{downloads::DownloadLimiter, metrics::Metrics, work_limiter::WorkLimiter},
     problem::Problem,
+    staged_uploads::StagedUploads,
 };
 
 #[derive(Clone)]
@@ -32,6 +33,7 @@ pub struct AppState {
     pub(crate) work_limiter: Arc<WorkLimiter>,
     pub(crate) exports: Arc<DownloadLimiter>,
     pub(crate) backups: Arc<DownloadLimiter>,
+    pub(crate) staged_uploads: Arc<StagedUploads>,
     pub(crate) site: Arc<Site>,
     /// The most bytes that an upload may hold, before or after decompression.
     pub max_upload: u64,
@@ -50,6 +52,7 @@ impl AppState {
             work_limiter: Arc::default(),
             exports: Arc::new(DownloadLimiter::of_exports()),
             backups: Arc::new(DownloadLimiter::of_backups()),
+            staged_uploads: Arc::default(),
             site,
             max_upload: Options::default().max_bytes,
         }

@@ -49,6 +49,10 @@ impl Upload {
         Ok(upload)
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.received
+    }
+
     async fn receive_form(&mut self, mut form: Multipart) -> Result<()> {
         for number in 0..MOST_PARTS {
             let Some(mut part) = form.next_field().await.map_err(broken)? else { return Ok(()) };

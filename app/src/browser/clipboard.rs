@@ -21,7 +21,7 @@ pub async fn copy(text: Result<String, JsValue>, confirmation: &str) {
 }
 
 /// The toast is in the shell, not in an island, so that a live update does not cut it short.
-fn toast(message: &str) {
+pub fn toast(message: &str) {
     let Some(toast) = document().get_element_by_id("toast") else { return };
     toast.set_text_content(Some(message));
     set_timeout(move || toast.set_text_content(None), TOAST_DURATION);

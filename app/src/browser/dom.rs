@@ -4,7 +4,7 @@ use leptos::prelude::{document, window};
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    Document, DomParser, Event, EventTarget, Headers, RequestInit, Response, SupportedType,
+    Document, DomParser, Element, Event, EventTarget, FormData, Headers, HtmlFormElement, RequestInit, Response, SupportedType, UrlSearchParams,
     js_sys::{JSON, Reflect},
 };
 
@@ -14,14 +14,27 @@ pub fn listen<E: JsCast>(target: &EventTarget, name: &str, handle: impl Fn(E) + 
     _ = target.add_event_listener_with_callback(name, handler.unchecked_ref());
 }
 
-#[cfg(feature = "hydrate")]
 pub fn find<T: JsCast>(selector: &str) -> Option<T> {
     document().query_selector(selector).ok().flatten().map(JsCast::unchecked_into)
 }
 
 pub fn find_all<T: JsCast>(selector: &str) -> Vec<T> {
-    let Ok(nodes) = document().query_selector_all(selector) else { return Vec::new() };
+    document().document_element().map(|root| find_within(&root, selector)).unwrap_or_default()
+}
+
+pub fn find_within<T: JsCast>(parent: &Element, selector: &str) -> Vec<T> {
+    let Ok(nodes) = parent.query_selector_all(selector) else { return Vec::new() };
     (0..nodes.length()).filter_map(|index| nodes.item(index)).map(JsCast::unchecked_into).collect()
+}
+
+/// The event's target, or the nearest element around it, that matches `selector`.
+pub fn closest(event: &Event, selector: &str) -> Option<Element> {
+    event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
+}
+
+/// Opens a `<details>`.
+pub fn open(details: &Element) {
+    _ = details.set_attribute("open", "");
 }
 
 pub fn parse(html: &str) -> Option<Document> {
@@ -33,6 +46,8 @@ pub struct Fetched {
     pub is_ok: bool,
     #[cfg(feature = "hydrate")]
     pub status: u16,
+    /// Where the server sent the request on to, if it did.
+    pub redirected_to: Option<String>,
     pub body: String,
 }
 
@@ -56,6 +71,18 @@ pub async fn post_json(url: &str, json: &JsValue) -> Result<Fetched, JsValue> {
     fetch(url, &request).await
 }
 
+pub async fn post_form(url: &str, fields: &UrlSearchParams) -> Result<Fetched, JsValue> {
+    let request = RequestInit::new();
+    request.set_method("POST");
+    request.set_body(fields);
+    fetch(url, &request).await
+}
+
+/// A form's fields, as a query or a plain body has them.
+pub fn fields_of(form: &HtmlFormElement) -> Result<UrlSearchParams, JsValue> {
+    UrlSearchParams::new_with_str_sequence_sequence(&FormData::new_with_form(form)?.into())
+}
+
 async fn fetch(url: &str, request: &RequestInit) -> Result<Fetched, JsValue> {
     let response: Response = JsFuture::from(window().fetch_with_str_and_init(url, request)).await?.unchecked_into();
     let body = JsFuture::from(response.text()?).await?.as_string().unwrap_or_default();
@@ -63,6 +90,7 @@ async fn fetch(url: &str, request: &RequestInit) -> Result<Fetched, JsValue> {
         is_ok: response.ok(),
         #[cfg(feature = "hydrate")]
         status: response.status(),
+        redirected_to: response.redirected().then(|| response.url()),
         body,
     })
 }

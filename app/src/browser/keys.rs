@@ -1,10 +1,10 @@
-//! Keyboard shortcuts: `/` focuses the search box, and the others follow the link whose `data-key` they are.
+//! Keyboard shortcuts. `KeysDialog` lists them for the reader.
 
 use std::{cell::RefCell, collections::VecDeque};
 
 use leptos::prelude::document;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement, KeyboardEvent};
+use web_sys::{Element, HtmlDialogElement, HtmlElement, KeyboardEvent};
 
 use super::{
     dom,
@@ -28,7 +28,11 @@ pub fn start() {
         let is_shortcut =
             (event.ctrl_key() || event.alt_key() || event.meta_key()) && !event.get_modifier_state("AltGraph");
         match event.key().as_str() {
-            _ if is_typing || is_shortcut => {}
+            "k" | "K" if (event.ctrl_key() || event.meta_key()) && !event.shift_key() => press("#open-palette", &event),
+            _ if is_typing || is_shortcut || dom::find::<Element>("dialog[open]").is_some() => {}
+            "?" => _ = dom::find::<HtmlDialogElement>("#keys").map(|keys| keys.show_modal()),
+            "f" => press("#choose-filters > summary", &event),
+            "r" => press("#choose-runs > summary, #choose-run > summary", &event),
             "/" if let Some(search) = dom::find::<HtmlElement>("#search") => {
                 event.prevent_default();
                 _ = search.focus();
@@ -42,6 +46,15 @@ pub fn start() {
     });
 }
 
+fn press(selector: &str, event: &KeyboardEvent) {
+    if let Some(control) = dom::find::<HtmlElement>(selector) {
+        event.prevent_default();
+        _ = control.focus();
+        control.click();
+    }
+}
+
+/// Follows the link whose `data-key` was pressed.
 fn follow() {
     while !navigation::is_busy()
         && let Some(key) = WAITING.with_borrow_mut(VecDeque::pop_front)
@@ -49,7 +62,7 @@ fn follow() {
         if let Some(href) =
             dom::find::<Element>(&["a[data-key='", &key, "']"].concat()).and_then(|link| link.get_attribute("href"))
         {
-            navigation::go(href, History::Push, follow);
+            navigation::go(href, History::Step, follow);
         }
     }
 }

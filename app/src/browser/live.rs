@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use leptos::prelude::{document, set_interval, window};
 use wasm_bindgen_futures::spawn_local;
-use web_sys::{Element, Event, HtmlTextAreaElement};
+use web_sys::{Element, Event};
 
 use super::{
     dom,
@@ -40,15 +40,19 @@ async fn poll() -> Option<()> {
         return window().location().replace(&navigation::address()).ok();
     }
     let current = response.member("revision").ok()?.as_f64()? as i64;
-    if current > shown()? && !navigation::is_busy() && !is_in_use() {
-        navigation::go(navigation::address(), History::Keep, || {});
+    if current > shown()? && !navigation::is_busy() {
+        if is_in_use() {
+            // The stylesheet then says that newer data is waiting.
+            dom::find::<Element>("#page")?.set_attribute("data-stale", "").ok()?;
+        } else {
+            navigation::go(navigation::address(), History::Keep, || {});
+        }
     }
     Some(())
 }
 
-/// A swap would close what the reader has opened, or lose what they are writing, so the update waits.
+/// A swap would close a panel, or move the caret, so the update waits.
 fn is_in_use() -> bool {
-    let is_edited = |area: &HtmlTextAreaElement| area.default_value().is_ok_and(|given| given != area.value());
-    dom::find::<Element>("details[open], input[type=text]:focus, input[type=search]:focus").is_some()
-        || dom::find_all("textarea").iter().any(is_edited)
+    let in_use = "details:is(.popover, .more-tabs)[open], dialog[open], :is(textarea, [type=text], [type=search]):focus";
+    dom::find::<Element>(in_use).is_some()
 }

@@ -2,6 +2,10 @@
 //!
 //! What belongs to one element is an island, in `crate::islands`.
 
+#[cfg(feature = "hydrate")]
+mod anchors;
+#[cfg(feature = "hydrate")]
+mod charts;
 pub mod clipboard;
 pub mod dom;
 #[cfg(feature = "hydrate")]
@@ -9,8 +13,7 @@ mod keys;
 #[cfg(feature = "hydrate")]
 mod live;
 pub mod navigation;
-#[cfg(feature = "hydrate")]
-mod tooltips;
+mod place;
 
 /// Runs once a page load. Leptos's script hydrates the first page's islands right after it, in the same task.
 #[cfg(feature = "hydrate")]
@@ -19,6 +22,7 @@ pub fn start() {
     navigation::start();
     keys::start();
     live::start();
-    tooltips::start();
+    charts::start();
+    anchors::start();
     _ = leptos::prelude::document().document_element().map(|root| root.set_attribute("data-islands", "ready"));
 }

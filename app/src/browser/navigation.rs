@@ -1,4 +1,4 @@
-//! Goes to another server-rendered page by swapping it in, which keeps the wasm loaded and the focus where it is.
+//! Goes to another server-rendered page by swapping it in, which keeps the wasm loaded and the reader's place.
 
 use std::cell::{Cell, OnceCell, RefCell};
 
@@ -6,11 +6,11 @@ use leptos::prelude::{Owner, document, window};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{
-    Element, Event, HtmlElement, HtmlInputElement,
+    Element, Event, HtmlInputElement,
     js_sys::{Function, Reflect},
 };
 
-use super::dom;
+use super::{dom, place::Place};
 
 thread_local! {
     /// Counts navigations, so that a slow response cannot replace a later one.
@@ -25,6 +25,8 @@ thread_local! {
 #[derive(Clone, Copy, PartialEq)]
 pub enum History {
     Push,
+    /// As `Push`, for a page about something else, which starts at its top.
+    Step,
     /// For a search, which applies while the reader goes on.
     Replace,
     /// The address is already right: after Back or Forward, and in a live update.
@@ -40,6 +42,18 @@ pub fn start() {
             go(address(), History::Keep, || {});
         }
     });
+    dom::listen(&document(), "click", |event| _ = follow_in_place(&event));
+}
+
+/// A link with `data-swap` changes the view of this page, or with the value `step` leads to its neighbour.
+#[cfg(feature = "hydrate")]
+fn follow_in_place(event: &web_sys::MouseEvent) -> Option<()> {
+    let wants_another_tab = event.ctrl_key() || event.meta_key() || event.shift_key() || event.alt_key();
+    let link = dom::closest(event, "a[data-swap]").filter(|_| !wants_another_tab)?;
+    event.prevent_default();
+    let history = if link.get_attribute("data-swap")? == "step" { History::Step } else { History::Push };
+    go(link.get_attribute("href")?.split('#').next()?.into(), history, || {});
+    Some(())
 }
 
 /// The path and query in the address bar.
@@ -52,23 +66,29 @@ pub fn is_busy() -> bool {
     IS_BUSY.get()
 }
 
+/// The stylesheet dims a busy page, since its figures are about to change.
+fn set_busy(is_busy: bool) {
+    IS_BUSY.set(is_busy);
+    _ = document().get_element_by_id("page").map(|page| page.set_attribute("aria-busy", if is_busy { "true" } else { "false" }));
+}
+
 /// The page that is on its way is not shown.
 pub fn cancel() {
     LATEST.set(LATEST.get() + 1);
-    IS_BUSY.set(false);
+    set_busy(false);
 }
 
 /// Calls `then` once the page is in place. A response that cannot be swapped in is loaded in the ordinary way.
 pub fn go(url: String, history: History, then: impl FnOnce() + 'static) {
     cancel();
     let turn = LATEST.get();
-    IS_BUSY.set(true);
+    set_busy(true);
     spawn_local(async move {
         let response = dom::get(&url).await;
         if LATEST.get() != turn {
             return;
         }
-        IS_BUSY.set(false);
+        set_busy(false);
         match response.ok().and_then(|response| swap(&response.body, &url, history)) {
             Some(()) => then(),
             None => _ = window().location().assign(&url),
@@ -76,27 +96,34 @@ pub fn go(url: String, history: History, then: impl FnOnce() + 'static) {
     });
 }
 
-fn swap(html: &str, url: &str, history: History) -> Option<()> {
+/// `None` if `html` is no page that can be swapped in.
+pub fn swap(html: &str, url: &str, history: History) -> Option<()> {
     // The progress page reloads itself with a `<meta>` refresh, which works only in a real page load.
     let fetched = dom::parse(html)
         .filter(|page| page.query_selector("meta[http-equiv]").is_ok_and(|refresh| refresh.is_none()))?;
     let (old, new) = (document().get_element_by_id("page")?, fetched.get_element_by_id("page")?);
     let (focused, search_box) = (document().active_element(), document().get_element_by_id("search"));
-    let open_panels = dom::find_all::<Element>("details.popover[open]");
+    let place = Place::now(history == History::Replace);
     let islands = ISLANDS.with(|owner| owner.get().cloned())?;
 
     islands.cleanup();
     old.replace_with_with_node_1(&new).ok()?;
+    // The mark that it belonged to is gone.
+    _ = dom::find::<Element>("#tooltip").map(|tooltip| tooltip.set_text_content(None));
     document().set_title(&fetched.title());
     record(url, history).ok()?;
-    if history == History::Replace {
-        open_panels.iter().filter_map(successor).for_each(|panel: Element| _ = panel.set_attribute("open", ""));
-    }
+    place.reopen_panels();
     islands.with(hydrate_islands).ok()?;
-    _ = focused.as_ref().and_then(successor).map(|new: HtmlElement| new.focus());
+
+    if history == History::Step {
+        window().scroll_to_with_x_and_y(0.0, 0.0);
+    } else {
+        place.restore_folds_and_scrolling();
+    }
+    place.restore_focus();
     let is_typing = history != History::Keep && (history == History::Replace || focused == search_box);
     if let Some(old) = search_box.filter(|_| is_typing) {
-        _ = successor(&old).map(|new| carry_over_typing(old.unchecked_ref(), &new));
+        _ = dom::find("#search").map(|new| carry_over_typing(old.unchecked_ref(), &new));
     }
     Some(())
 }
@@ -104,7 +131,7 @@ fn swap(html: &str, url: &str, history: History) -> Option<()> {
 fn record(url: &str, history: History) -> Result<(), JsValue> {
     let entries = window().history()?;
     match history {
-        History::Push => entries.push_state_with_url(&JsValue::NULL, "", Some(url))?,
+        History::Push | History::Step => entries.push_state_with_url(&JsValue::NULL, "", Some(url))?,
         History::Replace => entries.replace_state_with_url(&JsValue::NULL, "", Some(url))?,
         History::Keep => {}
     }
@@ -119,11 +146,6 @@ fn hydrate_islands() -> Result<(), JsValue> {
         hydrate.call2(&JsValue::NULL, &island, &island.get_attribute("data-component").into())?;
     }
     Ok(())
-}
-
-/// The new page's element that has the id of `old`.
-fn successor<T: JsCast>(old: &Element) -> Option<T> {
-    document().get_element_by_id(&old.id())?.dyn_into().ok()
 }
 
 /// What was typed while the page was loading is only in the old search box.

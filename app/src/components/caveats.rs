@@ -1,9 +1,8 @@
 //! What a reader must know before trusting a page's figures.
 
-use cascadeboard_present::words::sanitize;
 use leptos::prelude::*;
 
-use super::{Notice, Tone};
+use super::{Notice, Sentence, Tone};
 use crate::{environment::is_site, prerender::Prerender};
 
 pub struct Caveat {
@@ -32,7 +31,7 @@ impl Caveat {
 pub fn Caveats(caveats: Vec<Caveat>) -> impl IntoView {
     let notice = |Caveat { text, link, .. }| {
         let link = link.filter(|_| is_site()).map(|(label, href)| view! { <a href=href>{label}</a> });
-        view! { <Notice tone=Tone::Warning>{sanitize(&text)}" "{link}</Notice> }
+        view! { <Notice tone=Tone::Warning><Sentence text />" "{link}</Notice> }
     };
     caveats.into_iter().map(notice).collect_view().prerender()
 }

@@ -1,39 +1,95 @@
-//! A chart on a page, with its download.
+//! A chart on a page, with its legend and its downloads.
 
 use cascadeboard_board::Urls;
-use cascadeboard_present::chart::{Chart, Size, SvgOptions};
+use cascadeboard_model::RunRef;
+use cascadeboard_present::{
+    chart::{Chart, Size, SvgOptions},
+    words::sanitize,
+};
 use leptos::prelude::*;
 
-use super::Card;
+use super::{Card, RunName};
 use crate::{
+    chart_choice::ChartChoice,
     downloads::FileFormat,
     environment::{CurrentPage, is_site},
+    islands::DownloadPng,
     prerender::Prerender,
 };
 
-/// The page must list `chart` among its downloads.
+/// The page must list `chart` among its downloads. A full chart is drawn twice, and the stylesheet shows the one that fits.
 #[component]
 pub fn ChartCard(chart: Chart) -> impl IntoView {
-    let page = expect_context::<CurrentPage>();
-    let svg = chart.to_svg(SvgOptions { links: is_site(), heading: None, footer: &[], simulated: page.is_simulated });
-    let class = match chart.size() {
-        Size::Small => "chart",
-        Size::Full => "chart wide",
+    let (mut chart, page) = (chart, expect_context::<CurrentPage>());
+    let choice = ChartChoice::of(&page);
+    let legend = is_site().then(|| legend(&chart, &choice, &page));
+    choice.apply(&mut chart);
+    let actions = is_site().then(|| actions(&mut chart, &choice, &page));
+    let drawing = |class: &'static str, narrow| {
+        let svg = chart.to_svg(SvgOptions { links: is_site(), narrow, simulated: page.is_simulated, ..SvgOptions::default() });
+        view! { <div class=class inner_html=svg></div> }
     };
-    let Chart { name, title, caption, href, .. } = chart;
-    let actions = is_site().then(|| {
-        let file = page.download_url(&expect_context::<Urls>(), &FileFormat::Svg.file_name(name));
-        view! {
-            {href.map(|href| view! { <a href=href>"Open"</a> })}
-            <a href=file title="This chart as an SVG file">
-                "SVG"
-            </a>
-        }
-        .prerender()
-    });
+    let drawings = match chart.size() {
+        Size::Small => vec![drawing("small", false)],
+        Size::Full => vec![drawing("wide", false), drawing("narrow", true)],
+    };
+    let Chart { name, title, caption, .. } = chart.clone();
     view! {
         <Card id=format!("{name}-chart") title=title.clone() caption actions>
-            <div class=class tabindex="0" role="group" aria-label=title inner_html=svg></div>
+            {legend}
+            <div class="chart" role="group" aria-label=title>{drawings}</div>
         </Card>
     }
+}
+
+fn actions(chart: &mut Chart, choice: &ChartChoice, page: &CurrentPage) -> AnyView {
+    let (urls, name) = (expect_context::<Urls>(), chart.name);
+    let axis = chart.zero_switch().map(|from_zero| {
+        let href = ChartChoice { zero: !*from_zero, ..choice.clone() }.url(page, &urls);
+        view! {
+            <a id=format!("{name}-axis") href=href data-swap="">{if *from_zero { "Fit the axis" } else { "Start at 0" }}</a>
+        }
+    });
+    let svg_url = page.download_url(&urls, &FileFormat::Svg.file_name(name));
+    view! {
+        {chart.href.clone().map(|href| view! { <a href=href>"Open"</a> })}
+        {axis}
+        <a href=svg_url.clone() title="This chart as an SVG file">"SVG"</a>
+        <DownloadPng svg_url file_name=format!("{}-{name}.png", page.slug) />
+    }
+    .prerender()
+}
+
+/// A name hides or shows its run, and "only" hides the others.
+fn legend(chart: &Chart, choice: &ChartChoice, page: &CurrentPage) -> Option<AnyView> {
+    let (urls, runs) = (expect_context::<Urls>(), chart.legend());
+    let hiding = |is_hidden: &dyn Fn(&RunRef) -> bool| {
+        let hide = runs.iter().filter(|(run, _)| is_hidden(run)).map(|(run, _)| run.id.to_string()).collect();
+        ChartChoice { hide, ..choice.clone() }.url(page, &urls)
+    };
+    let entry = |&(run, is_hollow): &(&RunRef, bool)| {
+        let (is_hidden, name, id) = (choice.hides(run), sanitize(&run.label()), format!("{}-{}", chart.name, run.id));
+        if runs.len() == 1 && !is_hidden {
+            return view! { <li><RunName run=run.clone() /></li> }.prerender();
+        }
+        let class = if is_hidden { Some("is-hidden") } else { is_hollow.then_some("is-hollow") };
+        view! {
+            <li class=class data-run=(!is_hidden).then(|| run.id.to_string())>
+                <a
+                    id=format!("{id}-toggle")
+                    href=hiding(&|other| choice.hides(other) != (other == run))
+                    aria-label=format!("{} {name}", if is_hidden { "Show" } else { "Hide" })
+                    data-swap=""
+                >
+                    <RunName run=run.clone() />
+                </a>
+                <a id=format!("{id}-only") class="only" href=hiding(&|other| other != run) aria-label=format!("Show only {name}") data-swap="">
+                    "only"
+                </a>
+            </li>
+        }
+        .prerender()
+    };
+    let all = runs.iter().any(|(run, _)| choice.hides(run)).then(|| view! { <li><a href=hiding(&|_| false) data-swap="">"Show all"</a></li> });
+    (!runs.is_empty()).then(|| view! { <ul class="legend">{runs.iter().map(entry).collect_view()}{all}</ul> }.prerender())
 }

@@ -5,7 +5,7 @@ use cascadeboard_model::count;
 use cascadeboard_present::table::{Column, SortOrder, Table};
 use leptos::prelude::*;
 
-use super::{Card, Link, RunName, Term, table_cell::CellRenderer};
+use super::{Card, RunName, Term, table_cell::CellRenderer};
 use crate::{
     downloads::FileFormat,
     environment::{ALL_KEY, CurrentPage, is_site},
@@ -97,16 +97,18 @@ pub fn TableGrid(
         return view! { <p class="px-4 py-3 text-muted">"None."</p> }.prerender();
     }
     let numeric: Vec<bool> = (0..table.columns.len()).map(|column| table.is_numeric(column)).collect();
+    let (name_column, first_row) = (table.name_column(), table.first_row);
     let is_long = table.rows.len() > LONGEST_AT_FULL_HEIGHT && !table.fixed_order && is_site();
     let length = is_long.then(|| format!("The table scrolls through {}.", count(table.rows.len(), "row")));
     let headers = table.columns.into_iter().enumerate().map(|(index, column)| {
         let descending = sorted.filter(|order| order.column == index).map(|order| order.descending);
-        view! { <ColumnHeader column is_numeric=numeric[index] descending href=sorting.get(index).cloned() /> }
+        view! { <ColumnHeader column is_numeric=numeric[index] is_pinned=index == name_column descending href=sorting.get(index).cloned() /> }
     });
     let renderer = CellRenderer::from_context();
-    let rows = table.rows.into_iter().map(|cells| {
-        let cells = cells.into_iter().zip(&numeric).map(|(cell, &is_numeric)| renderer.render(cell, is_numeric));
-        view! { <tr>{cells.collect_view()}</tr> }.prerender()
+    let rows = table.rows.into_iter().enumerate().map(|(index, cells)| {
+        let cell = |(column, cell)| renderer.render(cell, numeric[column], column == name_column);
+        let id = first_row.map(|first| Table::row_anchor(first + index));
+        view! { <tr id=id>{cells.into_iter().enumerate().map(cell).collect_view()}</tr> }.prerender()
     });
     view! {
         <div
@@ -128,16 +130,19 @@ pub fn TableGrid(
 }
 
 #[component]
-fn ColumnHeader(column: Column, is_numeric: bool, descending: Option<bool>, href: Option<String>) -> impl IntoView {
+fn ColumnHeader(column: Column, is_numeric: bool, is_pinned: bool, descending: Option<bool>, href: Option<String>) -> impl IntoView {
     let direction = descending.map(|descending| if descending { "descending" } else { "ascending" });
     let label = match column.run {
         Some(run) => view! { <RunName run /> }.prerender(),
         None => view! { <Term label=column.label explanation=column.help /> }.prerender(),
     };
+    let class = [is_numeric.then_some("figure"), is_pinned.then_some("pinned")].into_iter().flatten().collect::<Vec<_>>().join(" ");
+    let label = match href.filter(|_| is_site()) {
+        Some(href) => view! { <a href=href data-swap="">{label}</a> }.prerender(),
+        None => label,
+    };
     view! {
-        <th scope="col" class=is_numeric.then_some("figure") aria-sort=direction>
-            <Link href>{label}</Link>
-        </th>
+        <th scope="col" class=class aria-sort=direction>{label}</th>
     }
     .prerender()
 }

@@ -1,9 +1,51 @@
 //! The fields and buttons of forms.
 
+use cascadeboard_board::Error;
 use cascadeboard_model::Params;
+use cascadeboard_present::words::sanitize;
 use leptos::prelude::*;
 
-use crate::prerender::Prerender;
+use crate::prerender::{Prerender, StaticChildren};
+
+/// A form that was sent and refused. Given as context, it puts what was typed back, and the error beside its field.
+#[derive(Debug, Clone)]
+pub struct FormRefusal {
+    typed: Params,
+    field: &'static str,
+    message: String,
+}
+
+impl FormRefusal {
+    pub fn new(typed: Params, field: &'static str, error: &Error) -> Self {
+        Self::in_words(typed, field, &error.to_string(), error.help().as_deref())
+    }
+
+    pub fn in_words(typed: Params, field: &'static str, cause: &str, help: Option<&str>) -> Self {
+        let message = sanitize(&help.map_or(format!("{cause}."), |help| format!("{cause}: {help}.")));
+        Self { typed, field, message }
+    }
+}
+
+/// What was typed into the field of a refused form, or else `usual`, and whether the field is at fault.
+pub fn field_state(name: &str, usual: String) -> (String, bool) {
+    match use_context::<FormRefusal>() {
+        Some(refusal) => (refusal.typed.get(name).unwrap_or_default().into(), refusal.field == name),
+        None => (usual, false),
+    }
+}
+
+/// The field among the children, above its error if it has one.
+#[component]
+pub fn WithError(name: &'static str, children: StaticChildren) -> impl IntoView {
+    let message = use_context::<FormRefusal>().filter(|refusal| refusal.field == name).map(|refusal| refusal.message);
+    view! {
+        <div class="min-w-0">
+            {children}
+            <p id=format!("{name}-error") class="field-error" role="alert" inner_html=html_escape::encode_text(&message.unwrap_or_default()).into_owned()></p>
+        </div>
+    }
+    .prerender()
+}
 
 #[component]
 pub fn HiddenFields(params: Params) -> impl IntoView {
@@ -33,11 +75,14 @@ pub fn TextField(
     #[prop(optional)] placeholder: &'static str,
     #[prop(optional)] required: bool,
 ) -> impl IntoView {
+    let (value, is_invalid) = field_state(name, value);
     view! {
+        <WithError name>
         <label class="field">
             <span>{label}</span>
-            <input r#type="text" name=name value=value placeholder=placeholder required=required />
+            <input r#type="text" name=name value=value placeholder=placeholder required=required aria-invalid=is_invalid.then_some("true") aria-describedby=format!("{name}-error") />
         </label>
+        </WithError>
     }
     .prerender()
 }
@@ -49,13 +94,14 @@ pub fn TextArea(
     #[prop(optional, into)] value: String,
     rows: u32,
 ) -> impl IntoView {
+    let (value, is_invalid) = field_state(name, value);
     // Leptos would put its own markers among the children, and in a text area they would show.
     let escaped = html_escape::encode_text(&value).into_owned();
     view! {
-        <label class="field">
+        <WithError name><label class="field">
             <span>{label}</span>
-            <textarea name=name rows=rows inner_html=escaped></textarea>
-        </label>
+            <textarea name=name rows=rows aria-invalid=is_invalid.then_some("true") aria-describedby=format!("{name}-error") inner_html=escaped></textarea>
+        </label></WithError>
     }
     .prerender()
 }

@@ -10,12 +10,13 @@ use leptos::prelude::*;
 
 use crate::{
     environment::{viewer_may, viewer_may_share},
+    islands::Palette,
     prerender::Prerender,
 };
 
-/// `heading` follows the product's name.
+/// `heading` follows the product's name. `find_url` is the address of the palette's page, if it has a view to keep.
 #[component]
-pub fn Masthead(heading: Option<AnyView>, tabs: Option<AnyView>) -> impl IntoView {
+pub fn Masthead(heading: Option<AnyView>, tabs: Option<AnyView>, find_url: Option<String>) -> impl IntoView {
     let urls = expect_context::<Urls>();
     view! {
         <header class="masthead">
@@ -25,7 +26,7 @@ pub fn Masthead(heading: Option<AnyView>, tabs: Option<AnyView>) -> impl IntoVie
                     "cascadeboard"
                 </a>
                 {heading}
-                <SiteLinks />
+                <SiteLinks find_url=find_url.unwrap_or_else(|| urls.path("/find")) />
             </div>
             {tabs}
         </header>
@@ -34,11 +35,12 @@ pub fn Masthead(heading: Option<AnyView>, tabs: Option<AnyView>) -> impl IntoVie
 }
 
 #[component]
-fn SiteLinks() -> impl IntoView {
+fn SiteLinks(find_url: String) -> impl IntoView {
     let (urls, viewer) = (expect_context::<Urls>(), expect_context::<Viewer>());
     let links = [
         ("Import", "/import", viewer_may(Clearance::Write)),
         ("Share links", "/shares", viewer_may_share()),
+        ("Manual", "/manual", true),
         ("API", "/api", true),
         ("Sign in", "/sign-in", matches!(viewer, Viewer::Guest | Viewer::Public)),
     ];
@@ -56,7 +58,8 @@ fn SiteLinks() -> impl IntoView {
         Viewer::Stranger | Viewer::Guest | Viewer::Public | Viewer::Owner => None,
     };
     view! {
-        <nav class="ml-auto flex flex-wrap gap-x-4" aria-label="Site">
+        <nav class="ml-auto flex flex-wrap gap-x-4 py-1" aria-label="Site">
+            {viewer_may(Clearance::Share).then(|| view! { <Palette href=find_url /> })}
             {links}
             {account}
         </nav>

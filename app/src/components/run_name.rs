@@ -2,7 +2,7 @@
 
 use cascadeboard_model::RunRef;
 use cascadeboard_present::{
-    chart::{colour_index, shape_index},
+    chart::marker_class,
     words::sanitize,
 };
 use leptos::prelude::*;
@@ -18,7 +18,6 @@ pub fn RunName(run: RunRef) -> impl IntoView {
 
 impl From<&RunRef> for RunLabel {
     fn from(run: &RunRef) -> Self {
-        let colour = colour_index(run).map_or("none".into(), |colour| colour.to_string());
-        Self { name: sanitize(&run.label()), class: format!("run-name colour-{colour} shape-{}", shape_index(run)) }
+        Self { name: sanitize(&run.label()), class: marker_class(run) }
     }
 }

@@ -6,7 +6,7 @@ use cascadeboard_present::words::sanitize;
 use leptos::prelude::*;
 
 use super::HiddenFields;
-use crate::{islands::ShareMenu, prerender::Prerender};
+use crate::{islands::Dropdown, prerender::Prerender};
 
 const OFFERED_DAYS: [usize; 5] = [1, 7, 14, 30, 90];
 const SECONDS_A_DAY: usize = 24 * 3600;
@@ -31,7 +31,7 @@ pub fn Share(action: String, target: Params, offer: ShareOffer) -> impl IntoView
         }
     });
     let form = view! {
-        <form class="grid gap-3" method="post" action=action>
+        <form class="panel at-end grid w-72 gap-3 p-3" method="post" action=action>
             <HiddenFields params=fields />
             <SharedRuns runs />
             <label class="field">
@@ -52,7 +52,7 @@ pub fn Share(action: String, target: Params, offer: ShareOffer) -> impl IntoView
         </form>
     }
     .prerender();
-    view! { <ShareMenu>{form}</ShareMenu> }.prerender()
+    view! { <Dropdown id="share" class="popover" summary="Share" summary_class="button">{form}</Dropdown> }.prerender()
 }
 
 #[component]

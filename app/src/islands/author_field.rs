@@ -10,7 +10,7 @@ const STORAGE_KEY: &str = "cascadeboard.author";
 
 /// Fills itself in when the reader enters its form.
 #[island]
-pub fn AuthorField() -> impl IntoView {
+pub fn AuthorField(value: String, is_invalid: bool) -> impl IntoView {
     let input = NodeRef::<html::Input>::new();
     input.on_load(move |element| {
         if let Some(form) = element.form() {
@@ -23,7 +23,9 @@ pub fn AuthorField() -> impl IntoView {
             <input
                 type="text"
                 name="author"
-                placeholder=""
+                value=value
+ aria-invalid=is_invalid.then_some("true")
+ aria-describedby="author-error"
                 required
                 node_ref=input
                 on:change:target=|event| remember(&event.target().value())

@@ -3,7 +3,7 @@
 use leptos::{prelude::*, task::spawn_local};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Event, HtmlInputElement, HtmlTextAreaElement};
+use web_sys::{Event, EventInit, HtmlInputElement, HtmlTextAreaElement};
 
 use super::Disposable;
 
@@ -21,6 +21,12 @@ pub fn LoadFile(#[prop(into)] field: String) -> impl IntoView {
 
 async fn fill(input: &HtmlInputElement, field: &str) -> Option<()> {
     let text = JsFuture::from(input.files()?.get(0)?.text()).await.ok()?.as_string()?;
-    input.form()?.get_with_name(field)?.dyn_into::<HtmlTextAreaElement>().ok()?.set_value(&text);
-    Some(())
+    let area = input.form()?.get_with_name(field)?.dyn_into::<HtmlTextAreaElement>().ok()?;
+    area.set_value(&text);
+    // So that the same file can be loaded again once it is mended.
+    input.set_value("");
+    // As if it were typed, for the form's draft.
+    let typing = EventInit::new();
+    typing.set_bubbles(true);
+    area.dispatch_event(&Event::new_with_event_init_dict("input", &typing).ok()?).ok().map(drop)
 }

@@ -6,34 +6,37 @@
 //! Islands and the components inside them are hydrated, so they cannot use `prerender` or the server's context.
 
 mod author_field;
+mod choice_panel;
 mod confirm_button;
 mod copy_button;
 mod copy_link;
 mod copy_markdown;
 mod disposable;
-mod filter_panel;
+mod download_png;
+mod draft_form;
 mod load_file;
+mod palette;
 mod popover;
 mod run_finder;
-mod run_picker;
 mod run_switcher;
 mod search_box;
-mod share_menu;
 mod upload;
 mod view_form;
 
 pub use author_field::AuthorField;
+pub use choice_panel::ChoicePanel;
+pub use download_png::DownloadPng;
+pub use draft_form::DraftForm;
+pub use palette::Palette;
+pub use popover::Dropdown;
 pub use confirm_button::ConfirmButton;
 pub use copy_button::CopyButton;
 pub use copy_link::CopyLink;
 pub use copy_markdown::CopyMarkdown;
 use disposable::Disposable;
-pub use filter_panel::FilterPanel;
 pub use load_file::LoadFile;
 pub use run_finder::RunLabel;
-pub use run_picker::{RunChoice, RunPicker};
 pub use run_switcher::{RunLink, RunSwitcher, RunToggle};
 pub use search_box::SearchBox;
-pub use share_menu::ShareMenu;
 pub use upload::Upload;
 pub use view_form::ViewForm;

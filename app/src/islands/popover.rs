@@ -1,56 +1,62 @@
-//! The parts that islands with a drop-down panel share.
+//! A drop-down panel.
 
 use leptos::{ev, html, prelude::*};
 use wasm_bindgen::JsCast;
+use web_sys::{Event, HtmlDetailsElement, HtmlElement};
 
-/// A `<details>` that closes on Escape, and on a click elsewhere. It needs an island around it.
+use super::Disposable;
+
+/// `children` are the panel.
+#[island]
+pub fn Dropdown(
+    #[prop(into)] id: String,
+    #[prop(into)] class: String,
+    #[prop(into)] summary: String,
+    #[prop(into)] summary_class: String,
+    children: Children,
+) -> impl IntoView {
+    Disposable(view! { <Popover id class summary summary_class>{children()}</Popover> })
+}
+
+/// A `<details>` that closes on Escape, and when the reader clicks or moves elsewhere. It needs an island around it.
 #[component]
 pub fn Popover<C: IntoView + 'static>(
-    id: &'static str,
-    #[prop(default = "popover")] class: &'static str,
+    #[prop(into)] id: String,
+    #[prop(default = "popover".into(), into)] class: String,
     #[prop(into)] summary: String,
-    #[prop(default = "control")] summary_class: &'static str,
+    #[prop(default = "control".into(), into)] summary_class: String,
+    /// Called once it has opened or closed.
+    #[prop(default = |_| ())]
+    toggled: fn(&HtmlDetailsElement),
     children: TypedChildren<C>,
 ) -> impl IntoView {
-    let (details, is_open) = (NodeRef::<html::Details>::new(), RwSignal::new(false));
-    let follow_element = move || is_open.set(details.get_untracked().is_some_and(|details| details.open()));
+    let details = NodeRef::<html::Details>::new();
     details.on_load(move |details| {
-        // The reader may have opened it before the wasm loaded.
-        follow_element();
-        let click = window_event_listener(ev::click, move |event| {
-            if !details.contains(event.target().as_ref().and_then(JsCast::dyn_ref)) {
-                is_open.set(false);
+        let close_unless_inside = {
+            let details = details.clone();
+            move |event: &Event| {
+                if details.open() && !details.contains(event.target().as_ref().and_then(JsCast::dyn_ref)) {
+                    details.set_open(false);
+                }
             }
-        });
-        let escape = window_event_listener(ev::keydown, move |event| {
-            if event.key() == "Escape" {
-                is_open.set(false);
-            }
-        });
-        on_cleanup(move || {
-            click.remove();
-            escape.remove();
-        });
+        };
+        let on_focus = close_unless_inside.clone();
+        let listeners = [
+            window_event_listener(ev::click, move |event| close_unless_inside(&event)),
+            window_event_listener(ev::focusin, move |event| on_focus(&event)),
+            window_event_listener(ev::keydown, move |event| {
+                if event.key() == "Escape" && details.open() {
+                    details.set_open(false);
+                    _ = details.first_element_child().map(|summary| summary.unchecked_into::<HtmlElement>().focus());
+                }
+            }),
+        ];
+        on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
     });
     view! {
-        <details id=id class=class node_ref=details open=move || is_open.get() on:toggle=move |_| follow_element()>
+        <details id=id class=class node_ref=details on:toggle=move |event| toggled(&event_target(&event))>
             <summary class=summary_class>{summary}</summary>
             {children.into_inner()()}
         </details>
-    }
-}
-
-/// Groups of checkboxes in the toolbar's form.
-#[component]
-pub fn ChoicePanel<C: IntoView + 'static>(children: TypedChildren<C>) -> impl IntoView {
-    // The form applies any change that reaches it, and these wait for the button.
-    view! {
-        <div class="panel" on:change=|event| event.stop_propagation()>
-            <div class="groups">{children.into_inner()()}</div>
-            <footer>
-                <span>"With none ticked, all are kept."</span>
-                <button class="button primary">"Apply"</button>
-            </footer>
-        </div>
     }
 }

@@ -1,4 +1,4 @@
-//! Finding a run by name, in the islands that list runs.
+//! Finding a run by name in a list.
 
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};

@@ -11,7 +11,7 @@ use crate::browser::navigation::{self, History};
 const TYPING_PAUSE: Duration = Duration::from_millis(150);
 
 #[island]
-pub fn SearchBox(value: String) -> impl IntoView {
+pub fn SearchBox(value: String, #[prop(into)] placeholder: String) -> impl IntoView {
     // A swap would commit an input method's half-written word.
     let is_composing = StoredValue::new(false);
     let mut search_after_a_pause = debounce(TYPING_PAUSE, move |input: HtmlInputElement| {
@@ -25,7 +25,7 @@ pub fn SearchBox(value: String) -> impl IntoView {
             type="search"
             name="q"
             value=value
-            placeholder="Search ids, tools, fields"
+            placeholder=placeholder
             aria-label="Search"
             on:input:target=move |event| search_after_a_pause(event.target())
             on:compositionstart=move |_| {

@@ -1,10 +1,10 @@
 //! The toolbar's form, which applies a choice as soon as it is made.
 
 use leptos::{html, prelude::*};
-use web_sys::{FormData, HtmlFormElement, UrlSearchParams};
+use web_sys::HtmlFormElement;
 
 use super::Disposable;
-use crate::browser::navigation::{self, History};
+use crate::browser::{dom, navigation::{self, History}};
 
 /// A control that should not apply at once stops its `change` event from bubbling.
 #[island]
@@ -37,8 +37,7 @@ pub fn ViewForm(action: String, children: Children) -> impl IntoView {
 
 /// Where submitting `form` leads, without the empty fields that a plain submission would put in the query.
 pub(super) fn address_of(form: &HtmlFormElement) -> Option<String> {
-    let fields = FormData::new_with_form(form).ok()?;
-    let query: String = UrlSearchParams::new_with_str_sequence_sequence(&fields).ok()?.to_string().into();
+    let query: String = dom::fields_of(form).ok()?.to_string().into();
     let given: Vec<_> = query.split('&').filter(|pair| !pair.is_empty() && !pair.ends_with('=')).collect();
     let action = form.get_attribute("action")?;
     Some(if given.is_empty() { action } else { [action, given.join("&")].join("?") })

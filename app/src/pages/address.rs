@@ -5,6 +5,7 @@ use cascadeboard_model::{Page, Query, ViewQuery, with_commas};
 
 use super::diff_query::DiffQuery;
 use crate::{
+    chart_choice::ChartChoice,
     context::PageContext,
     environment::{ALL_KEY, ORDER_KEY},
 };
@@ -20,7 +21,8 @@ pub fn read<'a>(mut cx: PageContext<'a>, page: Page, keys: &[&str]) -> Result<Pa
         let message = format!("the address is past the limit of {} characters of filters", with_commas(LONGEST_QUERY));
         return Err(Error::invalid(message, "give the samples or the runs a tag or a label, and filter by that"));
     }
-    let known = [keys, &ViewQuery::keys(), &[ORDER_KEY, ALL_KEY]].concat();
+    cx.query::<ChartChoice>()?;
+    let known = [keys, &ViewQuery::keys(), &ChartChoice::keys(), &[ORDER_KEY, ALL_KEY]].concat();
     cx.ignored = cx.params.keys_besides(&known).into_iter().map(Into::into).collect();
     if page == Page::Samples {
         let list = cx.board.with_named_pair(&cx.benchmark, cx.query::<SampleListQuery>()?)?;

@@ -5,7 +5,7 @@ use cascadeboard_board::{
     questions::{Coverage, Leaderboard, Standing},
 };
 use cascadeboard_model::{Keyword, OnFailure, Page, RunRef, ViewQuery, count, quoted, with_commas};
-use cascadeboard_present::words::{self, listed};
+use cascadeboard_present::{sentence, words::{self, listed}};
 use cascadeboard_score::stats::{Cluster, Estimate, FEW};
 
 use crate::{components::Caveat, context::PageContext};
@@ -70,14 +70,14 @@ pub fn failures<'a>(cx: &PageContext, runs: impl IntoIterator<Item = (&'a RunRef
         [(run, coverage)] => {
             format!(
                 "{} failed on {} of its {}.",
-                run.label(),
+                sentence::name(run),
                 with_commas(coverage.failed),
                 count(tried(coverage), "sample")
             )
         }
         _ => format!(
             "{} each failed on a tenth of their samples or more.",
-            listed(failing.iter().map(|(run, _)| run.label()))
+            sentence::names(failing.iter().map(|(run, _)| *run))
         ),
     };
     // Only a ranking needs the samples narrowed: a comparison is over those scored in both anyway.
@@ -102,7 +102,7 @@ fn lookup(cx: &PageContext, scope: &Scope, leader: &Standing) -> Result<Option<C
     let Some((lookup, lead)) = scope.against_lookup(&leader.run.id)? else { return Ok(None) };
     let standing = match (lead.estimate.mean, lead.estimate.low) {
         (Some(..=0.0), _) => ": at least as much as every ranked run".into(),
-        (_, Some(..=0.0)) => format!(", and these samples cannot show that {} is better", leader.run.name),
+        (_, Some(..=0.0)) => format!(", and these samples cannot show that {} is better", sentence::name(&leader.run)),
         _ => return Ok(None),
     };
     let text = format!(
@@ -118,10 +118,10 @@ fn lookup(cx: &PageContext, scope: &Scope, leader: &Standing) -> Result<Option<C
 
 fn unranked(cx: &PageContext, leaderboard: &Leaderboard) -> Option<Caveat> {
     let unranked = leaderboard.runs.iter().filter(|run| run.rank.is_none() && !run.run.archived);
-    let names: Vec<_> = unranked.map(|run| &run.run.name).collect();
+    let names: Vec<_> = unranked.map(|run| &run.run).collect();
     let which = match leaderboard.ranked().next() {
         None if leaderboard.is_ranked_by_luck => "and no two of these are".into(),
-        Some(_) if !names.is_empty() => format!("which leaves out {}", listed(names)),
+        Some(_) if !names.is_empty() => format!("which leaves out {}", sentence::names(names)),
         _ => return None,
     };
     let text = format!("Only runs scored on the very same samples are ranked together, {which}.");

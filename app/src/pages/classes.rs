@@ -1,5 +1,6 @@
 //! Which labels, or tools, get confused?
 
+use cascadeboard_present::sentence;
 use std::collections::BTreeSet;
 
 use cascadeboard_board::{
@@ -76,7 +77,7 @@ fn mistakes(run: &RunClasses) -> Vec<&ConfusionCell> {
 }
 
 fn finding(run: &RunClasses, mistakes: &[&ConfusionCell], noun: &str) -> String {
-    let name = run.run.label();
+    let name = sentence::name(&run.run);
     match mistakes.iter().find_map(|cell| Some((cell, cell.predicted.as_ref()?))) {
         None if run.cells.iter().all(|cell| cell.predicted.is_none()) => {
             format!("{name} answered no sample of this view.")

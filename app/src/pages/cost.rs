@@ -1,12 +1,13 @@
 //! What does a score cost?
 
+use cascadeboard_present::sentence;
 use cascadeboard_board::{
     Result, Scope,
     questions::{CostAxis, CostPoint, Costs},
 };
 use cascadeboard_model::{Keyword, count, query};
 use cascadeboard_present::{
-    chart::{Axis, Chart, Mark, Plot, Series, Size, Style},
+    chart::{Axis, Chart, Mark, Plot, Scale, Series, Size, Style},
     table::{Cell, Table},
     words,
 };
@@ -117,16 +118,16 @@ fn finding(cx: &PageContext, scope: &Scope, costs: &Costs, axis: CostAxis) -> Re
     let mut finding = match costs.runs.iter().filter(|run| run.frontier).collect::<Vec<_>>()[..] {
         [] => "No ranked run gives this figure, so there is no frontier.".into(),
         [only] => {
-            format!("{} is alone on the frontier, with {metric} {} a prediction.", only.run.label(), at(only)).into()
+            format!("{} is alone on the frontier, with {metric} {} a prediction.", sentence::name(&only.run), at(only)).into()
         }
         [cheapest, .., best] => {
             let (from, to) = (&cheapest.run, &best.run);
             let mut gap = wording::of_pair(&scope.pair_finding(&from.id, &to.id)?, costs.metric);
             let ends = format!(
                 "from {}, with {metric} {} a prediction, to {}, with {}",
-                from.name,
+                sentence::name(from),
                 at(cheapest),
-                to.name,
+                sentence::name(to),
                 at(best)
             );
             gap.text = format!("The frontier runs {ends}. {}", gap.text);
@@ -149,7 +150,7 @@ fn plot(cx: &PageContext, costs: &Costs, axis: CostAxis) -> Plot {
         Mark::of(
             run.amount,
             &run.score,
-            format!("{}, {} {unit}", run.run.label(), words::amount(run.amount)),
+            format!(", {} {unit}", words::amount(run.amount)),
             cx.samples_url(&run.sample_set),
         )
     };
@@ -165,7 +166,7 @@ fn plot(cx: &PageContext, costs: &Costs, axis: CostAxis) -> Plot {
         size: Size::Full,
         style: Style::Points,
         x,
-        y: Axis::of_scores(cx.metric_label(costs.metric), &series),
+        y: Scale::of_scores(cx.metric_label(costs.metric)),
         series,
     }
 }

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::wording::Finding;
 use crate::{
-    components::{Caveat, Control, Notice},
+    components::{Caveat, Control, Notice, Stepper},
     downloads::Downloads,
     prerender::Prerender,
 };
@@ -23,6 +23,8 @@ pub struct PageData {
     pub runs: Option<Vec<RunRef>>,
     /// The page lacks something that is on its way, and should soon be fetched again.
     pub is_unfinished: bool,
+    /// If the page is about one item of a list.
+    pub stepper: Option<Stepper>,
     pub body: Box<dyn PageBody>,
 }
 
@@ -45,7 +47,7 @@ impl PageData {
         let (title, body) = (title.into(), Box::new(body));
         let Finding { text: finding, caveats, .. } = finding.into();
         let is_unfinished = caveats.iter().any(|caveat| caveat.is_provisional);
-        Self { title, finding, controls, settled: Params::default(), caveats, runs: None, is_unfinished, body }
+        Self { title, finding, controls, settled: Params::default(), caveats, runs: None, is_unfinished, stepper: None, body }
     }
 
     pub fn about<'a>(self, runs: impl IntoIterator<Item = &'a RunRef>) -> Self {

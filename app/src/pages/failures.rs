@@ -1,5 +1,6 @@
 //! What kinds of mistake does each run make?
 
+use cascadeboard_present::sentence;
 use cascadeboard_board::{
     DEEPEST, Result,
     questions::{Failures, FieldCount, Focus, Mistakes, RunFailures},
@@ -85,7 +86,7 @@ fn finding(failures: &Failures) -> String {
         .classes
         .iter()
         .filter(|(class, count)| **class != FailureClass::Exact && !class.is_invented() && **count > 0);
-    let (name, of) = (leader.run.label(), |number| words::percent(words::share(number, leader.true_fields)));
+    let (name, of) = (sentence::name(&leader.run), |number| words::percent(words::share(number, leader.true_fields)));
     match highest(losses, |(_, count)| Some(**count as f64)) {
         None if leader.true_fields == 0 => format!("{name} has no true field to predict in this view."),
         None => format!("{name} gets every one of {} exactly.", count(leader.true_fields, "true field")),

@@ -47,11 +47,6 @@ pub fn focused(cx: &PageContext, scope: Scope, focus: &Focus) -> Result<Scope> {
     if focus.runs.is_empty() { Ok(scope) } else { cx.board.scope_focused(&cx.benchmark, &scope.view, &focus.runs) }
 }
 
-/// The x offset of the `index`th of `all` marks, which stand side by side within `width` around 0.
-pub fn dodge(index: usize, all: usize, width: f64) -> f64 {
-    ((index as f64 + 0.5) / all as f64 - 0.5) * width
-}
-
 pub fn run_cell(cx: &PageContext, run: &RunRef) -> Cell {
     Cell::run(run).link(cx.run_page(run))
 }

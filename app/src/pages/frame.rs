@@ -1,28 +1,23 @@
 //! What surrounds every page of a benchmark: its name, the tabs, the finding and the toolbar.
 
 use cascadeboard_board::{Result, access::NewShare};
-use cascadeboard_model::{Keyword, Page, Params, count};
-use cascadeboard_present::words::sanitize;
+use cascadeboard_model::{Page, Params, Query, count};
+use cascadeboard_present::{sentence, words::sanitize};
 use leptos::prelude::*;
 
 use super::{
     PageData, caveats,
-    compare::CompareQuery,
-    list::{Tab, entry},
+    find::FindQuery,
+    manual,
+    tabs::{self, Tabs},
 };
 use crate::{
     Document,
-    components::{Caveats, LinkButtons, Notice, ShareOffer, SimulatedBadge, Toolbar, ToolbarData},
+    components::{Caveats, LinkButtons, Notice, Sentence, ShareOffer, SimulatedBadge, Stepper, StepperButtons, Toolbar, ToolbarData},
     context::PageContext,
     document::{Regions, Renewal},
     prerender::{Prerender, StaticChildren},
 };
-
-struct TabLink {
-    label: &'static str,
-    href: String,
-    is_current: bool,
-}
 
 /// Why the page does not draw on all of today's runs.
 enum Restriction {
@@ -31,20 +26,24 @@ enum Restriction {
 }
 
 pub fn document(cx: &PageContext, page: Page, data: PageData) -> Result<Document> {
-    let PageData { title, finding, controls, settled, caveats, runs: _, is_unfinished, body } = data;
+    let PageData { title, finding, controls, settled, caveats, runs: _, is_unfinished, stepper, body } = data;
     let caveats: Vec<_> = caveats::of_the_address(cx).into_iter().chain(caveats).collect();
-    let (title, finding, permalink) = (sanitize(&title), sanitize(&finding), cx.permalink(&settled));
+    let (title, permalink) = (sanitize(&title), cx.permalink(&settled));
+    // A page that shows progress must not wait for the samples to be read.
+    let contents = (!is_unfinished || !controls.is_empty()).then(|| cx.benchmark.contents().ok()).flatten();
+    let find = FindQuery { search: None, benchmark: Some(cx.benchmark.row.slug.clone()), view: cx.view.clone() };
+    let (find_url, help_url) = (cx.board.urls.at("/find", &find.params()), manual::url_for(&cx.board.urls, page));
     let (name, href, current) = (cx.benchmark.row.name.to_string(), cx.at("", &Params::default()), cx.current_page());
-    let (tabs, restriction, is_simulated) = (tabs(cx, page), restriction(cx), cx.is_simulated());
+    let (tabs, restriction, is_simulated) = (tabs::load(cx, page, contents), restriction(cx), cx.is_simulated());
     let (toolbar, share_offer) = (ToolbarData::load(cx, controls)?, share_offer(cx, &permalink));
     Ok(Document {
         title: format!("{title} · {name}{}", if is_simulated { " (simulated)" } else { "" }),
-        description: finding.clone(),
+        description: sentence::plain(&finding),
         renewal: if is_unfinished { Renewal::Soon } else { Renewal::OnChange },
         render: Box::new(move || {
             provide_context(current);
             let body = view! {
-                <PageHeader title finding>
+                <PageHeader title finding stepper help_url>
                     <LinkButtons permalink share_offer />
                 </PageHeader>
                 {restriction.map(|restriction| view! { <RestrictionNotice restriction /> })}
@@ -57,6 +56,7 @@ pub fn document(cx: &PageContext, page: Page, data: PageData) -> Result<Document
             Regions {
                 heading: Some(view! { <BenchmarkName name href is_simulated /> }.prerender()),
                 tabs: Some(view! { <Tabs tabs /> }.prerender()),
+                find_url: Some(find_url),
                 body: body.prerender(),
             }
         }),
@@ -67,34 +67,6 @@ fn share_offer(cx: &PageContext, permalink: &str) -> Option<ShareOffer> {
     let query = permalink.split_once('?').map(|(_, query)| query.into()).unwrap_or_default();
     let share = NewShare { page: cx.below.clone(), query, ..NewShare::default() };
     Some(ShareOffer { preview: cx.board.preview_share(&cx.benchmark, &share).ok()?, revision: cx.board.revision() })
-}
-
-fn tabs(cx: &PageContext, current: Page) -> Vec<TabLink> {
-    let current = match entry(current).tab {
-        Tab::Own { .. } => current,
-        Tab::Under(parent) => parent,
-    };
-    // The samples of a comparison lead back to it.
-    let named = |key| cx.given(key).map(Into::into);
-    let comparison = CompareQuery {
-        view: cx.view.clone(),
-        base: named("base"),
-        candidate: named("candidate"),
-        ..Default::default()
-    };
-    let href = |page| match page {
-        Page::Compare if comparison.candidate.is_some() => cx.page_url(page, &comparison),
-        _ => cx.page_url(page, &cx.view),
-    };
-    let tab = |&page: &Page| match entry(page).tab {
-        Tab::Own { position, label } => {
-            Some((position, TabLink { label, href: href(page), is_current: page == current }))
-        }
-        Tab::Under(_) => None,
-    };
-    let mut tabs: Vec<_> = Page::ALL.iter().filter(|page| cx.task().has_page(**page)).filter_map(tab).collect();
-    tabs.sort_by_key(|(position, _)| *position);
-    tabs.into_iter().map(|(_, tab)| tab).collect()
 }
 
 fn restriction(cx: &PageContext) -> Option<Restriction> {
@@ -123,33 +95,18 @@ fn BenchmarkName(name: String, href: String, is_simulated: bool) -> impl IntoVie
     }
 }
 
+/// The children are the buttons beside the title. With a `stepper` they all stay in view.
 #[component]
-fn Tabs(tabs: Vec<TabLink>) -> impl IntoView {
-    let tab = |TabLink { label, href, is_current }| {
-        view! {
-            <a href=href aria-current=is_current.then_some("page")>
-                {label}
-            </a>
-        }
-    };
+fn PageHeader(title: String, finding: String, stepper: Option<Stepper>, help_url: String, children: StaticChildren) -> impl IntoView {
+    let class = if stepper.is_some() { "page-header is-sticky" } else { "page-header" };
     view! {
-        <nav class="tabs column" aria-label="Views">
-            {tabs.into_iter().map(tab).collect_view()}
-        </nav>
-    }
-}
-
-/// The children are the buttons beside the title.
-#[component]
-fn PageHeader(title: String, finding: String, children: StaticChildren) -> impl IntoView {
-    view! {
-        <div class="mb-4 grid grid-cols-[minmax(0,1fr)_auto] items-start gap-x-4">
+        <div class=class>
             <h1>{title}</h1>
-            <div class="flex justify-end gap-2 sm:row-span-2">{children}</div>
-            <div class="max-sm:col-span-2">
-                <p class="finding">{finding}</p>
-            </div>
+            <a class="quiet-link help" href=help_url title="This page in the manual">"Help"</a>
+            {stepper.map(|stepper| view! { <StepperButtons stepper /> })}
+            <div class="buttons">{children}</div>
         </div>
+        <p class="finding mb-4"><Sentence text=finding /></p>
     }
     .prerender()
 }

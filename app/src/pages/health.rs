@@ -6,7 +6,7 @@ use cascadeboard_board::{
 };
 use cascadeboard_model::{Page, ViewQuery, count, with_commas};
 use cascadeboard_present::{
-    chart::{Axis, Chart, Mark, Plot, Series, Size, Style},
+    chart::{Axis, Chart, Mark, Plot, Scale, Series, Size, Style},
     table::{Cell, Look, Table},
     words,
 };
@@ -26,7 +26,7 @@ use crate::{
     prerender::Prerender,
 };
 
-const TITLE: &str = "Health";
+const TITLE: &str = "Data checks";
 const STEPS_SHOWN: usize = 15;
 const NOISE_SHOWN: usize = 30;
 
@@ -74,7 +74,7 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
 
 fn unfollowed(cx: &PageContext) -> Option<Caveat> {
     let is_narrowed = !cx.view.filters.is_empty() || cx.view.common || cx.view.profile.unless_raw().is_some();
-    let text = "Health does not follow the view's filters or profile: it covers the whole benchmark, as imported.";
+    let text = "This page does not follow the view's filters or profile: it covers the whole benchmark, as imported.";
     is_narrowed.then(|| Caveat::plain(format!("{text}{}", cx.hint(" So do the lists that it opens."))))
 }
 
@@ -164,7 +164,9 @@ fn sizes(cx: &PageContext, health: &Health) -> Plot {
         x: place.into(),
         y: bucket.samples as f64,
         interval: None,
-        tip: format!("{} changes: {}", bucket.size, count(bucket.samples, "sample")),
+x_interval: None,
+        place: format!("{} changes", bucket.size),
+figure: count(bucket.samples, "sample"),
         href: Some(unfiltered_url(cx, &bucket.sample_set())),
     };
     let marks: Vec<_> = (0..).zip(&health.sizes).map(mark).collect();
@@ -175,7 +177,7 @@ fn sizes(cx: &PageContext, health: &Health) -> Plot {
             "Changes",
             health.sizes.iter().map(|one| format!("{}\n{}", one.size, with_commas(one.samples))),
         ),
-        y: Axis::up_to("Samples", marks.iter().map(|mark| mark.y).fold(5.0, f64::max)),
+        y: Scale::Fixed(Axis::up_to("Samples", marks.iter().map(|mark| mark.y).fold(5.0, f64::max))),
         series: vec![Series { run: None, marks }],
     }
 }

@@ -13,17 +13,39 @@ pub struct PageEntry {
     pub tab: Tab,
     pub in_report: InReport,
     /// If the view has no runs, the page says so and `load` is not called.
-    needs_runs: bool,
+    pub needs_runs: bool,
     /// The parameters that it reads, besides the view's.
     pub keys: fn() -> Vec<&'static str>,
     load: fn(&PageContext) -> Result<PageData>,
 }
 
 pub enum Tab {
-    /// Tabs are shown by ascending position.
-    Own { position: u8, label: &'static str },
+    /// A section's tabs are shown by ascending position.
+    Own { section: Section, position: u8, label: &'static str },
     /// The page has no tab, and marks this page's as the current one.
     Under(Page),
+}
+
+/// In the order in which they are shown.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Section {
+    Rank,
+    BreakDown,
+    Inspect,
+    Track,
+    Benchmark,
+}
+
+impl Section {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Rank => "Rank",
+            Self::BreakDown => "Break down",
+            Self::Inspect => "Inspect",
+            Self::Track => "Track",
+            Self::Benchmark => "Benchmark",
+        }
+    }
 }
 
 /// When the report has a section for a page. Sections are in the order of `Page::ALL`.
@@ -38,26 +60,27 @@ pub enum InReport {
 
 pub fn entry(page: Page) -> PageEntry {
     use InReport::{Always, Never, WithRuns, WithSeveral};
-    let tab = |position, label| Tab::Own { position, label };
+    use Section::{Benchmark, BreakDown, Inspect, Rank, Track};
+    let tab = |section, position, label| Tab::Own { section, position, label };
     let of_runs = |tab, in_report, keys, load| PageEntry { tab, in_report, needs_runs: true, keys, load };
     let of_benchmark = |tab, keys, load| PageEntry { tab, in_report: Never, needs_runs: false, keys, load };
     match page {
         Page::Leaderboard => {
-            of_runs(tab(10, "Leaderboard"), Always, leaderboard::LeaderboardQuery::keys, leaderboard::load)
+            of_runs(tab(Rank, 1, "Leaderboard"), Always, leaderboard::LeaderboardQuery::keys, leaderboard::load)
         }
-        Page::Shift => of_runs(tab(20, "Shift"), WithSeveral(Filter::Split), Focus::keys, shift::load),
-        Page::Tiers => of_runs(tab(30, "Tiers"), WithRuns(1), Focus::keys, tiers::load),
-        Page::Horizon => of_runs(tab(40, "Horizon"), WithSeveral(Filter::Step), Focus::keys, horizon::load),
-        Page::Classes => of_runs(tab(50, "Classes"), WithRuns(1), Focus::keys, classes::load),
-        Page::Slices => of_runs(tab(60, "Slices"), Never, slices::SlicesQuery::keys, slices::load),
-        Page::Samples => of_benchmark(tab(70, "Samples"), samples::SamplesQuery::keys, samples::load),
+        Page::Shift => of_runs(tab(BreakDown, 1, "Shift"), WithSeveral(Filter::Split), shift::ShiftQuery::keys, shift::load),
+        Page::Tiers => of_runs(tab(BreakDown, 2, "Tiers"), WithRuns(1), Focus::keys, tiers::load),
+        Page::Horizon => of_runs(tab(BreakDown, 3, "Horizon"), WithSeveral(Filter::Step), Focus::keys, horizon::load),
+        Page::Classes => of_runs(tab(BreakDown, 4, "Classes"), WithRuns(1), Focus::keys, classes::load),
+        Page::Slices => of_runs(tab(BreakDown, 5, "Slices"), Never, slices::SlicesQuery::keys, slices::load),
+        Page::Samples => of_benchmark(tab(Inspect, 1, "Samples"), samples::SamplesQuery::keys, samples::load),
         Page::Diff => of_benchmark(Tab::Under(Page::Samples), DiffQuery::keys, diff::load),
-        Page::Compare => of_runs(tab(80, "Compare"), WithRuns(2), compare::CompareQuery::keys, compare::load),
-        Page::Failures => of_runs(tab(90, "Failures"), WithRuns(1), MistakesQuery::keys, failures::load),
-        Page::Cost => of_runs(tab(100, "Cost"), Never, cost::CostQuery::keys, cost::load),
-        Page::Profile => of_benchmark(tab(110, "Profile"), profile::ProfileQuery::keys, profile::load),
-        Page::Runs => of_benchmark(tab(120, "Runs"), Vec::new, runs::load),
-        Page::Health => of_benchmark(tab(130, "Health"), Vec::new, health::load),
+        Page::Compare => of_runs(tab(Rank, 2, "Compare"), WithRuns(2), compare::CompareQuery::keys, compare::load),
+        Page::Failures => of_runs(tab(Inspect, 2, "Failures"), WithRuns(1), MistakesQuery::keys, failures::load),
+        Page::Cost => of_runs(tab(Rank, 3, "Cost"), Never, cost::CostQuery::keys, cost::load),
+        Page::Profile => of_benchmark(tab(Benchmark, 2, "Ignore fields"), profile::ProfileQuery::keys, profile::load),
+        Page::Runs => of_benchmark(tab(Track, 1, "Runs"), runs::RunsQuery::keys, runs::load),
+        Page::Health => of_benchmark(tab(Benchmark, 1, "Data checks"), Vec::new, health::load),
     }
 }
 

@@ -14,7 +14,11 @@ mod diff;
 mod diff_query;
 mod failures;
 mod figures;
+mod find;
 mod frame;
+mod guide;
+mod manual;
+mod tabs;
 mod health;
 mod home;
 mod horizon;
@@ -46,8 +50,11 @@ pub use api_reference::api_reference;
 use cascadeboard_board::{Benchmark, Board, Error, Page, Readiness, Result, questions::SampleListQuery};
 use cascadeboard_model::{Keyword, Params, Query, quoted};
 pub(crate) use data::{PageBody, PageData};
+pub use find::find;
+pub use guide::{DEMO, GuideDismissed};
 pub use home::home;
-pub use import::{ImportOutcome, import};
+pub use manual::manual;
+pub use import::{ImportOutcome, Uploaded, import};
 pub use plain_text::{comparison_text, leaderboard_text};
 pub use problem::{link_ended, problem};
 pub use report::report;
@@ -96,7 +103,7 @@ pub fn of_benchmark(board: &Board, benchmark: Arc<Benchmark>, below: &str, param
 
 /// Starts the long work that the page needs, and waits a little for it.
 fn prepare(cx: &PageContext, page: Page) -> Result<Readiness> {
-    let trial = (page == Page::Profile).then(|| cx.board.trial_profile(&cx.query()?, &cx.view)).transpose()?;
+    let trial = (page == Page::Profile).then(|| profile::trial(cx)).transpose()?;
     let list = match (cx.board.prepare(&cx.benchmark, &cx.view, trial.as_ref(), PATIENCE)?, page) {
         (Readiness::Ready, Page::Samples) => cx.query::<SampleListQuery>()?,
         (Readiness::Ready, Page::Diff) => cx.query::<diff_query::DiffQuery>()?.listed(),
@@ -109,7 +116,7 @@ fn provenance(cx: &PageContext, page: Page, data: &PageData) -> Result<Provenanc
     let of_view =
         || Ok::<_, Error>(cx.board.chosen_runs(&cx.benchmark, &cx.view)?.into_iter().map(Into::into).collect());
     let view = match page {
-        Page::Health | Page::Runs if data.runs.as_ref().is_some_and(Vec::is_empty) => {
+        Page::Health if data.runs.as_ref().is_some_and(Vec::is_empty) => {
             format!("Benchmark: {}, whole, with no filter and no profile.", cx.benchmark.row.name)
         }
         _ => cx.view_in_words(),

@@ -7,10 +7,10 @@ use leptos::prelude::*;
 
 use super::{diff_query::DiffQuery, runs::filtered_leaderboard_url};
 use crate::{
-    components::{Card, CutFooter, HiddenFields, Link, RunName, TextArea, TextField},
+    components::{Card, CutFooter, HiddenFields, Link, RunName, TextArea, TextField, WithError, field_state},
     context::PageContext,
     environment::viewer_may,
-    islands::{AuthorField, ConfirmButton},
+    islands::{AuthorField, ConfirmButton, DraftForm},
     prerender::Prerender,
 };
 
@@ -20,6 +20,8 @@ query! {
         run: Option<String>,
         sample: Option<String>,
         back: String,
+        /// The database's. Storing a note raises it, so a form that is sent twice stores one.
+        revision: Option<String>,
     }
 }
 
@@ -83,7 +85,7 @@ impl Notes {
             (text, cx.current_page().whole_url(&cx.board.urls, LIST) + "#notes")
         });
         let entries = all.into_iter().skip(earlier).map(|note| NoteEntry::new(cx, subject(&note), note)).collect();
-        let fields = NoteFields { back: cx.own_url() + "#notes", ..NoteFields::default() };
+        let fields = NoteFields { back: cx.own_url() + "#notes", revision: Some(cx.board.revision().to_string()), ..NoteFields::default() };
         Self { entries, cut, add_url: cx.at("notes", &Params::default()), fields, optional_runs }
     }
 }
@@ -114,7 +116,7 @@ pub fn NotesCard(notes: Notes) -> impl IntoView {
     }
     let delete_fields = may_delete.then(|| NoteFields { back: fields.back.clone(), ..NoteFields::default() }.params());
     let entries = entries.into_iter().map(|entry| view! { <NoteArticle entry delete_fields=delete_fields.clone() /> });
-    let form = may_add.then(|| view! { <NoteForm action=add_url fields=fields.params() optional_runs /> });
+    let form = may_add.then(|| view! { <NoteForm action=add_url fields optional_runs /> });
     view! {
         <Card id="notes" title="Notes">
             {entries.collect_view()}
@@ -126,30 +128,35 @@ pub fn NotesCard(notes: Notes) -> impl IntoView {
 }
 
 #[component]
-fn NoteForm(action: String, fields: Params, optional_runs: Vec<RunRef>) -> impl IntoView {
+fn NoteForm(action: String, fields: NoteFields, optional_runs: Vec<RunRef>) -> impl IntoView {
+    let first = optional_runs.first().map(|run| run.id.to_string()).unwrap_or_default();
+    let ((chosen, _), (author, is_invalid)) = (field_state("run", first), field_state("author", String::new()));
     let option = |run: RunRef| {
-        view! { <option value=run.id.to_string()>{format!("{}'s prediction", shortened(&run.label(), 40))}</option> }
+        view! { <option value=run.id.to_string() selected=run.id == chosen.as_str()>{format!("{}'s prediction", shortened(&run.label(), 40))}</option> }
     };
     let about = (!optional_runs.is_empty()).then(|| {
         view! {
             <label class="field">
                 <span>"About"</span>
                 <select name="run">
-                    {optional_runs.into_iter().map(option).collect_view()} <option value="">"the sample itself"</option>
+                    {optional_runs.into_iter().map(option).collect_view()} <option value="" selected=chosen.is_empty()>"the sample itself"</option>
                 </select>
             </label>
         }
     });
-    view! {
-        <form class="grid gap-3 p-4" method="post" action=action aria-label="Add a note">
-            <HiddenFields params=fields />
-            <TextArea label="Note" name="text" rows=2 />
-            <div class="flex flex-wrap items-end gap-3">
-                {about} <TextField label="Labels" name="labels" placeholder="bad truth, look again" /> <AuthorField />
-                <button class="button">"Add note"</button>
-            </div>
-        </form>
+    let subject = format!("{action} {}", fields.sample.as_ref().or(fields.run.as_ref()).map_or("", String::as_str));
+    let inputs = view! {
+        <HiddenFields params=fields.params() />
+        <TextArea label="Note" name="text" rows=2 />
+        <div class="field-row">
+            {about}
+            <TextField label="Labels" name="labels" placeholder="bad truth, look again" />
+            <WithError name="author"><AuthorField value=author is_invalid /></WithError>
+            <button class="button">"Add note"</button>
+        </div>
     }
+    .prerender();
+    view! { <DraftForm subject label="Add a note" method="post" action>{inputs}</DraftForm> }
     .prerender()
 }
 

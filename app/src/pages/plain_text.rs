@@ -7,8 +7,8 @@ use cascadeboard_board::{
 };
 use cascadeboard_model::{Keyword, Page, Params, ViewQuery, count, with_commas};
 use cascadeboard_present::{
-    table::{Table, TextFormat, markdown_text},
-    words::sanitize,
+    sentence,
+    table::{Table, TextFormat},
 };
 
 use super::{
@@ -115,8 +115,8 @@ impl Summary {
         let table = Table { simulated: cx.is_simulated(), ..self.table };
         let (rows, escape): (_, fn(&str) -> String) = match format {
             TextFormat::Csv => return table.to_csv(),
-            TextFormat::Markdown => (table.to_markdown(), markdown_text),
-            TextFormat::Table | TextFormat::Json => (table.to_terminal(), sanitize),
+            TextFormat::Markdown => (table.to_markdown(), sentence::markdown),
+            TextFormat::Table | TextFormat::Json => (table.to_terminal(), sentence::plain),
         };
         let caveats = caveats::of_the_address(cx).into_iter().chain(self.finding.caveats).map(|caveat| caveat.text);
         let remarks = caveats.chain(self.remarks).chain([table.caption, cx.view_in_words()]);

@@ -15,7 +15,7 @@ use super::{
     show_all::ShowAll,
 };
 use crate::{
-    components::{Caveats, SimulatedBadge},
+    components::{Caveats, Sentence, SimulatedBadge},
     context::PageContext,
     environment::{CurrentPage, Medium, provide_environment},
     prerender::Prerender,
@@ -129,7 +129,7 @@ fn ReportSection(page: CurrentPage, data: PageData) -> impl IntoView {
     view! {
         <section class="mt-10">
             <h2 class="text-lg font-semibold wrap-anywhere">{sanitize(&data.title)}</h2>
-            <p class="finding mb-4">{sanitize(&data.finding)}</p>
+            <p class="finding mb-4"><Sentence text=data.finding /></p>
             <div class="stack">
                 <Caveats caveats=data.caveats />
                 {data.body.render()}

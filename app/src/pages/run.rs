@@ -19,7 +19,7 @@ use super::{
     wording::{self, Finding},
 };
 use crate::{
-    components::{Control, Link, Notice, Stat, Stats, Tone},
+    components::{Control, Link, Notice, Sentence, Stat, Stats, Tone},
     context::PageContext,
     downloads::Downloads,
     prerender::Prerender,
@@ -94,7 +94,7 @@ fn RunPage(data: RunData) -> impl IntoView {
         view! { <Notice tone=Tone::Warning>{text}</Notice> }
     });
     let against_base = against_base.map(|AgainstBase { text, compare_url }| {
-        view! { <Notice>{words::sanitize(&text)}<Link href=compare_url>"See what moved"</Link></Notice> }
+        view! { <Notice><Sentence text /><Link href=compare_url>"See what moved"</Link></Notice> }
     });
     view! {
         {archived}

@@ -1,7 +1,7 @@
 //! Every run of a benchmark, with those that are archived.
 
-use cascadeboard_board::{Result, RunRow, access::Clearance};
-use cascadeboard_model::{Keyword, Page, Query, RunFilter, RunRef, ViewQuery, count, query};
+use cascadeboard_board::{Result, RunRow, Scope, access::Clearance, questions::SampleSet};
+use cascadeboard_model::{Keyword, Page, Query, RunFilter, RunRef, ViewQuery, count, query, with_commas};
 use cascadeboard_present::{
     table::{Cell, Look, PostAction, Table},
     words,
@@ -31,6 +31,13 @@ query! {
     }
 }
 
+query! {
+    pub struct RunsQuery {
+        /// Words of a run's name, model, method, tags or labels.
+        "q" => search: Option<String>,
+    }
+}
+
 struct RunsData {
     /// `None` if the benchmark has no runs.
     table: Option<Table>,
@@ -48,20 +55,49 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     if runs.is_empty() {
         return Ok(none_chosen(cx));
     }
-    let table = Table::new("runs", "Runs")
-        .captioned(
-            "An archived run keeps its page and its links, has no rank, and is left out of views that do not name it.",
-        )
-        .columns(["Run", "Model", "Method", "Tags", "Labels", "Imported", "State"])
-        .rows(runs.iter().rev().map(|run| row(cx, run)))
-        .without_empty_columns();
+    let search = cx.query::<RunsQuery>()?.search.unwrap_or_default().to_lowercase();
+    let listed: Vec<_> = runs.iter().rev().filter(|run| is_found(cx, run, &search)).collect();
     let archived = match runs.iter().filter(|run| run.archived).count() {
         0 => "none is".into(),
         1 => "1 is".into(),
         many => format!("{many} are"),
     };
-    let finding = format!("{}, of which {archived} archived.", count(runs.len(), "run"));
-    Ok(PageData::new("Runs", finding, Vec::new(), RunsData::new(cx, Some(table))).about([]))
+    let mut finding = format!("{}, of which {archived} archived.", count(runs.len(), "run"));
+    if !search.trim().is_empty() {
+        finding = format!("The search finds {} of {}.", with_commas(listed.len()), count(runs.len(), "run"));
+    }
+    let search = Control::Search("Search names, models, tags");
+    let controls = [search].into_iter().chain(Control::scoring(cx)).chain([Control::Filters]).collect();
+    Ok(PageData::new("Runs", finding, controls, RunsData::new(cx, Some(table(cx, &listed)?))).about([]))
+}
+
+fn is_found(cx: &PageContext, run: &RunRow, search: &str) -> bool {
+    let values = || RunFilter::ALL.iter().flat_map(|&filter| cx.benchmark.run_values(run, filter));
+    let holds = |word| run.name.to_lowercase().contains(word) || values().any(|value| value.to_lowercase().contains(word));
+    search.split_whitespace().all(holds)
+}
+
+fn table(cx: &PageContext, runs: &[&RunRow]) -> Result<Table> {
+    // An archived run is not scored until a view names it.
+    let scored: Vec<_> = runs.iter().filter(|run| !run.archived).map(|run| run.id.as_str()).collect();
+    let scope = (!scored.is_empty()).then(|| cx.board.scope_focused(&cx.benchmark, &cx.view, &scored)).transpose()?;
+    let mut scores = scope.iter().flat_map(Scope::estimates);
+    let mut score = |run: &RunRow| match (!run.archived).then(|| scores.next()).flatten() {
+        Some(score) => Cell::score_with_n(score).link(cx.samples_url(&SampleSet::of(&run.into()))),
+        None => Cell::missing(),
+    };
+    let caption = "Each score is over the run's own samples, so rank them on the leaderboard. An archived run keeps its page, where its score is, and is left out of views that do not name it.";
+    let mut table = Table::new("runs", "Runs")
+        .captioned(caption)
+        .columns(["Run", "Model", "Method", "Tags", "Labels", "Imported", "State"])
+        .appended(cx.view.metric.unwrap_or(cx.task().default_metric()).label())
+        .rows(runs.iter().map(|run| row(cx, run).into_iter().chain([score(run)])));
+    // A file has the score last, since scripts rely on the places of the other columns.
+    if cx.wanted.is_none() {
+        table.columns[1..].rotate_right(1);
+        table.rows.iter_mut().for_each(|row| row[1..].rotate_right(1));
+    }
+    Ok(table.without_empty_columns())
 }
 
 /// Stands in for any page that needs runs.

@@ -6,7 +6,7 @@ use cascadeboard_board::{
 };
 use cascadeboard_model::{Filter, Metric, query, with_commas};
 use cascadeboard_present::{
-    chart::{Axis, Chart, Mark, Plot, Series, Size, Style},
+    chart::{Axis, Chart, Mark, Plot, Scale, Series, Size, Style},
     table::{Cell, Look, Table},
     words,
 };
@@ -14,7 +14,7 @@ use leptos::prelude::*;
 
 use super::{
     PageBody, PageData, caveats,
-    figures::{Drawn, dodge},
+    figures::Drawn,
     wording::{self, Finding, Parts},
 };
 use crate::{
@@ -126,21 +126,20 @@ pub fn bars(
 ) -> Option<Plot> {
     let inferred = if *by == SliceBy::Tier && scope.tiers_inferred() { " (inferred)" } else { "" };
     let places = Some(&runs.first()?.slices).filter(|places| !places.is_empty())?;
-    let group_width = (0.2 * runs.len() as f64 + 0.2).min(0.8);
     let mut series = Vec::new();
-    for (index, run) in runs.iter().enumerate() {
+    for run in runs {
         let mark = |slice: &Slice| {
             let x =
-                places.iter().position(|place| place.key == slice.key)? as f64 + dodge(index, runs.len(), group_width);
+                places.iter().position(|place| place.key == slice.key)? as f64;
             let name = by.slice_name(&slice.key);
-            let subject = format!("{}, {name}{inferred}", run.run.label());
-            Mark::of(x, &slice.metrics[&scope.metric], subject, cx.samples_url(&slice.sample_set))
+            let place = format!(", {name}{inferred}");
+            Mark::of(x, &slice.metrics[&scope.metric], place, cx.samples_url(&slice.sample_set))
         };
         series.push(Series { run: Some(run.run.clone()), marks: run.slices.iter().filter_map(mark).collect() });
     }
     let (x, y) =
-        (Axis::of_names(axis, places.iter().map(tick)), Axis::of_scores(cx.metric_label(scope.metric), &series));
-    Some(Plot { size, style: Style::Bars(group_width / runs.len() as f64), x, y, series })
+        (Axis::of_names(axis, places.iter().map(tick)), Scale::of_scores(cx.metric_label(scope.metric)));
+    Some(Plot { size, style: Style::Bars(0.8), x, y, series })
 }
 
 fn table(cx: &PageContext, runs: &[&RunSlices], metric: Metric, noun: &str) -> Table {

@@ -2,7 +2,7 @@
 
 use std::{fmt, path::PathBuf, time::Duration};
 
-use cascadeboard_model::{Usage, keywords};
+use cascadeboard_model::{Rollout, Usage, keywords};
 
 use crate::Error;
 
@@ -18,6 +18,11 @@ keywords! {
 }
 
 impl Method {
+    /// On a gym, where queries read the true records.
+    pub(crate) fn usual_rollout(self) -> Rollout {
+        if self == Self::DiscoveryAgent { Rollout::TeacherForced } else { Rollout::Free }
+    }
+
     pub fn description(self) -> &'static str {
         match self {
             Self::Prompted => "A language model that is shown no rules.",
@@ -44,6 +49,8 @@ pub struct Settings {
     pub seed: u64,
     /// The most queries in one step.
     pub budget: usize,
+    /// On a gym. The default is the method's usual one.
+    pub rollout: Option<Rollout>,
     /// The most calls under way at once.
     pub concurrency: usize,
     /// Dollars for the whole run, with what earlier commands spent on it.
@@ -73,6 +80,7 @@ impl Default for Settings {
             limit: None,
             seed: gym.seed,
             budget: gym.budget,
+            rollout: None,
             concurrency: 4,
             max_cost: None,
             input_price: None,

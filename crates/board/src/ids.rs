@@ -16,6 +16,11 @@ pub fn new_id<Id: From<String>>() -> Id {
     spell(RandomState::new().hash_one(()), 10).into()
 }
 
+/// Always the same for one `content`.
+pub fn id_of<Id: From<String>>(content: &str) -> Id {
+    spell(xxh3_64(content.as_bytes()), 10).into()
+}
+
 /// A short link's id derives from its target, so that the same view always gets the same link.
 pub fn link_id(target: &str) -> LinkId {
     spell(xxh3_64(target.as_bytes()), 12).into()

@@ -31,7 +31,7 @@ pub use cascadeboard_store::{BenchmarkRow, RunRow, Store};
 pub use data::{DEEPEST, Status};
 pub use edit::{BenchmarkEdit, RunEdit};
 pub use error::{Error, ErrorKind, Refusal, Result};
-pub use ids::now;
+pub use ids::{new_id, now};
 pub use links::{NewLink, ShortLink};
 pub use notes::{NewNote, Note};
 pub use profiles::{NamedProfile, TrialProfileQuery, patterns_in};

@@ -73,41 +73,52 @@ impl Benchmark {
     }
 }
 
-impl Board {
-    pub fn add_note(&self, benchmark: &Benchmark, note: NewNote) -> Result<Note> {
-        let mut labels: Vec<String> = note.labels.iter().map(|label| label.trim().into()).collect();
+impl NewNote {
+    fn content(&self) -> NoteContent {
+        let mut labels: Vec<String> = self.labels.iter().map(|label| label.trim().into()).collect();
         labels.retain(|label| !label.is_empty());
         labels.sort();
         labels.dedup();
-        let content = NoteContent {
-            sample: note.sample,
-            author: note.author.trim().into(),
-            text: note.text.trim().into(),
-            labels,
-        };
+        NoteContent { sample: self.sample.clone(), author: self.author.trim().into(), text: self.text.trim().into(), labels }
+    }
+
+    /// The field that keeps the note from being stored, and why.
+    pub fn fault(&self) -> Option<(&'static str, Error)> {
+        let NoteContent { sample, author, text, labels } = self.content();
         let too_long = |text: &String, most: usize| text.chars().count() > most;
-        let problem = if note.run.is_none() && content.sample.is_none() {
-            Some(("a note needs a subject", "give a run, a sample or both"))
-        } else if content.author.is_empty() {
-            Some(("a note must be signed", "give your name as its author"))
-        } else if content.text.is_empty() && content.labels.is_empty() {
-            Some(("the note is empty", "write something, or give a label"))
-        } else if too_long(&content.text, 20_000) || too_long(&content.author, 100) {
-            Some(("the note is too long", "keep the text to 20,000 characters and the author to 100"))
-        } else if content.labels.len() > 20 || content.labels.iter().any(|label| too_long(label, 60)) {
-            Some(("the labels are too long", "give at most 20, of up to 60 characters"))
+        let (field, message, help) = if self.run.is_none() && sample.is_none() {
+            ("run", "a note needs a subject", "give a run, a sample or both")
+        } else if author.is_empty() {
+            ("author", "a note must be signed", "give your name as its author")
+        } else if text.is_empty() && labels.is_empty() {
+            ("text", "the note is empty", "write something, or give a label")
+        } else if too_long(&text, 20_000) {
+            ("text", "the note is too long", "keep it to 20,000 characters")
+        } else if too_long(&author, 100) {
+            ("author", "the author's name is too long", "keep it to 100 characters")
+        } else if labels.len() > 20 || labels.iter().any(|label| too_long(label, 60)) {
+            ("labels", "the labels are too long", "give at most 20, of up to 60 characters")
         } else {
-            None
+            return None;
         };
-        if let Some((message, help)) = problem {
-            return Err(Error::invalid(message, help));
+        Some((field, Error::invalid(message, help)))
+    }
+}
+
+impl Board {
+    /// The same note with the same `occasion` is stored once, however often it is sent.
+    pub fn add_note(&self, benchmark: &Benchmark, note: NewNote, occasion: Option<&str>) -> Result<Note> {
+        if let Some((_, error)) = note.fault() {
+            return Err(error);
         }
+        let content = note.content();
+        let id = occasion.map_or_else(ids::new_id, |occasion| ids::id_of(&format!("{:?}", (&benchmark.row.id, occasion, &note))));
         if let Some(sample) = &content.sample {
             benchmark.sample_place(sample)?;
         }
         let run = note.run.map(|run| self.run(benchmark, &run)).transpose()?.map(|run| run.id);
         let note =
-            store::Note { id: ids::new_id(), benchmark: benchmark.row.id.clone(), run, content, created: ids::now() };
+            store::Note { id, benchmark: benchmark.row.id.clone(), run, content, created: ids::now() };
         self.change(self.store().add_note(&note))?;
         Ok(Note::from(&note))
     }

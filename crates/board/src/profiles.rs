@@ -52,6 +52,13 @@ pub(crate) fn normalised(profile: &Profile) -> Result<Profile> {
     Ok(Profile { base: profile.base, ignore })
 }
 
+impl TrialProfileQuery {
+    /// Why the patterns cannot be used.
+    pub fn fault(&self) -> Option<Error> {
+        normalised(&Profile { ignore: self.ignore.clone(), ..Profile::default() }).err()
+    }
+}
+
 impl Benchmark {
     /// Those of `patterns` that match no true field, which are likely to be mistyped.
     pub fn idle_patterns<'a>(&self, patterns: &'a [String]) -> Result<Vec<&'a String>> {

@@ -12,6 +12,7 @@ use crate::{
 
 /// A table is read to its end here, since the rows of a sample may lie anywhere in it. Other formats are only opened.
 pub fn read_samples(input: &Input, options: &Options) -> Result<Reading<Sample>, LocatedError> {
+    let options = &options.for_input(input);
     let (reader, input) = open(input, options, Side::Truth)?;
     let reading = reader.samples(&input)?;
     // `--task` may override a native file's header. Any other format holds the truth of one task only.
@@ -26,6 +27,7 @@ pub fn read_samples(input: &Input, options: &Options) -> Result<Reading<Sample>,
 
 /// As [`read_samples`].
 pub fn read_predictions(input: &Input, options: &Options) -> Result<Reading<Prediction>, LocatedError> {
+    let options = &options.for_input(input);
     let (reader, input) = open(input, options, Side::Prediction)?;
     reader.predictions(&input)
 }
@@ -48,7 +50,7 @@ fn check_options(format: Format, input: &Recognised) -> Result<(), ParseError> {
         return Err(ParseError::new(format!("it is not in the format \"{}\"", named.key()), "leave out --as"));
     }
     let has_table_options = !options.columns.is_empty() || options.group_by.is_some() || options.actions.is_some();
-    if has_table_options && !format.is_table() {
+    if has_table_options && !format.is_table() && !options.mixes_formats {
         let cause = "--column, --group-by and --actions are for tables with one change a row, which this is not";
         return Err(ParseError::new(cause, "leave them out, or pass --as table"));
     }

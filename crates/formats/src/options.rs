@@ -1,6 +1,6 @@
 //! How to read an input.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{collections::{BTreeMap, BTreeSet}, path::PathBuf, sync::Arc};
 
 use crate::{AnswerSpec, Format, Input, Progress, TextEncoding};
 
@@ -8,6 +8,8 @@ use crate::{AnswerSpec, Format, Input, Progress, TextEncoding};
 pub struct Options {
     /// Overrides recognition by content.
     pub format: Option<Format>,
+    /// The formats of single inputs, by their paths. They override `format`.
+    pub formats: BTreeMap<PathBuf, Format>,
     /// The encoding of text with no byte-order mark, which is otherwise guessed. It does not apply to `actions`.
     pub encoding: Option<TextEncoding>,
     /// What the benchmark asks, where that is known. Otherwise the file says, and the default is `cascade`.
@@ -25,9 +27,15 @@ pub struct Options {
     pub group_by: Option<String>,
     /// A list of `{id, action, start, end}`, whose times cut an audit log into samples.
     pub actions: Option<Input>,
+    /// An input that is no table is read without `columns`, `group_by` and `actions`, where it would be refused.
+    pub mixes_formats: bool,
 }
 
 impl Options {
+    pub(crate) fn for_input(&self, input: &Input) -> Self {
+        Self { format: self.formats.get(&input.path).copied().or(self.format), ..self.clone() }
+    }
+
     pub(crate) fn answer_spec(&self) -> AnswerSpec {
         AnswerSpec { task: self.task.unwrap_or_default(), classes: self.classes.clone() }
     }
@@ -37,6 +45,8 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             format: None,
+            formats: BTreeMap::new(),
+            mixes_formats: false,
             encoding: None,
             task: None,
             classes: Arc::default(),

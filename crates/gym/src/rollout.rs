@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cascadeboard_model::{Change, Prediction, Text};
+use cascadeboard_model::{self as model, Change, Prediction, Text};
 
 use crate::{
     Action, Instance, Split,
@@ -19,6 +19,7 @@ pub struct Rollout<'g> {
     remaining: &'g [Transition],
     believed: Records,
     actual: Records,
+    kind: Option<model::Rollout>,
 }
 
 /// One step to predict. None of its methods reveals the true changes.
@@ -31,9 +32,10 @@ pub struct Step<'g> {
     pub number: u32,
     pub action: &'g Action,
     pub dictionary: &'g Dictionary,
-    /// The world's initial records, with the predictor's own earlier changes applied.
+    /// The world's initial records, with the predictor's own earlier changes applied, or if it is teacher-forced the true ones.
     pub believed: Records,
-    actual: Records,
+    /// What queries read.
+    queried: Records,
     hidden: &'g World,
 }
 
@@ -43,9 +45,9 @@ impl<'g> Step<'g> {
         self.action.state(self.dictionary, &self.believed)
     }
 
-    /// The true world before the action. A predictor that reads records here no longer runs free.
+    /// The world before the action. Its records are the true ones, unless the rollout was asked to be free.
     pub fn instance(&self, budget: usize) -> Instance<'g> {
-        Instance::new(self.hidden, &self.actual, budget)
+        Instance::new(self.hidden, &self.queried, budget)
     }
 
     pub(crate) fn sandbox(&self, budget: usize, seed: u64) -> Sandbox<'g> {
@@ -59,9 +61,9 @@ impl<'g> Step<'g> {
 }
 
 impl<'g> Rollout<'g> {
-    pub(crate) fn new(steps: &'g [Transition]) -> Self {
+    pub(crate) fn new(steps: &'g [Transition], kind: Option<model::Rollout>) -> Self {
         let records = steps.first().map(|first| first.world.records.clone()).unwrap_or_default();
-        Self { remaining: steps, believed: records.clone(), actual: records }
+        Self { remaining: steps, believed: records.clone(), actual: records, kind }
     }
 
     /// The ids of the samples that are still to be predicted.
@@ -72,21 +74,22 @@ impl<'g> Rollout<'g> {
     /// `None` at the end of the trajectory.
     pub fn step(&self) -> Option<Step<'g>> {
         let Transition { id, world_name, world, split, step, action, .. } = self.remaining.first()?;
-        let mut believed = self.believed.clone();
+        let is_forced = self.kind == Some(model::Rollout::TeacherForced);
+        let mut believed = if is_forced { &self.actual } else { &self.believed }.clone();
         // The action implies that its record exists, even if the predictor missed the insert that made it.
         if action.operation != Operation::Insert && believed.get(&action.table, &action.id).is_none() {
             believed.put(&action.table, &action.id, Arc::default());
         }
-        let (dictionary, actual) = (&world.dictionary, self.actual.clone());
+        let queried = if self.kind == Some(model::Rollout::Free) { &believed } else { &self.actual }.clone();
         Some(Step {
             id,
             world: world_name,
             split: *split,
             number: *step,
             action,
-            dictionary,
+            dictionary: &world.dictionary,
             believed,
-            actual,
+            queried,
             hidden: world,
         })
     }

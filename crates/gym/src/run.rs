@@ -7,7 +7,7 @@ use std::{
 };
 
 use cascadeboard_formats::native::{write_line, write_run_header};
-use cascadeboard_model::{Prediction, RunAbout};
+use cascadeboard_model::{self as model, Prediction, RunAbout};
 use rayon::prelude::*;
 
 use crate::{Error, Gym, Rollout, Step, draw::Draw};
@@ -24,13 +24,15 @@ pub struct PredictOptions {
     /// The most experiments that `causal` makes in one world.
     pub interventions: usize,
     pub seed: u64,
+    /// Which records each step starts from. With `None` a predictor carries on from its own, and queries read the true ones.
+    pub rollout: Option<model::Rollout>,
     /// Record how long each prediction took, after which two runs are no longer the same bytes.
     pub timed: bool,
 }
 
 impl Default for PredictOptions {
     fn default() -> Self {
-        Self { limit: None, budget: 20, interventions: 2_000, seed: 1, timed: false }
+        Self { limit: None, budget: 20, interventions: 2_000, seed: 1, rollout: None, timed: false }
     }
 }
 
@@ -58,7 +60,7 @@ impl Gym {
             let help = "give --limit a number of samples from 1 up, or leave it out for all".into();
             return Err(Error::Options { cause: "a limit of 0 leaves nothing to predict".into(), help });
         }
-        Ok(draw_trajectories(&self.trajectories, options.limit, options.seed).into_iter().map(Rollout::new).collect())
+        Ok(draw_trajectories(&self.trajectories, options.limit, options.seed).into_iter().map(|steps| Rollout::new(steps, options.rollout)).collect())
     }
 
     /// Writes a native run of `predictor`, and gives the number of predictions. Their ids are filled in, and an error

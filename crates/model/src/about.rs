@@ -42,6 +42,20 @@ keywords! {
     }
 }
 
+impl Rollout {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Free => "free",
+            Self::TeacherForced => "teacher-forced",
+        }
+    }
+
+    /// A predictor's name, followed by a rollout that is not its usual one, so that both runs can be imported.
+    pub fn name_of_run(predictor: &str, asked: Option<Self>, usual: Self) -> String {
+        asked.filter(|asked| *asked != usual).map_or(predictor.into(), |asked| format!("{predictor} {}", asked.label()))
+    }
+}
+
 /// Where imported records came from, and what happened on the way in.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]

@@ -28,6 +28,9 @@ pub struct Sample {
 }
 
 impl Sample {
+    /// Among the unknown keys: an object with the definitions of the rules that the changes name.
+    pub const RULES_KEY: &str = "rules";
+
     /// Separates the truth of `task` from the unknown keys.
     pub fn read_as(&mut self, task: Task) {
         let keyed = (task.truth_source() == TruthSource::AnswerKey).then_some(task);

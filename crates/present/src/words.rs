@@ -73,7 +73,10 @@ pub fn amount(value: f64) -> String {
 
 /// `a`, `a and b`, `a, b and c`, and beyond four, `a, b, c and 5 others`.
 pub fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
-    let mut names: Vec<String> = names.into_iter().map(|name| visible(name.as_ref()).into()).collect();
+    join(names.into_iter().map(|name| visible(name.as_ref()).into()).collect())
+}
+
+pub(crate) fn join(mut names: Vec<String>) -> String {
     if names.len() > 4 {
         let others = names.split_off(3).len();
         names.push(format!("{others} others"));

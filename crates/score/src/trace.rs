@@ -17,9 +17,9 @@ keywords! {
 impl Retrieval {
     pub fn label(self) -> &'static str {
         match self {
-            Self::NeverRead => "never read a rule behind it",
-            Self::Refused => "was refused a rule behind it",
-            Self::Read => "read the rule and still missed",
+            Self::NeverRead => "never read the rule that caused this",
+            Self::Refused => "was denied access to the rule that caused this",
+            Self::Read => "read the rule, and still missed this",
         }
     }
 }

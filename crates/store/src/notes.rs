@@ -80,7 +80,7 @@ impl Store {
             write.require("run", "SELECT id FROM runs WHERE id = $1", run).await?;
         }
         let sql = "INSERT INTO notes (id, benchmark, run, content, created, revision)
-                   SELECT $1, $2, $3, $4, $5, revision FROM cascadeboard";
+                   SELECT $1, $2, $3, $4, $5, revision FROM cascadeboard WHERE NOT EXISTS (SELECT 1 FROM notes WHERE id = $1)";
         let (run, content) = (note.run.as_deref().unwrap_or_default(), to_json(&note.content)?);
         write
             .execute(sql, &[Text(&note.id), Text(&note.benchmark), Text(run), Text(&content), Text(&note.created)])

@@ -51,7 +51,7 @@ async fn list_notes(context: RequestContext) -> ApiResult {
 async fn add_note(context: RequestContext, JsonBody(note): JsonBody<NewNote>) -> Made<Note> {
     Ok((
         StatusCode::CREATED,
-        Json(context.blocking(|context| context.board().add_note(&*context.benchmark()?, note)).await?),
+        Json(context.blocking(|context| context.board().add_note(&*context.benchmark()?, note, None)).await?),
     ))
 }
 

@@ -1,4 +1,4 @@
-//! The cookies that hold a session, and the share links that a browser has opened.
+//! The cookies that hold a session, the share links that a browser has opened, and that the demo's guide was dismissed.
 
 use axum::http::{HeaderMap, HeaderName, header};
 use cascadeboard_board::Urls;
@@ -6,6 +6,7 @@ use cookie::{Cookie, SameSite, time::Duration};
 
 use super::origin::own_origin;
 
+pub const GUIDE: &str = "cascadeboard_guide";
 pub const SESSION: &str = "cascadeboard_session";
 /// Each share link has a cookie of its own, so that opening one does not close another.
 pub const SHARE_PREFIX: &str = "cascadeboard_share_";

@@ -33,6 +33,8 @@ pub enum Client {
     Local {
         router: Router,
         runtime: Handle,
+        /// Where the pages are: at the server that is running on the database, or else where one would be.
+        site: String,
     },
     Remote(Remote),
 }
@@ -43,10 +45,10 @@ pub fn segment(text: &str) -> String {
 }
 
 impl Client {
-    pub fn new(state: AppState, runtime: Handle) -> Self {
+    pub fn new(state: AppState, runtime: Handle, site: String) -> Self {
         // Whoever can open the database may do anything, so no guard stands before these routes.
         let (routes, _) = crate::api::routes().into_parts();
-        Self::Local { router: routes.with_state(state), runtime }
+        Self::Local { router: routes.with_state(state), runtime, site }
     }
 
     /// `path` is below `/api/v1`. The answer's body goes to `out`, unless it is a problem.
@@ -61,7 +63,7 @@ impl Client {
         let request = exchange::request(method, path, params, "application/json", json)?;
         match self {
             Self::Remote(remote) => remote.send(request, out),
-            Self::Local { router, runtime } => {
+            Self::Local { router, runtime, .. } => {
                 let request = request.map(|json| json.map_or_else(Body::empty, Body::from));
                 let Ok(response) = runtime.block_on(router.clone().oneshot(request));
                 let response = response.map(Body::into_data_stream).map(|mut body| {
@@ -78,7 +80,7 @@ impl Client {
         match self {
             _ if !url.starts_with('/') => url.into(),
             Self::Remote(remote) => format!("{}{url}", remote.address.origin),
-            Self::Local { .. } => format!("http://{}{url}", crate::assets::leptos_options().site_addr),
+            Self::Local { site, .. } => format!("{site}{url}"),
         }
     }
 

@@ -7,6 +7,7 @@ use cascadeboard_model::quoted;
 use tokio::runtime::Handle;
 
 use super::{
+    announcement::{self, Announcement},
     client::Client,
     failure::{CliResult, Failure},
     public_url::PublicUrl,
@@ -70,6 +71,11 @@ impl Context {
         self.open_under(None)
     }
 
+    /// It holds until the result is dropped.
+    pub fn announce(&self, url: &str) -> Option<Announcement> {
+        Announcement::make(&self.location.database, url)
+    }
+
     /// A mistyped path would otherwise make an empty database, and be answered from it.
     fn require_database(&self) -> CliResult {
         let database = &self.location.database;
@@ -109,7 +115,9 @@ impl Context {
 
     pub fn client(&self) -> CliResult<Client> {
         let Some(server) = &self.location.server else {
-            return Ok(Client::new(self.open()?.clone(), self.runtime.clone()));
+            let usual = || format!("http://{}", crate::assets::leptos_options().site_addr);
+            let site = announcement::read(&self.location.database).map_or_else(usual, |url| url.origin + &url.path);
+            return Ok(Client::new(self.open()?.clone(), self.runtime.clone(), site));
         };
         let address = PublicUrl::parse(server)
             .map_err(|help| Failure::bad_input("--server, or CASCADEBOARD_SERVER, is not a server's address", help))?;

@@ -21,6 +21,12 @@ pub enum Command {
         /// How many samples the benchmark has
         #[arg(long, default_value_t = GenerateOptions::default().transitions)]
         transitions: usize,
+        /// How many steps a trajectory has, up to 50
+        #[arg(long, default_value_t = GenerateOptions::default().steps, conflicts_with = "confounded")]
+        steps: usize,
+        /// Give each sample the definitions of the rules that fired in it, which its diff then shows
+        #[arg(long)]
+        with_rules: bool,
         /// How many training transitions to write [default: in step with the benchmark]
         #[arg(long, value_name = "TRANSITIONS")]
         training_transitions: Option<usize>,
@@ -43,10 +49,10 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> CliResult {
         match self {
-            Self::Generate { out, seed, worlds, transitions, training_transitions, from, confounded } => {
+            Self::Generate { out, seed, worlds, transitions, steps, with_rules, training_transitions, from, confounded } => {
                 let made = cascadeboard_gym::generate(
                     &out,
-                    &GenerateOptions { seed, worlds, transitions, training_transitions, from, confounded },
+                    &GenerateOptions { seed, worlds, transitions, steps, with_rules, training_transitions, from, confounded },
                 )?;
                 let (folder, tiers) = (out.to_string_lossy(), made.tiers.map(with_commas).join(", "));
                 let splits: Vec<_> = made

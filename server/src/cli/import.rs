@@ -159,7 +159,7 @@ impl Command {
             .map(|(path, split)| Ok((input(&path, max_bytes, &mut saved)?, split)))
             .collect::<CliResult<_>>()?;
         let files =
-            Files { inputs, actions: reading.actions.map(|path| input(&path, max_bytes, &mut saved)).transpose()? };
+            Files { inputs, actions: reading.actions.map(|path| input(&path, max_bytes, &mut saved)).transpose()?, ..Files::default() };
         import(context, benchmark.as_deref(), &params, &files, max_bytes)
     }
 }
@@ -177,6 +177,9 @@ pub fn import(context: &Context, benchmark: Option<&str>, params: &Params, files
             with_progress(&context.open()?.board, import)?
         }
     };
+    if benchmark.is_none() && summaries.iter().any(|summary| summary.combined) {
+        eprintln!("warning: the input holds a run as well, which `import run` on the same file adds");
+    }
     summaries.iter().try_for_each(|summary| print_summary(&client, summary))
 }
 

@@ -8,11 +8,12 @@ use std::{
 use cascadeboard_agent::{Settings, Subject};
 use cascadeboard_formats::{Header, Input, Options, read_predictions};
 use cascadeboard_gym::{Gym, PredictOptions};
-use cascadeboard_model::{Keyword, Params, count, visible};
+use cascadeboard_model::{Keyword, Params, Rollout, count, visible};
 use clap::builder::PossibleValuesParser;
 
 use super::{
     CliResult, Context, Failure,
+    flags::one_of,
     import::import,
     language_model::{self, ModelFlags},
     say,
@@ -49,6 +50,10 @@ pub struct Args {
     /// How many actions of its own the causal predictor may try in a world
     #[arg(long, default_value_t = PredictOptions::default().interventions)]
     interventions: usize,
+    /// Whether each step starts from the predictor's own last state, or the true one [default: free, but a method's
+    /// queries read the true records]
+    #[arg(long, value_parser = one_of::<Rollout>(), conflicts_with = "benchmark")]
+    rollout: Option<String>,
     /// Import the finished run into this benchmark
     #[arg(long, value_name = "BENCHMARK")]
     import: Option<String>,
@@ -62,6 +67,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> CliResult {
         let Self { limit, budget, seed, interventions, .. } = self;
+        let rollout = self.rollout.as_deref().map(|rollout| Rollout::parse("rollout", rollout)).transpose()?;
         // Checked first, so that no model call is paid for in vain.
         self.import.iter().try_for_each(|benchmark| context.client()?.benchmark(benchmark).map(drop))?;
         let predictions = match (cascadeboard_agent::Method::parse("method", &self.method), &self.gym) {
@@ -72,6 +78,7 @@ impl Args {
                     limit,
                     seed,
                     budget,
+                    rollout,
                     ..Settings::default()
                 })?;
                 let subject = match gym {
@@ -82,7 +89,7 @@ impl Args {
             }
             (Err(_), Some(gym)) if self.model.endpoint.is_none() => {
                 let (gym, method) = (Gym::open(gym)?, cascadeboard_gym::Method::parse("method", &self.method)?);
-                let options = PredictOptions { limit, budget, seed, interventions, timed: false };
+                let options = PredictOptions { limit, budget, seed, interventions, rollout, timed: false };
                 refuse_to_replace_other_work(&self.out, &self.method)?;
                 write_file(&self.out, |out| Ok(gym.predict(method, &options, out)?))?
             }
@@ -96,7 +103,7 @@ impl Args {
         };
         say(format!("Wrote {} to {}", count(predictions, "prediction"), visible(&self.out.to_string_lossy())))?;
         let Some(benchmark) = &self.import else { return Ok(()) };
-        let files = Files { inputs: vec![(Input::at(&self.out), None)], actions: None };
+        let files = Files { inputs: vec![(Input::at(&self.out), None)], ..Files::default() };
         let import_as = |name: Option<String>| {
             import(
                 context,

@@ -1,7 +1,7 @@
 //! `serve`.
 
 use std::{
-    net::{SocketAddr, ToSocketAddrs},
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs},
     sync::{Arc, mpsc},
     thread,
     time::Duration,
@@ -86,6 +86,7 @@ pub fn serve(context: &Context, args: &Args, prepare: fn(&Board) -> CliResult) -
     let _following = follow_the_database(state.board.clone(), state.authenticator.clone());
 
     let greeting = format!("Serving on http://{}{}", listener.local_addr()?, state.board.urls.path("/"));
+    let (_announcement, staged_uploads) = (context.announce(&own_url(&state, listener.local_addr()?)), state.staged_uploads.clone());
     let silence = Duration::from_secs(args.timeout);
     let app = router(state)
         .layer(from_fn_with_state(silence, timeouts::limit))
@@ -94,8 +95,18 @@ pub fn serve(context: &Context, args: &Args, prepare: fn(&Board) -> CliResult) -
         let stop = connections::stop_signal();
         say(greeting)?;
         connections::serve(listener, app, silence, stop).await;
+        staged_uploads.clear();
         Ok(())
     })
+}
+
+/// Where a browser on this machine finds the server.
+fn own_url(state: &AppState, mut address: SocketAddr) -> String {
+    let urls = &state.board.urls;
+    if address.ip().is_unspecified() {
+        address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+    }
+    if urls.origin().is_empty() { format!("http://{address}{}", urls.base()) } else { urls.public(urls.base()) }
 }
 
 /// One thread polls the revision, and another loads new runs into memory, so that loading never delays a poll.

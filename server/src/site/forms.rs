@@ -4,13 +4,16 @@ use axum::{
     body::Bytes,
     response::{IntoResponse, Redirect, Response},
 };
-use cascadeboard_board::{NamedProfile, NewLink, NewNote, Page, Result, RunEdit, TrialProfileQuery, Urls};
-use cascadeboard_model::{Params, query};
+use cascadeboard_app::{FormRefusal, PageResponse, pages};
+use cascadeboard_board::{Error, ErrorKind, NamedProfile, NewLink, NewNote, Page, Result, RunEdit, TrialProfileQuery, Urls};
+use cascadeboard_model::{Params, Query, ViewQuery, query};
 use cascadeboard_score::Profile;
+use tokio::runtime::Handle;
 
 use super::render;
 use crate::{
     auth::{Clearance, Routes},
+    problem::Problem,
     state::{AppState, RequestContext},
 };
 
@@ -20,9 +23,9 @@ pub fn routes() -> Routes<AppState> {
     };
     Routes::new()
         .post("/b/{b}/links", Clearance::Read, form(create_link))
-        .post("/b/{b}/notes", Clearance::Write, form(add_note))
+        .post("/b/{b}/notes", Clearance::Write, |context, body| submit_fields(context, body, add_note))
         .post("/b/{b}/notes/{id}/delete", Clearance::Admin, form(delete_note))
-        .post("/b/{b}/profiles", Clearance::Write, form(save_profile))
+        .post("/b/{b}/profiles", Clearance::Write, |context, body| submit_fields(context, body, save_profile))
         .post("/b/{b}/runs/{id}/archive", Clearance::Write, form(archive))
 }
 
@@ -34,6 +37,40 @@ pub async fn submit(mut context: RequestContext, body: Bytes, act: fn(&RequestCo
         Ok(address) => Redirect::to(&address).into_response(),
         Err(problem) => render::problem(&state, &problem, &slug).await,
     }
+}
+
+/// What became of a form that the reader filled in.
+enum Outcome {
+    /// With the address to go to.
+    Stored(String),
+    /// The form is on the page at `address`, which is shown again with `error` beside `field`.
+    Refused { address: String, field: &'static str, error: Error },
+}
+
+async fn submit_fields(mut context: RequestContext, body: Bytes, act: fn(&RequestContext) -> Result<Outcome>) -> Response {
+    context.params.extend(Urls::parse_query(&body).iter());
+    let (state, slug) = (context.state.clone(), context.segment("b").to_owned());
+    let respond = move |context: &RequestContext| match act(context)? {
+        Outcome::Stored(address) => Ok(Redirect::to(&address).into_response()),
+        Outcome::Refused { address, field, error } => {
+            let PageResponse::Page(page) = page_at(context, &address)? else { return Err(error) };
+            let page = page.refusing(FormRefusal::new(context.params.clone(), field, &error));
+            Ok(Handle::current().block_on(render::document(&context.state, Problem::from(&error).status_code(), page, 0)))
+        }
+    };
+    match context.blocking(respond).await {
+        Ok(response) => response,
+        Err(problem) => render::problem(&state, &problem, &slug).await,
+    }
+}
+
+/// `address` is that of a page of the request's benchmark.
+fn page_at(context: &RequestContext, address: &str) -> Result<PageResponse> {
+    let (benchmark, address) = (context.benchmark()?, address.split('#').next().unwrap_or_default());
+    let (path, query) = address.split_once('?').unwrap_or((address, ""));
+    let home = context.board().urls.page(&benchmark.row.slug, Page::Leaderboard, &Params::default());
+    let below = path.strip_prefix(&home).unwrap_or_default().trim_matches('/');
+    pages::of_benchmark(context.board(), benchmark, below, Urls::parse_query(query.as_bytes()))
 }
 
 query! {
@@ -71,11 +108,13 @@ query! {
         text: Option<String>,
         /// Separated by commas.
         labels: Option<String>,
+        /// The database's, when the form was shown.
+        revision: Option<String>,
     }
 }
 
-fn add_note(context: &RequestContext) -> Result<String> {
-    let NoteForm { run, sample, author, text, labels } = context.query()?;
+fn add_note(context: &RequestContext) -> Result<Outcome> {
+    let NoteForm { run, sample, author, text, labels, revision } = context.query()?;
     let note = NewNote {
         run,
         sample,
@@ -83,8 +122,12 @@ fn add_note(context: &RequestContext) -> Result<String> {
         text: text.unwrap_or_default().replace("\r\n", "\n"),
         labels: labels.unwrap_or_default().split(',').map(Into::into).collect(),
     };
-    context.board().add_note(&*context.benchmark()?, note)?;
-    back(context)
+    match note.fault() {
+        // With no `back` there is no form to show again.
+        Some((field, error)) if context.params.get("back").is_some() => return Ok(Outcome::Refused { address: back(context)?, field, error }),
+        _ => context.board().add_note(&*context.benchmark()?, note, revision.as_deref())?,
+    };
+    back(context).map(Outcome::Stored)
 }
 
 fn delete_note(context: &RequestContext) -> Result<String> {
@@ -99,13 +142,20 @@ query! {
     }
 }
 
-fn save_profile(context: &RequestContext) -> Result<String> {
-    let address = back(context)?;
-    let ProfileForm { name, trial } = context.query()?;
+fn save_profile(context: &RequestContext) -> Result<Outcome> {
+    let (board, slug) = (context.board(), &context.benchmark()?.row.slug);
+    let (ProfileForm { name, trial }, view) = (context.query()?, context.query::<ViewQuery>()?);
+    let refused = |field, error| Ok(Outcome::Refused { address: board.urls.page(slug, Page::Profile, &view.params()), field, error });
+    if let Some(error) = trial.fault() {
+        return refused("ignore", error);
+    }
     let profile = Profile { base: trial.base.unwrap_or_default(), ignore: trial.ignore };
-    let (saved, _) =
-        context.board().save_profile(NamedProfile { name: name.unwrap_or_default().trim().into(), profile })?;
-    Ok(format!("{address}{}profile={}", if address.contains('?') { '&' } else { '?' }, saved.name))
+    let name = match board.save_profile(NamedProfile { name: name.unwrap_or_default().trim().into(), profile }) {
+        Err(error) if matches!(error.kind(), ErrorKind::Invalid | ErrorKind::Conflict) => return refused("name", error),
+        saved => saved?.0.name,
+    };
+    let saved = ViewQuery { profile: name.as_str().into(), ..view.clone() };
+    Ok(Outcome::Stored(board.urls.page(slug, Page::Leaderboard, &saved.params())))
 }
 
 query! {

@@ -1,5 +1,7 @@
 //! The import page, and the form that it posts.
 
+use std::sync::Arc;
+
 use axum::{
     extract::Request,
     http::StatusCode,
@@ -7,10 +9,10 @@ use axum::{
 };
 use cascadeboard_app::{
     PageResponse,
-    pages::{self, ImportOutcome},
+    pages::{self, ImportOutcome, Uploaded},
 };
 use cascadeboard_board::{
-    Error, Page, Result,
+    Error, ErrorKind, Page, Result,
     import::{Imported, Summary},
 };
 use cascadeboard_model::Params;
@@ -18,7 +20,7 @@ use cascadeboard_model::Params;
 use super::render;
 use crate::{
     auth::{Clearance, Routes},
-    importing::Import,
+    importing::{Files, Import},
     problem::Problem,
     state::{AppState, RequestContext},
     upload::Upload,
@@ -33,29 +35,60 @@ pub fn routes() -> Routes<AppState> {
 
 async fn form(context: RequestContext) -> Response {
     render::page(context, |context| {
-        Ok(PageResponse::Page(Box::new(pages::import(context.board(), &context.params, &ImportOutcome::Untried))))
+        Ok(PageResponse::Page(Box::new(pages::import(context.board(), &context.params, &ImportOutcome::Untried, None))))
     })
     .await
 }
 
 async fn submit(context: RequestContext, request: Request) -> Response {
     let state = context.state.clone();
-    let upload = Upload::receive(request, Params::default(), state.max_upload).await;
-    let params = upload.as_ref().map(|upload| upload.params.clone()).unwrap_or_default();
-    let (status, outcome) =
-        match context.blocking(|context| Ok(upload.and_then(|upload| import(context, &upload)))).await {
-            Err(problem) => return render::problem(&state, &problem, "").await,
-            Ok(Err(error)) => (Problem::from(&error).status_code(), ImportOutcome::Refused(error)),
-            Ok(Ok(summaries)) if summaries.iter().any(|summary| summary.dry_run) => {
-                (StatusCode::OK, ImportOutcome::Preview(summaries))
-            }
-            Ok(Ok(summaries)) => return Redirect::to(&landing(&state, &summaries)).into_response(),
-        };
-    render::document(&state, status, pages::import(&state.board, &params, &outcome), 0).await
+    let sent = Upload::receive(request, Params::default(), state.max_upload).await.map(Arc::new);
+    let params = sent.as_ref().map(|sent| sent.params.clone()).unwrap_or_default();
+    let uploads = sent.and_then(|sent| Ok((staged(&state, &sent)?, sent)));
+    let uploaded = uploads.as_ref().ok().map(|((id, staged), _)| Uploaded {
+        id: id.clone(),
+        names: staged.files.inputs.iter().map(|(input, _)| input.label.to_string()).collect(),
+    });
+    let work = |context: &RequestContext| Ok(uploads.and_then(|((_, staged), sent)| import(context, &files(&staged, &sent)?, &sent.params)));
+    let (status, outcome) = match context.blocking(work).await {
+        Err(problem) => return render::problem(&state, &problem, "").await,
+        Ok(Err(error)) => (Problem::from(&error).status_code(), ImportOutcome::Refused(error)),
+        Ok(Ok(summaries)) if summaries.iter().any(|summary| summary.dry_run) => {
+            (StatusCode::OK, ImportOutcome::Preview(summaries))
+        }
+        Ok(Ok(summaries)) => {
+            uploaded.inspect(|uploaded| state.staged_uploads.remove(&uploaded.id));
+            return Redirect::to(&landing(&state, &summaries)).into_response();
+        }
+    };
+    render::document(&state, status, pages::import(&state.board, &params, &outcome, uploaded), 0).await
 }
 
-fn import(context: &RequestContext, upload: &Upload) -> Result<Vec<Summary>> {
-    let params = &upload.params;
+/// The upload that has the files, with its id: this request's if it has any, and else the one that it names.
+fn staged(state: &AppState, sent: &Arc<Upload>) -> Result<(String, Arc<Upload>)> {
+    let earlier = sent.params.get("upload");
+    if !sent.files.inputs.is_empty() {
+        earlier.inspect(|id| state.staged_uploads.remove(id));
+        return Ok((state.staged_uploads.add(sent.clone(), state.max_upload), sent.clone()));
+    }
+    let id = earlier.ok_or_else(|| Error::invalid("there is no file to import", "choose at least one"))?;
+    let gone = || Error::Message {
+        kind: ErrorKind::Deleted,
+        message: "the server no longer has the files".into(),
+        help: Some("choose them again".into()),
+    };
+    Ok((id.into(), state.staged_uploads.get(id).ok_or_else(gone)?))
+}
+
+fn files(staged: &Upload, sent: &Upload) -> Result<Files> {
+    let mut files = Files { actions: sent.files.actions.clone().or(staged.files.actions.clone()), ..staged.files.clone() };
+    for (place, (input, _)) in staged.files.inputs.iter().enumerate() {
+        files.formats.extend(sent.params.keyword(&Uploaded::format_key(place))?.map(|format| (input.path.clone(), format)));
+    }
+    Ok(files)
+}
+
+fn import(context: &RequestContext, files: &Files, params: &Params) -> Result<Vec<Summary>> {
     let benchmark = match params.get("benchmark") {
         Some(COMBINED) => Some(
             params
@@ -69,7 +102,7 @@ fn import(context: &RequestContext, upload: &Upload) -> Result<Vec<Summary>> {
     Import {
         benchmark,
         params,
-        files: &upload.files,
+        files,
         max_bytes: context.state.max_upload,
         progress: Default::default(),
     }

@@ -2,17 +2,18 @@
 
 use axum::{
     Extension,
-    http::{StatusCode, Uri},
+    body::Bytes,
+    http::{HeaderMap, StatusCode, Uri},
     response::{IntoResponse, Redirect, Response},
 };
-use cascadeboard_app::{PageResponse, pages};
-use cascadeboard_board::Error;
+use cascadeboard_app::{Document, PageResponse, pages};
+use cascadeboard_board::{Error, Urls};
 use cascadeboard_model::quoted;
 
-use super::render;
+use super::{render, sign_in};
 use crate::{
     api,
-    auth::{Clearance, Routes},
+    auth::{Clearance, Routes, cookies},
     problem::Problem,
     state::{AppState, RequestContext},
 };
@@ -24,21 +25,44 @@ pub fn routes() -> Routes<AppState> {
         .get("/b/{b}/", Clearance::Share, of_benchmark)
         .get("/b/{b}/{*below}", Clearance::Share, of_benchmark)
         .get("/s/{id}", Clearance::Share, follow_link)
+        .get("/find", Clearance::Share, find)
+        .post("/guide/dismiss", Clearance::Share, dismiss_guide)
+        .get("/manual", Clearance::Anyone, manual)
+        .get("/manual/{name}", Clearance::Anyone, manual)
         .get("/api", Clearance::Anyone, api_reference)
 }
 
-async fn home(context: RequestContext) -> Response {
-    render::page(context, |context| Ok(PageResponse::Page(Box::new(pages::home(context.board())?)))).await
+async fn home(context: RequestContext, headers: HeaderMap) -> Response {
+    render::page(context, move |context| Ok(minding_the_guide(pages::home(context.board())?, &headers))).await
 }
 
-async fn of_benchmark(context: RequestContext) -> Response {
-    let build = |context: &RequestContext| {
-        pages::of_benchmark(
-            context.board(),
-            context.benchmark()?,
-            context.segment("below").trim_end_matches('/'),
-            context.params.clone(),
-        )
+fn minding_the_guide(page: Document, headers: &HeaderMap) -> PageResponse {
+    let is_dismissed = cookies::values(headers, cookies::GUIDE).next().is_some();
+    PageResponse::Page(Box::new(if is_dismissed { page.providing(pages::GuideDismissed) } else { page }))
+}
+
+async fn dismiss_guide(mut context: RequestContext, headers: HeaderMap, body: Bytes) -> impl IntoResponse {
+    const A_YEAR: u32 = 365 * 24 * 3600;
+    context.params = Urls::parse_query(&body);
+    (cookies::set(&context.board().urls, &headers, cookies::GUIDE, "dismissed", A_YEAR), Redirect::to(&sign_in::back(&context)))
+}
+
+async fn find(context: RequestContext) -> Response {
+    render::page(context, |context| Ok(PageResponse::Page(Box::new(pages::find(context.board(), &context.params)?)))).await
+}
+
+async fn manual(context: RequestContext) -> Response {
+    let build = |context: &RequestContext| Ok(PageResponse::Page(Box::new(pages::manual(&context.board().urls, context.segment("name"))?)));
+    render::page(context, build).await
+}
+
+async fn of_benchmark(context: RequestContext, headers: HeaderMap) -> Response {
+    let build = move |context: &RequestContext| {
+        let below = context.segment("below").trim_end_matches('/');
+        Ok(match pages::of_benchmark(context.board(), context.benchmark()?, below, context.params.clone())? {
+            PageResponse::Page(page) => minding_the_guide(*page, &headers),
+            file => file,
+        })
     };
     render::page(context, build).await
 }

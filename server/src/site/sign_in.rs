@@ -41,7 +41,7 @@ pub async fn refusal(state: &AppState, problem: &Problem, ending: Option<&str>, 
 }
 
 /// The form's `back`, if that is on this site, and else the first page.
-fn back(context: &RequestContext) -> String {
+pub(super) fn back(context: &RequestContext) -> String {
     let home = context.board().urls.path("/");
     let is_ours = |address: &String| {
         address.starts_with(&home)

@@ -1,6 +1,6 @@
-//! The filters that narrow the page, each as a link that removes it.
+//! The filters and settings that the page is under, each as a link that removes it.
 
-use cascadeboard_board::questions::{Focus, SampleQuery};
+use cascadeboard_board::questions::{Focus, SampleQuery, Streak};
 use cascadeboard_model::{Filter, Keyword, Params, Query, RunFilter, RunRef, count};
 use cascadeboard_present::words::shortened;
 use leptos::prelude::*;
@@ -18,6 +18,12 @@ pub struct Chip {
     href: String,
 }
 
+impl Chip {
+    pub fn of_setting(cx: &PageContext, (key, text): (&str, String)) -> Self {
+        Self { text, href: cx.here_without(&[key, CURSOR_KEY]) }
+    }
+}
+
 pub fn load(cx: &PageContext, controls: &[Control]) -> Vec<Chip> {
     let mut keys = [SampleQuery::keys(), Focus::keys()].concat();
     // The candidate's chip stands for the base too.
@@ -28,6 +34,12 @@ pub fn load(cx: &PageContext, controls: &[Control]) -> Vec<Chip> {
     let mut chips = Vec::new();
     for (key, value) in cx.params.iter().filter(|(key, _)| keys.contains(key)) {
         match cx.params.all(key).count() {
+            values if key == "streak" && values == Streak::ALL.len() => {
+                let text = "every earlier step is scored".to_owned();
+                if chips.iter().all(|chip: &Chip| chip.text != text) {
+                    chips.push(Chip::of_setting(cx, (key, text)));
+                }
+            }
             ..=MOST_OF_A_KIND => chips.push(chip(cx, key, value)),
             values => {
                 let text = format!("{}: {}", key.replace('_', " "), count(values, "value"));
@@ -54,6 +66,7 @@ fn chip(cx: &PageContext, key: &str, value: &str) -> Chip {
         "difference" => (format!("differs by {}", short(&value.replacen("..", " to ", 1))), &[]),
         "focus" => (format!("run: {}", run(value)), &[]),
         "last_step" => (format!("up to step {}", short(value)), &[]),
+        "streak" => (format!("trajectory: {}", short(&value.replace('_', " "))), &[]),
         "scored" => ("scored samples".into(), &[]),
         "failed_trial" => ("a trial failed".into(), &[]),
         "slice" => (short(&value.replacen(':', ": ", 1)), &[]),
@@ -69,7 +82,7 @@ pub fn Chips(chips: Vec<Chip>) -> impl IntoView {
     let links = chips.into_iter().map(|Chip { text, href }| {
         let description = format!("Remove {text}");
         view! {
-            <a class="chip" href=href aria-label=description>
+            <a class="chip" href=href aria-label=description data-swap="">
                 {text}
             </a>
         }

@@ -22,7 +22,8 @@ pub enum Control {
         label: &'static str,
         help: &'static str,
     },
-    Search,
+    /// With its placeholder.
+    Search(&'static str),
     /// The picker of runs, for pages about several.
     Runs,
     /// The filters on samples.
@@ -68,10 +69,10 @@ impl Control {
         let profiles = cx.board.profiles().into_iter().map(|named| (named.name.clone(), named.name));
         let profile_help =
             "raw compares changes as they were logged. content respells values and drops bookkeeping and clock fields.";
-        let failed = [("zero", "score 0"), ("skip", "are left out"), ("empty", "count as empty")];
+        let failed = [("zero", "score 0"), ("skip", "left out"), ("empty", "count as empty")];
         let mut controls = vec![Self::select(cx, "metric", "Metric", "What a sample's score measures.", metrics)];
         controls
-            .extend(cx.task().scores_changes().then(|| Self::select(cx, "profile", "Profile", profile_help, profiles)));
+            .extend(cx.task().scores_changes().then(|| Self::select(cx, "profile", "Scoring profile", profile_help, profiles)));
         controls.push(Self::select(
             cx,
             "failed",
@@ -119,7 +120,7 @@ impl Control {
     pub(super) fn keys(&self) -> Vec<&'static str> {
         match self {
             Self::Select { name, .. } | Self::Switch { name, .. } => vec![name],
-            Self::Search => vec![SEARCH_KEY],
+            Self::Search(_) => vec![SEARCH_KEY],
             Self::Runs => RunFilter::ALL.iter().map(|filter| filter.key()).chain(["run"]).collect(),
             Self::Filters => Filter::ALL.iter().map(|filter| filter.key()).collect(),
         }

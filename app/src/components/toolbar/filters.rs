@@ -5,7 +5,7 @@ use cascadeboard_model::{Filter, Keyword, count, with_commas};
 use leptos::prelude::*;
 
 use super::choices::{ChoiceGroup, ChoiceGroups};
-use crate::{context::PageContext, islands::FilterPanel, prerender::Prerender};
+use crate::{context::PageContext, islands::ChoicePanel, prerender::Prerender};
 
 /// A filter with more values than this offers the first, and a link to all.
 const MOST_CHOICES: usize = 150;
@@ -56,9 +56,9 @@ fn title(filter: Filter) -> &'static str {
 pub fn Filters(data: FiltersData) -> impl IntoView {
     let FiltersData { summary, groups } = data;
     view! {
-        <FilterPanel summary>
+        <ChoicePanel id="choose-filters" summary search_label="Find a filter">
             <ChoiceGroups groups />
-        </FilterPanel>
+        </ChoicePanel>
     }
     .prerender()
 }

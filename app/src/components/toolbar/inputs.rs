@@ -30,12 +30,31 @@ pub enum Input {
         help: &'static str,
         is_on: bool,
     },
-    Search(String),
+    Search { value: String, placeholder: &'static str },
     Runs(RunsData),
     Filters(FiltersData),
 }
 
+/// The parameters that few readers change. They are behind one control.
+const SETTINGS: [&str; 4] = ["profile", "failed", "common", "baselines"];
+
 impl Input {
+    pub fn is_setting(&self) -> bool {
+        matches!(self, Self::Select { name, .. } | Self::Switch { name, .. } if SETTINGS.contains(name))
+    }
+
+    /// Its parameter and its value in words, unless that is the default.
+    pub fn departure(&self) -> Option<(&'static str, String)> {
+        match self {
+            Self::Select { name, label, options, chosen, .. } if !chosen.is_empty() => {
+                let (_, text) = options.iter().find(|(value, _)| value == chosen)?;
+                Some((name, format!("{}: {}", label.to_lowercase(), shortened(text, LONGEST_OPTION))))
+            }
+            Self::Switch { name, label, is_on: true, .. } => Some((name, label.to_lowercase())),
+            _ => None,
+        }
+    }
+
     pub fn load(cx: &PageContext, control: Control) -> Result<Self> {
         Ok(match control {
             Control::Select { name, options, chosen, .. } if options.len() < 2 => {
@@ -45,7 +64,7 @@ impl Input {
                 Self::Select { name, label, help, options, chosen }
             }
             Control::Switch { name, label, help } => Self::Switch { name, label, help, is_on: cx.params.switch(name)? },
-            Control::Search => Self::Search(cx.params.get(SEARCH_KEY).unwrap_or_default().into()),
+            Control::Search(placeholder) => Self::Search { value: cx.params.get(SEARCH_KEY).unwrap_or_default().into(), placeholder },
             Control::Runs => Self::Runs(RunsData::load(cx)?),
             Control::Filters => Self::Filters(FiltersData::load(cx)?),
         })
@@ -60,7 +79,7 @@ pub fn ToolbarInput(input: Input) -> impl IntoView {
             view! { <Select name label help options chosen /> }.prerender()
         }
         Input::Switch { name, label, help, is_on } => view! { <Switch name label help is_on /> }.prerender(),
-        Input::Search(value) => view! { <SearchBox value /> }.prerender(),
+        Input::Search { value, placeholder } => view! { <SearchBox value placeholder /> }.prerender(),
         Input::Runs(data) => view! { <Runs data /> }.prerender(),
         Input::Filters(data) => view! { <Filters data /> }.prerender(),
     }

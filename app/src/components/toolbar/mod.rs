@@ -17,7 +17,7 @@ use self::{
     inputs::{Input, ToolbarInput},
 };
 use super::HiddenFields;
-use crate::{context::PageContext, islands::ViewForm, prerender::Prerender};
+use crate::{context::PageContext, islands::{Dropdown, ViewForm}, prerender::Prerender};
 
 /// Where a list resumes. Any new choice drops it, and so starts the list from its first page.
 const CURSOR_KEY: &str = "after";
@@ -25,6 +25,7 @@ const CURSOR_KEY: &str = "after";
 pub struct ToolbarData {
     action: String,
     inputs: Vec<Input>,
+    settings: Vec<Input>,
     /// The page's parameters that no input sets.
     carried: Params,
     chips: Vec<Chip>,
@@ -37,23 +38,23 @@ impl ToolbarData {
             return Ok(None);
         }
         let controls = Control::without_idle_picker(cx, Control::revealing_common(cx, controls));
-        let chips = chips::load(cx, &controls);
+        let mut chips = chips::load(cx, &controls);
         let replaced = controls.iter().flat_map(Control::keys).chain([CURSOR_KEY]);
-        Ok(Some(Self {
-            action: cx.at(&cx.below, &Params::default()),
-            carried: replaced.fold(cx.params.clone(), Params::without),
-            inputs: controls.into_iter().map(|control| Input::load(cx, control)).collect::<Result<_>>()?,
-            chips,
-        }))
+        let carried = replaced.fold(cx.params.clone(), Params::without);
+        let inputs = controls.into_iter().map(|control| Input::load(cx, control)).collect::<Result<Vec<_>>>()?;
+        let (settings, inputs): (Vec<_>, _) = inputs.into_iter().partition(Input::is_setting);
+        chips.extend(settings.iter().filter_map(Input::departure).map(|setting| Chip::of_setting(cx, setting)));
+        Ok(Some(Self { action: cx.at(&cx.below, &Params::default()), inputs, settings, carried, chips }))
     }
 }
 
 #[component]
 pub fn Toolbar(data: ToolbarData) -> impl IntoView {
-    let ToolbarData { action, inputs, carried, chips } = data;
+    let ToolbarData { action, inputs, settings, carried, chips } = data;
     let inputs = inputs.into_iter().map(|input| view! { <ToolbarInput input /> }).collect_view();
     let fields = view! {
         {inputs}
+        {(!settings.is_empty()).then(|| view! { <Settings settings /> })}
         <HiddenFields params=carried />
     }
     .prerender();
@@ -62,4 +63,16 @@ pub fn Toolbar(data: ToolbarData) -> impl IntoView {
         <Chips chips />
     }
     .prerender()
+}
+
+#[component]
+fn Settings(settings: Vec<Input>) -> impl IntoView {
+    let panel = view! {
+        <div class="panel">
+            {settings.into_iter().map(|input| view! { <ToolbarInput input /> }).collect_view()}
+            <button class="button primary without-islands">"Apply"</button>
+        </div>
+    }
+    .prerender();
+    view! { <Dropdown id="settings" class="popover settings" summary="Settings" summary_class="control">{panel}</Dropdown> }.prerender()
 }

@@ -8,14 +8,16 @@ use leptos::prelude::*;
 
 use super::choices::{ChoiceGroup, ChoiceGroups};
 use crate::{
+    components::RunName,
     context::PageContext,
-    islands::{RunChoice, RunLabel, RunPicker},
+    islands::ChoicePanel,
     prerender::Prerender,
 };
 
 pub struct RunsData {
     summary: String,
-    runs: Vec<RunChoice>,
+    /// Each with whether it is chosen.
+    runs: Vec<(RunRef, bool)>,
     groups: Vec<ChoiceGroup>,
 }
 
@@ -30,11 +32,7 @@ impl RunsData {
             .iter()
             .filter(|run| all.iter().any(|one| one.id == run.id) || chosen.contains(&&run.id))
             .collect();
-        let runs = offered.iter().map(|&run| RunChoice {
-            id: run.id.to_string(),
-            label: RunLabel::from(&RunRef::from(run)),
-            is_chosen: chosen.contains(&&run.id),
-        });
+        let runs = offered.iter().map(|&run| (RunRef::from(run), chosen.contains(&&run.id)));
         let groups = RunFilter::ALL.iter().filter_map(|&filter| {
             let values: BTreeSet<_> = offered.iter().flat_map(|run| benchmark.run_values(run, filter)).collect();
             let mut values = Vec::from_iter(values);
@@ -67,10 +65,24 @@ fn title(filter: RunFilter) -> &'static str {
 #[component]
 pub fn Runs(data: RunsData) -> impl IntoView {
     let RunsData { summary, runs, groups } = data;
+    let checkbox = |(run, is_chosen): (RunRef, bool)| {
+        view! {
+            <label>
+                <input r#type="checkbox" name="run" value=run.id.to_string() checked=is_chosen />
+                <RunName run />
+            </label>
+        }
+    };
+    let choices = view! {
+        <fieldset>
+            <legend>"Runs"</legend>
+            <div>{runs.into_iter().map(checkbox).collect_view()}</div>
+        </fieldset>
+        <ChoiceGroups groups />
+    }
+    .prerender();
     view! {
-        <RunPicker summary runs>
-            <ChoiceGroups groups />
-        </RunPicker>
+        <ChoicePanel id="choose-runs" summary search_label="Find a run">{choices}</ChoicePanel>
     }
     .prerender()
 }

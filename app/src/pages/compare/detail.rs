@@ -6,7 +6,7 @@ use cascadeboard_board::{
 };
 use cascadeboard_model::{Keyword, Metric, Page, count, with_commas};
 use cascadeboard_present::{
-    chart::{Axis, Mark, Plot, Series, Size, Style},
+    chart::{Axis, Mark, Plot, Scale, Series, Size, Style},
     table::{Cell, Look, Table},
     words,
 };
@@ -31,7 +31,7 @@ pub fn histogram(cx: &PageContext, detail: &ComparisonDetail) -> Plot {
         size: Size::Small,
         style: Style::Bars(1.0),
         x: Axis { label, range: -reach..reach, ticks: ticks.into() },
-        y: Axis::up_to("Samples", marks.iter().map(|mark| mark.y).fold(5.0, f64::max)),
+        y: Scale::Fixed(Axis::up_to("Samples", marks.iter().map(|mark| mark.y).fold(5.0, f64::max))),
         series: vec![Series { run: None, marks }],
     }
 }
@@ -43,7 +43,9 @@ fn bar(cx: &PageContext, place: i32, bin: &Bin) -> Mark {
         x: place.into(),
         y: bin.samples as f64,
         interval: None,
-        tip: format!("{range}: {}", count(bin.samples, "sample")),
+x_interval: None,
+        place: range,
+figure: count(bin.samples, "sample"),
         href: cx.samples_url(&bin.sample_set),
     }
 }

@@ -92,7 +92,11 @@ impl Details {
         let tags = sample.tags.iter().map(|(name, value)| (name.to_string(), value.to_string()));
         let given = [("Action", &sample.action), ("State", &sample.state)].into_iter();
         let mut folds: Vec<_> = given.filter_map(|(name, json)| Some(Fold::json(name, json.as_ref()?))).collect();
-        folds.extend(unknown_keys(task, &sample.extra));
+        let mut unknown = sample.extra.clone();
+        if super::cascade::shows_all_rules(sample) && task.scores_changes() {
+            unknown.remove(Sample::RULES_KEY);
+        }
+        folds.extend(unknown_keys(task, &unknown));
         folds.extend(other_columns(&sample.changes));
         Self { id: "sample".into(), title: "The sample".into(), pairs: keys.chain(tags).collect(), folds }
     }

@@ -6,8 +6,10 @@ mod details;
 mod grid;
 mod navigation;
 mod raw;
+mod steps;
 mod values;
 
+use cascadeboard_present::sentence;
 use cascadeboard_board::{
     Error, Result, Scope, Status,
     questions::{Case, SampleFacts, SampleQuery},
@@ -64,10 +66,10 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     let subject = subject(cx, &query, &cases);
     let (task, is_site) = (cx.task(), cx.medium == Medium::Site);
     let data = DiffData {
-        navigation: is_site.then(|| Navigation::load(cx, &query, &listed, &facts, &cases)).transpose()?,
+        navigation: is_site.then(|| Navigation::load(cx, &query, &scope, &facts, &cases)).transpose()?,
         action: facts.sample.action.as_ref().filter(|_| !task.truth_is_action()).map(action_line),
         diff: if task.scores_changes() {
-            SideBySide::Cascade(CascadeDiff::new(cx, &query, &scope.truth_rows(&facts), &facts, &cases, subject))
+            SideBySide::Cascade(CascadeDiff::new(cx, &query, &scope.truth_rows(&facts), &facts, &cases))
         } else {
             SideBySide::Answers(AnswerDiff::new(cx, &facts, &cases))
         },
@@ -83,7 +85,8 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     });
     let finding = Finding::from(finding(&scope, &cases)).with_caveats(cut);
     let page = PageData::new(title(&facts), finding, controls(cx, &cases), data).about(scope.runs());
-    Ok(page.settling(&DiffQuery { sample: Some(id), ..DiffQuery::default() }))
+    let stepper = is_site.then(|| navigation::stepper(cx, &query, &listed, &id)).transpose()?;
+    Ok(PageData { stepper, ..page }.settling(&DiffQuery { sample: Some(id), ..DiffQuery::default() }))
 }
 
 impl PageBody for DiffData {
@@ -120,7 +123,7 @@ fn first_sample(listed: &Scope, query: &SampleQuery) -> Result<String> {
     first.map(|sample| sample.id).ok_or_else(|| Error::not_found("no sample matches this view", "take away a filter"))
 }
 
-/// The run that the graph shows and that a note is about at first: the candidate of a comparison, or else the first.
+/// The run that a note is about at first: the candidate of a comparison, or else the first.
 fn subject<'c>(cx: &PageContext, query: &DiffQuery, cases: &'c [Case]) -> Option<&'c Case> {
     let candidate = query.list.samples.candidate.as_ref().and_then(|key| cx.benchmark.find_run(key));
     cases.iter().find(|case| candidate.is_some_and(|run| run.id == case.run.id)).or(cases.first())
@@ -177,9 +180,9 @@ fn case_finding(scope: &Scope, case: &Case) -> String {
         [&case.scores, &case.sample_scores].map(|scores| words::score(scores.as_ref().map(|scores| scores[&metric])));
     let name = match (case.trial, case.trials.len()) {
         (Some(trial), trials @ 2..) => {
-            format!("{} averages {mean} over {trials} trials, and trial {trial}", case.run.label())
+            format!("{} averages {mean} over {trials} trials, and trial {trial}", sentence::name(&case.run))
         }
-        _ => case.run.label(),
+        _ => sentence::name(&case.run),
     };
     match case.status {
         Status::Absent => format!("{name} does not mention this sample"),

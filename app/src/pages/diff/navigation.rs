@@ -1,100 +1,66 @@
-//! The bar above a diff, which leads to other samples, steps, trials and runs.
+//! What leads from a diff to other samples, trials and runs.
 
 use cascadeboard_board::{
     Result, Scope,
-    questions::{Case, SampleFacts, SampleListQuery, Step},
+    questions::{Case, SampleFacts, SampleListQuery},
 };
 use cascadeboard_model::{Page, RunRef, ViewQuery, with_commas};
-use cascadeboard_present::words::{self, sanitize};
 use leptos::prelude::*;
 
+use super::steps::{StepStrip, Steps};
 use crate::{
+    components::Stepper,
     context::PageContext,
     islands::{RunLabel, RunLink, RunSwitcher, RunToggle},
     pages::{
         diff_query::{DiffQuery, ListedRuns, MOST_RUNS},
+        samples,
         show_all::ShowAll,
     },
     prerender::Prerender,
 };
 
-const MOST_STEPS: usize = 25;
-
 pub struct Navigation {
-    previous_url: Option<String>,
-    next_url: Option<String>,
-    /// The sample's place in the list, in words.
-    place: String,
-    list_url: String,
-    steps: Vec<Pill>,
-    trials: Vec<Pill>,
+    steps: Option<StepStrip>,
+    /// Each trial's number and address, and whether it is shown.
+    trials: Vec<(u32, String, bool)>,
     runs: Vec<RunLink>,
 }
 
-/// A link to a step or a trial.
-struct Pill {
-    label: String,
-    href: String,
-    tip: Option<String>,
-    key: Option<&'static str>,
-    /// The value of `aria-current`.
-    current: Option<&'static str>,
-}
-
 impl Navigation {
-    /// `listed` is the scope of the list that Previous and Next step through.
-    pub fn load(
-        cx: &PageContext,
-        query: &DiffQuery,
-        listed: &Scope,
-        facts: &SampleFacts,
-        cases: &[Case],
-    ) -> Result<Self> {
-        let neighbours = listed.neighbours(&query.list.samples, &facts.sample.id)?;
-        let total = with_commas(neighbours.total);
+    /// `scope` has the runs that are shown.
+    pub fn load(cx: &PageContext, query: &DiffQuery, scope: &Scope, facts: &SampleFacts, cases: &[Case]) -> Result<Self> {
         Ok(Self {
-            previous_url: neighbours.previous.map(|id| sample_url(cx, query, &id)),
-            next_url: neighbours.next.map(|id| sample_url(cx, query, &id)),
-            place: match neighbours.place {
-                Some(place) => format!("{} of {total}", with_commas(place)),
-                None => format!("not among the {total} listed"),
-            },
-            list_url: cx.page_url(Page::Samples, &query.listed()),
-            steps: steps(cx, query, facts),
+            steps: StepStrip::load(scope, facts, |id| sample_url(cx, query, id))?,
             trials: cases.first().map(|case| trials(cx, query, case)).unwrap_or_default(),
             runs: run_links(cx, query, cases)?,
         })
     }
 }
 
+/// `listed` is the scope of the list that Previous and Next step through.
+pub fn stepper(cx: &PageContext, query: &DiffQuery, listed: &Scope, id: &str) -> Result<Stepper> {
+    let neighbours = listed.neighbours(&query.list.samples, id)?;
+    let total = with_commas(neighbours.total);
+    let (place, list_url) = match neighbours.place {
+        Some(place) => (format!("{} of {total}", with_commas(place)), samples::row_url(cx, query.listed(), place)),
+        None => (format!("not among the {total} listed"), cx.page_url(Page::Samples, &query.listed())),
+    };
+    Ok(Stepper {
+        previous_url: neighbours.previous.map(|id| sample_url(cx, query, &id)),
+        next_url: neighbours.next.map(|id| sample_url(cx, query, &id)),
+        place,
+        list_url,
+    })
+}
+
 fn sample_url(cx: &PageContext, query: &DiffQuery, id: &str) -> String {
     cx.here_with(&DiffQuery { sample: Some(id.into()), trial: None, rows: ShowAll(false), ..query.clone() })
 }
 
-/// The steps of the trajectory that are nearest to this sample.
-fn steps(cx: &PageContext, query: &DiffQuery, facts: &SampleFacts) -> Vec<Pill> {
-    let Some(current) = facts.steps.iter().position(|step| step.id == facts.sample.id.as_str()) else {
-        return Vec::new();
-    };
-    let pill = |(index, step): (usize, &Step)| Pill {
-        label: step.step.map_or(index + 1, |step| step as usize).to_string(),
-        href: sample_url(cx, query, &step.id),
-        tip: Some(sanitize(&format!("{}: {}", step.tool.as_ref().unwrap_or(&step.id), words::score(step.score)))),
-        key: (index + 1 == current).then_some("[").or((index == current + 1).then_some("]")),
-        current: (index == current).then_some("step"),
-    };
-    facts.steps.iter().enumerate().skip(current.saturating_sub(MOST_STEPS / 2)).take(MOST_STEPS).map(pill).collect()
-}
-
-fn trials(cx: &PageContext, query: &DiffQuery, case: &Case) -> Vec<Pill> {
-    let pill = |&trial: &u32| Pill {
-        label: trial.to_string(),
-        href: cx.here_with(&DiffQuery { trial: Some(trial.to_string()), ..query.clone() }),
-        tip: None,
-        key: None,
-        current: (case.trial == Some(trial)).then_some("true"),
-    };
-    case.trials.iter().map(pill).collect()
+fn trials(cx: &PageContext, query: &DiffQuery, case: &Case) -> Vec<(u32, String, bool)> {
+    let url = |trial: u32| cx.here_with(&DiffQuery { trial: Some(trial.to_string()), ..query.clone() });
+    case.trials.iter().map(|&trial| (trial, url(trial), case.trial == Some(trial))).collect()
 }
 
 /// Links that show each run in place of those shown, or beside them.
@@ -128,74 +94,18 @@ fn run_link(cx: &PageContext, query: &DiffQuery, shown: &[&str], run: &RunRef) -
 /// A choice among steps, trials or runs is offered only if there are several.
 #[component]
 pub fn NavigationBar(navigation: Navigation) -> impl IntoView {
-    let Navigation { previous_url, next_url, place, list_url, steps, trials, runs } = navigation;
-    let steps = (steps.len() > 1).then(|| {
-        view! {
-            <div class="pills">
-                <span>"Steps"</span>
-                <Pills pills=steps />
-                <span class="with-islands">
-                    <kbd>"["</kbd>
-                    <kbd>"]"</kbd>
-                </span>
-            </div>
-        }
-    });
-    let trials = (trials.len() > 1).then(|| {
-        view! {
-            <div class="pills">
-                <span>"Trials"</span>
-                <Pills pills=trials />
-            </div>
-        }
-    });
+    let Navigation { steps, trials, runs } = navigation;
+    let pill = |(trial, href, is_shown): (u32, String, bool)| {
+        view! { <a class="pill" href=href aria-current=is_shown.then_some("true") data-swap="">{trial}</a> }
+    };
+    let trials = (trials.len() > 1).then(|| view! { <div class="pills"><span>"Trials"</span>{trials.into_iter().map(pill).collect_view()}</div> });
     let switcher = (runs.len() > 1).then(|| view! { <RunSwitcher runs /> });
     view! {
-        <nav class="flex flex-wrap items-center gap-x-5 gap-y-2" aria-label="Samples and runs">
-            <div class="flex items-center gap-2">
-                <StepButton href=previous_url label="Previous" shortcut="k" />
-                <StepButton href=next_url label="Next" shortcut="j" />
-                <a href=list_url>{place}</a>
-            </div>
-            {steps}
+        <nav class="flex flex-wrap items-start justify-between gap-x-5 gap-y-2 not-has-[a]:hidden" aria-label="Steps and runs">
+            {steps.map(|strip| view! { <Steps strip /> })}
             {trials}
             {switcher}
         </nav>
     }
     .prerender()
-}
-
-/// Disabled if there is no `href`.
-#[component]
-fn StepButton(href: Option<String>, label: &'static str, shortcut: &'static str) -> impl IntoView {
-    let content = view! {
-        {label}
-        <kbd class="with-islands">{shortcut}</kbd>
-    };
-    match href {
-        Some(href) => view! {
-            <a class="button" href=href data-key=shortcut>
-                {content}
-            </a>
-        }
-        .prerender(),
-        None => view! {
-            <span class="button" aria-disabled="true">
-                {content}
-            </span>
-        }
-        .prerender(),
-    }
-}
-
-#[component]
-fn Pills(pills: Vec<Pill>) -> impl IntoView {
-    let pill = |Pill { label, href, tip, key, current }| {
-        view! {
-            <a class="pill" href=href title=tip data-key=key aria-current=current>
-                {label}
-            </a>
-        }
-    };
-    pills.into_iter().map(pill).collect_view().prerender()
 }

@@ -12,10 +12,10 @@ use cascadeboard_model::{Page, Params, ViewQuery, count};
 use cascadeboard_present::{table::Table, words::sanitize};
 use leptos::prelude::*;
 
-use super::wording;
+use super::{guide::{Guide, GuideCard}, wording};
 use crate::{
     Document,
-    components::{Card, SimulatedBadge, TableGrid},
+    components::{Card, Sentence, SimulatedBadge, TableGrid},
     context::CHECK_PATIENCE,
     document::Renewal,
     prerender::Prerender,
@@ -65,8 +65,9 @@ pub fn home(board: &Board) -> Result<Document> {
         benchmarks => format!("{} with {}.", count(benchmarks, "benchmark"), count(runs, "run")),
     };
     let models = models::table(&board.urls, &ranked);
+    let guide = all.iter().find_map(|benchmark| Guide::of(board, benchmark, board.urls.path("/")));
     let document = Document::new("Benchmarks", finding.clone(), move || {
-        view! { <HomePage finding benchmarks models /> }.prerender()
+        view! { <HomePage finding guide benchmarks models /> }.prerender()
     });
     Ok(Document { renewal, ..document })
 }
@@ -87,12 +88,12 @@ fn summarize(urls: &Urls, Benchmark { row, .. }: &Benchmark, runs: usize, findin
         href: urls.page(&row.slug, Page::Leaderboard, &Params::default()),
         is_simulated: row.about.simulated,
         size: format!("{} · {} · {}", row.task.label(), count(row.samples, "sample"), count(runs, "run")),
-        finding: sanitize(finding),
+        finding: finding.into(),
     }
 }
 
 #[component]
-fn HomePage(finding: String, benchmarks: Vec<BenchmarkSummary>, models: Table) -> impl IntoView {
+fn HomePage(finding: String, guide: Option<Guide>, benchmarks: Vec<BenchmarkSummary>, models: Table) -> impl IntoView {
     let content = if benchmarks.is_empty() {
         view! { <FirstSteps /> }.prerender()
     } else {
@@ -106,7 +107,7 @@ fn HomePage(finding: String, benchmarks: Vec<BenchmarkSummary>, models: Table) -
     view! {
         <h1>"Benchmarks"</h1>
         <p class="finding mb-4">{finding}</p>
-        <div class="stack">{content}</div>
+        <div class="stack">{guide.map(|guide| view! { <GuideCard guide /> })}{content}</div>
     }
     .prerender()
 }
@@ -123,7 +124,7 @@ fn BenchmarkCard(summary: BenchmarkSummary) -> impl IntoView {
                 {is_simulated.then(SimulatedBadge)}
             </h2>
             <p class="text-muted">{size}</p>
-            <p class="mt-2 wrap-anywhere">{finding}</p>
+            <p class="mt-2 wrap-anywhere"><Sentence text=finding /></p>
         </article>
     }
     .prerender()

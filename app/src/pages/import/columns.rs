@@ -7,18 +7,29 @@ use leptos::prelude::*;
 
 use super::fields::SelectField;
 use crate::{
-    components::{Card, Folded},
+    components::{Card, Folded, HiddenFields},
     prerender::Prerender,
 };
 
 /// The first of `COLUMN_NAMES` are always shown, and the others are folded away.
 const ESSENTIAL: usize = 6;
 
+/// The form carries the headers along, one a line, since a refusal may come before they are read.
+const HEADERS_KEY: &str = "headers";
+/// Well within what a field of the form may hold.
+const MOST_CARRIED: usize = 30_000;
+
 pub struct ColumnPicker {
     column: &'static str,
     key: String,
     options: Vec<(String, String)>,
     chosen: Option<String>,
+}
+
+/// The headers that the form was last shown with, if any.
+pub fn carried(params: &Params) -> Option<ColumnMapping> {
+    let headers = params.get(HEADERS_KEY)?.lines().map(Into::into).collect();
+    Some(ColumnMapping { headers, ..ColumnMapping::default() })
 }
 
 /// One for each of `COLUMN_NAMES`, or none without a `mapping`.
@@ -31,7 +42,10 @@ fn picker(column: &'static str, mapping: &ColumnMapping, params: &Params) -> Col
     let found = mapping.mapped.get(column).map_or("by its header".into(), |header| format!("{header} (found)"));
     let headers = mapping.headers.iter().map(|header| (header.clone(), header.clone()));
     let (key, options) = (format!("column.{column}"), [(String::new(), found)].into_iter().chain(headers).collect());
-    ColumnPicker { column, chosen: params.get(&key).map(Into::into), key, options }
+    let (chosen, mut options): (Option<String>, Vec<_>) = (params.get(&key).map(Into::into), options);
+    // It may be a header of another file of the upload.
+    options.extend(chosen.clone().filter(|chosen| !mapping.headers.contains(chosen)).map(|chosen| (chosen.clone(), chosen)));
+    ColumnPicker { column, key, options, chosen }
 }
 
 #[component]
@@ -39,11 +53,14 @@ pub fn ColumnsCard(columns: Vec<ColumnPicker>) -> impl IntoView {
     let mut essential = columns;
     (!essential.is_empty()).then(|| {
         let others = essential.split_off(ESSENTIAL);
+        let open = others.iter().any(|picker| picker.chosen.is_some());
+        let headers = essential[0].options[1..].iter().map(|(header, _)| header.as_str()).collect::<Vec<_>>().join("\n");
+        let params = Params::default().with(HEADERS_KEY, &headers[..headers.floor_char_boundary(MOST_CARRIED)]);
         view! {
             <Card id="columns" title="Columns" caption="Which of the file's columns holds each part of a change.">
                 <div class="grid gap-3 p-4">
-                    <PickerGrid pickers=essential />
-                    <Folded summary="Other columns">
+                    <HiddenFields params /><PickerGrid pickers=essential />
+                    <Folded summary="Other columns" open>
                         <PickerGrid pickers=others />
                     </Folded>
                 </div>

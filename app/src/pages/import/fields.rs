@@ -37,15 +37,16 @@ pub fn destinations(board: &Board) -> Vec<(String, String)> {
     options
 }
 
-fn keywords<K: Keyword>() -> Vec<(String, String)> {
+pub fn keywords<K: Keyword>() -> Vec<(String, String)> {
     let known = K::ALL.iter().map(|value| (value.key().into(), value.key().into()));
     [(String::new(), "from the file".into())].into_iter().chain(known).collect()
 }
 
 #[component]
 pub fn ImportFields(form: ImportForm, destinations: Vec<(String, String)>) -> impl IntoView {
+    let open = ImportForm { benchmark: None, name: None, ..form.clone() } != ImportForm::default();
     view! {
-        <div class="flex flex-wrap items-end gap-3">
+        <div class="field-row">
             <SelectField label="The files are" name="benchmark" options=destinations chosen=form.benchmark.clone() />
             <TextField
                 label="Name"
@@ -57,7 +58,7 @@ pub fn ImportFields(form: ImportForm, destinations: Vec<(String, String)>) -> im
                 "Preview"
             </button>
         </div>
-        <Folded summary="More options">
+        <Folded summary="More options" open>
             <MoreOptions form />
         </Folded>
     }
@@ -70,7 +71,7 @@ fn MoreOptions(form: ImportForm) -> impl IntoView {
     let (formats, tasks) = (keywords::<Format>(), keywords::<Task>());
     view! {
         <div class="grid items-end gap-3 sm:grid-cols-3">
-            <SelectField label="Format" name="as" options=formats chosen=format />
+            <SelectField label="Format of all files" name="as" options=formats chosen=format />
             <SelectField label="Task" name="task" options=tasks chosen=task />
             <TextField
                 label="Group an audit log's rows by"
@@ -102,7 +103,7 @@ fn MoreOptions(form: ImportForm) -> impl IntoView {
 /// Each option is a value and its label. With nothing chosen, the option with an empty value is selected.
 #[component]
 pub fn SelectField(
-    label: &'static str,
+    #[prop(into)] label: String,
     #[prop(into)] name: String,
     options: Vec<(String, String)>,
     chosen: Option<String>,

@@ -1,9 +1,10 @@
 //! Drop files, see how they were understood, and confirm.
 //!
-//! The form is sent twice, as a dry run and then for real, so the server keeps nothing in between.
+//! The form is sent as a dry run, as often as it changes, and then for real. The server keeps the files meanwhile.
 
 mod columns;
 mod fields;
+mod files;
 mod preview;
 mod refusal;
 
@@ -11,7 +12,9 @@ use cascadeboard_board::{Board, Error, Urls, import::Summary};
 use cascadeboard_model::{Params, Query};
 use leptos::prelude::*;
 
+pub use self::files::Uploaded;
 use self::{
+    files::FilesCard,
     columns::{ColumnPicker, ColumnsCard},
     fields::{ImportFields, ImportForm},
     preview::{Preview, PreviewCard},
@@ -35,28 +38,34 @@ enum OutcomeData {
 }
 
 /// `params` are the form's fields as they were sent.
-pub fn import(board: &Board, params: &Params, outcome: &ImportOutcome) -> Document {
+pub fn import(board: &Board, params: &Params, outcome: &ImportOutcome, uploaded: Option<Uploaded>) -> Document {
     let form = ImportForm::parse(params).expect("any text is valid in every field");
     let destinations = fields::destinations(board);
+    let bad_name = if let ImportOutcome::Refused(error) = outcome { refusal::of_the_name(error, params) } else { None };
+    let files = uploaded.map(|uploaded| files::Files::new(uploaded, params));
     let outcome = match outcome {
         ImportOutcome::Untried => OutcomeData::Untried,
         ImportOutcome::Preview(summaries) => OutcomeData::Preview {
-            previews: summaries.iter().map(Preview::of).collect(),
+            previews: summaries.iter().map(|summary| Preview::of(summary, summaries)).collect(),
             columns: columns::pickers(summaries.iter().find_map(|summary| summary.columns.as_ref()), params),
         },
         ImportOutcome::Refused(error) => OutcomeData::Refused {
             refusal: Refusal::of(error),
-            columns: columns::pickers(refusal::unmapped_columns(error).as_ref(), params),
+            columns: columns::pickers(refusal::unmapped_columns(error).or_else(|| columns::carried(params)).as_ref(), params),
         },
     };
-    Document::new("Import", FINDING, move || view! { <ImportPage form destinations outcome /> }.prerender())
+    Document::new("Import", FINDING, move || {
+        bad_name.into_iter().for_each(provide_context);
+        view! { <ImportPage form destinations files outcome /> }.prerender()
+    })
 }
 
 #[component]
-fn ImportPage(form: ImportForm, destinations: Vec<(String, String)>, outcome: OutcomeData) -> impl IntoView {
-    let (action, outcome_html) = (expect_context::<Urls>().path("/import"), view! { <Outcome outcome /> }.to_html());
+fn ImportPage(form: ImportForm, destinations: Vec<(String, String)>, files: Option<files::Files>, outcome: OutcomeData) -> impl IntoView {
+    let outcome_html = view! { {files.map(|files| view! { <FilesCard files /> })} <Outcome outcome /> }.to_html();
+    let (action, help_url) = (expect_context::<Urls>().path("/import"), expect_context::<Urls>().path("/manual/formats"));
     view! {
-        <h1>"Import"</h1>
+        <div class="page-header"><h1>"Import"</h1><a class="quiet-link help" href=help_url title="This page in the manual">"Help"</a></div>
         <p class="finding mb-4">{FINDING}</p>
         <Upload action outcome_html>
             <ImportFields form destinations />
@@ -76,12 +85,7 @@ fn Outcome(outcome: OutcomeData) -> impl IntoView {
         OutcomeData::Preview { previews, columns } => view! {
             {previews.into_iter().map(|preview| view! { <PreviewCard preview /> }).collect_view()}
             <ColumnsCard columns />
-            <p class="flex flex-wrap items-center gap-3">
-                <button class="button primary">"Import"</button>
-                <span class="without-islands text-muted">
-                    "Choose the files again first: a browser forgets them between pages."
-                </span>
-            </p>
+            <p><button class="button primary">"Import"</button></p>
         }
         .prerender(),
     }

@@ -14,6 +14,7 @@ use crate::{
 };
 
 const PREVIEWED_CHANGES: usize = 6;
+const HOLDS_A_RUN: &str = "This file holds a run as well, which would be left out. To import both, give a name, and under \"The files are\" choose \"a new benchmark and its run, in one file\".";
 const LONGEST_VALUE: usize = 80;
 
 pub struct Preview {
@@ -25,7 +26,9 @@ pub struct Preview {
 }
 
 impl Preview {
-    pub fn of(summary: &Summary) -> Self {
+    /// `all` are the summaries of the whole upload.
+    pub fn of(summary: &Summary, all: &[Summary]) -> Self {
+        let leaves_a_run = summary.combined && all.iter().all(|one| one.kind == Imported::Benchmark);
         let (kind, noun) = match summary.kind {
             Imported::Benchmark => ("Benchmark", "sample"),
             Imported::Run => ("Run", "prediction"),
@@ -34,7 +37,7 @@ impl Preview {
             id: format!("preview-{}", summary.id),
             title: format!("{kind} {}", summary.name),
             facts: facts(summary, noun),
-            warnings: warnings(summary),
+            warnings: leaves_a_run.then(|| HOLDS_A_RUN.into()).into_iter().chain(warnings(summary)).collect(),
             first_records: first_records(summary, noun),
         }
     }

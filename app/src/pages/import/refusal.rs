@@ -1,10 +1,11 @@
 //! Why nothing was imported.
 
-use cascadeboard_board::{Error, import::ColumnMapping};
+use cascadeboard_model::{Name, Params};
+use cascadeboard_board::{Error, ErrorKind, import::ColumnMapping};
 use cascadeboard_present::words::{sanitize, sanitize_lines};
 use leptos::prelude::*;
 
-use crate::components::{Notice, Tone};
+use crate::components::{FormRefusal, Notice, Tone};
 
 pub struct Refusal {
     message: String,
@@ -14,8 +15,18 @@ pub struct Refusal {
 impl Refusal {
     pub fn of(error: &Error) -> Self {
         let help = error.help().map(|help| sanitize(&in_form_terms(&help)));
-        Self { message: sanitize_lines(&error.to_string()), help }
+        Self { message: sanitize_lines(&in_form_terms(&error.to_string())), help }
     }
+}
+
+/// `None` unless the name is what was refused.
+pub fn of_the_name(error: &Error, params: &Params) -> Option<FormRefusal> {
+    let is_at_fault = match params.get("name") {
+        _ if error.kind() == ErrorKind::Conflict => true,
+        Some(name) => name.parse::<Name>().is_err(),
+        None => params.get("benchmark") == Some("*") && matches!(error, Error::Message { .. }),
+    };
+    is_at_fault.then(|| FormRefusal::in_words(params.clone(), "name", &error.to_string(), None))
 }
 
 /// The headers of a table that was refused, for the reader to choose among.
@@ -34,10 +45,24 @@ fn in_form_terms(help: &str) -> String {
         ("with `import run`", "by choosing its benchmark under \"The files are\""),
         ("with `import benchmark`", "by choosing \"a new benchmark\" under \"The files are\""),
         ("pass --benchmark", "under \"The files are\" choose"),
+        ("--name, and `copy run` will score the old runs on it", "name"),
+        ("another --name", "another name"),
+        ("import them one at a time with --name, or give one --name", "import them one at a time, or give one name"),
+        ("with --name, or ?name= in the API", "under \"Name\""),
+        ("pass --as table", "choose the format \"table\""),
+        ("leave out --as", "set the format to \"from the file\""),
+        ("leave out --task", "set \"Task\" to \"from the file\""),
+        ("--column, --group-by and --actions", "columns, grouping and a file of actions"),
+        ("--column names", "\"Columns\" names"),
+        ("--column maps", "\"Columns\" maps"),
+        ("--group-by", "\"Group an audit log's rows by\""),
+        ("--actions", "a file of actions"),
         ("--skip-bad", "\"Skip records that cannot be read\""),
         ("--benchmark", "\"The files are\""),
         ("--name", "\"Name\""),
-        ("--column", "the columns below, as"),
+        ("with --column", "under \"Columns\" below, as"),
+        ("=HEADER", ""),
+        ("--column", "\"Columns\""),
         ("--task", "\"Task\""),
         ("--encoding", "\"Encoding\""),
         ("--as", "\"Format\""),

@@ -20,6 +20,7 @@ pub use self::{
 use super::{
     PageBody, PageData, caveats,
     figures::Drawn,
+    guide::{Guide, GuideCard},
     wording::{self, Finding},
 };
 use crate::{
@@ -38,6 +39,7 @@ query! {
 }
 
 struct LeaderboardData {
+    guide: Option<Guide>,
     table: Table,
     /// `None` in a report, which has the charts at full size.
     charts: Option<SmallCharts>,
@@ -54,6 +56,7 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     let drawn = Drawn::of(&best_first, &finding.named);
     let groups = query.group.map(|by| sort_into_groups(&mut leaderboard, &by)).transpose()?.unwrap_or_default();
     let data = LeaderboardData {
+        guide: Guide::of(cx.board, &cx.benchmark, cx.own_url()),
         table: table(cx, &leaderboard, &groups),
         charts: (cx.medium == Medium::Site)
             .then(|| small_charts(cx, &best_first, &drawn, Focus::default()))
@@ -80,8 +83,9 @@ impl PageBody for LeaderboardData {
 
 #[component]
 fn LeaderboardPage(data: LeaderboardData) -> impl IntoView {
-    let LeaderboardData { table, charts } = data;
+    let LeaderboardData { guide, table, charts } = data;
     view! {
+        {guide.map(|guide| view! { <GuideCard guide /> })}
         <DataTable table />
         {charts.map(|charts| view! { <SmallChartsRow charts /> })}
     }

@@ -1,5 +1,6 @@
 //! The scores and ranks before and after a profile.
 
+use cascadeboard_present::sentence;
 use cascadeboard_board::questions::{Leaderboard, Standing};
 use cascadeboard_model::{count, with_commas};
 use cascadeboard_present::{
@@ -18,7 +19,7 @@ pub fn finding(before: &Leaderboard, after: &Leaderboard) -> String {
     let moved = after.runs.iter().filter(|run| counterpart(run, before).map(|was| was.rank) != Some(run.rank)).count();
     let [was, now] = [counterpart(leader, before), Some(leader)]
         .map(|run| words::score(run.and_then(|run| run.metrics[&after.metric].mean)));
-    let (name, metric) = (leader.run.label(), after.metric.label());
+    let (name, metric) = (sentence::name(&leader.run), after.metric.label());
     let ranks = match moved {
         _ if after.runs.iter().all(|run| run.metrics[&after.metric].mean.is_none()) => {
             return "No run has a score in this view.".into();

@@ -1,96 +1,78 @@
-//! The forms that try a profile and save it.
+//! The form that tries a profile, or saves it.
 
-use cascadeboard_board::TrialProfileQuery;
-use cascadeboard_model::{Keyword, Page, Params, Query, ViewQuery, query, query::ProfileName};
+use cascadeboard_board::{TrialProfileQuery, access::Clearance};
+use cascadeboard_model::{Keyword, Page, Params, Query, ViewQuery};
 use cascadeboard_score::{BaseProfile, Profile};
 use leptos::prelude::*;
 
 use crate::{
-    components::{Card, HiddenFields, TextArea, TextField},
+    components::{Card, FormRefusal, HiddenFields, TextArea, TextField, field_state},
     context::PageContext,
-    islands::LoadFile,
+    environment::viewer_may,
+    islands::{DraftForm, LoadFile},
+    prerender::Prerender,
 };
 
 pub struct PatternsForm {
-    action: String,
+    try_url: String,
+    save_url: String,
     view: Params,
     profile: Profile,
+    name: String,
+    /// If the patterns in the address could not be tried.
+    refusal: Option<FormRefusal>,
 }
 
 impl PatternsForm {
-    pub fn new(cx: &PageContext, trial: &Profile) -> Self {
+    pub fn new(cx: &PageContext, asked: &TrialProfileQuery, trial: &Profile, name: Option<String>) -> Self {
         Self {
-            action: cx.page_url(Page::Profile, &ViewQuery::default()),
+            try_url: cx.page_url(Page::Profile, &ViewQuery::default()),
+            save_url: cx.at("profiles", &Params::default()),
             view: cx.view.params(),
             profile: trial.clone(),
+            name: name.unwrap_or_default(),
+            refusal: asked.fault().map(|error| FormRefusal::new(cx.params.clone(), "ignore", &error)),
         }
     }
 }
 
+/// One form has both buttons, so that what is saved is what is in the box.
 #[component]
 pub fn PatternsCard(form: PatternsForm) -> impl IntoView {
-    let PatternsForm { action, view: params, profile } = form;
-    let option = |base: &BaseProfile| {
-        let is_chosen = *base == profile.base;
-        view! {
-            <option value=base.key() selected=is_chosen>
-                {base.key()}
-            </option>
-        }
-    };
+    let PatternsForm { try_url, save_url, view: params, profile, name, refusal } = form;
+    refusal.into_iter().for_each(provide_context);
+    let (chosen, _) = field_state("base", profile.base.key().into());
+    let option = |base: &BaseProfile| view! { <option value=base.key() selected=base.key() == chosen>{base.key()}</option> };
     let (options, patterns) = (BaseProfile::ALL.iter().map(option).collect_view(), profile.ignore.join("\n"));
+    let subject = format!("{try_url} {} {patterns}", profile.base.key());
+    let may_save = viewer_may(Clearance::Write);
+    // Enter in the name's field presses the form's first button.
+    let first_button = may_save.then(|| view! { <button hidden formmethod="post" formaction=save_url.clone()></button> });
+    let saving = may_save.then(|| {
+        view! {
+            <div class="field-row border-t border-line pt-3">
+                <TextField label="Name" name="name" value=name placeholder="no-noise" />
+                <button class="button" formmethod="post" formaction=save_url.clone()>"Save profile"</button>
+            </div>
+            <p class="text-xs text-muted">"Its name then works wherever a profile does, on every benchmark. A saved profile never changes."</p>
+        }
+    });
+    let inputs = view! {
+        {first_button}
+        <HiddenFields params />
+        <div class="patterns"><TextArea label="Ignore" name="ignore" value=patterns rows=7 /></div>
+        <div class="field-row">
+            <label class="field">
+                <span>"On top of"</span>
+                <select name="base">{options}</select>
+            </label>
+            <LoadFile field="ignore" />
+            <button class="button primary">"Try it"</button>
+        </div>
+        {saving}
+    }
+    .prerender();
+    let form = view! { <DraftForm subject label="Patterns" method="get" action=try_url>{inputs}</DraftForm> }.prerender();
     let caption = "One a line: TABLE or TABLE.FIELD, where * is any text, as in wf_* or *.sys_*.";
-    view! {
-        <Card id="patterns" title="Patterns" caption>
-            <form class="grid gap-3 p-4 font-mono" method="get" action=action aria-label="Patterns">
-                <HiddenFields params />
-                <TextArea label="Ignore" name="ignore" value=patterns rows=7 />
-                <div class="flex flex-wrap items-end gap-3 font-sans">
-                    <label class="field">
-                        <span>"On top of"</span>
-                        <select name="base">{options}</select>
-                    </label>
-                    <LoadFile field="ignore" />
-                    <button class="button primary">"Try it"</button>
-                </div>
-            </form>
-        </Card>
-    }
-}
-
-query! {
-    struct SaveFields {
-        profile: TrialProfileQuery,
-        back: String,
-    }
-}
-
-pub struct SaveForm {
-    action: String,
-    fields: SaveFields,
-}
-
-impl SaveForm {
-    pub fn new(cx: &PageContext, trial: &Profile) -> Self {
-        let fields = SaveFields {
-            profile: TrialProfileQuery { base: Some(trial.base), ignore: trial.ignore.clone() },
-            back: cx.page_url(Page::Leaderboard, &ViewQuery { profile: ProfileName::default(), ..cx.view.clone() }),
-        };
-        Self { action: cx.at("profiles", &Params::default()), fields }
-    }
-}
-
-#[component]
-pub fn SaveCard(form: SaveForm) -> impl IntoView {
-    let SaveForm { action, fields } = form;
-    let caption = "Its name then works wherever a profile does, on every benchmark. A saved profile never changes.";
-    view! {
-        <Card id="save" title="Save it" caption>
-            <form class="flex flex-wrap items-end gap-3 p-4" method="post" action=action aria-label="Save the profile">
-                <HiddenFields params=fields.params() />
-                <TextField label="Name" name="name" placeholder="no-noise" required=true />
-                <button class="button primary">"Save profile"</button>
-            </form>
-        </Card>
-    }
+    view! { <Card id="patterns" title="Patterns" caption>{form}</Card> }
 }

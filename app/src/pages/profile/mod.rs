@@ -4,18 +4,18 @@ mod effect;
 mod forms;
 mod suggestions;
 
-use cascadeboard_board::{NamedProfile, Result, TrialProfileQuery, access::Clearance};
+use cascadeboard_board::{NamedProfile, Result, TrialProfileQuery};
 use cascadeboard_model::{Keyword, Page, ViewQuery, query};
 use cascadeboard_present::{
     table::{Cell, Table},
     words,
 };
-use cascadeboard_score::BaseProfile;
+use cascadeboard_score::{BaseProfile, Profile};
 use leptos::prelude::*;
 
 pub use self::suggestions::why_noise;
 use self::{
-    forms::{PatternsCard, PatternsForm, SaveCard, SaveForm},
+    forms::{PatternsCard, PatternsForm},
     suggestions::{Suggestions, SuggestionsCard},
 };
 use super::{PageBody, PageData, wording::Finding};
@@ -23,7 +23,6 @@ use crate::{
     components::{Caveat, Control, DataTable},
     context::PageContext,
     downloads::Downloads,
-    environment::viewer_may,
     prerender::Prerender,
 };
 
@@ -31,6 +30,8 @@ query! {
     pub struct ProfileQuery {
         view: ViewQuery,
         trial: TrialProfileQuery,
+        /// What is typed as the name to save it under.
+        name: Option<String>,
     }
 }
 
@@ -38,22 +39,28 @@ struct ProfileData {
     patterns: PatternsForm,
     suggestions: Option<Suggestions>,
     effect: Table,
-    /// `None` until the profile differs from the view's.
-    save: Option<SaveForm>,
     profiles: Table,
+}
+
+/// The profile in the address, or the view's if that one cannot be used. The form then says why.
+pub fn trial(cx: &PageContext) -> Result<Profile> {
+    let asked = Some(cx.query::<TrialProfileQuery>()?).filter(|asked| asked.fault().is_none());
+    cx.board.trial_profile(&asked.unwrap_or_default(), &cx.view)
 }
 
 pub fn load(cx: &PageContext) -> Result<PageData> {
     let query = cx.query::<ProfileQuery>()?;
-    let trial = cx.board.trial_profile(&query.trial, &query.view)?;
+    let trial = trial(cx)?;
+    if let Some(fault) = query.trial.fault().filter(|_| cx.wanted.is_some()) {
+        return Err(fault);
+    }
     let before = cx.scope()?.leaderboard()?.without_meaningless_rank();
     let after = cx.board.trial_scope(&cx.benchmark, &cx.view, &trial)?.leaderboard()?.without_meaningless_rank();
     let is_changed = trial != cx.board.profile(cx.view.profile_name())?;
     let data = ProfileData {
-        patterns: PatternsForm::new(cx, &trial),
+        patterns: PatternsForm::new(cx, &query.trial, &trial, query.name),
         suggestions: Suggestions::load(cx, &trial)?,
         effect: effect::table(cx, &before, &after),
-        save: is_changed.then(|| SaveForm::new(cx, &trial)),
         profiles: profiles(cx),
     };
     let finding = if is_changed {
@@ -62,7 +69,7 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
         "Ignore tables and fields by pattern, and see what that does to the scores and ranks.".into()
     };
     let finding = Finding::from(finding).with_caveats(idle_patterns(cx, &trial.ignore)?);
-    Ok(PageData::new("Your own profile", finding, Control::of_runs(cx, []), data))
+    Ok(PageData::new("Ignore fields", finding, Control::of_runs(cx, []), data))
 }
 
 impl PageBody for ProfileData {
@@ -77,7 +84,7 @@ impl PageBody for ProfileData {
 
 #[component]
 fn ProfilePage(data: ProfileData) -> impl IntoView {
-    let ProfileData { patterns, suggestions, effect, save, profiles } = data;
+    let ProfileData { patterns, suggestions, effect, profiles } = data;
     view! {
         <div class="grid items-start gap-4 lg:grid-cols-[2fr_3fr]">
             <div class="stack">
@@ -86,7 +93,6 @@ fn ProfilePage(data: ProfileData) -> impl IntoView {
             </div>
             <div class="stack">
                 <DataTable table=effect />
-                {save.filter(|_| viewer_may(Clearance::Write)).map(|form| view! { <SaveCard form /> })}
                 <DataTable table=profiles />
             </div>
         </div>

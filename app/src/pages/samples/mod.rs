@@ -3,11 +3,12 @@
 mod table;
 mod worst;
 
+use cascadeboard_present::sentence;
 use cascadeboard_board::{
     Result, Scope, Status,
     questions::{DifferenceRange, SampleList, SampleListQuery, SampleQuery, Sort},
 };
-use cascadeboard_model::{Keyword, RunRef, count, query, with_commas};
+use cascadeboard_model::{Keyword, Page, RunRef, count, query, with_commas};
 use cascadeboard_present::table::Table;
 use leptos::prelude::*;
 
@@ -38,6 +39,19 @@ query! {
     }
 }
 
+impl Cursor {
+    fn start(&self) -> usize {
+        self.after.as_ref().and_then(|after| after.parse().ok()).unwrap_or(0)
+    }
+}
+
+/// The page of `list` that has its row number `place`, at that row.
+pub fn row_url(cx: &PageContext, list: SampleListQuery, place: usize) -> String {
+    let start = (place - 1) / PAGE_SIZE * PAGE_SIZE;
+    let query = SamplesQuery { list, cursor: Cursor { after: (start > 0).then(|| start.to_string()) } };
+    format!("{}#{}", cx.page_url(Page::Samples, &query), Table::row_anchor(place))
+}
+
 struct SamplesData {
     page: Table,
     pager: Option<Pager>,
@@ -58,7 +72,8 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     let list = scope.samples(&query.samples, cursor.after.as_deref(), PAGE_SIZE, SHOWN_RUNS)?;
     let finding = finding(&scope, &query.samples, &list);
     let whole = SampleTable::new(TITLE, scope.clone(), query);
-    let data = SamplesData { page: whole.page(cx, &list), pager: pager(cx, &list, &cursor), whole };
+    let page = Table { first_row: Some(cursor.start().saturating_add(1)), ..whole.page(cx, &list) };
+    let data = SamplesData { page, pager: pager(cx, &list, &cursor), whole };
     Ok(PageData::new(TITLE, finding, controls(cx), data).about(scope.runs()))
 }
 
@@ -82,7 +97,7 @@ fn PagerFooter(pager: Pager) -> impl IntoView {
     let button = |href: Option<String>, label: &'static str, key: &'static str| {
         href.map(|href| {
             view! {
-                <a class="button" href=href data-key=key>
+                <a class="button" href=href data-key=key data-swap="step">
                     {label}
                 </a>
             }
@@ -108,7 +123,7 @@ fn controls(cx: &PageContext) -> Vec<Control> {
     let sort_help = "By the mean over the runs, or by the distance between them.";
     let statuses = [("any", "any")].into_iter().chain(Status::ALL.iter().map(|status| (status.key(), status.key())));
     let own = [
-        Control::Search,
+        Control::Search("Search ids, tools, fields"),
         Control::select(cx, "sort", "Sort", sort_help, sorts.map(|(sort, label)| (sort.key(), label))),
         Control::select(cx, "status", "Status", "Samples that have this status in any of the runs.", statuses),
     ];
@@ -117,25 +132,28 @@ fn controls(cx: &PageContext) -> Vec<Control> {
 
 fn finding(scope: &Scope, query: &SampleQuery, list: &SampleList) -> String {
     let samples = count(list.total, "sample") + &difference_in_words(scope, query).unwrap_or_default();
-    let whose = match scope.runs().collect::<Vec<_>>()[..] {
-        [] => return format!("{samples}, with no run to score them."),
-        [only] => format!("{}'s", only.label()),
-        ref runs => format!("the {} runs' mean", runs.len()),
-    };
+    let runs: Vec<_> = scope.runs().collect();
+    if runs.is_empty() {
+        return format!("{samples}, with no run to score them.");
+    }
     let inferred = if scope.tiers_inferred() { "inferred " } else { "" };
     let tier = query.tier.map(|tier| format!(" in {inferred}tier {}", tier.key()));
     let figure = format!("{}{}", scope.metric.per_sample().label(), tier.unwrap_or_default());
+    let by = match runs[..] {
+        [only] => format!("{figure} of {}", sentence::name(only)),
+        _ => format!("mean {figure} of {}", count(runs.len(), "run")),
+    };
     match query.sort {
         _ if list.total == 0 => "No sample matches.".into(),
-        Sort::Worst => format!("{samples}, from the lowest by {whose} {figure}."),
-        Sort::Best => format!("{samples}, from the highest by {whose} {figure}."),
-        Sort::Disagreement => format!("{samples}, from those on which the runs differ most in {figure}."),
+        Sort::Worst => format!("{samples}, worst first ({by})."),
+        Sort::Best => format!("{samples}, best first ({by})."),
+        Sort::Disagreement => format!("{samples}, most disagreement first (the runs' range in {figure})."),
         Sort::Id => format!("{samples} by id, with each run's {figure}."),
     }
 }
 
 fn difference_in_words(scope: &Scope, query: &SampleQuery) -> Option<String> {
-    let [base, candidate] = query.pair()?.map(|key| scope.benchmark.find_run(key).map(|run| RunRef::from(run).label()));
+    let [base, candidate] = query.pair()?.map(|key| scope.benchmark.find_run(key).map(|run| sentence::name(&RunRef::from(run))));
     let (base, candidate) = base.zip(candidate)?;
     Some(match query.difference? {
         DifferenceRange::REGRESSIONS => format!(" on which {candidate} is worse than {base}"),
@@ -147,7 +165,7 @@ fn difference_in_words(scope: &Scope, query: &SampleQuery) -> Option<String> {
 
 /// `None` if the list fits on one page.
 fn pager(cx: &PageContext, list: &SampleList, cursor: &Cursor) -> Option<Pager> {
-    let start: usize = cursor.after.as_ref().and_then(|after| after.parse().ok()).unwrap_or(0);
+    let start = cursor.start();
     let url = |after| cx.here_with(&Cursor { after });
     let previous = (start > 0).then(|| url((start > PAGE_SIZE).then(|| (start - PAGE_SIZE).to_string())));
     let next = list.next.is_some().then(|| url(list.next.clone()));

@@ -2,11 +2,11 @@
 
 use cascadeboard_board::findings::{Certainty, Lead, PairFinding, RunScore};
 use cascadeboard_model::{Metric, count};
-use cascadeboard_present::words::{self, listed};
+use cascadeboard_present::{sentence, words};
 
 use super::Finding;
 
-/// As many as [`listed`] spells out.
+/// As many as [`sentence::names`] spells out.
 const NAMED_RIVALS: usize = 4;
 
 /// `runs` is how many the view has.
@@ -47,7 +47,7 @@ pub fn of_lead(lead: &Lead, metric: Metric, runs: usize) -> Finding {
             finding.explain(over_second.failed_calls.as_ref(), "");
         }
         Lead::Shared { leader, rivals, certainty } => {
-            let (name, others) = (finding.name(&leader.run), listed(rivals.iter().map(|rival| rival.run.label())));
+            let (name, others) = (finding.name(&leader.run), sentence::names(rivals.iter().map(|rival| &rival.run)));
             finding.named.extend(rivals.iter().take(NAMED_RIVALS).map(|rival| rival.run.clone()));
             let lowest = words::score(rivals.last().and_then(|rival| rival.score.mean));
             let but = match (certainty, rivals.len()) {
@@ -85,6 +85,26 @@ pub fn of_pair(pair: &PairFinding, metric: Metric) -> Finding {
             format!("There is too little data to tell {candidate} from {base} on {metric}: {figures}.")
         }
     });
+    finding.explain(pair.failed_calls.as_ref(), "");
+    finding
+}
+
+/// The base of `pair` is the free run, and the candidate the teacher-forced one.
+pub fn of_compounding(pair: &PairFinding, metric: Metric) -> Finding {
+    let mut finding = Finding::default();
+    let (free, forced) = (finding.name(&pair.base), finding.name(&pair.candidate));
+    let (gap, metric) = (&pair.difference.estimate, metric.label());
+    let opening = match pair.certainty {
+        Certainty::Clear if gap.mean > Some(0.0) => format!("Errors compound for {free}"),
+        Certainty::Clear => format!("Starting from the true state does not help {free}"),
+        Certainty::NoClearDifference => format!("Compounding has no clear cost for {free}"),
+        Certainty::TooLittleData => format!("There is too little data to tell what compounding costs {free}"),
+    };
+    finding.say(&format!(
+        "{opening}: over all steps, {forced} differs from it by {} in {metric} ({}).",
+        words::signed(gap.mean),
+        words::signed_interval(gap)
+    ));
     finding.explain(pair.failed_calls.as_ref(), "");
     finding
 }

@@ -6,14 +6,15 @@ mod trend;
 
 use cascadeboard_board::findings::FailedCalls;
 use cascadeboard_model::{RunRef, count};
-use cascadeboard_present::words;
-pub use lead::{of_lead, of_pair};
-pub use trend::{Parts, of_trend};
+use cascadeboard_present::{sentence, words};
+pub use lead::{of_compounding, of_lead, of_pair};
+pub use trend::{Parts, of_trend, of_trend_in};
 
 use crate::components::Caveat;
 
 #[derive(Default)]
 pub struct Finding {
+    /// A [`sentence`], with its names set apart.
     pub text: String,
     /// The runs that the text names, which a chart must draw.
     pub named: Vec<RunRef>,
@@ -38,13 +39,19 @@ impl Finding {
         self
     }
 
+    pub fn and(mut self, more: Self) -> Self {
+        self.say(&more.text);
+        self.named.extend(more.named);
+        self.with_caveats(more.caveats)
+    }
+
     fn say(&mut self, sentence: &str) {
         self.text = format!("{} {sentence}", self.text).trim_start().into();
     }
 
     fn name(&mut self, run: &RunRef) -> String {
         self.named.push(run.clone());
-        run.label()
+        sentence::name(run)
     }
 
     /// `place` starts with a space, or is empty.

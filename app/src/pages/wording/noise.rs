@@ -51,7 +51,7 @@ impl Finding {
                 if cx.below == Page::Compare.key() && !view.common {
                     view.runs = [&reversal.leader, &reversal.rival].map(|run| run.id.to_string()).into();
                 }
-                let href = cx.page_url(Page::Profile, &ProfileQuery { view, trial });
+                let href = cx.page_url(Page::Profile, &ProfileQuery { view, trial, name: None });
                 Some(
                     Caveat::plain("Which run is ahead depends on fields that look like noise.")
                         .linked("Try a profile without them", href),

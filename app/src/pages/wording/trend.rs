@@ -18,7 +18,12 @@ pub struct Parts<'a> {
 }
 
 pub fn of_trend(scope: &Scope, trend: &Trend, parts: &Parts) -> Finding {
-    let (mut finding, metric, plural) = (Finding::default(), scope.metric.label(), parts.plural);
+    of_trend_in(&scope.metric.label(), scope, trend, parts)
+}
+
+/// For a trend in a figure other than the view's metric.
+pub fn of_trend_in(metric: &str, scope: &Scope, trend: &Trend, parts: &Parts) -> Finding {
+    let (mut finding, plural) = (Finding::default(), parts.plural);
     let runs: Vec<_> = scope.runs().collect();
     match trend {
         Trend::NothingToCompare => finding.say(&format!("No run has scores to compare between {plural}.")),

@@ -3,14 +3,14 @@
 use std::{collections::HashSet, ptr};
 
 use cascadeboard_gym::{Gym, PredictOptions, Rollout};
-use cascadeboard_model::{self as model, Keyword, Prediction, Text};
+use cascadeboard_model::{Keyword, Prediction, Text};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Plan, Question, Sequence};
 use crate::{Error, Method, Settings, answer::AnswerForm, json, prompts::PromptValues};
 
 pub fn plan<'s>(gym: &'s Gym, settings: &Settings) -> Result<Plan<'s>, Error> {
-    let &Settings { method, budget, limit, seed, .. } = settings;
+    let &Settings { method, budget, limit, seed, rollout, .. } = settings;
     let (prompt_file, placeholders): (_, &[_]) = match method {
         Method::Prompted => ("prompted.md", &["world", "step", "schema", "state", "action"]),
         Method::PromptedRules => ("prompted-rules.md", &["world", "step", "schema", "state", "action", "rules"]),
@@ -20,15 +20,13 @@ pub fn plan<'s>(gym: &'s Gym, settings: &Settings) -> Result<Plan<'s>, Error> {
         let help = format!("give --budget a number from 1 up, or use --method {}", Method::Prompted.key());
         return Err(Error::settings("a budget of 0 leaves the agent nothing to discover", help));
     }
-    let rollouts = gym.rollouts(&PredictOptions { limit, seed, ..PredictOptions::default() })?;
+    let rollouts = gym.rollouts(&PredictOptions { limit, seed, rollout, ..PredictOptions::default() })?;
     let sequences = rollouts.into_iter().map(|rollout| Box::new(Steps { rollout, method, budget }) as _);
-    // Queries read the true records.
-    let rollout = if method == Method::DiscoveryAgent { model::Rollout::TeacherForced } else { model::Rollout::Free };
     Ok(Plan {
         prompt_file,
         placeholders,
         form: AnswerForm::Changes,
-        rollout: Some(rollout),
+        rollout: Some(rollout.unwrap_or(method.usual_rollout())),
         fingerprint: fingerprint(gym)?,
         sequences: sequences.collect(),
     })

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use cascadeboard_formats::native::write_run_header_for;
-use cascadeboard_model::{Keyword, RunAbout, Tags, Task, quoted};
+use cascadeboard_model::{Keyword, Rollout, RunAbout, Tags, Task, quoted};
 use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -55,7 +55,8 @@ impl Header {
             tags: tags.into_iter().filter_map(|(key, value)| Some((key.into(), value?.into()))).collect::<Tags>(),
             ..RunAbout::default()
         };
-        Self { name: format!("{model} {}", method.key()), task: plan.form.task(), about }
+        let name = Rollout::name_of_run(&format!("{model} {}", method.key()), settings.rollout, method.usual_rollout());
+        Self { name, task: plan.form.task(), about }
     }
 
     /// `None` unless a job of this crate wrote the line.
@@ -84,7 +85,8 @@ impl Header {
     pub(super) fn conflict(&self, saved: &Self) -> Option<String> {
         let parts = |about: &RunAbout| {
             let tags = FIXED.map(|(key, name)| (name, about.tags.get(key).map(ToString::to_string)));
-            [("--model", about.model.clone()), ("--method", about.method.clone())].into_iter().chain(tags)
+            let rollout = ("--rollout", about.rollout.map(|rollout| rollout.key().to_owned()));
+            [("--model", about.model.clone()), ("--method", about.method.clone())].into_iter().chain(tags).chain([rollout])
         };
         let ((name, was), (_, is)) = parts(&saved.about).zip(parts(&self.about)).find(|(was, is)| was != is)?;
         let [was, is] = [was, is].map(|value| value.map_or("not set".into(), |value| quoted(&value)));

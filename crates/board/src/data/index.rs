@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use cascadeboard_model::{Answer, Filter, Sample, Task, Text};
-use cascadeboard_score::stats::{Column, Selection, Units};
+use cascadeboard_score::stats::{Column, NO_UNIT, Selection, Units};
 use cascadeboard_store::Parts;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
@@ -42,6 +42,7 @@ pub struct Index {
     /// Every sample. It is kept with its clusters, since most views have no filter.
     pub all: Arc<Selection>,
     id_ranks: OnceCell<Vec<u32>>,
+    in_step_order: OnceCell<Vec<u32>>,
     unscored: OnceCell<Column>,
 }
 
@@ -149,6 +150,17 @@ impl Index {
     /// Stands in for the column of a custom metric that a run does not report.
     pub fn unscored_column(&self) -> &Column {
         self.unscored.get_or_init(|| Column::unscored(self.len()))
+    }
+
+    /// The samples of each trajectory, by step. Those with no trajectory or no step are left out.
+    pub fn trajectories(&self) -> impl Iterator<Item = &[u32]> {
+        let place = |sample: u32| [&self.trajectory, &self.step].map(|dimension| dimension.codes[sample as usize]);
+        let ordered = self.in_step_order.get_or_init(|| {
+            let mut samples: Vec<u32> = (0..self.len() as u32).filter(|&sample| !place(sample).contains(&NO_UNIT)).collect();
+            samples.sort_by_key(|&sample| place(sample));
+            samples
+        });
+        ordered.chunk_by(move |&a, &b| place(a)[0] == place(b)[0])
     }
 
     /// Each sample's place when the ids are ordered as a person would order them.

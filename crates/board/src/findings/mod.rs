@@ -1,6 +1,7 @@
 //! What the figures say, as data. Pages, the report and link previews only put it into words.
 
 mod certainty;
+mod compounding;
 mod failed_calls;
 mod lead;
 mod noise;

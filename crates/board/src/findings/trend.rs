@@ -1,6 +1,6 @@
 //! The largest clear move of any run's score, between splits, steps, tiers or other slices.
 
-use cascadeboard_model::{HorizonMode, Keyword, RunRef, Text, Tier};
+use cascadeboard_model::{HorizonMode, Keyword, OnFailure, RunRef, Text, Tier};
 use cascadeboard_score::{
     Measure, TOLERANCE,
     stats::{Contrast, Estimate, Selection, Series, gap_up_to},
@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::{Certainty, FailedCalls};
 use crate::{
     Scope,
-    questions::{Horizon, RunSlices, Shift, SliceBy, Slices},
+    questions::{Horizon, RunSlices, Shift, SliceBy, Slices, unbroken_column},
     scope::ScoredRun,
 };
 
@@ -73,6 +73,8 @@ enum Parts<'a> {
     Slices(Vec<(&'a Text, Selection)>),
     /// Each step with the samples up to it.
     UpTo(Vec<(&'a Text, Selection)>),
+    /// Each step's samples, scored by whether their trajectory is still unbroken.
+    Unbroken(Vec<(&'a Text, Selection)>),
 }
 
 impl Scope {
@@ -95,6 +97,7 @@ impl Scope {
         let up_to = |(last, key)| (key, self.selection.filter(|sample| steps.codes[sample as usize] <= last));
         let by = match horizon.mode {
             HorizonMode::At => Parts::Slices(self.slice_selections(steps)),
+            HorizonMode::Unbroken => Parts::Unbroken(self.slice_selections(steps)),
             HorizonMode::Upto => {
                 let shown = horizon.steps();
                 let is_shown = |(_, key): &(u32, &Text)| key.parse().is_ok_and(|k: u32| shown.contains(&k));
@@ -165,6 +168,11 @@ impl Scope {
         let size = gap.mean.unwrap_or_default();
         let lower = by.find(self, one.scored_run, if size < 0.0 { &one.to.key } else { &one.from.key });
         let is_behind = |sample| {
+            if let Parts::Unbroken(_) = by {
+                // A failed call breaks its trajectory for every later step.
+                let steps = &self.index.step;
+                return self.selection.contains(sample) && Some(steps.codes[sample as usize]) <= steps.code(&one.to.key);
+            }
             lower.is_some_and(|(series, samples)| samples.contains(sample) && series.values.get(sample).is_some())
         };
         let on_answers = || by.gap(self, &one.scored_run.without_failures(), one)?.estimate.mean;
@@ -185,7 +193,7 @@ impl Parts<'_> {
                 let measure = Measure::Tier(Tier::parse("tier", key).ok()?, scope.metric);
                 Some((run.values(measure).into(), &scope.selection))
             }
-            Self::Slices(parts) | Self::UpTo(parts) => {
+            Self::Slices(parts) | Self::UpTo(parts) | Self::Unbroken(parts) => {
                 Some((run.series(scope.metric), &parts.iter().find(|(own, _)| *own == key)?.1))
             }
         }
@@ -197,6 +205,10 @@ impl Parts<'_> {
         match self {
             Self::Tiers | Self::Slices(_) => Some(to.gap_from(its_samples, from, samples)),
             Self::UpTo(_) => gap_up_to(to.values, its_samples, samples),
+            Self::Unbroken(_) => {
+                let column = unbroken_column(&scope.streaks(run, scope.metric));
+                Some(Series::from(column.values(OnFailure::Zero)).gap(its_samples, samples))
+            }
         }
     }
 }

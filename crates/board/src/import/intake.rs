@@ -22,6 +22,7 @@ pub struct Intake {
     formats: Vec<&'static str>,
     sources: Vec<String>,
     first_label: String,
+    is_combined: bool,
     columns: Option<ColumnMapping>,
     preview: Vec<Json>,
 }
@@ -33,6 +34,9 @@ impl Intake {
         }
         if self.sources.is_empty() {
             self.first_label = label.into();
+        }
+        self.is_combined |= reading.combined;
+        if self.columns.is_none() {
             self.columns = reading.columns.clone().map(|columns| ColumnMapping {
                 headers: columns.headers,
                 mapped: columns.mapped.into_iter().collect(),
@@ -113,6 +117,7 @@ impl Intake {
             faults: self.refusal.faults.iter().map(LocatedError::to_string).collect(),
             coverage: None,
             metrics: Default::default(),
+            combined: self.is_combined,
             columns: self.columns,
             preview: self.preview,
         }

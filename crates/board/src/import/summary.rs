@@ -43,6 +43,9 @@ pub struct Summary {
     /// Of a run, in the default view.
     #[schema(value_type = std::collections::BTreeMap<Metric, Estimate>)]
     pub metrics: ByMetric<Estimate>,
+    /// The file holds both a benchmark and a run.
+    #[serde(default)]
+    pub combined: bool,
     /// Of a table.
     pub columns: Option<ColumnMapping>,
     /// In a dry run: the first records, as lines of the native format.

@@ -92,6 +92,13 @@ impl Scope {
         })
     }
 
+    /// The run's score at each of the steps of `facts`, with its status.
+    pub fn step_scores(&self, facts: &SampleFacts, run: &str) -> Result<Vec<(Status, Option<f64>)>> {
+        let scored_run = self.scored_run(run)?;
+        let score = |sample| (scored_run.status(sample), scored_run.series(self.metric).values.get(sample));
+        facts.steps.iter().map(|step| self.benchmark.sample_place(&step.id).map(score)).collect()
+    }
+
     /// The audit log's rows alone, for when there is no run to set beside them.
     pub fn truth_rows(&self, facts: &SampleFacts) -> Vec<DiffRow> {
         diff(&facts.sample.changes, &[], &self.profile_scores.samples.profile).rows

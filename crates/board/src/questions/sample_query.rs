@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cascadeboard_model::{Filter, Keyword, QueryError, Tier, ViewQuery, keywords, query, query::QueryValue, quoted};
 use cascadeboard_score::{FailureClass, Retrieval, TOLERANCE};
 
+use super::Streak;
 use crate::{Benchmark, Board, Result, Scope, Status};
 
 query! {
@@ -57,6 +58,8 @@ query! {
         seen: Option<Seen>,
         /// Only samples of this step or an earlier one.
         last_step: Option<LastStep>,
+        /// Only samples at which some run's trajectory is `unbroken`, has its `first_break`, or was `broken_earlier`.
+        "streak" => streaks: Vec<Streak>,
         /// A filter on this list alone, such as `split:shift`. The tabs of a page do not carry it on.
         "slice" => slices: Vec<SliceFilter>,
     }

@@ -5,6 +5,7 @@ use cascadeboard_model::{Filter, RunRef, Tier, ViewQuery};
 use super::sample_query::{
     DifferenceRange, Focus, LastStep, Mistakes, SampleListQuery, SampleQuery, Seen, SliceFilter, Sort,
 };
+use super::Streak;
 use crate::Status;
 
 /// How a figure narrows the view that it was computed in. The default is all of the view's samples and runs.
@@ -57,6 +58,11 @@ impl SampleSet {
 
     pub(super) fn up_to_step(mut self, step: u32) -> Self {
         self.query.last_step = Some(LastStep(step));
+        self
+    }
+
+    pub(super) fn with_streaks(mut self, streaks: &[Streak]) -> Self {
+        self.query.streaks = streaks.into();
         self
     }
 

@@ -183,6 +183,15 @@ impl Scope {
         if query.scored && !self.scored_runs.iter().any(ScoredRun::scores_everything) {
             selection = any_run(&selection, &|scored_run, sample| scored_run.is_scored(sample));
         }
+        if !query.streaks.is_empty() {
+            let mut is_wanted = vec![false; self.index.len()];
+            for scored_run in &self.scored_runs {
+                for (is_wanted, streak) in is_wanted.iter_mut().zip(self.streaks(scored_run, self.metric)) {
+                    *is_wanted |= streak.is_some_and(|streak| query.streaks.contains(&streak));
+                }
+            }
+            selection = selection.filter(|sample| is_wanted[sample as usize]).into();
+        }
         if query.failed_trial {
             selection = any_run(&selection, &|scored_run, sample| scored_run.scores.errors_of(sample).next().is_some());
         }

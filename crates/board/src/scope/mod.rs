@@ -9,7 +9,7 @@ mod scored_run;
 use std::{collections::BTreeSet, sync::Arc};
 
 use cascadeboard_model::{Filter, Keyword, Metric, OnFailure, RunRef, Task, UnknownValue, ViewQuery, quoted};
-use cascadeboard_score::{Profile, stats::Selection};
+use cascadeboard_score::{Profile, stats::{Estimate, Selection}};
 use rayon::prelude::*;
 pub use readiness::Readiness;
 pub use scored_run::Coverage;
@@ -178,6 +178,11 @@ impl Scope {
 
     pub fn runs(&self) -> impl ExactSizeIterator<Item = &RunRef> {
         self.scored_runs.iter().map(|scored_run| &scored_run.run)
+    }
+
+    /// Each run's score in the view's metric.
+    pub fn estimates(&self) -> Vec<Estimate> {
+        self.each(|scored_run| scored_run.series(self.metric).estimate(&self.selection))
     }
 
     pub fn sample_count(&self) -> usize {

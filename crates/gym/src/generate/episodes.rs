@@ -12,7 +12,7 @@ use crate::{
     world::{Habit, Records, World},
 };
 
-const STEPS: usize = 5;
+const KINDS_OF_ACTION: usize = 5;
 
 /// Five trajectories that take the same five kinds of action, each starting one further on. Every step thus has the
 /// same mix of actions, and a fall along the horizon comes from depth alone.
@@ -23,20 +23,23 @@ pub struct Round<'a> {
     pub split: Split,
     /// Counts the rounds of one world in one split.
     pub number: usize,
+    /// Of each trajectory. A longer one goes through the kinds of action again.
+    pub steps: usize,
     /// Only the last round may have fewer than a full round's.
     pub transitions: usize,
 }
 
 /// Deals `transitions` in rounds, evenly among the splits, and within each among its worlds.
-pub fn deal<'a>(members: &'a [GymWorld], splits: &[Split], transitions: usize) -> Vec<Round<'a>> {
+pub fn deal<'a>(members: &'a [GymWorld], splits: &[Split], transitions: usize, steps: usize) -> Vec<Round<'a>> {
     let worlds_of = |split| members.iter().filter_map(move |it| Some((split, &it.name, it.in_split(split)?))).collect();
     let mut splits: Vec<Vec<_>> = splits.iter().copied().map(worlds_of).collect();
     splits.retain(|worlds| !worlds.is_empty());
-    let rounds = (0..transitions.div_ceil(Round::SIZE)).map(|index| {
+    let size = KINDS_OF_ACTION * steps;
+    let rounds = (0..transitions.div_ceil(size)).map(|index| {
         let (worlds, turn) = (&splits[index % splits.len()], index / splits.len());
         let (split, name, world) = worlds[turn % worlds.len()];
-        let transitions = Round::SIZE.min(transitions - index * Round::SIZE);
-        Round { name, world, split, number: turn / worlds.len(), transitions }
+        let transitions = size.min(transitions - index * size);
+        Round { name, world, split, number: turn / worlds.len(), steps, transitions }
     });
     let mut rounds: Vec<_> = rounds.collect();
     rounds.sort_by_key(|round| (round.split, round.name, round.number));
@@ -44,7 +47,10 @@ pub fn deal<'a>(members: &'a [GymWorld], splits: &[Split], transitions: usize) -
 }
 
 impl Round<'_> {
-    pub const SIZE: usize = STEPS * STEPS;
+    /// The transitions of a full round.
+    pub fn size(&self) -> usize {
+        KINDS_OF_ACTION * self.steps
+    }
 
     pub fn play(&self, seed: u64) -> Vec<Vec<Sample>> {
         if matches!(self.split, Split::Observational | Split::Interventional) {
@@ -52,17 +58,17 @@ impl Round<'_> {
         }
         let draw = &mut Draw::new(seed, format_args!("{} {} {}", self.name, self.split.key(), self.number));
         let habits = self.related_habits(draw);
-        let trajectories = (0..self.transitions.div_ceil(STEPS)).map(|turn| {
+        let trajectories = (0..self.transitions.div_ceil(self.steps)).map(|turn| {
             let mut records = self.world.records.clone();
             let mut policy = Policy::new(&self.world.dictionary, &self.world.records);
-            let steps = habits.iter().cycle().skip(turn).take(STEPS.min(self.transitions - turn * STEPS));
+            let steps = habits.iter().cycle().skip(turn).take(self.steps.min(self.transitions - turn * self.steps));
             let samples = steps.zip(1..).map(|(habit, step)| {
                 let action = policy.action(habit, &records, step, draw);
                 let (action, present) = logged(self.world, &records, action, draw);
                 let before = records.clone();
                 let changes = self.world.perform_amid(present, &mut records, &action, step);
                 policy.notice(&changes);
-                self.sample(self.number * STEPS + turn + 1, step, &before, &action, changes)
+                self.sample(self.number * KINDS_OF_ACTION + turn + 1, step, &before, &action, changes)
             });
             samples.collect()
         });
@@ -76,7 +82,7 @@ impl Round<'_> {
         let refers = |from: &Text, to: &Text| dictionary.references_from(from).any(|(_, table)| table == to);
         let near = |table: &Text| *table == first.table || refers(table, &first.table) || refers(&first.table, table);
         let related: Vec<_> = habits.iter().filter(|habit| near(&habit.table)).collect();
-        let others = (1..STEPS).filter_map(|_| draw.weighted(related.iter().copied(), |habit| habit.weight));
+        let others = (1..KINDS_OF_ACTION).filter_map(|_| draw.weighted(related.iter().copied(), |habit| habit.weight));
         [first].into_iter().chain(others).collect()
     }
 

@@ -7,13 +7,14 @@ mod shift;
 mod worlds;
 
 use std::{
+    collections::BTreeSet,
     fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
 };
 
 use cascadeboard_formats::native::{write_benchmark_header, write_line};
-use cascadeboard_model::{BenchmarkAbout, Sample, Task, count, with_commas};
+use cascadeboard_model::{BenchmarkAbout, Extra, Json, Sample, Task, Text, count, with_commas};
 use foldhash::HashSet;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -25,6 +26,7 @@ use self::{
 use crate::{
     Error, Split,
     folder::{BENCHMARK, TRAINING, WORLDS},
+    world::World,
 };
 
 /// How many rounds are played in parallel before they are written. It bounds the memory in use.
@@ -32,6 +34,7 @@ const ROUNDS_AT_ONCE: usize = 128;
 const BENCHMARK_NAME: &str = "gym";
 const TRAINING_NAME: &str = "gym-train";
 const MOST_WORLDS: usize = 2_000;
+const MOST_STEPS: usize = 50;
 const MOST_TRANSITIONS: usize = 10_000_000;
 
 #[derive(Debug, Clone)]
@@ -41,6 +44,10 @@ pub struct GenerateOptions {
     pub worlds: usize,
     /// The benchmark's samples.
     pub transitions: usize,
+    /// The length of a trajectory.
+    pub steps: usize,
+    /// Gives each of the benchmark's samples the definitions of the rules that fired in it.
+    pub with_rules: bool,
     /// `None` is as many as `transitions`.
     pub training_transitions: Option<usize>,
     /// A folder of the user's own world files.
@@ -51,7 +58,7 @@ pub struct GenerateOptions {
 
 impl Default for GenerateOptions {
     fn default() -> Self {
-        Self { seed: 1, worlds: 64, transitions: 27_243, training_transitions: None, from: None, confounded: false }
+        Self { seed: 1, worlds: 64, transitions: 27_243, steps: 5, with_rules: false, training_transitions: None, from: None, confounded: false }
     }
 }
 
@@ -76,6 +83,7 @@ pub fn generate(dir: &Path, options: &GenerateOptions) -> Result<Generated, Erro
     if options.from.is_none() {
         check_count("worlds", options.worlds, MOST_WORLDS)?;
     }
+    check_count("steps", options.steps, MOST_STEPS)?;
     check_count("transitions", options.transitions, MOST_TRANSITIONS)?;
     check_count("training transitions", training_transitions, MOST_TRANSITIONS)?;
     let (benchmark_path, training_path, worlds) = (dir.join(BENCHMARK), dir.join(TRAINING), dir.join(WORLDS));
@@ -96,11 +104,12 @@ pub fn generate(dir: &Path, options: &GenerateOptions) -> Result<Generated, Erro
     }
     own.add(&worlds::write(&members, &worlds)?)?;
 
+    let deal = |splits: &[Split], transitions| deal(&members, splits, transitions, options.steps);
     let rounds = if options.confounded {
-        let observed = deal(&members, &[Split::Observational], options.transitions.div_ceil(2));
-        [observed, deal(&members, &[Split::Interventional], options.transitions / 2)].concat()
+        let observed = deal(&[Split::Observational], options.transitions.div_ceil(2));
+        [observed, deal(&[Split::Interventional], options.transitions / 2)].concat()
     } else {
-        deal(&members, &[Split::InDistribution, Split::ConfigShift, Split::WorldShift], options.transitions)
+        deal(&[Split::InDistribution, Split::ConfigShift, Split::WorldShift], options.transitions)
     };
     let description = format!(
         "{} in {}, from seed {}. Every change is known with its rule, its cause and its tier.",
@@ -108,13 +117,13 @@ pub fn generate(dir: &Path, options: &GenerateOptions) -> Result<Generated, Erro
         count(members.len(), "simulated world"),
         options.seed,
     );
-    let benchmark = write_samples(&unfinished, BENCHMARK_NAME, description, &rounds, options.seed, &HashSet::default())
+    let benchmark = write_samples(&unfinished, BENCHMARK_NAME, description, &rounds, options, &HashSet::default())
         .map_err(Error::writing(&unfinished))?;
 
-    let rounds = deal(&members, &[Split::Train], training_transitions);
+    let rounds = deal(&[Split::Train], training_transitions);
     let description = "Simulated transitions to train on. They share no trajectory with the benchmark.".into();
     let taken = benchmark.iter().map(|tally| tally.fingerprint).collect();
-    let training = write_samples(&training_path, TRAINING_NAME, description, &rounds, options.seed, &taken)
+    let training = write_samples(&training_path, TRAINING_NAME, description, &rounds, options, &taken)
         .map_err(Error::writing(&training_path))?;
     fs::rename(&unfinished, &benchmark_path).map_err(Error::writing(&benchmark_path))?;
 
@@ -132,12 +141,27 @@ pub fn generate(dir: &Path, options: &GenerateOptions) -> Result<Generated, Erro
     })
 }
 
-/// Puts any seed but the default into the ids, so that a run of one gym cannot be scored on another by mistake.
-fn mark_with_seed(sample: &mut Sample, seed: u64) {
-    if seed != GenerateOptions::default().seed {
+/// Puts any seed or length but the default into the ids, so that a run of one gym cannot be scored on another by mistake.
+fn mark_ids(sample: &mut Sample, options: &GenerateOptions) {
+    let usual = GenerateOptions::default();
+    let steps = (options.steps != usual.steps).then(|| format!("k{}/", options.steps));
+    for mark in steps.into_iter().chain((options.seed != usual.seed).then(|| format!("s{}/", options.seed))) {
         for id in [&mut sample.id].into_iter().chain(&mut sample.trajectory) {
-            id.insert_str(0, &format!("s{seed}/"));
+            id.insert_str(0, &mark);
         }
+    }
+}
+
+/// Training samples name no rules, and so get none.
+fn define_rules(sample: &mut Sample, world: &World) {
+    let define = |name: &Text| {
+        let rule = world.rules.iter().find(|rule| rule.active && rule.name == *name).map(Json::of);
+        Some((name.clone(), rule.or_else(|| world.slas.iter().find(|sla| sla.name == *name).map(Json::of))?))
+    };
+    let named: BTreeSet<_> = sample.changes.iter().flat_map(|change| &change.rule).collect();
+    let definitions: Extra = named.into_iter().filter_map(define).collect();
+    if !definitions.is_empty() {
+        sample.extra.insert(Sample::RULES_KEY.into(), Json::of(&definitions));
     }
 }
 
@@ -181,7 +205,7 @@ fn write_samples(
     name: &str,
     description: String,
     rounds: &[Round<'_>],
-    seed: u64,
+    options: &GenerateOptions,
     taken: &HashSet<u64>,
 ) -> io::Result<Vec<TrajectoryStats>> {
     let mut header = Vec::new();
@@ -191,8 +215,11 @@ fn write_samples(
     file.write_all(&header)?;
     let play = |round: &Round<'_>| {
         let (mut lines, mut tallies) = (Vec::new(), Vec::new());
-        for mut samples in round.play(seed) {
-            samples.iter_mut().for_each(|sample| mark_with_seed(sample, seed));
+        for mut samples in round.play(options.seed) {
+            samples.iter_mut().for_each(|sample| mark_ids(sample, options));
+            if options.with_rules {
+                samples.iter_mut().for_each(|sample| define_rules(sample, round.world));
+            }
             let tally = TrajectoryStats::new(round, &samples);
             if !taken.contains(&tally.fingerprint) {
                 samples.iter().try_for_each(|sample| write_line(&mut lines, sample))?;

@@ -24,7 +24,7 @@ impl Round<'_> {
             let (from_users, present) = logged(world, &world.records, from_outside.clone(), draw);
             let action = if self.split == Split::Observational { from_users } else { from_outside };
             let changes = world.perform_amid(present, &mut world.records.clone(), &action, 1);
-            Some(self.sample(self.number * Self::SIZE + turn, 1, &world.records, &action, changes))
+            Some(self.sample(self.number * self.size() + turn, 1, &world.records, &action, changes))
         });
         samples.map(|sample| vec![sample]).collect()
     }

@@ -46,6 +46,11 @@ impl Method {
         }
     }
 
+    /// Queries read the true records.
+    fn usual_rollout(self, options: &PredictOptions) -> Rollout {
+        if matches!(self, Self::Discovery | Self::Hybrid) && options.budget > 0 { Rollout::TeacherForced } else { Rollout::Free }
+    }
+
     fn about(self, options: &PredictOptions) -> RunAbout {
         let queries = matches!(self, Self::Discovery | Self::Hybrid);
         let budget = match self {
@@ -55,7 +60,7 @@ impl Method {
         let budget = budget.map(|(name, size)| (name.into(), size.to_compact_string()));
         RunAbout {
             method: Some(self.key().into()),
-            rollout: Some(if queries && options.budget > 0 { Rollout::TeacherForced } else { Rollout::Free }),
+            rollout: Some(options.rollout.unwrap_or(self.usual_rollout(options))),
             description: self.description().into(),
             tags: budget.into_iter().chain([("seed".into(), options.seed.to_compact_string())]).collect(),
             ..RunAbout::default()
@@ -71,8 +76,9 @@ impl Gym {
         options: &PredictOptions,
         out: &mut (dyn Write + Send),
     ) -> Result<usize, Error> {
+        let name = Rollout::name_of_run(method.key(), options.rollout, method.usual_rollout(options));
         let mut run = |predictor: &(dyn Fn(&Step<'_>) -> Prediction + Sync)| {
-            self.run(method.key(), &method.about(options), options, out, |step| Ok::<_, Infallible>(predictor(step)))
+            self.run(&name, &method.about(options), options, out, |step| Ok::<_, Infallible>(predictor(step)))
         };
         let untraced = |changes| Prediction { changes, ..Prediction::default() };
         match method {

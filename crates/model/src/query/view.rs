@@ -20,6 +20,7 @@ keywords! {
         #[default]
         At = "at",
         Upto = "upto",
+        Unbroken = "unbroken",
     }
 }
 

@@ -8,7 +8,7 @@ pub const TASK: TaskDefinition = TaskDefinition {
     label: "Cascade prediction",
     metrics: task_metrics! {
         Iou as "IoU (table + field)" =>
-            "The (table, field) pairs in both the audit log and the prediction, over those in either.",
+            "The (table, field) pairs in both the audit log and the prediction, over those in either. The CascadeBench study calls it IoU(T+F).",
         Strict => "As IoU, but the old and new values must match too.",
     },
     pages: &[Page::Tiers, Page::Horizon, Page::Failures, Page::Profile],

@@ -1,6 +1,6 @@
-//! What all charts share: the drawing area, text, the legend, and the layer of links.
+//! What all charts share: layers, text and the legend.
 
-use html_escape::encode_double_quoted_attribute;
+use cascadeboard_model::RunRef;
 use plotters::{
     coord::Shift,
     prelude::*,
@@ -9,6 +9,7 @@ use plotters::{
 
 use super::{
     SvgOptions,
+    hotspots::{self, Hotspot},
     palette::{GROUND, INK, MUTED, SHAPES},
 };
 use crate::words::{sanitize, shortened};
@@ -23,10 +24,34 @@ pub const LONGEST_LABEL: usize = 40;
 const LEGEND_LINE: i32 = 20;
 const FOOTER_LINE: i32 = 16;
 
-pub struct Canvas<'a> {
-    pub area: DrawingArea<SVGBackend<'a>, Shift>,
+pub const WIDE: i32 = 1080;
+/// What a card has room for on a phone.
+pub const NARROW: i32 = 340;
+
+pub struct Canvas {
+    size: (u32, u32),
     links: bool,
-    overlay: String,
+    layers: String,
+    pub hotspots: Vec<Hotspot>,
+}
+
+/// A page's script dims the layers of all runs but the one in focus.
+#[derive(Clone, Copy)]
+pub enum Layer<'a> {
+    Plain,
+    Run(&'a RunRef),
+    /// It shows only while its run is in focus, and so never in a file.
+    InFocus(&'a RunRef),
+}
+
+impl<'a> Layer<'a> {
+    pub fn of(run: Option<&'a RunRef>) -> Self {
+        run.map_or(Self::Plain, Self::Run)
+    }
+}
+
+pub struct Pen<'a> {
+    pub area: DrawingArea<SVGBackend<'a>, Shift>,
 }
 
 pub struct LegendEntry {
@@ -55,34 +80,56 @@ pub fn render(
         })
         .collect();
     let footer_height = if footer.is_empty() { 0 } else { FOOTER_LINE * (footer.len() as i32 + 1) };
-    let mut svg = String::new();
-    let whole =
-        SVGBackend::with_string(&mut svg, (width as u32, (top + height + footer_height) as u32)).into_drawing_area();
-    let mut canvas =
-        Canvas { area: whole.split_vertically(top + height).0, links: options.links, overlay: String::new() };
-    let draw_all = || {
+    let size = (width as u32, (top + height + footer_height) as u32);
+    let mut canvas = Canvas { size, links: options.links, layers: String::new(), hotspots: Vec::new() };
+    let draw_all = |pen: &Pen| {
         if let Some(heading) = options.heading {
-            whole.fill(&GROUND)?;
-            canvas.text(&shortened(heading, (f64::from(width) / 7.0) as usize), (12, 16), HPos::Left, INK)?;
+            pen.area.fill(&GROUND)?;
+            pen.text(&shortened(heading, (f64::from(width) / 7.0) as usize), (12, 16), HPos::Left, INK)?;
         }
-        for (entry, (x, y)) in legend.iter().zip(places) {
-            canvas.marker((x + 5, heading_height + y + 10), entry.shape, entry.colour, entry.is_hollow)?;
-            canvas.text(&entry.label, (x + 16, heading_height + y + 10), HPos::Left, INK)?;
+        for (entry, (x, y)) in legend.iter().zip(&places) {
+            pen.marker((x + 5, heading_height + y + 10), entry.shape, entry.colour, entry.is_hollow)?;
+            pen.text(&entry.label, (x + 16, heading_height + y + 10), HPos::Left, INK)?;
         }
         if options.simulated {
-            canvas.text("simulated", (width - 12, top + 6), HPos::Right, MUTED)?;
+            pen.text("simulated", (width - 12, top + height - 9), HPos::Right, MUTED)?;
         }
-        draw(&mut canvas, top)?;
         for (line, text) in (1..).zip(&footer) {
-            whole.draw_text(text, &font(&MUTED, HPos::Left), (12, top + height + line * FOOTER_LINE))?;
+            pen.text(text, (12, top + height + line * FOOTER_LINE), HPos::Left, MUTED)?;
         }
-        whole.present()
+        Ok(())
     };
-    draw_all().expect("drawing into a string cannot fail");
-    let overlay = std::mem::take(&mut canvas.overlay);
-    drop((canvas, whole));
-    svg.insert_str(svg.rfind("</svg>").unwrap_or(svg.len()), &overlay);
+    let drawn = draw(&mut canvas, top).and_then(|()| document(size, draw_all));
+    let mut svg = drawn.expect("drawing into a string cannot fail");
+    let inside = canvas.layers + &hotspots::to_svg(&canvas.hotspots, options.links);
+    svg.insert_str(svg.rfind("</svg>").unwrap_or(svg.len()), &inside);
     svg
+}
+
+fn document(size: (u32, u32), draw: impl FnOnce(&Pen) -> Drawn) -> Result<String, DrawingAreaErrorKind<std::io::Error>> {
+    let mut svg = String::new();
+    let pen = Pen { area: SVGBackend::with_string(&mut svg, size).into_drawing_area() };
+    draw(&pen).and_then(|()| pen.area.present())?;
+    drop(pen);
+    Ok(svg)
+}
+
+impl Canvas {
+    /// plotters writes no groups, so each layer is drawn as a document, and taken out of it.
+    pub fn layer(&mut self, layer: Layer, draw: impl FnOnce(&Pen) -> Drawn) -> Drawn {
+        let attributes = match layer {
+            Layer::InFocus(_) if !self.links => return Ok(()),
+            Layer::InFocus(run) => format!(r#" data-run="{}" opacity="0""#, run.id),
+            Layer::Run(run) if self.links => format!(r#" data-run="{}""#, run.id),
+            Layer::Run(_) | Layer::Plain => String::new(),
+        };
+        let svg = document(self.size, draw)?;
+        let inside = svg.split_once('>').and_then(|(_, rest)| rest.rsplit_once("</svg>")).unwrap_or_default().0;
+        if !inside.trim().is_empty() {
+            self.layers += &format!("<g{attributes}>{inside}</g>");
+        }
+        Ok(())
+    }
 }
 
 fn legend_places(legend: &[LegendEntry], width: i32) -> Vec<Point> {
@@ -104,7 +151,7 @@ pub fn font(colour: &RGBColor, align: HPos) -> TextStyle<'_> {
     ("sans-serif", 14.88).into_font().color(colour).pos(Pos::new(align, VPos::Center))
 }
 
-impl Canvas<'_> {
+impl Pen<'_> {
     pub fn text(&self, text: &str, at: Point, align: HPos, colour: RGBColor) -> Drawn {
         self.area.draw_text(&sanitize(text), &font(&colour, align), at)
     }
@@ -119,20 +166,5 @@ impl Canvas<'_> {
             return self.line([&outline[..], &outline[..2]].concat(), colour.stroke_width(2));
         }
         self.area.draw(&Polygon::new(outline, colour.filled()))
-    }
-
-    /// A part of the chart that has a tooltip, and leads to `href`. plotters writes neither.
-    pub fn hotspot(&mut self, [(left, top), (right, bottom)]: [Point; 2], tip: &str, href: Option<&str>) {
-        let (width, height, tip) = ((right - left).max(1), (bottom - top).max(1), sanitize(tip));
-        let tip = encode_double_quoted_attribute(&tip);
-        let spot = format!(
-            r##"<rect class="hotspot" x="{left}" y="{top}" width="{width}" height="{height}" rx="3" fill="#000" fill-opacity="0"><title>{tip}</title></rect>"##
-        );
-        self.overlay += &match href.filter(|_| self.links) {
-            Some(href) => {
-                format!(r#"<a href="{}" aria-label="{tip}">{spot}</a>"#, encode_double_quoted_attribute(href))
-            }
-            None => spot,
-        };
     }
 }

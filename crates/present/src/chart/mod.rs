@@ -1,15 +1,22 @@
 //! Charts, drawn to SVG by plotters, with links and tooltips laid over them.
 
+mod axis;
 mod canvas;
+mod drawing;
+mod frame;
+mod hotspots;
+mod labels;
 mod palette;
 mod plot;
 mod stacked;
 
-use cascadeboard_model::RunRef;
-pub use palette::{colour_index, shape_index};
-pub use plot::{Axis, Mark, Plot, Series, Size, Style};
+pub use axis::Axis;
+use cascadeboard_model::{RunRef, count};
+pub use palette::{colour_class, marker_class};
+pub use plot::{Mark, Plot, Scale, Series, Size, Style};
 pub use stacked::{Segment, Stack, Stacked};
 
+#[derive(Clone)]
 pub struct Chart {
     /// In lower-case ASCII: it names the chart's download.
     pub name: &'static str,
@@ -21,15 +28,18 @@ pub struct Chart {
     drawing: Drawing,
 }
 
+#[derive(Clone)]
 enum Drawing {
     Plot(Plot),
     Stacked(Stacked),
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct SvgOptions<'a> {
-    /// Marks link to their samples.
+    /// It is for a page: marks link to their samples, and the page has the legend of runs.
     pub links: bool,
+    /// For a phone.
+    pub narrow: bool,
     /// Written into a chart that stands alone, on a white ground.
     pub heading: Option<&'a str>,
     /// Paragraphs below a chart that stands alone.
@@ -70,6 +80,34 @@ impl Chart {
         match &self.drawing {
             Drawing::Plot(plot) => plot.runs(),
             Drawing::Stacked(stacked) => stacked.stacks.iter().map(|stack| &stack.run).collect(),
+        }
+    }
+
+    /// The runs that a page's legend lists, each with whether its marker is hollow.
+    pub fn legend(&self) -> Vec<(&RunRef, bool)> {
+        match &self.drawing {
+            Drawing::Plot(plot) if plot.size == Size::Full && !plot.is_of_points() => {
+                plot.runs().into_iter().map(|run| (run, plot.has_earlier_twin(run))).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Leaves some of the legend's runs out, and says so in the caption.
+    pub fn hide(&mut self, hidden: &[RunRef]) {
+        if let Drawing::Plot(plot) = &mut self.drawing && !hidden.is_empty() {
+            let (all, are) = (count(plot.runs().len(), "run"), if hidden.len() == 1 { "is" } else { "are" });
+            self.caption = format!("{} {} of its {all} {are} hidden.", self.caption, hidden.len()).trim_start().into();
+            plot.series.retain(|series| series.run.as_ref().is_none_or(|run| !hidden.contains(run)));
+        }
+    }
+
+    /// Whether the y axis starts at 0, if the reader may choose that.
+    pub fn zero_switch(&mut self) -> Option<&mut bool> {
+        match &mut self.drawing {
+            Drawing::Plot(Plot { size: Size::Full, style: Style::Bars(_), .. }) => None,
+            Drawing::Plot(Plot { size: Size::Full, y: Scale::Scores { from_zero, .. }, .. }) => Some(from_zero),
+            _ => None,
         }
     }
 

@@ -50,3 +50,13 @@ pub fn shape_index(run: &RunRef) -> usize {
 pub fn colour(run: &RunRef) -> RGBColor {
     colour_index(run).map_or(GREY, |index| RUN_COLOURS[index])
 }
+
+/// The class that gives a page's element the run's colour.
+pub fn colour_class(run: &RunRef) -> String {
+    colour_index(run).map_or("colour-none".into(), |colour| format!("colour-{colour}"))
+}
+
+/// The classes that draw a run's marker on a page.
+pub fn marker_class(run: &RunRef) -> String {
+    format!("run-name {} shape-{}", colour_class(run), shape_index(run))
+}

@@ -22,6 +22,8 @@ pub struct Table {
     pub simulated: bool,
     /// The rows' order matters, or they are one page of many, so the headers do not sort.
     pub fixed_order: bool,
+    /// The number of the first row in a longer list, if links lead to single rows.
+    pub first_row: Option<usize>,
     /// Columns that a CSV file adds to say whose figures these are, with the value that every row has.
     pub about: Vec<(&'static str, String)>,
     /// How many rows the table has when it is whole, and what they are, if it is cut.
@@ -125,6 +127,17 @@ impl Table {
             }
         }
         self
+    }
+
+    /// The element id of the row with this number, in a table that has a `first_row`.
+    pub fn row_anchor(number: usize) -> String {
+        format!("row-{number}")
+    }
+
+    /// The column that says what a row is about: the runs', or else the first.
+    pub fn name_column(&self) -> usize {
+        let mut cells = self.rows.first().into_iter().flatten();
+        cells.position(|cell| matches!(cell.value, CellValue::Run(_))).unwrap_or(0)
     }
 
     pub fn is_numeric(&self, column: usize) -> bool {

@@ -7,6 +7,9 @@ use cascadeboard_model::count;
 use cascadeboard_score::{DiffKind, DiffRow};
 
 use super::{
+    chains::Chains,
+    graph::consequences_in_words,
+    rules::Rules,
     rows::{ExtraCell, ExtraLine, Line, PredictedCell, RecordHeading, TrueLine},
     summary::tallies,
     tree::{Group, Tree},
@@ -25,28 +28,71 @@ pub struct Layout<'a> {
     pub truth: &'a [DiffRow],
     pub cases: &'a [Case],
     pub tree: &'a Tree<'a>,
+    /// One for each case.
+    pub chains: &'a [Chains],
+    pub rules: &'a Rules,
     pub tiers_inferred: bool,
 }
 
 impl Layout<'_> {
     pub fn lines(&self) -> Vec<Line> {
-        self.siblings(&self.tree.roots, 0)
+        self.siblings(&self.tree.roots, 0, false)
     }
 
-    /// Groups with one parent, in write order.
-    fn siblings(&self, groups: &[usize], depth: usize) -> Vec<Line> {
-        let all = &self.tree.groups;
-        let lines_of =
-            |groups: &[usize]| groups.iter().flat_map(|&group| self.group(&all[group], depth)).collect::<Vec<_>>();
+    /// Groups with one parent, in write order. `is_folded` says that they are all within the consequences of a miss.
+    fn siblings(&self, groups: &[usize], depth: usize, is_folded: bool) -> Vec<Line> {
+        let answers = || self.cases.iter().zip(self.chains).filter(|(case, _)| case.status == Status::Answered);
+        let follows = |group: usize| {
+            !is_folded && answers().count() > 0 && answers().all(|(_, chains)| chains.only_follow(self.tree, &[group]))
+        };
         let mut lines = Vec::new();
-        for stretch in groups.chunk_by(|&a, &b| all[a].table == all[b].table) {
-            let (shown, folded) = stretch.split_at(if stretch.len() < FOLD_FROM { stretch.len() } else { UNFOLDED });
-            lines.extend(lines_of(shown));
-            if !folded.is_empty() {
-                lines.push(Line::Fold { summary: self.records_summary(folded), depth, lines: lines_of(folded) });
+        for stretch in groups.chunk_by(|&a, &b| follows(a) == follows(b)) {
+            if follows(stretch[0]) {
+                let summary = consequences_in_words(self.tree.rows_under(stretch).len());
+                lines.push(Line::Fold { summary, depth, lines: self.by_table(stretch, depth, true) });
+            } else {
+                lines.extend(self.by_table(stretch, depth, is_folded));
             }
         }
         lines
+    }
+
+    fn by_table(&self, groups: &[usize], depth: usize, is_folded: bool) -> Vec<Line> {
+        let all = &self.tree.groups;
+        let lines_of = |kinds: &[&[usize]]| kinds.iter().flat_map(|twins| self.twins(twins, depth, is_folded)).collect::<Vec<_>>();
+        let kinds: Vec<_> = groups.chunk_by(|&a, &b| self.are_identical(a, b)).collect();
+        let mut lines = Vec::new();
+        for stretch in kinds.chunk_by(|a, b| all[a[0]].table == all[b[0]].table) {
+            let (shown, folded) = stretch.split_at(if stretch.len() < FOLD_FROM { stretch.len() } else { UNFOLDED });
+            lines.extend(lines_of(shown));
+            if !folded.is_empty() {
+                lines.push(Line::Fold { summary: self.records_summary(&folded.concat()), depth, lines: lines_of(folded) });
+            }
+        }
+        lines
+    }
+
+    /// The first of some identical records, and the others folded.
+    fn twins(&self, groups: &[usize], depth: usize, is_folded: bool) -> Vec<Line> {
+        let lines_of = |&group: &usize| self.group(&self.tree.groups[group], depth, is_folded);
+        let others = (groups.len() > 1).then(|| Line::Fold {
+            summary: format!("{} with the same changes", count(groups.len() - 1, "more record")),
+            depth,
+            lines: groups[1..].iter().flat_map(lines_of).collect(),
+        });
+        lines_of(&groups[0]).into_iter().chain(others).collect()
+    }
+
+    /// Whether two groups differ only in their record, and so do all below them. Equal changes get equal predictions.
+    fn are_identical(&self, a: usize, b: usize) -> bool {
+        let [a, b] = [a, b].map(|group| &self.tree.groups[group]);
+        let change = |&row: &usize| {
+            let DiffRow { field, truth, count, tier, .. } = &self.truth[row];
+            (field, truth, count, tier)
+        };
+        (a.table, a.rule, a.children.len()) == (b.table, b.rule, b.children.len())
+            && a.rows.iter().map(change).eq(b.rows.iter().map(change))
+            && a.children.iter().zip(&b.children).all(|(&a, &b)| self.are_identical(a, b))
     }
 
     fn records_summary(&self, groups: &[usize]) -> String {
@@ -58,12 +104,13 @@ impl Layout<'_> {
         }
     }
 
-    fn group(&self, group: &Group, depth: usize) -> Vec<Line> {
+    fn group(&self, group: &Group, depth: usize, is_folded: bool) -> Vec<Line> {
         let line = |&position: &usize| Line::True(self.true_line(position, depth));
         let mut lines = vec![Line::Record(RecordHeading {
             table: group.table.into(),
             record: group.record.map(Into::into),
             rule: group.rule.map(Into::into),
+            definition: group.rule.and_then(|rule| self.rules.anchor(rule)),
             depth,
         })];
         for stretch in group.rows.chunk_by(|&a, &b| self.folds_as(a) == self.folds_as(b)) {
@@ -77,7 +124,7 @@ impl Layout<'_> {
                 None => lines.extend(stretch.iter().map(line)),
             }
         }
-        lines.extend(self.siblings(&group.children, depth + 1));
+        lines.extend(self.siblings(&group.children, depth + 1, is_folded));
         lines
     }
 
@@ -96,6 +143,7 @@ impl Layout<'_> {
         let row = &self.truth[position];
         // With several predictions there is no one value that the truth differs from.
         let predicted = if let [case] = self.cases { case.rows[position].predicted.as_ref() } else { None };
+        let cell = |(case, chains): (&Case, &Chains)| (predicted_cell(row, &case.rows[position], case.status), chains.first_misses.contains(&position));
         TrueLine {
             index: row.index,
             depth,
@@ -105,7 +153,7 @@ impl Layout<'_> {
             copies: row.count,
             tier: row.tier,
             is_tier_inferred: self.tiers_inferred,
-            cells: self.cases.iter().map(|case| predicted_cell(row, &case.rows[position], case.status)).collect(),
+            cells: self.cases.iter().zip(self.chains).map(cell).collect(),
         }
     }
 }
@@ -134,7 +182,7 @@ pub fn extra_lines(by_run: &[Vec<&DiffRow>], limit: usize) -> Vec<Line> {
     }
     let heading = (!by_field.is_empty()).then_some(Line::ExtrasHeading);
     let lines = by_field.into_iter().enumerate().map(|(index, ((table, field), cells))| {
-        Line::Extra(ExtraLine { index, name: format!("{table} · {field}"), cells })
+        Line::Extra(ExtraLine { index, table: table.into(), field: field.into(), cells })
     });
     heading.into_iter().chain(lines).collect()
 }

@@ -1,6 +1,8 @@
 //! The audit log and the predicted cascades, with their rows lined up.
 
+mod chains;
 mod graph;
+mod rules;
 mod layout;
 mod rows;
 mod summary;
@@ -11,8 +13,10 @@ use cascadeboard_model::with_commas;
 use cascadeboard_score::{DiffKind, DiffRow};
 use leptos::prelude::*;
 
-pub use self::summary::fraction;
+pub use self::{rules::shows_all_rules, summary::fraction};
 use self::{
+    chains::Chains,
+    rules::{Rules, RulesCard},
     graph::{CascadeGraph, Graph},
     layout::Layout,
     rows::{Line, Lines},
@@ -31,6 +35,7 @@ const MOST_ROWS: usize = 1500;
 
 pub struct CascadeDiff {
     graph: Option<Graph>,
+    rules: Rules,
     truth_remarks: Vec<String>,
     columns: Vec<RunColumn>,
     /// Why none of the audit log is shown.
@@ -41,14 +46,13 @@ pub struct CascadeDiff {
 }
 
 impl CascadeDiff {
-    /// `truth` has the audit log's rows, with which the rows of every case begin. The graph shows `subject`.
+    /// `truth` has the audit log's rows, with which the rows of every case begin.
     pub fn new(
         cx: &PageContext,
         query: &DiffQuery,
         truth: &[DiffRow],
         facts: &SampleFacts,
         cases: &[Case],
-        subject: Option<&Case>,
     ) -> Self {
         let is_shown = |row: &&DiffRow| query.ignored || row.kind != DiffKind::Ignored;
         let limit = if query.rows.0 { usize::MAX } else { MOST_ROWS };
@@ -58,14 +62,18 @@ impl CascadeDiff {
         let is_cut = true_rows().count() > limit || extras.iter().any(|extras| extras.len() > limit);
 
         let tree = Tree::new(true_rows().take(limit), &facts.sample.changes);
-        let mut lines = Layout { truth, cases, tree: &tree, tiers_inferred: facts.tiers_inferred }.lines();
-        lines.extend(layout::extra_lines(&extras, limit));
+        let (chains, rules) = (Vec::from_iter(cases.iter().map(|case| Chains::of(&tree, case))), Rules::of(&facts.sample));
+        let layout = Layout { truth, cases, tree: &tree, chains: &chains, rules: &rules, tiers_inferred: facts.tiers_inferred };
+        let (mut lines, extras) = (layout.lines(), layout::extra_lines(&extras, limit));
+        let graph = Graph::new(&tree, truth, cases, &chains, &extras);
+        lines.extend(extras);
         let why_empty = match truth {
             [] => "The audit log has no changes.",
             _ => "The profile drops every change of the audit log.",
         };
         Self {
-            graph: Graph::new(&tree, truth, subject),
+            graph,
+            rules,
             truth_remarks: summary::of_truth(truth, facts.tiers_inferred),
             columns: cases.iter().map(|case| RunColumn::new(cx, case, summary::of_case(cx.task(), case))).collect(),
             empty_note: tree.roots.is_empty().then_some(why_empty),
@@ -77,7 +85,7 @@ impl CascadeDiff {
 
 #[component]
 pub fn CascadeDiffCard(diff: CascadeDiff) -> impl IntoView {
-    let CascadeDiff { graph, truth_remarks, columns, empty_note, lines, all_rows_url } = diff;
+    let CascadeDiff { graph, rules, truth_remarks, columns, empty_note, lines, all_rows_url } = diff;
     let cut_note = all_rows_url.map(|href| {
         let text = format!("Only the first {} rows are shown. The scores cover all. ", with_commas(MOST_ROWS));
         view! { <GridNote>{text}<Link href>"Show all"</Link></GridNote> }
@@ -89,5 +97,6 @@ pub fn CascadeDiffCard(diff: CascadeDiff) -> impl IntoView {
             <Lines lines has_links=is_site() />
             {cut_note}
         </DiffGrid>
+        <RulesCard rules />
     }
 }

@@ -27,6 +27,8 @@ pub struct RecordHeading {
     pub table: String,
     pub record: Option<String>,
     pub rule: Option<String>,
+    /// The element id of the rule's definition.
+    pub definition: Option<String>,
     pub depth: usize,
 }
 
@@ -41,7 +43,8 @@ pub struct TrueLine {
     pub copies: u32,
     pub tier: Option<Tier>,
     pub is_tier_inferred: bool,
-    pub cells: Vec<PredictedCell>,
+    /// Each with whether it is the first miss of a chain.
+    pub cells: Vec<(PredictedCell, bool)>,
 }
 
 pub enum PredictedCell {
@@ -55,7 +58,8 @@ pub enum PredictedCell {
 /// The changes that runs predicted for one field, and that the audit log lacks.
 pub struct ExtraLine {
     pub index: usize,
-    pub name: String,
+    pub table: String,
+    pub field: String,
     /// One for each run.
     pub cells: Vec<Option<ExtraCell>>,
 }
@@ -81,10 +85,14 @@ pub fn row_anchor(index: usize) -> String {
     format!("row-{index}")
 }
 
+pub fn extra_anchor(index: usize) -> String {
+    format!("extra-{index}")
+}
+
 #[component]
 pub fn Lines(lines: Vec<Line>, has_links: bool) -> impl IntoView {
     let line = |line| match line {
-        Line::Record(heading) => view! { <RecordRow heading /> }.prerender(),
+        Line::Record(heading) => view! { <RecordRow heading has_links /> }.prerender(),
         Line::True(line) => view! { <TrueRow line has_links /> }.prerender(),
         Line::Fold { summary, depth, lines } => view! {
             <details class="diff-fold">
@@ -100,8 +108,8 @@ pub fn Lines(lines: Vec<Line>, has_links: bool) -> impl IntoView {
 }
 
 #[component]
-fn RecordRow(heading: RecordHeading) -> impl IntoView {
-    let RecordHeading { table, record, rule, depth } = heading;
+fn RecordRow(heading: RecordHeading, has_links: bool) -> impl IntoView {
+    let RecordHeading { table, record, rule, definition, depth } = heading;
     let record = record.map(|record| {
         view! {
             <code class="text-muted" title=sanitize(&record)>
@@ -115,6 +123,7 @@ fn RecordRow(heading: RecordHeading) -> impl IntoView {
             <code>{sanitize(&table)}</code>
             {record}
             {rule}
+            {definition.filter(|_| has_links).map(|anchor| view! { <a class="text-xs font-normal" href=format!("#{anchor}")>"definition"</a> })}
         </h3>
     }
 }
@@ -131,17 +140,19 @@ fn TrueRow(line: TrueLine, has_links: bool) -> impl IntoView {
                 <CountedChange change copies />
                 {tier.map(|tier| view! { <TierBadge tier is_inferred=is_tier_inferred /> })}
             </div>
-            {cells.into_iter().map(|cell| view! { <Prediction cell /> }).collect_view()}
+            {cells.into_iter().map(|(cell, is_first_miss)| view! { <Prediction cell is_first_miss /> }).collect_view()}
         </div>
     }
 }
 
 #[component]
-fn Prediction(cell: PredictedCell) -> impl IntoView {
+fn Prediction(cell: PredictedCell, is_first_miss: bool) -> impl IntoView {
+    let first = is_first_miss.then(|| view! { <span class="badge first-miss" title="Other misses follow from this one.">"first miss"</span> });
     match cell {
         PredictedCell::Change(kind, change) => view! {
             <SignedCell sign=sign_of(kind)>
                 <ChangeText change />
+{first}
             </SignedCell>
         }
         .prerender(),
@@ -150,6 +161,7 @@ fn Prediction(cell: PredictedCell) -> impl IntoView {
             view! {
                 <SignedCell sign=Sign::MISSED>
                     <i>{NOT_PREDICTED}</i>
+{first}
                     {badge}
                 </SignedCell>
             }
@@ -167,8 +179,9 @@ fn Prediction(cell: PredictedCell) -> impl IntoView {
 
 #[component]
 fn ExtraRow(line: ExtraLine, has_links: bool) -> impl IntoView {
-    let ExtraLine { index, name, cells } = line;
-    let anchor = has_links.then(|| format!("extra-{index}"));
+    let ExtraLine { index, table, field, cells } = line;
+    let name = format!("{table} · {field}");
+    let anchor = has_links.then(|| extra_anchor(index));
     view! {
         <div class="diff-row" id=anchor.clone()>
             <div class="truth depth-0 whole">

@@ -26,6 +26,8 @@ pub struct Group<'a> {
 pub struct Tree<'a> {
     pub groups: Vec<Group<'a>>,
     pub roots: Vec<usize>,
+    /// For each row that has one, the row that set it off.
+    pub causes: HashMap<usize, usize>,
 }
 
 impl<'a> Tree<'a> {
@@ -33,12 +35,13 @@ impl<'a> Tree<'a> {
     pub fn new(rows: impl Iterator<Item = (usize, &'a DiffRow)>, changes: &[Change]) -> Self {
         let mut tree = Self::default();
         let mut known = HashMap::new();
-        let mut group_of_change: HashMap<usize, usize> = HashMap::new();
+        // The row and the group of each change.
+        let mut places: HashMap<usize, (usize, usize)> = HashMap::new();
         for (position, row) in rows {
             // A cause that is hidden, or was merged into a copy, passes its children on to its own cause.
             let earlier = |&cause: &u32| changes.get(cause as usize)?.cause.filter(|&before| before < cause);
-            let mut parent = std::iter::successors(row.cause, earlier)
-                .find_map(|cause| group_of_change.get(&(cause as usize)).copied());
+            let (cause, mut parent) = std::iter::successors(row.cause, earlier).find_map(|cause| places.get(&(cause as usize)).copied()).unzip();
+            tree.causes.extend(cause.map(|cause| (position, cause)));
             let own = (row.table.as_str(), row.record.as_deref(), row.rule.as_deref());
             let is_alike = |group: &Group| (group.table, group.record, group.rule) == own;
             if let Some(above) =
@@ -48,7 +51,7 @@ impl<'a> Tree<'a> {
             }
             let group = *known.entry((own, parent)).or_insert_with(|| tree.add(own, parent));
             tree.groups[group].rows.push(position);
-            group_of_change.insert(row.index, group);
+            places.insert(row.index, (position, group));
         }
         tree
     }

@@ -1,5 +1,8 @@
 //! How do errors compound?
 
+mod breaks;
+mod compounding;
+
 use std::collections::BTreeSet;
 
 use cascadeboard_board::{
@@ -8,7 +11,7 @@ use cascadeboard_board::{
 };
 use cascadeboard_model::{Filter, HorizonMode, Metric, Page, Rollout, count, with_commas};
 use cascadeboard_present::{
-    chart::{Axis, Chart, Mark, Plot, Series, Size, Style},
+    chart::{Axis, Chart, Mark, Plot, Scale, Series, Size, Style},
     table::{Cell, Table},
 };
 use leptos::prelude::*;
@@ -35,6 +38,10 @@ struct HorizonData {
     /// The address of the mix of tools by step, if a slope may come from that and not from compounding errors.
     tool_mix: Option<String>,
     chart: Chart,
+    /// If some predictor was run both free and teacher-forced.
+    compounding: Option<(Chart, Table)>,
+    /// In the mode `unbroken`.
+    breaks: Option<Table>,
     table: Table,
 }
 
@@ -61,6 +68,13 @@ fn mode_words(mode: HorizonMode) -> ModeWords {
             unit: "trajectory",
             units: "trajectories, which are the intervals' units",
         },
+        HorizonMode::Unbroken => ModeWords {
+            title: "unbroken through each step",
+            preposition: "through",
+            axis: "Steps 1 to k",
+            unit: "trajectory",
+            units: "the trajectories that reach step k with every step scored",
+        },
     }
 }
 
@@ -72,8 +86,8 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
         ..=MOST_STEPS => String::new(),
         steps => format!(" {MOST_STEPS} of {} are shown, evenly spaced.", count(steps, "step")),
     };
-    let help = "At: the samples of step k. Up to: each trajectory's mean over its steps 1 to k.";
-    let mode = Control::select(cx, "mode", "Mode", help, [("at", "at step k"), ("upto", "up to step k")]);
+    let help = "At: the samples of step k. Up to: each trajectory's mean over its steps 1 to k. Unbroken: the share of trajectories whose steps 1 to k all score 1.";
+    let mode = Control::select(cx, "mode", "Mode", help, [("at", "at step k"), ("upto", "up to step k"), ("unbroken", "unbroken through step k")]);
     let controls = Control::with_baselines(cx, [mode]);
     let finding = finding(cx, &scope, &horizon)?;
     let drawn = Drawn::of(&scope, &finding.named);
@@ -82,25 +96,33 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
         let advice = "Give each sample a \"trajectory\" key and its \"step\" in it, from 1.";
         return Ok(PageData::unsupported(TITLE, finding, advice, controls));
     };
-    let is_unsure = cx.task().scores_changes() && horizon.runs.iter().any(|run| run.rollout != Some(Rollout::Free));
-    let title = format!("{} {}", metric.label(), mode_words(horizon.mode).title);
-    let caption =
-        drawn.caption(cx, &format!("Bands are 95% intervals. n counts {}.{thinning}", mode_words(horizon.mode).units));
+    let is_unsure = horizon.compounding.is_empty() && cx.task().scores_changes() && horizon.runs.iter().any(|run| run.rollout != Some(Rollout::Free));
+    let ModeWords { title, units, .. } = mode_words(horizon.mode);
+    let title = match horizon.mode {
+        HorizonMode::At | HorizonMode::Upto => format!("{} {title}", metric.label()),
+        HorizonMode::Unbroken => format!("Trajectories {title}, with {} 1 so far", metric.label()),
+    };
+    let bands = if plot.shows_intervals() { "Bands are 95% intervals." } else { cx.hint("Point at a run to see its band, the 95% interval.") };
+    let caption = drawn.caption(cx, format!("{bands} n counts {units}.{thinning}").trim_start());
+    let (listed, remark) = match cx.wanted {
+        Some(_) => (&whole, String::new()),
+        None if thinning.is_empty() => (&horizon, thinning),
+        None => (&horizon, format!("{thinning} The CSV file has all.")),
+    };
     let data = HorizonData {
         tool_mix: is_unsure.then(|| cx.page_url(Page::Health, &cx.view) + "#tools"),
         chart: Chart::plot("horizon", title, plot).captioned(caption),
-        table: match cx.wanted {
-            Some(_) => table(cx, &whole, metric, ""),
-            None if thinning.is_empty() => table(cx, &horizon, metric, ""),
-            None => table(cx, &horizon, metric, &format!("{thinning} The CSV file has all.")),
-        },
+        compounding: compounding::chart(cx, &horizon, metric, &finding.named).map(|chart| (chart, compounding::table(cx, listed, metric, &remark))),
+        breaks: (horizon.mode == HorizonMode::Unbroken).then(|| breaks::table(cx, listed, metric, &remark)),
+        table: table(cx, listed, metric, &remark),
     };
     Ok(PageData::new(TITLE, finding, controls, data).about(scope.runs()))
 }
 
 impl PageBody for HorizonData {
     fn downloads(&self) -> Downloads<'_> {
-        Downloads::default().chart(&self.chart).table(&self.table)
+        let (chart, table) = self.compounding.as_ref().map(|(chart, table)| (chart, table)).unzip();
+        Downloads::default().chart(&self.chart).tables(&self.breaks).charts(chart).tables(table).table(&self.table)
     }
 
     fn render(self: Box<Self>) -> AnyView {
@@ -110,10 +132,12 @@ impl PageBody for HorizonData {
 
 #[component]
 fn HorizonPage(data: HorizonData) -> impl IntoView {
-    let HorizonData { tool_mix, chart, table } = data;
+    let HorizonData { tool_mix, chart, compounding, breaks, table } = data;
     view! {
         {tool_mix.map(|tool_mix| view! { <RolloutNotice tool_mix /> })}
         <ChartCard chart />
+        {breaks.map(|table| view! { <DataTable table /> })}
+        {compounding.map(|(chart, table)| view! { <ChartCard chart /> <DataTable table /> })}
         <DataTable table />
     }
 }
@@ -132,9 +156,14 @@ fn finding(cx: &PageContext, scope: &Scope, horizon: &Horizon) -> Result<Finding
     let preposition = mode_words(horizon.mode).preposition;
     let parts = Parts { plural: "steps", place: &|k| format!("{preposition} step {k}") };
     // The check is of each step's own samples, whichever the mode.
-    let alone = if horizon.mode == HorizonMode::Upto { " alone" } else { "" };
+    let alone = if horizon.mode == HorizonMode::At { "" } else { " alone" };
     let check = scope.noise_check(Some(&SliceBy::Filter(Filter::Step)), cx.patience())?;
-    Ok(wording::of_trend(scope, &scope.horizon_trend(horizon), &parts)
+    let figure = if horizon.mode == HorizonMode::Unbroken { "Unbroken share" } else { &scope.metric.label() };
+    let mut finding = wording::of_trend_in(figure, scope, &scope.horizon_trend(horizon), &parts);
+    if let Some(pair) = scope.compounding_finding(&horizon.compounding)? {
+        finding = finding.and(wording::of_compounding(&pair, scope.metric));
+    }
+    Ok(finding
         .with_caveats(caveats::of_runs(cx, scope))
         .with_noise_check(cx, &check, Some(&Parts { place: &|k| format!("at step {k}{alone}"), ..parts })))
 }
@@ -147,22 +176,31 @@ fn steps<'a>(runs: impl IntoIterator<Item = &'a RunHorizon>) -> BTreeSet<u32> {
 pub fn plot(cx: &PageContext, scope: &Scope, horizon: &Horizon, drawn: &Drawn, size: Size) -> Option<Plot> {
     let runs = drawn.pick(&horizon.runs, &horizon.baselines, |run| &run.run);
     let (steps, metric) = (steps(runs.iter().copied()), scope.metric);
-    let (first, last) = (f64::from(*steps.first()?), f64::from(*steps.last()?));
     let series: Vec<_> = runs.iter().map(|run| curve(cx, horizon, run, metric)).collect();
-    let tick = |&k: &u32| match size {
-        Size::Full => (f64::from(k), format!("{k}{}", size_at(&runs, k, metric).unwrap_or_default())),
-        Size::Small => (f64::from(k), k.to_string()),
-    };
-    let (label, margin) = (mode_words(horizon.mode).axis.into(), ((last - first) * 0.05).max(0.2));
-    let x = Axis { label, range: first - margin..last + margin, ticks: steps.iter().map(tick).collect() };
-    Some(Plot { size, style: Style::Bands, x, y: Axis::of_scores(cx.metric_label(metric), &series), series })
+    let n = |k| size_at(&runs, k, metric).filter(|_| size == Size::Full).unwrap_or_default();
+    let x = step_axis(mode_words(horizon.mode).axis, &steps, n)?;
+    let y = Scale::of_scores(if horizon.mode == HorizonMode::Unbroken { "Unbroken share".into() } else { cx.metric_label(metric) });
+    Some(Plot { size, style: Style::Bands, x, y, series })
+}
+
+/// `below` gives a tick's second line.
+fn step_axis(label: &str, steps: &BTreeSet<u32>, below: impl Fn(u32) -> String) -> Option<Axis> {
+    let (first, last) = (f64::from(*steps.first()?), f64::from(*steps.last()?));
+    let margin = ((last - first) * 0.03).max(0.3);
+    let ticks = steps.iter().map(|&k| (f64::from(k), format!("{k}{}", below(k)))).collect();
+    Some(Axis { label: label.into(), range: first - margin..last + margin, ticks })
+}
+
+/// How many rows a table with a column for each of `steps` may have.
+fn most_rows(cx: &PageContext, table: &str, steps: usize) -> usize {
+    cx.limit(table, (MOST_CELLS / steps.max(1)).max(SHOWN_RUNS))
 }
 
 fn curve(cx: &PageContext, horizon: &Horizon, run: &RunHorizon, metric: Metric) -> Series {
-    let mark = |Point { k, metrics }: &Point| {
+    let mark = |Point { k, metrics, .. }: &Point| {
         let ModeWords { preposition, unit, .. } = mode_words(horizon.mode);
-        let subject = format!("{} {preposition} step {k}", run.run.label());
-        Mark::counting(unit, f64::from(*k), &metrics[&metric], subject, cx.samples_url(&horizon.sample_set(run, *k)))
+        let place = format!(" {preposition} step {k}");
+        Mark::counting(unit, f64::from(*k), &metrics[&metric], place, cx.samples_url(&horizon.sample_set(run, *k)))
     };
     Series { run: Some(run.run.clone()), marks: run.points.iter().filter_map(mark).collect() }
 }
@@ -176,7 +214,7 @@ fn size_at(runs: &[&RunHorizon], k: u32, metric: Metric) -> Option<String> {
 
 fn table(cx: &PageContext, horizon: &Horizon, metric: Metric, remark: &str) -> Table {
     let steps = horizon.steps();
-    let listed = cx.limit("horizon", (MOST_CELLS / steps.len().max(1)).max(SHOWN_RUNS));
+    let listed = most_rows(cx, "horizon", steps.len());
     let caption = format!("n counts {}.{remark}", mode_words(horizon.mode).units);
     let rollouts = "Free: each step follows the predictor's own last state. Teacher-forced: it follows the true one.";
     let runs = horizon.runs.iter().take(listed).chain(&horizon.baselines);
@@ -196,7 +234,7 @@ fn row(cx: &PageContext, horizon: &Horizon, run: &RunHorizon, steps: &BTreeSet<u
                 let (estimate, href) = (point.metrics[&metric], cx.samples_url(&horizon.sample_set(run, k)));
                 match horizon.mode {
                     HorizonMode::At => Cell::score_with_n(estimate).link(href),
-                    HorizonMode::Upto => Cell::score(estimate).note(count(estimate.n, "trajectory")).link(href),
+                    HorizonMode::Upto | HorizonMode::Unbroken => Cell::score(estimate).note(count(estimate.n, "trajectory")).link(href),
                 }
             }
             None => Cell::missing(),
@@ -206,9 +244,5 @@ fn row(cx: &PageContext, horizon: &Horizon, run: &RunHorizon, steps: &BTreeSet<u
 }
 
 pub fn rollout_name(rollout: Option<Rollout>) -> &'static str {
-    match rollout {
-        Some(Rollout::Free) => "free",
-        Some(Rollout::TeacherForced) => "teacher-forced",
-        None => "unknown",
-    }
+    rollout.map_or("unknown", Rollout::label)
 }

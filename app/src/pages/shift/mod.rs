@@ -1,12 +1,14 @@
 //! Who survives a changed configuration?
 
+mod scatter;
+
 use cascadeboard_board::{
     Result, Scope,
-    questions::{RunShift, Shift, SliceBy, SplitScore},
+    questions::{Focus, RunShift, Shift, SliceBy, SplitScore},
 };
-use cascadeboard_model::{Filter, Metric};
+use cascadeboard_model::{Filter, Metric, query};
 use cascadeboard_present::{
-    chart::{Axis, Chart, Mark, Plot, Series, Size, Style},
+    chart::{Axis, Chart, Mark, Plot, Scale, Series, Size, Style},
     table::{Cell, Table},
     words,
 };
@@ -14,7 +16,7 @@ use leptos::prelude::*;
 
 use super::{
     PageBody, PageData, caveats,
-    figures::{Drawn, dodge, run_cell},
+    figures::{Drawn, run_cell},
     wording::{self, Parts},
 };
 use crate::{
@@ -29,8 +31,17 @@ const TITLE: &str = "Shift";
 const ADVICE: &str =
     "Give each sample a \"split\" key, such as in_distribution or shift, or import the parts with --split NAME=PATH.";
 
+query! {
+    pub struct ShiftQuery {
+        focus: Focus,
+        /// The split that the scatter sets against the reference. The default is the one that the finding names.
+        shifted: Option<String>,
+    }
+}
+
 struct ShiftData {
     chart: Chart,
+    scatter: Option<Chart>,
     table: Table,
 }
 
@@ -39,13 +50,15 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     let (shift, metric) = (scope.shift()?, scope.metric);
     let splits = cx.benchmark.choices(|filter| if filter == Filter::Split { usize::MAX } else { 0 })?;
     let splits = &splits[&Filter::Split].listed;
-    let controls = Control::with_baselines(cx, reference_control(splits, &shift));
     let (trend, parts) = (scope.shift_trend(&shift), Parts { plural: "splits", place: &|key| format!("on {key}") });
     let finding = wording::of_trend(&scope, &trend, &parts)
         .with_caveats(caveats::of_runs(cx, &scope).chain(few_clusters(&shift, metric)))
         .with_noise_check(cx, &scope.noise_check(Some(&SliceBy::Filter(Filter::Split)), cx.patience())?, Some(&parts));
     let drawn = Drawn::of(&scope, &finding.named);
     let named_splits: Vec<_> = trend.effects().into_iter().map(|effect| effect.to.key.as_str()).collect();
+    let shifted = scatter::choose_split(&shift, cx.query::<ShiftQuery>()?.shifted.as_deref(), &named_splits);
+    let own_controls = [reference_control(splits, &shift), shifted.map(|shifted| scatter::control(&shift, shifted))];
+    let controls = Control::with_baselines(cx, own_controls.into_iter().flatten());
     let Some(plot) = plot(cx, &scope, &shift, &drawn, &named_splits, Size::Full) else {
         return Ok(nothing_to_compare(splits.len(), controls));
     };
@@ -56,6 +69,7 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     );
     let data = ShiftData {
         chart: Chart::plot("shift", title, plot).captioned(drawn.caption(cx, caption.trim_end())),
+        scatter: shifted.and_then(|shifted| scatter::chart(cx, &shift, metric, shifted, &finding.named)),
         table: table(cx, &shift, metric),
     };
     Ok(PageData::new(TITLE, finding, controls, data).about(scope.runs()))
@@ -63,7 +77,7 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
 
 impl PageBody for ShiftData {
     fn downloads(&self) -> Downloads<'_> {
-        Downloads::default().chart(&self.chart).table(&self.table)
+        Downloads::default().chart(&self.chart).charts(&self.scatter).table(&self.table)
     }
 
     fn render(self: Box<Self>) -> AnyView {
@@ -73,9 +87,10 @@ impl PageBody for ShiftData {
 
 #[component]
 fn ShiftPage(data: ShiftData) -> impl IntoView {
-    let ShiftData { chart, table } = data;
+    let ShiftData { chart, scatter, table } = data;
     view! {
         <ChartCard chart />
+        {scatter.map(|chart| view! { <ChartCard chart /> })}
         <DataTable table />
     }
 }
@@ -136,12 +151,10 @@ pub fn plot(cx: &PageContext, scope: &Scope, shift: &Shift, drawn: &Drawn, named
         others.truncate(MOST_PAIRS);
     }
     let mut series = Vec::new();
-    for (index, run) in runs.iter().enumerate() {
+    for run in &runs {
         let mark = |x: usize, key: &str| {
             let split = run.splits.iter().find(|split| split.key == key)?;
-            let x = x as f64 + dodge(index, runs.len(), 0.035 * (runs.len() * others.len()).min(10) as f64);
-            let subject = format!("{} on {key}", run.run.label());
-            Mark::of(x, &split.metrics[&scope.metric], subject, cx.samples_url(&split.sample_set))
+            Mark::of(x as f64, &split.metrics[&scope.metric], format!(" on {key}"), cx.samples_url(&split.sample_set))
         };
         for (pair, other) in others.iter().enumerate() {
             let marks = mark(2 * pair, &reference.key).into_iter().chain(mark(2 * pair + 1, &other.key)).collect();
@@ -149,8 +162,7 @@ pub fn plot(cx: &PageContext, scope: &Scope, shift: &Shift, drawn: &Drawn, named
         }
     }
     let names = others.iter().flat_map(|other| [&reference.key, &other.key]).map(|key| words::sanitize(key));
-    let names = names.map(|key| if size == Size::Small { key.replacen('_', "\n", 1) } else { key });
-    let y = Axis::of_scores(cx.metric_label(scope.metric), &series);
+    let y = Scale::of_scores(cx.metric_label(scope.metric));
     Some(Plot { size, style: Style::Lines, x: Axis::of_names("Split", names), y, series })
 }
 

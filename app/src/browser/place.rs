@@ -1,0 +1,90 @@
+//! Where the reader is on a page, so that a swap can put them back there.
+
+use leptos::prelude::{document, window};
+use web_sys::{Element, FocusOptions, HtmlElement};
+
+use super::dom;
+
+const FOCUSABLE: &str = "#page :is(a, button, input, select, textarea, summary, [tabindex])";
+const FOLDS: &str = "main details:not(.popover)";
+const SCROLLING: &str = "main :is(div, section, pre)[tabindex]";
+
+pub struct Place {
+    scroll: (f64, f64),
+    /// The ids of the drop-down panels that stay open.
+    panels: Vec<String>,
+    /// Each fold's summary, and whether it is open.
+    folds: Vec<(Option<String>, bool)>,
+    scrolled: Vec<(i32, i32)>,
+    focus: Option<Landmark>,
+}
+
+/// Finds an element's counterpart on the next page.
+struct Landmark {
+    id: String,
+    href: Option<String>,
+    position: usize,
+}
+
+impl Place {
+    /// Without `keeps_panels` only a panel whose choices apply at once stays open.
+    pub fn now(keeps_panels: bool) -> Self {
+        let kept = if keeps_panels { "details.popover[open]" } else { "details.popover.settings[open]" };
+        let panels: Vec<_> = dom::find_all(kept).iter().map(Element::id).collect();
+        let focus = document().active_element().and_then(|focused| {
+            let closing = focused.closest("details.popover").ok()?.filter(|panel| !panels.contains(&panel.id()));
+            Landmark::of(&closing.and_then(|panel| panel.first_element_child()).unwrap_or(focused))
+        });
+        Self {
+            scroll: (window().scroll_x().unwrap_or_default(), window().scroll_y().unwrap_or_default()),
+            panels,
+            folds: dom::find_all(FOLDS).iter().map(|fold| (summary_of(fold), fold.has_attribute("open"))).collect(),
+            scrolled: dom::find_all::<Element>(SCROLLING).iter().map(|part| (part.scroll_left(), part.scroll_top())).collect(),
+            focus,
+        }
+    }
+
+    pub fn reopen_panels(&self) {
+        self.panels.iter().filter_map(|id| document().get_element_by_id(id)).for_each(|panel| dom::open(&panel));
+    }
+
+    pub fn restore_folds_and_scrolling(&self) {
+        for (fold, (summary, was_open)) in dom::find_all(FOLDS).iter().zip(&self.folds) {
+            if *was_open && summary_of(fold) == *summary {
+                dom::open(fold);
+            }
+        }
+        for (part, &(left, top)) in dom::find_all::<Element>(SCROLLING).iter().zip(&self.scrolled) {
+            part.scroll_to_with_x_and_y(left.into(), top.into());
+        }
+        window().scroll_to_with_x_and_y(self.scroll.0, self.scroll.1);
+    }
+
+    pub fn restore_focus(&self) {
+        let options = FocusOptions::new();
+        options.set_prevent_scroll(true);
+        _ = self.focus.as_ref().and_then(Landmark::find).map(|element| element.focus_with_options(&options));
+    }
+}
+
+fn summary_of(fold: &Element) -> Option<String> {
+    fold.first_element_child()?.text_content()
+}
+
+impl Landmark {
+    fn of(element: &Element) -> Option<Self> {
+        let position = dom::find_all::<Element>(FOCUSABLE).iter().position(|other| other == element)?;
+        Some(Self { id: element.id(), href: element.get_attribute("href"), position })
+    }
+
+    /// The element with its id, or else the nearest with its address, or else whatever is in its position.
+    fn find(&self) -> Option<HtmlElement> {
+        let all = dom::find_all::<HtmlElement>(FOCUSABLE).into_iter().enumerate();
+        let distance = |(position, element): &(usize, HtmlElement)| {
+            let has_its_id = !self.id.is_empty() && element.id() == self.id;
+            let has_its_address = self.href.is_some() && element.get_attribute("href") == self.href;
+            (!has_its_id, !has_its_address, position.abs_diff(self.position))
+        };
+        all.min_by_key(distance).map(|(_, element)| element)
+    }
+}

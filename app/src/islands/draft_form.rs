@@ -1,0 +1,117 @@
+//! A form that keeps what is typed into it until it has been stored.
+
+use leptos::{html, prelude::*, task::spawn_local};
+use wasm_bindgen::JsValue;
+use web_sys::{Element, Event, HtmlElement, HtmlFormElement, MouseEvent, Storage, SubmitEvent, js_sys::Reflect};
+
+use super::{Disposable, view_form::address_of};
+use crate::browser::{
+    clipboard::toast,
+    dom,
+    navigation::{self, History},
+};
+
+const FIELDS: &str = "textarea, select, input[type=text]";
+
+/// The draft lasts as long as the browser's tab, for any form with the same `subject`. The form posts to `action`, unless
+/// `method` is `get`. A button with `formaction` always posts.
+#[island]
+pub fn DraftForm(
+    subject: String,
+    #[prop(into)] label: String,
+    #[prop(into)] method: String,
+    action: String,
+    children: Children,
+) -> impl IntoView {
+    let (form, is_sending, draft) = (NodeRef::<html::Form>::new(), RwSignal::new(false), Draft(subject));
+    let (restored, saved) = (draft.clone(), draft.clone());
+    form.on_load(move |form| restored.restore(&form));
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        let (form, draft) = (event_target::<HtmlFormElement>(&event), draft.clone());
+        let own_action = event.submitter().and_then(|button| button.get_attribute("formaction"));
+        let Some(action) = own_action.or_else(|| form.get_attribute("action").filter(|_| form.method() == "post")) else {
+            draft.discard(&form);
+            return address_of(&form).into_iter().for_each(|address| navigation::go(address, History::Push, || {}));
+        };
+        if !is_sending.get_untracked() {
+            is_sending.set(true);
+            spawn_local(async move {
+                if post(&form, &action, &draft).await.is_none() {
+                    toast("The server did not answer. What you typed is kept.");
+                }
+                is_sending.try_set(false);
+            });
+        }
+    };
+    // The second click of a double one may land on the fresh form.
+    let click_once = |event: MouseEvent| {
+        if event.detail() > 1 && dom::closest(&event, "button").is_some() {
+            event.prevent_default();
+        }
+    };
+    Disposable(view! {
+        <form
+            class="grid gap-3 p-4"
+            method=method
+            action=action
+            aria-label=label
+            aria-busy=move || is_sending.get().then_some("true")
+            node_ref=form
+            on:input=move |event: Event| _ = saved.save(&event_target(&event))
+            on:click=click_once
+            on:submit=submit
+        >
+            {children()}
+        </form>
+    })
+}
+
+/// The server redirects once it has stored the form, and answers a refusal with this page and the error in place.
+async fn post(form: &HtmlFormElement, action: &str, draft: &Draft) -> Option<()> {
+    let response = dom::post_form(action, &dom::fields_of(form).ok()?).await.ok()?;
+    navigation::cancel();
+    if let Some(url) = response.redirected_to {
+        draft.discard(form);
+        let history = if url.ends_with(&navigation::address()) { History::Keep } else { History::Step };
+        return navigation::swap(&response.body, &url, history).or_else(|| window().location().assign(&url).ok());
+    }
+    let page = dom::parse(&response.body)?;
+    if page.query_selector("[aria-invalid]").ok()?.is_some() {
+        navigation::swap(&response.body, &navigation::address(), History::Keep)?;
+        return dom::find::<HtmlElement>("[aria-invalid]")?.focus().ok();
+    }
+    let cause = page.query_selector(".finding").ok()??.text_content()?;
+    toast(&["Not stored: ", &cause].concat());
+    Some(())
+}
+
+#[derive(Clone)]
+struct Draft(String);
+
+impl Draft {
+    fn place_of(&self, field: &Element) -> Option<(Storage, String)> {
+        Some((window().session_storage().ok()??, ["cascadeboard.draft.", &field.get_attribute("name")?, ".", &self.0].concat()))
+    }
+
+    fn save(&self, field: &Element) -> Option<()> {
+        let (storage, key) = self.place_of(field)?;
+        storage.set_item(&key, &Reflect::get(field, &"value".into()).ok()?.as_string()?).ok()
+    }
+
+    fn restore(&self, form: &HtmlFormElement) {
+        for field in dom::find_within::<Element>(form, FIELDS) {
+            let Some(value) = self.place_of(&field).and_then(|(storage, key)| storage.get_item(&key).ok()?) else { continue };
+            // A list may no longer have the option.
+            let options = dom::find_within::<Element>(&field, "option");
+            if options.is_empty() || options.iter().any(|option| option.get_attribute("value").as_ref() == Some(&value)) {
+                _ = Reflect::set(&field, &"value".into(), &JsValue::from(value));
+            }
+        }
+    }
+
+    fn discard(&self, form: &HtmlFormElement) {
+        let places = dom::find_within::<Element>(form, FIELDS).into_iter().filter_map(|field| self.place_of(&field));
+        places.for_each(|(storage, key)| _ = storage.remove_item(&key));
+    }
+}

@@ -1,0 +1,94 @@
+//! The short guide that the demo opens with.
+
+use cascadeboard_board::{Benchmark, Board, Urls, questions::SampleSet};
+use cascadeboard_model::{Page, Params, Query, RunRef, ViewQuery};
+use leptos::prelude::*;
+
+use super::diff_query::DiffQuery;
+use crate::{
+    components::{Card, HiddenFields, RunName},
+    environment::is_site,
+    prerender::Prerender,
+};
+
+/// The name of the benchmark that the command `demo` makes.
+pub const DEMO: &str = "demo";
+
+/// What each of the demo's runs is shown, by its name.
+const SEES: [(&str, &str); 6] = [
+    ("schema", "the tables and the action, and no rules"),
+    ("learned", "past audit logs, and no rules"),
+    ("learned teacher-forced", "the same, and the true state before each step"),
+    ("discovery", "the rules and records that it queries, where it has access"),
+    ("hybrid", "what discovery and learned see"),
+    ("rules", "every rule: it is an oracle, not a contender"),
+];
+
+/// As context, it keeps the guide off the page.
+#[derive(Clone, Copy)]
+pub struct GuideDismissed;
+
+pub struct Guide {
+    predictors: Vec<(RunRef, &'static str)>,
+    /// A link, its text, and the rest of its sentence.
+    steps: [(String, &'static str, &'static str); 3],
+    back: String,
+}
+
+impl Guide {
+    /// `None` for any benchmark but the demo. `back` is the address of the page that it is on.
+    pub fn of(board: &Board, benchmark: &Benchmark, back: String) -> Option<Self> {
+        let row = Some(&benchmark.row).filter(|row| &*row.name == DEMO && row.about.simulated)?;
+        let (learned, oracle) = (benchmark.find_run("learned")?, benchmark.find_run("rules")?);
+        let list = SampleSet::of_pair(&oracle.into(), &learned.into()).within(&ViewQuery::default());
+        let diff = DiffQuery::stepping_through(list).showing(&[&learned.id, &oracle.id]);
+        let url = |page, params: Params| board.urls.page(&row.slug, page, &params);
+        let whole = || ViewQuery::default().params();
+        Some(Self {
+            predictors: SEES.into_iter().filter_map(|(name, sees)| Some((benchmark.find_run(name)?.into(), sees))).collect(),
+            steps: [
+                (url(Page::Shift, whole()), "Open Shift", " to see who survives changed rules."),
+                (url(Page::Horizon, whole()), "Open Horizon", " to see whether errors add up over the steps."),
+                (url(Page::Diff, diff.params()), "Read one case", ": predictions beside the audit log."),
+            ],
+            back,
+        })
+    }
+}
+
+#[component]
+pub fn GuideCard(guide: Guide) -> impl IntoView {
+    if !is_site() || use_context::<GuideDismissed>().is_some() {
+        return ().prerender();
+    }
+    let Guide { predictors, steps, back } = guide;
+    let dismiss = view! {
+        <form method="post" action=expect_context::<Urls>().path("/guide/dismiss")>
+            <HiddenFields params=Params::default().with("back", back) />
+            <button class="cursor-pointer">"Dismiss"</button>
+        </form>
+    };
+    let predictors = predictors.into_iter().map(|(run, sees)| view! { <li><strong><RunName run /></strong>" sees "{sees}"."</li> });
+    let steps = steps.map(|(href, label, rest)| view! { <li><p><a href=href>{label}</a>{rest}</p></li> });
+    view! {
+        <Card id="guide" title="New here? This demo is simulated" actions=Some(dismiss.prerender())>
+            <div class="guide">
+                <div>
+                    <h3>"What a cascade is"</h3>
+                    <p>
+                        "One action, such as closing a ticket, sets off business rules, and their changes set off more. The audit log records every field that changed. A predictor tries to foresee that log, and scores 1 if it does."
+                    </p>
+                </div>
+                <div>
+                    <h3>"What each predictor sees"</h3>
+                    <ul>{predictors.collect_view()}</ul>
+                </div>
+                <div>
+                    <h3>"Three things to click"</h3>
+                    <ol class="list-decimal pl-5">{steps}</ol>
+                </div>
+            </div>
+        </Card>
+    }
+    .prerender()
+}

@@ -1,0 +1,36 @@
+//! What a benchmark has to show, and where a sample is.
+
+use crate::{Benchmark, Result, data::ScoreSource};
+
+/// It is true of the whole benchmark, whatever the view.
+#[derive(Debug, Clone, Copy)]
+pub struct Contents {
+    pub has_splits: bool,
+    pub has_steps: bool,
+    /// Its samples differ in some key that they can be sliced by.
+    pub has_slices: bool,
+    /// `None` while that is not known, since some runs' scores are not loaded.
+    pub has_costs: Option<bool>,
+}
+
+impl Benchmark {
+    /// Loads no run.
+    pub fn contents(&self) -> Result<Contents> {
+        let (index, raw) = (self.cache.samples.index()?, self.cache.raw()?);
+        let dimensions = [&index.split, &index.world, &index.step, &index.tool, &index.size];
+        let sources: Vec<_> = self.runs.iter().filter(|run| !run.archived).map(ScoreSource::of_run).collect();
+        let scores = raw.missing(&sources).is_empty().then(|| raw.scores(&sources)).transpose()?;
+        Ok(Contents {
+            has_splits: index.split.keys.len() > 1,
+            has_steps: !index.step.keys.is_empty(),
+            has_slices: dimensions.iter().any(|dimension| dimension.keys.len() > 1)
+                || index.tags.values().any(|tag| tag.values().len() > 1),
+            has_costs: scores.map(|runs| runs.iter().flat_map(|run| &run.usage).any(|figures| !figures.is_empty())),
+        })
+    }
+
+    /// In the benchmark's order.
+    pub fn sample_ids(&self) -> Result<impl Iterator<Item = &str>> {
+        Ok(self.cache.samples.index()?.ids.iter().map(|id| id.as_str()))
+    }
+}
