@@ -69,7 +69,7 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     let is_csv = cx.wanted == Some(FileFormat::Csv.file_name(NAME));
     let columns = if is_csv { slices.runs.iter().chain(&slices.baselines).collect() } else { shown };
     let caption = format!("n counts samples.{}", cx.hint(" A stronger colour is a higher score."));
-    let table = table(cx, &columns, scope.metric, &noun).captioned(drawn.caption(cx, &caption));
+    let table = table(cx, &by, &columns, scope.metric, &noun).captioned(drawn.caption(cx, &caption));
     Ok(PageData::new(TITLE, finding, controls, SlicesData { chart, table }))
 }
 
@@ -133,7 +133,7 @@ pub fn bars(
                 places.iter().position(|place| place.key == slice.key)? as f64;
             let name = by.slice_name(&slice.key);
             let place = format!(", {name}{inferred}");
-            Mark::of(x, &slice.metrics[&scope.metric], place, cx.samples_url(&slice.sample_set))
+            Mark::of(x, &slice.metrics[&scope.metric], place, cx.samples_url(&by.sample_set(&run.run, &slice.key)))
         };
         series.push(Series { run: Some(run.run.clone()), marks: run.slices.iter().filter_map(mark).collect() });
     }
@@ -142,11 +142,11 @@ pub fn bars(
     Some(Plot { size, style: Style::Bars(0.8), x, y, series })
 }
 
-fn table(cx: &PageContext, runs: &[&RunSlices], metric: Metric, noun: &str) -> Table {
+fn table(cx: &PageContext, by: &SliceBy, runs: &[&RunSlices], metric: Metric, noun: &str) -> Table {
     let row = |(place, header): (usize, &Slice)| {
         let n = header.metrics[&metric].n;
         let score = |run: &&RunSlices| match find_slice(run, &header.key, place) {
-            Some(slice) => score_cell(cx, slice, metric, n),
+            Some(slice) => score_cell(slice, metric, n).link(cx.samples_url(&by.sample_set(&run.run, &slice.key))),
             None => Cell::missing(),
         };
         [Cell::code(&header.key), Cell::count(n)].into_iter().chain(runs.iter().map(score)).collect::<Vec<_>>()
@@ -163,10 +163,9 @@ fn find_slice<'a>(run: &'a RunSlices, key: &str, place: usize) -> Option<&'a Sli
 }
 
 /// The cell gives its own n only if that differs from the row's.
-fn score_cell(cx: &PageContext, slice: &Slice, metric: Metric, n_of_row: usize) -> Cell {
+fn score_cell(slice: &Slice, metric: Metric, n_of_row: usize) -> Cell {
     let estimate = slice.metrics[&metric];
     Cell::score(estimate)
         .note((estimate.n != n_of_row).then(|| format!("n = {}", with_commas(estimate.n))))
         .look(Look::Heat(estimate.mean.unwrap_or_default()))
-        .link(cx.samples_url(&slice.sample_set))
 }

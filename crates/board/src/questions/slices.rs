@@ -24,6 +24,11 @@ pub enum SliceBy {
 }
 
 impl SliceBy {
+    /// The samples behind `run`'s figure on the slice `key`. A slice does not hold them, since there may be very many.
+    pub fn sample_set(&self, run: &RunRef, key: &str) -> SampleSet {
+        self.narrow(SampleSet::of(run), key)
+    }
+
     /// Narrows `set` to the slice with this key.
     pub(super) fn narrow(&self, set: SampleSet, key: &str) -> SampleSet {
         match self {
@@ -79,8 +84,6 @@ pub struct Slice {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<std::collections::BTreeMap<Metric, Estimate>>)]
     pub recall: Option<ByMetric<Estimate>>,
-    #[serde(skip)]
-    pub sample_set: SampleSet,
 }
 
 impl Scope {
@@ -130,7 +133,7 @@ impl Scope {
             return Err(Error::invalid(message, "choose fewer runs, or slice by something with fewer values"));
         }
         let of = |scope: &Self, parts: Option<Vec<(&Text, Selection)>>| {
-            parts.map_or_else(|| scope.tiers(), |parts| scope.slices_of(by, &parts))
+            parts.map_or_else(|| scope.tiers(), |parts| scope.slices_of(&parts))
         };
         let inferred = *by == SliceBy::Tier && self.tiers_inferred();
         Ok(Slices {
@@ -141,13 +144,12 @@ impl Scope {
         })
     }
 
-    fn slices_of(&self, by: &SliceBy, parts: &[(&Text, Selection)]) -> Vec<RunSlices> {
+    fn slices_of(&self, parts: &[(&Text, Selection)]) -> Vec<RunSlices> {
         self.each(|scored_run| {
             let slice = |(key, part): &(&Text, _)| Slice {
                 key: key.to_string(),
                 metrics: scored_run.metrics(part),
                 recall: None,
-                sample_set: by.narrow(SampleSet::of(&scored_run.run), key),
             };
             RunSlices { run: scored_run.run.clone(), slices: parts.iter().map(slice).collect() }
         })
@@ -163,7 +165,6 @@ impl Scope {
                 key: tier.key().into(),
                 metrics: estimates(scored_run, tier, Measure::Tier),
                 recall: Some(estimates(scored_run, tier, Measure::Recall)),
-                sample_set: SampleSet::of(&scored_run.run).with_tier(tier),
             };
             RunSlices { run: scored_run.run.clone(), slices: Tier::ALL.map(slice).into() }
         });
