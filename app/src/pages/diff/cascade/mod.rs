@@ -10,7 +10,8 @@ mod tree;
 
 use cascadeboard_board::questions::{Case, SampleFacts};
 use cascadeboard_model::with_commas;
-use cascadeboard_score::{DiffKind, DiffRow};
+use cascadeboard_present::words::abridged;
+use cascadeboard_score::{DiffKind, DiffRow, Transition};
 use leptos::prelude::*;
 
 pub use self::{rules::shows_all_rules, summary::fraction};
@@ -32,6 +33,8 @@ use crate::{
 
 /// More rows than this wait for a click.
 const MOST_ROWS: usize = 1500;
+/// So do the rows after this many bytes of values.
+const MOST_BYTES: usize = 500_000;
 
 pub struct CascadeDiff {
     graph: Option<Graph>,
@@ -41,8 +44,8 @@ pub struct CascadeDiff {
     /// Why none of the audit log is shown.
     empty_note: Option<&'static str>,
     lines: Vec<Line>,
-    /// `None` if no row was cut.
-    all_rows_url: Option<String>,
+    /// If rows were cut: how many are shown, and the address that shows all.
+    cut: Option<(usize, String)>,
 }
 
 impl CascadeDiff {
@@ -55,7 +58,7 @@ impl CascadeDiff {
         cases: &[Case],
     ) -> Self {
         let is_shown = |row: &&DiffRow| query.ignored || row.kind != DiffKind::Ignored;
-        let limit = if query.rows.0 { usize::MAX } else { MOST_ROWS };
+        let limit = if query.rows.0 { usize::MAX } else { rows_that_fit(truth, cases) };
         let true_rows = || truth.iter().enumerate().filter(|(_, row)| is_shown(row));
         let extras: Vec<Vec<_>> =
             cases.iter().map(|case| case.rows[truth.len()..].iter().filter(is_shown).collect()).collect();
@@ -78,16 +81,28 @@ impl CascadeDiff {
             columns: cases.iter().map(|case| RunColumn::new(cx, case, summary::of_case(cx.task(), case))).collect(),
             empty_note: tree.roots.is_empty().then_some(why_empty),
             lines,
-            all_rows_url: is_cut.then(|| cx.here_with(&DiffQuery { rows: ShowAll(true), ..query.clone() })),
+            cut: is_cut.then(|| (limit, cx.here_with(&DiffQuery { rows: ShowAll(true), ..query.clone() }))),
         }
     }
 }
 
+/// Of the audit log's, and of each run's own.
+fn rows_that_fit(truth: &[DiffRow], cases: &[Case]) -> usize {
+    let size = |side: Option<&Transition>| side.map_or(0, |side| abridged(&side.old).len() + abridged(&side.new).len());
+    let mut bytes = 0;
+    let fits = |&row: &usize| {
+        let predicted = cases.iter().flat_map(|case| [case.rows[..truth.len()].get(row), case.rows.get(truth.len() + row)]).flatten();
+        bytes += size(truth.get(row).and_then(|row| row.truth.as_ref())) + predicted.map(|row| size(row.predicted.as_ref())).sum::<usize>();
+        bytes <= MOST_BYTES || row < 2
+    };
+    (0..MOST_ROWS).take_while(fits).count()
+}
+
 #[component]
 pub fn CascadeDiffCard(diff: CascadeDiff) -> impl IntoView {
-    let CascadeDiff { graph, rules, truth_remarks, columns, empty_note, lines, all_rows_url } = diff;
-    let cut_note = all_rows_url.map(|href| {
-        let text = format!("Only the first {} rows are shown. The scores cover all. ", with_commas(MOST_ROWS));
+    let CascadeDiff { graph, rules, truth_remarks, columns, empty_note, lines, cut } = diff;
+    let cut_note = cut.map(|(shown, href)| {
+        let text = format!("Only the first {} rows are shown. The scores cover all. ", with_commas(shown));
         view! { <GridNote>{text}<Link href>"Show all"</Link></GridNote> }
     });
     view! {
