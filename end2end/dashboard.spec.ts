@@ -25,7 +25,7 @@ for (const [chart, mark, count] of [
     await page.getByRole("link", { name: mark }).hover();
     await expect(page.locator("#tooltip")).toContainText(mark);
     await page.getByRole("link", { name: mark }).click();
-    await expect(page.locator(".finding")).toContainText(`${count} samples, from the lowest by ${AWKWARD_RUN}'s`);
+    await expect(page.locator(".finding")).toContainText(`${count} samples, worst first (IoU`);
     await page.locator("#samples tbody a").first().click();
     await expect(page.locator(".finding")).toHaveText(`${AWKWARD_RUN} has IoU 0.333: 1 of 3 fields.`);
     await expect(page.locator("#row-0")).toContainText("empty → <b>x</b>");

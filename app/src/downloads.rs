@@ -166,8 +166,15 @@ fn write_chart(cx: &PageContext, chart: &Chart, provenance: &Provenance) -> Stri
     ChartChoice::of(&cx.current_page()).apply(chart);
     let heading = format!("{} · {}", cx.benchmark.row.name, chart.title);
     let runs = runs_in_words(chart.runs()).or_else(|| runs_in_words(&provenance.runs));
-    let about =
-        [chart.caption.clone(), provenance.view.clone()].into_iter().chain(runs).chain(provenance.remarks.iter().map(|remark| sentence::plain(remark)));
+    let about = [chart.caption.clone(), provenance.view.clone()]
+        .into_iter()
+        .chain(runs)
+        .chain(provenance.remarks.iter().map(|remark| sentence::plain(remark)));
     let footer: Vec<_> = about.filter(|text| !text.is_empty()).collect();
-    chart.to_svg(SvgOptions { heading: Some(&heading), footer: &footer, simulated: cx.is_simulated(), ..SvgOptions::default() })
+    chart.to_svg(SvgOptions {
+        heading: Some(&heading),
+        footer: &footer,
+        simulated: cx.is_simulated(),
+        ..SvgOptions::default()
+    })
 }

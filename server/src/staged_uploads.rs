@@ -19,7 +19,8 @@ impl StagedUploads {
         let id: String = cascadeboard_board::new_id();
         let mut uploads = self.0.lock();
         uploads.push_back((id.clone(), upload));
-        while uploads.len() > MOST_UPLOADS || uploads.iter().map(|(_, upload)| upload.bytes()).sum::<u64>() > most_bytes {
+        while uploads.len() > MOST_UPLOADS || uploads.iter().map(|(_, upload)| upload.bytes()).sum::<u64>() > most_bytes
+        {
             uploads.pop_front();
         }
         let (staged, expired) = (Arc::downgrade(self), id.clone());

@@ -4,7 +4,8 @@ use leptos::prelude::{document, window};
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    Document, DomParser, Element, Event, EventTarget, FormData, Headers, HtmlFormElement, RequestInit, Response, SupportedType, UrlSearchParams,
+    Document, DomParser, Element, Event, EventTarget, FormData, Headers, HtmlFormElement, RequestInit, Response,
+    SupportedType, UrlSearchParams,
     js_sys::{JSON, Reflect},
 };
 

@@ -53,6 +53,7 @@ async fn poll() -> Option<()> {
 
 /// A swap would close a panel, or move the caret, so the update waits.
 fn is_in_use() -> bool {
-    let in_use = "details:is(.popover, .more-tabs)[open], dialog[open], :is(textarea, [type=text], [type=search]):focus";
+    let in_use =
+        "details:is(.popover, .more-tabs)[open], dialog[open], :is(textarea, [type=text], [type=search]):focus";
     dom::find::<Element>(in_use).is_some()
 }

@@ -69,7 +69,9 @@ pub fn is_busy() -> bool {
 /// The stylesheet dims a busy page, since its figures are about to change.
 fn set_busy(is_busy: bool) {
     IS_BUSY.set(is_busy);
-    _ = document().get_element_by_id("page").map(|page| page.set_attribute("aria-busy", if is_busy { "true" } else { "false" }));
+    _ = document()
+        .get_element_by_id("page")
+        .map(|page| page.set_attribute("aria-busy", if is_busy { "true" } else { "false" }));
 }
 
 /// The page that is on its way is not shown.

@@ -39,7 +39,10 @@ impl Place {
             scroll: (window().scroll_x().unwrap_or_default(), window().scroll_y().unwrap_or_default()),
             panels,
             folds: dom::find_all(FOLDS).iter().map(|fold| (summary_of(fold), fold.has_attribute("open"))).collect(),
-            scrolled: dom::find_all::<Element>(SCROLLING).iter().map(|part| (part.scroll_left(), part.scroll_top())).collect(),
+            scrolled: dom::find_all::<Element>(SCROLLING)
+                .iter()
+                .map(|part| (part.scroll_left(), part.scroll_top()))
+                .collect(),
             focus,
         }
     }

@@ -31,7 +31,13 @@ impl Caveat {
 pub fn Caveats(caveats: Vec<Caveat>) -> impl IntoView {
     let notice = |Caveat { text, link, .. }| {
         let link = link.filter(|_| is_site()).map(|(label, href)| view! { <a href=href>{label}</a> });
-        view! { <Notice tone=Tone::Warning><Sentence text />" "{link}</Notice> }
+        view! {
+            <Notice tone=Tone::Warning>
+                <Sentence text />
+                " "
+                {link}
+            </Notice>
+        }
     };
     caveats.into_iter().map(notice).collect_view().prerender()
 }

@@ -26,7 +26,12 @@ pub fn ChartCard(chart: Chart) -> impl IntoView {
     choice.apply(&mut chart);
     let actions = is_site().then(|| actions(&mut chart, &choice, &page));
     let drawing = |class: &'static str, narrow| {
-        let svg = chart.to_svg(SvgOptions { links: is_site(), narrow, simulated: page.is_simulated, ..SvgOptions::default() });
+        let svg = chart.to_svg(SvgOptions {
+            links: is_site(),
+            narrow,
+            simulated: page.is_simulated,
+            ..SvgOptions::default()
+        });
         view! { <div class=class inner_html=svg></div> }
     };
     let drawings = match chart.size() {
@@ -37,7 +42,9 @@ pub fn ChartCard(chart: Chart) -> impl IntoView {
     view! {
         <Card id=format!("{name}-chart") title=title.clone() caption actions>
             {legend}
-            <div class="chart" role="group" aria-label=title>{drawings}</div>
+            <div class="chart" role="group" aria-label=title>
+                {drawings}
+            </div>
         </Card>
     }
 }
@@ -47,14 +54,18 @@ fn actions(chart: &mut Chart, choice: &ChartChoice, page: &CurrentPage) -> AnyVi
     let axis = chart.zero_switch().map(|from_zero| {
         let href = ChartChoice { zero: !*from_zero, ..choice.clone() }.url(page, &urls);
         view! {
-            <a id=format!("{name}-axis") href=href data-swap="">{if *from_zero { "Fit the axis" } else { "Start at 0" }}</a>
+            <a id=format!("{name}-axis") href=href data-swap="">
+                {if *from_zero { "Fit the axis" } else { "Start at 0" }}
+            </a>
         }
     });
     let svg_url = page.download_url(&urls, &FileFormat::Svg.file_name(name));
     view! {
         {chart.href.clone().map(|href| view! { <a href=href>"Open"</a> })}
         {axis}
-        <a href=svg_url.clone() title="This chart as an SVG file">"SVG"</a>
+        <a href=svg_url.clone() title="This chart as an SVG file">
+            "SVG"
+        </a>
         <DownloadPng svg_url file_name=format!("{}-{name}.png", page.slug) />
     }
     .prerender()
@@ -70,7 +81,12 @@ fn legend(chart: &Chart, choice: &ChartChoice, page: &CurrentPage) -> Option<Any
     let entry = |&(run, is_hollow): &(&RunRef, bool)| {
         let (is_hidden, name, id) = (choice.hides(run), sanitize(&run.label()), format!("{}-{}", chart.name, run.id));
         if runs.len() == 1 && !is_hidden {
-            return view! { <li><RunName run=run.clone() /></li> }.prerender();
+            return view! {
+                <li>
+                    <RunName run=run.clone() />
+                </li>
+            }
+            .prerender();
         }
         let class = if is_hidden { Some("is-hidden") } else { is_hollow.then_some("is-hollow") };
         view! {
@@ -83,13 +99,28 @@ fn legend(chart: &Chart, choice: &ChartChoice, page: &CurrentPage) -> Option<Any
                 >
                     <RunName run=run.clone() />
                 </a>
-                <a id=format!("{id}-only") class="only" href=hiding(&|other| other != run) aria-label=format!("Show only {name}") data-swap="">
+                <a
+                    id=format!("{id}-only")
+                    class="only"
+                    href=hiding(&|other| other != run)
+                    aria-label=format!("Show only {name}")
+                    data-swap=""
+                >
                     "only"
                 </a>
             </li>
         }
         .prerender()
     };
-    let all = runs.iter().any(|(run, _)| choice.hides(run)).then(|| view! { <li><a href=hiding(&|_| false) data-swap="">"Show all"</a></li> });
-    (!runs.is_empty()).then(|| view! { <ul class="legend">{runs.iter().map(entry).collect_view()}{all}</ul> }.prerender())
+    let all = runs.iter().any(|(run, _)| choice.hides(run)).then(|| {
+        view! {
+            <li>
+                <a href=hiding(&|_| false) data-swap="">
+                    "Show all"
+                </a>
+            </li>
+        }
+    });
+    (!runs.is_empty())
+        .then(|| view! { <ul class="legend">{runs.iter().map(entry).collect_view()}{all}</ul> }.prerender())
 }

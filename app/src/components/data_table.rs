@@ -102,7 +102,15 @@ pub fn TableGrid(
     let length = is_long.then(|| format!("The table scrolls through {}.", count(table.rows.len(), "row")));
     let headers = table.columns.into_iter().enumerate().map(|(index, column)| {
         let descending = sorted.filter(|order| order.column == index).map(|order| order.descending);
-        view! { <ColumnHeader column is_numeric=numeric[index] is_pinned=index == name_column descending href=sorting.get(index).cloned() /> }
+        view! {
+            <ColumnHeader
+                column
+                is_numeric=numeric[index]
+                is_pinned=index == name_column
+                descending
+                href=sorting.get(index).cloned()
+            />
+        }
     });
     let renderer = CellRenderer::from_context();
     let rows = table.rows.into_iter().enumerate().map(|(index, cells)| {
@@ -130,19 +138,36 @@ pub fn TableGrid(
 }
 
 #[component]
-fn ColumnHeader(column: Column, is_numeric: bool, is_pinned: bool, descending: Option<bool>, href: Option<String>) -> impl IntoView {
+fn ColumnHeader(
+    column: Column,
+    is_numeric: bool,
+    is_pinned: bool,
+    descending: Option<bool>,
+    href: Option<String>,
+) -> impl IntoView {
     let direction = descending.map(|descending| if descending { "descending" } else { "ascending" });
     let label = match column.run {
         Some(run) => view! { <RunName run /> }.prerender(),
         None => view! { <Term label=column.label explanation=column.help /> }.prerender(),
     };
-    let class = [is_numeric.then_some("figure"), is_pinned.then_some("pinned")].into_iter().flatten().collect::<Vec<_>>().join(" ");
+    let class = [is_numeric.then_some("figure"), is_pinned.then_some("pinned")]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(" ");
     let label = match href.filter(|_| is_site()) {
-        Some(href) => view! { <a href=href data-swap="">{label}</a> }.prerender(),
+        Some(href) => view! {
+            <a href=href data-swap="">
+                {label}
+            </a>
+        }
+        .prerender(),
         None => label,
     };
     view! {
-        <th scope="col" class=class aria-sort=direction>{label}</th>
+        <th scope="col" class=class aria-sort=direction>
+            {label}
+        </th>
     }
     .prerender()
 }

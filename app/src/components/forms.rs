@@ -41,7 +41,12 @@ pub fn WithError(name: &'static str, children: StaticChildren) -> impl IntoView 
     view! {
         <div class="min-w-0">
             {children}
-            <p id=format!("{name}-error") class="field-error" role="alert" inner_html=html_escape::encode_text(&message.unwrap_or_default()).into_owned()></p>
+            <p
+                id=format!("{name}-error")
+                class="field-error"
+                role="alert"
+                inner_html=html_escape::encode_text(&message.unwrap_or_default()).into_owned()
+            ></p>
         </div>
     }
     .prerender()
@@ -78,10 +83,18 @@ pub fn TextField(
     let (value, is_invalid) = field_state(name, value);
     view! {
         <WithError name>
-        <label class="field">
-            <span>{label}</span>
-            <input r#type="text" name=name value=value placeholder=placeholder required=required aria-invalid=is_invalid.then_some("true") aria-describedby=format!("{name}-error") />
-        </label>
+            <label class="field">
+                <span>{label}</span>
+                <input
+                    r#type="text"
+                    name=name
+                    value=value
+                    placeholder=placeholder
+                    required=required
+                    aria-invalid=is_invalid.then_some("true")
+                    aria-describedby=format!("{name}-error")
+                />
+            </label>
         </WithError>
     }
     .prerender()
@@ -98,10 +111,18 @@ pub fn TextArea(
     // Leptos would put its own markers among the children, and in a text area they would show.
     let escaped = html_escape::encode_text(&value).into_owned();
     view! {
-        <WithError name><label class="field">
-            <span>{label}</span>
-            <textarea name=name rows=rows aria-invalid=is_invalid.then_some("true") aria-describedby=format!("{name}-error") inner_html=escaped></textarea>
-        </label></WithError>
+        <WithError name>
+            <label class="field">
+                <span>{label}</span>
+                <textarea
+                    name=name
+                    rows=rows
+                    aria-invalid=is_invalid.then_some("true")
+                    aria-describedby=format!("{name}-error")
+                    inner_html=escaped
+                ></textarea>
+            </label>
+        </WithError>
     }
     .prerender()
 }

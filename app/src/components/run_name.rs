@@ -1,10 +1,7 @@
 //! A run's name and marker.
 
 use cascadeboard_model::RunRef;
-use cascadeboard_present::{
-    chart::marker_class,
-    words::sanitize,
-};
+use cascadeboard_present::{chart::marker_class, words::sanitize};
 use leptos::prelude::*;
 
 use crate::{islands::RunLabel, prerender::Prerender};

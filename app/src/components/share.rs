@@ -52,7 +52,12 @@ pub fn Share(action: String, target: Params, offer: ShareOffer) -> impl IntoView
         </form>
     }
     .prerender();
-    view! { <Dropdown id="share" class="popover" summary="Share" summary_class="button">{form}</Dropdown> }.prerender()
+    view! {
+        <Dropdown id="share" class="popover" summary="Share" summary_class="button">
+            {form}
+        </Dropdown>
+    }
+    .prerender()
 }
 
 #[component]

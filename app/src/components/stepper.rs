@@ -34,7 +34,17 @@ fn StepButton(href: Option<String>, label: &'static str, shortcut: &'static str)
         <kbd class="with-islands max-md:hidden">{shortcut}</kbd>
     };
     match href {
-        Some(href) => view! { <a id=format!("step-{shortcut}") class="button" href=href data-key=shortcut data-swap="step">{content}</a> }.prerender(),
-        None => view! { <span class="button" aria-disabled="true">{content}</span> }.prerender(),
+        Some(href) => view! {
+            <a id=format!("step-{shortcut}") class="button" href=href data-key=shortcut data-swap="step">
+                {content}
+            </a>
+        }
+        .prerender(),
+        None => view! {
+            <span class="button" aria-disabled="true">
+                {content}
+            </span>
+        }
+        .prerender(),
     }
 }

@@ -37,7 +37,12 @@ impl CellRenderer {
         let note =
             interval.into_iter().chain(note.as_deref().map(sanitize)).reduce(|all, more| format!("{all} · {more}"));
         let note = note.map(|note| view! { <small>{note}</small> });
-        let class = format!("{}{}{}", if is_numeric { "figure" } else { "words" }, look_class(look), if is_pinned { " pinned" } else { "" });
+        let class = format!(
+            "{}{}{}",
+            if is_numeric { "figure" } else { "words" },
+            look_class(look),
+            if is_pinned { " pinned" } else { "" }
+        );
         match bar {
             Some(bar) => view! {
                 <td class=class>

@@ -24,8 +24,8 @@ pub fn AuthorField(value: String, is_invalid: bool) -> impl IntoView {
                 type="text"
                 name="author"
                 value=value
- aria-invalid=is_invalid.then_some("true")
- aria-describedby="author-error"
+                aria-invalid=is_invalid.then_some("true")
+                aria-describedby="author-error"
                 required
                 node_ref=input
                 on:change:target=|event| remember(&event.target().value())

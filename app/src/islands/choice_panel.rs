@@ -29,7 +29,13 @@ pub fn ChoicePanel(
     Disposable(view! {
         <Popover id summary toggled>
             <div class="panel" on:change=hold_back on:keydown=|event| _ = on_key(&event)>
-                <input class="finder with-islands" type="search" placeholder=search_label.clone() aria-label=search_label on:input=search />
+                <input
+                    class="finder with-islands"
+                    type="search"
+                    placeholder=search_label.clone()
+                    aria-label=search_label
+                    on:input=search
+                />
                 <div class="groups">{children()}</div>
                 <footer>
                     <span>"With none ticked, all are kept."</span>
@@ -93,7 +99,9 @@ fn on_key(event: &KeyboardEvent) -> Option<()> {
         "Enter" if place == 0 && stops.len() == 1 => place,
         // The browser then submits the form.
         "Enter" if place == 0 => {
-            return dom::find_within::<HtmlInputElement>(&panel, "[data-best] > input").pop().map(|best| best.set_checked(true));
+            return dom::find_within::<HtmlInputElement>(&panel, "[data-best] > input")
+                .pop()
+                .map(|best| best.set_checked(true));
         }
         _ => return None,
     };

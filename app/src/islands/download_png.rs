@@ -23,7 +23,12 @@ pub fn DownloadPng(svg_url: String, file_name: String) -> impl IntoView {
         });
     };
     Disposable(view! {
-        <button r#type="button" class="with-islands cursor-pointer" title="Download this chart as a PNG file" on:click=click>
+        <button
+            r#type="button"
+            class="with-islands cursor-pointer"
+            title="Download this chart as a PNG file"
+            on:click=click
+        >
             "PNG"
         </button>
     })

@@ -30,7 +30,8 @@ pub fn DraftForm(
         event.prevent_default();
         let (form, draft) = (event_target::<HtmlFormElement>(&event), draft.clone());
         let own_action = event.submitter().and_then(|button| button.get_attribute("formaction"));
-        let Some(action) = own_action.or_else(|| form.get_attribute("action").filter(|_| form.method() == "post")) else {
+        let Some(action) = own_action.or_else(|| form.get_attribute("action").filter(|_| form.method() == "post"))
+        else {
             draft.discard(&form);
             return address_of(&form).into_iter().for_each(|address| navigation::go(address, History::Push, || {}));
         };
@@ -91,7 +92,10 @@ struct Draft(String);
 
 impl Draft {
     fn place_of(&self, field: &Element) -> Option<(Storage, String)> {
-        Some((window().session_storage().ok()??, ["cascadeboard.draft.", &field.get_attribute("name")?, ".", &self.0].concat()))
+        Some((
+            window().session_storage().ok()??,
+            ["cascadeboard.draft.", &field.get_attribute("name")?, ".", &self.0].concat(),
+        ))
     }
 
     fn save(&self, field: &Element) -> Option<()> {
@@ -101,10 +105,13 @@ impl Draft {
 
     fn restore(&self, form: &HtmlFormElement) {
         for field in dom::find_within::<Element>(form, FIELDS) {
-            let Some(value) = self.place_of(&field).and_then(|(storage, key)| storage.get_item(&key).ok()?) else { continue };
+            let Some(value) = self.place_of(&field).and_then(|(storage, key)| storage.get_item(&key).ok()?) else {
+                continue;
+            };
             // A list may no longer have the option.
             let options = dom::find_within::<Element>(&field, "option");
-            if options.is_empty() || options.iter().any(|option| option.get_attribute("value").as_ref() == Some(&value)) {
+            if options.is_empty() || options.iter().any(|option| option.get_attribute("value").as_ref() == Some(&value))
+            {
                 _ = Reflect::set(&field, &"value".into(), &JsValue::from(value));
             }
         }

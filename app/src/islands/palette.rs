@@ -36,7 +36,10 @@ pub fn Palette(href: String) -> impl IntoView {
         event.prevent_default();
     };
     let close_from_outside = move |event: MouseEvent| {
-        _ = dialog.get_untracked().filter(|dialog| ***dialog == event_target::<Element>(&event)).map(|dialog| dialog.close());
+        _ = dialog
+            .get_untracked()
+            .filter(|dialog| ***dialog == event_target::<Element>(&event))
+            .map(|dialog| dialog.close());
     };
     Disposable(view! {
         <a id="open-palette" class="quiet-link" href=href on:click=open>
@@ -55,7 +58,11 @@ pub fn Palette(href: String) -> impl IntoView {
                     on:keydown=on_key
                 />
             </form>
-            <div class="found" aria-busy=move || search.is_waiting.get().then_some("true") node_ref=search.results></div>
+            <div
+                class="found"
+                aria-busy=move || search.is_waiting.get().then_some("true")
+                node_ref=search.results
+            ></div>
             <footer>"↑ and ↓ choose, Enter opens, Escape closes. On a page, ? lists the keys."</footer>
         </dialog>
     })
@@ -89,7 +96,8 @@ impl Search {
         let html = loop {
             let (typed, href) = (self.typed()?, self.href.try_get_value()?);
             let query = String::from(web_sys::js_sys::encode_uri_component(&typed));
-            let response = dom::get(&[&href, if href.contains('?') { "&q=" } else { "?q=" }, &query].concat()).await;
+            let response =
+                dom::get(&[href.as_str(), if href.contains('?') { "&q=" } else { "?q=" }, &query].concat()).await;
             if self.typed()? == typed {
                 break response.ok().and_then(|response| dom::parse(&response.body)?.get_element_by_id("found"));
             }
@@ -108,7 +116,9 @@ impl Search {
     fn choose(self, step: isize) {
         let links = self.links();
         let current = links.iter().position(|link| link.has_attribute("aria-current")).unwrap_or(0);
-        let Some(next) = links.get((current + links.len()).saturating_add_signed(step) % links.len().max(1)) else { return };
+        let Some(next) = links.get((current + links.len()).saturating_add_signed(step) % links.len().max(1)) else {
+            return;
+        };
         _ = links[current].remove_attribute("aria-current");
         _ = next.set_attribute("aria-current", "true");
         next.scroll_into_view_with_bool(false);

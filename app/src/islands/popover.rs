@@ -15,7 +15,11 @@ pub fn Dropdown(
     #[prop(into)] summary_class: String,
     children: Children,
 ) -> impl IntoView {
-    Disposable(view! { <Popover id class summary summary_class>{children()}</Popover> })
+    Disposable(view! {
+        <Popover id class summary summary_class>
+            {children()}
+        </Popover>
+    })
 }
 
 /// A `<details>` that closes on Escape, and when the reader clicks or moves elsewhere. It needs an island around it.

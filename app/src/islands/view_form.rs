@@ -4,7 +4,10 @@ use leptos::{html, prelude::*};
 use web_sys::HtmlFormElement;
 
 use super::Disposable;
-use crate::browser::{dom, navigation::{self, History}};
+use crate::browser::{
+    dom,
+    navigation::{self, History},
+};
 
 /// A control that should not apply at once stops its `change` event from bubbling.
 #[island]

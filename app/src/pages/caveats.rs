@@ -5,7 +5,10 @@ use cascadeboard_board::{
     questions::{Coverage, Leaderboard, Standing},
 };
 use cascadeboard_model::{Keyword, OnFailure, Page, RunRef, ViewQuery, count, quoted, with_commas};
-use cascadeboard_present::{sentence, words::{self, listed}};
+use cascadeboard_present::{
+    sentence,
+    words::{self, listed},
+};
 use cascadeboard_score::stats::{Cluster, Estimate, FEW};
 
 use crate::{components::Caveat, context::PageContext};

@@ -1,11 +1,11 @@
 //! What does a score cost?
 
-use cascadeboard_present::sentence;
 use cascadeboard_board::{
     Result, Scope,
     questions::{CostAxis, CostPoint, Costs},
 };
 use cascadeboard_model::{Keyword, count, query};
+use cascadeboard_present::sentence;
 use cascadeboard_present::{
     chart::{Axis, Chart, Mark, Plot, Scale, Series, Size, Style},
     table::{Cell, Table},
@@ -118,7 +118,8 @@ fn finding(cx: &PageContext, scope: &Scope, costs: &Costs, axis: CostAxis) -> Re
     let mut finding = match costs.runs.iter().filter(|run| run.frontier).collect::<Vec<_>>()[..] {
         [] => "No ranked run gives this figure, so there is no frontier.".into(),
         [only] => {
-            format!("{} is alone on the frontier, with {metric} {} a prediction.", sentence::name(&only.run), at(only)).into()
+            format!("{} is alone on the frontier, with {metric} {} a prediction.", sentence::name(&only.run), at(only))
+                .into()
         }
         [cheapest, .., best] => {
             let (from, to) = (&cheapest.run, &best.run);
@@ -162,13 +163,7 @@ fn plot(cx: &PageContext, costs: &Costs, axis: CostAxis) -> Plot {
     let mut series = vec![Series { run: None, marks: frontier().filter_map(mark).collect() }];
     series.extend(points.map(|run| Series { run: Some(run.run.clone()), marks: mark(run).into_iter().collect() }));
     let x = Axis::up_to(format!("{name} of one prediction ({unit})"), costs.runs.last().map_or(1.0, |run| run.amount));
-    Plot {
-        size: Size::Full,
-        style: Style::Points,
-        x,
-        y: Scale::of_scores(cx.metric_label(costs.metric)),
-        series,
-    }
+    Plot { size: Size::Full, style: Style::Points, x, y: Scale::of_scores(cx.metric_label(costs.metric)), series }
 }
 
 fn table(cx: &PageContext, costs: &Costs) -> Table {

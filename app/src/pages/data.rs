@@ -47,7 +47,17 @@ impl PageData {
         let (title, body) = (title.into(), Box::new(body));
         let Finding { text: finding, caveats, .. } = finding.into();
         let is_unfinished = caveats.iter().any(|caveat| caveat.is_provisional);
-        Self { title, finding, controls, settled: Params::default(), caveats, runs: None, is_unfinished, stepper: None, body }
+        Self {
+            title,
+            finding,
+            controls,
+            settled: Params::default(),
+            caveats,
+            runs: None,
+            is_unfinished,
+            stepper: None,
+            body,
+        }
     }
 
     pub fn about<'a>(self, runs: impl IntoIterator<Item = &'a RunRef>) -> Self {

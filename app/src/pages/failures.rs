@@ -1,11 +1,11 @@
 //! What kinds of mistake does each run make?
 
-use cascadeboard_present::sentence;
 use cascadeboard_board::{
     DEEPEST, Result,
     questions::{Failures, FieldCount, Focus, Mistakes, RunFailures},
 };
 use cascadeboard_model::{Page, count};
+use cascadeboard_present::sentence;
 use cascadeboard_present::{
     chart::{Chart, Segment, Stack, Stacked},
     table::{Cell, Look, Table},

@@ -76,8 +76,13 @@ pub fn find(board: &Board, params: &Params) -> Result<Document> {
     let query = FindQuery::parse(params)?;
     let search = query.search.clone().unwrap_or_default();
     let words: Vec<_> = search.to_lowercase().split_whitespace().take(MOST_WORDS).map(String::from).collect();
-    let mut kinds = ["page", "benchmark", "run", "sample", "manual page"]
-        .map(|kind| Hits { kind, words: &words, most: MOST_OF_A_KIND, closest: Vec::new(), total: 0 });
+    let mut kinds = ["page", "benchmark", "run", "sample", "manual page"].map(|kind| Hits {
+        kind,
+        words: &words,
+        most: MOST_OF_A_KIND,
+        closest: Vec::new(),
+        total: 0,
+    });
     let is_current = |benchmark: &Benchmark| query.benchmark.as_ref() == Some(&benchmark.row.slug);
     let mut all = board.benchmarks();
     all.sort_by_key(|benchmark| !is_current(benchmark));
@@ -132,7 +137,14 @@ fn offer_contents(board: &Board, benchmark: &Benchmark, view: Option<&ViewQuery>
 fn FindPage(action: String, kept: Params, search: String, hits: Vec<Hit>, remark: Option<String>) -> impl IntoView {
     let link = |(place, Hit { kind, name, within, href, .. })| {
         let about = if within.is_empty() { kind.into() } else { format!("{kind} in {within}") };
-        view! { <li><a id=format!("found-{place}") href=href><span>{name}</span><small>{about}</small></a></li> }
+        view! {
+            <li>
+                <a id=format!("found-{place}") href=href>
+                    <span>{name}</span>
+                    <small>{about}</small>
+                </a>
+            </li>
+        }
     };
     view! {
         <h1>"Find"</h1>

@@ -13,7 +13,10 @@ use super::{
 };
 use crate::{
     Document,
-    components::{Caveats, LinkButtons, Notice, Sentence, ShareOffer, SimulatedBadge, Stepper, StepperButtons, Toolbar, ToolbarData},
+    components::{
+        Caveats, LinkButtons, Notice, Sentence, ShareOffer, SimulatedBadge, Stepper, StepperButtons, Toolbar,
+        ToolbarData,
+    },
     context::PageContext,
     document::{Regions, Renewal},
     prerender::{Prerender, StaticChildren},
@@ -97,16 +100,26 @@ fn BenchmarkName(name: String, href: String, is_simulated: bool) -> impl IntoVie
 
 /// The children are the buttons beside the title. With a `stepper` they all stay in view.
 #[component]
-fn PageHeader(title: String, finding: String, stepper: Option<Stepper>, help_url: String, children: StaticChildren) -> impl IntoView {
+fn PageHeader(
+    title: String,
+    finding: String,
+    stepper: Option<Stepper>,
+    help_url: String,
+    children: StaticChildren,
+) -> impl IntoView {
     let class = if stepper.is_some() { "page-header is-sticky" } else { "page-header" };
     view! {
         <div class=class>
             <h1>{title}</h1>
-            <a class="quiet-link help" href=help_url title="This page in the manual">"Help"</a>
+            <a class="quiet-link help" href=help_url title="This page in the manual">
+                "Help"
+            </a>
             {stepper.map(|stepper| view! { <StepperButtons stepper /> })}
             <div class="buttons">{children}</div>
         </div>
-        <p class="finding mb-4"><Sentence text=finding /></p>
+        <p class="finding mb-4">
+            <Sentence text=finding />
+        </p>
     }
     .prerender()
 }

@@ -45,7 +45,10 @@ impl Guide {
         let url = |page, params: Params| board.urls.page(&row.slug, page, &params);
         let whole = || ViewQuery::default().params();
         Some(Self {
-            predictors: SEES.into_iter().filter_map(|(name, sees)| Some((benchmark.find_run(name)?.into(), sees))).collect(),
+            predictors: SEES
+                .into_iter()
+                .filter_map(|(name, sees)| Some((benchmark.find_run(name)?.into(), sees)))
+                .collect(),
             steps: [
                 (url(Page::Shift, whole()), "Open Shift", " to see who survives changed rules."),
                 (url(Page::Horizon, whole()), "Open Horizon", " to see whether errors add up over the steps."),
@@ -62,14 +65,35 @@ pub fn GuideCard(guide: Guide) -> impl IntoView {
         return ().prerender();
     }
     let Guide { predictors, steps, back } = guide;
+    let action = expect_context::<Urls>().path("/guide/dismiss");
     let dismiss = view! {
-        <form method="post" action=expect_context::<Urls>().path("/guide/dismiss")>
+        <form method="post" action=action>
             <HiddenFields params=Params::default().with("back", back) />
             <button class="cursor-pointer">"Dismiss"</button>
         </form>
     };
-    let predictors = predictors.into_iter().map(|(run, sees)| view! { <li><strong><RunName run /></strong>" sees "{sees}"."</li> });
-    let steps = steps.map(|(href, label, rest)| view! { <li><p><a href=href>{label}</a>{rest}</p></li> });
+    let predictors = predictors.into_iter().map(|(run, sees)| {
+        view! {
+            <li>
+                <strong>
+                    <RunName run />
+                </strong>
+                " sees "
+                {sees}
+                "."
+            </li>
+        }
+    });
+    let steps = steps.map(|(href, label, rest)| {
+        view! {
+            <li>
+                <p>
+                    <a href=href>{label}</a>
+                    {rest}
+                </p>
+            </li>
+        }
+    });
     view! {
         <Card id="guide" title="New here? This demo is simulated" actions=Some(dismiss.prerender())>
             <div class="guide">

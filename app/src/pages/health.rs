@@ -164,9 +164,9 @@ fn sizes(cx: &PageContext, health: &Health) -> Plot {
         x: place.into(),
         y: bucket.samples as f64,
         interval: None,
-x_interval: None,
+        x_interval: None,
         place: format!("{} changes", bucket.size),
-figure: count(bucket.samples, "sample"),
+        figure: count(bucket.samples, "sample"),
         href: Some(unfiltered_url(cx, &bucket.sample_set())),
     };
     let marks: Vec<_> = (0..).zip(&health.sizes).map(mark).collect();
@@ -200,7 +200,7 @@ fn noise(cx: &PageContext, health: &Health) -> Table {
 fn without_noise_url(cx: &PageContext, health: &Health) -> String {
     let patterns: Vec<_> = health.noise.iter().take(NOISE_SHOWN).map(|noise| noise.pattern.as_str()).collect();
     let trial = TrialProfileQuery { base: None, ignore: vec![patterns.join("\n")] };
-    cx.page_url(Page::Profile, &ProfileQuery { view: cx.view.clone(), trial })
+    cx.page_url(Page::Profile, &ProfileQuery { name: None, view: cx.view.clone(), trial })
 }
 
 fn tools(cx: &PageContext, health: &Health) -> Table {

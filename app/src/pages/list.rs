@@ -68,7 +68,9 @@ pub fn entry(page: Page) -> PageEntry {
         Page::Leaderboard => {
             of_runs(tab(Rank, 1, "Leaderboard"), Always, leaderboard::LeaderboardQuery::keys, leaderboard::load)
         }
-        Page::Shift => of_runs(tab(BreakDown, 1, "Shift"), WithSeveral(Filter::Split), shift::ShiftQuery::keys, shift::load),
+        Page::Shift => {
+            of_runs(tab(BreakDown, 1, "Shift"), WithSeveral(Filter::Split), shift::ShiftQuery::keys, shift::load)
+        }
         Page::Tiers => of_runs(tab(BreakDown, 2, "Tiers"), WithRuns(1), Focus::keys, tiers::load),
         Page::Horizon => of_runs(tab(BreakDown, 3, "Horizon"), WithSeveral(Filter::Step), Focus::keys, horizon::load),
         Page::Classes => of_runs(tab(BreakDown, 4, "Classes"), WithRuns(1), Focus::keys, classes::load),

@@ -12,7 +12,18 @@ macro_rules! chapters {
 }
 
 const CHAPTERS: [(&str, &str); 13] = chapters!(
-    "pages", "reviewing", "scoring", "formats", "tasks", "gym", "predictors", "server", "deploy", "api", "performance", "glossary",
+    "pages",
+    "reviewing",
+    "scoring",
+    "formats",
+    "tasks",
+    "gym",
+    "predictors",
+    "server",
+    "deploy",
+    "api",
+    "performance",
+    "glossary",
     "architecture"
 );
 
@@ -36,10 +47,14 @@ pub fn url_for(urls: &Urls, page: Page) -> String {
 /// With no `name`, the first chapter.
 pub fn manual(urls: &Urls, name: &str) -> Result<Document> {
     let place = CHAPTERS.iter().position(|(own, _)| *own == name || name.is_empty());
-    let place = place.ok_or_else(|| Error::not_found(format!("the manual has no page {}", quoted(name)), "/manual lists its pages"))?;
+    let place = place.ok_or_else(|| {
+        Error::not_found(format!("the manual has no page {}", quoted(name)), "/manual lists its pages")
+    })?;
     let chapters: Vec<_> = titles().map(|(name, title)| (urls.path(&format!("/manual/{name}")), title)).collect();
     let (title, html) = (chapters[place].1, to_html(urls, CHAPTERS[place].1));
-    Ok(Document::new(title, "From the manual of cascadeboard.", move || view! { <ManualPage chapters place html /> }.prerender()))
+    Ok(Document::new(title, "From the manual of cascadeboard.", move || {
+        view! { <ManualPage chapters place html /> }.prerender()
+    }))
 }
 
 fn to_html(urls: &Urls, markdown: &str) -> String {
@@ -65,7 +80,8 @@ fn to_html(urls: &Urls, markdown: &str) -> String {
 /// As GitHub makes it, so that the manual's links work in both places. `events` start at a heading.
 fn anchor(events: &[Event]) -> String {
     let heading = events.iter().take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_))));
-    let text = heading.filter_map(|event| if let Event::Text(text) | Event::Code(text) = event { Some(&**text) } else { None });
+    let text = heading
+        .filter_map(|event| if let Event::Text(text) | Event::Code(text) = event { Some(&**text) } else { None });
     let text = text.collect::<String>().to_lowercase().replace(' ', "-");
     text.chars().filter(|character| character.is_alphanumeric() || "-_".contains(*character)).collect()
 }
@@ -82,7 +98,13 @@ fn opening_of_link(urls: &Urls, target: &str) -> String {
 
 #[component]
 fn ManualPage(chapters: Vec<(String, &'static str)>, place: usize, html: String) -> impl IntoView {
-    let link = |(index, (href, title)): (usize, (String, &'static str))| view! { <a href=href aria-current=(index == place).then_some("page")>{title}</a> };
+    let link = |(index, (href, title)): (usize, (String, &'static str))| {
+        view! {
+            <a href=href aria-current=(index == place).then_some("page")>
+                {title}
+            </a>
+        }
+    };
     view! {
         <div class="manual">
             <nav aria-label="Manual">{chapters.into_iter().enumerate().map(link).collect_view()}</nav>

@@ -85,7 +85,11 @@ impl Notes {
             (text, cx.current_page().whole_url(&cx.board.urls, LIST) + "#notes")
         });
         let entries = all.into_iter().skip(earlier).map(|note| NoteEntry::new(cx, subject(&note), note)).collect();
-        let fields = NoteFields { back: cx.own_url() + "#notes", revision: Some(cx.board.revision().to_string()), ..NoteFields::default() };
+        let fields = NoteFields {
+            back: cx.own_url() + "#notes",
+            revision: Some(cx.board.revision().to_string()),
+            ..NoteFields::default()
+        };
         Self { entries, cut, add_url: cx.at("notes", &Params::default()), fields, optional_runs }
     }
 }
@@ -132,14 +136,20 @@ fn NoteForm(action: String, fields: NoteFields, optional_runs: Vec<RunRef>) -> i
     let first = optional_runs.first().map(|run| run.id.to_string()).unwrap_or_default();
     let ((chosen, _), (author, is_invalid)) = (field_state("run", first), field_state("author", String::new()));
     let option = |run: RunRef| {
-        view! { <option value=run.id.to_string() selected=run.id == chosen.as_str()>{format!("{}'s prediction", shortened(&run.label(), 40))}</option> }
+        view! {
+            <option value=run.id.to_string() selected=run.id == chosen.as_str()>
+                {format!("{}'s prediction", shortened(&run.label(), 40))}
+            </option>
+        }
     };
     let about = (!optional_runs.is_empty()).then(|| {
         view! {
             <label class="field">
                 <span>"About"</span>
                 <select name="run">
-                    {optional_runs.into_iter().map(option).collect_view()} <option value="" selected=chosen.is_empty()>"the sample itself"</option>
+                    {optional_runs.into_iter().map(option).collect_view()} <option value="" selected=chosen.is_empty()>
+                        "the sample itself"
+                    </option>
                 </select>
             </label>
         }
@@ -149,14 +159,18 @@ fn NoteForm(action: String, fields: NoteFields, optional_runs: Vec<RunRef>) -> i
         <HiddenFields params=fields.params() />
         <TextArea label="Note" name="text" rows=2 />
         <div class="field-row">
-            {about}
-            <TextField label="Labels" name="labels" placeholder="bad truth, look again" />
-            <WithError name="author"><AuthorField value=author is_invalid /></WithError>
-            <button class="button">"Add note"</button>
+            {about} <TextField label="Labels" name="labels" placeholder="bad truth, look again" />
+            <WithError name="author">
+                <AuthorField value=author is_invalid />
+            </WithError> <button class="button">"Add note"</button>
         </div>
     }
     .prerender();
-    view! { <DraftForm subject label="Add a note" method="post" action>{inputs}</DraftForm> }
+    view! {
+        <DraftForm subject label="Add a note" method="post" action>
+            {inputs}
+        </DraftForm>
+    }
     .prerender()
 }
 

@@ -129,7 +129,9 @@ fn ReportSection(page: CurrentPage, data: PageData) -> impl IntoView {
     view! {
         <section class="mt-10">
             <h2 class="text-lg font-semibold wrap-anywhere">{sanitize(&data.title)}</h2>
-            <p class="finding mb-4"><Sentence text=data.finding /></p>
+            <p class="finding mb-4">
+                <Sentence text=data.finding />
+            </p>
             <div class="stack">
                 <Caveats caveats=data.caveats />
                 {data.body.render()}

@@ -94,7 +94,12 @@ fn RunPage(data: RunData) -> impl IntoView {
         view! { <Notice tone=Tone::Warning>{text}</Notice> }
     });
     let against_base = against_base.map(|AgainstBase { text, compare_url }| {
-        view! { <Notice><Sentence text /><Link href=compare_url>"See what moved"</Link></Notice> }
+        view! {
+            <Notice>
+                <Sentence text />
+                <Link href=compare_url>"See what moved"</Link>
+            </Notice>
+        }
     });
     view! {
         {archived}

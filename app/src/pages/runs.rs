@@ -73,7 +73,8 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
 
 fn is_found(cx: &PageContext, run: &RunRow, search: &str) -> bool {
     let values = || RunFilter::ALL.iter().flat_map(|&filter| cx.benchmark.run_values(run, filter));
-    let holds = |word| run.name.to_lowercase().contains(word) || values().any(|value| value.to_lowercase().contains(word));
+    let holds =
+        |word| run.name.to_lowercase().contains(word) || values().any(|value| value.to_lowercase().contains(word));
     search.split_whitespace().all(holds)
 }
 

@@ -129,16 +129,14 @@ pub fn bars(
     let mut series = Vec::new();
     for run in runs {
         let mark = |slice: &Slice| {
-            let x =
-                places.iter().position(|place| place.key == slice.key)? as f64;
+            let x = places.iter().position(|place| place.key == slice.key)? as f64;
             let name = by.slice_name(&slice.key);
             let place = format!(", {name}{inferred}");
             Mark::of(x, &slice.metrics[&scope.metric], place, cx.samples_url(&by.sample_set(&run.run, &slice.key)))
         };
         series.push(Series { run: Some(run.run.clone()), marks: run.slices.iter().filter_map(mark).collect() });
     }
-    let (x, y) =
-        (Axis::of_names(axis, places.iter().map(tick)), Scale::of_scores(cx.metric_label(scope.metric)));
+    let (x, y) = (Axis::of_names(axis, places.iter().map(tick)), Scale::of_scores(cx.metric_label(scope.metric)));
     Some(Plot { size, style: Style::Bars(0.8), x, y, series })
 }
 

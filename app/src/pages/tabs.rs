@@ -42,8 +42,12 @@ pub fn load(cx: &PageContext, current: Page, contents: Option<Contents>) -> Vec<
     };
     // The samples of a comparison lead back to it.
     let named = |key| cx.given(key).map(Into::into);
-    let comparison =
-        CompareQuery { view: cx.view.clone(), base: named("base"), candidate: named("candidate"), ..Default::default() };
+    let comparison = CompareQuery {
+        view: cx.view.clone(),
+        base: named("base"),
+        candidate: named("candidate"),
+        ..Default::default()
+    };
     let tab = |(page, section, label)| TabLink {
         section,
         label,
@@ -74,10 +78,11 @@ fn lack(page: Page, runs: usize, contents: Option<Contents>) -> Option<&'static 
 pub fn Tabs(tabs: Vec<TabLink>) -> impl IntoView {
     let tab = |tab: &TabLink| {
         let classes = [tab.is_main.then_some("main"), tab.lack.map(|_| "is-empty")];
+        let class = classes.into_iter().flatten().collect::<Vec<_>>().join(" ");
         view! {
             <a
                 href=tab.href.clone()
-                class=classes.into_iter().flatten().collect::<Vec<_>>().join(" ")
+                class=class
                 title=tab.lack.map(|lack| format!("Nothing to show: {lack}."))
                 aria-current=tab.is_current.then_some("page")
             >

@@ -108,7 +108,8 @@ fn row(cx: &PageContext, run: &RunSlices, headers: &[Slice], metric: Metric) -> 
     let cells = headers.iter().flat_map(|header| match run.slices.iter().find(|slice| slice.key == header.key) {
         None => [Cell::missing(), Cell::missing()],
         Some(slice) => [
-            Cell::score_with_n(slice.metrics[&metric]).link(cx.samples_url(&SliceBy::Tier.sample_set(&run.run, &slice.key))),
+            Cell::score_with_n(slice.metrics[&metric])
+                .link(cx.samples_url(&SliceBy::Tier.sample_set(&run.run, &slice.key))),
             Cell::number(slice.recall.as_ref().and_then(|recall| recall[&metric].mean), words::score),
         ],
     });

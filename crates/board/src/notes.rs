@@ -79,7 +79,12 @@ impl NewNote {
         labels.retain(|label| !label.is_empty());
         labels.sort();
         labels.dedup();
-        NoteContent { sample: self.sample.clone(), author: self.author.trim().into(), text: self.text.trim().into(), labels }
+        NoteContent {
+            sample: self.sample.clone(),
+            author: self.author.trim().into(),
+            text: self.text.trim().into(),
+            labels,
+        }
     }
 
     /// The field that keeps the note from being stored, and why.
@@ -112,13 +117,13 @@ impl Board {
             return Err(error);
         }
         let content = note.content();
-        let id = occasion.map_or_else(ids::new_id, |occasion| ids::id_of(&format!("{:?}", (&benchmark.row.id, occasion, &note))));
+        let id = occasion
+            .map_or_else(ids::new_id, |occasion| ids::id_of(&format!("{:?}", (&benchmark.row.id, occasion, &note))));
         if let Some(sample) = &content.sample {
             benchmark.sample_place(sample)?;
         }
         let run = note.run.map(|run| self.run(benchmark, &run)).transpose()?.map(|run| run.id);
-        let note =
-            store::Note { id, benchmark: benchmark.row.id.clone(), run, content, created: ids::now() };
+        let note = store::Note { id, benchmark: benchmark.row.id.clone(), run, content, created: ids::now() };
         self.change(self.store().add_note(&note))?;
         Ok(Note::from(&note))
     }

@@ -1,6 +1,10 @@
 //! How to read an input.
 
-use std::{collections::{BTreeMap, BTreeSet}, path::PathBuf, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+    sync::Arc,
+};
 
 use crate::{AnswerSpec, Format, Input, Progress, TextEncoding};
 

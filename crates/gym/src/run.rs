@@ -60,7 +60,10 @@ impl Gym {
             let help = "give --limit a number of samples from 1 up, or leave it out for all".into();
             return Err(Error::Options { cause: "a limit of 0 leaves nothing to predict".into(), help });
         }
-        Ok(draw_trajectories(&self.trajectories, options.limit, options.seed).into_iter().map(|steps| Rollout::new(steps, options.rollout)).collect())
+        Ok(draw_trajectories(&self.trajectories, options.limit, options.seed)
+            .into_iter()
+            .map(|steps| Rollout::new(steps, options.rollout))
+            .collect())
     }
 
     /// Writes a native run of `predictor`, and gives the number of predictions. Their ids are filled in, and an error

@@ -43,7 +43,9 @@ pub fn plain(sentence: &str) -> String {
 
 /// With the names in bold.
 pub fn markdown(sentence: &str) -> String {
-    let write = |(piece, is_name): (String, bool)| if is_name { format!("**{}**", markdown_text(&piece)) } else { markdown_text(&piece) };
+    let write = |(piece, is_name): (String, bool)| {
+        if is_name { format!("**{}**", markdown_text(&piece)) } else { markdown_text(&piece) }
+    };
     pieces(sentence).into_iter().map(write).collect()
 }
 

@@ -49,10 +49,29 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> CliResult {
         match self {
-            Self::Generate { out, seed, worlds, transitions, steps, with_rules, training_transitions, from, confounded } => {
+            Self::Generate {
+                out,
+                seed,
+                worlds,
+                transitions,
+                steps,
+                with_rules,
+                training_transitions,
+                from,
+                confounded,
+            } => {
                 let made = cascadeboard_gym::generate(
                     &out,
-                    &GenerateOptions { seed, worlds, transitions, steps, with_rules, training_transitions, from, confounded },
+                    &GenerateOptions {
+                        seed,
+                        worlds,
+                        transitions,
+                        steps,
+                        with_rules,
+                        training_transitions,
+                        from,
+                        confounded,
+                    },
                 )?;
                 let (folder, tiers) = (out.to_string_lossy(), made.tiers.map(with_commas).join(", "));
                 let splits: Vec<_> = made

@@ -158,8 +158,11 @@ impl Command {
             .into_iter()
             .map(|(path, split)| Ok((input(&path, max_bytes, &mut saved)?, split)))
             .collect::<CliResult<_>>()?;
-        let files =
-            Files { inputs, actions: reading.actions.map(|path| input(&path, max_bytes, &mut saved)).transpose()?, ..Files::default() };
+        let files = Files {
+            inputs,
+            actions: reading.actions.map(|path| input(&path, max_bytes, &mut saved)).transpose()?,
+            ..Files::default()
+        };
         import(context, benchmark.as_deref(), &params, &files, max_bytes)
     }
 }

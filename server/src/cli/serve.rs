@@ -86,7 +86,8 @@ pub fn serve(context: &Context, args: &Args, prepare: fn(&Board) -> CliResult) -
     let _following = follow_the_database(state.board.clone(), state.authenticator.clone());
 
     let greeting = format!("Serving on http://{}{}", listener.local_addr()?, state.board.urls.path("/"));
-    let (_announcement, staged_uploads) = (context.announce(&own_url(&state, listener.local_addr()?)), state.staged_uploads.clone());
+    let (_announcement, staged_uploads) =
+        (context.announce(&own_url(&state, listener.local_addr()?)), state.staged_uploads.clone());
     let silence = Duration::from_secs(args.timeout);
     let app = router(state)
         .layer(from_fn_with_state(silence, timeouts::limit))

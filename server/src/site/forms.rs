@@ -5,7 +5,9 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
 };
 use cascadeboard_app::{FormRefusal, PageResponse, pages};
-use cascadeboard_board::{Error, ErrorKind, NamedProfile, NewLink, NewNote, Page, Result, RunEdit, TrialProfileQuery, Urls};
+use cascadeboard_board::{
+    Error, ErrorKind, NamedProfile, NewLink, NewNote, Page, Result, RunEdit, TrialProfileQuery, Urls,
+};
 use cascadeboard_model::{Params, Query, ViewQuery, query};
 use cascadeboard_score::Profile;
 use tokio::runtime::Handle;
@@ -47,7 +49,11 @@ enum Outcome {
     Refused { address: String, field: &'static str, error: Error },
 }
 
-async fn submit_fields(mut context: RequestContext, body: Bytes, act: fn(&RequestContext) -> Result<Outcome>) -> Response {
+async fn submit_fields(
+    mut context: RequestContext,
+    body: Bytes,
+    act: fn(&RequestContext) -> Result<Outcome>,
+) -> Response {
     context.params.extend(Urls::parse_query(&body).iter());
     let (state, slug) = (context.state.clone(), context.segment("b").to_owned());
     let respond = move |context: &RequestContext| match act(context)? {
@@ -55,7 +61,12 @@ async fn submit_fields(mut context: RequestContext, body: Bytes, act: fn(&Reques
         Outcome::Refused { address, field, error } => {
             let PageResponse::Page(page) = page_at(context, &address)? else { return Err(error) };
             let page = page.refusing(FormRefusal::new(context.params.clone(), field, &error));
-            Ok(Handle::current().block_on(render::document(&context.state, Problem::from(&error).status_code(), page, 0)))
+            Ok(Handle::current().block_on(render::document(
+                &context.state,
+                Problem::from(&error).status_code(),
+                page,
+                0,
+            )))
         }
     };
     match context.blocking(respond).await {
@@ -124,7 +135,9 @@ fn add_note(context: &RequestContext) -> Result<Outcome> {
     };
     match note.fault() {
         // With no `back` there is no form to show again.
-        Some((field, error)) if context.params.get("back").is_some() => return Ok(Outcome::Refused { address: back(context)?, field, error }),
+        Some((field, error)) if context.params.get("back").is_some() => {
+            return Ok(Outcome::Refused { address: back(context)?, field, error });
+        }
         _ => context.board().add_note(&*context.benchmark()?, note, revision.as_deref())?,
     };
     back(context).map(Outcome::Stored)
@@ -145,13 +158,17 @@ query! {
 fn save_profile(context: &RequestContext) -> Result<Outcome> {
     let (board, slug) = (context.board(), &context.benchmark()?.row.slug);
     let (ProfileForm { name, trial }, view) = (context.query()?, context.query::<ViewQuery>()?);
-    let refused = |field, error| Ok(Outcome::Refused { address: board.urls.page(slug, Page::Profile, &view.params()), field, error });
+    let refused = |field, error| {
+        Ok(Outcome::Refused { address: board.urls.page(slug, Page::Profile, &view.params()), field, error })
+    };
     if let Some(error) = trial.fault() {
         return refused("ignore", error);
     }
     let profile = Profile { base: trial.base.unwrap_or_default(), ignore: trial.ignore };
     let name = match board.save_profile(NamedProfile { name: name.unwrap_or_default().trim().into(), profile }) {
-        Err(error) if matches!(error.kind(), ErrorKind::Invalid | ErrorKind::Conflict) => return refused("name", error),
+        Err(error) if matches!(error.kind(), ErrorKind::Invalid | ErrorKind::Conflict) => {
+            return refused("name", error);
+        }
         saved => saved?.0.name,
     };
     let saved = ViewQuery { profile: name.as_str().into(), ..view.clone() };

@@ -49,7 +49,9 @@ async fn submit(context: RequestContext, request: Request) -> Response {
         id: id.clone(),
         names: staged.files.inputs.iter().map(|(input, _)| input.label.to_string()).collect(),
     });
-    let work = |context: &RequestContext| Ok(uploads.and_then(|((_, staged), sent)| import(context, &files(&staged, &sent)?, &sent.params)));
+    let work = |context: &RequestContext| {
+        Ok(uploads.and_then(|((_, staged), sent)| import(context, &files(&staged, &sent)?, &sent.params)))
+    };
     let (status, outcome) = match context.blocking(work).await {
         Err(problem) => return render::problem(&state, &problem, "").await,
         Ok(Err(error)) => (Problem::from(&error).status_code(), ImportOutcome::Refused(error)),
@@ -81,9 +83,12 @@ fn staged(state: &AppState, sent: &Arc<Upload>) -> Result<(String, Arc<Upload>)>
 }
 
 fn files(staged: &Upload, sent: &Upload) -> Result<Files> {
-    let mut files = Files { actions: sent.files.actions.clone().or(staged.files.actions.clone()), ..staged.files.clone() };
+    let mut files =
+        Files { actions: sent.files.actions.clone().or(staged.files.actions.clone()), ..staged.files.clone() };
     for (place, (input, _)) in staged.files.inputs.iter().enumerate() {
-        files.formats.extend(sent.params.keyword(&Uploaded::format_key(place))?.map(|format| (input.path.clone(), format)));
+        files
+            .formats
+            .extend(sent.params.keyword(&Uploaded::format_key(place))?.map(|format| (input.path.clone(), format)));
     }
     Ok(files)
 }
@@ -99,14 +104,8 @@ fn import(context: &RequestContext, files: &Files, params: &Params) -> Result<Ve
     };
     let params =
         &if params.get("benchmark") == Some(COMBINED) { params.clone().without("name") } else { params.clone() };
-    Import {
-        benchmark,
-        params,
-        files,
-        max_bytes: context.state.max_upload,
-        progress: Default::default(),
-    }
-    .run(context.board())
+    Import { benchmark, params, files, max_bytes: context.state.max_upload, progress: Default::default() }
+        .run(context.board())
 }
 
 /// The page of the one run, or else the leaderboard.

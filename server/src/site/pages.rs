@@ -44,15 +44,21 @@ fn minding_the_guide(page: Document, headers: &HeaderMap) -> PageResponse {
 async fn dismiss_guide(mut context: RequestContext, headers: HeaderMap, body: Bytes) -> impl IntoResponse {
     const A_YEAR: u32 = 365 * 24 * 3600;
     context.params = Urls::parse_query(&body);
-    (cookies::set(&context.board().urls, &headers, cookies::GUIDE, "dismissed", A_YEAR), Redirect::to(&sign_in::back(&context)))
+    (
+        cookies::set(&context.board().urls, &headers, cookies::GUIDE, "dismissed", A_YEAR),
+        Redirect::to(&sign_in::back(&context)),
+    )
 }
 
 async fn find(context: RequestContext) -> Response {
-    render::page(context, |context| Ok(PageResponse::Page(Box::new(pages::find(context.board(), &context.params)?)))).await
+    render::page(context, |context| Ok(PageResponse::Page(Box::new(pages::find(context.board(), &context.params)?))))
+        .await
 }
 
 async fn manual(context: RequestContext) -> Response {
-    let build = |context: &RequestContext| Ok(PageResponse::Page(Box::new(pages::manual(&context.board().urls, context.segment("name"))?)));
+    let build = |context: &RequestContext| {
+        Ok(PageResponse::Page(Box::new(pages::manual(&context.board().urls, context.segment("name"))?)))
+    };
     render::page(context, build).await
 }
 

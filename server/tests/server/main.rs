@@ -5,6 +5,7 @@ mod app;
 mod commands;
 mod costs;
 mod durability;
+mod exploring;
 mod imports;
 mod pages;
 mod progress;

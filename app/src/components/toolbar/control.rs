@@ -71,8 +71,9 @@ impl Control {
             "raw compares changes as they were logged. content respells values and drops bookkeeping and clock fields.";
         let failed = [("zero", "score 0"), ("skip", "left out"), ("empty", "count as empty")];
         let mut controls = vec![Self::select(cx, "metric", "Metric", "What a sample's score measures.", metrics)];
-        controls
-            .extend(cx.task().scores_changes().then(|| Self::select(cx, "profile", "Scoring profile", profile_help, profiles)));
+        controls.extend(
+            cx.task().scores_changes().then(|| Self::select(cx, "profile", "Scoring profile", profile_help, profiles)),
+        );
         controls.push(Self::select(
             cx,
             "failed",

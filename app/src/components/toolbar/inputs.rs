@@ -30,7 +30,10 @@ pub enum Input {
         help: &'static str,
         is_on: bool,
     },
-    Search { value: String, placeholder: &'static str },
+    Search {
+        value: String,
+        placeholder: &'static str,
+    },
     Runs(RunsData),
     Filters(FiltersData),
 }
@@ -64,7 +67,9 @@ impl Input {
                 Self::Select { name, label, help, options, chosen }
             }
             Control::Switch { name, label, help } => Self::Switch { name, label, help, is_on: cx.params.switch(name)? },
-            Control::Search(placeholder) => Self::Search { value: cx.params.get(SEARCH_KEY).unwrap_or_default().into(), placeholder },
+            Control::Search(placeholder) => {
+                Self::Search { value: cx.params.get(SEARCH_KEY).unwrap_or_default().into(), placeholder }
+            }
             Control::Runs => Self::Runs(RunsData::load(cx)?),
             Control::Filters => Self::Filters(FiltersData::load(cx)?),
         })

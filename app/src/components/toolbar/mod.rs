@@ -17,7 +17,11 @@ use self::{
     inputs::{Input, ToolbarInput},
 };
 use super::HiddenFields;
-use crate::{context::PageContext, islands::{Dropdown, ViewForm}, prerender::Prerender};
+use crate::{
+    context::PageContext,
+    islands::{Dropdown, ViewForm},
+    prerender::Prerender,
+};
 
 /// Where a list resumes. Any new choice drops it, and so starts the list from its first page.
 const CURSOR_KEY: &str = "after";
@@ -74,5 +78,10 @@ fn Settings(settings: Vec<Input>) -> impl IntoView {
         </div>
     }
     .prerender();
-    view! { <Dropdown id="settings" class="popover settings" summary="Settings" summary_class="control">{panel}</Dropdown> }.prerender()
+    view! {
+        <Dropdown id="settings" class="popover settings" summary="Settings" summary_class="control">
+            {panel}
+        </Dropdown>
+    }
+    .prerender()
 }

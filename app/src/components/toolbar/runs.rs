@@ -7,12 +7,7 @@ use cascadeboard_model::{Keyword, RunFilter, RunRef, ViewQuery, count, natural_o
 use leptos::prelude::*;
 
 use super::choices::{ChoiceGroup, ChoiceGroups};
-use crate::{
-    components::RunName,
-    context::PageContext,
-    islands::ChoicePanel,
-    prerender::Prerender,
-};
+use crate::{components::RunName, context::PageContext, islands::ChoicePanel, prerender::Prerender};
 
 pub struct RunsData {
     summary: String,
@@ -82,7 +77,9 @@ pub fn Runs(data: RunsData) -> impl IntoView {
     }
     .prerender();
     view! {
-        <ChoicePanel id="choose-runs" summary search_label="Find a run">{choices}</ChoicePanel>
+        <ChoicePanel id="choose-runs" summary search_label="Find a run">
+            {choices}
+        </ChoicePanel>
     }
     .prerender()
 }

@@ -4,7 +4,8 @@ use leptos::prelude::*;
 
 #[component]
 pub fn Progress(stage: RwSignal<Stage>) -> impl IntoView {
-    let has_failed = move || matches!(*stage.read(), Stage::Disconnected | Stage::Changed { .. } | Stage::Refused { .. });
+    let has_failed =
+        move || matches!(*stage.read(), Stage::Disconnected | Stage::Changed { .. } | Stage::Refused { .. });
     view! {
         <div id="upload" hidden=move || matches!(*stage.read(), Stage::Idle)>
             <p id="upload-stage" role="status" class=move || has_failed().then_some("notice error")>
@@ -14,7 +15,8 @@ pub fn Progress(stage: RwSignal<Stage>) -> impl IntoView {
                 id="upload-progress"
                 class="w-full"
                 aria-labelledby="upload-stage"
-                max="100" hidden=has_failed
+                max="100"
+                hidden=has_failed
                 value=move || stage.read().percent()
             ></progress>
         </div>
@@ -23,13 +25,19 @@ pub fn Progress(stage: RwSignal<Stage>) -> impl IntoView {
 
 pub enum Stage {
     Idle,
-    Uploading { percent: u32 },
+    Uploading {
+        percent: u32,
+    },
     Previewing,
     Importing,
     Disconnected,
     /// A browser reads a file only as it was when it was chosen.
-    Changed { file: String },
-    Refused { status: String },
+    Changed {
+        file: String,
+    },
+    Refused {
+        status: String,
+    },
 }
 
 impl Stage {
@@ -41,7 +49,9 @@ impl Stage {
             Self::Previewing => "Reading…".into(),
             Self::Importing => "Reading, scoring and storing…".into(),
             Self::Disconnected => "The upload broke off. Check the connection, and try again.".into(),
-            Self::Changed { file } => format!("{file} has changed since you chose it. Choose it again: your settings are kept."),
+            Self::Changed { file } => {
+                format!("{file} has changed since you chose it. Choose it again: your settings are kept.")
+            }
             Self::Refused { status } => format!("The server refused the upload: {status}"),
         }
     }
@@ -54,4 +64,3 @@ impl Stage {
         }
     }
 }
-

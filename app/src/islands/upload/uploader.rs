@@ -37,7 +37,8 @@ impl Uploader {
     }
 
     pub fn choose(self, files: Option<FileList>) {
-        let files: Vec<_> = files.iter().flat_map(|files| (0..files.length()).filter_map(|index| files.get(index))).collect();
+        let files: Vec<_> =
+            files.iter().flat_map(|files| (0..files.length()).filter_map(|index| files.get(index))).collect();
         if files.is_empty() {
             return;
         }
@@ -70,7 +71,11 @@ impl Uploader {
                 return self.next.set_value(Some(dry_run));
             }
             self.abort();
-            self.stage.set(if self.start_request(dry_run).is_ok() { Stage::Uploading { percent: 0 } } else { Stage::Disconnected });
+            self.stage.set(if self.start_request(dry_run).is_ok() {
+                Stage::Uploading { percent: 0 }
+            } else {
+                Stage::Disconnected
+            });
         });
     }
 
@@ -108,10 +113,14 @@ impl Uploader {
         dom::listen(&upload, "progress", move |sent: ProgressEvent| {
             stage.set(Stage::Uploading { percent: (sent.loaded() * 100.0 / sent.total()) as u32 });
         });
-        dom::listen(&upload, "load", move |_: Event| stage.set(if dry_run { Stage::Previewing } else { Stage::Importing }));
+        dom::listen(&upload, "load", move |_: Event| {
+            stage.set(if dry_run { Stage::Previewing } else { Stage::Importing })
+        });
         dom::listen(&request, "error", move |_: Event| {
             self.abort();
-            spawn_local(async move { stage.set(self.changed_file().await.map_or(Stage::Disconnected, |file| Stage::Changed { file })) });
+            spawn_local(async move {
+                stage.set(self.changed_file().await.map_or(Stage::Disconnected, |file| Stage::Changed { file }))
+            });
         });
         dom::listen(&request, "load", move |event: Event| _ = self.receive(&event_target(&event), dry_run, names_copy));
         request.open("POST", &form.action())?;
@@ -133,7 +142,8 @@ impl Uploader {
             Some(outcome) => {
                 self.stage.set(Stage::Idle);
                 self.show(&outcome.inner_html());
-                dom::find::<Element>("#name-error")?.set_text_content(page.get_element_by_id("name-error")?.text_content().as_deref());
+                dom::find::<Element>("#name-error")?
+                    .set_text_content(page.get_element_by_id("name-error")?.text_content().as_deref());
                 self.send(self.next.get_value()?);
             }
             None if status == 200 => window().location().assign(&request.response_url()).ok()?,

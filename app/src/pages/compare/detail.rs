@@ -43,9 +43,9 @@ fn bar(cx: &PageContext, place: i32, bin: &Bin) -> Mark {
         x: place.into(),
         y: bin.samples as f64,
         interval: None,
-x_interval: None,
+        x_interval: None,
         place: range,
-figure: count(bin.samples, "sample"),
+        figure: count(bin.samples, "sample"),
         href: cx.samples_url(&bin.sample_set),
     }
 }

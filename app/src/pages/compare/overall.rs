@@ -1,11 +1,11 @@
 //! How two runs differ over all the samples that both scored. The text formats show this too.
 
-use cascadeboard_present::sentence;
 use cascadeboard_board::{
     Result, Scope,
     questions::{Comparison, DifferenceRange, SampleSet, Side},
 };
 use cascadeboard_model::{Metric, count, with_commas};
+use cascadeboard_present::sentence;
 use cascadeboard_present::{
     table::{Cell, Table},
     words,
@@ -29,7 +29,8 @@ pub fn finding(cx: &PageContext, scope: &Scope, comparison: &Comparison) -> Resu
 
 fn own_caveats(cx: &PageContext, scope: &Scope, comparison: &Comparison) -> Vec<Caveat> {
     let Comparison { base, candidate, metrics } = comparison;
-    let alone = |side: &Side| format!("{} scored only in {}", count(side.unmatched, "sample"), sentence::name(&side.run));
+    let alone =
+        |side: &Side| format!("{} scored only in {}", count(side.unmatched, "sample"), sentence::name(&side.run));
     let unmatched: Vec<_> = [base, candidate].into_iter().filter(|side| side.unmatched > 0).map(alone).collect();
     let text = format!("Left out of the comparison: {}.", unmatched.join(", and "));
     let failures = caveats::failures(cx, [base, candidate].map(|side| (&side.run, side.coverage)));

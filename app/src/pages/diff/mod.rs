@@ -9,12 +9,12 @@ mod raw;
 mod steps;
 mod values;
 
-use cascadeboard_present::sentence;
 use cascadeboard_board::{
     Error, Result, Scope, Status,
     questions::{Case, SampleFacts, SampleQuery},
 };
 use cascadeboard_model::{Call, Json, RunRef, ViewQuery};
+use cascadeboard_present::sentence;
 use cascadeboard_present::words::{self, shortened};
 use cascadeboard_score::DiffKind;
 use leptos::prelude::*;

@@ -29,7 +29,13 @@ pub struct Navigation {
 
 impl Navigation {
     /// `scope` has the runs that are shown.
-    pub fn load(cx: &PageContext, query: &DiffQuery, scope: &Scope, facts: &SampleFacts, cases: &[Case]) -> Result<Self> {
+    pub fn load(
+        cx: &PageContext,
+        query: &DiffQuery,
+        scope: &Scope,
+        facts: &SampleFacts,
+        cases: &[Case],
+    ) -> Result<Self> {
         Ok(Self {
             steps: StepStrip::load(scope, facts, |id| sample_url(cx, query, id))?,
             trials: cases.first().map(|case| trials(cx, query, case)).unwrap_or_default(),
@@ -96,12 +102,26 @@ fn run_link(cx: &PageContext, query: &DiffQuery, shown: &[&str], run: &RunRef) -
 pub fn NavigationBar(navigation: Navigation) -> impl IntoView {
     let Navigation { steps, trials, runs } = navigation;
     let pill = |(trial, href, is_shown): (u32, String, bool)| {
-        view! { <a class="pill" href=href aria-current=is_shown.then_some("true") data-swap="">{trial}</a> }
+        view! {
+            <a class="pill" href=href aria-current=is_shown.then_some("true") data-swap="">
+                {trial}
+            </a>
+        }
     };
-    let trials = (trials.len() > 1).then(|| view! { <div class="pills"><span>"Trials"</span>{trials.into_iter().map(pill).collect_view()}</div> });
+    let trials = (trials.len() > 1).then(|| {
+        view! {
+            <div class="pills">
+                <span>"Trials"</span>
+                {trials.into_iter().map(pill).collect_view()}
+            </div>
+        }
+    });
     let switcher = (runs.len() > 1).then(|| view! { <RunSwitcher runs /> });
     view! {
-        <nav class="flex flex-wrap items-start justify-between gap-x-5 gap-y-2 not-has-[a]:hidden" aria-label="Steps and runs">
+        <nav
+            class="flex flex-wrap items-start justify-between gap-x-5 gap-y-2 not-has-[a]:hidden"
+            aria-label="Steps and runs"
+        >
             {steps.map(|strip| view! { <Steps strip /> })}
             {trials}
             {switcher}

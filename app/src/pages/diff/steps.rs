@@ -47,8 +47,10 @@ impl StepStrip {
                 scores: scores.iter().map(|of_run| of_run[index]).collect(),
             }
         };
-        let cut = if all > MOST_STEPS { format!(", for {MOST_STEPS} of {}", count(all, "step")) } else { String::new() };
-        let caption = if runs.is_empty() { "Steps".into() } else { format!("{} by step", scope.metric.per_sample().label()) };
+        let cut =
+            if all > MOST_STEPS { format!(", for {MOST_STEPS} of {}", count(all, "step")) } else { String::new() };
+        let caption =
+            if runs.is_empty() { "Steps".into() } else { format!("{} by step", scope.metric.per_sample().label()) };
         Ok(Some(Self { caption: caption + &cut, steps: (first..all).take(MOST_STEPS).map(link).collect(), runs }))
     }
 }
@@ -58,7 +60,13 @@ pub fn Steps(strip: StepStrip) -> impl IntoView {
     let StepStrip { caption, runs, steps } = strip;
     view! {
         <div class="steps">
-            <p>{caption}" "<span class="with-islands max-md:hidden"><kbd>"["</kbd>" "<kbd>"]"</kbd></span></p>
+            <p>
+                {caption}" "<span class="with-islands max-md:hidden">
+                    <kbd>"["</kbd>
+                    " "
+                    <kbd>"]"</kbd>
+                </span>
+            </p>
             <div>{steps.into_iter().map(|step| step_link(step, &runs)).collect_view()}</div>
         </div>
     }
@@ -80,7 +88,14 @@ fn step_link(StepLink { number, href, tool, offset, scores }: StepLink, runs: &[
         view! { <span class=colour_class(run)>{figure}<svg aria-hidden="true" inner_html=filled></svg></span> }
     };
     view! {
-        <a href=href title=tip.clone() aria-label=tip data-key=key data-swap="step" aria-current=(offset == 0).then_some("step")>
+        <a
+            href=href
+            title=tip.clone()
+            aria-label=tip
+            data-key=key
+            data-swap="step"
+            aria-current=(offset == 0).then_some("step")
+        >
             <small>{number}</small>
             {runs.iter().zip(&scores).map(bar).collect_view()}
         </a>

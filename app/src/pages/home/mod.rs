@@ -12,7 +12,10 @@ use cascadeboard_model::{Page, Params, ViewQuery, count};
 use cascadeboard_present::{table::Table, words::sanitize};
 use leptos::prelude::*;
 
-use super::{guide::{Guide, GuideCard}, wording};
+use super::{
+    guide::{Guide, GuideCard},
+    wording,
+};
 use crate::{
     Document,
     components::{Card, Sentence, SimulatedBadge, TableGrid},
@@ -124,7 +127,9 @@ fn BenchmarkCard(summary: BenchmarkSummary) -> impl IntoView {
                 {is_simulated.then(SimulatedBadge)}
             </h2>
             <p class="text-muted">{size}</p>
-            <p class="mt-2 wrap-anywhere"><Sentence text=finding /></p>
+            <p class="mt-2 wrap-anywhere">
+                <Sentence text=finding />
+            </p>
         </article>
     }
     .prerender()

@@ -15,7 +15,9 @@ pub fn table(cx: &PageContext, horizon: &Horizon, metric: Metric, remark: &str) 
         let at = |k: u32| Some(run.points.iter().find(|point| point.k == k)?.first_breaks.as_ref()?[&metric]);
         let most = steps.iter().filter_map(|&k| at(k)).max().unwrap_or_default();
         let cell = |&k: &u32| match at(k) {
-            Some(breaks @ 1..) => Cell::count(breaks).look(Look::Heat(breaks as f64 / most as f64)).link(cx.samples_url(&run.first_breaks(k))),
+            Some(breaks @ 1..) => Cell::count(breaks)
+                .look(Look::Heat(breaks as f64 / most as f64))
+                .link(cx.samples_url(&run.first_breaks(k))),
             Some(0) => Cell::count(0),
             None => Cell::missing(),
         };

@@ -58,7 +58,8 @@ pub fn table(cx: &PageContext, horizon: &Horizon, metric: Metric, remark: &str) 
             let point = pair.points.iter().find(|point| point.k == k);
             point.map_or_else(Cell::missing, |point| cell(point.metrics[&metric].estimate, Some(k)))
         };
-        let own = [run_cell(cx, &pair.free), run_cell(cx, &pair.teacher_forced), cell(pair.metrics[&metric].estimate, None)];
+        let own =
+            [run_cell(cx, &pair.free), run_cell(cx, &pair.teacher_forced), cell(pair.metrics[&metric].estimate, None)];
         own.into_iter().chain(steps.iter().map(at)).collect::<Vec<_>>()
     };
     Table::new(NAME, "Cost of compounding, by step")

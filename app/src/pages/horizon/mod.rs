@@ -87,7 +87,13 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
         steps => format!(" {MOST_STEPS} of {} are shown, evenly spaced.", count(steps, "step")),
     };
     let help = "At: the samples of step k. Up to: each trajectory's mean over its steps 1 to k. Unbroken: the share of trajectories whose steps 1 to k all score 1.";
-    let mode = Control::select(cx, "mode", "Mode", help, [("at", "at step k"), ("upto", "up to step k"), ("unbroken", "unbroken through step k")]);
+    let mode = Control::select(
+        cx,
+        "mode",
+        "Mode",
+        help,
+        [("at", "at step k"), ("upto", "up to step k"), ("unbroken", "unbroken through step k")],
+    );
     let controls = Control::with_baselines(cx, [mode]);
     let finding = finding(cx, &scope, &horizon)?;
     let drawn = Drawn::of(&scope, &finding.named);
@@ -96,13 +102,19 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
         let advice = "Give each sample a \"trajectory\" key and its \"step\" in it, from 1.";
         return Ok(PageData::unsupported(TITLE, finding, advice, controls));
     };
-    let is_unsure = horizon.compounding.is_empty() && cx.task().scores_changes() && horizon.runs.iter().any(|run| run.rollout != Some(Rollout::Free));
+    let is_unsure = horizon.compounding.is_empty()
+        && cx.task().scores_changes()
+        && horizon.runs.iter().any(|run| run.rollout != Some(Rollout::Free));
     let ModeWords { title, units, .. } = mode_words(horizon.mode);
     let title = match horizon.mode {
         HorizonMode::At | HorizonMode::Upto => format!("{} {title}", metric.label()),
         HorizonMode::Unbroken => format!("Trajectories {title}, with {} 1 so far", metric.label()),
     };
-    let bands = if plot.shows_intervals() { "Bands are 95% intervals." } else { cx.hint("Point at a run to see its band, the 95% interval.") };
+    let bands = if plot.shows_intervals() {
+        "Bands are 95% intervals."
+    } else {
+        cx.hint("Point at a run to see its band, the 95% interval.")
+    };
     let caption = drawn.caption(cx, format!("{bands} n counts {units}.{thinning}").trim_start());
     let (listed, remark) = match cx.wanted {
         Some(_) => (&whole, String::new()),
@@ -112,7 +124,8 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     let data = HorizonData {
         tool_mix: is_unsure.then(|| cx.page_url(Page::Health, &cx.view) + "#tools"),
         chart: Chart::plot("horizon", title, plot).captioned(caption),
-        compounding: compounding::chart(cx, &horizon, metric, &finding.named).map(|chart| (chart, compounding::table(cx, listed, metric, &remark))),
+        compounding: compounding::chart(cx, &horizon, metric, &finding.named)
+            .map(|chart| (chart, compounding::table(cx, listed, metric, &remark))),
         breaks: (horizon.mode == HorizonMode::Unbroken).then(|| breaks::table(cx, listed, metric, &remark)),
         table: table(cx, listed, metric, &remark),
     };
@@ -137,7 +150,13 @@ fn HorizonPage(data: HorizonData) -> impl IntoView {
         {tool_mix.map(|tool_mix| view! { <RolloutNotice tool_mix /> })}
         <ChartCard chart />
         {breaks.map(|table| view! { <DataTable table /> })}
-        {compounding.map(|(chart, table)| view! { <ChartCard chart /> <DataTable table /> })}
+        {compounding
+            .map(|(chart, table)| {
+                view! {
+                    <ChartCard chart />
+                    <DataTable table />
+                }
+            })}
         <DataTable table />
     }
 }
@@ -158,14 +177,16 @@ fn finding(cx: &PageContext, scope: &Scope, horizon: &Horizon) -> Result<Finding
     // The check is of each step's own samples, whichever the mode.
     let alone = if horizon.mode == HorizonMode::At { "" } else { " alone" };
     let check = scope.noise_check(Some(&SliceBy::Filter(Filter::Step)), cx.patience())?;
-    let figure = if horizon.mode == HorizonMode::Unbroken { "Unbroken share" } else { &scope.metric.label() };
+    let figure = if horizon.mode == HorizonMode::Unbroken { "Unbroken share" } else { scope.metric.label() };
     let mut finding = wording::of_trend_in(figure, scope, &scope.horizon_trend(horizon), &parts);
     if let Some(pair) = scope.compounding_finding(&horizon.compounding)? {
         finding = finding.and(wording::of_compounding(&pair, scope.metric));
     }
-    Ok(finding
-        .with_caveats(caveats::of_runs(cx, scope))
-        .with_noise_check(cx, &check, Some(&Parts { place: &|k| format!("at step {k}{alone}"), ..parts })))
+    Ok(finding.with_caveats(caveats::of_runs(cx, scope)).with_noise_check(
+        cx,
+        &check,
+        Some(&Parts { place: &|k| format!("at step {k}{alone}"), ..parts }),
+    ))
 }
 
 fn steps<'a>(runs: impl IntoIterator<Item = &'a RunHorizon>) -> BTreeSet<u32> {
@@ -179,7 +200,11 @@ pub fn plot(cx: &PageContext, scope: &Scope, horizon: &Horizon, drawn: &Drawn, s
     let series: Vec<_> = runs.iter().map(|run| curve(cx, horizon, run, metric)).collect();
     let n = |k| size_at(&runs, k, metric).filter(|_| size == Size::Full).unwrap_or_default();
     let x = step_axis(mode_words(horizon.mode).axis, &steps, n)?;
-    let y = Scale::of_scores(if horizon.mode == HorizonMode::Unbroken { "Unbroken share".into() } else { cx.metric_label(metric) });
+    let y = Scale::of_scores(if horizon.mode == HorizonMode::Unbroken {
+        "Unbroken share".into()
+    } else {
+        cx.metric_label(metric)
+    });
     Some(Plot { size, style: Style::Bands, x, y, series })
 }
 
@@ -234,7 +259,9 @@ fn row(cx: &PageContext, horizon: &Horizon, run: &RunHorizon, steps: &BTreeSet<u
                 let (estimate, href) = (point.metrics[&metric], cx.samples_url(&horizon.sample_set(run, k)));
                 match horizon.mode {
                     HorizonMode::At => Cell::score_with_n(estimate).link(href),
-                    HorizonMode::Upto | HorizonMode::Unbroken => Cell::score(estimate).note(count(estimate.n, "trajectory")).link(href),
+                    HorizonMode::Upto | HorizonMode::Unbroken => {
+                        Cell::score(estimate).note(count(estimate.n, "trajectory")).link(href)
+                    }
                 }
             }
             None => Cell::missing(),

@@ -44,7 +44,9 @@ fn picker(column: &'static str, mapping: &ColumnMapping, params: &Params) -> Col
     let (key, options) = (format!("column.{column}"), [(String::new(), found)].into_iter().chain(headers).collect());
     let (chosen, mut options): (Option<String>, Vec<_>) = (params.get(&key).map(Into::into), options);
     // It may be a header of another file of the upload.
-    options.extend(chosen.clone().filter(|chosen| !mapping.headers.contains(chosen)).map(|chosen| (chosen.clone(), chosen)));
+    options.extend(
+        chosen.clone().filter(|chosen| !mapping.headers.contains(chosen)).map(|chosen| (chosen.clone(), chosen)),
+    );
     ColumnPicker { column, key, options, chosen }
 }
 
@@ -54,12 +56,14 @@ pub fn ColumnsCard(columns: Vec<ColumnPicker>) -> impl IntoView {
     (!essential.is_empty()).then(|| {
         let others = essential.split_off(ESSENTIAL);
         let open = others.iter().any(|picker| picker.chosen.is_some());
-        let headers = essential[0].options[1..].iter().map(|(header, _)| header.as_str()).collect::<Vec<_>>().join("\n");
+        let headers =
+            essential[0].options[1..].iter().map(|(header, _)| header.as_str()).collect::<Vec<_>>().join("\n");
         let params = Params::default().with(HEADERS_KEY, &headers[..headers.floor_char_boundary(MOST_CARRIED)]);
         view! {
             <Card id="columns" title="Columns" caption="Which of the file's columns holds each part of a change.">
                 <div class="grid gap-3 p-4">
-                    <HiddenFields params /><PickerGrid pickers=essential />
+                    <HiddenFields params />
+                    <PickerGrid pickers=essential />
                     <Folded summary="Other columns" open>
                         <PickerGrid pickers=others />
                     </Folded>

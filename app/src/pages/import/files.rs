@@ -36,7 +36,9 @@ pub struct Files {
 
 impl Files {
     pub fn new(Uploaded { id, names }: Uploaded, params: &Params) -> Self {
-        let file = |(place, name): (usize, &String)| (shortened(name, 80), params.get(&Uploaded::format_key(place)).map(Into::into));
+        let file = |(place, name): (usize, &String)| {
+            (shortened(name, 80), params.get(&Uploaded::format_key(place)).map(Into::into))
+        };
         Self { id, total: names.len(), listed: names.iter().enumerate().take(MOST_LISTED).map(file).collect() }
     }
 }
@@ -45,14 +47,18 @@ impl Files {
 pub fn FilesCard(files: Files) -> impl IntoView {
     let Files { id, total, listed } = files;
     let cut = if total > listed.len() { format!(" The first {} are listed.", listed.len()) } else { String::new() };
-    let caption = format!("Each is read as it was when it was chosen. If you have mended one since, choose them again.{cut}");
+    let caption =
+        format!("Each is read as it was when it was chosen. If you have mended one since, choose them again.{cut}");
     let field = |(place, (name, chosen)): (usize, (String, Option<String>))| {
-        view! { <SelectField label=format!("Format of {name}") name=Uploaded::format_key(place) options=keywords::<Format>() chosen /> }
+        let options = keywords::<Format>();
+        view! { <SelectField label=format!("Format of {name}") name=Uploaded::format_key(place) options chosen /> }
     };
     view! {
         <Card id="files" title=format!("{} uploaded", count(total, "file")) caption>
             <HiddenFields params=Params::default().with("upload", id) />
-            <div class="grid items-end gap-3 p-4 wrap-anywhere sm:grid-cols-3">{listed.into_iter().enumerate().map(field).collect_view()}</div>
+            <div class="grid items-end gap-3 p-4 wrap-anywhere sm:grid-cols-3">
+                {listed.into_iter().enumerate().map(field).collect_view()}
+            </div>
         </Card>
     }
     .prerender()

@@ -14,9 +14,9 @@ use leptos::prelude::*;
 
 pub use self::files::Uploaded;
 use self::{
-    files::FilesCard,
     columns::{ColumnPicker, ColumnsCard},
     fields::{ImportFields, ImportForm},
+    files::FilesCard,
     preview::{Preview, PreviewCard},
     refusal::{Refusal, RefusalNotice},
 };
@@ -51,7 +51,10 @@ pub fn import(board: &Board, params: &Params, outcome: &ImportOutcome, uploaded:
         },
         ImportOutcome::Refused(error) => OutcomeData::Refused {
             refusal: Refusal::of(error),
-            columns: columns::pickers(refusal::unmapped_columns(error).or_else(|| columns::carried(params)).as_ref(), params),
+            columns: columns::pickers(
+                refusal::unmapped_columns(error).or_else(|| columns::carried(params)).as_ref(),
+                params,
+            ),
         },
     };
     Document::new("Import", FINDING, move || {
@@ -61,11 +64,26 @@ pub fn import(board: &Board, params: &Params, outcome: &ImportOutcome, uploaded:
 }
 
 #[component]
-fn ImportPage(form: ImportForm, destinations: Vec<(String, String)>, files: Option<files::Files>, outcome: OutcomeData) -> impl IntoView {
-    let outcome_html = view! { {files.map(|files| view! { <FilesCard files /> })} <Outcome outcome /> }.to_html();
-    let (action, help_url) = (expect_context::<Urls>().path("/import"), expect_context::<Urls>().path("/manual/formats"));
+fn ImportPage(
+    form: ImportForm,
+    destinations: Vec<(String, String)>,
+    files: Option<files::Files>,
+    outcome: OutcomeData,
+) -> impl IntoView {
+    let outcome_html = view! {
+        {files.map(|files| view! { <FilesCard files /> })}
+        <Outcome outcome />
+    }
+    .to_html();
+    let (action, help_url) =
+        (expect_context::<Urls>().path("/import"), expect_context::<Urls>().path("/manual/formats"));
     view! {
-        <div class="page-header"><h1>"Import"</h1><a class="quiet-link help" href=help_url title="This page in the manual">"Help"</a></div>
+        <div class="page-header">
+            <h1>"Import"</h1>
+            <a class="quiet-link help" href=help_url title="This page in the manual">
+                "Help"
+            </a>
+        </div>
         <p class="finding mb-4">{FINDING}</p>
         <Upload action outcome_html>
             <ImportFields form destinations />
@@ -85,7 +103,9 @@ fn Outcome(outcome: OutcomeData) -> impl IntoView {
         OutcomeData::Preview { previews, columns } => view! {
             {previews.into_iter().map(|preview| view! { <PreviewCard preview /> }).collect_view()}
             <ColumnsCard columns />
-            <p><button class="button primary">"Import"</button></p>
+            <p>
+                <button class="button primary">"Import"</button>
+            </p>
         }
         .prerender(),
     }

@@ -1,7 +1,7 @@
 //! Why nothing was imported.
 
-use cascadeboard_model::{Name, Params};
 use cascadeboard_board::{Error, ErrorKind, import::ColumnMapping};
+use cascadeboard_model::{Name, Params};
 use cascadeboard_present::words::{sanitize, sanitize_lines};
 use leptos::prelude::*;
 

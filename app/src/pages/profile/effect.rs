@@ -1,8 +1,8 @@
 //! The scores and ranks before and after a profile.
 
-use cascadeboard_present::sentence;
 use cascadeboard_board::questions::{Leaderboard, Standing};
 use cascadeboard_model::{count, with_commas};
+use cascadeboard_present::sentence;
 use cascadeboard_present::{
     table::{Cell, Look, Table},
     words,

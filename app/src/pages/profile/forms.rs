@@ -42,25 +42,38 @@ pub fn PatternsCard(form: PatternsForm) -> impl IntoView {
     let PatternsForm { try_url, save_url, view: params, profile, name, refusal } = form;
     refusal.into_iter().for_each(provide_context);
     let (chosen, _) = field_state("base", profile.base.key().into());
-    let option = |base: &BaseProfile| view! { <option value=base.key() selected=base.key() == chosen>{base.key()}</option> };
+    let option = |base: &BaseProfile| {
+        view! {
+            <option value=base.key() selected=base.key() == chosen>
+                {base.key()}
+            </option>
+        }
+    };
     let (options, patterns) = (BaseProfile::ALL.iter().map(option).collect_view(), profile.ignore.join("\n"));
     let subject = format!("{try_url} {} {patterns}", profile.base.key());
     let may_save = viewer_may(Clearance::Write);
     // Enter in the name's field presses the form's first button.
-    let first_button = may_save.then(|| view! { <button hidden formmethod="post" formaction=save_url.clone()></button> });
+    let first_button =
+        may_save.then(|| view! { <button hidden formmethod="post" formaction=save_url.clone()></button> });
     let saving = may_save.then(|| {
         view! {
             <div class="field-row border-t border-line pt-3">
                 <TextField label="Name" name="name" value=name placeholder="no-noise" />
-                <button class="button" formmethod="post" formaction=save_url.clone()>"Save profile"</button>
+                <button class="button" formmethod="post" formaction=save_url.clone()>
+                    "Save profile"
+                </button>
             </div>
-            <p class="text-xs text-muted">"Its name then works wherever a profile does, on every benchmark. A saved profile never changes."</p>
+            <p class="text-xs text-muted">
+                "Its name then works wherever a profile does, on every benchmark. A saved profile never changes."
+            </p>
         }
     });
     let inputs = view! {
         {first_button}
         <HiddenFields params />
-        <div class="patterns"><TextArea label="Ignore" name="ignore" value=patterns rows=7 /></div>
+        <div class="patterns">
+            <TextArea label="Ignore" name="ignore" value=patterns rows=7 />
+        </div>
         <div class="field-row">
             <label class="field">
                 <span>"On top of"</span>
@@ -72,7 +85,16 @@ pub fn PatternsCard(form: PatternsForm) -> impl IntoView {
         {saving}
     }
     .prerender();
-    let form = view! { <DraftForm subject label="Patterns" method="get" action=try_url>{inputs}</DraftForm> }.prerender();
+    let form = view! {
+        <DraftForm subject label="Patterns" method="get" action=try_url>
+            {inputs}
+        </DraftForm>
+    }
+    .prerender();
     let caption = "One a line: TABLE or TABLE.FIELD, where * is any text, as in wf_* or *.sys_*.";
-    view! { <Card id="patterns" title="Patterns" caption>{form}</Card> }
+    view! {
+        <Card id="patterns" title="Patterns" caption>
+            {form}
+        </Card>
+    }
 }

@@ -3,12 +3,12 @@
 mod table;
 mod worst;
 
-use cascadeboard_present::sentence;
 use cascadeboard_board::{
     Result, Scope, Status,
     questions::{DifferenceRange, SampleList, SampleListQuery, SampleQuery, Sort},
 };
 use cascadeboard_model::{Keyword, Page, RunRef, count, query, with_commas};
+use cascadeboard_present::sentence;
 use cascadeboard_present::table::Table;
 use leptos::prelude::*;
 
@@ -153,7 +153,8 @@ fn finding(scope: &Scope, query: &SampleQuery, list: &SampleList) -> String {
 }
 
 fn difference_in_words(scope: &Scope, query: &SampleQuery) -> Option<String> {
-    let [base, candidate] = query.pair()?.map(|key| scope.benchmark.find_run(key).map(|run| sentence::name(&RunRef::from(run))));
+    let [base, candidate] =
+        query.pair()?.map(|key| scope.benchmark.find_run(key).map(|run| sentence::name(&RunRef::from(run))));
     let (base, candidate) = base.zip(candidate)?;
     Some(match query.difference? {
         DifferenceRange::REGRESSIONS => format!(" on which {candidate} is worse than {base}"),

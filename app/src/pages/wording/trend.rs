@@ -18,7 +18,7 @@ pub struct Parts<'a> {
 }
 
 pub fn of_trend(scope: &Scope, trend: &Trend, parts: &Parts) -> Finding {
-    of_trend_in(&scope.metric.label(), scope, trend, parts)
+    of_trend_in(scope.metric.label(), scope, trend, parts)
 }
 
 /// For a trend in a figure other than the view's metric.

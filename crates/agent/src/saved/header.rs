@@ -86,7 +86,10 @@ impl Header {
         let parts = |about: &RunAbout| {
             let tags = FIXED.map(|(key, name)| (name, about.tags.get(key).map(ToString::to_string)));
             let rollout = ("--rollout", about.rollout.map(|rollout| rollout.key().to_owned()));
-            [("--model", about.model.clone()), ("--method", about.method.clone())].into_iter().chain(tags).chain([rollout])
+            [("--model", about.model.clone()), ("--method", about.method.clone())]
+                .into_iter()
+                .chain(tags)
+                .chain([rollout])
         };
         let ((name, was), (_, is)) = parts(&saved.about).zip(parts(&self.about)).find(|(was, is)| was != is)?;
         let [was, is] = [was, is].map(|value| value.map_or("not set".into(), |value| quoted(&value)));

@@ -156,7 +156,8 @@ impl Index {
     pub fn trajectories(&self) -> impl Iterator<Item = &[u32]> {
         let place = |sample: u32| [&self.trajectory, &self.step].map(|dimension| dimension.codes[sample as usize]);
         let ordered = self.in_step_order.get_or_init(|| {
-            let mut samples: Vec<u32> = (0..self.len() as u32).filter(|&sample| !place(sample).contains(&NO_UNIT)).collect();
+            let mut samples: Vec<u32> =
+                (0..self.len() as u32).filter(|&sample| !place(sample).contains(&NO_UNIT)).collect();
             samples.sort_by_key(|&sample| place(sample));
             samples
         });

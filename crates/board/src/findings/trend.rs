@@ -171,7 +171,8 @@ impl Scope {
             if let Parts::Unbroken(_) = by {
                 // A failed call breaks its trajectory for every later step.
                 let steps = &self.index.step;
-                return self.selection.contains(sample) && Some(steps.codes[sample as usize]) <= steps.code(&one.to.key);
+                return self.selection.contains(sample)
+                    && Some(steps.codes[sample as usize]) <= steps.code(&one.to.key);
             }
             lower.is_some_and(|(series, samples)| samples.contains(sample) && series.values.get(sample).is_some())
         };

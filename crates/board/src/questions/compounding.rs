@@ -41,8 +41,11 @@ impl Scope {
         let pairs = self.rollout_pairs();
         let steps = if pairs.is_empty() { Vec::new() } else { self.slice_selections(&self.index.step) };
         let of_pair = |[free, forced]: [&ScoredRun; 2]| {
-            let cost = |samples: &Selection| free.by_metric(|metric| forced.series(metric).minus(free.series(metric), samples));
-            let points = steps.iter().filter_map(|(k, samples)| Some(StepCost { k: k.parse().ok()?, metrics: cost(samples) }));
+            let cost = |samples: &Selection| {
+                free.by_metric(|metric| forced.series(metric).minus(free.series(metric), samples))
+            };
+            let points =
+                steps.iter().filter_map(|(k, samples)| Some(StepCost { k: k.parse().ok()?, metrics: cost(samples) }));
             Compounding {
                 free: free.run.clone(),
                 teacher_forced: forced.run.clone(),

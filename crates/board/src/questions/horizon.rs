@@ -110,7 +110,11 @@ impl Scope {
                 let metrics = scored_run.by_metric(|metric| curves[&metric][step].0);
                 let first_breaks = (self.view.mode == HorizonMode::Unbroken)
                     .then(|| scored_run.by_metric(|metric| curves[&metric][step].1));
-                Some(Point { k: steps[step].0.parse().ok().filter(|_| metrics[&self.metric].n > 0)?, metrics, first_breaks })
+                Some(Point {
+                    k: steps[step].0.parse().ok().filter(|_| metrics[&self.metric].n > 0)?,
+                    metrics,
+                    first_breaks,
+                })
             };
             let row = self.benchmark.row_of(&scored_run.run);
             RunHorizon {

@@ -2,10 +2,10 @@
 
 use cascadeboard_model::{Filter, RunRef, Tier, ViewQuery};
 
+use super::Streak;
 use super::sample_query::{
     DifferenceRange, Focus, LastStep, Mistakes, SampleListQuery, SampleQuery, Seen, SliceFilter, Sort,
 };
-use super::Streak;
 use crate::Status;
 
 /// How a figure narrows the view that it was computed in. The default is all of the view's samples and runs.

@@ -9,7 +9,10 @@ mod scored_run;
 use std::{collections::BTreeSet, sync::Arc};
 
 use cascadeboard_model::{Filter, Keyword, Metric, OnFailure, RunRef, Task, UnknownValue, ViewQuery, quoted};
-use cascadeboard_score::{Profile, stats::{Estimate, Selection}};
+use cascadeboard_score::{
+    Profile,
+    stats::{Estimate, Selection},
+};
 use rayon::prelude::*;
 pub use readiness::Readiness;
 pub use scored_run::Coverage;

@@ -58,7 +58,16 @@ pub struct GenerateOptions {
 
 impl Default for GenerateOptions {
     fn default() -> Self {
-        Self { seed: 1, worlds: 64, transitions: 27_243, steps: 5, with_rules: false, training_transitions: None, from: None, confounded: false }
+        Self {
+            seed: 1,
+            worlds: 64,
+            transitions: 27_243,
+            steps: 5,
+            with_rules: false,
+            training_transitions: None,
+            from: None,
+            confounded: false,
+        }
     }
 }
 

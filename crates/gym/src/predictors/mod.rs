@@ -48,7 +48,11 @@ impl Method {
 
     /// Queries read the true records.
     fn usual_rollout(self, options: &PredictOptions) -> Rollout {
-        if matches!(self, Self::Discovery | Self::Hybrid) && options.budget > 0 { Rollout::TeacherForced } else { Rollout::Free }
+        if matches!(self, Self::Discovery | Self::Hybrid) && options.budget > 0 {
+            Rollout::TeacherForced
+        } else {
+            Rollout::Free
+        }
     }
 
     fn about(self, options: &PredictOptions) -> RunAbout {

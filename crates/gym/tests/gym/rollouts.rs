@@ -1,10 +1,10 @@
 //! Taking an outside predictor through a gym.
 
-use cascadeboard_gym::{Method, PredictOptions, Step};
-use cascadeboard_model::{Change, Prediction, RunAbout};
+use cascadeboard_gym::{GenerateOptions, Method, PredictOptions, Step};
+use cascadeboard_model::{Change, Prediction, Rollout, RunAbout};
 use serde_json::{Value, json};
 
-use crate::fixtures::{SHOP, TestGym, lines, text};
+use crate::fixtures::{SHOP, TestGym, lines, list, text};
 
 /// Every step sets the one field of the one record.
 const DIAL: &str = r#"{"tables": {"u_dial": {"u_n": {"type": "integer", "range": [1, 1000000]}}},
@@ -67,4 +67,33 @@ fn a_limit_draws_whole_trajectories_by_seed() {
     assert_eq!((ids(1, 1).len(), ids(999, 1).len()), (5, 200));
     let none = PredictOptions { limit: Some(0), ..PredictOptions::default() };
     assert!(gym.open().rollouts(&none).err().unwrap().is_bad_input());
+}
+
+#[test]
+fn a_rollout_that_is_asked_for_decides_both_what_is_believed_and_what_is_queried() {
+    let gym = TestGym::of(DIAL, 2);
+    let truth = gym.benchmark()[0]["changes"][0]["new"].as_str().unwrap().to_owned();
+    for (rollout, expected) in [(Rollout::Free, "-7"), (Rollout::TeacherForced, truth.as_str())] {
+        let (options, opened) = (PredictOptions { rollout: Some(rollout), ..PredictOptions::default() }, gym.open());
+        let mut trajectory = opened.rollouts(&options).unwrap().remove(0);
+        trajectory
+            .advance(&Prediction { changes: vec![Change::new("u_dial", "u_n", "0", "-7")], ..Default::default() });
+        let step = trajectory.step().unwrap();
+        assert_eq!(believed(&step), expected);
+        assert!(step.instance(1).query(r#"{"table": "u_dial"}"#).as_str().contains(expected), "{rollout:?}");
+    }
+}
+
+#[test]
+fn long_trajectories_reach_every_step_and_define_their_rules() {
+    let options =
+        GenerateOptions { worlds: 2, transitions: 750, steps: 50, with_rules: true, ..GenerateOptions::default() };
+    let samples = TestGym::new(options).benchmark();
+    for step in 1..=50 {
+        assert_eq!(samples.iter().filter(|sample| sample["step"] == step).count(), 15);
+    }
+    let fired = samples.iter().flat_map(|sample| {
+        list(sample, "changes").iter().filter_map(move |change| Some((sample, change["rule"].as_str()?)))
+    });
+    assert!(fired.inspect(|(sample, rule)| assert_eq!(sample["rules"][rule]["name"], *rule)).count() > 100);
 }

@@ -106,7 +106,10 @@ pub fn render(
     svg
 }
 
-fn document(size: (u32, u32), draw: impl FnOnce(&Pen) -> Drawn) -> Result<String, DrawingAreaErrorKind<std::io::Error>> {
+fn document(
+    size: (u32, u32),
+    draw: impl FnOnce(&Pen) -> Drawn,
+) -> Result<String, DrawingAreaErrorKind<std::io::Error>> {
     let mut svg = String::new();
     let pen = Pen { area: SVGBackend::with_string(&mut svg, size).into_drawing_area() };
     draw(&pen).and_then(|()| pen.area.present())?;

@@ -33,7 +33,9 @@ impl Plot {
         };
         let (runs, end_labels) = (self.runs(), self.end_labels(options.narrow));
         let longest = end_labels.iter().map(|label| label.chars().count()).max();
-        let margin = longest.map_or(if self.is_of_points() { 20 } else { 12 }, |longest| 24 + (longest as f64 * CHARACTER_WIDTH) as i32);
+        let margin = longest.map_or(if self.is_of_points() { 20 } else { 12 }, |longest| {
+            24 + (longest as f64 * CHARACTER_WIDTH) as i32
+        });
         canvas::render(options, (width, height), &self.legend(options), |canvas, top| {
             let frame = Frame::new(self.axes(), (0, top), (width - margin, top + height));
             let drawing = Drawing { plot: self, slot: self.slot(&frame, runs.len()), frame, runs };
@@ -64,7 +66,11 @@ impl Plot {
             Style::Lines => !narrow || self.x.ticks.len() <= 2,
             Style::Bars(_) | Style::Points | Style::Scatter => false,
         };
-        if has_room && self.size == Size::Full { words::run_labels(self.runs(), if narrow { 10 } else { 26 }) } else { Vec::new() }
+        if has_room && self.size == Size::Full {
+            words::run_labels(self.runs(), if narrow { 10 } else { 26 })
+        } else {
+            Vec::new()
+        }
     }
 
     /// Marks stand side by side, so that runs with the same score can each be seen and clicked.
@@ -123,13 +129,15 @@ impl Drawing<'_> {
 
     fn draw_intervals(&self, pen: &Pen, series: &Series) -> Drawn {
         match self.plot.style {
-            Style::Bands if series.marks.len() > 1 => series.marks.split(|mark| mark.interval.is_none()).try_for_each(|stretch| {
-                let edge = |end: fn((f64, f64)) -> f64| {
-                    stretch.iter().filter_map(move |mark| Some(self.at(series, mark.x, end(mark.interval?))))
-                };
-                let outline: Vec<_> = edge(|(low, _)| low).chain(edge(|(_, high)| high).rev()).collect();
-                pen.area.draw(&Polygon::new(outline, Self::colour(series).mix(0.16).filled()))
-            }),
+            Style::Bands if series.marks.len() > 1 => {
+                series.marks.split(|mark| mark.interval.is_none()).try_for_each(|stretch| {
+                    let edge = |end: fn((f64, f64)) -> f64| {
+                        stretch.iter().filter_map(move |mark| Some(self.at(series, mark.x, end(mark.interval?))))
+                    };
+                    let outline: Vec<_> = edge(|(low, _)| low).chain(edge(|(_, high)| high).rev()).collect();
+                    pen.area.draw(&Polygon::new(outline, Self::colour(series).mix(0.16).filled()))
+                })
+            }
             // A bar's whisker lies on top of it.
             Style::Bars(_) => Ok(()),
             _ if series.run.is_none() => Ok(()),
@@ -205,12 +213,17 @@ impl Drawing<'_> {
             own.find_map(|series| series.marks.last().map(|mark| self.at(series, mark.x, mark.y)))
         };
         let placed: Vec<_> = if self.plot.is_of_points() {
-            let (runs, points): (Vec<_>, Vec<_>) = self.runs.iter().filter_map(|run| Some((*run, last_point(run)?))).unzip();
+            let (runs, points): (Vec<_>, Vec<_>) =
+                self.runs.iter().filter_map(|run| Some((*run, last_point(run)?))).unzip();
             let names = words::run_labels(runs.iter().copied(), if width < canvas::WIDE { 16 } else { 28 });
             let places = labels::beside_points(&names, &points, width);
             runs.into_iter().zip(names).zip(places).filter_map(|((run, name), at)| Some((run, name, at?))).collect()
         } else {
-            let ends = self.runs.iter().zip(end_labels).filter_map(|(run, name)| Some(((*run, name.clone()), last_point(run)?)));
+            let ends = self
+                .runs
+                .iter()
+                .zip(end_labels)
+                .filter_map(|(run, name)| Some(((*run, name.clone()), last_point(run)?)));
             let (named, points): (Vec<_>, Vec<_>) = ends.unzip();
             let places = labels::at_ends(&points, self.frame.top..self.frame.bottom);
             named.into_iter().zip(places).map(|((run, name), at)| (run, name, at)).collect()

@@ -26,7 +26,9 @@ impl Frame {
         let longest = y.ticks.iter().map(|(_, label)| label.len()).max().unwrap_or(0);
         let left = left + 34 + (longest as f64 * CHARACTER_WIDTH) as i32;
         let room = f64::from(right - left) / x.ticks.len().max(1) as f64 / CHARACTER_WIDTH;
-        for (_, label) in x.ticks.iter_mut().filter(|(_, label)| label.chars().count() as f64 > room && !label.contains('\n')) {
+        for (_, label) in
+            x.ticks.iter_mut().filter(|(_, label)| label.chars().count() as f64 > room && !label.contains('\n'))
+        {
             *label = label.replacen(['_', ' '], "\n", 1);
         }
         let has_second_line = x.ticks.iter().any(|(_, label)| label.contains('\n'));

@@ -33,9 +33,16 @@ pub fn to_svg(hotspots: &[Hotspot], links: bool) -> String {
     let sites = sites(hotspots);
     let places: Vec<_> = (0..hotspots.len()).collect();
     let of_run = |places: &[usize]| {
-        let own = places.iter().map(|&place| element(&hotspots[place], &outline(hotspots[place].reach, place, &sites), links));
+        let own = places
+            .iter()
+            .map(|&place| element(&hotspots[place], &outline(hotspots[place].reach, place, &sites), links));
         let named = hotspots[places[0]].run.as_ref().filter(|_| links).map(|run| {
-            format!(r#" data-run="{}" data-name="{}" data-marker="{}""#, run.id, attribute(&run.label()), marker_class(run))
+            format!(
+                r#" data-run="{}" data-name="{}" data-marker="{}""#,
+                run.id,
+                attribute(&run.label()),
+                marker_class(run)
+            )
         });
         format!(r#"<g fill-opacity="0"{}>{}</g>"#, named.unwrap_or_default(), own.collect::<String>())
     };
@@ -107,7 +114,8 @@ mod tests {
     use super::*;
 
     fn cells(marks: &[Point]) -> Vec<Vec<Position>> {
-        let hotspot = |&at| Hotspot { reach: Reach::Nearest(at), run: None, column: None, tip: String::new(), href: None };
+        let hotspot =
+            |&at| Hotspot { reach: Reach::Nearest(at), run: None, column: None, tip: String::new(), href: None };
         let sites = sites(&marks.iter().map(hotspot).collect::<Vec<_>>());
         marks.iter().enumerate().map(|(own, &at)| outline(Reach::Nearest(at), own, &sites)).collect()
     }

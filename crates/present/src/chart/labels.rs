@@ -33,7 +33,8 @@ pub fn beside_points(names: &[String], points: &[Point], width: i32) -> Vec<Opti
     let place = |(name, &(x, y)): (&String, &Point)| {
         let length = (name.chars().count() as f64 * CHARACTER_WIDTH) as i32;
         let is_free = |&(left, y): &Point| {
-            let overlaps = |[from, to]: &[Point; 2]| left < to.0 && from.0 < left + length && y - 7 < to.1 && from.1 < y + 7;
+            let overlaps =
+                |[from, to]: &[Point; 2]| left < to.0 && from.0 < left + length && y - 7 < to.1 && from.1 < y + 7;
             left > 56 && left + length < width && !taken.iter().any(overlaps)
         };
         let (right, left) = (x + 10, x - 10 - length);

@@ -95,7 +95,9 @@ impl Chart {
 
     /// Leaves some of the legend's runs out, and says so in the caption.
     pub fn hide(&mut self, hidden: &[RunRef]) {
-        if let Drawing::Plot(plot) = &mut self.drawing && !hidden.is_empty() {
+        if let Drawing::Plot(plot) = &mut self.drawing
+            && !hidden.is_empty()
+        {
             let (all, are) = (count(plot.runs().len(), "run"), if hidden.len() == 1 { "is" } else { "are" });
             self.caption = format!("{} {} of its {all} {are} hidden.", self.caption, hidden.len()).trim_start().into();
             plot.series.retain(|series| series.run.as_ref().is_none_or(|run| !hidden.contains(run)));

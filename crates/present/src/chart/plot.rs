@@ -43,9 +43,14 @@ pub struct Plot {
 #[derive(Clone)]
 pub enum Scale {
     Fixed(Axis),
-    Scores { label: String, from_zero: bool },
+    Scores {
+        label: String,
+        from_zero: bool,
+    },
     /// It always holds 0.
-    Differences { label: String },
+    Differences {
+        label: String,
+    },
 }
 
 #[derive(Clone)]
@@ -75,12 +80,14 @@ impl Mark {
 
     /// For an estimate whose n counts `noun`.
     pub fn counting(noun: &str, x: f64, estimate: &Estimate, place: String, href: Option<String>) -> Option<Self> {
-        let figure = format!("{} ({}), {}", words::score(estimate.mean), words::interval(estimate), count(estimate.n, noun));
+        let figure =
+            format!("{} ({}), {}", words::score(estimate.mean), words::interval(estimate), count(estimate.n, noun));
         Some(Self { x, y: estimate.mean?, interval: estimate.interval(), x_interval: None, place, figure, href })
     }
 
     pub fn of_difference(x: f64, gap: &Estimate, place: String, href: Option<String>) -> Option<Self> {
-        let figure = format!("{} ({}), {}", words::signed(gap.mean), words::signed_interval(gap), count(gap.n, "sample"));
+        let figure =
+            format!("{} ({}), {}", words::signed(gap.mean), words::signed_interval(gap), count(gap.n, "sample"));
         Some(Self { figure, ..Self::of(x, gap, place, href)? })
     }
 }
@@ -135,7 +142,11 @@ impl Plot {
             Scale::Scores { label, .. } => Axis::around(label, low.max(0.0)..high.min(1.0), 0.0..1.0),
             Scale::Differences { label } => Axis::around(label, low.clamp(-1.0, 0.0)..high.clamp(0.0, 1.0), -1.0..1.0),
         };
-        let x = if self.style == Style::Scatter { Axis { label: self.x.label.clone(), ..y.clone() } } else { self.x.clone() };
+        let x = if self.style == Style::Scatter {
+            Axis { label: self.x.label.clone(), ..y.clone() }
+        } else {
+            self.x.clone()
+        };
         [x, y]
     }
 }

@@ -59,7 +59,9 @@ impl Stacked {
                     let (run, beside) = (&stack.run, y + 13 - above);
                     pen.marker((17, beside), palette::shape_index(run), palette::colour(run), false)?;
                     pen.text(name, (28, beside), HPos::Left, INK)?;
-                    for (segment, &(part, rgb)) in stack.segments.iter().zip(&self.parts).filter(|(segment, _)| segment.share > 0.0) {
+                    for (segment, &(part, rgb)) in
+                        stack.segments.iter().zip(&self.parts).filter(|(segment, _)| segment.share > 0.0)
+                    {
                         let corners = [(along(start), y), (along(start + segment.share).max(along(start) + 1), y + 26)];
                         draw_segment(pen, corners, colour(rgb), part, segment.share)?;
                         let (tip, href) = (segment.tip.clone(), Some(segment.href.clone()));
@@ -78,7 +80,13 @@ impl Stacked {
     }
 }
 
-fn draw_segment(pen: &Pen, [(from, top), (to, bottom)]: [canvas::Point; 2], colour: RGBColor, part: &str, share: f64) -> canvas::Drawn {
+fn draw_segment(
+    pen: &Pen,
+    [(from, top), (to, bottom)]: [canvas::Point; 2],
+    colour: RGBColor,
+    part: &str,
+    share: f64,
+) -> canvas::Drawn {
     pen.area.draw(&Rectangle::new([(from, top), ((to - 1).max(from + 1), bottom)], colour.filled()))?;
     let percent = words::percent(Some(share));
     let fits = |label: &String| (label.len() + 1) as f64 * CHARACTER_WIDTH < f64::from(to - from);

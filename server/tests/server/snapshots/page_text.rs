@@ -11,7 +11,7 @@ const BLOCKS: &str = "article aside blockquote body br caption dd details div dl
 const ON_ONE_LINE: &str = "tr svg fieldset label a";
 const SET_APART: &str = "dd label legend option small text";
 const VOID: &str = "area base br col embed hr img input link meta source track wbr";
-const UNSEEN: &str = "script style template";
+const UNSEEN: &str = "dialog script style template";
 
 #[derive(Default)]
 pub struct PageText {
@@ -136,7 +136,8 @@ impl Reader {
         self.separate(&name);
         self.page.links.extend(element.get("href").filter(|_| name == "a"));
         let (beginning, ending) = element.brackets();
-        let is_unseen = is_among(UNSEEN, &name) || element.get("hidden").is_some();
+        let is_second_drawing = element.get("class").as_deref() == Some("narrow");
+        let is_unseen = is_among(UNSEEN, &name) || element.get("hidden").is_some() || is_second_drawing;
         self.open.push(OpenElement { name: name.clone(), ending: ending + &element.remarks(), is_unseen });
         self.write(&beginning);
         if element.0.self_closing || is_among(VOID, &name) {

@@ -16,7 +16,7 @@ static COUNTS: LazyLock<[Regex; 7]> = LazyLock::new(|| {
         r#"<a LINK>[\d.,]+</a><small>in N samples?<"#,
         r#"<a LINK>N</a>"#,
         r#"<a LINK>[^<]*</a><small>[^<]*n = N<"#,
-        r#"<a LINK aria-label="[^"]*[:,] N samples?""#,
+        r#"<a LINK aria-label="[^"]*[:,] N (?:samples?|trajectory|trajectories)""#,
         r#"<dt><a LINK>(?:[^<]|<[^d]|<d[^d])*<dd>N<"#,
         r#"<a LINK>All N samples?<"#,
         r#" of N samples</span><a LINK>"#,
@@ -118,7 +118,7 @@ const CASCADE_PAGES: [&str; 8] = ["", "tiers", "horizon", "compare", "failures",
 fn on_untidy_cascades() {
     let views =
         [&WAYS_TO_FAIL[..], &["failed=skip&common=true&run=flaky&run=tidy", "tag=team:1&baselines=true&metric=strict"]];
-    let more = ["compare?base=flaky&candidate=retried&slices=all", "slices?by=tag:team"];
+    let more = ["compare?base=flaky&candidate=retried&slices=all", "slices?by=tag:team", "horizon?mode=unbroken"];
     assert_compared(
         &crawl(&untidy("cascade"), "b", &views.concat(), &more),
         &[&CASCADE_PAGES[..], &["shift", "slices"]].concat(),

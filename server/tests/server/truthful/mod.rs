@@ -62,23 +62,28 @@ fn found(pattern: &Regex, html: &str) -> Vec<String> {
 
 /// A page's HTML, once nothing on it is still being worked out.
 #[track_caller]
-fn page(app: &TestApp, address: &str) -> String {
+pub fn page(app: &TestApp, address: &str) -> String {
     loop {
         let reply = app.get(address.split('#').next().unwrap());
         assert_eq!(reply.status, 200, "{address}: {}", reply.text.split("<main").last().unwrap());
         if !reply.text.contains("http-equiv=\"refresh\"") {
-            return reply.text;
+            return without_marks(&reply.text);
         }
     }
 }
 
-fn finding(html: &str) -> String {
-    static FINDING: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"class="finding">([^<]*)"#).unwrap());
-    found(&FINDING, html).remove(0)
+pub fn finding(html: &str) -> String {
+    static FINDING: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"class="finding[^"]*">(.*?)</p>"#).unwrap());
+    unescaped(&without_marks(&FINDING.captures(html).unwrap()[1]))
+}
+
+/// Without the markup that sets runs' names apart.
+pub fn without_marks(html: &str) -> String {
+    ["<strong>", "</strong>", "<!>"].iter().fold(html.into(), |html: String, mark| html.replace(mark, ""))
 }
 
 /// The addresses of a page's links that start with `path`.
-fn links_to(path: &str, html: &str) -> Vec<String> {
+pub fn links_to(path: &str, html: &str) -> Vec<String> {
     static LINK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"<a [^>]*?href="([^"]*)"#).unwrap());
     found(&LINK, html).into_iter().filter(|address| address.starts_with(path)).collect()
 }

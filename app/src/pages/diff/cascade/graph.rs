@@ -50,15 +50,22 @@ struct Node {
 impl Graph {
     /// `chains` has one for each case, and `extras` are the diff's lines that the audit log lacks. `None` if there would be
     /// no more than one node to a drawing.
-    pub fn new(tree: &Tree, truth: &[DiffRow], cases: &[Case], chains: &[Chains], extras: &[Line]) -> Option<Self> {
+    pub fn new<'a>(
+        tree: &'a Tree,
+        truth: &'a [DiffRow],
+        cases: &'a [Case],
+        chains: &'a [Chains],
+        extras: &[Line],
+    ) -> Option<Self> {
         let draw = |answered| Builder { tree, truth, answered, room: MOST_NODES }.siblings(&tree.roots);
-        let of_run = |(column, (case, chains)): (usize, (&Case, _))| {
+        let of_run = |(column, (case, chains)): (usize, (&'a Case, &'a Chains))| {
             let with_inventions = || draw(Some((case, chains))).with_inventions(extras, column);
             (case.run.clone(), (case.status == Status::Answered).then(with_inventions))
         };
         let graph = Self { truth: draw(None), runs: cases.iter().zip(chains).enumerate().map(of_run).collect() };
-        let mut drawings = graph.runs.iter().flat_map(|(_, roots)| roots).chain([&graph.truth]);
-        (drawings.any(|roots| roots.nodes.len() > 1) || tree.has_causes()).then_some(graph)
+        let has_several =
+            graph.runs.iter().flat_map(|(_, roots)| roots).chain([&graph.truth]).any(|roots| roots.nodes.len() > 1);
+        (has_several || tree.has_causes()).then_some(graph)
     }
 }
 
@@ -124,7 +131,9 @@ impl Builder<'_> {
             name: if alike.len() > 1 { format!("{table} ×{}", alike.len()) } else { table },
             rule: first.rule.map(|rule| shortened(rule, LONGEST_NAME)),
             tally,
-            is_first_miss: self.answered.is_some_and(|(_, chains)| rows.iter().any(|row| chains.first_misses.contains(row))),
+            is_first_miss: self
+                .answered
+                .is_some_and(|(_, chains)| rows.iter().any(|row| chains.first_misses.contains(row))),
             href: format!("#{}", row_anchor(self.truth[rows[0]].index)),
             children: self.siblings(&children),
         })
@@ -151,17 +160,35 @@ impl Builder<'_> {
 pub fn CascadeGraph(graph: Graph) -> impl IntoView {
     let Graph { truth, runs } = graph;
     let key = [Sign::MATCH, PARTLY, Sign::WRONG, Sign::MISSED, INVENTED].map(|sign| {
-        view! { <span class=format!("node {}", sign.class)><span class="sign" aria-hidden="true">{sign.symbol}</span>" "{sign.name}</span> }
+        view! {
+            <span class=format!("node {}", sign.class)>
+                <span class="sign" aria-hidden="true">
+                    {sign.symbol}
+                </span>
+                " "
+                {sign.name}
+            </span>
+        }
     });
     let key = runs.iter().any(|(_, roots)| roots.is_some()).then(|| view! { <footer>{key}</footer> });
     let of_run = |(run, roots): (RunRef, Option<Siblings>)| {
         let drawing = roots.map_or_else(|| view! { <p class="text-muted">"No answer."</p> }.prerender(), list);
-        view! { <div><h2><RunName run /></h2>{drawing}</div> }
+        view! {
+            <div>
+                <h2>
+                    <RunName run />
+                </h2>
+                {drawing}
+            </div>
+        }
     };
     view! {
         <section class="card cascade" aria-label="The cascade">
             <div tabindex="0">
-                <div><h2>"Audit log"</h2>{list(truth)}</div>
+                <div>
+                    <h2>"Audit log"</h2>
+                    {list(truth)}
+                </div>
                 {runs.into_iter().map(of_run).collect_view()}
             </div>
             {key}
@@ -176,9 +203,17 @@ fn list(Siblings { nodes, consequences: (folded, rows), omitted }: Siblings) -> 
     }
     let folded = (!folded.is_empty()).then(|| {
         let drawing = list(Siblings { nodes: folded, ..Siblings::default() });
-        view! { <li><details><summary>{consequences_in_words(rows)}</summary>{drawing}</details></li> }
+        view! {
+            <li>
+                <details>
+                    <summary>{consequences_in_words(rows)}</summary>
+                    {drawing}
+                </details>
+            </li>
+        }
     });
-    let more = (omitted > 0).then(|| view! { <li class="text-muted">{format!("{} more, in the rows below", with_commas(omitted))}</li> });
+    let more = (omitted > 0)
+        .then(|| view! { <li class="text-muted">{format!("{} more, in the rows below", with_commas(omitted))}</li> });
     view! { <ul>{nodes.into_iter().map(item).collect_view()}{folded}{more}</ul> }.prerender()
 }
 
@@ -189,15 +224,40 @@ pub fn consequences_in_words(rows: usize) -> String {
 fn item(Node { sign, name, rule, tally, is_first_miss, href, children }: Node) -> AnyView {
     let class = format!("node {}", sign.map_or("", |sign| sign.class));
     let content = view! {
-        {sign.map(|sign| view! { <span class="sign" role="img" aria-label=sign.name>{sign.symbol}</span>" " })}
+        {sign
+            .map(|sign| {
+                view! {
+                    <span class="sign" role="img" aria-label=sign.name>
+                        {sign.symbol}
+                    </span>
+                    " "
+                }
+            })}
         <code>{name}</code>
         " "
-        {rule.map(|rule| view! { <span class="rule">{rule}</span>" " })}
+        {rule
+            .map(|rule| {
+                view! {
+                    <span class="rule">{rule}</span>
+                    " "
+                }
+            })}
         <small>{tally}</small>
-        {is_first_miss.then(|| view! { " "<span class="badge first-miss">"first miss"</span> })}
+        {is_first_miss
+            .then(|| {
+                view! {
+                    " "
+                    <span class="badge first-miss">"first miss"</span>
+                }
+            })}
     };
     let label = if is_site() {
-        view! { <a class=class href=href>{content}</a> }.prerender()
+        view! {
+            <a class=class href=href>
+                {content}
+            </a>
+        }
+        .prerender()
     } else {
         view! { <span class=class>{content}</span> }.prerender()
     };

@@ -9,8 +9,8 @@ use cascadeboard_score::{DiffKind, DiffRow};
 use super::{
     chains::Chains,
     graph::consequences_in_words,
-    rules::Rules,
     rows::{ExtraCell, ExtraLine, Line, PredictedCell, RecordHeading, TrueLine},
+    rules::Rules,
     summary::tallies,
     tree::{Group, Tree},
 };
@@ -59,14 +59,19 @@ impl Layout<'_> {
 
     fn by_table(&self, groups: &[usize], depth: usize, is_folded: bool) -> Vec<Line> {
         let all = &self.tree.groups;
-        let lines_of = |kinds: &[&[usize]]| kinds.iter().flat_map(|twins| self.twins(twins, depth, is_folded)).collect::<Vec<_>>();
+        let lines_of =
+            |kinds: &[&[usize]]| kinds.iter().flat_map(|twins| self.twins(twins, depth, is_folded)).collect::<Vec<_>>();
         let kinds: Vec<_> = groups.chunk_by(|&a, &b| self.are_identical(a, b)).collect();
         let mut lines = Vec::new();
         for stretch in kinds.chunk_by(|a, b| all[a[0]].table == all[b[0]].table) {
             let (shown, folded) = stretch.split_at(if stretch.len() < FOLD_FROM { stretch.len() } else { UNFOLDED });
             lines.extend(lines_of(shown));
             if !folded.is_empty() {
-                lines.push(Line::Fold { summary: self.records_summary(&folded.concat()), depth, lines: lines_of(folded) });
+                lines.push(Line::Fold {
+                    summary: self.records_summary(&folded.concat()),
+                    depth,
+                    lines: lines_of(folded),
+                });
             }
         }
         lines
@@ -143,7 +148,9 @@ impl Layout<'_> {
         let row = &self.truth[position];
         // With several predictions there is no one value that the truth differs from.
         let predicted = if let [case] = self.cases { case.rows[position].predicted.as_ref() } else { None };
-        let cell = |(case, chains): (&Case, &Chains)| (predicted_cell(row, &case.rows[position], case.status), chains.first_misses.contains(&position));
+        let cell = |(case, chains): (&Case, &Chains)| {
+            (predicted_cell(row, &case.rows[position], case.status), chains.first_misses.contains(&position))
+        };
         TrueLine {
             index: row.index,
             depth,

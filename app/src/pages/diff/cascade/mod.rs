@@ -2,9 +2,9 @@
 
 mod chains;
 mod graph;
-mod rules;
 mod layout;
 mod rows;
+mod rules;
 mod summary;
 mod tree;
 
@@ -14,15 +14,15 @@ use cascadeboard_present::words::abridged;
 use cascadeboard_score::{DiffKind, DiffRow, Transition};
 use leptos::prelude::*;
 
-pub use self::{rules::shows_all_rules, summary::fraction};
 use self::{
     chains::Chains,
-    rules::{Rules, RulesCard},
     graph::{CascadeGraph, Graph},
     layout::Layout,
     rows::{Line, Lines},
+    rules::{Rules, RulesCard},
     tree::Tree,
 };
+pub use self::{rules::shows_all_rules, summary::fraction};
 use super::grid::{DiffGrid, GridNote, RunColumn};
 use crate::{
     components::Link,
@@ -50,13 +50,7 @@ pub struct CascadeDiff {
 
 impl CascadeDiff {
     /// `truth` has the audit log's rows, with which the rows of every case begin.
-    pub fn new(
-        cx: &PageContext,
-        query: &DiffQuery,
-        truth: &[DiffRow],
-        facts: &SampleFacts,
-        cases: &[Case],
-    ) -> Self {
+    pub fn new(cx: &PageContext, query: &DiffQuery, truth: &[DiffRow], facts: &SampleFacts, cases: &[Case]) -> Self {
         let is_shown = |row: &&DiffRow| query.ignored || row.kind != DiffKind::Ignored;
         let limit = if query.rows.0 { usize::MAX } else { rows_that_fit(truth, cases) };
         let true_rows = || truth.iter().enumerate().filter(|(_, row)| is_shown(row));
@@ -65,8 +59,10 @@ impl CascadeDiff {
         let is_cut = true_rows().count() > limit || extras.iter().any(|extras| extras.len() > limit);
 
         let tree = Tree::new(true_rows().take(limit), &facts.sample.changes);
-        let (chains, rules) = (Vec::from_iter(cases.iter().map(|case| Chains::of(&tree, case))), Rules::of(&facts.sample));
-        let layout = Layout { truth, cases, tree: &tree, chains: &chains, rules: &rules, tiers_inferred: facts.tiers_inferred };
+        let (chains, rules) =
+            (Vec::from_iter(cases.iter().map(|case| Chains::of(&tree, case))), Rules::of(&facts.sample));
+        let layout =
+            Layout { truth, cases, tree: &tree, chains: &chains, rules: &rules, tiers_inferred: facts.tiers_inferred };
         let (mut lines, extras) = (layout.lines(), layout::extra_lines(&extras, limit));
         let graph = Graph::new(&tree, truth, cases, &chains, &extras);
         lines.extend(extras);
@@ -91,8 +87,12 @@ fn rows_that_fit(truth: &[DiffRow], cases: &[Case]) -> usize {
     let size = |side: Option<&Transition>| side.map_or(0, |side| abridged(&side.old).len() + abridged(&side.new).len());
     let mut bytes = 0;
     let fits = |&row: &usize| {
-        let predicted = cases.iter().flat_map(|case| [case.rows[..truth.len()].get(row), case.rows.get(truth.len() + row)]).flatten();
-        bytes += size(truth.get(row).and_then(|row| row.truth.as_ref())) + predicted.map(|row| size(row.predicted.as_ref())).sum::<usize>();
+        let predicted = cases
+            .iter()
+            .flat_map(|case| [case.rows[..truth.len()].get(row), case.rows.get(truth.len() + row)])
+            .flatten();
+        bytes += size(truth.get(row).and_then(|row| row.truth.as_ref()))
+            + predicted.map(|row| size(row.predicted.as_ref())).sum::<usize>();
         bytes <= MOST_BYTES || row < 2
     };
     (0..MOST_ROWS).take_while(fits).count()

@@ -123,7 +123,15 @@ fn RecordRow(heading: RecordHeading, has_links: bool) -> impl IntoView {
             <code>{sanitize(&table)}</code>
             {record}
             {rule}
-            {definition.filter(|_| has_links).map(|anchor| view! { <a class="text-xs font-normal" href=format!("#{anchor}")>"definition"</a> })}
+            {definition
+                .filter(|_| has_links)
+                .map(|anchor| {
+                    view! {
+                        <a class="text-xs font-normal" href=format!("#{anchor}")>
+                            "definition"
+                        </a>
+                    }
+                })}
         </h3>
     }
 }
@@ -147,12 +155,18 @@ fn TrueRow(line: TrueLine, has_links: bool) -> impl IntoView {
 
 #[component]
 fn Prediction(cell: PredictedCell, is_first_miss: bool) -> impl IntoView {
-    let first = is_first_miss.then(|| view! { <span class="badge first-miss" title="Other misses follow from this one.">"first miss"</span> });
+    let first = is_first_miss.then(|| {
+        view! {
+            <span class="badge first-miss" title="Other misses follow from this one.">
+                "first miss"
+            </span>
+        }
+    });
     match cell {
         PredictedCell::Change(kind, change) => view! {
             <SignedCell sign=sign_of(kind)>
                 <ChangeText change />
-{first}
+                {first}
             </SignedCell>
         }
         .prerender(),
@@ -161,7 +175,7 @@ fn Prediction(cell: PredictedCell, is_first_miss: bool) -> impl IntoView {
             view! {
                 <SignedCell sign=Sign::MISSED>
                     <i>{NOT_PREDICTED}</i>
-{first}
+                    {first}
                     {badge}
                 </SignedCell>
             }

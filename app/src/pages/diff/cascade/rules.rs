@@ -35,7 +35,8 @@ impl Rules {
     pub fn of(sample: &Sample) -> Self {
         let mut given = definitions(sample);
         let fired = sample.changes.iter().flat_map(|change| &change.rule);
-        let definitions: Vec<_> = fired.filter_map(|name| Some((name.to_string(), given.remove(name)?))).take(MOST_RULES).collect();
+        let definitions: Vec<_> =
+            fired.filter_map(|name| Some((name.to_string(), given.remove(name)?))).take(MOST_RULES).collect();
         Self { places: definitions.iter().map(|(name, _)| name.clone()).zip(0..).collect(), definitions }
     }
 
@@ -52,15 +53,29 @@ pub fn RulesCard(rules: Rules) -> impl IntoView {
             Some(members) => view! { <Facts pairs=in_order(members, name) /> }.prerender(),
             None => view! { <RawBlock text=RawText::of_json(definition) /> }.prerender(),
         };
-        view! { <article id=rules.anchor(name)><h3>{sanitize(name)}</h3>{body}</article> }
+        view! {
+            <article id=rules.anchor(name)>
+                <h3>{sanitize(name)}</h3>
+                {body}
+            </article>
+        }
     };
     let articles = rules.definitions.iter().map(article).collect_view();
-    (!articles.is_empty()).then(|| view! { <Card id="rules" title="The rules that fired"><div class="rules">{articles}</div></Card> }).prerender()
+    (!articles.is_empty())
+        .then(|| {
+            view! {
+                <Card id="rules" title="The rules that fired">
+                    <div class="rules">{articles}</div>
+                </Card>
+            }
+        })
+        .prerender()
 }
 
 /// A line for each item of a list. What a rule tests and does comes last, as it reads best.
 fn in_order(members: Extra, name: &str) -> Vec<(String, String)> {
-    let lines = |value: &Json| value.items().unwrap_or(vec![value.clone()]).iter().map(in_words).collect::<Vec<_>>().join("\n");
+    let lines =
+        |value: &Json| value.items().unwrap_or(vec![value.clone()]).iter().map(in_words).collect::<Vec<_>>().join("\n");
     let members = members.iter().filter(|(key, value)| *key != "name" || value.text() != name);
     let mut pairs: Vec<_> = members.map(|(key, value)| (key.to_string(), lines(value))).collect();
     pairs.sort_by_key(|(key, _)| (key == "then", key == "if", key != "table"));

@@ -40,7 +40,9 @@ impl<'a> Tree<'a> {
         for (position, row) in rows {
             // A cause that is hidden, or was merged into a copy, passes its children on to its own cause.
             let earlier = |&cause: &u32| changes.get(cause as usize)?.cause.filter(|&before| before < cause);
-            let (cause, mut parent) = std::iter::successors(row.cause, earlier).find_map(|cause| places.get(&(cause as usize)).copied()).unzip();
+            let (cause, mut parent) = std::iter::successors(row.cause, earlier)
+                .find_map(|cause| places.get(&(cause as usize)).copied())
+                .unzip();
             tree.causes.extend(cause.map(|cause| (position, cause)));
             let own = (row.table.as_str(), row.record.as_deref(), row.rule.as_deref());
             let is_alike = |group: &Group| (group.table, group.record, group.rule) == own;
