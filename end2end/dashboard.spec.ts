@@ -23,7 +23,7 @@ for (const [chart, mark, count] of [
     importShop(server);
     await open(page, `${server.url}/b/shop/${chart}`);
     await page.getByRole("link", { name: mark }).hover();
-    await expect(page.locator("#tooltip")).toContainText(mark);
+    await expect(page.locator("#tooltip .row.font-semibold")).toContainText(AWKWARD_RUN + mark.slice(-5));
     await page.getByRole("link", { name: mark }).click();
     await expect(page.locator(".finding")).toContainText(`${count} samples, worst first (IoU`);
     await page.locator("#samples tbody a").first().click();

@@ -96,7 +96,7 @@ for (const width of [1360, 390]) {
       await page.getByText("Settings").click();
       await page.getByLabel("Failed calls").selectOption("skip");
       await expect(page.getByRole("link", { name: "Remove failed calls: left out" })).toBeAttached();
-      await expect(page.getByLabel("Failed calls")).toBeVisible();
+      await expect(page.getByRole("combobox", { name: "Failed calls" })).toBeVisible();
       await page.keyboard.press("Escape");
       const row = page.getByRole("link", { name: "t11/3" });
       await row.focus();

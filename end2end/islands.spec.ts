@@ -79,6 +79,8 @@ for (const [when, arrive] of Object.entries(ARRIVALS)) {
         await expect(panel).toBeHidden();
       }
       await summary.click();
+      await expect(panel.getByLabel("shift", { exact: true })).not.toBeChecked();
+      await panel.getByLabel("shift", { exact: true }).check();
       await panel.getByRole("group", { name: "Step" }).getByLabel("2").check();
       await expect(summary).toHaveText("Filter samples");
       await swapped(page, () => panel.getByRole("button", { name: "Apply" }).click());
@@ -118,12 +120,12 @@ for (const isSwapped of [false, true]) {
     await page.locator(".dropzone input").setInputFiles(server.file("shop.jsonl", samples));
     await expect(page.getByRole("progressbar", { name: /Uploading|Reading/ })).toBeVisible();
     await (await held)();
-    await expect(page.locator("#outcome h2")).toHaveText("Benchmark shop");
+    await expect(page.locator("#outcome [id^=preview] h2")).toHaveText("Benchmark shop");
     await expect(page.getByRole("progressbar")).toBeHidden();
 
     await page.getByRole("textbox", { name: "Name" }).pressSequentially("store");
     await page.keyboard.press("Tab");
-    await expect(page.locator("#outcome h2")).toHaveText("Benchmark store");
+    await expect(page.locator("#outcome [id^=preview] h2")).toHaveText("Benchmark store");
     await page.getByRole("button", { name: "Import", exact: true }).click();
     await expect(page).toHaveURL(`${server.url}/b/store`);
   });
@@ -189,7 +191,7 @@ test("a search waits for an input method to finish its word", async ({ page, ser
 test("a slow click on Import straight after typing a name imports", async ({ page, server }) => {
   await open(page, `${server.url}/import`);
   await page.locator(".dropzone input").setInputFiles(server.file("shop.jsonl", samples));
-  await expect(page.locator("#outcome h2")).toHaveText("Benchmark shop");
+  await expect(page.locator("#outcome [id^=preview] h2")).toHaveText("Benchmark shop");
   await page.getByRole("textbox", { name: "Name" }).pressSequentially("store");
   await page.getByRole("button", { name: "Import", exact: true }).click({ delay: 500 });
   await expect(page).toHaveURL(`${server.url}/b/store`);

@@ -23,7 +23,10 @@ test("a whole review of the real data", async ({ page, server, browser }) => {
     await open(page, `${server.url}/b/wow`);
     await expect(finding).toContainText("no clear difference from claude-sonnet-4.5 and gpt-5");
     await expect(page.getByText("claude-sonnet-4 failed on 111 of its 171 samples")).toBeVisible();
+    await page.getByText("Settings").click();
     await page.getByLabel("Reference lines").check();
+    await expect(page.getByRole("link", { name: "Remove reference lines" })).toBeAttached();
+    await page.keyboard.press("Escape");
     await expect(page.getByRole("row", { name: /lookup/ })).toContainText("0.405");
     await page.locator("#leaderboard").getByRole("link", { name: "Markdown" }).click();
     expect(await copied("Copied as Markdown")).toContain("| 1 | 1 to 3 | gemini-2.5-pro | 0.353");
@@ -60,18 +63,18 @@ test("a whole review of the real data", async ({ page, server, browser }) => {
     await page.getByRole("link", { name: "gpt-5, missed table: 1,047 fields" }).click();
     await page.locator("#tables tbody a").first().click();
     await page.locator("#fields tbody a").first().click();
-    await expect(finding).toContainText("from the lowest by gpt-5's IoU");
+    await expect(finding).toContainText("worst first (IoU of gpt-5)");
   });
 
   await test.step("does the noise matter?", async () => {
-    await tab("Health");
+    await tab("Data checks");
     await expect(finding).toContainText("sys_user.last_login_time looks like noise, and is in 77");
-    await tab("Profile");
+    await tab("Ignore fields");
     await page.getByRole("link", { name: "Ignore sys_user.last_login_time" }).click();
     await expect(finding).toContainText("the rank changes for 2 runs");
     await page.getByRole("textbox", { name: "Name" }).fill("quiet");
     await page.getByRole("button", { name: "Save profile" }).click();
-    await expect(page.getByRole("combobox", { name: "Profile" })).toHaveValue("quiet");
+    await expect(page.getByRole("link", { name: "Remove scoring profile: quiet" })).toBeVisible();
   });
 
   await test.step("archive the broken run, and write the report", async () => {

@@ -61,7 +61,7 @@ fn show_tooltip(mark: &Element) -> Option<()> {
     let (chart, column) = (mark.closest("svg").ok()??, mark.get_attribute("data-column"));
     let mut marks = dom::find_within::<Element>(&chart, "a");
     marks.retain(|other| other == mark || (column.is_some() && other.get_attribute("data-column") == column));
-    marks.sort_by_cached_key(|other| area_of(other).top() as i32);
+    marks.sort_by_cached_key(|other| height_of(other) as i32);
     for (other, reading) in marks.iter().filter_map(|other| Some((other, Reading::of(other)?))) {
         let row = append(&tooltip, if other == mark { "row font-semibold" } else { "row" }, "")?;
         append(&row, &reading.marker, &reading.name)?;
@@ -80,6 +80,12 @@ fn append(parent: &Element, class: &str, text: &str) -> Option<Element> {
 /// Of the marker itself, where the mark has one.
 fn area_of(mark: &Element) -> web_sys::DomRect {
     mark.last_element_child().as_ref().unwrap_or(mark).get_bounding_client_rect()
+}
+
+/// How far down the mark's figure is: the middle of its marker, or the top of its bar.
+fn height_of(mark: &Element) -> f64 {
+    let area = area_of(mark);
+    if mark.child_element_count() > 1 { area.top().midpoint(area.bottom()) } else { area.top() }
 }
 
 /// To the right or the left of the mark, or on a phone above it.

@@ -49,7 +49,6 @@ pub fn start() {
 fn press(selector: &str, event: &KeyboardEvent) {
     if let Some(control) = dom::find::<HtmlElement>(selector) {
         event.prevent_default();
-        _ = control.focus();
         control.click();
     }
 }

@@ -23,6 +23,7 @@ pub struct Place {
 struct Landmark {
     id: String,
     href: Option<String>,
+    tag: String,
     position: usize,
 }
 
@@ -77,16 +78,16 @@ fn summary_of(fold: &Element) -> Option<String> {
 impl Landmark {
     fn of(element: &Element) -> Option<Self> {
         let position = dom::find_all::<Element>(FOCUSABLE).iter().position(|other| other == element)?;
-        Some(Self { id: element.id(), href: element.get_attribute("href"), position })
+        Some(Self { id: element.id(), href: element.get_attribute("href"), tag: element.tag_name(), position })
     }
 
-    /// The element with its id, or else the nearest with its address, or else whatever is in its position.
+    /// The element with its id, or else the nearest with its address, or else the nearest of its kind.
     fn find(&self) -> Option<HtmlElement> {
         let all = dom::find_all::<HtmlElement>(FOCUSABLE).into_iter().enumerate();
         let distance = |(position, element): &(usize, HtmlElement)| {
             let has_its_id = !self.id.is_empty() && element.id() == self.id;
             let has_its_address = self.href.is_some() && element.get_attribute("href") == self.href;
-            (!has_its_id, !has_its_address, position.abs_diff(self.position))
+            (!has_its_id, !has_its_address, element.tag_name() != self.tag, position.abs_diff(self.position))
         };
         all.min_by_key(distance).map(|(_, element)| element)
     }

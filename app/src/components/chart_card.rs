@@ -3,12 +3,12 @@
 use cascadeboard_board::Urls;
 use cascadeboard_model::RunRef;
 use cascadeboard_present::{
-    chart::{Chart, Size, SvgOptions},
-    words::sanitize,
+    chart::{Chart, Size, SvgOptions, marker_class},
+    words::{run_labels, sanitize},
 };
 use leptos::prelude::*;
 
-use super::{Card, RunName};
+use super::Card;
 use crate::{
     chart_choice::ChartChoice,
     downloads::FileFormat,
@@ -16,6 +16,8 @@ use crate::{
     islands::DownloadPng,
     prerender::Prerender,
 };
+
+const LONGEST_LABEL: usize = 36;
 
 /// The page must list `chart` among its downloads. A full chart is drawn twice, and the stylesheet shows the one that fits.
 #[component]
@@ -78,14 +80,16 @@ fn legend(chart: &Chart, choice: &ChartChoice, page: &CurrentPage) -> Option<Any
         let hide = runs.iter().filter(|(run, _)| is_hidden(run)).map(|(run, _)| run.id.to_string()).collect();
         ChartChoice { hide, ..choice.clone() }.url(page, &urls)
     };
-    let entry = |&(run, is_hollow): &(&RunRef, bool)| {
+    let entry = |(&(run, is_hollow), label): (&(&RunRef, bool), String)| {
         let (is_hidden, name, id) = (choice.hides(run), sanitize(&run.label()), format!("{}-{}", chart.name, run.id));
+        let whole = (label != name).then(|| name.clone());
+        let label = view! {
+            <span class=marker_class(run) title=whole>
+                {label}
+            </span>
+        };
         if runs.len() == 1 && !is_hidden {
-            return view! {
-                <li>
-                    <RunName run=run.clone() />
-                </li>
-            }
+            return view! { <li>{label}</li> }
             .prerender();
         }
         let class = if is_hidden { Some("is-hidden") } else { is_hollow.then_some("is-hollow") };
@@ -97,7 +101,7 @@ fn legend(chart: &Chart, choice: &ChartChoice, page: &CurrentPage) -> Option<Any
                     aria-label=format!("{} {name}", if is_hidden { "Show" } else { "Hide" })
                     data-swap=""
                 >
-                    <RunName run=run.clone() />
+                    {label}
                 </a>
                 <a
                     id=format!("{id}-only")
@@ -112,6 +116,7 @@ fn legend(chart: &Chart, choice: &ChartChoice, page: &CurrentPage) -> Option<Any
         }
         .prerender()
     };
+    let labels = run_labels(runs.iter().map(|(run, _)| *run), LONGEST_LABEL);
     let all = runs.iter().any(|(run, _)| choice.hides(run)).then(|| {
         view! {
             <li>
@@ -122,5 +127,5 @@ fn legend(chart: &Chart, choice: &ChartChoice, page: &CurrentPage) -> Option<Any
         }
     });
     (!runs.is_empty())
-        .then(|| view! { <ul class="legend">{runs.iter().map(entry).collect_view()}{all}</ul> }.prerender())
+        .then(|| view! { <ul class="legend">{runs.iter().zip(labels).map(entry).collect_view()}{all}</ul> }.prerender())
 }

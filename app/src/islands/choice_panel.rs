@@ -97,11 +97,12 @@ fn on_key(event: &KeyboardEvent) -> Option<()> {
         "ArrowDown" => place + 1,
         "ArrowUp" => place.saturating_sub(1),
         "Enter" if place == 0 && stops.len() == 1 => place,
-        // The browser then submits the form.
-        "Enter" if place == 0 => {
-            return dom::find_within::<HtmlInputElement>(&panel, "[data-best] > input")
-                .pop()
-                .map(|best| best.set_checked(true));
+        // The browser would press the form's first button, which is in another panel.
+        "Enter" => {
+            event.prevent_default();
+            let best = dom::find_within::<HtmlInputElement>(&panel, "[data-best] > input").pop();
+            best.filter(|_| place == 0).inspect(|best| best.set_checked(true));
+            return dom::find_within::<HtmlElement>(&panel, "footer button").pop().map(|apply| apply.click());
         }
         _ => return None,
     };

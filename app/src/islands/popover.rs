@@ -5,6 +5,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{Event, HtmlDetailsElement, HtmlElement};
 
 use super::Disposable;
+use crate::browser::dom;
 
 /// `children` are the panel.
 #[island]
@@ -30,7 +31,7 @@ pub fn Popover<C: IntoView + 'static>(
     #[prop(into)] summary: String,
     #[prop(default = "control".into(), into)] summary_class: String,
     /// Called once it has opened or closed.
-    #[prop(default = |_| ())]
+    #[prop(default = focus_first)]
     toggled: fn(&HtmlDetailsElement),
     children: TypedChildren<C>,
 ) -> impl IntoView {
@@ -62,5 +63,13 @@ pub fn Popover<C: IntoView + 'static>(
             <summary class=summary_class>{summary}</summary>
             {children.into_inner()()}
         </details>
+    }
+}
+
+/// A key can open the panel while the focus is far from it.
+fn focus_first(panel: &HtmlDetailsElement) {
+    if panel.open() && !panel.matches(":focus-within").unwrap_or_default() {
+        let stops = dom::find_within::<HtmlElement>(panel, "summary, [type=search]");
+        _ = stops.last().map(HtmlElement::focus);
     }
 }

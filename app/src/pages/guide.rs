@@ -1,7 +1,10 @@
 //! The short guide that the demo opens with.
 
-use cascadeboard_board::{Benchmark, Board, Urls, questions::SampleSet};
-use cascadeboard_model::{Page, Params, Query, RunRef, ViewQuery};
+use cascadeboard_board::{
+    Benchmark, Board, Urls,
+    questions::{DifferenceRange, SampleSet},
+};
+use cascadeboard_model::{HorizonMode, Page, Params, Query, RunRef, ViewQuery};
 use leptos::prelude::*;
 
 use super::diff_query::DiffQuery;
@@ -18,8 +21,8 @@ pub const DEMO: &str = "demo";
 const SEES: [(&str, &str); 6] = [
     ("schema", "the tables and the action, and no rules"),
     ("learned", "past audit logs, and no rules"),
-    ("learned teacher-forced", "the same, and the true state before each step"),
-    ("discovery", "the rules and records that it queries, where it has access"),
+    ("learned teacher-forced", "the same, and the true state"),
+    ("discovery", "the rules and records that it may query"),
     ("hybrid", "what discovery and learned see"),
     ("rules", "every rule: it is an oracle, not a contender"),
 ];
@@ -40,18 +43,21 @@ impl Guide {
     pub fn of(board: &Board, benchmark: &Benchmark, back: String) -> Option<Self> {
         let row = Some(&benchmark.row).filter(|row| &*row.name == DEMO && row.about.simulated)?;
         let (learned, oracle) = (benchmark.find_run("learned")?, benchmark.find_run("rules")?);
-        let list = SampleSet::of_pair(&oracle.into(), &learned.into()).within(&ViewQuery::default());
+        // A case that is partly right shows more than one that is all wrong.
+        let list = SampleSet::of_pair(&oracle.into(), &learned.into())
+            .with_difference(DifferenceRange { from: -0.7, to: -0.3 })
+            .within(&ViewQuery::default());
         let diff = DiffQuery::stepping_through(list).showing(&[&learned.id, &oracle.id]);
         let url = |page, params: Params| board.urls.page(&row.slug, page, &params);
-        let whole = || ViewQuery::default().params();
+        let unbroken = ViewQuery { mode: HorizonMode::Unbroken, ..ViewQuery::default() };
         Some(Self {
             predictors: SEES
                 .into_iter()
                 .filter_map(|(name, sees)| Some((benchmark.find_run(name)?.into(), sees)))
                 .collect(),
             steps: [
-                (url(Page::Shift, whole()), "Open Shift", " to see who survives changed rules."),
-                (url(Page::Horizon, whole()), "Open Horizon", " to see whether errors add up over the steps."),
+                (url(Page::Shift, Params::default()), "Open Shift", " to see who survives changed rules."),
+                (url(Page::Horizon, unbroken.params()), "Open Horizon", " to see how long each stays right."),
                 (url(Page::Diff, diff.params()), "Read one case", ": predictions beside the audit log."),
             ],
             back,

@@ -162,7 +162,9 @@ fn NoteForm(action: String, fields: NoteFields, optional_runs: Vec<RunRef>) -> i
             {about} <TextField label="Labels" name="labels" placeholder="bad truth, look again" />
             <WithError name="author">
                 <AuthorField value=author is_invalid />
-            </WithError> <button class="button">"Add note"</button>
+            </WithError> <button id="add-note" class="button">
+                "Add note"
+            </button>
         </div>
     }
     .prerender();

@@ -81,8 +81,14 @@ fn is_found(cx: &PageContext, run: &RunRow, search: &str) -> bool {
 fn table(cx: &PageContext, runs: &[&RunRow]) -> Result<Table> {
     // An archived run is not scored until a view names it.
     let scored: Vec<_> = runs.iter().filter(|run| !run.archived).map(|run| run.id.as_str()).collect();
-    let scope = (!scored.is_empty()).then(|| cx.board.scope_focused(&cx.benchmark, &cx.view, &scored)).transpose()?;
-    let mut scores = scope.iter().flat_map(Scope::estimates);
+    // A run outside the view would narrow the samples that are common to the others, so it is scored by itself.
+    let chosen = cx.board.chosen_runs(&cx.benchmark, &cx.view)?;
+    let is_together = |id: &&str| !cx.view.common || chosen.iter().any(|run| run.id == *id);
+    let scopes = scored
+        .chunk_by(|a, b| is_together(a) && is_together(b))
+        .map(|runs| cx.board.scope_focused(&cx.benchmark, &cx.view, runs));
+    let scopes = scopes.collect::<Result<Vec<_>>>()?;
+    let mut scores = scopes.iter().flat_map(Scope::estimates);
     let mut score = |run: &RunRow| match (!run.archived).then(|| scores.next()).flatten() {
         Some(score) => Cell::score_with_n(score).link(cx.samples_url(&SampleSet::of(&run.into()))),
         None => Cell::missing(),

@@ -73,7 +73,7 @@ fn the_leaderboard_says_what_a_reader_must_know() {
     let Some((app, _)) = wow() else { return };
     let ranges = RUNS.map(|run| named(&app.ask("wow/leaderboard")["runs"], run)["rank_range"].clone());
     assert_eq!(json!(ranges), json!([[4, 4], [1, 3], [1, 3], [1, 3]]));
-    let page = app.get("/b/wow").expect(200).text;
+    let page = crate::truthful::page(&app, "/b/wow");
     assert!(
         page.contains("gemini-2.5-pro is highest")
             && page.contains("no clear difference from claude-sonnet-4.5 and gpt-5")

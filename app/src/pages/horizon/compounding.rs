@@ -10,7 +10,7 @@ use cascadeboard_present::{
 };
 use cascadeboard_score::stats::Estimate;
 
-use super::{most_rows, step_axis};
+use super::{about_bands, most_rows, step_axis};
 use crate::{
     context::{PageContext, SHOWN_RUNS},
     pages::figures::run_cell,
@@ -28,7 +28,10 @@ pub fn chart(cx: &PageContext, horizon: &Horizon, metric: Metric, named: &[RunRe
     let curve = |pair: &Compounding| {
         let mark = |StepCost { k, metrics }: &StepCost| {
             let href = cx.samples_url(&pair.sample_set(Some(*k)));
-            Mark::of_difference(f64::from(*k), &metrics[&metric].estimate, format!(", cost at step {k}"), href)
+            let cost = metrics[&metric];
+            let mark = Mark::of_difference(f64::from(*k), &cost.estimate, format!(", cost at step {k}"), href)?;
+            // Where the two agree on everything, as at step 1, the interval is so wide that it would flatten the rest.
+            Some(Mark { interval: mark.interval.filter(|_| cost.same < cost.estimate.n), ..mark })
         };
         Series { run: Some(pair.free.clone()), marks: pair.points.iter().filter_map(mark).collect() }
     };
@@ -42,7 +45,11 @@ pub fn chart(cx: &PageContext, horizon: &Horizon, metric: Metric, named: &[RunRe
         y: Scale::Differences { label: format!("{} lost", metric.label()) },
         series: pairs.into_iter().take(SHOWN_RUNS).map(curve).collect(),
     };
-    let caption = format!("{MEANING} Bands are 95% intervals.{}", cut.unwrap_or_default());
+    let caption = format!(
+        "{MEANING} {} A step at which the two agree on every sample has no band.{}",
+        about_bands(cx, &plot),
+        cut.unwrap_or_default()
+    );
     Some(Chart::plot(NAME, "What compounding costs", plot).captioned(caption))
 }
 

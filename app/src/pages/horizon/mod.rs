@@ -110,11 +110,7 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
         HorizonMode::At | HorizonMode::Upto => format!("{} {title}", metric.label()),
         HorizonMode::Unbroken => format!("Trajectories {title}, with {} 1 so far", metric.label()),
     };
-    let bands = if plot.shows_intervals() {
-        "Bands are 95% intervals."
-    } else {
-        cx.hint("Point at a run to see its band, the 95% interval.")
-    };
+    let bands = about_bands(cx, &plot);
     let caption = drawn.caption(cx, format!("{bands} n counts {units}.{thinning}").trim_start());
     let (listed, remark) = match cx.wanted {
         Some(_) => (&whole, String::new()),
@@ -177,7 +173,7 @@ fn finding(cx: &PageContext, scope: &Scope, horizon: &Horizon) -> Result<Finding
     // The check is of each step's own samples, whichever the mode.
     let alone = if horizon.mode == HorizonMode::At { "" } else { " alone" };
     let check = scope.noise_check(Some(&SliceBy::Filter(Filter::Step)), cx.patience())?;
-    let figure = if horizon.mode == HorizonMode::Unbroken { "Unbroken share" } else { scope.metric.label() };
+    let figure = if horizon.mode == HorizonMode::Unbroken { "unbroken share" } else { scope.metric.label() };
     let mut finding = wording::of_trend_in(figure, scope, &scope.horizon_trend(horizon), &parts);
     if let Some(pair) = scope.compounding_finding(&horizon.compounding)? {
         finding = finding.and(wording::of_compounding(&pair, scope.metric));
@@ -199,13 +195,25 @@ pub fn plot(cx: &PageContext, scope: &Scope, horizon: &Horizon, drawn: &Drawn, s
     let (steps, metric) = (steps(runs.iter().copied()), scope.metric);
     let series: Vec<_> = runs.iter().map(|run| curve(cx, horizon, run, metric)).collect();
     let n = |k| size_at(&runs, k, metric).filter(|_| size == Size::Full).unwrap_or_default();
-    let x = step_axis(mode_words(horizon.mode).axis, &steps, n)?;
+    let label = mode_words(horizon.mode).axis;
+    let x = match Vec::from_iter(steps.iter().map(|&k| n(k)).collect::<BTreeSet<_>>()).as_slice() {
+        [same] if !same.is_empty() => step_axis(&format!("{label} ({})", same.trim()), &steps, |_| String::new())?,
+        _ => step_axis(label, &steps, n)?,
+    };
     let y = Scale::of_scores(if horizon.mode == HorizonMode::Unbroken {
         "Unbroken share".into()
     } else {
         cx.metric_label(metric)
     });
     Some(Plot { size, style: Style::Bands, x, y, series })
+}
+
+fn about_bands(cx: &PageContext, plot: &Plot) -> &'static str {
+    if plot.shows_intervals() {
+        "Bands are 95% intervals."
+    } else {
+        cx.hint("Point at a run to see its band, the 95% interval.")
+    }
 }
 
 /// `below` gives a tick's second line.

@@ -57,10 +57,12 @@ pub fn chart(cx: &PageContext, shift: &Shift, metric: Metric, shifted: &str, nam
     let label = |split: &str| format!("{} on {}", metric.label(), words::shortened(split, 30));
     let (x, y) = (Axis { label: label(reference), ..Axis::default() }, Scale::of_scores(label(shifted)));
     let title = format!("{} against {}", words::shortened(shifted, 60), words::shortened(reference, 60));
-    let caption =
-        format!("Each point is a run. On the diagonal it scores the same on both. Whiskers are 95% intervals.{cut}");
-    Some(
-        Chart::plot("scatter", title, Plot { size: Size::Full, style: Style::Scatter, x, y, series })
-            .captioned(caption),
-    )
+    let plot = Plot { size: Size::Full, style: Style::Scatter, x, y, series };
+    let whiskers = if plot.shows_intervals() {
+        " Whiskers are 95% intervals."
+    } else {
+        cx.hint(" Point at one to see its name and its 95% intervals.")
+    };
+    let caption = format!("Each point is a run. On the diagonal it scores the same on both.{whiskers}{cut}");
+    Some(Chart::plot("scatter", title, plot).captioned(caption))
 }

@@ -34,13 +34,15 @@ pub fn of_trend_in(metric: &str, scope: &Scope, trend: &Trend, parts: &Parts) ->
                 _ => format!("any of the {}", count(runs.len(), "run")),
             };
             let none = format!("no clear difference between {plural} for {whose}");
+            let opening =
+                metric.chars().take(1).flat_map(char::to_uppercase).chain(metric.chars().skip(1)).collect::<String>();
             finding.say(&match undecided {
-                0 => format!("{metric} is flat: there is {none}."),
+                0 => format!("{opening} is flat: there is {none}."),
                 _ if undecided == comparisons => {
                     format!("There is too little data to tell whether {metric} differs between {plural} for {whose}.")
                 }
                 _ => format!(
-                    "{metric} shows no clear difference between {plural} in {} of {}, and in the rest there is too little data to tell.",
+                    "{opening} shows no clear difference between {plural} in {} of {}, and in the rest there is too little data to tell.",
                     with_commas(comparisons - undecided),
                     count(comparisons, "comparison")
                 ),

@@ -11,14 +11,12 @@ use super::{
     SvgOptions,
     hotspots::{self, Hotspot},
     palette::{GROUND, INK, MUTED, SHAPES},
+    pixels::{CHARACTER_WIDTH, Point},
 };
 use crate::words::{sanitize, shortened};
 
-pub type Point = (i32, i32);
 pub type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
-/// About as wide as a character of the labels, on average. With no fonts at hand, text cannot be measured.
-pub const CHARACTER_WIDTH: f64 = 6.6;
 /// The most characters in a legend's label.
 pub const LONGEST_LABEL: usize = 40;
 const LEGEND_LINE: i32 = 20;

@@ -5,11 +5,12 @@ use plotters::{element::DashedPathElement, prelude::*, style::text_anchor::HPos}
 
 use super::{
     Mark, Plot, Series, Size, Style, SvgOptions,
-    canvas::{self, CHARACTER_WIDTH, Canvas, Drawn, Layer, LegendEntry, Pen, Point},
+    canvas::{self, Canvas, Drawn, Layer, LegendEntry, Pen},
     frame::Frame,
     hotspots::{Hotspot, Reach},
     labels,
     palette::{self, GREY, MUTED},
+    pixels::{CHARACTER_WIDTH, Point},
 };
 use crate::words;
 
@@ -36,6 +37,10 @@ impl Plot {
         let margin = longest.map_or(if self.is_of_points() { 20 } else { 12 }, |longest| {
             24 + (longest as f64 * CHARACTER_WIDTH) as i32
         });
+        // Names have half a column's room beyond the last one.
+        let spare =
+            if self.style == Style::Lines { (width - margin) / (2 * self.x.ticks.len().max(1) as i32) - 48 } else { 0 };
+        let margin = (margin - spare.max(0)).max(12);
         canvas::render(options, (width, height), &self.legend(options), |canvas, top| {
             let frame = Frame::new(self.axes(), (0, top), (width - margin, top + height));
             let drawing = Drawing { plot: self, slot: self.slot(&frame, runs.len()), frame, runs };

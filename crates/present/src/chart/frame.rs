@@ -4,8 +4,9 @@ use plotters::{prelude::*, style::text_anchor::HPos};
 
 use super::{
     Axis,
-    canvas::{CHARACTER_WIDTH, Drawn, Pen, Point, font},
+    canvas::{Drawn, Pen, font},
     palette::{GREY, GRID, INK, MUTED},
+    pixels::{CHARACTER_WIDTH, Point},
 };
 use crate::words;
 

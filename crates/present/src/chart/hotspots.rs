@@ -3,7 +3,7 @@
 use cascadeboard_model::RunRef;
 use html_escape::encode_double_quoted_attribute;
 
-use super::{canvas::Point, marker_class};
+use super::{marker_class, pixels::Point};
 use crate::words::sanitize;
 
 /// A click further than this from every mark opens nothing.
@@ -61,8 +61,9 @@ fn element(hotspot: &Hotspot, outline: &[Position], links: bool) -> String {
     if !links {
         return area;
     }
+    // The stylesheet widens it when it is in focus. Firefox gives a circle with no radius no position.
     let ring = match hotspot.reach {
-        Reach::Nearest((x, y)) => format!(r#"<circle cx="{x}" cy="{y}" r="0"/>"#),
+        Reach::Nearest((x, y)) => format!(r#"<circle cx="{x}" cy="{y}" r="0.1"/>"#),
         Reach::Box(_) => String::new(),
     };
     let column = hotspot.column.map(|column| format!(r#" data-column="{column}""#)).unwrap_or_default();

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use super::canvas::{CHARACTER_WIDTH, Point};
+use super::pixels::{CHARACTER_WIDTH, Point};
 
 const LINE: i32 = 14;
-/// More names than this would hide the shape of the points.
-const MOST_NAMED: usize = 12;
+/// In a crowd of more points than this only the first few are named, since a name could be taken for a neighbour's.
+const CROWD: usize = 20;
+const NAMED_IN_A_CROWD: usize = 3;
 
 /// Each label's left edge: to the right of all the lines that end near its own, and as near its height as it can be.
 pub fn at_ends(ends: &[Point], room: Range<i32>) -> Vec<Point> {
@@ -39,11 +40,12 @@ pub fn beside_points(names: &[String], points: &[Point], width: i32) -> Vec<Opti
         };
         let (right, left) = (x + 10, x - 10 - length);
         let tried = [(right, y + 10), (left, y - 10), (right, y - 10), (left, y + 10)];
-        let (left, y) = tried.into_iter().filter(|_| taken.len() < points.len() + MOST_NAMED).find(is_free)?;
+        let (left, y) = tried.into_iter().find(is_free)?;
         taken.push([(left, y - 7), (left + length, y + 7)]);
         Some((left, y))
     };
-    names.iter().zip(points).map(place).collect()
+    let named = if points.len() > CROWD { NAMED_IN_A_CROWD } else { CROWD };
+    names.iter().zip(points).take(named).map(place).collect()
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ mod frame;
 mod hotspots;
 mod labels;
 mod palette;
+mod pixels;
 mod plot;
 mod stacked;
 

@@ -5,9 +5,10 @@ use plotters::{prelude::*, style::text_anchor::HPos};
 
 use super::{
     SvgOptions,
-    canvas::{self, CHARACTER_WIDTH, Layer, LegendEntry, Pen},
+    canvas::{self, Layer, LegendEntry, Pen},
     hotspots::{Hotspot, Reach},
     palette::{self, INK, MUTED},
+    pixels::{CHARACTER_WIDTH, Point},
 };
 use crate::words;
 
@@ -82,7 +83,7 @@ impl Stacked {
 
 fn draw_segment(
     pen: &Pen,
-    [(from, top), (to, bottom)]: [canvas::Point; 2],
+    [(from, top), (to, bottom)]: [Point; 2],
     colour: RGBColor,
     part: &str,
     share: f64,

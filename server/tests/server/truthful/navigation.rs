@@ -35,20 +35,23 @@ fn a_choice_of_runs_survives_the_samples_and_their_diffs() {
 }
 
 #[test]
-fn a_regression_is_drawn_and_noted_for_the_candidate_and_wrong_values_are_not_green() {
+fn a_regression_is_drawn_for_both_runs_and_noted_for_the_candidate_and_wrong_values_are_not_green() {
     let app = TestApp::new();
     app.benchmark([record("s", &["a.x=1", "b.y=1"])]);
     app.run("before", [record("s", &["a.x=1", "b.y=1"])]);
     let candidate = app.run("after", [record("s", &["a.x=2"])]);
     let compare = page(&app, "/b/b/compare?base=before&candidate=after");
     let sorted = page(&app, "/b/b/samples?base=before&candidate=after&difference=-1..0&sort=id");
-    let [nodes, coloured_for, note_about] =
-        [r#"class="node (\w+)""#, r#"coloured for .*?>(\w+)</span>"#, r#"<select name="run">.*?value="(\w+)""#]
-            .map(|pattern| Regex::new(pattern).unwrap());
+    let [nodes, drawn_for, note_about] = [
+        r##"href="#row-\d+" class="node (\w+)""##,
+        r#"<h2><span class="run-name[^>]*>(\w+)</span>"#,
+        r#"<select name="run">.*?value="(\w+)""#,
+    ]
+    .map(|pattern| Regex::new(pattern).unwrap());
     for list in [compare, sorted] {
         let diff = page(&app, &links_to("/b/b/diff?", &list)[0]);
-        assert_eq!(found(&nodes, &diff), ["wrong", "missed"]);
-        assert_eq!(found(&coloured_for, &diff), ["after"]);
+        assert_eq!(found(&nodes, &diff), ["match", "match", "wrong", "missed"]);
+        assert_eq!(found(&drawn_for, &diff), ["before", "after"]);
         assert_eq!(found(&note_about, &diff), [&*candidate]);
         assert!(page(&app, &links_to("/b/b/compare", &diff)[0]).contains("<h1>after against before<"));
     }
