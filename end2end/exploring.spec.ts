@@ -41,6 +41,10 @@ for (const width of [1360, 390]) {
       const chart = page.locator("#horizon-chart");
       await chart.getByRole("link", { name: "steady at step 1" }).focus();
       await expect(page.locator("#tooltip .row")).toHaveText([/^steady1\.000/, /^org.*0\.667/]);
+      await page.keyboard.press("ArrowRight");
+      await page.keyboard.press("ArrowDown");
+      await expect(chart.getByRole("link", { name: `${AWKWARD_RUN} at step 2` })).toBeFocused();
+      await expect(chart.locator("svg:visible a:not([tabindex='-1'])")).toHaveCount(1);
       await expect(chart.locator("svg:visible g[data-focus=out]").first()).toHaveCSS("opacity", "0.18");
       expect((await chart.locator("svg:visible").boundingBox())?.width).toBeLessThan(width);
       await chart.getByRole("link", { name: "Show only steady" }).click();
@@ -105,6 +109,44 @@ for (const width of [1360, 390]) {
       await expect(page.locator(".finding")).toContainText("3 runs");
       await expect(row).toBeFocused();
       expect(await scrollOf(page)).toBe(scroll);
+    });
+
+    test("a panel that a key opened leads back to where the reader was", async ({ page, server }) => {
+      await open(page, `${server.url}/b/shop/samples?sort=id`);
+      const row = page.getByRole("link", { name: "t9/1", exact: true });
+      await expect(page.getByRole("columnheader", { name: "Mean" })).toBeInViewport({ ratio: 1 });
+      await row.focus();
+      const scroll = await scrollOf(page);
+      expect(scroll).toBeGreaterThan(300);
+      await page.keyboard.press("f");
+      await expect(page.getByLabel("Find a filter")).toBeFocused();
+      await page.keyboard.press("Escape");
+      await expect(row).toBeFocused();
+      expect(await scrollOf(page)).toBe(scroll);
+      await page.keyboard.press("r");
+      await expect(page.locator("#choose-runs .finder")).toBeFocused();
+      await page.keyboard.type("steady\n");
+      await expect(page).toHaveURL(/run=/);
+      await expect(page.locator("#samples a:focus")).toBeVisible();
+      expect(await scrollOf(page)).toBe(scroll);
+    });
+
+    test("a page that arrives waits for a panel that was opened meanwhile", async ({ page, server }) => {
+      await open(page, `${server.url}/b/shop`);
+      let release = () => {};
+      const held = new Promise<void>((resolve) => (release = resolve));
+      await page.route(/metric=strict/, (route) => held.then(() => route.continue()));
+      await page.getByLabel("Metric").selectOption("strict");
+      await page.keyboard.press("Control+k");
+      await page.keyboard.type("imp");
+      const arrived = page.waitForEvent("requestfinished", (request) => request.url().endsWith("shop?metric=strict"));
+      release();
+      await arrived;
+      await page.keyboard.type("ort", { delay: 100 });
+      await expect(page.getByRole("dialog").getByRole("textbox")).toHaveValue("import");
+      await expect(page.getByRole("dialog").getByRole("link").first()).toContainText("Import");
+      await page.keyboard.press("Escape");
+      await expect(page.locator(".finding")).toContainText("Strict IoU");
     });
 
     test("the page says while its figures are stale", async ({ page, server }) => {
@@ -227,3 +269,18 @@ for (const width of [1360, 390]) {
     });
   });
 }
+
+test.describe("by touch", () => {
+  test.use({ viewport: { width: 390, height: 800 }, hasTouch: true });
+
+  test("a first tap reads a mark, and a second opens it", async ({ page, server }) => {
+    importShop(server);
+    await open(page, `${server.url}/b/shop/horizon`);
+    const mark = page.locator("#horizon-chart").getByRole("link", { name: "steady at step 1" });
+    await mark.tap();
+    await expect(page.locator("#tooltip .row")).toHaveCount(2);
+    await expect(page).toHaveURL(/horizon$/);
+    await mark.tap();
+    await expect(page).toHaveURL(/samples\?/);
+  });
+});

@@ -70,7 +70,9 @@ test("a whole review of the real data", async ({ page, server, browser }) => {
     await tab("Data checks");
     await expect(finding).toContainText("sys_user.last_login_time looks like noise, and is in 77");
     await tab("Ignore fields");
-    await page.getByRole("link", { name: "Ignore sys_user.last_login_time" }).click();
+    await page.getByRole("textbox", { name: "Ignore" }).fill("typed_*");
+    await page.getByRole("button", { name: "Ignore sys_user.last_login_time" }).click();
+    await expect(page.getByRole("textbox", { name: "Ignore" })).toHaveValue("typed_*\nsys_user.last_login_time");
     await expect(finding).toContainText("the rank changes for 2 runs");
     await page.getByRole("textbox", { name: "Name" }).fill("quiet");
     await page.getByRole("button", { name: "Save profile" }).click();

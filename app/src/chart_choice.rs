@@ -25,8 +25,7 @@ impl ChartChoice {
     }
 
     pub fn apply(&self, chart: &mut Chart) {
-        let hidden: Vec<_> =
-            chart.legend().into_iter().map(|(run, _)| run.clone()).filter(|run| self.hides(run)).collect();
+        let hidden: Vec<_> = chart.runs().into_iter().filter(|run| self.hides(run)).cloned().collect();
         chart.hide(&hidden);
         chart.zero_switch().into_iter().for_each(|from_zero| *from_zero = self.zero);
     }

@@ -1,7 +1,7 @@
 //! A page's tables and charts as files.
 
 use cascadeboard_board::Result;
-use cascadeboard_model::{RunRef, UnknownValue};
+use cascadeboard_model::{RunRef, UnknownValue, count};
 use cascadeboard_present::{
     chart::{Chart, SvgOptions},
     sentence,
@@ -161,11 +161,15 @@ fn write_table(
     if csv.is_ascii() { csv } else { format!("\u{feff}{csv}") }
 }
 
+/// A longer list of runs would dwarf the chart above it.
+const MOST_NAMED: usize = 12;
+
 fn write_chart(cx: &PageContext, chart: &Chart, provenance: &Provenance) -> String {
     let chart = &mut chart.clone();
     ChartChoice::of(&cx.current_page()).apply(chart);
     let heading = format!("{} · {}", cx.benchmark.row.name, chart.title);
-    let runs = runs_in_words(chart.runs()).or_else(|| runs_in_words(&provenance.runs));
+    let runs = if chart.runs().is_empty() { provenance.runs.iter().collect() } else { chart.runs() };
+    let runs = if runs.len() > MOST_NAMED { Some(count(runs.len(), "run") + ".") } else { runs_in_words(runs) };
     let about = [chart.caption.clone(), provenance.view.clone()]
         .into_iter()
         .chain(runs)

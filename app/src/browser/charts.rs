@@ -2,12 +2,16 @@
 //!
 //! Charts are SVG text with up to thousands of marks, so one listener on the document serves them all.
 
+use std::cmp::Reverse;
+
 use leptos::prelude::{document, window};
-use web_sys::{Element, Event, HtmlElement, KeyboardEvent};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Event, HtmlElement, KeyboardEvent, PointerEvent, SvgElement};
 
 use super::dom;
 
 const MARK: &str = ".chart svg a";
+const FIRST_TAP: &str = "data-first-tap";
 const GAP: f64 = 14.0;
 
 pub fn start() {
@@ -18,7 +22,58 @@ pub fn start() {
         });
         dom::listen(&document(), leave, |event: Event| _ = dom::closest(&event, ".chart, .legend").map(|_| clear()));
     }
-    dom::listen(&document(), "keydown", |event: KeyboardEvent| _ = (event.key() == "Escape").then(clear));
+    dom::listen(&document(), "keydown", |event: KeyboardEvent| {
+        _ = (event.key() == "Escape").then(clear);
+        if let Some(next) = dom::closest(&event, MARK).and_then(|mark| neighbour(&mark, &event.key()))
+            && !event.alt_key()
+        {
+            event.prevent_default();
+            focus(&next);
+        }
+    });
+    // A finger cannot hover, so its first tap reads a mark and its second opens it.
+    dom::listen(&document(), "pointerdown", |event: PointerEvent| {
+        if let Some(mark) = dom::closest(&event, MARK) {
+            let is_first_tap = event.pointer_type() == "touch" && document().active_element().as_ref() != Some(&mark);
+            _ = mark.toggle_attribute_with_force(FIRST_TAP, is_first_tap);
+        }
+    });
+    dom::listen(&document(), "click", |event: Event| {
+        if let Some(mark) = dom::closest(&event, MARK).filter(|mark| mark.has_attribute(FIRST_TAP)) {
+            event.prevent_default();
+            _ = mark.remove_attribute(FIRST_TAP);
+            focus(&mark);
+        }
+    });
+}
+
+fn focus(mark: &Element) {
+    _ = mark.dyn_ref::<SvgElement>().map(SvgElement::focus);
+}
+
+/// Left and right go along a run and on to the next. Up and down go from run to run at one place.
+fn neighbour(mark: &Element, key: &str) -> Option<Element> {
+    let (mut marks, step) = match key {
+        "ArrowLeft" => (all_marks(mark)?, -1),
+        "ArrowRight" => (all_marks(mark)?, 1),
+        "ArrowUp" => (column_of(mark)?, -1),
+        "ArrowDown" => (column_of(mark)?, 1),
+        _ => return None,
+    };
+    let place = marks.iter().position(|other| other == mark)?.saturating_add_signed(step);
+    Some(marks.swap_remove(place.min(marks.len() - 1)))
+}
+
+fn all_marks(mark: &Element) -> Option<Vec<Element>> {
+    Some(dom::find_within(&mark.closest("svg").ok()??, "a"))
+}
+
+/// The marks at the same place, from the top. Within one pixel their figures decide.
+fn column_of(mark: &Element) -> Option<Vec<Element>> {
+    let (mut marks, column) = (all_marks(mark)?, mark.get_attribute("data-column"));
+    marks.retain(|other| other == mark || (column.is_some() && other.get_attribute("data-column") == column));
+    marks.sort_by_cached_key(|other| (height_of(other) as i32, Reverse(Reading::of(other).map(|read| read.figure))));
+    Some(marks)
 }
 
 fn clear() {
@@ -57,11 +112,10 @@ fn show_tooltip(mark: &Element) -> Option<()> {
     dom::find_within(mark, "title").iter().for_each(Element::remove);
     let tooltip = dom::find::<HtmlElement>("#tooltip")?;
     tooltip.set_text_content(None);
-    append(&tooltip, "place", &Reading::of(mark)?.place)?;
-    let (chart, column) = (mark.closest("svg").ok()??, mark.get_attribute("data-column"));
-    let mut marks = dom::find_within::<Element>(&chart, "a");
-    marks.retain(|other| other == mark || (column.is_some() && other.get_attribute("data-column") == column));
-    marks.sort_by_cached_key(|other| height_of(other) as i32);
+    let Reading { name, place, .. } = Reading::of(mark)?;
+    // A place that no name was taken from may begin with one, which keeps its case.
+    append(&tooltip, if name.is_empty() { "" } else { "place" }, &place)?;
+    let marks = column_of(mark)?;
     for (other, reading) in marks.iter().filter_map(|other| Some((other, Reading::of(other)?))) {
         let row = append(&tooltip, if other == mark { "row font-semibold" } else { "row" }, "")?;
         append(&row, &reading.marker, &reading.name)?;

@@ -6,7 +6,7 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{
     Document, DomParser, Element, Event, EventTarget, FormData, Headers, HtmlFormElement, RequestInit, Response,
     SupportedType, UrlSearchParams,
-    js_sys::{JSON, Reflect},
+    js_sys::{JSON, Promise, Reflect},
 };
 
 /// Listens for as long as `target` lives.
@@ -36,6 +36,11 @@ pub fn closest(event: &Event, selector: &str) -> Option<Element> {
 /// Opens a `<details>`.
 pub fn open(details: &Element) {
     _ = details.set_attribute("open", "");
+}
+
+pub async fn pause(milliseconds: i32) {
+    let mut start = |wake, _| _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(&wake, milliseconds);
+    _ = JsFuture::from(Promise::new(&mut start)).await;
 }
 
 pub fn parse(html: &str) -> Option<Document> {

@@ -9,6 +9,7 @@ use web_sys::{Element, HtmlDialogElement, HtmlElement, KeyboardEvent};
 use super::{
     dom,
     navigation::{self, History},
+    place,
 };
 
 /// A key that is held down gets no further ahead of the page than this.
@@ -31,8 +32,8 @@ pub fn start() {
             "k" | "K" if (event.ctrl_key() || event.meta_key()) && !event.shift_key() => press("#open-palette", &event),
             _ if is_typing || is_shortcut || dom::find::<Element>("dialog[open]").is_some() => {}
             "?" => _ = dom::find::<HtmlDialogElement>("#keys").map(|keys| keys.show_modal()),
-            "f" => press("#choose-filters > summary", &event),
-            "r" => press("#choose-runs > summary, #choose-run > summary", &event),
+            "f" => open_panel("#choose-filters > summary", &event),
+            "r" => open_panel("#choose-runs > summary, #choose-run > summary", &event),
             "/" if let Some(search) = dom::find::<HtmlElement>("#search") => {
                 event.prevent_default();
                 _ = search.focus();
@@ -44,6 +45,13 @@ pub fn start() {
             _ => {}
         }
     });
+}
+
+fn open_panel(selector: &str, event: &KeyboardEvent) {
+    if dom::find::<Element>(selector).is_some() {
+        place::leave_for_panel();
+        press(selector, event);
+    }
 }
 
 fn press(selector: &str, event: &KeyboardEvent) {

@@ -13,7 +13,7 @@ mod keys;
 #[cfg(feature = "hydrate")]
 mod live;
 pub mod navigation;
-mod place;
+pub mod place;
 
 /// Runs once a page load. Leptos's script hydrates the first page's islands right after it, in the same task.
 #[cfg(feature = "hydrate")]

@@ -12,6 +12,8 @@ use web_sys::{
 
 use super::{dom, place::Place};
 
+const IN_USE: &str = "details.popover:not(.settings)[open], dialog[open]";
+
 thread_local! {
     /// Counts navigations, so that a slow response cannot replace a later one.
     static LATEST: Cell<u32> = const { Cell::new(0) };
@@ -85,8 +87,13 @@ pub fn go(url: String, history: History, then: impl FnOnce() + 'static) {
     cancel();
     let turn = LATEST.get();
     set_busy(true);
+    let applied = dom::find::<Element>(IN_USE);
     spawn_local(async move {
         let response = dom::get(&url).await;
+        // A swap would close what the reader has opened meanwhile.
+        while LATEST.get() == turn && dom::find::<Element>(IN_USE).is_some_and(|open| Some(open) != applied) {
+            dom::pause(100).await;
+        }
         if LATEST.get() != turn {
             return;
         }

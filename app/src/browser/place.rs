@@ -1,5 +1,7 @@
 //! Where the reader is on a page, so that a swap can put them back there.
 
+use std::cell::Cell;
+
 use leptos::prelude::{document, window};
 use web_sys::{Element, FocusOptions, HtmlElement};
 
@@ -8,6 +10,22 @@ use super::dom;
 const FOCUSABLE: &str = "#page :is(a, button, input, select, textarea, summary, [tabindex])";
 const FOLDS: &str = "main details:not(.popover)";
 const SCROLLING: &str = "main :is(div, section, pre)[tabindex]";
+
+thread_local! {
+    /// Where the reader was when a key opened the panel that is open now.
+    static BEFORE_PANEL: Cell<Option<Place>> = const { Cell::new(None) };
+}
+
+/// Call it before a key opens a panel, which takes the focus and the scroll to the toolbar.
+#[cfg(feature = "hydrate")]
+pub fn leave_for_panel() {
+    BEFORE_PANEL.set(Some(Place::now(false)));
+}
+
+/// Once a panel has closed: where a key opened it from.
+pub fn take_before_panel() -> Option<Place> {
+    BEFORE_PANEL.take()
+}
 
 pub struct Place {
     scroll: (f64, f64),
@@ -36,8 +54,13 @@ impl Place {
             let closing = focused.closest("details.popover").ok()?.filter(|panel| !panels.contains(&panel.id()));
             Landmark::of(&closing.and_then(|panel| panel.first_element_child()).unwrap_or(focused))
         });
+        let here = (window().scroll_x().unwrap_or_default(), window().scroll_y().unwrap_or_default());
+        let (scroll, focus) = match panels.is_empty().then(take_before_panel).flatten() {
+            Some(before) => (before.scroll, before.focus.or(focus)),
+            None => (here, focus),
+        };
         Self {
-            scroll: (window().scroll_x().unwrap_or_default(), window().scroll_y().unwrap_or_default()),
+            scroll,
             panels,
             folds: dom::find_all(FOLDS).iter().map(|fold| (summary_of(fold), fold.has_attribute("open"))).collect(),
             scrolled: dom::find_all::<Element>(SCROLLING)

@@ -25,8 +25,10 @@ pub fn ChartCard(chart: Chart) -> impl IntoView {
     let (mut chart, page) = (chart, expect_context::<CurrentPage>());
     let choice = ChartChoice::of(&page);
     let legend = is_site().then(|| legend(&chart, &choice, &page));
+    let is_all_hidden =
+        !chart.runs().is_empty() && chart.runs().iter().all(|run| choice.hides(run)) && !chart.legend().is_empty();
     choice.apply(&mut chart);
-    let actions = is_site().then(|| actions(&mut chart, &choice, &page));
+    let actions = (is_site() && !is_all_hidden).then(|| actions(&mut chart, &choice, &page));
     let drawing = |class: &'static str, narrow| {
         let svg = chart.to_svg(SvgOptions {
             links: is_site(),
@@ -37,6 +39,7 @@ pub fn ChartCard(chart: Chart) -> impl IntoView {
         view! { <div class=class inner_html=svg></div> }
     };
     let drawings = match chart.size() {
+        _ if is_all_hidden => Vec::new(),
         Size::Small => vec![drawing("small", false)],
         Size::Full => vec![drawing("wide", false), drawing("narrow", true)],
     };
@@ -89,8 +92,7 @@ fn legend(chart: &Chart, choice: &ChartChoice, page: &CurrentPage) -> Option<Any
             </span>
         };
         if runs.len() == 1 && !is_hidden {
-            return view! { <li>{label}</li> }
-            .prerender();
+            return view! { <li>{label}</li> }.prerender();
         }
         let class = if is_hidden { Some("is-hidden") } else { is_hollow.then_some("is-hollow") };
         view! {

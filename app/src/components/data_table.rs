@@ -98,6 +98,12 @@ pub fn TableGrid(
     }
     let numeric: Vec<bool> = (0..table.columns.len()).map(|column| table.is_numeric(column)).collect();
     let (name_column, first_row) = (table.name_column(), table.first_row);
+    let placing = |(index, column): (usize, &Column)| match column {
+        _ if index == name_column => " pinned",
+        Column { is_minor: true, .. } => " max-sm:hidden",
+        _ => "",
+    };
+    let placings: Vec<_> = table.columns.iter().enumerate().map(placing).collect();
     let is_long = table.rows.len() > LONGEST_AT_FULL_HEIGHT && !table.fixed_order && is_site();
     let length = is_long.then(|| format!("The table scrolls through {}.", count(table.rows.len(), "row")));
     let headers = table.columns.into_iter().enumerate().map(|(index, column)| {
@@ -106,7 +112,7 @@ pub fn TableGrid(
             <ColumnHeader
                 column
                 is_numeric=numeric[index]
-                is_pinned=index == name_column
+                placing=placings[index]
                 descending
                 href=sorting.get(index).cloned()
             />
@@ -114,7 +120,7 @@ pub fn TableGrid(
     });
     let renderer = CellRenderer::from_context();
     let rows = table.rows.into_iter().enumerate().map(|(index, cells)| {
-        let cell = |(column, cell)| renderer.render(cell, numeric[column], column == name_column);
+        let cell = |(column, cell)| renderer.render(cell, numeric[column], placings[column]);
         let id = first_row.map(|first| Table::row_anchor(first + index));
         view! { <tr id=id>{cells.into_iter().enumerate().map(cell).collect_view()}</tr> }.prerender()
     });
@@ -141,7 +147,7 @@ pub fn TableGrid(
 fn ColumnHeader(
     column: Column,
     is_numeric: bool,
-    is_pinned: bool,
+    placing: &'static str,
     descending: Option<bool>,
     href: Option<String>,
 ) -> impl IntoView {
@@ -150,11 +156,7 @@ fn ColumnHeader(
         Some(run) => view! { <RunName run /> }.prerender(),
         None => view! { <Term label=column.label explanation=column.help /> }.prerender(),
     };
-    let class = [is_numeric.then_some("figure"), is_pinned.then_some("pinned")]
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join(" ");
+    let class = [if is_numeric { "figure" } else { "" }, placing].concat();
     let label = match href.filter(|_| is_site()) {
         Some(href) => view! {
             <a href=href data-swap="">

@@ -21,7 +21,8 @@ impl FormRefusal {
     }
 
     pub fn in_words(typed: Params, field: &'static str, cause: &str, help: Option<&str>) -> Self {
-        let message = sanitize(&help.map_or(format!("{cause}."), |help| format!("{cause}: {help}.")));
+        let joint = if help.is_some_and(|help| help.contains(": ")) || cause.contains(": ") { ';' } else { ':' };
+        let message = sanitize(&help.map_or(format!("{cause}."), |help| format!("{cause}{joint} {help}.")));
         Self { typed, field, message }
     }
 }
@@ -91,6 +92,7 @@ pub fn TextField(
                     value=value
                     placeholder=placeholder
                     required=required
+                    autofocus=is_invalid
                     aria-invalid=is_invalid.then_some("true")
                     aria-describedby=format!("{name}-error")
                 />
@@ -117,6 +119,7 @@ pub fn TextArea(
                 <textarea
                     name=name
                     rows=rows
+                    autofocus=is_invalid
                     aria-invalid=is_invalid.then_some("true")
                     aria-describedby=format!("{name}-error")
                     inner_html=escaped

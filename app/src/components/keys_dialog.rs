@@ -4,13 +4,14 @@ use leptos::prelude::*;
 
 use crate::prerender::Prerender;
 
-const KEYS: [(&[&str], &str); 8] = [
+const KEYS: [(&[&str], &str); 9] = [
     (&["Ctrl K"], "Find a page, benchmark, run or sample"),
     (&["f"], "Filter the samples: type, then Enter"),
     (&["r"], "Choose runs"),
     (&["/"], "Search this list"),
     (&["j", "k"], "Next and previous sample"),
     (&["]", "["], "Next and previous step, or page of a list"),
+    (&["←", "→", "↑", "↓"], "In a chart, from mark to mark"),
     (&["Esc"], "Close a panel, and discard its ticks"),
     (&["?"], "These keys"),
 ];

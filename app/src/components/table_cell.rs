@@ -25,8 +25,8 @@ impl CellRenderer {
         Self { has_links: is_site(), has_buttons: viewer_may(Clearance::Write) }
     }
 
-    /// A pinned cell stays in view while its table scrolls sideways.
-    pub fn render(&self, cell: Cell, is_numeric: bool, is_pinned: bool) -> AnyView {
+    /// `placing` has the classes of its column, each after a space.
+    pub fn render(&self, cell: Cell, is_numeric: bool, placing: &str) -> AnyView {
         let (text, interval) = cell.parts();
         let Cell { value, href, note, look, action, status: _ } = cell;
         let bar = match (look, &value) {
@@ -37,12 +37,7 @@ impl CellRenderer {
         let note =
             interval.into_iter().chain(note.as_deref().map(sanitize)).reduce(|all, more| format!("{all} · {more}"));
         let note = note.map(|note| view! { <small>{note}</small> });
-        let class = format!(
-            "{}{}{}",
-            if is_numeric { "figure" } else { "words" },
-            look_class(look),
-            if is_pinned { " pinned" } else { "" }
-        );
+        let class = format!("{}{}{}", if is_numeric { "figure" } else { "words" }, look_class(look), placing);
         match bar {
             Some(bar) => view! {
                 <td class=class>

@@ -2,7 +2,10 @@
 
 use leptos::{html, prelude::*, task::spawn_local};
 use wasm_bindgen::JsValue;
-use web_sys::{Element, Event, HtmlElement, HtmlFormElement, MouseEvent, Storage, SubmitEvent, js_sys::Reflect};
+use web_sys::{
+    Element, Event, HtmlElement, HtmlFormElement, MouseEvent, Storage, SubmitEvent,
+    js_sys::{Reflect, encode_uri_component},
+};
 
 use super::{Disposable, view_form::address_of};
 use crate::browser::{
@@ -17,6 +20,7 @@ const FIELDS: &str = "textarea, select, input[type=text]";
 /// `method` is `get`. A button with `formaction` always posts.
 #[island]
 pub fn DraftForm(
+    #[prop(into)] id: String,
     subject: String,
     #[prop(into)] label: String,
     #[prop(into)] method: String,
@@ -33,7 +37,8 @@ pub fn DraftForm(
         let Some(action) = own_action.or_else(|| form.get_attribute("action").filter(|_| form.method() == "post"))
         else {
             draft.discard(&form);
-            return address_of(&form).into_iter().for_each(|address| navigation::go(address, History::Push, || {}));
+            let address = address_of(&form).map(|address| with_field_of(event.submitter(), address));
+            return address.into_iter().for_each(|address| navigation::go(address, History::Push, || {}));
         };
         if !is_sending.get_untracked() {
             is_sending.set(true);
@@ -53,6 +58,7 @@ pub fn DraftForm(
     };
     Disposable(view! {
         <form
+            id=id
             class="grid gap-3 p-4"
             method=method
             action=action
@@ -68,12 +74,27 @@ pub fn DraftForm(
     })
 }
 
+/// A button with a name sends its value too.
+fn with_field_of(button: Option<HtmlElement>, address: String) -> String {
+    let part = |key| button.as_ref()?.get_attribute(key).map(|text| String::from(encode_uri_component(&text)));
+    match part("name").zip(part("value")) {
+        Some((name, value)) => {
+            [address.as_str(), if address.contains('?') { "&" } else { "?" }, &name, "=", &value].concat()
+        }
+        None => address,
+    }
+}
+
 /// The server redirects once it has stored the form, and answers a refusal with this page and the error in place.
 async fn post(form: &HtmlFormElement, action: &str, draft: &Draft) -> Option<()> {
-    let response = dom::post_form(action, &dom::fields_of(form).ok()?).await.ok()?;
+    let sent = dom::fields_of(form).ok()?;
+    let response = dom::post_form(action, &sent).await.ok()?;
     navigation::cancel();
     if let Some(url) = response.redirected_to {
-        draft.discard(form);
+        // What was typed meanwhile has not been stored.
+        if dom::fields_of(form).ok()?.to_string() == sent.to_string() {
+            draft.discard(form);
+        }
         let history = if url.ends_with(&navigation::address()) { History::Keep } else { History::Step };
         return navigation::swap(&response.body, &url, history).or_else(|| window().location().assign(&url).ok());
     }

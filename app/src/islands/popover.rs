@@ -5,7 +5,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{Event, HtmlDetailsElement, HtmlElement};
 
 use super::Disposable;
-use crate::browser::dom;
+use crate::browser::{dom, place};
 
 /// `children` are the panel.
 #[island]
@@ -53,13 +53,22 @@ pub fn Popover<C: IntoView + 'static>(
                 if event.key() == "Escape" && details.open() {
                     details.set_open(false);
                     _ = details.first_element_child().map(|summary| summary.unchecked_into::<HtmlElement>().focus());
+                    if let Some(before) = place::take_before_panel() {
+                        before.restore_folds_and_scrolling();
+                        before.restore_focus();
+                    }
                 }
             }),
         ];
         on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
     });
+    let on_toggle = move |event: Event| {
+        let panel: HtmlDetailsElement = event_target(&event);
+        _ = (!panel.open()).then(place::take_before_panel);
+        toggled(&panel);
+    };
     view! {
-        <details id=id class=class node_ref=details on:toggle=move |event| toggled(&event_target(&event))>
+        <details id=id class=class node_ref=details on:toggle=on_toggle>
             <summary class=summary_class>{summary}</summary>
             {children.into_inner()()}
         </details>

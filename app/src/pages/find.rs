@@ -1,12 +1,12 @@
 //! Finds a page, a benchmark, a run, a sample or a part of the manual by name. The palette shows this page's list.
 
-use cascadeboard_board::{Benchmark, Board, Result};
+use cascadeboard_board::{Benchmark, Board, Result, access::Clearance};
 use cascadeboard_model::{Keyword, Page, Params, Query, RunRef, ViewQuery, count, query};
 use cascadeboard_present::words::{listed, shortened};
 use leptos::prelude::*;
 
 use super::{diff_query::DiffQuery, manual, tabs};
-use crate::{Document, components::HiddenFields, prerender::Prerender};
+use crate::{Document, components::HiddenFields, environment::viewer_may, prerender::Prerender};
 
 const MOST_OF_A_KIND: usize = 6;
 const LONGEST_NAME: usize = 120;
@@ -89,20 +89,26 @@ pub fn find(board: &Board, params: &Params) -> Result<Document> {
     for benchmark in &all {
         offer_contents(board, benchmark, is_current(benchmark).then_some(&query.view), &mut kinds);
     }
-    for (name, title) in manual::titles().filter(|_| !words.is_empty()) {
-        kinds[4].offer(title, "", "manual help", || board.urls.path(&format!("/manual/{name}")));
+    let import = board.urls.path("/import");
+    if !words.is_empty() {
+        kinds[0].offer("Import", "", "upload", || import.clone());
+        for (name, title) in manual::titles() {
+            let about = format!("manual help {}", manual::headings(name).to_lowercase());
+            kinds[4].offer(title, "", &about, || board.urls.path(&format!("/manual/{name}")));
+        }
     }
     let cut = kinds.iter().filter(|hits| hits.total > hits.closest.len());
     let cut: Vec<_> = cut.map(|hits| format!("{} of {}", hits.closest.len(), count(hits.total, hits.kind))).collect();
     let mut hits: Vec<_> = kinds.into_iter().flat_map(|hits| hits.closest).collect();
     hits.sort_by_key(|hit| hit.closeness);
-    let remark = match (&hits[..], &cut[..]) {
-        ([], _) => Some("Nothing has that name.".into()),
-        (_, []) => None,
-        _ => Some(format!("This lists {}. Type more to find the rest.", listed(cut))),
-    };
     let (action, kept) = (board.urls.path("/find"), FindQuery { search: None, ..query }.params());
     Ok(Document::new("Find", "Find a page, a benchmark, a run or a sample by name.", move || {
+        hits.retain(|hit| hit.href != import || viewer_may(Clearance::Write));
+        let remark = match (&hits[..], &cut[..]) {
+            ([], _) => Some("Nothing has that name.".into()),
+            (_, []) => None,
+            _ => Some(format!("This lists {}. Type more to find the rest.", listed(cut))),
+        };
         view! { <FindPage action kept search hits remark /> }.prerender()
     }))
 }

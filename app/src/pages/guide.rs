@@ -101,7 +101,11 @@ pub fn GuideCard(guide: Guide) -> impl IntoView {
         }
     });
     view! {
-        <Card id="guide" title="New here? This demo is simulated" actions=Some(dismiss.prerender())>
+        <Card
+            id="guide"
+            title="New here? Start with the simulated benchmark “demo”"
+            actions=Some(dismiss.prerender())
+        >
             <div class="guide">
                 <div>
                     <h3>"What a cascade is"</h3>

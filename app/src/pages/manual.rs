@@ -32,6 +32,12 @@ pub fn titles() -> impl Iterator<Item = (&'static str, &'static str)> {
     CHAPTERS.into_iter().map(|(name, text)| (name, text.lines().next().unwrap_or_default().trim_start_matches("# ")))
 }
 
+/// The headings within a chapter, on one line.
+pub fn headings(name: &str) -> String {
+    let lines = CHAPTERS.iter().filter(|(own, _)| *own == name).flat_map(|(_, text)| text.lines());
+    lines.filter(|line| line.starts_with("##")).collect()
+}
+
 /// The part of the manual that is about `page`.
 pub fn url_for(urls: &Urls, page: Page) -> String {
     let heading = match page {

@@ -169,7 +169,7 @@ fn NoteForm(action: String, fields: NoteFields, optional_runs: Vec<RunRef>) -> i
     }
     .prerender();
     view! {
-        <DraftForm subject label="Add a note" method="post" action>
+        <DraftForm id="note-form" subject label="Add a note" method="post" action>
             {inputs}
         </DraftForm>
     }

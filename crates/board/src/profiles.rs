@@ -101,7 +101,12 @@ impl Board {
     pub fn save_profile(&self, NamedProfile { name, profile }: NamedProfile) -> Result<(NamedProfile, bool)> {
         if !ids::is_slug(&name.replace('_', "-")) || name.len() > 64 || BaseProfile::parse("profile", &name).is_ok() {
             let help = "use up to 64 lower-case letters, digits, hyphens and underscores, other than raw and content";
-            return Err(Error::invalid(format!("a profile cannot be named {}", quoted(&name)), help));
+            let cause = if name.is_empty() {
+                "a profile needs a name".into()
+            } else {
+                format!("a profile cannot be named {}", quoted(&name))
+            };
+            return Err(Error::invalid(cause, help));
         }
         let profile = normalised(&profile)?;
         let definition = serde_json::to_string(&profile).map_err(Error::internal)?;

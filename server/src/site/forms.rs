@@ -6,7 +6,7 @@ use axum::{
 };
 use cascadeboard_app::{FormRefusal, PageResponse, pages};
 use cascadeboard_board::{
-    Error, ErrorKind, NamedProfile, NewLink, NewNote, Page, Result, RunEdit, TrialProfileQuery, Urls,
+    Error, ErrorKind, NamedProfile, NewLink, NewNote, Page, Result, RunEdit, TrialProfileQuery, Urls, patterns_in,
 };
 use cascadeboard_model::{Params, Query, ViewQuery, query};
 use cascadeboard_score::Profile;
@@ -163,6 +163,9 @@ fn save_profile(context: &RequestContext) -> Result<Outcome> {
     };
     if let Some(error) = trial.fault() {
         return refused("ignore", error);
+    }
+    if trial.ignore.iter().flat_map(|text| patterns_in(text)).next().is_none() {
+        return refused("ignore", Error::invalid("there is no pattern to save", "type one, or take a suggestion"));
     }
     let profile = Profile { base: trial.base.unwrap_or_default(), ignore: trial.ignore };
     let name = match board.save_profile(NamedProfile { name: name.unwrap_or_default().trim().into(), profile }) {

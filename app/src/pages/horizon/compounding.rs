@@ -17,7 +17,8 @@ use crate::{
 };
 
 const NAME: &str = "compounding";
-const MEANING: &str = "A predictor's teacher-forced run minus its free run, on the same samples.";
+const MEANING: &str =
+    "A predictor's teacher-forced run minus its free run, on the samples of step k alone, whichever the mode.";
 
 fn steps(horizon: &Horizon) -> BTreeSet<u32> {
     horizon.compounding.iter().flat_map(|pair| &pair.points).map(|point| point.k).collect()
@@ -50,7 +51,7 @@ pub fn chart(cx: &PageContext, horizon: &Horizon, metric: Metric, named: &[RunRe
         about_bands(cx, &plot),
         cut.unwrap_or_default()
     );
-    Some(Chart::plot(NAME, "What compounding costs", plot).captioned(caption))
+    Some(Chart::plot(NAME, "What compounding costs at each step", plot).captioned(caption))
 }
 
 pub fn table(cx: &PageContext, horizon: &Horizon, metric: Metric, remark: &str) -> Table {
@@ -70,7 +71,7 @@ pub fn table(cx: &PageContext, horizon: &Horizon, metric: Metric, remark: &str) 
         own.into_iter().chain(steps.iter().map(at)).collect::<Vec<_>>()
     };
     Table::new(NAME, "Cost of compounding, by step")
-        .captioned(format!("{MEANING}{remark}"))
+        .captioned(format!("{MEANING} Where the two agree on every sample the interval is wide, since a rare difference cannot be ruled out.{remark}"))
         .columns(["Free run", "Teacher-forced run", "All steps"])
         .columns(steps.iter().map(|k| format!("k = {k}")))
         .rows(horizon.compounding.iter().take(most_rows(cx, NAME, steps.len())).map(row))

@@ -102,16 +102,16 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
         let advice = "Give each sample a \"trajectory\" key and its \"step\" in it, from 1.";
         return Ok(PageData::unsupported(TITLE, finding, advice, controls));
     };
-    let is_unsure = horizon.compounding.is_empty()
-        && cx.task().scores_changes()
-        && horizon.runs.iter().any(|run| run.rollout != Some(Rollout::Free));
+    let is_paired = |run| horizon.compounding.iter().any(|pair| &pair.teacher_forced == run);
+    let is_unsure = cx.task().scores_changes()
+        && horizon.runs.iter().any(|run| run.rollout != Some(Rollout::Free) && !is_paired(&run.run));
     let ModeWords { title, units, .. } = mode_words(horizon.mode);
     let title = match horizon.mode {
         HorizonMode::At | HorizonMode::Upto => format!("{} {title}", metric.label()),
         HorizonMode::Unbroken => format!("Trajectories {title}, with {} 1 so far", metric.label()),
     };
     let bands = about_bands(cx, &plot);
-    let caption = drawn.caption(cx, format!("{bands} n counts {units}.{thinning}").trim_start());
+    let caption = drawn.caption(cx, &format!("{bands} n counts {units}.{thinning}"));
     let (listed, remark) = match cx.wanted {
         Some(_) => (&whole, String::new()),
         None if thinning.is_empty() => (&horizon, thinning),
@@ -208,12 +208,12 @@ pub fn plot(cx: &PageContext, scope: &Scope, horizon: &Horizon, drawn: &Drawn, s
     Some(Plot { size, style: Style::Bands, x, y, series })
 }
 
-fn about_bands(cx: &PageContext, plot: &Plot) -> &'static str {
+/// It must stay true when the reader hides runs.
+fn about_bands(cx: &PageContext, plot: &Plot) -> String {
     if plot.shows_intervals() {
-        "Bands are 95% intervals."
-    } else {
-        cx.hint("Point at a run to see its band, the 95% interval.")
+        return "Bands are 95% intervals.".into();
     }
+    format!("Bands are 95% intervals, drawn for up to three runs{}.", cx.hint(", or the one that you point at"))
 }
 
 /// `below` gives a tick's second line.

@@ -60,14 +60,15 @@ fn in_form_terms(help: &str) -> String {
         ("--skip-bad", "\"Skip records that cannot be read\""),
         ("--benchmark", "\"The files are\""),
         ("--name", "\"Name\""),
-        ("with --column", "under \"Columns\" below, as"),
-        ("=HEADER", ""),
         ("--column", "\"Columns\""),
         ("--task", "\"Task\""),
         ("--encoding", "\"Encoding\""),
         ("--as", "\"Format\""),
     ];
-    terms.iter().fold(help.to_owned(), |help, (flag, field)| help.replace(flag, field))
+    let around_column =
+        help.split_once("with --column ").and_then(|(before, rest)| Some((before, rest.split_once("=HEADER")?.1)));
+    let help = around_column.map_or(help.into(), |(before, after)| format!("{before}under \"Columns\" below{after}"));
+    terms.iter().fold(help, |help, (flag, field)| help.replace(flag, field))
 }
 
 #[component]
@@ -78,5 +79,14 @@ pub fn RefusalNotice(refusal: Refusal) -> impl IntoView {
             <p class="whitespace-pre-line">{refusal.message}</p>
             <p class="text-muted first-letter:uppercase">{refusal.help}</p>
         </Notice>
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn advice_on_a_column_keeps_nothing_of_its_flag() {
+        let advice = super::in_form_terms("name each with --column table=HEADER; the headers are a and b");
+        assert_eq!(advice, "name each under \"Columns\" below; the headers are a and b");
     }
 }

@@ -4,7 +4,7 @@ use cascadeboard_board::{
     Status,
     questions::{CostAxis, Coverage, Leaderboard, Standing},
 };
-use cascadeboard_model::{Metric, ViewQuery, count, with_commas};
+use cascadeboard_model::{Metric, Task, ViewQuery, count, with_commas};
 use cascadeboard_present::{
     chart::Axis,
     table::{Cell, Look, Table},
@@ -121,7 +121,9 @@ fn caption(cx: &PageContext, leaderboard: &Leaderboard) -> String {
         .filter(|&n| n > 0 && n < leaderboard.samples);
     let scored = scored.map(|n| format!(" The ranked runs are scored on {}.", with_commas(n)));
     let [empty, scored, intervals] = [empty, scored, intervals].map(Option::unwrap_or_default);
-    format!("{}.{empty}{scored} {intervals}", count(leaderboard.samples, "sample"))
+    let in_the_study =
+        if cx.task() == Task::Cascade { cx.hint(" The CascadeBench study calls IoU “IoU(T+F)”.") } else { "" };
+    format!("{}.{empty}{scored} {intervals}{in_the_study}", count(leaderboard.samples, "sample"))
 }
 
 fn about_empty_samples(view: &ViewQuery, empty: usize) -> Option<String> {

@@ -13,6 +13,8 @@ use crate::{
     prerender::Prerender,
 };
 
+pub const FORM_ID: &str = "patterns-form";
+
 pub struct PatternsForm {
     try_url: String,
     save_url: String,
@@ -86,7 +88,7 @@ pub fn PatternsCard(form: PatternsForm) -> impl IntoView {
     }
     .prerender();
     let form = view! {
-        <DraftForm subject label="Patterns" method="get" action=try_url>
+        <DraftForm id=FORM_ID subject label="Patterns" method="get" action=try_url>
             {inputs}
         </DraftForm>
     }

@@ -1,7 +1,7 @@
 //! Fields that look like noise, and that the profile does not yet ignore.
 
 use cascadeboard_board::{
-    Result, TrialProfileQuery,
+    Result,
     questions::{Noise, NoiseKind},
 };
 use cascadeboard_model::count;
@@ -9,6 +9,7 @@ use cascadeboard_present::words::sanitize;
 use cascadeboard_score::Profile;
 use leptos::prelude::*;
 
+use super::forms::FORM_ID;
 use crate::{components::Card, context::PageContext, prerender::Prerender};
 
 const MOST_SUGGESTIONS: usize = 30;
@@ -16,13 +17,11 @@ const MOST_SUGGESTIONS: usize = 30;
 pub struct Suggestions {
     caption: String,
     items: Vec<Suggestion>,
-    ignore_all_url: String,
 }
 
 struct Suggestion {
     pattern: String,
     reason: String,
-    ignore_url: String,
 }
 
 impl Suggestions {
@@ -36,20 +35,12 @@ impl Suggestions {
         };
         unused.truncate(MOST_SUGGESTIONS);
         let item = |noise: &&Noise| Suggestion {
-            pattern: sanitize(&noise.pattern),
+            pattern: noise.pattern.clone(),
             reason: format!("{} · in {}", why_noise(noise.kind), count(noise.samples, "sample")),
-            ignore_url: ignoring_url(cx, trial, &[noise]),
         };
         let items: Vec<_> = unused.iter().map(item).collect();
-        Ok((!items.is_empty()).then(|| Self { items, caption, ignore_all_url: ignoring_url(cx, trial, &unused) }))
+        Ok((!items.is_empty()).then(|| Self { items, caption }))
     }
-}
-
-/// This page, with `more` ignored too.
-fn ignoring_url(cx: &PageContext, trial: &Profile, more: &[&Noise]) -> String {
-    let patterns = trial.ignore.iter().chain(more.iter().map(|noise| &noise.pattern));
-    let lines = patterns.map(String::as_str).collect::<Vec<_>>().join("\n");
-    cx.here_with(&TrialProfileQuery { base: Some(trial.base), ignore: vec![lines] })
 }
 
 pub fn why_noise(kind: NoiseKind) -> &'static str {
@@ -63,8 +54,9 @@ pub fn why_noise(kind: NoiseKind) -> &'static str {
 
 #[component]
 pub fn SuggestionsCard(suggestions: Suggestions) -> impl IntoView {
-    let Suggestions { items, caption, ignore_all_url } = suggestions;
-    let actions = Some(view! { <a href=ignore_all_url>"Ignore all"</a> }.prerender());
+    let Suggestions { items, caption } = suggestions;
+    let all = items.iter().map(|item| item.pattern.as_str()).collect::<Vec<_>>().join("\n");
+    let actions = Some(view! { <IgnoreButton patterns=all text="Ignore all" /> }.prerender());
     let items = items.into_iter().map(|suggestion| view! { <SuggestionItem suggestion /> });
     view! {
         <Card id="suggested" title="Suggested noise" caption actions>
@@ -75,18 +67,28 @@ pub fn SuggestionsCard(suggestions: Suggestions) -> impl IntoView {
 
 #[component]
 fn SuggestionItem(suggestion: Suggestion) -> impl IntoView {
-    let Suggestion { pattern, reason, ignore_url } = suggestion;
-    let label = format!("Ignore {pattern}");
+    let Suggestion { pattern, reason } = suggestion;
+    let name = sanitize(&pattern);
+    let label = format!("Ignore {name}");
     view! {
         <li class="flex items-baseline gap-3 border-t border-line px-4 py-1.5 first:border-0">
             <div class="min-w-0 flex-1">
-                <code>{pattern}</code>
+                <code>{name}</code>
                 <small class="block text-muted">{reason}</small>
             </div>
-            <a href=ignore_url aria-label=label>
-                "Ignore"
-            </a>
+            <IgnoreButton patterns=pattern text="Ignore" label />
         </li>
     }
     .prerender()
+}
+
+/// It sends the form of patterns, and so adds to whatever is typed there.
+#[component]
+fn IgnoreButton(patterns: String, text: &'static str, #[prop(optional)] label: Option<String>) -> impl IntoView {
+    view! {
+        <button class="link" form=FORM_ID name="ignore" value=patterns aria-label=label>
+            {text}
+        </button>
+    }
+        .prerender()
 }

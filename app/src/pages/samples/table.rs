@@ -47,6 +47,7 @@ impl SampleTable {
             .captioned(caption.unwrap_or_default())
             .in_fixed_order()
             .columns(["Sample", "Labels", "Split", "Tool", "Truth", "Changes", "Mean"])
+            .with_minor(&["Split", "Tool", "Changes"])
             .run_columns(self.scope.runs().take(SHOWN_RUNS))
             .rows(list.samples.iter().map(|sample| self.row(cx, sample, &opened)))
     }

@@ -39,9 +39,15 @@ pub fn chart(cx: &PageContext, shift: &Shift, metric: Metric, shifted: &str, nam
     let point = |run: &RunShift| {
         let on = |key: &str| run.splits.iter().find(|split| split.key == key);
         let (usual, split) = (&on(reference)?.metrics[&metric], on(shifted)?);
-        let place = format!(", {} on {reference}, and on {shifted}", words::score(usual.mean));
-        let mark = Mark::of(usual.mean?, &split.metrics[&metric], place, cx.samples_url(&split.sample_set))?;
-        Some(Series { run: Some(run.run.clone()), marks: vec![Mark { x_interval: usual.interval(), ..mark }] })
+        let mark = Mark::of(
+            usual.mean?,
+            &split.metrics[&metric],
+            format!(" on {shifted}"),
+            cx.samples_url(&split.sample_set),
+        )?;
+        let figure =
+            format!("{}; {} ({}) on {reference}", mark.figure, words::score(usual.mean), words::interval(usual));
+        Some(Series { run: Some(run.run.clone()), marks: vec![Mark { x_interval: usual.interval(), figure, ..mark }] })
     };
     let mut series: Vec<_> = shift.runs.iter().filter_map(point).collect();
     series.sort_by_key(|series| !series.run.as_ref().is_some_and(|run| named.contains(run)));
@@ -59,9 +65,9 @@ pub fn chart(cx: &PageContext, shift: &Shift, metric: Metric, shifted: &str, nam
     let title = format!("{} against {}", words::shortened(shifted, 60), words::shortened(reference, 60));
     let plot = Plot { size: Size::Full, style: Style::Scatter, x, y, series };
     let whiskers = if plot.shows_intervals() {
-        " Whiskers are 95% intervals."
+        " Whiskers are 95% intervals.".into()
     } else {
-        cx.hint(" Point at one to see its name and its 95% intervals.")
+        format!(" Whiskers are 95% intervals, drawn for up to nine runs{}.", cx.hint(", or the one that you point at"))
     };
     let caption = format!("Each point is a run. On the diagonal it scores the same on both.{whiskers}{cut}");
     Some(Chart::plot("scatter", title, plot).captioned(caption))

@@ -59,7 +59,12 @@ impl Frame {
         let every = (longest.unwrap_or(1) as f64 / room).ceil().max(1.0) as usize;
         for (value, label) in self.x.ticks.iter().step_by(every) {
             for (line, text) in (0..).zip(label.lines().take(2)) {
-                let text = words::shortened(text, ((room * every as f64) as usize).max(least_length(text)));
+                let most = ((room * every as f64) as usize).saturating_sub(1).max(least_length(text));
+                // The first word of a second line, such as a tier's name, says more than its two ends.
+                let first_word = text.split('-').next().filter(|word| {
+                    line > 0 && text.len() > most && word.len() < most && word.chars().all(char::is_alphabetic)
+                });
+                let text = first_word.map_or_else(|| words::shortened(text, most), |word| format!("{word}…"));
                 let at = (self.at(*value, 0.0).0, bottom + 14 + 14 * line);
                 pen.text(&text, at, HPos::Center, if line == 0 { INK } else { MUTED })?;
             }

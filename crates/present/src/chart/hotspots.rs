@@ -35,7 +35,7 @@ pub fn to_svg(hotspots: &[Hotspot], links: bool) -> String {
     let of_run = |places: &[usize]| {
         let own = places
             .iter()
-            .map(|&place| element(&hotspots[place], &outline(hotspots[place].reach, place, &sites), links));
+            .map(|&place| element(&hotspots[place], &outline(hotspots[place].reach, place, &sites), links, place == 0));
         let named = hotspots[places[0]].run.as_ref().filter(|_| links).map(|run| {
             format!(
                 r#" data-run="{}" data-name="{}" data-marker="{}""#,
@@ -53,7 +53,7 @@ fn attribute(text: &str) -> String {
     encode_double_quoted_attribute(&sanitize(text)).into()
 }
 
-fn element(hotspot: &Hotspot, outline: &[Position], links: bool) -> String {
+fn element(hotspot: &Hotspot, outline: &[Position], links: bool, is_first: bool) -> String {
     let round = |value: f64| (value * 10.0).round() / 10.0;
     let points: Vec<_> = outline.iter().map(|&(x, y)| format!("{},{}", round(x), round(y))).collect();
     let tip = attribute(&hotspot.tip);
@@ -67,10 +67,13 @@ fn element(hotspot: &Hotspot, outline: &[Position], links: bool) -> String {
         Reach::Box(_) => String::new(),
     };
     let column = hotspot.column.map(|column| format!(r#" data-column="{column}""#)).unwrap_or_default();
-    let target = hotspot.href.as_ref().map_or(r#"role="img" tabindex="0""#.into(), |href| {
-        format!(r#"href="{}""#, encode_double_quoted_attribute(href))
-    });
-    format!(r#"<a {target} aria-label="{tip}"{column}>{area}{ring}</a>"#)
+    let target = hotspot
+        .href
+        .as_ref()
+        .map_or(r#"role="img""#.into(), |href| format!(r#"href="{}""#, encode_double_quoted_attribute(href)));
+    // Tab stops once in a chart, and the arrows go on from there.
+    let tab_index = if is_first { 0 } else { -1 };
+    format!(r#"<a {target} aria-label="{tip}"{column} tabindex="{tab_index}">{area}{ring}</a>"#)
 }
 
 /// Each is nudged in a direction of its own, so that marks on one pixel part the space around it.

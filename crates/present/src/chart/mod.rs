@@ -94,13 +94,18 @@ impl Chart {
         }
     }
 
-    /// Leaves some of the legend's runs out, and says so in the caption.
+    /// Leaves some runs out of a full plot, and says so in the caption.
     pub fn hide(&mut self, hidden: &[RunRef]) {
         if let Drawing::Plot(plot) = &mut self.drawing
+            && plot.size == Size::Full
             && !hidden.is_empty()
         {
-            let (all, are) = (count(plot.runs().len(), "run"), if hidden.len() == 1 { "is" } else { "are" });
-            self.caption = format!("{} {} of its {all} {are} hidden.", self.caption, hidden.len()).trim_start().into();
+            let remark = match (hidden.len(), plot.runs().len()) {
+                (_, 1) => "Its one run is hidden.".into(),
+                (1, all) => format!("1 of its {} is hidden.", count(all, "run")),
+                (some, all) => format!("{some} of its {} are hidden.", count(all, "run")),
+            };
+            self.caption = format!("{} {remark}", self.caption).trim_start().into();
             plot.series.retain(|series| series.run.as_ref().is_none_or(|run| !hidden.contains(run)));
         }
     }

@@ -38,6 +38,8 @@ pub struct Column {
     pub run: Option<RunRef>,
     /// In a CSV file it follows the `Data` column, whose place scripts may rely on.
     pub is_appended: bool,
+    /// A phone leaves it out, to have room for the figures.
+    pub is_minor: bool,
 }
 
 impl Column {
@@ -72,6 +74,11 @@ impl Table {
     /// For a column that a released table did not have. It must come after those that it had.
     pub fn appended(mut self, label: impl Into<String>) -> Self {
         self.columns.push(Column { label: label.into(), is_appended: true, ..Column::default() });
+        self
+    }
+
+    pub fn with_minor(mut self, labels: &[&str]) -> Self {
+        self.columns.iter_mut().for_each(|column| column.is_minor = labels.contains(&column.label.as_str()));
         self
     }
 

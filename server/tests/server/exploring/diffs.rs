@@ -16,12 +16,16 @@ fn change(table: &str, record: &str, cause: Option<u32>) -> Value {
 
 /// An order sets off a request, that three identical tasks, and the order a mail too.
 fn diff(predicted: &[&str]) -> String {
+    diff_of(record("s", predicted))
+}
+
+fn diff_of(prediction: Value) -> String {
     let mut changes = vec![change("order", "o", None), change("request", "r", Some(0))];
     changes.extend(["a", "b", "c"].map(|record| change("task", record, Some(1))));
     changes.push(change("mail", "m", Some(0)));
     let app = TestApp::new();
     app.benchmark([json!({"id": "s", "changes": changes, "rules": {LONG_RULE: "if <state> is 2"}})]);
-    app.run("r", [record("s", predicted)]);
+    app.run("r", [prediction]);
     PageText::of(&page(&app, "/b/b/diff?sample=s")).text
 }
 
@@ -29,12 +33,12 @@ fn diff(predicted: &[&str]) -> String {
 fn each_kind_of_node_is_told_apart_and_a_chain_is_folded_below_its_first_miss() {
     let text = diff(&["order.f", "mail.f=2", "ghost.f"]);
     for expected in [
-        "[= order 1 of 1 row right ](#row-0)".into(),
+        "[= order 1 of 1 change right ](#row-0)".into(),
         format!(
-            "[− request {LONG_RULE} 0 of 1 row right first miss](#row-1)\n3 more rows missed as a result\n[− task ×3"
+            "[− request {LONG_RULE} 0 of 1 change right first miss](#row-1)\n3 more rows missed as a result\n[− task ×3"
         ),
-        format!("[≠ mail {LONG_RULE} 0 of 1 row right, 1 wrong value ](#row-5)"),
-        "[+ ghost 1 row invented ](#extra-0)".into(),
+        format!("[≠ mail {LONG_RULE} 0 of 1 change right, 1 wrong value ](#row-5)"),
+        "[+ ghost 1 change invented ](#extra-0)".into(),
         "2 more records with the same changes".into(),
         format!("## {LONG_RULE}\nif <state> is 2"),
     ] {
@@ -48,6 +52,24 @@ fn each_kind_of_node_is_told_apart_and_a_chain_is_folded_below_its_first_miss() 
 fn a_miss_with_nothing_missed_after_it_starts_no_chain() {
     let text = diff(&["order.f", "task.f"]);
     assert!(text.contains("[− request") && !text.contains("first miss") && !text.contains("as a result"), "{text}");
+}
+
+#[test]
+fn a_change_that_three_records_have_is_right_once() {
+    let text = diff(&["order.f", "task.f"]);
+    for expected in [
+        "3 rows (1 distinct)".into(),
+        format!("[= task ×3 {LONG_RULE} 1 of 1 change right"),
+        "6 rows (4 distinct) in 4 tables".into(),
+    ] {
+        assert!(text.contains(&expected), "no {expected} in {text}");
+    }
+}
+
+#[test]
+fn a_wrong_old_value_alone_starts_no_chain() {
+    let text = diff_of(json!({"id": "s", "changes": [{"table": "order", "field": "f", "old": "0", "new": "1"}]}));
+    assert!(text.contains("1 wrong value ](#row-0)") && text.contains("first miss](#row-1)"), "{text}");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use cascadeboard_board::{Status, questions::Case};
-use cascadeboard_score::DiffKind;
+use cascadeboard_score::{DiffKind, DiffRow};
 
 use super::tree::Tree;
 
@@ -18,7 +18,12 @@ pub struct Chains {
 
 impl Chains {
     pub fn of(tree: &Tree, case: &Case) -> Self {
-        let is_amiss = |row: usize| matches!(case.rows[row].kind, DiffKind::Missed | DiffKind::WrongValue);
+        // A run that is wrong only about the old value has the state that the next rule starts from.
+        let is_amiss = |row: usize| {
+            let DiffRow { kind, truth, predicted, .. } = &case.rows[row];
+            let [truth, predicted] = [truth, predicted].map(|side| side.as_ref().map(|side| &side.new));
+            matches!(kind, DiffKind::Missed | DiffKind::WrongValue) && truth != predicted
+        };
         let links = tree.causes.iter().filter(|_| case.status == Status::Answered);
         let broken = links.filter(|&(&row, &cause)| case.rows[row].kind == DiffKind::Missed && is_amiss(cause));
         let (consequences, causes): (HashSet<usize>, HashSet<usize>) = broken.unzip();

@@ -9,6 +9,7 @@ use leptos::prelude::*;
 use super::{
     chains::Chains,
     rows::{Line, extra_anchor, row_anchor},
+    summary::{distinct, size},
     tree::Tree,
 };
 use crate::{components::RunName, environment::is_site, pages::diff::grid::Sign, prerender::Prerender};
@@ -83,7 +84,7 @@ impl Siblings {
             sign: Some(INVENTED),
             name: shortened(&lines[0].0.table, LONGEST_NAME),
             rule: None,
-            tally: format!("{} invented", count(lines.iter().map(|(_, rows)| rows).sum(), "row")),
+            tally: format!("{} invented", count(lines.iter().map(|(_, rows)| rows).sum(), "change")),
             is_first_miss: false,
             href: format!("#{}", extra_anchor(lines[0].0.index)),
             children: Self::default(),
@@ -140,9 +141,9 @@ impl Builder<'_> {
     }
 
     fn sign_and_tally(&self, rows: &[usize]) -> (Option<Sign>, String) {
-        let all = count(rows.len(), "row");
+        let all = size(rows.iter().map(|&row| &self.truth[row]));
         let Some((case, _)) = self.answered else { return (None, all) };
-        let of_kind = |kind| rows.iter().filter(|&&row| case.rows[row].kind == kind).count();
+        let of_kind = |kind| distinct(rows.iter().map(|&row| &case.rows[row]).filter(|row| row.kind == kind)).count();
         let [right, wrong, missed] = [DiffKind::Match, DiffKind::WrongValue, DiffKind::Missed].map(of_kind);
         let sign = match (right, wrong, missed) {
             (0, 0, 0) => return (Some(Sign::IGNORED), format!("{all}, ignored")),
@@ -152,7 +153,7 @@ impl Builder<'_> {
             _ => Sign::WRONG,
         };
         let wrong_values = if wrong > 0 { format!(", {}", count(wrong, "wrong value")) } else { String::new() };
-        (Some(sign), format!("{right} of {} right{wrong_values}", count(right + wrong + missed, "row")))
+        (Some(sign), format!("{right} of {} right{wrong_values}", count(right + wrong + missed, "change")))
     }
 }
 
@@ -170,7 +171,10 @@ pub fn CascadeGraph(graph: Graph) -> impl IntoView {
             </span>
         }
     });
-    let key = runs.iter().any(|(_, roots)| roots.is_some()).then(|| view! { <footer>{key}</footer> });
+    let key = runs
+        .iter()
+        .any(|(_, roots)| roots.is_some())
+        .then(|| view! { <footer>{key}<span>"A change counts once, however many records have it."</span></footer> });
     let of_run = |(run, roots): (RunRef, Option<Siblings>)| {
         let drawing = roots.map_or_else(|| view! { <p class="text-muted">"No answer."</p> }.prerender(), list);
         view! {

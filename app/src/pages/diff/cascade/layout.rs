@@ -11,7 +11,7 @@ use super::{
     graph::consequences_in_words,
     rows::{ExtraCell, ExtraLine, Line, PredictedCell, RecordHeading, TrueLine},
     rules::Rules,
-    summary::tallies,
+    summary::{size, tallies},
     tree::{Group, Tree},
 };
 use crate::pages::diff::values::MarkedChange;
@@ -102,7 +102,8 @@ impl Layout<'_> {
 
     fn records_summary(&self, groups: &[usize]) -> String {
         let (rows, table) = (self.tree.rows_under(groups), self.tree.groups[groups[0]].table);
-        let summary = format!("{} more records of {table}, with {}", groups.len(), count(rows.len(), "row"));
+        let size = size(rows.iter().map(|&row| &self.truth[row]));
+        let summary = format!("{} more records of {table}, with {size}", groups.len());
         match self.cases.first().filter(|case| case.status == Status::Answered) {
             Some(case) => format!("{summary}: {}", tallies(rows.iter().map(|&row| &case.rows[row]))),
             None => summary,

@@ -14,9 +14,8 @@ use crate::pages::diff::grid::{ABSENT, short_error};
 pub fn of_truth(truth: &[DiffRow], tiers_inferred: bool) -> Vec<String> {
     let kept = || truth.iter().filter(|row| row.kind != DiffKind::Ignored);
     let tables: HashSet<_> = kept().map(|row| &row.table).collect();
-    let rows = kept().map(|row| row.count as usize).sum();
     vec![
-        format!("{} in {}", count(rows, "row"), count(tables.len(), "table")),
+        format!("{} in {}", size(kept()), count(tables.len(), "table")),
         format!("In write order{}", if tiers_inferred { " · tiers inferred" } else { "" }),
     ]
 }
@@ -33,8 +32,9 @@ pub fn of_case(task: Task, case: &Case) -> Vec<String> {
 fn scores(task: Task, case: &Case) -> String {
     let score = |metric: &Metric| {
         let score = words::score(case.scores.as_ref().map(|scores| scores[metric]));
-        // Kept on one line, so that a narrow column breaks between the metrics.
-        format!("{} {score} ({})", metric.label(), fraction(case, *metric)).replace(' ', "\u{a0}")
+        // A narrow column breaks between the parts, and not within one.
+        let parts = [format!("{} {score}", metric.label()), format!("({})", fraction(case, *metric))];
+        parts.map(|part| part.replace(' ', "\u{a0}")).join(" ")
     };
     match case.fields.union() {
         0 if case.rows.is_empty() => "Predicted no change, rightly".into(),
@@ -53,14 +53,26 @@ pub fn fraction(case: &Case, metric: Metric) -> String {
     }
 }
 
-/// `1 match · 2 missed`, counting each distinct change once, as the scores do.
-pub fn tallies<'a>(rows: impl Iterator<Item = &'a DiffRow>) -> String {
+/// The first row of each change. The scores count a change once, however many records have it.
+pub fn distinct<'a>(rows: impl Iterator<Item = &'a DiffRow>) -> impl Iterator<Item = &'a DiffRow> {
     let mut seen = HashSet::new();
-    let mut counts: BTreeMap<DiffKind, usize> = BTreeMap::new();
-    for row in rows {
+    rows.filter(move |row| {
         let values = row.truth.as_ref().or(row.predicted.as_ref()).map(|side| (&side.old, &side.new));
-        *counts.entry(row.kind).or_default() += usize::from(seen.insert((row.kind, &row.table, &row.field, values)));
-    }
+        seen.insert((row.kind, &row.table, &row.field, values))
+    })
+}
+
+/// `20 rows`, or `20 rows (11 distinct)`.
+pub fn size<'a>(rows: impl Iterator<Item = &'a DiffRow> + Clone) -> String {
+    let (all, changes) = (rows.clone().map(|row| row.count as usize).sum(), distinct(rows).count());
+    let remark = if changes < all { format!(" ({} distinct)", with_commas(changes)) } else { String::new() };
+    count(all, "row") + &remark
+}
+
+/// `1 match · 2 missed`, of the distinct changes.
+pub fn tallies<'a>(rows: impl Iterator<Item = &'a DiffRow>) -> String {
+    let mut counts: BTreeMap<DiffKind, usize> = BTreeMap::new();
+    distinct(rows).for_each(|row| *counts.entry(row.kind).or_default() += 1);
     let write = |(kind, number): (DiffKind, usize)| match kind {
         DiffKind::Match | DiffKind::WrongValue => count(number, sign_of(kind).name),
         DiffKind::Missed | DiffKind::Extra | DiffKind::Ignored => {
