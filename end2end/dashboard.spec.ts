@@ -22,9 +22,9 @@ for (const [chart, mark, count] of [
   test(`a mark of the ${chart} chart has a tooltip and leads to a diff`, async ({ page, server }) => {
     importShop(server);
     await open(page, `${server.url}/b/shop/${chart}`);
-    await page.getByRole("link", { name: mark }).hover();
+    await page.locator(`#${chart}-chart`).getByRole("link", { name: mark }).hover();
     await expect(page.locator("#tooltip .row.font-semibold")).toContainText(AWKWARD_RUN + mark.slice(-5));
-    await page.getByRole("link", { name: mark }).click();
+    await page.locator(`#${chart}-chart`).getByRole("link", { name: mark }).click();
     await expect(page.locator(".finding")).toContainText(`${count} samples, worst first (IoU`);
     await page.locator("#samples tbody a").first().click();
     await expect(page.locator(".finding")).toHaveText(`${AWKWARD_RUN} has IoU 0.333: 1 of 3 fields.`);
@@ -105,7 +105,7 @@ test.describe("with scripts off", () => {
     await page.getByRole("button", { name: "Apply" }).click();
     await expect(page.locator(".finding")).toContainText("Strict IoU");
     await page.getByRole("link", { name: "Shift", exact: true }).click();
-    await page.getByRole("link", { name: `${AWKWARD_RUN} on shift` }).click();
+    await page.locator("#shift-chart").getByRole("link", { name: `${AWKWARD_RUN} on shift` }).click();
     await page.locator("#samples tbody a").first().click();
     await page.getByRole("link", { name: "Next" }).click();
     await expect(page.getByRole("link", { name: "2 of 18" })).toBeVisible();

@@ -106,18 +106,18 @@ for (const width of [1360, 390]) {
       await row.focus();
       const scroll = await scrollOf(page);
       importRuns(server, 1);
-      await expect(page.locator(".finding")).toContainText("3 runs");
+      await expect(page.getByRole("columnheader", { name: "r0" })).toBeAttached();
       await expect(row).toBeFocused();
       expect(await scrollOf(page)).toBe(scroll);
     });
 
     test("a panel that a key opened leads back to where the reader was", async ({ page, server }) => {
       await open(page, `${server.url}/b/shop/samples?sort=id`);
-      const row = page.getByRole("link", { name: "t9/1", exact: true });
+      const row = page.getByRole("link", { name: "t6/3", exact: true });
       await expect(page.getByRole("columnheader", { name: "Mean" })).toBeInViewport({ ratio: 1 });
       await row.focus();
       const scroll = await scrollOf(page);
-      expect(scroll).toBeGreaterThan(300);
+      expect(scroll).toBeGreaterThan(200);
       await page.keyboard.press("f");
       await expect(page.getByLabel("Find a filter")).toBeFocused();
       await page.keyboard.press("Escape");

@@ -90,5 +90,5 @@ fn IgnoreButton(patterns: String, text: &'static str, #[prop(optional)] label: O
             {text}
         </button>
     }
-        .prerender()
+    .prerender()
 }

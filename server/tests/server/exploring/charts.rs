@@ -46,11 +46,13 @@ fn the_axis_fits_the_data_unless_it_is_asked_to_start_at_zero() {
 
 #[test]
 fn bands_are_for_a_few_runs_and_the_scatter_is_for_all() {
-    let (app, _) = runs(20);
+    let (app, ids) = runs(20);
     let bands =
         |view| app.get(&format!("/b/b/horizon?download=horizon.svg&{view}")).text.matches(r#"opacity="0.16""#).count();
     assert_eq!([bands("run=run0&run=run1"), bands("")], [2, 0]);
     let scatter = drawn(&app, "/b/b/shift?download=scatter.svg");
-    assert_eq!(scatter.matches("1.000 on in_distribution, and on shift").count(), 20);
-    assert!(scatter.contains("run19, 1.000 on in_distribution, and on shift: 0.500"));
+    assert_eq!(scatter.matches(") on in_distribution").count(), 20);
+    assert!(scatter.contains("run19 on shift: 0.500"));
+    let without_one = app.get(&format!("/b/b/shift?download=scatter.svg&hide={}", ids[19])).text;
+    assert!(!without_one.contains("run19 on") && without_one.contains("\n19 runs.\n"), "{without_one}");
 }

@@ -47,12 +47,13 @@ fn the_closest_name_is_found_first_and_links_keep_the_view() {
     };
     let shift = links_to("/", &found("q=SHIFT"));
     assert!(
-        shift.len() == 2 && shift[0] == "/b/b/shift?metric=strict" && shift[1].starts_with("/b/b/runs/"),
+        shift[0] == "/b/b/shift?metric=strict" && shift[1].starts_with("/b/b/runs/") && shift[2] == "/manual/pages",
         "{shift:?}"
     );
     let cases = found("q=case1");
     assert!(links_to("/", &cases)[0].ends_with("sample=case1") && cases.contains("6 of 11 samples"));
     assert_eq!(links_to("/", &found("q=health")), ["/b/b/health?metric=strict"]);
+    assert_eq!(links_to("/", &found("q=import"))[0], "/import");
     assert!(found("q=zzz").contains("Nothing has that name."));
 }
 
