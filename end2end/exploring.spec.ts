@@ -149,6 +149,19 @@ for (const width of [1360, 390]) {
       await expect(page.locator(".finding")).toContainText("Strict IoU");
     });
 
+    test("a filter that is on its way is kept by the next panel", async ({ page, server }) => {
+      await open(page, `${server.url}/b/shop/samples`);
+      await page.route(/samples\?split=shift$/, () => {});
+      await page.keyboard.press("f");
+      await expect(page.getByLabel("Find a filter")).toBeFocused();
+      await page.keyboard.type("shi\n");
+      await page.keyboard.press("Escape");
+      await page.getByText("All 2 runs").click();
+      await expect(page.locator("#choose-runs .finder")).toBeFocused();
+      await page.keyboard.type("steady\n");
+      await expect(page).toHaveURL(/run=\w+&split=shift/);
+    });
+
     test("the page says while its figures are stale", async ({ page, server }) => {
       await open(page, `${server.url}/b/shop`);
       let release = () => {};

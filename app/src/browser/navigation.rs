@@ -12,7 +12,9 @@ use web_sys::{
 
 use super::{dom, place::Place};
 
-const IN_USE: &str = "details.popover:not(.settings)[open], dialog[open]";
+/// Marks the panel from which a page was asked for, until the reader uses it again.
+pub const APPLIED: &str = "data-applied";
+const IN_USE: &str = "details.popover:not(.settings, [data-applied])[open], dialog[open]";
 
 thread_local! {
     /// Counts navigations, so that a slow response cannot replace a later one.
@@ -87,11 +89,11 @@ pub fn go(url: String, history: History, then: impl FnOnce() + 'static) {
     cancel();
     let turn = LATEST.get();
     set_busy(true);
-    let applied = dom::find::<Element>(IN_USE);
+    _ = dom::find::<Element>("details.popover[open]").map(|panel| panel.set_attribute(APPLIED, ""));
     spawn_local(async move {
         let response = dom::get(&url).await;
         // A swap would close what the reader has opened meanwhile.
-        while LATEST.get() == turn && dom::find::<Element>(IN_USE).is_some_and(|open| Some(open) != applied) {
+        while LATEST.get() == turn && dom::find::<Element>(IN_USE).is_some() {
             dom::pause(100).await;
         }
         if LATEST.get() != turn {

@@ -42,6 +42,7 @@ struct Landmark {
     id: String,
     href: Option<String>,
     tag: String,
+    text: Option<String>,
     position: usize,
 }
 
@@ -87,6 +88,15 @@ impl Place {
         window().scroll_to_with_x_and_y(self.scroll.0, self.scroll.1);
     }
 
+    /// On the same page. A reader who had only scrolled must not be left with the focus out of sight.
+    pub fn go_back(&self) {
+        if self.scroll.1 > 0.0 {
+            _ = dom::find::<HtmlElement>(":focus").map(|focused| focused.blur());
+        }
+        self.restore_folds_and_scrolling();
+        self.restore_focus();
+    }
+
     pub fn restore_focus(&self) {
         let options = FocusOptions::new();
         options.set_prevent_scroll(true);
@@ -101,16 +111,29 @@ fn summary_of(fold: &Element) -> Option<String> {
 impl Landmark {
     fn of(element: &Element) -> Option<Self> {
         let position = dom::find_all::<Element>(FOCUSABLE).iter().position(|other| other == element)?;
-        Some(Self { id: element.id(), href: element.get_attribute("href"), tag: element.tag_name(), position })
+        Some(Self {
+            id: element.id(),
+            href: element.get_attribute("href"),
+            tag: element.tag_name(),
+            text: element.text_content(),
+            position,
+        })
     }
 
-    /// The element with its id, or else the nearest with its address, or else the nearest of its kind.
+    /// The element with its id, or else the nearest with its address, or else the nearest of its kind,
+    /// with its text if there is one. A new run changes the addresses in a list, and adds a link to each row.
     fn find(&self) -> Option<HtmlElement> {
         let all = dom::find_all::<HtmlElement>(FOCUSABLE).into_iter().enumerate();
         let distance = |(position, element): &(usize, HtmlElement)| {
             let has_its_id = !self.id.is_empty() && element.id() == self.id;
             let has_its_address = self.href.is_some() && element.get_attribute("href") == self.href;
-            (!has_its_id, !has_its_address, element.tag_name() != self.tag, position.abs_diff(self.position))
+            (
+                !has_its_id,
+                !has_its_address,
+                element.tag_name() != self.tag,
+                element.text_content() != self.text,
+                position.abs_diff(self.position),
+            )
         };
         all.min_by_key(distance).map(|(_, element)| element)
     }

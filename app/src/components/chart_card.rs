@@ -25,9 +25,9 @@ pub fn ChartCard(chart: Chart) -> impl IntoView {
     let (mut chart, page) = (chart, expect_context::<CurrentPage>());
     let choice = ChartChoice::of(&page);
     let legend = is_site().then(|| legend(&chart, &choice, &page));
-    let is_all_hidden =
-        !chart.runs().is_empty() && chart.runs().iter().all(|run| choice.hides(run)) && !chart.legend().is_empty();
+    let had_runs = !chart.runs().is_empty();
     choice.apply(&mut chart);
+    let is_all_hidden = had_runs && chart.runs().is_empty();
     let actions = (is_site() && !is_all_hidden).then(|| actions(&mut chart, &choice, &page));
     let drawing = |class: &'static str, narrow| {
         let svg = chart.to_svg(SvgOptions {

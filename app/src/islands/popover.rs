@@ -5,7 +5,11 @@ use wasm_bindgen::JsCast;
 use web_sys::{Event, HtmlDetailsElement, HtmlElement};
 
 use super::Disposable;
-use crate::browser::{dom, place};
+use crate::browser::{
+    dom,
+    navigation::APPLIED,
+    place::{self, Place},
+};
 
 /// `children` are the panel.
 #[island]
@@ -53,10 +57,7 @@ pub fn Popover<C: IntoView + 'static>(
                 if event.key() == "Escape" && details.open() {
                     details.set_open(false);
                     _ = details.first_element_child().map(|summary| summary.unchecked_into::<HtmlElement>().focus());
-                    if let Some(before) = place::take_before_panel() {
-                        before.restore_folds_and_scrolling();
-                        before.restore_focus();
-                    }
+                    place::take_before_panel().iter().for_each(Place::go_back);
                 }
             }),
         ];
@@ -65,6 +66,7 @@ pub fn Popover<C: IntoView + 'static>(
     let on_toggle = move |event: Event| {
         let panel: HtmlDetailsElement = event_target(&event);
         _ = (!panel.open()).then(place::take_before_panel);
+        _ = panel.remove_attribute(APPLIED);
         toggled(&panel);
     };
     view! {

@@ -1,7 +1,7 @@
 //! The toolbar's form, which applies a choice as soon as it is made.
 
 use leptos::{html, prelude::*};
-use web_sys::HtmlFormElement;
+use web_sys::{HtmlFormElement, HtmlInputElement};
 
 use super::Disposable;
 use crate::browser::{
@@ -15,6 +15,10 @@ pub fn ViewForm(action: String, children: Children) -> impl IntoView {
     let form = NodeRef::<html::Form>::new();
     let apply = move || {
         if let Some(address) = form.get_untracked().as_ref().and_then(address_of) {
+            // These ticks are applied now, so closing their panel before the page has come must not discard them.
+            for checkbox in dom::find_all::<HtmlInputElement>("form.toolbar [type=checkbox]") {
+                checkbox.set_default_checked(checkbox.checked());
+            }
             navigation::go(address, History::Push, || {});
         }
     };

@@ -8,6 +8,7 @@ use leptos::prelude::*;
 use super::{diff_query::DiffQuery, manual, tabs};
 use crate::{Document, components::HiddenFields, environment::viewer_may, prerender::Prerender};
 
+const MANUAL: &str = "manual page";
 const MOST_OF_A_KIND: usize = 6;
 const LONGEST_NAME: usize = 120;
 /// Further words are not looked for.
@@ -76,7 +77,7 @@ pub fn find(board: &Board, params: &Params) -> Result<Document> {
     let query = FindQuery::parse(params)?;
     let search = query.search.clone().unwrap_or_default();
     let words: Vec<_> = search.to_lowercase().split_whitespace().take(MOST_WORDS).map(String::from).collect();
-    let mut kinds = ["page", "benchmark", "run", "sample", "manual page"].map(|kind| Hits {
+    let mut kinds = ["page", "benchmark", "run", "sample", MANUAL].map(|kind| Hits {
         kind,
         words: &words,
         most: MOST_OF_A_KIND,
@@ -93,14 +94,18 @@ pub fn find(board: &Board, params: &Params) -> Result<Document> {
     if !words.is_empty() {
         kinds[0].offer("Import", "", "upload", || import.clone());
         for (name, title) in manual::titles() {
-            let about = format!("manual help {}", manual::headings(name).to_lowercase());
-            kinds[4].offer(title, "", &about, || board.urls.path(&format!("/manual/{name}")));
+            let url = board.urls.path(&format!("/manual/{name}"));
+            kinds[4].offer(title, "", "manual help", || url.clone());
+            for (heading, anchor) in manual::headings(name) {
+                kinds[4].offer(heading, title, "", || format!("{url}#{anchor}"));
+            }
         }
     }
     let cut = kinds.iter().filter(|hits| hits.total > hits.closest.len());
     let cut: Vec<_> = cut.map(|hits| format!("{} of {}", hits.closest.len(), count(hits.total, hits.kind))).collect();
     let mut hits: Vec<_> = kinds.into_iter().flat_map(|hits| hits.closest).collect();
-    hits.sort_by_key(|hit| hit.closeness);
+    // A heading of the manual often has the name of what the reader wants, which goes first.
+    hits.sort_by_key(|hit| (hit.kind == MANUAL, hit.closeness));
     let (action, kept) = (board.urls.path("/find"), FindQuery { search: None, ..query }.params());
     Ok(Document::new("Find", "Find a page, a benchmark, a run or a sample by name.", move || {
         hits.retain(|hit| hit.href != import || viewer_may(Clearance::Write));

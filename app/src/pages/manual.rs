@@ -32,10 +32,12 @@ pub fn titles() -> impl Iterator<Item = (&'static str, &'static str)> {
     CHAPTERS.into_iter().map(|(name, text)| (name, text.lines().next().unwrap_or_default().trim_start_matches("# ")))
 }
 
-/// The headings within a chapter, on one line.
-pub fn headings(name: &str) -> String {
-    let lines = CHAPTERS.iter().filter(|(own, _)| *own == name).flat_map(|(_, text)| text.lines());
-    lines.filter(|line| line.starts_with("##")).collect()
+/// The headings within a chapter, each with its anchor.
+pub fn headings(name: &str) -> impl Iterator<Item = (&'static str, String)> {
+    let lines = CHAPTERS.into_iter().filter(move |(own, _)| *own == name).flat_map(|(_, text)| text.lines());
+    lines
+        .filter_map(|line| Some(line.strip_prefix("##")?.trim_start_matches(['#', ' '])))
+        .map(|text| (text, anchor_of(text)))
 }
 
 /// The part of the manual that is about `page`.
@@ -83,12 +85,17 @@ fn to_html(urls: &Urls, markdown: &str) -> String {
     respellings.iter().fold(html, |html, (from, to)| html.replace(from, to))
 }
 
-/// As GitHub makes it, so that the manual's links work in both places. `events` start at a heading.
+/// `events` start at a heading.
 fn anchor(events: &[Event]) -> String {
     let heading = events.iter().take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_))));
     let text = heading
         .filter_map(|event| if let Event::Text(text) | Event::Code(text) = event { Some(&**text) } else { None });
-    let text = text.collect::<String>().to_lowercase().replace(' ', "-");
+    anchor_of(&text.collect::<String>())
+}
+
+/// As GitHub makes it, so that the manual's links work in both places.
+fn anchor_of(heading: &str) -> String {
+    let text = heading.to_lowercase().replace(' ', "-");
     text.chars().filter(|character| character.is_alphanumeric() || "-_".contains(*character)).collect()
 }
 

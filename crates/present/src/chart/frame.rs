@@ -59,12 +59,7 @@ impl Frame {
         let every = (longest.unwrap_or(1) as f64 / room).ceil().max(1.0) as usize;
         for (value, label) in self.x.ticks.iter().step_by(every) {
             for (line, text) in (0..).zip(label.lines().take(2)) {
-                let most = ((room * every as f64) as usize).saturating_sub(1).max(least_length(text));
-                // The first word of a second line, such as a tier's name, says more than its two ends.
-                let first_word = text.split('-').next().filter(|word| {
-                    line > 0 && text.len() > most && word.len() < most && word.chars().all(char::is_alphabetic)
-                });
-                let text = first_word.map_or_else(|| words::shortened(text, most), |word| format!("{word}…"));
+                let text = fitted(text, (room * every as f64) as usize, line > 0);
                 let at = (self.at(*value, 0.0).0, bottom + 14 + 14 * line);
                 pen.text(&text, at, HPos::Center, if line == 0 { INK } else { MUTED })?;
             }
@@ -75,6 +70,15 @@ impl Frame {
         let upright = font(&MUTED, HPos::Center).transform(FontTransform::Rotate270);
         pen.area.draw_text(&label, &upright, (12, top.midpoint(bottom)))
     }
+}
+
+/// Of a second line, such as a tier's name, the first word says more than the two ends.
+fn fitted(text: &str, room: usize, is_second_line: bool) -> String {
+    let room = room.max(least_length(text));
+    let is_cut = is_second_line && text.chars().count() > room;
+    let first_word =
+        text.split('-').next().filter(|word| is_cut && word.len() < room && word.chars().all(char::is_alphabetic));
+    first_word.map_or_else(|| words::shortened(text, room), |word| format!("{word}…"))
 }
 
 /// The room that a tick's label needs. A figure, such as `n = 15,521`, would become another if it were shortened.

@@ -67,6 +67,12 @@ fn a_change_that_three_records_have_is_right_once() {
 }
 
 #[test]
+fn a_change_that_is_invented_on_two_records_counts_once() {
+    let text = diff_of(json!({"id": "s", "changes": [change("ghost", "a", None), change("ghost", "b", None)]}));
+    assert!(text.contains("[+ ghost 1 change invented") && text.contains("1 extra"), "{text}");
+}
+
+#[test]
 fn a_wrong_old_value_alone_starts_no_chain() {
     let text = diff_of(json!({"id": "s", "changes": [{"table": "order", "field": "f", "old": "0", "new": "1"}]}));
     assert!(text.contains("1 wrong value ](#row-0)") && text.contains("first miss](#row-1)"), "{text}");

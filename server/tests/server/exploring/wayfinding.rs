@@ -47,7 +47,9 @@ fn the_closest_name_is_found_first_and_links_keep_the_view() {
     };
     let shift = links_to("/", &found("q=SHIFT"));
     assert!(
-        shift[0] == "/b/b/shift?metric=strict" && shift[1].starts_with("/b/b/runs/") && shift[2] == "/manual/pages",
+        shift[0] == "/b/b/shift?metric=strict"
+            && shift[1].starts_with("/b/b/runs/")
+            && shift[2] == "/manual/pages#shift",
         "{shift:?}"
     );
     let cases = found("q=case1");

@@ -60,7 +60,7 @@ impl Graph {
     ) -> Option<Self> {
         let draw = |answered| Builder { tree, truth, answered, room: MOST_NODES }.siblings(&tree.roots);
         let of_run = |(column, (case, chains)): (usize, (&'a Case, &'a Chains))| {
-            let with_inventions = || draw(Some((case, chains))).with_inventions(extras, column);
+            let with_inventions = || draw(Some((case, chains))).with_inventions(case, extras, column);
             (case.run.clone(), (case.status == Status::Answered).then(with_inventions))
         };
         let graph = Self { truth: draw(None), runs: cases.iter().zip(chains).enumerate().map(of_run).collect() };
@@ -71,22 +71,24 @@ impl Graph {
 }
 
 impl Siblings {
-    fn with_inventions(mut self, extras: &[Line], column: usize) -> Self {
+    fn with_inventions(mut self, case: &Case, extras: &[Line], column: usize) -> Self {
         let invented = extras.iter().filter_map(|line| {
             let Line::Extra(line) = line else { return None };
-            let cell = line.cells[column].as_ref().filter(|cell| cell.kind == DiffKind::Extra)?;
-            Some((line, cell.changes.len()))
+            line.cells[column].as_ref().filter(|cell| cell.kind == DiffKind::Extra).map(|_| line)
         });
         let invented: Vec<_> = invented.collect();
-        let tables: Vec<_> = invented.chunk_by(|a, b| a.0.table == b.0.table).collect();
+        let tables: Vec<_> = invented.chunk_by(|a, b| a.table == b.table).collect();
+        let invented_in = |table: &str| {
+            distinct(case.rows.iter().filter(|row| row.kind == DiffKind::Extra && row.table == table)).count()
+        };
         self.omitted += tables.len().saturating_sub(MOST_NODES);
         self.nodes.extend(tables.into_iter().take(MOST_NODES).map(|lines| Node {
             sign: Some(INVENTED),
-            name: shortened(&lines[0].0.table, LONGEST_NAME),
+            name: shortened(&lines[0].table, LONGEST_NAME),
             rule: None,
-            tally: format!("{} invented", count(lines.iter().map(|(_, rows)| rows).sum(), "change")),
+            tally: format!("{} invented", count(invented_in(&lines[0].table), "change")),
             is_first_miss: false,
-            href: format!("#{}", extra_anchor(lines[0].0.index)),
+            href: format!("#{}", extra_anchor(lines[0].index)),
             children: Self::default(),
         }));
         self
@@ -171,10 +173,13 @@ pub fn CascadeGraph(graph: Graph) -> impl IntoView {
             </span>
         }
     });
-    let key = runs
-        .iter()
-        .any(|(_, roots)| roots.is_some())
-        .then(|| view! { <footer>{key}<span>"A change counts once, however many records have it."</span></footer> });
+    let key = runs.iter().any(|(_, roots)| roots.is_some()).then(|| {
+        view! {
+            <footer>
+                {key}<span>"A node counts a change once, however many records have it. Two nodes can share one."</span>
+            </footer>
+        }
+    });
     let of_run = |(run, roots): (RunRef, Option<Siblings>)| {
         let drawing = roots.map_or_else(|| view! { <p class="text-muted">"No answer."</p> }.prerender(), list);
         view! {
