@@ -120,21 +120,19 @@ impl Landmark {
         })
     }
 
-    /// The element with its id, or else the nearest with its address, or else the nearest of its kind,
-    /// with its text if there is one. A new run changes the addresses in a list, and adds a link to each row.
+    /// The element with its id, or else the only one with its text, or else the nearest with its address or of its kind. A
+    /// new run can change a link's address, and give the old one to its neighbour.
     fn find(&self) -> Option<HtmlElement> {
-        let all = dom::find_all::<HtmlElement>(FOCUSABLE).into_iter().enumerate();
+        let all = dom::find_all::<HtmlElement>(FOCUSABLE);
+        let has_its_text = |element: &HtmlElement| element.text_content() == self.text;
+        let is_text_unique = all.iter().filter(|element| has_its_text(element)).count() == 1;
         let distance = |(position, element): &(usize, HtmlElement)| {
             let has_its_id = !self.id.is_empty() && element.id() == self.id;
             let has_its_address = self.href.is_some() && element.get_attribute("href") == self.href;
-            (
-                !has_its_id,
-                !has_its_address,
-                element.tag_name() != self.tag,
-                element.text_content() != self.text,
-                position.abs_diff(self.position),
-            )
+            let likeness =
+                [has_its_id, is_text_unique && has_its_text(element), has_its_address, element.tag_name() == self.tag];
+            (likeness.map(|is_alike| !is_alike), position.abs_diff(self.position))
         };
-        all.min_by_key(distance).map(|(_, element)| element)
+        all.into_iter().enumerate().min_by_key(distance).map(|(_, element)| element)
     }
 }

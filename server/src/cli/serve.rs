@@ -91,7 +91,7 @@ pub fn serve(context: &Context, args: &Args, prepare: fn(&Board) -> CliResult) -
     let silence = Duration::from_secs(args.timeout);
     let app = router(state)
         .layer(from_fn_with_state(silence, timeouts::limit))
-        .layer(CompressionLayer::new().quality(CompressionLevel::Precise(2)));
+        .layer(CompressionLayer::new().quality(CompressionLevel::Precise(4)));
     context.runtime.block_on(async {
         let stop = connections::stop_signal();
         say(greeting)?;
