@@ -39,7 +39,7 @@ impl Suggestions {
             reason: format!("{} · in {}", why_noise(noise.kind), count(noise.samples, "sample")),
         };
         let items: Vec<_> = unused.iter().map(item).collect();
-        Ok((!items.is_empty()).then(|| Self { items, caption }))
+        Ok((!items.is_empty()).then_some(Self { items, caption }))
     }
 }
 
