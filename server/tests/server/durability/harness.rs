@@ -100,7 +100,12 @@ impl Installation {
         let of_runs =
             "SELECT id FROM runs UNION SELECT owner FROM blocks WHERE owner NOT IN (SELECT id FROM benchmarks)";
         assert_eq!(self.sql().rows(of_runs), [""; 0]);
-        wait_until("no temporary file is left", || files_in(&self.temporary).is_empty());
+        wait_until("no temporary file is left", || !self.has_temporary_files());
+    }
+
+    /// The file in which a server on PostgreSQL gives its address is meant to last, and does not count.
+    pub fn has_temporary_files(&self) -> bool {
+        files_in(&self.temporary).iter().any(|file| !file.to_string_lossy().ends_with("-server"))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{io::Write, net::Shutdown};
 
-use super::harness::{Installation, answer_on, assert_says, files_in, predictions, wait_until};
+use super::harness::{Installation, answer_on, assert_says, predictions, wait_until};
 
 #[test]
 fn a_dropped_upload_leaves_nothing_behind() {
@@ -14,7 +14,7 @@ fn a_dropped_upload_leaves_nothing_behind() {
     let send_half = || {
         let mut stream = server.begin("POST", "/api/v1/benchmarks/b/runs?name=r", file.len());
         stream.write_all(half.as_bytes()).unwrap();
-        wait_until("the upload is being saved", || !files_in(&installation.temporary).is_empty());
+        wait_until("the upload is being saved", || installation.has_temporary_files());
         stream
     };
 
@@ -24,7 +24,7 @@ fn a_dropped_upload_leaves_nothing_behind() {
     installation.assert_no_run();
 
     drop(send_half());
-    wait_until("the upload is removed", || files_in(&installation.temporary).is_empty());
+    wait_until("the upload is removed", || !installation.has_temporary_files());
     installation.assert_no_run();
 
     assert_eq!(server.post("/benchmarks/b/runs?name=r", &file).expect(201).json()["records"], 100);
