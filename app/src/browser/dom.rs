@@ -6,7 +6,7 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{
     Document, DomParser, Element, Event, EventTarget, FormData, Headers, HtmlFormElement, RequestInit, Response,
     SupportedType, UrlSearchParams,
-    js_sys::{JSON, Promise, Reflect},
+    js_sys::{JSON, Promise, Reflect, encode_uri_component},
 };
 
 /// Listens for as long as `target` lives.
@@ -82,6 +82,11 @@ pub async fn post_form(url: &str, fields: &UrlSearchParams) -> Result<Fetched, J
     request.set_method("POST");
     request.set_body(fields);
     fetch(url, &request).await
+}
+
+pub fn with_parameter(address: &str, key: &str, value: &str) -> String {
+    let [key, value] = [key, value].map(|text| String::from(encode_uri_component(text)));
+    [address, if address.contains('?') { "&" } else { "?" }, &key, "=", &value].concat()
 }
 
 /// A form's fields, as a query or a plain body has them.

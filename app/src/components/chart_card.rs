@@ -43,7 +43,7 @@ pub fn ChartCard(chart: Chart) -> impl IntoView {
         Size::Small => vec![drawing("small", false)],
         Size::Full => vec![drawing("wide", false), drawing("narrow", true)],
     };
-    let Chart { name, title, caption, .. } = chart.clone();
+    let Chart { name, title, caption, .. } = chart;
     view! {
         <Card id=format!("{name}-chart") title=title.clone() caption actions>
             {legend}

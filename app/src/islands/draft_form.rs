@@ -2,10 +2,7 @@
 
 use leptos::{html, prelude::*, task::spawn_local};
 use wasm_bindgen::JsValue;
-use web_sys::{
-    Element, Event, HtmlElement, HtmlFormElement, MouseEvent, Storage, SubmitEvent,
-    js_sys::{Reflect, encode_uri_component},
-};
+use web_sys::{Element, Event, HtmlElement, HtmlFormElement, MouseEvent, Storage, SubmitEvent, js_sys::Reflect};
 
 use super::{Disposable, view_form::address_of};
 use crate::browser::{
@@ -76,13 +73,8 @@ pub fn DraftForm(
 
 /// A button with a name sends its value too.
 fn with_field_of(button: Option<HtmlElement>, address: String) -> String {
-    let part = |key| button.as_ref()?.get_attribute(key).map(|text| String::from(encode_uri_component(&text)));
-    match part("name").zip(part("value")) {
-        Some((name, value)) => {
-            [address.as_str(), if address.contains('?') { "&" } else { "?" }, &name, "=", &value].concat()
-        }
-        None => address,
-    }
+    let field = button.and_then(|button| button.get_attribute("name").zip(button.get_attribute("value")));
+    field.map(|(name, value)| dom::with_parameter(&address, &name, &value)).unwrap_or(address)
 }
 
 /// The server redirects once it has stored the form, and answers a refusal with this page and the error in place.

@@ -95,9 +95,7 @@ impl Search {
     async fn catch_up(self) -> Option<()> {
         let html = loop {
             let (typed, href) = (self.typed()?, self.href.try_get_value()?);
-            let query = String::from(web_sys::js_sys::encode_uri_component(&typed));
-            let response =
-                dom::get(&[href.as_str(), if href.contains('?') { "&q=" } else { "?q=" }, &query].concat()).await;
+            let response = dom::get(&dom::with_parameter(&href, "q", &typed)).await;
             if self.typed()? == typed {
                 break response.ok().and_then(|response| dom::parse(&response.body)?.get_element_by_id("found"));
             }

@@ -1,6 +1,5 @@
 //! Which labels, or tools, get confused?
 
-use cascadeboard_present::sentence;
 use std::collections::BTreeSet;
 
 use cascadeboard_board::{
@@ -9,6 +8,7 @@ use cascadeboard_board::{
 };
 use cascadeboard_model::{count, with_commas};
 use cascadeboard_present::{
+    sentence,
     table::{Cell, Look, Table},
     words,
 };

@@ -5,9 +5,9 @@ use cascadeboard_board::{
     questions::{CostAxis, CostPoint, Costs},
 };
 use cascadeboard_model::{Keyword, count, query};
-use cascadeboard_present::sentence;
 use cascadeboard_present::{
     chart::{Axis, Chart, Mark, Plot, Scale, Series, Size, Style},
+    sentence,
     table::{Cell, Table},
     words,
 };

@@ -5,9 +5,9 @@ use cascadeboard_board::{
     questions::{Failures, FieldCount, Focus, Mistakes, RunFailures},
 };
 use cascadeboard_model::{Page, count};
-use cascadeboard_present::sentence;
 use cascadeboard_present::{
     chart::{Chart, Segment, Stack, Stacked},
+    sentence,
     table::{Cell, Look, Table},
     words,
 };

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Document,
     components::{
-        Caveats, LinkButtons, Notice, Sentence, ShareOffer, SimulatedBadge, Stepper, StepperButtons, Toolbar,
+        Caveats, HelpLink, LinkButtons, Notice, Sentence, ShareOffer, SimulatedBadge, Stepper, StepperButtons, Toolbar,
         ToolbarData,
     },
     context::PageContext,
@@ -111,9 +111,7 @@ fn PageHeader(
     view! {
         <div class=class>
             <h1>{title}</h1>
-            <a class="quiet-link help" href=help_url title="This page in the manual">
-                "Help"
-            </a>
+            <HelpLink href=help_url />
             {stepper.map(|stepper| view! { <StepperButtons stepper /> })}
             <div class="buttons">{children}</div>
         </div>

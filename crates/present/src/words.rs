@@ -71,6 +71,10 @@ pub fn amount(value: f64) -> String {
     }
 }
 
+pub fn capitalised(text: &str) -> String {
+    text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect()
+}
+
 /// `a`, `a and b`, `a, b and c`, and beyond four, `a, b, c and 5 others`.
 pub fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
     join(names.into_iter().map(|name| visible(name.as_ref()).into()).collect())

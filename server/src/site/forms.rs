@@ -32,13 +32,8 @@ pub fn routes() -> Routes<AppState> {
 }
 
 /// `act` returns the address to go to.
-pub async fn submit(mut context: RequestContext, body: Bytes, act: fn(&RequestContext) -> Result<String>) -> Response {
-    context.params.extend(Urls::parse_query(&body).iter());
-    let (state, slug) = (context.state.clone(), context.segment("b").to_owned());
-    match context.blocking(act).await {
-        Ok(address) => Redirect::to(&address).into_response(),
-        Err(problem) => render::problem(&state, &problem, &slug).await,
-    }
+pub async fn submit(context: RequestContext, body: Bytes, act: fn(&RequestContext) -> Result<String>) -> Response {
+    submit_fields(context, body, move |context| act(context).map(Outcome::Stored)).await
 }
 
 /// What became of a form that the reader filled in.
@@ -52,7 +47,7 @@ enum Outcome {
 async fn submit_fields(
     mut context: RequestContext,
     body: Bytes,
-    act: fn(&RequestContext) -> Result<Outcome>,
+    act: impl FnOnce(&RequestContext) -> Result<Outcome> + Send + 'static,
 ) -> Response {
     context.params.extend(Urls::parse_query(&body).iter());
     let (state, slug) = (context.state.clone(), context.segment("b").to_owned());

@@ -3,6 +3,7 @@
 mod outline;
 
 use cascadeboard_board::Urls;
+use cascadeboard_present::words::capitalised;
 use leptos::prelude::*;
 use serde_json::Value;
 
@@ -32,7 +33,7 @@ fn ApiPage(outline: Outline, source: String) -> impl IntoView {
 #[component]
 fn SectionCard(section: Section) -> impl IntoView {
     let Section { tag, entries } = section;
-    let title: String = tag.chars().take(1).flat_map(char::to_uppercase).chain(tag.chars().skip(1)).collect();
+    let title = capitalised(&tag);
     let entries = entries.into_iter().map(|entry| view! { <EntryFold entry /> });
     view! {
         <Card id=tag title>

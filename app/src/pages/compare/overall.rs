@@ -5,8 +5,8 @@ use cascadeboard_board::{
     questions::{Comparison, DifferenceRange, SampleSet, Side},
 };
 use cascadeboard_model::{Metric, count, with_commas};
-use cascadeboard_present::sentence;
 use cascadeboard_present::{
+    sentence,
     table::{Cell, Table},
     words,
 };

@@ -14,8 +14,10 @@ use cascadeboard_board::{
     questions::{Case, SampleFacts, SampleQuery},
 };
 use cascadeboard_model::{Call, Json, RunRef, ViewQuery};
-use cascadeboard_present::sentence;
-use cascadeboard_present::words::{self, shortened};
+use cascadeboard_present::{
+    sentence,
+    words::{self, shortened},
+};
 use cascadeboard_score::DiffKind;
 use leptos::prelude::*;
 

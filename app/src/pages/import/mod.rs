@@ -20,7 +20,7 @@ use self::{
     preview::{Preview, PreviewCard},
     refusal::{Refusal, RefusalNotice},
 };
-use crate::{Document, islands::Upload, prerender::Prerender};
+use crate::{Document, components::HelpLink, islands::Upload, prerender::Prerender};
 
 const FINDING: &str = "Nothing is stored until you have seen how the files were understood.";
 
@@ -80,9 +80,7 @@ fn ImportPage(
     view! {
         <div class="page-header">
             <h1>"Import"</h1>
-            <a class="quiet-link help" href=help_url title="This page in the manual">
-                "Help"
-            </a>
+            <HelpLink href=help_url />
         </div>
         <p class="finding mb-4">{FINDING}</p>
         <Upload action outcome_html>

@@ -2,8 +2,8 @@
 
 use cascadeboard_board::questions::{Leaderboard, Standing};
 use cascadeboard_model::{count, with_commas};
-use cascadeboard_present::sentence;
 use cascadeboard_present::{
+    sentence,
     table::{Cell, Look, Table},
     words,
 };

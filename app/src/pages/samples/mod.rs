@@ -8,8 +8,7 @@ use cascadeboard_board::{
     questions::{DifferenceRange, SampleList, SampleListQuery, SampleQuery, Sort},
 };
 use cascadeboard_model::{Keyword, Page, RunRef, count, query, with_commas};
-use cascadeboard_present::sentence;
-use cascadeboard_present::table::Table;
+use cascadeboard_present::{sentence, table::Table};
 use leptos::prelude::*;
 
 use self::table::SampleTable;

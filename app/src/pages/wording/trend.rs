@@ -34,8 +34,7 @@ pub fn of_trend_in(metric: &str, scope: &Scope, trend: &Trend, parts: &Parts) ->
                 _ => format!("any of the {}", count(runs.len(), "run")),
             };
             let none = format!("no clear difference between {plural} for {whose}");
-            let opening =
-                metric.chars().take(1).flat_map(char::to_uppercase).chain(metric.chars().skip(1)).collect::<String>();
+            let opening = words::capitalised(metric);
             finding.say(&match undecided {
                 0 => format!("{opening} is flat: there is {none}."),
                 _ if undecided == comparisons => {
