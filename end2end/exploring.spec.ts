@@ -220,6 +220,9 @@ for (const width of [1360, 390]) {
 
     test("a profile is saved with the patterns in the box", async ({ page, server }) => {
       await open(page, `${server.url}/b/shop/profile?ignore=order`);
+      await page.getByRole("textbox", { name: "Ignore" }).fill("");
+      await page.getByRole("button", { name: "Save profile" }).click();
+      await expect(page.locator("textarea:invalid")).toBeFocused();
       await page.getByRole("textbox", { name: "Ignore" }).fill("task");
       await page.getByLabel("Name", { exact: true }).fill("No Tasks");
       await page.getByRole("button", { name: "Save profile" }).click();

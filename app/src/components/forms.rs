@@ -108,6 +108,7 @@ pub fn TextArea(
     name: &'static str,
     #[prop(optional, into)] value: String,
     rows: u32,
+    #[prop(optional)] required: bool,
 ) -> impl IntoView {
     let (value, is_invalid) = field_state(name, value);
     // Leptos would put its own markers among the children, and in a text area they would show.
@@ -119,6 +120,7 @@ pub fn TextArea(
                 <textarea
                     name=name
                     rows=rows
+                    required=required
                     autofocus=is_invalid
                     aria-invalid=is_invalid.then_some("true")
                     aria-describedby=format!("{name}-error")

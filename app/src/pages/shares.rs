@@ -10,7 +10,7 @@ use leptos::prelude::*;
 
 use crate::{
     Document,
-    components::{Card, PostButton},
+    components::{Card, HelpLink, PostButton},
     islands::CopyButton,
     prerender::Prerender,
 };
@@ -52,6 +52,7 @@ fn SharesPage(finding: String, new_link: Option<NewLink>, shares: Vec<Share>) ->
             </Card>
         }
     });
+    let help_url = expect_context::<Urls>().path("/manual/server#share-links");
     let entries = shares.into_iter().rev().map(|share| view! { <ShareEntry share /> }).collect_view();
     let list = (!entries.is_empty()).then(|| {
         view! {
@@ -61,7 +62,10 @@ fn SharesPage(finding: String, new_link: Option<NewLink>, shares: Vec<Share>) ->
         }
     });
     view! {
-        <h1>"Share links"</h1>
+        <div class="page-header">
+            <h1>"Share links"</h1>
+            <HelpLink href=help_url />
+        </div>
         <p class="finding">{finding}</p>
         <div class="stack mt-4 max-w-4xl">{new_link}{list}</div>
     }

@@ -6,7 +6,7 @@ use axum::{
 };
 use cascadeboard_app::{FormRefusal, PageResponse, pages};
 use cascadeboard_board::{
-    Error, ErrorKind, NamedProfile, NewLink, NewNote, Page, Result, RunEdit, TrialProfileQuery, Urls, patterns_in,
+    Error, ErrorKind, NamedProfile, NewLink, NewNote, Page, Result, RunEdit, TrialProfileQuery, Urls,
 };
 use cascadeboard_model::{Params, Query, ViewQuery, query};
 use cascadeboard_score::Profile;
@@ -159,9 +159,6 @@ fn save_profile(context: &RequestContext) -> Result<Outcome> {
     if let Some(error) = trial.fault() {
         return refused("ignore", error);
     }
-    if trial.ignore.iter().flat_map(|text| patterns_in(text)).next().is_none() {
-        return refused("ignore", Error::invalid("there is no pattern to save", "type one, or take a suggestion"));
-    }
     let profile = Profile { base: trial.base.unwrap_or_default(), ignore: trial.ignore };
     let name = match board.save_profile(NamedProfile { name: name.unwrap_or_default().trim().into(), profile }) {
         Err(error) if matches!(error.kind(), ErrorKind::Invalid | ErrorKind::Conflict) => {
@@ -169,8 +166,11 @@ fn save_profile(context: &RequestContext) -> Result<Outcome> {
         }
         saved => saved?.0.name,
     };
-    let saved = ViewQuery { profile: name.as_str().into(), ..view.clone() };
-    Ok(Outcome::Stored(board.urls.page(slug, Page::Leaderboard, &saved.params())))
+    let leaderboard = || {
+        board.urls.page(slug, Page::Leaderboard, &ViewQuery { profile: Default::default(), ..view.clone() }.params())
+    };
+    let address = if context.params.get("back").is_some() { back(context)? } else { leaderboard() };
+    Ok(Outcome::Stored(format!("{address}{}profile={name}", if address.contains('?') { '&' } else { '?' })))
 }
 
 query! {

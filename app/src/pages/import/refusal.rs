@@ -63,12 +63,15 @@ fn in_form_terms(help: &str) -> String {
         ("--column", "\"Columns\""),
         ("--task", "\"Task\""),
         ("--encoding", "\"Encoding\""),
+        ("(--encoding)", "(\"Encoding\")"),
         ("--as", "\"Format\""),
     ];
     let around_column =
         help.split_once("with --column ").and_then(|(before, rest)| Some((before, rest.split_once("=HEADER")?.1)));
     let help = around_column.map_or(help.into(), |(before, after)| format!("{before}under \"Columns\" below{after}"));
-    terms.iter().fold(help, |help, (flag, field)| help.replace(flag, field))
+    // Only at the start of a word, since a sample's id or a file's name may hold the same letters.
+    let reword = |help: String, (flag, field): &(&str, &str)| help.replace(&format!(" {flag}"), &format!(" {field}"));
+    terms.iter().fold(format!(" {help}"), reword).split_off(1)
 }
 
 #[component]
@@ -88,5 +91,12 @@ mod tests {
     fn advice_on_a_column_keeps_nothing_of_its_flag() {
         let advice = super::in_form_terms("name each with --column table=HEADER; the headers are a and b");
         assert_eq!(advice, "name each under \"Columns\" below; the headers are a and b");
+    }
+
+    #[test]
+    fn a_name_that_holds_a_flag_is_left_as_it_is() {
+        let advice = super::in_form_terms("--task is wrong for a--names.csv, in \"x--assign\"");
+        assert_eq!(advice, "\"Task\" is wrong for a--names.csv, in \"x--assign\"");
+        assert_eq!(super::in_form_terms("name it (--encoding)"), "name it (\"Encoding\")");
     }
 }

@@ -74,7 +74,7 @@ pub fn PatternsCard(form: PatternsForm) -> impl IntoView {
         {first_button}
         <HiddenFields params />
         <div class="patterns">
-            <TextArea label="Ignore" name="ignore" value=patterns rows=7 />
+            <TextArea label="Ignore" name="ignore" value=patterns rows=7 required=true />
         </div>
         <div class="field-row">
             <label class="field">
@@ -82,7 +82,9 @@ pub fn PatternsCard(form: PatternsForm) -> impl IntoView {
                 <select name="base">{options}</select>
             </label>
             <LoadFile field="ignore" />
-            <button class="button primary">"Try it"</button>
+            <button class="button primary" formnovalidate>
+                "Try it"
+            </button>
         </div>
         {saving}
     }

@@ -86,7 +86,7 @@ fn SuggestionItem(suggestion: Suggestion) -> impl IntoView {
 #[component]
 fn IgnoreButton(patterns: String, text: &'static str, #[prop(optional)] label: Option<String>) -> impl IntoView {
     view! {
-        <button class="link" form=FORM_ID name="ignore" value=patterns aria-label=label>
+        <button class="link" form=FORM_ID formnovalidate name="ignore" value=patterns aria-label=label>
             {text}
         </button>
     }

@@ -69,6 +69,13 @@ fn a_refused_profile_comes_back_with_its_patterns() {
     );
 }
 
+#[test]
+fn a_profile_is_saved_as_the_released_form_sent_it() {
+    let saved =
+        post(&app(), "/b/b/profiles", &[("name", "plain"), ("base", "content"), ("back", "/b/b/tiers?failed=skip")]);
+    assert_eq!(saved.expect(303).header("location"), "/b/b/tiers?failed=skip&profile=plain");
+}
+
 /// A field whose name has a slash is a file: `file/NAME`.
 fn import(app: &TestApp, fields: &[(&str, &str)]) -> TestResponse {
     let part = |(name, content): &(&str, &str)| {
