@@ -131,6 +131,26 @@ for (const isSwapped of [false, true]) {
   });
 }
 
+test.describe("with a live update that fails", () => {
+  test.use({ expectedErrors: /ERR_FAILED/ });
+
+  test("a form that is on its way still arrives", async ({ page, server }) => {
+    importShop(server);
+    await open(page, `${server.url}/b/shop/profile?ignore=order`);
+    await page.route(/\/profile\?/, (route) => route.abort());
+    const updateFailed = page.waitForEvent("requestfailed");
+    await page.route("**/profiles", async (route) => {
+      const response = await route.fetch({ maxRedirects: 0 });
+      await updateFailed;
+      await page.waitForTimeout(300);
+      await route.fulfill({ response });
+    });
+    await page.getByLabel("Name", { exact: true }).fill("quiet");
+    await page.getByRole("button", { name: "Save profile" }).click();
+    await expect(page.getByRole("link", { name: "Remove scoring profile: quiet" })).toBeVisible();
+  });
+});
+
 test("a page that was swapped out is freed", async ({ page, server }) => {
   await openShop(page, server);
   const remember = () => page.evaluateHandle(() => new WeakRef(document.querySelector("#page") as Element));

@@ -7,10 +7,7 @@ use leptos::prelude::{document, set_interval, window};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, Event};
 
-use super::{
-    dom,
-    navigation::{self, History},
-};
+use super::{dom, navigation};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(1200);
 
@@ -45,7 +42,7 @@ async fn poll() -> Option<()> {
             // The stylesheet then says that newer data is waiting.
             dom::find::<Element>("#page")?.set_attribute("data-stale", "").ok()?;
         } else {
-            navigation::go(navigation::address(), History::Keep, || {});
+            navigation::refresh();
         }
     }
     Some(())

@@ -86,6 +86,21 @@ pub fn cancel() {
 
 /// Calls `then` once the page is in place. A response that cannot be swapped in is loaded in the ordinary way.
 pub fn go(url: String, history: History, then: impl FnOnce() + 'static) {
+    let address = url.clone();
+    fetch_and_swap(
+        url,
+        history,
+        move |is_swapped| if is_swapped { then() } else { _ = window().location().assign(&address) },
+    );
+}
+
+/// Shows this page with newer data. It never loads the page instead, which would cut short a link or a form on its way.
+#[cfg(feature = "hydrate")]
+pub fn refresh() {
+    fetch_and_swap(address(), History::Keep, |_| {});
+}
+
+fn fetch_and_swap(url: String, history: History, then: impl FnOnce(bool) + 'static) {
     cancel();
     let turn = LATEST.get();
     set_busy(true);
@@ -100,10 +115,7 @@ pub fn go(url: String, history: History, then: impl FnOnce() + 'static) {
             return;
         }
         set_busy(false);
-        match response.ok().and_then(|response| swap(&response.body, &url, history)) {
-            Some(()) => then(),
-            None => _ = window().location().assign(&url),
-        }
+        then(response.ok().and_then(|response| swap(&response.body, &url, history)).is_some());
     });
 }
 
