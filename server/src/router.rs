@@ -1,6 +1,6 @@
 //! Puts the API and the site together behind the guard, under the base path.
 
-use std::sync::Arc;
+use std::{any::Any, sync::Arc};
 
 use axum::{
     Router,
@@ -30,10 +30,6 @@ pub fn router(state: AppState) -> Router {
 
 fn with_middleware(routes: Router<AppState>, policy: Policy, state: AppState) -> Router {
     let base = state.board.urls.base().to_owned();
-    let on_panic = |_| {
-        Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "cascadeboard has a bug, which its log describes", None)
-            .into_response()
-    };
     let routes = routes
         .fallback(site::not_found)
         .method_not_allowed_fallback(async || {
@@ -47,6 +43,11 @@ fn with_middleware(routes: Router<AppState>, policy: Policy, state: AppState) ->
         .layer(from_fn_with_state(state.metrics.clone(), log::observe))
         .with_state(state);
     Router::new().fallback_service(routes.map_request(move |request| without_base(request, &base)))
+}
+
+pub(crate) fn on_panic(_: Box<dyn Any + Send>) -> Response {
+    Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "cascadeboard has a bug, which its log describes", None)
+        .into_response()
 }
 
 /// Refuses a request, or hands its route the state as the viewer may see it.

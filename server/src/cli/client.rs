@@ -33,7 +33,6 @@ pub enum Client {
     Local {
         router: Router,
         runtime: Handle,
-        /// Where the pages are: at the server that is running on the database, or else where one would be.
         site: String,
     },
     Remote(Remote),

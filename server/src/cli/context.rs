@@ -113,11 +113,15 @@ impl Context {
         if is_empty && self.location.server.is_none() { Err(lost("is an empty file")) } else { Ok(()) }
     }
 
+    /// Where the pages are: at the server that is running on the database, or else where one would be.
+    pub fn site(&self) -> String {
+        let usual = || format!("http://{}", crate::assets::leptos_options().site_addr);
+        announcement::read(&self.location.database).map_or_else(usual, |url| url.origin + &url.path)
+    }
+
     pub fn client(&self) -> CliResult<Client> {
         let Some(server) = &self.location.server else {
-            let usual = || format!("http://{}", crate::assets::leptos_options().site_addr);
-            let site = announcement::read(&self.location.database).map_or_else(usual, |url| url.origin + &url.path);
-            return Ok(Client::new(self.open()?.clone(), self.runtime.clone(), site));
+            return Ok(Client::new(self.open()?.clone(), self.runtime.clone(), self.site()));
         };
         let address = PublicUrl::parse(server)
             .map_err(|help| Failure::bad_input("--server, or CASCADEBOARD_SERVER, is not a server's address", help))?;

@@ -13,6 +13,7 @@ mod gym;
 mod import;
 mod language_model;
 mod manage;
+mod pipe;
 mod predict;
 mod profile;
 mod public_url;
@@ -100,6 +101,8 @@ enum Command {
     Restore(backup::Restore),
     /// Print a shell's completions
     Completions { shell: clap_complete::Shell },
+    #[command(hide = true)]
+    Pipe,
 }
 
 /// A `--database` or `--server` flag wins over the other one's environment variable.
@@ -158,6 +161,7 @@ fn run(context: &Context, command: Command) -> CliResult {
         Command::Backup(args) => args.run(context),
         Command::Check(args) => args.run(context),
         Command::Restore(args) => args.run(context),
+        Command::Pipe => pipe::serve(context),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cascadeboard", &mut script);
