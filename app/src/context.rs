@@ -1,6 +1,6 @@
 //! One request for a page of a benchmark: what was asked, and where its links lead.
 
-use std::{sync::Arc, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use cascadeboard_board::{
     Benchmark, Board, Result, Scope,
@@ -51,6 +51,8 @@ pub struct PageContext<'a> {
     pub medium: Medium,
     /// The file name of the table or chart that is wanted in place of the page. A file may hold more rows than a page.
     pub wanted: Option<String>,
+    /// A CSV file keeps the places of its released columns.
+    pub is_csv: bool,
 }
 
 impl<'a> PageContext<'a> {
@@ -68,6 +70,7 @@ impl<'a> PageContext<'a> {
             view: ViewQuery::parse(&params)?,
             ignored: Vec::new(),
             medium,
+            is_csv: params.get(DOWNLOAD_KEY).is_some_and(|name| Path::new(name).extension() == Some("csv".as_ref())),
             wanted: params.get(DOWNLOAD_KEY).map(Into::into),
             params: params.without(DOWNLOAD_KEY),
         })
@@ -94,6 +97,10 @@ impl<'a> PageContext<'a> {
 
     pub fn task(&self) -> Task {
         self.benchmark.row.task
+    }
+
+    pub fn metric(&self) -> Metric {
+        self.view.metric_for(self.task())
     }
 
     pub fn metric_label(&self, metric: Metric) -> std::borrow::Cow<'static, str> {
@@ -133,7 +140,7 @@ impl<'a> PageContext<'a> {
         self.is_on_screen().then_some(CHECK_PATIENCE)
     }
 
-    fn is_on_screen(&self) -> bool {
+    pub fn is_on_screen(&self) -> bool {
         self.medium == Medium::Site && self.wanted.is_none()
     }
 
@@ -173,7 +180,7 @@ impl<'a> PageContext<'a> {
     /// The settings and filters that the figures were computed under, for when they are pasted elsewhere.
     pub fn view_in_words(&self) -> String {
         let view = &self.view;
-        let metric = view.metric.unwrap_or(self.task().default_metric());
+        let metric = self.metric();
         let settings = [
             ("benchmark", &*self.benchmark.row.name),
             ("metric", metric.key()),
@@ -181,8 +188,14 @@ impl<'a> PageContext<'a> {
             ("failed", view.failed.key()),
         ];
         let run = |key| Some((key, &*self.benchmark.find_run(self.given(key)?)?.name));
-        let pair = ["base", "candidate"].into_iter().filter_map(run);
-        let others = self.params.iter().filter(|(key, _)| !NOT_IN_WORDS.contains(key) && self.given(key).is_some());
+        let is_of_groups = self.below == Page::CompareGroups.key();
+        let pair = ["base", "candidate"]
+            .into_iter()
+            .filter_map(|key| if is_of_groups { Some((key, self.given(key)?)) } else { run(key) });
+        let others = self.params.iter().filter(|(key, _)| {
+            (!NOT_IN_WORDS.contains(key) || (*key == "rows" && self.below == Page::Table.key()))
+                && self.given(key).is_some()
+        });
         let all = settings
             .into_iter()
             .chain(pair)

@@ -6,6 +6,7 @@ use cascadeboard_present::{
     chart::{Chart, SvgOptions},
     sentence,
     table::{Table, TextFormat, markdown_text},
+    words::capitalised,
 };
 
 use crate::{chart_choice::ChartChoice, context::PageContext, environment::ORDER_KEY};
@@ -28,8 +29,14 @@ pub struct Provenance {
 
 /// `Runs: a; b.`, or nothing if there are none.
 pub fn runs_in_words<'a>(runs: impl IntoIterator<Item = &'a RunRef>) -> Option<String> {
-    let labels: Vec<_> = runs.into_iter().map(RunRef::label).collect();
-    (!labels.is_empty()).then(|| format!("{}: {}.", if labels.len() == 1 { "Run" } else { "Runs" }, labels.join("; ")))
+    let runs = Vec::from_iter(runs);
+    let labels: Vec<_> = runs.iter().map(|run| run.label()).collect();
+    Some(format!(
+        "{}{}: {}.",
+        capitalised(runs.first()?.noun()),
+        if runs.len() == 1 { "" } else { "s" },
+        labels.join("; ")
+    ))
 }
 
 /// A table that is too long to hold in memory at once.
@@ -55,6 +62,7 @@ enum Source<'a> {
 pub enum FileFormat {
     Csv,
     Markdown,
+    Latex,
     Svg,
 }
 
@@ -63,6 +71,7 @@ impl FileFormat {
         let extension = match self {
             Self::Csv => "csv",
             Self::Markdown => "md",
+            Self::Latex => "tex",
             Self::Svg => "svg",
         };
         format!("{name}.{extension}")
@@ -72,7 +81,7 @@ impl FileFormat {
         match self {
             Self::Csv => TextFormat::Csv.media_type(),
             // Plain text, so that a browser shows it.
-            Self::Markdown => TextFormat::Table.media_type(),
+            Self::Markdown | Self::Latex => TextFormat::Table.media_type(),
             Self::Svg => "image/svg+xml",
         }
     }
@@ -135,7 +144,7 @@ impl Source<'_> {
 
     fn formats(&self) -> &'static [FileFormat] {
         match self {
-            Self::Table(_) | Self::TableInParts(_) => &[FileFormat::Csv, FileFormat::Markdown],
+            Self::Table(_) | Self::TableInParts(_) => &[FileFormat::Csv, FileFormat::Markdown, FileFormat::Latex],
             Self::Chart(_) => &[FileFormat::Svg],
         }
     }
@@ -155,6 +164,11 @@ fn write_table(
         let remarks = about.chain(provenance.remarks.iter().map(|remark| sentence::markdown(remark)));
         let remarks: String = remarks.map(|remark| remark + "\n").collect();
         return format!("{}\n{remarks}", first.to_markdown_with(parts));
+    }
+    if let FileFormat::Latex = format {
+        let about = [format!("{}. {}", first.title, first.caption).trim().into(), provenance.view.clone()];
+        let remarks = about.into_iter().chain(provenance.remarks.iter().map(|remark| sentence::plain(remark)));
+        return first.to_latex_with(parts, &remarks.collect::<Vec<_>>());
     }
     let csv = first.to_csv_with(parts);
     // Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.

@@ -52,6 +52,8 @@ pub struct CurrentPage {
 pub const ORDER_KEY: &str = "order";
 /// Names a list that is to be shown whole.
 pub const ALL_KEY: &str = "all";
+/// Where a list resumes. Any new choice drops it, and so starts the list from its first page.
+pub const CURSOR_KEY: &str = "after";
 pub const DOWNLOAD_KEY: &str = "download";
 
 impl CurrentPage {
@@ -60,7 +62,7 @@ impl CurrentPage {
     }
 
     pub fn sorted_url(&self, urls: &Urls, order: &str) -> String {
-        urls.below(&self.slug, &self.below, &self.params.clone().with(ORDER_KEY, order))
+        urls.below(&self.slug, &self.below, &self.params.clone().without(CURSOR_KEY).with(ORDER_KEY, order))
     }
 
     /// This page with the list called `name` whole, too.

@@ -112,8 +112,10 @@ def against_the_peer(bench: Bench) -> None:
 
         for name, route in QUESTIONS.items():
             our_times, their_times = [], []
-            for _ in range(5):
-                our_times += [reader.time(f"{API}/{route}") for _ in range(9)]
+            for turn in range(5):
+                # These answers do not read `reference`. A new one makes a new view, which no cached answer can serve.
+                fresh = f"{API}/{route}{'&' if '?' in route else '?'}reference={turn}-"
+                our_times += [reader.time(f"{fresh}{number}") for number in range(9)]
                 their_times += [seconds(partial(ask_theirs, name)) for _ in range(9)]
             beside(f"{name} answer", median(our_times) * 1000, median(their_times) * 1000, "ms")
         every_address(server)

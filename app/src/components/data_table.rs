@@ -9,7 +9,7 @@ use super::{Card, RunName, Term, table_cell::CellRenderer};
 use crate::{
     downloads::FileFormat,
     environment::{ALL_KEY, CurrentPage, is_site},
-    islands::CopyMarkdown,
+    islands::CopyTable,
     prerender::{Prerender, StaticChildren},
 };
 
@@ -36,7 +36,8 @@ pub fn DataTable(
     let actions = is_site().then(|| {
         let url = |format: FileFormat| page.download_url(&urls, &format.file_name(table.name));
         view! {
-            <CopyMarkdown href=url(FileFormat::Markdown) />
+            <CopyTable href=url(FileFormat::Markdown) format="Markdown" />
+            <CopyTable href=url(FileFormat::Latex) format="LaTeX" />
             <a href=url(FileFormat::Csv) title="Download this table as CSV">
                 "CSV"
             </a>

@@ -1,7 +1,7 @@
 //! The form that makes a share link to this page, with what the link would show.
 
 use cascadeboard_board::access::{DEFAULT_SHARE_DAYS, LONGEST_SHARE_NAME, SharePreview};
-use cascadeboard_model::{Params, count};
+use cascadeboard_model::{Params, count, with_commas};
 use cascadeboard_present::words::sanitize;
 use leptos::prelude::*;
 
@@ -10,6 +10,8 @@ use crate::{islands::Dropdown, prerender::Prerender};
 
 const OFFERED_DAYS: [usize; 5] = [1, 7, 14, 30, 90];
 const SECONDS_A_DAY: usize = 24 * 3600;
+
+const MOST_NAMED: usize = 200;
 
 pub struct ShareOffer {
     pub preview: SharePreview,
@@ -67,7 +69,9 @@ fn SharedRuns(runs: Vec<String>) -> impl IntoView {
         1 => "this run with its notes:".into(),
         number => format!("these {} with their notes:", count(number, "run")),
     };
-    let names = runs.iter().map(|name| view! { <li>{sanitize(name)}</li> }).collect_view();
+    let more = runs.len().checked_sub(MOST_NAMED + 1).map(|more| format!("and {} more", with_commas(more + 1)));
+    let names =
+        runs.iter().take(MOST_NAMED).chain(&more).map(|name| view! { <li>{sanitize(name)}</li> }).collect_view();
     let list = (!runs.is_empty()).then(|| {
         view! {
             <ul

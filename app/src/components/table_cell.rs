@@ -73,10 +73,12 @@ fn look_class(look: Look) -> &'static str {
     }
 }
 
-/// An estimate and its interval, on a scale from 0 to `top`.
+/// An estimate and its interval, on a scale from its metric's low end to `top`.
 #[component]
 fn IntervalBar(estimate: Estimate, top: f64) -> impl IntoView {
-    let along = |value: f64| format!("{:.1}%", (value / top).clamp(0.0, 1.0) * 100.0);
+    let along = |value: f64| {
+        format!("{:.1}%", ((value - estimate.range.low) / (top - estimate.range.low)).clamp(0.0, 1.0) * 100.0)
+    };
     let range = estimate
         .interval()
         .map(|(low, high)| format!(r#"<line class="range" x1="{}" x2="{}" y1="7" y2="7"/>"#, along(low), along(high)));

@@ -4,7 +4,7 @@ use cascadeboard_board::{
     Result, Scope,
     questions::{Coverage, Leaderboard, Standing},
 };
-use cascadeboard_model::{Keyword, OnFailure, Page, RunRef, ViewQuery, count, quoted, with_commas};
+use cascadeboard_model::{Keyword, OnFailure, Page, RunRef, Trials, ViewQuery, count, quoted, with_commas};
 use cascadeboard_present::{
     sentence,
     words::{self, listed},
@@ -49,17 +49,38 @@ pub fn of_leaderboard(cx: &PageContext, scope: &Scope, leaderboard: &Leaderboard
 }
 
 pub fn of_the_metric(scope: &Scope) -> Option<Caveat> {
+    let texts = [of_its_source(scope), of_the_trials(scope)].into_iter().flatten();
+    texts.reduce(|all, more| format!("{all} {more}")).map(Caveat::plain)
+}
+
+fn of_the_trials(scope: &Scope) -> Option<String> {
+    let which = match scope.view.trials {
+        Trials::Mean => return None,
+        Trials::Any => "best trial (pass@k)",
+        Trials::All => "worst trial (pass^k)",
+    };
+    let (fewest, most) = scope.trials_per_sample()?;
+    let [fewest, most] = [fewest, most].map(|trials| (trials * 10.0).round() / 10.0);
+    Some(if fewest < most {
+        format!(
+            "A sample scores its {which}. The runs have from {fewest} to {most} trials a sample, which favours some of them."
+        )
+    } else {
+        format!("A sample scores its {which}, with k = {most}.")
+    })
+}
+
+fn of_its_source(scope: &Scope) -> Option<String> {
     if scope.metric.is_reported() {
-        return Some(Caveat::plain(
-            "These scores are reported by the runs. They were judged elsewhere, and are not checked here.",
+        let direction = if scope.range().lower_is_better { " Lower is better." } else { "" };
+        return Some(format!(
+            "These scores are reported by the runs. They were judged elsewhere, and are not checked here.{direction}"
         ));
     }
     let (class, samples) = scope.metric.is_pooled().then(|| scope.rarest_class())??;
     (samples < FEW).then(|| {
         let samples = count(samples, "sample");
-        Caveat::plain(format!(
-            "The class {class} has only {samples} and weighs as much as any, which makes the intervals wide."
-        ))
+        format!("The class {class} has only {samples} and weighs as much as any, which makes the intervals wide.")
     })
 }
 
@@ -88,17 +109,21 @@ pub fn failures<'a>(cx: &PageContext, runs: impl IntoIterator<Item = (&'a RunRef
     let rescored = |failed, common| cx.here_with(&ViewQuery { failed, common, ..cx.view.clone() });
     let answered_only = ("See answered samples only", rescored(OnFailure::Skip, is_ranking));
     let (effect, (label, href)) = match cx.view.failed {
+        OnFailure::Zero | OnFailure::Empty if cx.metric().is_custom() => {
+            ("Each failure gets the metric's worst value.", answered_only)
+        }
         OnFailure::Zero => ("Each failure scores 0.", answered_only),
         OnFailure::Empty => ("Each failure counts as an empty answer.", answered_only),
-        OnFailure::Skip => {
-            ("Failures are left out, which can flatter a run.", ("Score them 0", rescored(OnFailure::Zero, false)))
-        }
+        OnFailure::Skip => (
+            "Failures are left out, which can flatter a run.",
+            (if cx.metric().is_custom() { "Score them" } else { "Score them 0" }, rescored(OnFailure::Zero, false)),
+        ),
     };
     Some(Caveat::plain(format!("{who} {effect}")).linked(label, href))
 }
 
 fn lookup(cx: &PageContext, scope: &Scope, leader: &Standing) -> Result<Option<Caveat>> {
-    if cx.patience().is_some() && !cx.view.baselines && !scope.lookup_is_at_hand()? {
+    if !scope.metric.is_custom() && cx.patience().is_some() && !cx.view.baselines && !scope.lookup_is_at_hand()? {
         let text = "Whether the best run beats a plain lookup is still being worked out.";
         return Ok(Some(Caveat::provisional(text)));
     }

@@ -157,7 +157,7 @@ fn plot(cx: &PageContext, costs: &Costs, axis: CostAxis) -> Plot {
     };
     let frontier = || costs.runs.iter().filter(|run| run.frontier);
     let mut others: Vec<_> = costs.runs.iter().filter(|run| !run.frontier).collect();
-    others.sort_by(|a, b| b.score.mean.unwrap_or_default().total_cmp(&a.score.mean.unwrap_or_default()));
+    others.sort_by(|a, b| b.score.merit().unwrap_or(f64::MIN).total_cmp(&a.score.merit().unwrap_or(f64::MIN)));
     // Names are written in this order for as long as there is room.
     let points = frontier().chain(others.into_iter().take(SHOWN_RUNS));
     let mut series = vec![Series { run: None, marks: frontier().filter_map(mark).collect() }];

@@ -1,7 +1,7 @@
 //! What several pages' tables and charts share.
 
 use cascadeboard_board::{Result, Scope, questions::Focus};
-use cascadeboard_model::{RunRef, count};
+use cascadeboard_model::{ByMetric, Metric, RunRef, count};
 use cascadeboard_present::table::Cell;
 
 use crate::context::{PageContext, SHOWN_RUNS};
@@ -55,4 +55,10 @@ pub fn run_cell(cx: &PageContext, run: &RunRef) -> Cell {
 pub fn highest<T>(items: impl IntoIterator<Item = T>, figure: impl Fn(&T) -> Option<f64>) -> Option<(T, f64)> {
     let figures = items.into_iter().filter_map(|item| figure(&item).map(|figure| (item, figure)));
     figures.reduce(|best, next| if next.1 > best.1 { next } else { best })
+}
+
+/// The metrics of `figures`: the task's in its own order, and then those that runs report.
+pub fn metrics_in_order<T>(cx: &PageContext, figures: &ByMetric<T>) -> Vec<Metric> {
+    let built_in = cx.task().metrics().iter().filter(|metric| figures.get(metric).is_some());
+    built_in.chain(figures.iter().map(|(metric, _)| metric).filter(|metric| metric.is_custom())).copied().collect()
 }

@@ -163,11 +163,10 @@ fn sizes(cx: &PageContext, health: &Health) -> Plot {
     let mark = |(place, bucket): (u32, &SizeCount)| Mark {
         x: place.into(),
         y: bucket.samples as f64,
-        interval: None,
-        x_interval: None,
         place: format!("{} changes", bucket.size),
         figure: count(bucket.samples, "sample"),
         href: Some(unfiltered_url(cx, &bucket.sample_set())),
+        ..Mark::default()
     };
     let marks: Vec<_> = (0..).zip(&health.sizes).map(mark).collect();
     Plot {

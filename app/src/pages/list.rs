@@ -1,11 +1,14 @@
 //! The one list of a benchmark's pages.
 
-use cascadeboard_board::{Result, questions::Focus};
+use cascadeboard_board::{
+    Result,
+    questions::{CurvesQuery, Focus, PivotQuery},
+};
 use cascadeboard_model::{Filter, Page, Query};
 
 use super::{
-    PageData, classes, compare, cost, diff, diff_query::DiffQuery, failures, health, horizon, leaderboard,
-    mistakes::MistakesQuery, profile, runs, samples, shift, slices, tiers,
+    PageData, classes, compare, cost, curves, diff, diff_query::DiffQuery, failures, groups, health, horizon,
+    leaderboard, mistakes::MistakesQuery, pivot, profile, runs, samples, shift, slices, tiers,
 };
 use crate::context::PageContext;
 
@@ -78,10 +81,13 @@ pub fn entry(page: Page) -> PageEntry {
         Page::Samples => of_benchmark(tab(Inspect, 1, "Samples"), samples::SamplesQuery::keys, samples::load),
         Page::Diff => of_benchmark(Tab::Under(Page::Samples), DiffQuery::keys, diff::load),
         Page::Compare => of_runs(tab(Rank, 2, "Compare"), WithRuns(2), compare::CompareQuery::keys, compare::load),
+        Page::CompareGroups => of_runs(tab(Rank, 3, "Groups"), Never, groups::GroupsQuery::keys, groups::load),
+        Page::Curves => of_runs(tab(Track, 1, "Curves"), Never, CurvesQuery::keys, curves::load),
+        Page::Table => of_runs(tab(BreakDown, 6, "Table"), Never, PivotQuery::keys, pivot::load),
         Page::Failures => of_runs(tab(Inspect, 2, "Failures"), WithRuns(1), MistakesQuery::keys, failures::load),
-        Page::Cost => of_runs(tab(Rank, 3, "Cost"), Never, cost::CostQuery::keys, cost::load),
+        Page::Cost => of_runs(tab(Rank, 4, "Cost"), Never, cost::CostQuery::keys, cost::load),
         Page::Profile => of_benchmark(tab(Benchmark, 2, "Ignore fields"), profile::ProfileQuery::keys, profile::load),
-        Page::Runs => of_benchmark(tab(Track, 1, "Runs"), runs::RunsQuery::keys, runs::load),
+        Page::Runs => of_benchmark(tab(Track, 2, "Runs"), runs::RunsQuery::keys, runs::load),
         Page::Health => of_benchmark(tab(Benchmark, 1, "Data checks"), Vec::new, health::load),
     }
 }

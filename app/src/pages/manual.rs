@@ -11,9 +11,10 @@ macro_rules! chapters {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../../../docs/", $name, ".md")))),+] };
 }
 
-const CHAPTERS: [(&str, &str); 13] = chapters!(
+const CHAPTERS: [(&str, &str); 14] = chapters!(
     "pages",
     "reviewing",
+    "experiments",
     "scoring",
     "formats",
     "tasks",
@@ -46,6 +47,7 @@ pub fn url_for(urls: &Urls, page: Page) -> String {
         Page::Leaderboard => "leaderboard",
         Page::Diff => "a-sample",
         Page::Profile => "ignore-fields",
+        Page::CompareGroups => "groups",
         Page::Health => "data-checks",
         page => page.key(),
     };

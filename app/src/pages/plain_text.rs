@@ -3,17 +3,20 @@
 use cascadeboard_board::{
     Board, Result, Scope,
     findings::FEWEST_CLUSTERS,
-    questions::{Comparison, Verdict},
+    questions::{Comparison, GroupComparison, GroupVerdict, Verdict},
 };
-use cascadeboard_model::{Keyword, Page, Params, ViewQuery, count, with_commas};
+use cascadeboard_model::{Keyword, Metric, Page, Params, Query, ViewQuery, count, with_commas};
 use cascadeboard_present::{
     sentence,
-    table::{Table, TextFormat},
+    table::{Table, TextFormat, markdown_text},
+    words,
 };
+use cascadeboard_score::stats::Estimate;
 
 use super::{
     caveats,
     compare::{self, CompareQuery},
+    groups::{self, GroupsQuery},
     leaderboard,
     wording::Finding,
 };
@@ -29,10 +32,11 @@ struct Summary {
 
 pub fn leaderboard_text(board: &Board, scope: &Scope, params: Params, format: TextFormat) -> Result<String> {
     let cx = PageContext::new(board, scope.benchmark.clone(), Page::Leaderboard.key(), params, Medium::Report)?;
+    let cx = PageContext { is_csv: format == TextFormat::Csv, ..cx };
     let leaderboard = scope.leaderboard()?.without_meaningless_rank();
     let summary = Summary {
         finding: leaderboard::finding(&cx, scope, &leaderboard)?,
-        table: leaderboard::table(&cx, &leaderboard, &[]),
+        table: leaderboard::table(&cx, &leaderboard, 0..leaderboard.runs.len(), &[]),
         remarks: Vec::new(),
     };
     Ok(summary.write(&cx, format))
@@ -48,14 +52,43 @@ pub fn comparison_text(
     format: TextFormat,
 ) -> Result<String> {
     let cx = PageContext::new(board, scope.benchmark.clone(), Page::Compare.key(), params, Medium::Report)?;
-    let text = comparison_summary(&cx, scope, comparison)?.write(&cx, format);
-    let outcome = verdict.map(gate_outcome);
-    let (heading, link) = match format {
-        TextFormat::Csv => (None, None),
-        TextFormat::Markdown => (outcome.map(|outcome| format!("### {outcome}\n\n")), markdown_link(&cx, comparison)),
-        TextFormat::Table | TextFormat::Json => (outcome.map(|outcome| format!("{outcome}.\n\n")), None),
+    let outcome = verdict.map(|verdict| {
+        gate_outcome(&verdict.reasons, &comparison.metrics[&scope.metric].estimate, scope.metric, verdict.margin)
+    });
+    let query = CompareQuery::of_pair(
+        ViewQuery { runs: Vec::new(), ..cx.view.clone() },
+        &comparison.base.run,
+        &comparison.candidate.run,
+    );
+    Ok(comparison_summary(&cx, scope, comparison)?.write_with(
+        &cx,
+        format,
+        outcome,
+        &cx.page_url(Page::Compare, &query),
+    ))
+}
+
+/// As [`comparison_text`], for two groups of runs.
+pub fn group_comparison_text(
+    board: &Board,
+    scope: &Scope,
+    comparison: &GroupComparison,
+    best_on: Option<&str>,
+    verdict: Option<&GroupVerdict>,
+    format: TextFormat,
+) -> Result<String> {
+    let query = GroupsQuery::of(scope.view.clone(), comparison, best_on);
+    let cx =
+        PageContext::new(board, scope.benchmark.clone(), Page::CompareGroups.key(), query.params(), Medium::Report)?;
+    let outcome = verdict.map(|verdict| {
+        gate_outcome(&verdict.reasons, &comparison.metrics[&scope.metric].estimate, scope.metric, verdict.margin)
+    });
+    let summary = Summary {
+        finding: groups::finding(&cx, scope, comparison, best_on),
+        table: groups::summary(&cx, comparison, best_on),
+        remarks: Vec::new(),
     };
-    Ok(format!("{}{text}{}", heading.unwrap_or_default(), link.unwrap_or_default()))
+    Ok(summary.write_with(&cx, format, outcome, &cx.own_url()))
 }
 
 fn comparison_summary(cx: &PageContext, scope: &Scope, comparison: &Comparison) -> Result<Summary> {
@@ -74,42 +107,41 @@ fn comparison_summary(cx: &PageContext, scope: &Scope, comparison: &Comparison) 
     })
 }
 
-fn gate_outcome(verdict: &Verdict) -> String {
-    if verdict.passed {
-        let difference = &verdict.comparison.metrics[&verdict.metric].estimate;
-        let but = match difference.mean {
-            _ if difference.clusters < FEWEST_CLUSTERS => {
-                format!(
-                    ", but no loss can fail it on only {}: that takes {FEWEST_CLUSTERS}",
-                    caveats::clusters(difference)
-                )
-            }
-            Some(mean) if mean < -verdict.margin && cascadeboard_present::words::score(Some(-mean)) != "0.000" => {
-                format!(
-                    ", though {} is {} lower: to fail it a loss must be clear, and show in at least {FEWEST_CLUSTERS} of the {}",
-                    verdict.metric.label(),
-                    cascadeboard_present::words::score(Some(-mean)),
-                    caveats::clusters(difference)
-                )
-            }
-            _ => String::new(),
-        };
-        format!("Gate passed, with a margin of {}{but}", verdict.margin)
-    } else {
-        format!("Gate failed: {}", verdict.reasons.join(", and "))
+/// The gate has failed if there are `reasons`.
+fn gate_outcome(reasons: &[String], difference: &Estimate, metric: Metric, margin: f64) -> String {
+    if !reasons.is_empty() {
+        return format!("Gate failed: {}", reasons.join(", and "));
     }
-}
-
-/// `None` if the server's public address is unknown.
-fn markdown_link(cx: &PageContext, comparison: &Comparison) -> Option<String> {
-    let urls = &cx.board.urls;
-    let view = ViewQuery { runs: Vec::new(), ..cx.view.clone() };
-    let link =
-        cx.page_url(Page::Compare, &CompareQuery::of_pair(view, &comparison.base.run, &comparison.candidate.run));
-    (!urls.origin().is_empty()).then(|| format!("\n[Open the comparison]({})\n", urls.public(&link)))
+    let clusters = caveats::clusters(difference);
+    let but = match difference.merit().map(|gain| (gain, words::score(Some(-gain)))) {
+        _ if difference.clusters < FEWEST_CLUSTERS => {
+            format!(", but no loss can fail it on only {clusters}: that takes {FEWEST_CLUSTERS}")
+        }
+        Some((gain, loss)) if gain < -margin && loss != "0.000" => format!(
+            ", though {} is {loss} {}: to fail it a loss must be clear, and show in at least {FEWEST_CLUSTERS} of the {clusters}",
+            metric.label(),
+            if difference.range.lower_is_better { "higher" } else { "lower" }
+        ),
+        _ => String::new(),
+    };
+    format!("Gate passed, with a margin of {margin}{but}")
 }
 
 impl Summary {
+    /// The gate's `outcome` heads the text. Markdown links to the page at `url`, if the server's public address is known.
+    fn write_with(self, cx: &PageContext, format: TextFormat, outcome: Option<String>, url: &str) -> String {
+        let urls = &cx.board.urls;
+        let link = (!urls.origin().is_empty()).then(|| format!("\n[Open the comparison]({})\n", urls.public(url)));
+        let (heading, link) = match format {
+            TextFormat::Csv => (None, None),
+            TextFormat::Markdown => (outcome.map(|outcome| format!("### {}\n\n", markdown_text(&outcome))), link),
+            TextFormat::Table | TextFormat::Json => {
+                (outcome.map(|outcome| format!("{}.\n\n", words::sanitize(&outcome))), None)
+            }
+        };
+        format!("{}{}{}", heading.unwrap_or_default(), self.write(cx, format), link.unwrap_or_default())
+    }
+
     /// CSV is the table alone.
     fn write(self, cx: &PageContext, format: TextFormat) -> String {
         let table = Table { simulated: cx.is_simulated(), ..self.table };

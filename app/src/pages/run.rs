@@ -2,7 +2,7 @@
 
 use cascadeboard_board::{
     Error, Result, RunRow, Scope, Status,
-    questions::{Focus, Leaderboard, Standing},
+    questions::{Detail, Focus, Leaderboard, Standing},
 };
 use cascadeboard_model::{Metric, Page, RunRef, count, query, with_commas};
 use cascadeboard_present::words;
@@ -11,7 +11,7 @@ use leptos::prelude::*;
 use super::{
     PageBody, PageData, caveats,
     compare::CompareQuery,
-    figures::Drawn,
+    figures::{Drawn, metrics_in_order},
     leaderboard::{SmallCharts, SmallChartsRow, small_charts},
     notes::{Notes, NotesCard},
     origin::{Origin, OriginCard},
@@ -52,7 +52,7 @@ pub fn load(cx: &PageContext, row: &RunRow) -> Result<PageData> {
     let query = cx.query::<RunQuery>()?;
     let named: Vec<_> = [row.id.as_str()].into_iter().chain(query.base.as_deref()).collect();
     let all = cx.board.scope_with(&cx.benchmark, &cx.view, &named)?;
-    let leaderboard = all.leaderboard()?.without_meaningless_rank();
+    let leaderboard = all.leaderboard_with(Detail::Run(row.id.clone()))?.without_meaningless_rank();
     let standing = leaderboard.runs.iter().find(|standing| standing.run.id == row.id);
     let standing = standing.ok_or_else(|| Error::internal("a run left its scope"))?;
     let base = choose_base(&all, &leaderboard, row, &query);
@@ -139,8 +139,9 @@ fn stats(cx: &PageContext, standing: &Standing) -> Vec<Stat> {
         Stat::new(task.metric_label(*metric), words::score(estimate.mean), words::interval(estimate))
             .explained(task.explain(*metric))
     };
+    let is_given = |metric: &&Metric| !metric.is_custom() || standing.metrics[metric].n > 0;
     let statuses = [Status::Answered, Status::Failed, Status::Absent].map(|status| status_stat(cx, standing, status));
-    task.metrics().iter().map(score).chain(statuses).collect()
+    metrics_in_order(cx, &standing.metrics).iter().filter(is_given).map(score).chain(statuses).collect()
 }
 
 fn status_stat(cx: &PageContext, standing: &Standing, status: Status) -> Stat {

@@ -165,5 +165,5 @@ fn score_cell(slice: &Slice, metric: Metric, n_of_row: usize) -> Cell {
     let estimate = slice.metrics[&metric];
     Cell::score(estimate)
         .note((estimate.n != n_of_row).then(|| format!("n = {}", with_commas(estimate.n))))
-        .look(Look::Heat(estimate.mean.unwrap_or_default()))
+        .look(Look::Heat(estimate.mean.map_or(0.0, |mean| estimate.range.place_of(mean))))
 }

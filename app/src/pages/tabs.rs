@@ -41,7 +41,7 @@ pub fn load(cx: &PageContext, current: Page, contents: Option<Contents>) -> Vec<
         Tab::Under(parent) => parent,
     };
     // The samples of a comparison lead back to it.
-    let named = |key| cx.given(key).map(Into::into);
+    let named = |key| cx.given(key).filter(|_| current != Page::CompareGroups).map(Into::into);
     let comparison = CompareQuery {
         view: cx.view.clone(),
         base: named("base"),
@@ -68,7 +68,7 @@ fn lack(page: Page, runs: usize, contents: Option<Contents>) -> Option<&'static 
         (Page::Horizon, Some(Contents { has_steps: false, .. })) => "the samples have no steps",
         (Page::Slices, Some(Contents { has_slices: false, .. })) => "the samples have no keys to slice by",
         _ if runs == 0 && entry(page).needs_runs => "there are no runs",
-        (Page::Compare, _) if runs < 2 => "it takes two runs",
+        (Page::Compare | Page::CompareGroups | Page::Curves, _) if runs < 2 => "it takes two runs",
         (Page::Cost, Some(Contents { has_costs: Some(false), .. })) => "no run gives its costs",
         _ => return None,
     })

@@ -38,6 +38,15 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     let (tiers, metric) = (scope.slices(&SliceBy::Tier)?, scope.metric);
     let title = if tiers.inferred { "Tiers (inferred)" } else { "Tiers" };
     let controls = Control::with_baselines(cx, []);
+    if metric.is_custom() {
+        let finding = "A reported metric is of a whole sample, and so has no tiers.";
+        return Ok(PageData::unsupported(
+            title,
+            finding,
+            "Choose a metric that is computed here, such as IoU.",
+            controls,
+        ));
+    }
     let inferred = if tiers.inferred { "inferred " } else { "" };
     let parts = Parts { plural: &format!("{inferred}tiers"), place: &|key| format!("in {inferred}tier {key}") };
     let finding = slices::finding(cx, &scope, &SliceBy::Tier, &tiers, &parts)?;

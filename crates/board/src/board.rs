@@ -1,10 +1,16 @@
 //! The catalog in memory, swapped whole when the database changes.
 
-use std::{any::Any, collections::BTreeMap, sync::Arc};
+use std::{
+    any::Any,
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
-use cascadeboard_model::{RunRef, UnknownValue, quoted};
+use cascadeboard_model::{Metric, RunRef, UnknownValue, quoted};
 use cascadeboard_score::Profile;
 use cascadeboard_store::{self as store, BenchmarkRow, Catalog, Deleted, Deletion, RunRow, Store};
+use foldhash::HashMap;
+use once_cell::sync::OnceCell;
 use parking_lot::{Mutex, RwLock};
 use tokio::runtime::Handle;
 
@@ -12,6 +18,7 @@ use crate::{
     Error, ErrorKind, Result, Urls,
     data::{BenchmarkCache, Blocks, OnceLru},
     database::Database,
+    run_tags::RunTags,
 };
 
 /// The latest answers to the costliest questions, each of its own type.
@@ -41,6 +48,11 @@ pub struct Benchmark {
     pub row: BenchmarkRow,
     /// In the order of import, with those that are archived.
     pub runs: Vec<RunRow>,
+    /// The place among `runs` of each id and each name.
+    places: HashMap<String, usize>,
+    /// The reported metrics of which any run says that lower is better.
+    pub(crate) lower_is_better: BTreeSet<Metric>,
+    run_tags: OnceCell<RunTags>,
     pub(crate) notes: Vec<Arc<store::Note>>,
     /// What derives from the samples. They never change, so this passes from one snapshot to the next.
     pub(crate) cache: Arc<BenchmarkCache>,
@@ -55,17 +67,38 @@ impl Benchmark {
         notes: Vec<Arc<store::Note>>,
         cache: Arc<BenchmarkCache>,
     ) -> Self {
-        Self { row, runs, notes, cache, answers: AnswerCache::new(ANSWERS_CACHED) }
+        // Ids come last, and so win over a name that spells one.
+        let keys = runs
+            .iter()
+            .map(|run| String::from(&*run.name))
+            .zip(0..)
+            .chain(runs.iter().map(|run| run.id.to_string()).zip(0..));
+        let (places, lower_is_better) =
+            (keys.collect(), runs.iter().flat_map(|run| run.about.lower_is_better()).collect());
+        Self {
+            row,
+            runs,
+            places,
+            lower_is_better,
+            run_tags: OnceCell::new(),
+            notes,
+            cache,
+            answers: AnswerCache::new(ANSWERS_CACHED),
+        }
     }
 
     /// By id, or else by name.
     pub fn find_run(&self, key: &str) -> Option<&RunRow> {
-        self.runs.iter().find(|run| run.id == key).or_else(|| self.runs.iter().find(|run| *run.name == *key))
+        self.places.get(key).map(|&place| &self.runs[place])
+    }
+
+    pub fn run_tags(&self) -> &RunTags {
+        self.run_tags.get_or_init(|| RunTags::of(&self.runs))
     }
 
     /// `None` for a reference line.
     pub fn row_of(&self, run: &RunRef) -> Option<&RunRow> {
-        self.runs.iter().find(|row| row.id == run.id)
+        self.find_run(&run.id).filter(|row| row.id == run.id)
     }
 
     pub(crate) fn unknown_run(&self, key: &str) -> UnknownValue {
@@ -95,6 +128,15 @@ impl Board {
 
     pub fn store(&self) -> &Store {
         &self.database.store
+    }
+
+    /// Bounds the memory for scores that no question is reading. The rest wait in temporary files.
+    pub fn set_score_memory(&self, bytes: u64) {
+        self.database.score_memory.set_budget(bytes);
+    }
+
+    pub fn score_memory_held(&self) -> u64 {
+        self.database.score_memory.bytes_held()
     }
 
     /// For when the program ends.

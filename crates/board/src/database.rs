@@ -5,15 +5,16 @@ use std::{sync::Arc, time::Duration};
 use cascadeboard_store::{self as store, Store};
 use tokio::{runtime::Handle, sync::Semaphore, time::timeout};
 
-use crate::Result;
+use crate::{Result, paging::ScoreMemory};
 
 /// Bounds the memory that waits for a database that is locked.
 const MOST_WRITES_BEHIND: u32 = 512;
 const PATIENCE_AT_EXIT: Duration = Duration::from_secs(3);
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Database {
     pub store: Store,
+    pub score_memory: Arc<ScoreMemory>,
     runtime: Handle,
     writes_behind: Arc<Semaphore>,
 }
@@ -21,7 +22,12 @@ pub struct Database {
 impl Database {
     pub fn open(address: &str, runtime: Handle) -> Result<Self> {
         let writes_behind = Arc::new(Semaphore::new(MOST_WRITES_BEHIND as usize));
-        Ok(Self { store: runtime.block_on(Store::open(address))?, runtime, writes_behind })
+        Ok(Self {
+            store: runtime.block_on(Store::open(address))?,
+            score_memory: Arc::default(),
+            runtime,
+            writes_behind,
+        })
     }
 
     pub fn wait<T>(&self, work: impl Future<Output = Result<T, store::Error>>) -> Result<T> {

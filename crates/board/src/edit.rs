@@ -33,7 +33,7 @@ pub struct RunEdit {
     pub tags: BTreeMap<String, String>,
 }
 
-fn edit_tags(tags: &mut Tags, edits: BTreeMap<String, String>) {
+pub(crate) fn edit_tags(tags: &mut Tags, edits: BTreeMap<String, String>) {
     for (name, value) in edits {
         if value.is_empty() {
             tags.remove(name.as_str());
@@ -86,7 +86,7 @@ impl Board {
     }
 
     pub fn delete_run(&self, run: &RunRow) -> Result<()> {
-        self.change(self.store().delete_run(&run.id, &ids::now()))
+        self.change(self.store().delete_runs(std::slice::from_ref(&run.id), &ids::now()))
     }
 
     /// Writes, and catches up at once, so that the writer's next request sees it.

@@ -31,7 +31,7 @@ impl Board {
         let scores = benchmark.cache.raw()?.scores(&[ScoreSource::of_run(run)])?;
         Ok((
             benchmark.cache.run_blocks(&run.id, run.blocks),
-            scores.iter().flat_map(|scores| scores.kept_positions()).collect(),
+            scores.iter().flat_map(|scores| scores.calls().kept_positions()).collect(),
         ))
     }
 }

@@ -6,6 +6,7 @@
 pub mod access;
 mod background;
 mod board;
+mod bulk;
 mod data;
 mod database;
 mod edit;
@@ -16,16 +17,20 @@ mod ids;
 pub mod import;
 mod links;
 mod notes;
+mod paging;
 mod pipeline;
 mod profiles;
 pub mod questions;
+mod run_tags;
 mod scope;
+mod series;
 #[cfg(test)]
 mod tests;
 mod urls;
 mod warm;
 
 pub use board::{Benchmark, Board};
+pub use bulk::{BulkEdit, BulkOutcome, RunSelection, RunState};
 pub use cascadeboard_model::{Page, RunRef};
 pub use cascadeboard_store::{BenchmarkRow, RunRow, Store};
 pub use data::{DEEPEST, Status};
@@ -36,4 +41,5 @@ pub use links::{NewLink, ShortLink};
 pub use notes::{NewNote, Note};
 pub use profiles::{NamedProfile, TrialProfileQuery, patterns_in};
 pub use scope::{Readiness, Scope};
+pub use series::is_within_recipe;
 pub use urls::Urls;

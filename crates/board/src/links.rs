@@ -47,7 +47,7 @@ fn names_its_runs(page: &str, params: &Params, view: &ViewQuery) -> bool {
         Ok(Page::Diff) => has("run"),
         // Every run of the view decides which samples are common.
         _ if view.common => false,
-        Ok(Page::Leaderboard | Page::Profile | Page::Runs) => false,
+        Ok(Page::Leaderboard | Page::Profile | Page::Runs | Page::CompareGroups | Page::Curves | Page::Table) => false,
         Ok(_) => has("focus") || (has("base") && has("candidate")),
         Err(_) => page.starts_with("runs/"),
     }
@@ -85,7 +85,8 @@ impl Board {
             }
         }
         // Names can be edited, so a link holds ids.
-        let run_keys = if page == Page::Profile.key() { &["run"][..] } else { &["run", "focus", "base", "candidate"] };
+        let has_other_base = [Page::Profile, Page::CompareGroups].iter().any(|own| own.key() == page);
+        let run_keys = if has_other_base { &["run"][..] } else { &["run", "focus", "base", "candidate"] };
         for key in run_keys {
             let ids = params.all(key).map(id_of).collect::<Result<Vec<_>>>()?;
             let is_of_the_view = *key == "run" && !shown_only;

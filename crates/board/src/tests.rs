@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use cascadeboard_formats::Input;
-use cascadeboard_model::{Metric, Task, ViewQuery};
-use cascadeboard_score::{Measure, MeasureColumns, Profile, SCORER_VERSION, stats::ColumnBuilder};
+use cascadeboard_model::{Task, Trials, ViewQuery};
+use cascadeboard_score::{Measure, Profile, SCORER_VERSION, stats::ColumnBuilder};
 use cascadeboard_store::ScoresKey;
 use cascadeboard_testing::ScratchDatabase;
 use serde_json::json;
 use tokio::runtime::Runtime;
 
 use crate::{
-    Board, Result, Scope, Urls,
-    data::RunScores,
+    Board, Urls,
+    data::ScoreParts,
     import::{BenchmarkImport, RunImport, Settings},
 };
 
@@ -51,59 +51,55 @@ impl Fixture {
         Board::open(&self.database.address, self.runtime.handle().clone(), Urls::default()).unwrap()
     }
 
-    fn scope(&self, metric: Metric) -> Result<Scope> {
+    fn mean(&self) -> Option<f64> {
         let board = self.open();
-        board.scope(&board.benchmark("b")?, &ViewQuery { metric: Some(metric), ..ViewQuery::default() })
+        board.scope(&board.benchmark("b").unwrap(), &ViewQuery::default()).unwrap().estimates()[0].mean
     }
 
-    fn edit_stored_columns(&self, run: &str, edit: impl FnOnce(&mut MeasureColumns)) {
+    /// Stores other scores for the run `one`.
+    fn store_scores(&self, bytes: &[u8]) {
         let board = self.open();
         let benchmark = board.benchmark("b").unwrap();
-        let run = &benchmark.find_run(run).unwrap().id;
+        let run = &benchmark.find_run("one").unwrap().id;
         let key = ScoresKey { benchmark: &benchmark.row.id, run, profile: "raw", scorer_version: SCORER_VERSION };
-        let bytes = board.database.wait(board.store().scores(key)).unwrap().unwrap();
-        let mut scores = RunScores::from_bytes(&bytes, Task::Cascade).unwrap();
-        edit(&mut scores.columns);
-        board.database.wait(board.store().put_scores(key, &scores.to_bytes().unwrap())).unwrap();
+        board.database.wait(board.store().put_scores(key, bytes)).unwrap();
     }
 }
 
-fn add_column(columns: &mut MeasureColumns, metric: Metric, scores: [f64; 3]) {
+/// Every sample scores 1 in each of `measures`.
+fn perfect_scores(measures: &[Measure]) -> Vec<u8> {
     let mut column = ColumnBuilder::new(3);
-    (0..).zip(scores).for_each(|(sample, score)| column.set(sample, [(score, false)].into_iter()));
-    columns.insert(Measure::Overall(metric), column.finish());
+    (0..3).for_each(|sample| column.set(sample, [(1.0, false)].into_iter()));
+    let mut parts = ScoreParts { columns: vec![column.finish(); measures.len()], ..ScoreParts::default() };
+    parts.outline.columns = measures.iter().map(|&measure| parts.outline.key(measure, Trials::Mean, false)).collect();
+    parts.to_bytes().unwrap()
 }
 
 #[test]
-fn a_metric_named_at_run_time_goes_from_its_column_to_an_answer() {
-    let (fixture, bleu) = (Fixture::new(), Metric::named("bleu").unwrap());
-    fixture.edit_stored_columns("two", |columns| add_column(columns, bleu, [0.25, 0.5, 0.75]));
-
-    let leaderboard = fixture.scope(bleu).unwrap().leaderboard().unwrap();
-    let json = serde_json::to_value(&leaderboard).unwrap();
-    assert_eq!((&json["metric"], &json["runs"][0]["metrics"]["bleu"]["mean"]), (&json!("bleu"), &json!(0.5)));
-    let of = |run: &str, metric| leaderboard.runs.iter().find(|one| one.run.name == run).unwrap().metrics[&metric];
-    // The standard deviation is 0.25, over three samples.
-    assert!((of("two", bleu).se.unwrap() - 0.25 / 3_f64.sqrt()).abs() < 1e-12);
-    assert_eq!([Metric::Iou, Metric::Strict].map(|metric| of("two", metric).mean), [Some(2.0 / 3.0), Some(1.0 / 3.0)]);
-    assert_eq!(leaderboard.runs.iter().map(|run| run.rank).collect::<Vec<_>>(), [Some(1), None]);
-    assert_eq!((of("one", bleu).mean, of("one", bleu).n), (None, 0));
-
-    let unknown = fixture.scope(Metric::named("rouge").unwrap()).err().unwrap();
-    assert_eq!(unknown.help().unwrap(), "known values: iou, strict, bleu");
+fn stored_scores_that_lack_one_of_the_tasks_metrics_or_are_damaged_are_rebuilt() {
+    let (fixture, measures) = (Fixture::new(), Measure::all(Task::Cascade));
+    let mut whole = perfect_scores(&measures);
+    fixture.store_scores(&whole);
+    assert_eq!(fixture.mean(), Some(1.0), "complete scores are loaded, whatever they say");
+    *whole.last_mut().unwrap() ^= 1;
+    for faulty in [perfect_scores(&measures[..1]), whole] {
+        fixture.store_scores(&faulty);
+        assert_eq!(fixture.mean(), Some(2.0 / 3.0));
+    }
 }
 
 #[test]
-fn stored_scores_that_lack_one_of_the_tasks_metrics_are_rebuilt() {
+fn only_the_columns_in_use_are_loaded_and_a_budget_changes_no_figure() {
     let fixture = Fixture::new();
-    let mean = || fixture.scope(Metric::Iou).unwrap().leaderboard().unwrap().runs[0].metrics[&Metric::Iou].mean;
-    fixture.edit_stored_columns("one", |columns| add_column(columns, Metric::Iou, [1.0; 3]));
-    assert_eq!(mean(), Some(1.0), "complete scores are loaded, whatever they say");
-    fixture.edit_stored_columns("one", |columns| {
-        *columns = MeasureColumns::default();
-        add_column(columns, Metric::Iou, [1.0; 3]);
-    });
-    assert_eq!(mean(), Some(2.0 / 3.0));
+    let (roomy, tight) = (fixture.open(), fixture.open());
+    tight.set_score_memory(1);
+    let scope = |board: &Board| board.scope(&board.benchmark("b").unwrap(), &ViewQuery::default()).unwrap();
+    scope(&roomy).estimates();
+    let for_one_metric = roomy.score_memory_held();
+    let [with_room, without] = [&roomy, &tight].map(|board| json!(scope(board).leaderboard().unwrap()));
+    assert_eq!(with_room, without);
+    assert!(for_one_metric > 0 && roomy.score_memory_held() > 4 * for_one_metric);
+    assert_eq!(tight.score_memory_held(), 0);
 }
 
 #[test]

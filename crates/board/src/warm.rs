@@ -7,7 +7,7 @@ use std::{
 
 use cascadeboard_model::ViewQuery;
 
-use crate::{Benchmark, Board, Result};
+use crate::{Benchmark, Board, Result, questions::Detail};
 
 impl Board {
     /// Loads what the default view's pages need, so that no reader has to wait for it.
@@ -29,7 +29,7 @@ impl Board {
             let (board, own) = (self.detached(), benchmark.clone());
             benchmark.cache.ranking_job.start_and_wait(Duration::ZERO, move || {
                 let scope = board.scope(&own, &ViewQuery::default())?.in_its_metric();
-                scope.lead(&scope.leaderboard()?)?;
+                scope.lead(&scope.leaderboard_with(Detail::LEADER)?)?;
                 own.cache.ranked_runs.lock().get_or_insert_default().extend(scope.runs().map(|run| run.id.clone()));
                 Ok(())
             })

@@ -21,6 +21,7 @@ keywords! {
         WorldShift = "world_shift",
         Observational = "observational",
         Interventional = "interventional",
+        Validation = "validation",
         Train = "train",
     }
 }

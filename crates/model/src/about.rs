@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Extra, Tags, keywords};
+use crate::{Extra, Metric, Tags, keywords};
 
 /// The editable description of a benchmark.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -32,6 +32,15 @@ pub struct RunAbout {
     /// Unknown keys of the file's first line.
     #[schema(value_type = Object)]
     pub extra: Extra,
+}
+
+impl RunAbout {
+    /// The metrics that the first line's `lower_is_better` names, alone or in a list.
+    pub fn lower_is_better(&self) -> impl Iterator<Item = Metric> {
+        let given = self.extra.get("lower_is_better").into_iter();
+        let names = given.flat_map(|given| given.items().unwrap_or_else(|| vec![given.clone()]));
+        names.filter_map(|name| Metric::reported(&name.text()).ok())
+    }
 }
 
 keywords! {

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use arrayvec::ArrayString;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
-use utoipa::openapi::{RefOr, Schema};
+use utoipa::openapi::{ObjectBuilder, RefOr, Schema, Type};
 
-use crate::{Text, UnknownValue, keyword::schema_of_keys, quoted};
+use crate::{Text, quoted};
 
 macro_rules! built_in_metrics {
     ($($variant:ident = $key:literal, $label:literal;)+) => {
@@ -48,26 +48,28 @@ built_in_metrics! {
     MacroF1 = "macro_f1", "Macro-F1";
     Accuracy = "accuracy", "Accuracy";
     Score = "score", "Reported score";
+    Precision = "precision", "Precision";
+    Recall = "recall", "Recall";
 }
 
 impl Metric {
-    /// Accepts only built-in metrics, and lists them in the error.
-    pub fn parse(parameter: &str, text: &str) -> Result<Self, UnknownValue> {
-        Self::built_in(text).ok_or_else(|| UnknownValue::new(parameter, text, Self::built_in_keys()))
-    }
-
     /// The built-in metric with this key, or else a custom one.
     pub fn named(name: &str) -> Result<Self, InvalidMetricName> {
         let custom = || ArrayString::from(name).ok().filter(|name| !name.is_empty()).map(MetricName).map(Self::Custom);
         Self::built_in(name).or_else(custom).ok_or_else(|| InvalidMetricName(name.into()))
     }
 
+    /// The metric that a run reports under `name`. It never stands for a built-in one, which a run could then forge.
+    pub fn reported(name: &str) -> Result<Self, InvalidMetricName> {
+        if Self::built_in(name).is_some() { Self::named(&format!("reported_{name}")) } else { Self::named(name) }
+    }
+
     fn built_in(key: &str) -> Option<Self> {
         Self::BUILT_IN.iter().find(|metric| metric.key() == key).copied()
     }
 
-    pub fn built_in_keys() -> impl Iterator<Item = &'static str> {
-        Self::BUILT_IN.iter().map(Self::key)
+    pub fn is_custom(self) -> bool {
+        matches!(self, Self::Custom(_))
     }
 
     /// Whether the metric is computed from the class counts of all samples, and is not a mean of their scores.
@@ -79,9 +81,15 @@ impl Metric {
     pub fn per_sample(self) -> Self {
         match self {
             Self::MacroF1 => Self::Accuracy,
-            Self::Iou | Self::Strict | Self::Tool | Self::Exact | Self::Accuracy | Self::Score | Self::Custom(_) => {
-                self
-            }
+            Self::Iou
+            | Self::Strict
+            | Self::Tool
+            | Self::Exact
+            | Self::Accuracy
+            | Self::Score
+            | Self::Precision
+            | Self::Recall
+            | Self::Custom(_) => self,
         }
     }
 
@@ -90,7 +98,14 @@ impl Metric {
     pub fn compares_values(&self) -> bool {
         match self {
             Self::Strict | Self::Exact => true,
-            Self::Iou | Self::Tool | Self::MacroF1 | Self::Accuracy | Self::Score | Self::Custom(_) => false,
+            Self::Iou
+            | Self::Tool
+            | Self::MacroF1
+            | Self::Accuracy
+            | Self::Score
+            | Self::Precision
+            | Self::Recall
+            | Self::Custom(_) => false,
         }
     }
 
@@ -98,8 +113,62 @@ impl Metric {
     pub fn is_reported(self) -> bool {
         match self {
             Self::Score | Self::Custom(_) => true,
-            Self::Iou | Self::Strict | Self::Tool | Self::Exact | Self::MacroF1 | Self::Accuracy => false,
+            Self::Iou
+            | Self::Strict
+            | Self::Tool
+            | Self::Exact
+            | Self::MacroF1
+            | Self::Accuracy
+            | Self::Precision
+            | Self::Recall => false,
         }
+    }
+}
+
+/// The ends of a metric's values, and which of them is the good one.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct MetricRange {
+    /// 0, unless a run reports less.
+    pub low: f64,
+    /// 1, unless a run reports more.
+    pub high: f64,
+    pub lower_is_better: bool,
+}
+
+/// That of every built-in metric.
+impl Default for MetricRange {
+    fn default() -> Self {
+        Self { low: 0.0, high: 1.0, lower_is_better: false }
+    }
+}
+
+impl MetricRange {
+    /// Whether its values are from 0 to 1. Any other metric may go past the ends that were seen.
+    pub fn is_share(self) -> bool {
+        self.low == 0.0 && self.high == 1.0
+    }
+
+    pub fn widened(self, value: f64) -> Self {
+        Self { low: self.low.min(value), high: self.high.max(value), ..self }
+    }
+
+    pub fn span(self) -> f64 {
+        self.high - self.low
+    }
+
+    pub fn worst(self) -> f64 {
+        if self.lower_is_better { self.high } else { self.low }
+    }
+
+    /// A score or a difference, signed so that more is better.
+    #[inline]
+    pub fn merit(self, value: f64) -> f64 {
+        if self.lower_is_better { -value } else { value }
+    }
+
+    /// How far `value` is from the low end to the high one, from 0 to 1.
+    pub fn place_of(self, value: f64) -> f64 {
+        (value - self.low) / self.span()
     }
 }
 
@@ -127,7 +196,9 @@ impl<'de> Deserialize<'de> for Metric {
 
 impl utoipa::PartialSchema for Metric {
     fn schema() -> RefOr<Schema> {
-        schema_of_keys(Self::built_in_keys())
+        let keys: Vec<_> = Self::BUILT_IN.iter().map(|metric| format!("`{}`", metric.key())).collect();
+        let description = format!("One of {}, or a metric that runs report.", keys.join(", "));
+        ObjectBuilder::new().schema_type(Type::String).description(Some(description)).into()
     }
 }
 
@@ -149,9 +220,10 @@ mod tests {
     }
 
     #[test]
-    fn a_query_accepts_only_built_in_metrics() {
-        let error = Metric::parse("metric", "nonsense").unwrap_err();
-        assert_eq!(error.to_string(), "unknown metric \"nonsense\"");
-        assert_eq!(error.help(), "known values: iou, strict, tool, exact, macro_f1, accuracy, score");
+    fn a_reported_metric_with_a_built_in_name_is_kept_apart() {
+        assert_eq!(
+            ["recall", "f1"].map(|name| Metric::reported(name).unwrap().key().to_owned()),
+            ["reported_recall", "f1"]
+        );
     }
 }

@@ -14,6 +14,9 @@ keywords! {
         Samples = "samples",
         Diff = "diff",
         Compare = "compare",
+        CompareGroups = "compare/groups",
+        Curves = "curves",
+        Table = "table",
         Failures = "failures",
         Cost = "cost",
         Runs = "runs",
@@ -33,6 +36,9 @@ impl Page {
             | Self::Samples
             | Self::Diff
             | Self::Compare
+            | Self::CompareGroups
+            | Self::Curves
+            | Self::Table
             | Self::Cost
             | Self::Runs
             | Self::Health => true,

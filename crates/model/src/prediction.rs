@@ -4,7 +4,9 @@ use std::ops::Add;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{Answer, Change, Extra, Json, Keyword, Task, Text, TrailingKeys, WrittenAnswer, written};
+use crate::{
+    Answer, Change, Extra, InvalidMetricName, Json, Keyword, Metric, Task, Text, TrailingKeys, WrittenAnswer, written,
+};
 
 /// Serialises as a line of a native run.
 #[derive(Debug, Clone, PartialEq)]
@@ -71,6 +73,19 @@ impl Prediction {
             Some(other) => format!("this answers the {} task, and the benchmark's task is {}", other.key(), task.key()),
             None => task.missing(),
         })
+    }
+
+    /// The members of its `metrics` that are numbers, or true or false. Any other shape is just an unknown key.
+    pub fn reported_metrics(&self) -> impl Iterator<Item = (Result<Metric, InvalidMetricName>, f64)> {
+        /// Squares of larger values could overflow.
+        const LARGEST: f64 = 1e100;
+        let number = |value: &Json| match value.as_str() {
+            "true" => Some(1.0),
+            "false" => Some(0.0),
+            other => other.parse().ok().filter(|number: &f64| number.abs() <= LARGEST),
+        };
+        let members = self.extra.get("metrics").and_then(Json::members).into_iter().flatten();
+        members.filter_map(move |(name, value)| Some((Metric::reported(&name), number(&value)?)))
     }
 
     /// The task whose answer key the prediction has.

@@ -3,14 +3,16 @@
 //! In every query an empty value is absent, the last value stands, and an unknown value lists the known ones.
 
 mod field;
+mod grouping;
 mod parameter;
 mod params;
 mod view;
 
 pub use field::{Field, QueryValue};
+pub use grouping::GroupBy;
 pub use parameter::{Flag, Occurrence, Parameter, ValueType, reordered};
 pub use params::Params;
-pub use view::{Filter, FilterKey, HorizonMode, OnFailure, ProfileName, RunFilter, ViewQuery};
+pub use view::{Filter, FilterKey, HorizonMode, OnFailure, ProfileName, RunFilter, Trials, ViewQuery};
 
 use crate::UnknownValue;
 

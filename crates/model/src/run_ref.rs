@@ -25,6 +25,10 @@ pub enum RunKind {
         ordinal: usize,
     },
     Baseline(Baseline),
+    /// Several runs, which a chart or a sentence treats as one.
+    Group {
+        ordinal: usize,
+    },
 }
 
 keywords! {
@@ -39,6 +43,10 @@ impl RunRef {
     /// The name as a sentence or a legend gives it.
     pub fn label(&self) -> String {
         if self.archived { format!("{} (archived)", self.name) } else { self.name.clone() }
+    }
+
+    pub fn noun(&self) -> &'static str {
+        if matches!(self.kind, RunKind::Group { .. }) { "group" } else { "run" }
     }
 
     pub fn is_baseline(&self) -> bool {

@@ -14,7 +14,12 @@ const CLOSE: char = '\u{2069}';
 
 /// A run's name, for a text that is then read with one of the functions below.
 pub fn name(run: &RunRef) -> String {
-    format!("{OPEN}{}{CLOSE}", sanitize(&run.label()))
+    group_name(&run.label())
+}
+
+/// The name of a group of runs, set apart as a run's is.
+pub fn group_name(name: &str) -> String {
+    format!("{OPEN}{}{CLOSE}", sanitize(name))
 }
 
 /// As [`listed`](crate::words::listed).

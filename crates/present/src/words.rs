@@ -1,19 +1,23 @@
 //! How figures and lists are written.
 
 pub use cascadeboard_model::share;
-use cascadeboard_model::{RunRef, visible};
+use cascadeboard_model::{MetricRange, RunRef, visible};
 use cascadeboard_score::stats::Estimate;
 
 /// Shown in place of a missing figure.
 pub const MISSING: &str = "–";
 
 pub fn score(value: Option<f64>) -> String {
-    value.map_or(MISSING.into(), |value| format!("{:.3}", unsigned_zero(value)))
+    match value {
+        None => MISSING.into(),
+        Some(value) if value.abs() >= 1e9 => format!("{value:.3e}"),
+        Some(value) => format!("{:.3}", unsigned_zero(value)),
+    }
 }
 
 pub fn signed(value: Option<f64>) -> String {
     match value {
-        Some(value) if value >= 0.0005 => format!("+{value:.3}"),
+        Some(value) if value >= 0.0005 => format!("+{}", score(Some(value))),
         other => score(other),
     }
 }
@@ -46,9 +50,9 @@ pub fn p_clause(p: Option<f64>) -> String {
     value.strip_prefix('<').map_or_else(|| format!("p = {value}"), |bound| format!("p < {bound}"))
 }
 
-/// A score's interval, cut to the range that a score has.
+/// A score's interval. That of a share is cut to the range that a share has.
 pub fn interval(estimate: &Estimate) -> String {
-    let cut = |end: f64| score(Some(end.clamp(0.0, 1.0)));
+    let cut = |end: f64| score(Some(if estimate.range.is_share() { end.clamp(0.0, 1.0) } else { end }));
     estimate.interval().map_or("no interval".into(), |(low, high)| format!("{} to {}", cut(low), cut(high)))
 }
 
@@ -57,7 +61,8 @@ pub fn signed_interval(estimate: &Estimate) -> String {
     // An interval that leaves out 0 is never rounded to one that holds it.
     let cut = |end: f64| match end {
         _ if (low > 0.0 || high < 0.0) && end.abs() < 0.0005 => format!("{:+.4}", end.abs().max(0.0001).copysign(end)),
-        _ => signed(Some(end.clamp(-1.0, 1.0))),
+        _ if estimate.range.is_share() => signed(Some(end.clamp(-1.0, 1.0))),
+        _ => signed(Some(end)),
     };
     format!("{} to {}", cut(low), cut(high))
 }
@@ -69,6 +74,10 @@ pub fn amount(value: f64) -> String {
         100.0.. => cascadeboard_model::with_commas(value.round() as usize),
         _ => format!("{value:.*}", (2 - value.log10().floor() as i32).clamp(0, 9) as usize),
     }
+}
+
+pub fn best_end(range: MetricRange) -> &'static str {
+    if range.lower_is_better { "lowest" } else { "highest" }
 }
 
 pub fn capitalised(text: &str) -> String {

@@ -31,6 +31,11 @@ impl Tally {
         self.common == self.union()
     }
 
+    /// `common` over `size`. With nothing to divide by it is 1 if both sets are empty, as IoU is, and else 0.
+    pub(crate) fn share_of(self, size: u32) -> f64 {
+        if size == 0 { self.iou() } else { f64::from(self.common) / f64::from(size) }
+    }
+
     pub fn recall(self) -> Option<f64> {
         (self.truth > 0).then(|| f64::from(self.common) / f64::from(self.truth))
     }

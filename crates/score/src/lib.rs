@@ -18,7 +18,7 @@ pub use cascade::{ChangeTallies, SampleScore, Tally, TierTallies};
 pub use diff::{Diff, DiffKind, DiffRow, Transition, diff};
 pub use failure::FailureClass;
 pub use fingerprint::{ChangeHash, StringHashes, field_fingerprint, fingerprint_of};
-pub use measure::{Evidence, Measure, MeasureColumns};
+pub use measure::{Evidence, Measure};
 pub use metrics::{Agreement, same_parameter};
 pub use prepared_truth::{PreparedTruth, PreparedTruths};
 pub use profile::{BaseProfile, ClockFields, CompiledProfile, Profile, ProfiledChange, matches_any};
@@ -27,7 +27,7 @@ pub use trace::{Retrieval, RulesMet, trigger_table};
 
 /// Stored scores carry this stamp and are rebuilt when it differs. Raise it with any change to a score or its form.
 /// A new metric needs no new version: scores that lack one of their task's columns are rebuilt too.
-pub const SCORER_VERSION: i64 = 3;
+pub const SCORER_VERSION: i64 = 4;
 
 /// Scores closer than this are equal.
 pub const TOLERANCE: f64 = 1e-12;

@@ -3,7 +3,7 @@
 use cascadeboard_model::{Metric, Task, Tier};
 use serde::{Deserialize, Serialize};
 
-use crate::{Agreement, TierTallies, stats::Column};
+use crate::{Agreement, TierTallies};
 
 /// A metric over a whole answer or over one tier of it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -21,7 +21,24 @@ impl Measure {
         let metrics = task.metrics().iter().copied();
         let of_tier =
             |&tier| metrics.clone().flat_map(move |metric| [Self::Tier(tier, metric), Self::Recall(tier, metric)]);
-        metrics.clone().map(Self::Overall).chain(tiers.iter().flat_map(of_tier)).collect()
+        let all = metrics.clone().map(Self::Overall).chain(tiers.iter().flat_map(of_tier));
+        all.filter(|measure| measure.stored_as() == *measure).collect()
+    }
+
+    /// Several measures are the same recall, and share its column.
+    pub fn stored_as(self) -> Self {
+        match self {
+            Self::Tier(tier, Metric::Recall) => Self::Recall(tier, Metric::Iou),
+            Self::Recall(tier, metric) if !metric.is_custom() => {
+                Self::Recall(tier, if metric.compares_values() { Metric::Strict } else { Metric::Iou })
+            }
+            Self::Overall(_) | Self::Tier(..) | Self::Recall(..) => self,
+        }
+    }
+
+    pub fn metric(self) -> Metric {
+        let (Self::Overall(metric) | Self::Tier(_, metric) | Self::Recall(_, metric)) = self;
+        metric
     }
 }
 
@@ -47,33 +64,5 @@ impl Evidence {
             (Self::Answer(agreement), Measure::Overall(metric)) => agreement.score(metric),
             (Self::Answer(_), Measure::Tier(..) | Measure::Recall(..)) => None,
         }
-    }
-}
-
-/// One run's columns. Each is stored and found with its measure, so that no measure can read another's scores.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct MeasureColumns(Vec<(Measure, Column)>);
-
-impl MeasureColumns {
-    #[inline]
-    pub fn get(&self, measure: &Measure) -> Option<&Column> {
-        self.0.iter().find(|(own, _)| own == measure).map(|(_, column)| column)
-    }
-
-    pub fn insert(&mut self, measure: Measure, column: Column) {
-        self.0.retain(|(own, _)| *own != measure);
-        self.0.push((measure, column));
-    }
-
-    /// False for columns that were stored before the task gained a metric.
-    pub fn has_all_of(&self, task: Task) -> bool {
-        Measure::all(task).iter().all(|measure| self.get(measure).is_some())
-    }
-
-    pub fn custom_metrics(&self) -> impl Iterator<Item = Metric> {
-        self.0.iter().filter_map(|(measure, _)| match measure {
-            Measure::Overall(metric @ Metric::Custom(_)) => Some(*metric),
-            Measure::Overall(_) | Measure::Tier(..) | Measure::Recall(..) => None,
-        })
     }
 }

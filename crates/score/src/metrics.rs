@@ -28,6 +28,8 @@ impl Agreement {
             // Macro-F1 is pooled from the classes. Its column holds what a list of samples shows for each.
             Metric::Tool | Metric::Accuracy | Metric::MacroF1 => self.same_class.map(f64::from),
             Metric::Exact => self.exact.map(f64::from),
+            Metric::Precision => self.items.map(|items| items.share_of(items.predicted)),
+            Metric::Recall => self.items.map(|items| items.share_of(items.truth)),
             Metric::Score => self.reported,
             Metric::Custom(_) => None,
         }

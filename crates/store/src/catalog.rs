@@ -151,23 +151,25 @@ impl Store {
     /// As [`Self::edit_benchmark`], and stores whether the run is archived too.
     pub async fn edit_run(&self, id: &RunId, edit: impl FnOnce(&mut RunRow)) -> Result<(), Error> {
         let mut write = self.write().await?;
-        let sql = "SELECT id, benchmark, ordinal, name, archived, blocks, about, provenance, created
-                   FROM runs WHERE id = $1";
-        let mut row: RunRow = write.fetch(sql, &[Text(id)]).await?.pop().ok_or(Error::Gone("run"))?;
-        edit(&mut row);
-        if write.run_named(&row.benchmark, &row.name).await?.is_some_and(|(id,)| id != *row.id) {
-            return Err(Error::NameTaken { kind: "run", name: (*row.name).into() });
-        }
-        let values =
-            [Text(&row.id), Bytes(row.name.as_bytes()), Text(&to_json(&row.about)?), Number(row.archived.into())];
-        write.execute("UPDATE runs SET name = $2, about = $3, archived = $4 WHERE id = $1", &values).await?;
+        write.edit_run(id, edit).await?;
         write.commit().await
     }
 
-    /// Deletes the run with its notes.
-    pub async fn delete_run(&self, id: &RunId, now: &str) -> Result<(), Error> {
+    /// As [`Self::edit_run`], for all of them or none.
+    pub async fn edit_runs(&self, ids: &[RunId], edit: impl Fn(&mut RunRow)) -> Result<(), Error> {
         let mut write = self.write().await?;
-        write.delete_run(id, now).await?;
+        for id in ids {
+            write.edit_run(id, &edit).await?;
+        }
+        write.commit().await
+    }
+
+    /// Deletes the runs with their notes, all or none.
+    pub async fn delete_runs(&self, ids: &[RunId], now: &str) -> Result<(), Error> {
+        let mut write = self.write().await?;
+        for id in ids {
+            write.delete_run(id, now).await?;
+        }
         write.commit().await
     }
 
@@ -204,12 +206,26 @@ impl WriteTransaction {
         Ok(self.fetch(sql, &[Text(benchmark), Bytes(name.as_bytes())]).await?.pop())
     }
 
+    async fn edit_run(&mut self, id: &RunId, edit: impl FnOnce(&mut RunRow)) -> Result<(), Error> {
+        let sql = "SELECT id, benchmark, ordinal, name, archived, blocks, about, provenance, created
+                   FROM runs WHERE id = $1";
+        let mut row: RunRow = self.fetch(sql, &[Text(id)]).await?.pop().ok_or(Error::Gone("run"))?;
+        edit(&mut row);
+        if self.run_named(&row.benchmark, &row.name).await?.is_some_and(|(id,)| id != *row.id) {
+            return Err(Error::NameTaken { kind: "run", name: (*row.name).into() });
+        }
+        let values =
+            [Text(&row.id), Bytes(row.name.as_bytes()), Text(&to_json(&row.about)?), Number(row.archived.into())];
+        self.execute("UPDATE runs SET name = $2, about = $3, archived = $4 WHERE id = $1", &values).await?;
+        Ok(())
+    }
+
     async fn delete_run(&mut self, id: &str, now: &str) -> Result<(), Error> {
         let record = "INSERT INTO deletions (id, slug, name, deleted) SELECT id, '', name, $2 FROM runs WHERE id = $1";
         self.execute(record, &[Text(id), Text(now)]).await?;
         for sql in [
             "DELETE FROM notes WHERE run = $1",
-            "DELETE FROM scores WHERE run = $1",
+            "DELETE FROM scores WHERE benchmark = (SELECT benchmark FROM runs WHERE id = $1) AND run = $1",
             "DELETE FROM blocks WHERE owner = $1",
             "DELETE FROM runs WHERE id = $1",
         ] {

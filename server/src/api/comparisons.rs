@@ -7,19 +7,22 @@ use axum::{
 use cascadeboard_app::pages::comparison_text;
 use cascadeboard_board::{
     Result, Scope,
-    questions::{Comparison, ComparisonDetail, Verdict},
+    questions::{Comparison, ComparisonDetail, GroupVerdict, Verdict},
 };
 use cascadeboard_model::{
-    Query, QueryError, ViewQuery, query,
+    GroupBy, Query, QueryError, ViewQuery, query,
     query::{QueryValue, ValueType},
     quoted,
 };
 use cascadeboard_present::table::TextFormat;
+use serde::Serialize;
+use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{
     ApiResult,
     extract::{ApiQuery, BenchmarkSegment, WholeLists},
+    groups::CompareGroupsQuery,
     typed,
 };
 use crate::{
@@ -111,6 +114,12 @@ query! {
         /// How much worse the candidate may be. The default is 0.
         #[after("candidate")]
         margin: Option<Margin>,
+        /// `method`, `model` or `tag:NAME`. `base` and `candidate` are then its values, and name groups of runs.
+        #[after("margin")]
+        by: Option<GroupBy>,
+        /// With `by`: choose each seed's best checkpoint on this split, and judge it on the view's splits, or else on all others.
+        #[after("by")]
+        best_on: Option<String>,
     }
 }
 
@@ -119,7 +128,7 @@ pub struct Margin(f64);
 
 impl QueryValue for Margin {
     fn value_type() -> ValueType {
-        ValueType::Number(0..=1)
+        ValueType::Number(0..=u32::MAX as usize)
     }
 
     fn from_text(_: &str, text: &str) -> Result<Self, QueryError> {
@@ -132,18 +141,37 @@ impl QueryValue for Margin {
     }
 }
 
+#[derive(Serialize, ToSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "it only describes the answer")]
+enum AnyVerdict {
+    OfRuns(Box<Verdict>),
+    OfGroups(Box<GroupVerdict>),
+}
+
 /// May we merge?
 ///
 /// The header `cascadeboard-gate` is `passed` or `failed`.
 #[utoipa::path(get, path = "/benchmarks/{b}/gate", tag = "comparisons", params(BenchmarkSegment, GateQuery),
-    responses((status = 200, content((Verdict = "application/json"), (String = "text/plain"), (String = "text/csv"), (String = "text/markdown")))))]
+    responses((status = 200, content((AnyVerdict = "application/json"), (String = "text/plain"), (String = "text/csv"), (String = "text/markdown")))))]
 async fn gate(context: RequestContext, ApiQuery(query): ApiQuery<GateQuery>) -> ApiResult {
     let answer = move |context: &RequestContext| {
         let (pair, Margin(margin)) = (&query.compare.pair, query.margin.unwrap_or_default());
-        let scope = pair.scope(context)?;
-        let verdict = scope.gate(&pair.base, &pair.candidate, margin)?;
-        let header = [(GATE_HEADER, if verdict.passed { "passed" } else { "failed" })];
-        Ok((header, query.compare.respond(context, &scope, &verdict.comparison, Some(&verdict))?).into_response())
+        let (passed, response) = if query.by.is_some() || query.best_on.is_some() {
+            let (groups, scope) = (context.query::<CompareGroupsQuery>()?, context.scope(&pair.view)?);
+            let verdict = scope.gate_groups(
+                &groups.grouping.by,
+                [&pair.base, &pair.candidate],
+                query.best_on.as_deref(),
+                margin,
+            )?;
+            (verdict.passed, groups.respond(context, &scope, &verdict.comparison, Some(&verdict))?)
+        } else {
+            let scope = pair.scope(context)?;
+            let verdict = scope.gate(&pair.base, &pair.candidate, margin)?;
+            (verdict.passed, query.compare.respond(context, &scope, &verdict.comparison, Some(&verdict))?)
+        };
+        Ok(([(GATE_HEADER, if passed { "passed" } else { "failed" })], response).into_response())
     };
     context.blocking(answer).await
 }

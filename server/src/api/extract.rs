@@ -6,7 +6,11 @@ use axum::{
     http::request::Parts,
 };
 use cascadeboard_board::Error;
-use cascadeboard_model::{Query, query};
+use cascadeboard_model::{
+    Query, QueryError, query,
+    query::{QueryValue, ValueType},
+    quoted, with_commas,
+};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use utoipa::{
@@ -50,6 +54,32 @@ query! {
 impl WholeLists {
     pub fn or(&self, usual: usize) -> usize {
         if self.all { usize::MAX } else { usual }
+    }
+}
+
+/// How many items a page of a list has.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Limit(pub usize);
+
+impl Limit {
+    pub const DEFAULT: Self = Self(50);
+    const MAX: usize = 10_000;
+}
+
+impl QueryValue for Limit {
+    fn value_type() -> ValueType {
+        ValueType::Integer(1..=Self::MAX)
+    }
+
+    fn from_text(_: &str, text: &str) -> Result<Self, QueryError> {
+        text.parse().ok().filter(|limit| (1..=Self::MAX).contains(limit)).map(Self).ok_or_else(|| {
+            let help = format!("give a number from 1 to {}, and follow `next` for more", with_commas(Self::MAX));
+            QueryError::new(format!("the limit cannot be {}", quoted(text)), help)
+        })
+    }
+
+    fn to_text(&self) -> String {
+        self.0.to_string()
     }
 }
 

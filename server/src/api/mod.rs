@@ -3,14 +3,17 @@
 mod access;
 mod backups;
 mod benchmarks;
+mod bulk;
 mod comparisons;
 mod description;
 mod extract;
 mod failures;
+mod groups;
 mod imports;
 mod reviews;
 mod runs;
 mod samples;
+mod score_rows;
 mod scores;
 mod streaming;
 pub mod warnings;
@@ -26,11 +29,14 @@ use axum::{
 };
 pub use backups::{BackupContents, BackupQuery, CheckResult, explain, refuse_damage, restore_from};
 pub use benchmarks::BenchmarkList;
+pub use bulk::BulkQuery;
 use cascadeboard_board::{Result, Urls};
 pub use comparisons::{CompareQuery, GATE_HEADER, GateQuery, Margin, RunPair};
+pub use groups::{CompareGroupsQuery, Grouping};
 pub use imports::ImportAnswer;
 pub use reviews::ProfileList;
 pub use runs::{RunCopy, RunList};
+pub use score_rows::{RowFormat, ScoresQuery};
 pub use scores::LeaderboardQuery;
 use serde::Serialize;
 use utoipa::{
@@ -56,7 +62,10 @@ pub fn routes() -> Routes<AppState> {
         .merge(benchmarks::routes())
         .merge(imports::routes())
         .merge(runs::routes())
+        .merge(bulk::routes())
         .merge(scores::routes())
+        .merge(score_rows::routes())
+        .merge(groups::routes())
         .merge(samples::routes())
         .merge(comparisons::routes())
         .merge(failures::routes())

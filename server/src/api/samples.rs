@@ -4,16 +4,12 @@ use cascadeboard_board::{
     Error, Result, Status,
     questions::{Case, Focus, SampleFacts, SampleList, SampleListQuery, SampleQuery},
 };
-use cascadeboard_model::{
-    QueryError, ViewQuery, query,
-    query::{QueryValue, ValueType},
-    quoted, with_commas,
-};
+use cascadeboard_model::{QueryError, ViewQuery, query};
 use utoipa_axum::routes;
 
 use super::{
     ApiResult,
-    extract::{ApiQuery, BenchmarkSegment},
+    extract::{ApiQuery, BenchmarkSegment, Limit},
 };
 use crate::{
     auth::{Clearance, Routes},
@@ -38,32 +34,6 @@ query! {
         after: Option<String>,
         focus: Focus,
         view: ViewQuery,
-    }
-}
-
-/// How many samples a page of the list has.
-#[derive(Debug, Clone, Copy, PartialEq)]
-struct Limit(usize);
-
-impl Limit {
-    const DEFAULT: Self = Self(50);
-    const MAX: usize = 10_000;
-}
-
-impl QueryValue for Limit {
-    fn value_type() -> ValueType {
-        ValueType::Integer(1..=Self::MAX)
-    }
-
-    fn from_text(_: &str, text: &str) -> Result<Self, QueryError> {
-        text.parse().ok().filter(|limit| (1..=Self::MAX).contains(limit)).map(Self).ok_or_else(|| {
-            let help = format!("give a number from 1 to {}, and follow `next` for more", with_commas(Self::MAX));
-            QueryError::new(format!("the limit cannot be {}", quoted(text)), help)
-        })
-    }
-
-    fn to_text(&self) -> String {
-        self.0.to_string()
     }
 }
 

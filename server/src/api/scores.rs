@@ -3,8 +3,8 @@
 use axum::{Json, response::IntoResponse};
 use cascadeboard_app::pages::leaderboard_text;
 use cascadeboard_board::{
-    TrialProfileQuery,
-    questions::{Confusion, CostAxis, Costs, Group, Horizon, Leaderboard, Shift, Slices},
+    Result, Scope, TrialProfileQuery,
+    questions::{Confusion, CostAxis, Costs, Detail, Horizon, Leaderboard, Shift, Slices, place_in_list},
 };
 use cascadeboard_model::{Query, ViewQuery, query};
 use cascadeboard_present::table::TextFormat;
@@ -14,7 +14,7 @@ use utoipa_axum::routes;
 
 use super::{
     ApiResult,
-    extract::{ApiQuery, BenchmarkSegment},
+    extract::{ApiQuery, BenchmarkSegment, Limit},
     typed,
 };
 use crate::{
@@ -25,7 +25,6 @@ use crate::{
 pub fn routes() -> Routes<AppState> {
     Routes::new()
         .operation(Clearance::Share, routes!(leaderboard))
-        .operation(Clearance::Share, routes!(groups))
         .operation(Clearance::Share, routes!(shift))
         .operation(Clearance::Share, routes!(slices))
         .operation(Clearance::Share, routes!(horizon))
@@ -39,17 +38,39 @@ query! {
         view: ViewQuery,
         /// The default is `json`.
         format: TextFormat,
+        /// For JSON: how many runs a page has. The default is all, whose rank ranges take seconds among thousands.
+        limit: Option<Limit>,
+        /// For JSON: the `next` of the page before.
+        after: Option<String>,
     }
+}
+
+#[derive(Serialize, ToSchema)]
+struct LeaderboardPage {
+    #[serde(flatten)]
+    leaderboard: Leaderboard,
+    /// How many runs there are, on all pages.
+    total: usize,
+    /// The `after` of the next page, or `null` on the last.
+    next: Option<String>,
+}
+
+fn page_of(scope: &Scope, query: &LeaderboardQuery) -> Result<LeaderboardPage> {
+    let (total, start) = (scope.runs().len(), place_in_list(query.after.as_deref())?);
+    let places = start.min(total)..query.limit.map_or(total, |Limit(limit)| start.saturating_add(limit).min(total));
+    let mut leaderboard = scope.leaderboard_with(Detail::Places(places.clone()))?;
+    leaderboard.runs = leaderboard.runs.drain(places.clone()).collect();
+    Ok(LeaderboardPage { leaderboard, total, next: (places.end < total).then(|| places.end.to_string()) })
 }
 
 /// Who is best, and is the gap real?
 #[utoipa::path(get, path = "/benchmarks/{b}/leaderboard", tag = "scores", params(BenchmarkSegment, LeaderboardQuery),
-    responses((status = 200, content((Leaderboard = "application/json"), (String = "text/plain"), (String = "text/csv"), (String = "text/markdown")))))]
+    responses((status = 200, content((LeaderboardPage = "application/json"), (String = "text/plain"), (String = "text/csv"), (String = "text/markdown")))))]
 async fn leaderboard(context: RequestContext, ApiQuery(query): ApiQuery<LeaderboardQuery>) -> ApiResult {
     let answer = move |context: &RequestContext| {
         let scope = context.scope(&query.view)?;
         if query.format == TextFormat::Json {
-            return Ok(Json(scope.leaderboard()?).into_response());
+            return Ok(Json(page_of(&scope, &query)?).into_response());
         }
         Ok(typed(
             query.format.media_type(),
@@ -57,27 +78,6 @@ async fn leaderboard(context: RequestContext, ApiQuery(query): ApiQuery<Leaderbo
         ))
     };
     context.blocking(answer).await
-}
-
-query! {
-    struct GroupsQuery {
-        /// `method`, `model` or `tag:NAME`.
-        by: String,
-        view: ViewQuery,
-    }
-}
-
-#[derive(Serialize, ToSchema)]
-struct Groups {
-    groups: Vec<Group>,
-}
-
-/// The leaderboard's runs, gathered by method, model or tag.
-#[utoipa::path(get, path = "/benchmarks/{b}/groups", tag = "scores", params(BenchmarkSegment, GroupsQuery), responses((status = 200, body = Groups)))]
-async fn groups(context: RequestContext, ApiQuery(query): ApiQuery<GroupsQuery>) -> ApiResult {
-    context
-        .json(move |context| Ok(Groups { groups: context.scope(&query.view)?.leaderboard()?.grouped(&query.by)? }))
-        .await
 }
 
 /// Who survives a changed configuration?

@@ -11,6 +11,8 @@ use axum::{
 };
 use cascadeboard_board::{Error, Urls};
 use cascadeboard_model::{ViewQuery, quoted};
+use indexmap::IndexMap;
+use serde_json::value::{RawValue, to_raw_value};
 
 use crate::{
     problem::Problem,
@@ -79,9 +81,16 @@ async fn with_warnings(response: Response, warnings: Vec<String>) -> Response {
         Ok(json) => json,
         Err(error) => return Problem::from(Error::internal(error)).into_response(),
     };
-    // Spliced in, since parsing the answer would reorder its keys and respell its numbers.
-    let member = format!(",\"warnings\":{}}}", serde_json::Value::from(warnings));
-    let json = json.strip_suffix(b"}").map_or(json.to_vec(), |open| [open, member.as_bytes()].concat());
+    let json = with_more_warnings(&json, warnings).unwrap_or_else(|_| json.to_vec());
     head.headers.remove(header::CONTENT_LENGTH);
     Response::from_parts(head, Body::from(json))
+}
+
+/// The other members stay raw, since parsing them would respell their numbers. It fails unless `json` is an object.
+fn with_more_warnings(json: &[u8], more: Vec<String>) -> serde_json::Result<Vec<u8>> {
+    let mut members: IndexMap<String, &RawValue> = serde_json::from_slice(json)?;
+    let own: Option<Vec<String>> = members.get("warnings").map(|own| serde_json::from_str(own.get())).transpose()?;
+    let all = to_raw_value(&[own.unwrap_or_default(), more].concat())?;
+    members.insert("warnings".into(), &all);
+    serde_json::to_vec(&members)
 }

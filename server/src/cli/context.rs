@@ -10,6 +10,7 @@ use super::{
     announcement::{self, Announcement},
     client::Client,
     failure::{CliResult, Failure},
+    flags::parse_size,
     public_url::PublicUrl,
     remote::Remote,
 };
@@ -33,6 +34,9 @@ pub struct DataLocation {
     /// The address that links start with, such as https://example.com/tools/board
     #[arg(long, global = true, env = "CASCADEBOARD_PUBLIC_URL", value_name = "URL", value_parser = PublicUrl::parse)]
     public_url: Option<PublicUrl>,
+    /// The memory that scores may take. The rest wait in temporary files
+    #[arg(long, global = true, env = "CASCADEBOARD_SCORE_MEMORY", value_name = "SIZE", default_value = "512MiB", value_parser = parse_size)]
+    score_memory: u64,
 }
 
 /// What every command may need. Nothing is opened until one asks.
@@ -64,6 +68,7 @@ impl Context {
         let public = self.location.public_url.clone().unwrap_or_default();
         let urls = Urls::new(&public.origin, base_path.unwrap_or(&public.path));
         let state = AppState::new(Board::open(&self.location.database, self.runtime.clone(), urls)?);
+        state.board.set_score_memory(self.location.score_memory);
         Ok(self.opened.get_or_init(|| state))
     }
 

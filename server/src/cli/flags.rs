@@ -1,6 +1,8 @@
 //! Flags that are made from keywords and queries.
 
-use cascadeboard_board::Error;
+use std::{collections::BTreeMap, marker::PhantomData};
+
+use cascadeboard_board::{Error, RunSelection};
 use cascadeboard_model::{
     Keyword, Params, Query, ViewQuery,
     query::{Occurrence, Parameter, ValueType, reordered},
@@ -9,6 +11,8 @@ use clap::{
     Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches,
     builder::{PossibleValuesParser, TypedValueParser},
 };
+
+use crate::importing::pair;
 
 /// Accepts the spellings of `K`, and lists them in the help.
 pub fn one_of<K: Keyword>() -> PossibleValuesParser {
@@ -25,18 +29,32 @@ pub fn given<'a>(flags: impl IntoIterator<Item = (&'a str, &'a [String])>) -> Pa
     flags.into_iter().flat_map(|(key, values)| values.iter().map(move |value| (key, value))).collect()
 }
 
-/// A flag for each of the view's parameters, of the same name.
-pub struct ViewFlags(Params);
+/// A query that commands take as flags.
+pub trait FlagQuery: Query {
+    const HEADING: &str;
+}
 
-impl ViewFlags {
-    pub fn view(&self) -> Result<ViewQuery, Error> {
-        Ok(ViewQuery::parse(&self.0)?)
+impl FlagQuery for ViewQuery {
+    const HEADING: &str = "The view";
+}
+
+impl FlagQuery for RunSelection {
+    const HEADING: &str = "Which runs";
+}
+
+/// A flag for each of the query's parameters, of the same name.
+pub struct Flags<Q>(Params, PhantomData<Q>);
+
+impl<Q: Query> Flags<Q> {
+    pub fn query(&self) -> Result<Q, Error> {
+        Ok(Q::parse(&self.0)?)
     }
 }
 
 fn flag(parameter: &Parameter) -> Arg {
     let Parameter { key, value_type, occurrence, flag, .. } = parameter;
-    let arg = Arg::new(key).long(key.replace('_', "-")).help(parameter.flag_help());
+    let name = if *key == "q" { "search".into() } else { key.replace('_', "-") };
+    let arg = Arg::new(key).long(name).help(parameter.flag_help());
     let arg = arg.value_name(flag.value_name.map_or_else(|| key.to_uppercase(), Into::into));
     let arg = match occurrence {
         Occurrence::Optional => arg,
@@ -50,10 +68,10 @@ fn flag(parameter: &Parameter) -> Arg {
     }
 }
 
-impl Args for ViewFlags {
+impl<Q: FlagQuery> Args for Flags<Q> {
     fn augment_args(command: Command) -> Command {
-        let parameters = reordered(ViewQuery::parameters(), |parameter| parameter.flag.listed_after);
-        command.next_help_heading("The view").args(parameters.iter().map(flag))
+        let parameters = reordered(Q::parameters(), |parameter| parameter.flag.listed_after);
+        command.next_help_heading(Q::HEADING).args(parameters.iter().map(flag))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -61,13 +79,22 @@ impl Args for ViewFlags {
     }
 }
 
-impl FromArgMatches for ViewFlags {
+impl<Q: FlagQuery> FromArgMatches for Flags<Q> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let values = |key| matches.get_many::<String>(key).into_iter().flatten().map(move |value| (key, value));
-        Ok(Self(ViewQuery::keys().into_iter().flat_map(values).collect()))
+        Ok(Self(Q::keys().into_iter().flat_map(values).collect(), PhantomData))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
         Self::from_arg_matches(matches).map(|flags| *self = flags)
     }
+}
+
+/// From flags like `NAME=VALUE`.
+pub fn tag_edits(flags: &[String]) -> Result<BTreeMap<String, String>, Error> {
+    flags.iter().map(|text| pair("tag", text).map(|(name, value)| (name.into(), value.into()))).collect()
+}
+
+pub fn parse_size(text: &str) -> Result<u64, String> {
+    text.parse::<bytesize::ByteSize>().map(|size| size.as_u64()).map_err(|_| "write a size like 500MB or 8GiB".into())
 }

@@ -47,6 +47,9 @@ pub struct GenerateArgs {
     /// Let a hidden factor drive both the logged action and what follows, with the splits observational and interventional
     #[arg(long)]
     confounded: bool,
+    /// Add the split validation, to choose checkpoints on. The other splits stay as they are
+    #[arg(long, conflicts_with = "confounded")]
+    validation: bool,
 }
 
 impl Command {
@@ -64,9 +67,29 @@ impl Command {
 
 impl GenerateArgs {
     fn run(self) -> CliResult {
-        let Self { out, seed, worlds, transitions, steps, with_rules, training_transitions, from, confounded } = self;
-        let options =
-            GenerateOptions { seed, worlds, transitions, steps, with_rules, training_transitions, from, confounded };
+        let Self {
+            out,
+            seed,
+            worlds,
+            transitions,
+            steps,
+            with_rules,
+            training_transitions,
+            from,
+            confounded,
+            validation,
+        } = self;
+        let options = GenerateOptions {
+            seed,
+            worlds,
+            transitions,
+            steps,
+            with_rules,
+            training_transitions,
+            from,
+            confounded,
+            validation,
+        };
         let made = cascadeboard_gym::generate(&out, &options)?;
         let (folder, tiers) = (out.to_string_lossy(), made.tiers.map(with_commas).join(", "));
         let splits: Vec<_> = made

@@ -21,7 +21,7 @@ use tempfile::NamedTempFile;
 use super::{
     CliResult, Client, Context, Failure,
     client::segment,
-    flags::{given, one_of},
+    flags::{given, one_of, parse_size},
     form::Form,
     remote::Remote,
     say,
@@ -106,10 +106,6 @@ pub struct SizeLimit {
     /// The most that one input may hold after decompression, such as 500MB
     #[arg(long, env = "CASCADEBOARD_MAX_SIZE", value_name = "SIZE", default_value = "4GiB", value_parser = parse_size)]
     pub max_size: u64,
-}
-
-fn parse_size(text: &str) -> Result<u64, String> {
-    text.parse::<bytesize::ByteSize>().map(|size| size.as_u64()).map_err(|_| "write a size like 500MB or 8GiB".into())
 }
 
 impl Reading {
@@ -280,7 +276,10 @@ pub fn print_summary(client: &Client, summary: &Summary) -> CliResult {
                 .get(metric)
                 .map(|one| format!("{} {} ({})", metric.label(), words::score(one.mean), words::interval(one)))
         };
-        let scores: Vec<_> = summary.task.metrics().iter().filter_map(score).collect();
+        let reported = summary.metrics.iter().filter(|(metric, _)| metric.is_custom());
+        let reported =
+            reported.map(|(metric, one)| format!("{} {} (reported)", visible(metric.label()), words::score(one.mean)));
+        let scores: Vec<_> = summary.task.main_metrics().iter().filter_map(score).chain(reported).collect();
         let [answered, failed, absent] = [coverage.answered, coverage.failed, coverage.absent].map(with_commas);
         say(format!("  {}; {answered} answered, {failed} failed, {absent} absent", scores.join(", ")))?;
     }

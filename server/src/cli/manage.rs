@@ -1,27 +1,28 @@
 //! `list`, `export`, `edit`, `copy` and `delete`.
 
-use std::{
-    collections::BTreeMap,
-    io::{self, BufWriter, IsTerminal},
-};
+use std::io::{self, BufWriter, IsTerminal};
 
 use axum::http::Method;
 use cascadeboard_board::{
     BenchmarkEdit, RunEdit,
     questions::{BenchmarkFacts, RunFacts},
 };
-use cascadeboard_model::{Keyword, Params, count, quoted, visible_json};
+use cascadeboard_model::{Keyword, Params, Query, ViewQuery, count, quoted, visible_json};
 use cascadeboard_present::{
     table::{Cell, Table, TextFormat},
     words::moment,
 };
 use serde::Serialize;
 
-use super::{CliResult, Client, Failure, flags::one_of, import::print_summary, say};
-use crate::{
-    api::{BenchmarkList, ImportAnswer, RunCopy, RunList},
-    importing::pair,
+use super::{
+    CliResult, Client, Failure,
+    bulk::{EditRuns, ManyRuns},
+    confirm,
+    flags::{Flags, keyword, one_of, tag_edits},
+    import::print_summary,
+    say,
 };
+use crate::api::{BenchmarkList, ImportAnswer, RowFormat, RunCopy, RunList, ScoresQuery};
 
 #[derive(clap::Args)]
 pub struct List {
@@ -118,10 +119,32 @@ impl Target {
             }
         })
     }
+}
 
-    pub fn export(self, client: &Client) -> CliResult {
-        let path = self.find(client)?.0 + "/export";
-        let send = |out: &mut dyn io::Write| client.send(Method::GET, &path, &Params::default(), None, out).map(drop);
+#[derive(clap::Subcommand)]
+pub enum Export {
+    #[command(flatten)]
+    Native(Target),
+    /// A row for each run and sample, with every metric, the sample's keys and tags, and the usage
+    Scores {
+        #[arg(long, value_name = "NAME")]
+        benchmark: String,
+        #[arg(long, value_parser = keyword::<RowFormat>(), default_value = "csv")]
+        format: RowFormat,
+        #[command(flatten)]
+        view: Flags<ViewQuery>,
+    },
+}
+
+impl Export {
+    pub fn run(self, client: &Client) -> CliResult {
+        let (path, params) = match self {
+            Self::Native(target) => (target.find(client)?.0 + "/export", Params::default()),
+            Self::Scores { benchmark, format, view } => {
+                (client.path(&benchmark, "scores")?, ScoresQuery { format, view: view.query()? }.params())
+            }
+        };
+        let send = |out: &mut dyn io::Write| client.send(Method::GET, &path, &params, None, out).map(drop);
         if !io::stdout().is_terminal() {
             return send(&mut BufWriter::new(io::stdout().lock()));
         }
@@ -131,10 +154,18 @@ impl Target {
     }
 }
 
+#[derive(clap::Subcommand)]
+enum Deletion {
+    #[command(flatten)]
+    One(Target),
+    /// Delete the runs that a filter picks
+    Runs(ManyRuns),
+}
+
 #[derive(clap::Args)]
 pub struct Delete {
     #[command(subcommand)]
-    target: Target,
+    target: Deletion,
     /// Do not ask
     #[arg(long, short, global = true)]
     yes: bool,
@@ -142,17 +173,14 @@ pub struct Delete {
 
 impl Delete {
     pub fn run(self, client: &Client) -> CliResult {
-        let (path, contents) = self.target.find(client)?;
+        let (path, contents) = match &self.target {
+            Deletion::One(target) => target.find(client)?,
+            Deletion::Runs(runs) => return runs.delete(client, self.yes),
+        };
         if !self.yes {
-            eprint!("This deletes {contents}, for good. Links to it will say that it was deleted.\nDelete it? [y/N] ");
-            let mut answer = String::new();
-            io::stdin().read_line(&mut answer)?;
-            if !io::stdin().is_terminal() {
-                eprintln!();
-            }
-            if !["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
-                return Err(Failure::bad_input("nothing was deleted", "answer y, or pass --yes"));
-            }
+            confirm(&format!(
+                "This deletes {contents}, for good. Links to it will say that it was deleted.\nDelete it?"
+            ))?;
         }
         client.send(Method::DELETE, &path, &Params::default(), None, &mut io::sink())?;
         say(format!("Deleted {contents}."))
@@ -169,12 +197,6 @@ pub struct Described {
     /// Set a tag; with an empty value, remove it
     #[arg(long, value_name = "NAME=VALUE")]
     tag: Vec<String>,
-}
-
-impl Described {
-    fn tags(&self) -> CliResult<BTreeMap<String, String>> {
-        self.tag.iter().map(|text| Ok(pair("tag", text).map(|(name, value)| (name.into(), value.into()))?)).collect()
-    }
 }
 
 #[derive(clap::Subcommand)]
@@ -203,14 +225,19 @@ pub enum Edit {
         #[arg(long)]
         unarchive: bool,
     },
+    /// Archive, bring back or tag the runs that a filter picks
+    Runs(EditRuns),
 }
 
 impl Edit {
     pub fn run(self, client: &Client) -> CliResult {
         match self {
             Self::Benchmark { benchmark, described } => {
-                let edit =
-                    BenchmarkEdit { tags: described.tags()?, name: described.name, description: described.description };
+                let edit = BenchmarkEdit {
+                    tags: tag_edits(&described.tag)?,
+                    name: described.name,
+                    description: described.description,
+                };
                 let edited: BenchmarkFacts = client.submit(
                     Method::PATCH,
                     &format!("/benchmarks/{}", client.benchmark(&benchmark)?.slug),
@@ -218,8 +245,9 @@ impl Edit {
                 )?;
                 say(format!("Edited benchmark {}.", quoted(&edited.name)))
             }
+            Self::Runs(runs) => runs.run(client),
             Self::Run { run, described, model, method, rollout, archive, unarchive } => {
-                let (archived, tags) = ((archive || unarchive).then_some(archive), described.tags()?);
+                let (archived, tags) = ((archive || unarchive).then_some(archive), tag_edits(&described.tag)?);
                 let edit = RunEdit {
                     name: described.name,
                     description: described.description,

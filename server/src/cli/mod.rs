@@ -2,6 +2,7 @@
 
 mod announcement;
 mod backup;
+mod bulk;
 mod client;
 mod context;
 mod demo;
@@ -24,7 +25,7 @@ mod share;
 mod token;
 
 use std::{
-    io::{self, Write},
+    io::{self, IsTerminal, Write},
     process::ExitCode,
 };
 
@@ -57,22 +58,22 @@ enum Command {
     Import(import::Command),
     /// Rank a benchmark's runs
     Leaderboard(questions::Leaderboard),
-    /// Compare two runs, and optionally fail if the candidate is worse
+    /// Compare two runs or groups of runs, and optionally fail if the candidate is worse
     Compare(questions::Compare),
     /// Write one HTML file with findings, charts and the worst diffs
     Report(questions::Report),
     /// List the benchmarks, or one benchmark's runs
     List(manage::List),
-    /// Write a benchmark or a run to standard output, in the native format
+    /// Write a benchmark or a run in the native format, or all scores, to standard output
     #[command(subcommand)]
-    Export(manage::Target),
-    /// Change a name, a description or tags, or archive a run
+    Export(manage::Export),
+    /// Change a name, a description or tags, or archive runs
     #[command(subcommand)]
     Edit(manage::Edit),
     /// Score a run on another benchmark
     #[command(subcommand)]
     Copy(manage::Copy),
-    /// Delete a benchmark or a run
+    /// Delete a benchmark or runs
     Delete(manage::Delete),
     /// Save or list profiles, which ignore tables and fields by pattern
     #[command(subcommand)]
@@ -145,7 +146,7 @@ fn run(context: &Context, command: Command) -> CliResult {
         Command::Compare(args) => args.run(&context.existing()?),
         Command::Report(args) => args.run(&context.existing()?),
         Command::List(args) => args.run(&context.client()?),
-        Command::Export(target) => target.export(&context.existing()?),
+        Command::Export(command) => command.run(&context.existing()?),
         Command::Edit(command) => command.run(&context.existing()?),
         Command::Copy(command) => command.run(&context.existing()?),
         Command::Delete(args) => args.run(&context.existing()?),
@@ -173,6 +174,18 @@ fn run(context: &Context, command: Command) -> CliResult {
 /// As `println!`, but a closed pipe is an error and not a panic.
 fn say(line: impl AsRef<str>) -> CliResult {
     Ok(writeln!(io::stdout(), "{}", line.as_ref())?)
+}
+
+/// Asks before a deletion, and fails unless the answer is yes.
+fn confirm(question: &str) -> CliResult {
+    eprint!("{question} [y/N] ");
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    if !io::stdin().is_terminal() {
+        eprintln!();
+    }
+    let is_yes = ["y", "yes"].contains(&answer.trim().to_lowercase().as_str());
+    is_yes.then_some(()).ok_or_else(|| Failure::bad_input("nothing was deleted", "answer y, or pass --yes"))
 }
 
 #[cfg(test)]

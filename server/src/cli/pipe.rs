@@ -1,4 +1,4 @@
-//! `pipe`: the API over standard input and output, for the Python package. It opens no port that others could reach.
+//! `pipe`: the API and the pages over standard input and output, for the Python package. It opens no port that others could reach.
 
 use axum::{
     Router,
@@ -13,13 +13,14 @@ use tower::ServiceExt;
 use tower_http::catch_panic::CatchPanicLayer;
 
 use super::{CliResult, Context, Failure, say};
-use crate::{api, problem::Problem, router::on_panic, state::AppState};
+use crate::{api, problem::Problem, router::on_panic, site, state::AppState};
 
 /// Prints where the pages are, and then speaks HTTP/1.1 until its input ends.
 pub fn serve(context: &Context) -> CliResult {
     let state = context.open()?.clone();
     // Whoever can open the database may do anything, so no guard stands before these routes.
     let routes: Router = api::routes()
+        .merge(site::routes())
         .into_parts()
         .0
         .route_layer(from_fn_with_state(state.clone(), api::warnings::add))

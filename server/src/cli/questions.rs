@@ -7,15 +7,17 @@ use std::{
 
 use axum::http::{HeaderMap, Method, header};
 use cascadeboard_board::Error;
-use cascadeboard_model::{Query, query::QueryValue, visible, visible_json};
+use cascadeboard_model::{GroupBy, Query, ViewQuery, query::QueryValue, visible, visible_json};
 use cascadeboard_present::table::TextFormat;
 
 use super::{
     CliResult, Client, Failure,
-    flags::{ViewFlags, keyword},
+    flags::{Flags, keyword},
     say,
 };
-use crate::api::{CompareQuery, GATE_HEADER, GateQuery, LeaderboardQuery, Margin, RunPair};
+use crate::api::{
+    CompareGroupsQuery, CompareQuery, GATE_HEADER, GateQuery, Grouping, LeaderboardQuery, Margin, RunPair,
+};
 
 #[derive(clap::Args)]
 pub struct Leaderboard {
@@ -24,14 +26,14 @@ pub struct Leaderboard {
     #[arg(long, value_parser = keyword::<TextFormat>(), default_value = "table")]
     format: TextFormat,
     #[command(flatten)]
-    view: ViewFlags,
+    view: Flags<ViewQuery>,
 }
 
 #[derive(clap::Args)]
 pub struct Compare {
-    /// The name or id of the run to compare with
+    /// The name or id of the run to compare with, or with --by the group
     base: String,
-    /// The name or id of the new run
+    /// The name or id of the new run, or with --by the group
     candidate: String,
     #[arg(long, value_name = "NAME")]
     benchmark: String,
@@ -44,8 +46,14 @@ pub struct Compare {
     /// How much worse the candidate may be [default: 0]
     #[arg(long, requires = "fail_if_worse", allow_negative_numbers = true)]
     margin: Option<String>,
+    /// Compare two groups of runs, over their seeds: method, model or tag:NAME
+    #[arg(long)]
+    by: Option<String>,
+    /// Choose each seed's best checkpoint on this split, and compare them on the others
+    #[arg(long, requires = "by", value_name = "SPLIT")]
+    best_on: Option<String>,
     #[command(flatten)]
-    view: ViewFlags,
+    view: Flags<ViewQuery>,
 }
 
 #[derive(clap::Args)]
@@ -55,7 +63,7 @@ pub struct Report {
     #[arg(long, value_name = "FILE.html")]
     out: PathBuf,
     #[command(flatten)]
-    view: ViewFlags,
+    view: Flags<ViewQuery>,
 }
 
 /// The answer's headers and its text, which ends in a new line.
@@ -71,7 +79,7 @@ fn ask(client: &Client, benchmark: &str, route: &str, query: &impl Query) -> Cli
 
 impl Leaderboard {
     pub fn run(self, client: &Client) -> CliResult {
-        let query = LeaderboardQuery { view: self.view.view()?, format: self.format };
+        let query = LeaderboardQuery { view: self.view.query()?, format: self.format, ..LeaderboardQuery::default() };
         let (_, text) = ask(client, &self.benchmark, "leaderboard", &query)?;
         Ok(io::stdout().write_all(&text)?)
     }
@@ -79,11 +87,21 @@ impl Leaderboard {
 
 impl Compare {
     pub fn run(self, client: &Client) -> CliResult {
-        let pair = RunPair { base: self.base, candidate: self.candidate, view: self.view.view()? };
+        let pair = RunPair { base: self.base, candidate: self.candidate, view: self.view.query()? };
+        let by = self.by.map(|text| GroupBy::from_text("by", &text)).transpose().map_err(Error::from)?;
         let (headers, text) = if self.fail_if_worse {
             let compare = CompareQuery { pair, format: self.format.unwrap_or(TextFormat::Markdown) };
             let margin = self.margin.map(|text| Margin::from_text("margin", &text)).transpose().map_err(Error::from)?;
-            ask(client, &self.benchmark, "gate", &GateQuery { compare, margin })?
+            ask(client, &self.benchmark, "gate", &GateQuery { compare, margin, by, best_on: self.best_on })?
+        } else if let Some(by) = by {
+            let (RunPair { base, candidate, view }, grouping) = (pair, Grouping { by, best_on: self.best_on });
+            let format = self.format.unwrap_or(TextFormat::Table);
+            ask(
+                client,
+                &self.benchmark,
+                "compare/groups",
+                &CompareGroupsQuery { grouping, base, candidate, view, format },
+            )?
         } else {
             let format = self.format.unwrap_or(TextFormat::Table);
             ask(client, &self.benchmark, "compare", &CompareQuery { pair, format })?
@@ -100,7 +118,7 @@ impl Compare {
 
 impl Report {
     pub fn run(self, client: &Client) -> CliResult {
-        let (_, html) = ask(client, &self.benchmark, "report", &self.view.view()?)?;
+        let (_, html) = ask(client, &self.benchmark, "report", &self.view.query()?)?;
         std::fs::write(&self.out, html).map_err(Failure::with_file("write", &self.out))?;
         say(format!("Wrote {}", visible(&self.out.to_string_lossy())))
     }

@@ -20,6 +20,7 @@ pub struct Metrics {
     database_up: IntGauge,
     benchmarks: IntGauge,
     runs: IntGauge,
+    score_bytes: IntGauge,
 }
 
 fn registered<M: Collector + Clone + 'static>(registry: &Registry, metric: prometheus::Result<M>) -> M {
@@ -42,6 +43,10 @@ impl Default for Metrics {
             database_up: gauge("cascadeboard_database_up", "1 if the database answers."),
             benchmarks: gauge("cascadeboard_benchmarks", "Benchmarks stored."),
             runs: gauge("cascadeboard_runs", "Runs stored, with those that are archived."),
+            score_bytes: gauge(
+                "cascadeboard_score_memory_bytes",
+                "Memory that loaded scores take, which --score-memory bounds.",
+            ),
             registry,
         }
     }
@@ -60,6 +65,7 @@ impl Metrics {
         self.database_up.set(health::check(board).await.is_ok().into());
         self.benchmarks.set(benchmarks.len() as i64);
         self.runs.set(benchmarks.iter().map(|benchmark| benchmark.runs.len() as i64).sum());
+        self.score_bytes.set(board.score_memory_held() as i64);
         TextEncoder::new().encode_to_string(&self.registry.gather()).map_err(Error::internal)
     }
 }

@@ -6,7 +6,8 @@ use axum::{
 };
 use cascadeboard_app::{FormRefusal, PageResponse, pages};
 use cascadeboard_board::{
-    Error, ErrorKind, NamedProfile, NewLink, NewNote, Page, Result, RunEdit, TrialProfileQuery, Urls,
+    BulkEdit, Error, ErrorKind, NamedProfile, NewLink, NewNote, Page, Result, RunEdit, RunSelection, TrialProfileQuery,
+    Urls,
 };
 use cascadeboard_model::{Params, Query, ViewQuery, query};
 use cascadeboard_score::Profile;
@@ -15,6 +16,7 @@ use tokio::runtime::Handle;
 use super::render;
 use crate::{
     auth::{Clearance, Routes},
+    importing::pair,
     problem::Problem,
     state::{AppState, RequestContext},
 };
@@ -29,6 +31,8 @@ pub fn routes() -> Routes<AppState> {
         .post("/b/{b}/notes/{id}/delete", Clearance::Admin, form(delete_note))
         .post("/b/{b}/profiles", Clearance::Write, |context, body| submit_fields(context, body, save_profile))
         .post("/b/{b}/runs/{id}/archive", Clearance::Write, form(archive))
+        .post("/b/{b}/edit-runs", Clearance::Write, |context, body| submit_fields(context, body, edit_runs))
+        .post("/b/{b}/delete-runs", Clearance::Admin, form(delete_runs))
 }
 
 /// `act` returns the address to go to.
@@ -183,4 +187,42 @@ fn archive(context: &RequestContext) -> Result<String> {
     let ((_, run), ArchiveForm { archived }) = (context.run()?, context.query()?);
     context.board().edit_run(&run, RunEdit { archived: Some(archived), ..RunEdit::default() })?;
     back(context)
+}
+
+query! {
+    struct BulkForm {
+        selection: RunSelection,
+        if_match: String,
+        /// `true` or `false`.
+        archived: Option<String>,
+        /// `NAME=VALUE`.
+        tag: Option<String>,
+    }
+}
+
+fn edit_runs(context: &RequestContext) -> Result<Outcome> {
+    let (BulkForm { selection, if_match, archived, tag }, board) = (context.query()?, context.board());
+    let tags = match tag.as_deref().map(|tag| pair("tag", tag.trim())).transpose() {
+        Ok(tag) => tag.map(|(name, value)| (name.trim().into(), value.trim().into())).into_iter().collect(),
+        Err(error) => return Ok(Outcome::Refused { address: back(context)?, field: "tag", error }),
+    };
+    let archived = archived.map(|_| context.params.switch("archived")).transpose()?;
+    board.edit_runs(
+        board.preview_bulk(&*context.benchmark()?, &selection, Some(&if_match))?,
+        &BulkEdit { archived, tags },
+    )?;
+    // A filter on a tag that the edit has removed would be refused.
+    if context.benchmark()?.select_runs(&selection).is_ok() { back(context) } else { all_runs(context) }
+        .map(Outcome::Stored)
+}
+
+fn delete_runs(context: &RequestContext) -> Result<String> {
+    let (BulkForm { selection, if_match, .. }, board) = (context.query()?, context.board());
+    board.delete_runs(board.preview_bulk(&*context.benchmark()?, &selection, Some(&if_match))?)?;
+    // The page's filters and metric may have gone with the runs.
+    all_runs(context)
+}
+
+fn all_runs(context: &RequestContext) -> Result<String> {
+    Ok(context.board().urls.page(&context.benchmark()?.row.slug, Page::Runs, &Params::default()))
 }

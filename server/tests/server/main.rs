@@ -5,6 +5,7 @@ mod app;
 mod commands;
 mod costs;
 mod durability;
+mod experiments;
 mod exploring;
 mod imports;
 mod pages;

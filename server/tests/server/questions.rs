@@ -91,7 +91,7 @@ fn an_unknown_value_is_refused_with_the_known_ones() {
         ("split=x", "in_distribution, shift"),
         ("profile=x", "raw, content"),
         ("run=x", "poor, good"),
-        ("metric=tool", "iou, strict"),
+        ("metric=tool", "iou, strict, precision, recall, exact"),
         ("tag=x", "team:p, team:q"),
     ] {
         assert_eq!(
@@ -160,7 +160,7 @@ fn a_diff_shows_what_the_profile_drops() {
     let diff = board().ask("b/diff?run=good&sample=q%2F2&profile=content");
     assert_eq!(
         json!([each(&diff["rows"], "/kind"), diff["scores"]]),
-        json!([["wrong_value", "ignored"], {"iou": 1.0, "strict": 0.0}])
+        json!([["wrong_value", "ignored"], {"iou": 1.0, "strict": 0.0, "precision": 1.0, "recall": 1.0, "exact": 0.0}])
     );
 }
 

@@ -1,7 +1,7 @@
 //! The filters and settings that the page is under, each as a link that removes it.
 
 use cascadeboard_board::questions::{Focus, SampleQuery, Streak};
-use cascadeboard_model::{Filter, Keyword, Params, Query, RunFilter, RunRef, count};
+use cascadeboard_model::{Filter, Keyword, Page, Params, Query, RunFilter, RunRef, count};
 use cascadeboard_present::words::shortened;
 use leptos::prelude::*;
 
@@ -28,7 +28,8 @@ pub fn load(cx: &PageContext, controls: &[Control]) -> Vec<Chip> {
     let mut keys = [SampleQuery::keys(), Focus::keys()].concat();
     // The candidate's chip stands for the base too.
     keys.retain(|key| !["sort", "base"].contains(key) && !controls.iter().any(|control| control.keys().contains(key)));
-    keys.retain(|key| cx.given(key).is_some());
+    // Groups' names are no runs' names, and each has a control.
+    keys.retain(|key| cx.given(key).is_some() && cx.below != Page::CompareGroups.key());
     keys.extend(Filter::ALL.iter().map(|filter| filter.key()));
     keys.extend(RunFilter::ALL.iter().map(|filter| filter.key()));
     let mut chips = Vec::new();
@@ -60,8 +61,8 @@ fn chip(cx: &PageContext, key: &str, value: &str) -> Chip {
             let base = cx.params.get("base").unwrap_or_default();
             (format!("{} against {}", run(value), run(base)), &["base", "difference"])
         }
-        "difference" if value == "-1..0" => ("worse".into(), &[]),
-        "difference" if value == "0..1" => ("better".into(), &[]),
+        "difference" if value == "-1..0" && !cx.metric().is_custom() => ("worse".into(), &[]),
+        "difference" if value == "0..1" && !cx.metric().is_custom() => ("better".into(), &[]),
         "difference" if value == "0..0" => ("the same".into(), &[]),
         "difference" => (format!("differs by {}", short(&value.replacen("..", " to ", 1))), &[]),
         "focus" => (format!("run: {}", run(value)), &[]),

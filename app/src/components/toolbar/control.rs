@@ -1,6 +1,6 @@
 //! How a page asks for the toolbar's inputs.
 
-use cascadeboard_model::{Filter, Keyword, RunFilter, RunRef};
+use cascadeboard_model::{Filter, Keyword, RunFilter, RunRef, Trials};
 
 use crate::context::PageContext;
 
@@ -26,6 +26,8 @@ pub enum Control {
     Search(&'static str),
     /// The picker of runs, for pages about several.
     Runs,
+    /// The filters on runs alone, for the list of all runs.
+    RunFilters,
     /// The filters on samples.
     Filters,
 }
@@ -63,13 +65,34 @@ impl Control {
         Self::Select { name, label, help: "", options, chosen: chosen.into() }
     }
 
+    /// As [`Self::select`], for a page that picks its own default.
+    pub fn with_default(
+        cx: &PageContext,
+        name: &'static str,
+        label: &'static str,
+        default: &str,
+        options: impl IntoIterator<Item = (String, String)>,
+    ) -> Self {
+        let mut options = Vec::from_iter(options);
+        let chosen =
+            cx.params.get(name).filter(|given| *given != default && options.iter().any(|(value, _)| value == given));
+        options.iter_mut().filter(|(value, _)| value == default).for_each(|(value, _)| value.clear());
+        Self::Select { name, label, help: "", chosen: chosen.unwrap_or_default().into(), options }
+    }
+
     /// The settings that change how a sample is scored.
     pub fn scoring(cx: &PageContext) -> Vec<Self> {
-        let metrics = cx.task().metrics().iter().map(|metric| (metric.key(), cx.metric_label(*metric)));
+        // The page has been loaded by now, so this cannot fail anew.
+        let metrics = cx.board.metrics(&cx.benchmark, &cx.view).unwrap_or_default();
+        let metrics = metrics.iter().map(|metric| (metric.key(), cx.metric_label(*metric)));
         let profiles = cx.board.profiles().into_iter().map(|named| (named.name.clone(), named.name));
         let profile_help =
             "raw compares changes as they were logged. content respells values and drops bookkeeping and clock fields.";
-        let failed = [("zero", "score 0"), ("skip", "left out"), ("empty", "count as empty")];
+        let failed = [
+            ("zero", if cx.metric().is_custom() { "score worst" } else { "score 0" }),
+            ("skip", "left out"),
+            ("empty", "count as empty"),
+        ];
         let mut controls = vec![Self::select(cx, "metric", "Metric", "What a sample's score measures.", metrics)];
         controls.extend(
             cx.task().scores_changes().then(|| Self::select(cx, "profile", "Scoring profile", profile_help, profiles)),
@@ -81,6 +104,10 @@ impl Control {
             "A call failed if it gave an error or no readable answer.",
             failed,
         ));
+        if cx.view.trials != Trials::Mean || cx.benchmark.has_trials() {
+            let trials = [("mean", "their mean"), ("any", "the best (pass@k)"), ("all", "the worst (pass^k)")];
+            controls.push(Self::select(cx, "trials", "Trials", "How the trials of one sample make its score.", trials));
+        }
         controls
     }
 
@@ -123,6 +150,7 @@ impl Control {
             Self::Select { name, .. } | Self::Switch { name, .. } => vec![name],
             Self::Search(_) => vec![SEARCH_KEY],
             Self::Runs => RunFilter::ALL.iter().map(|filter| filter.key()).chain(["run"]).collect(),
+            Self::RunFilters => RunFilter::ALL.iter().map(|filter| filter.key()).collect(),
             Self::Filters => Filter::ALL.iter().map(|filter| filter.key()).collect(),
         }
     }

@@ -39,7 +39,7 @@ pub enum Input {
 }
 
 /// The parameters that few readers change. They are behind one control.
-const SETTINGS: [&str; 4] = ["profile", "failed", "common", "baselines"];
+const SETTINGS: [&str; 5] = ["profile", "failed", "trials", "common", "baselines"];
 
 impl Input {
     pub fn is_setting(&self) -> bool {
@@ -71,6 +71,7 @@ impl Input {
                 Self::Search { value: cx.params.get(SEARCH_KEY).unwrap_or_default().into(), placeholder }
             }
             Control::Runs => Self::Runs(RunsData::load(cx)?),
+            Control::RunFilters => RunsData::of_filters(cx).map_or(Self::Hidden(Params::default()), Self::Runs),
             Control::Filters => Self::Filters(FiltersData::load(cx)?),
         })
     }

@@ -19,12 +19,10 @@ use self::{
 use super::HiddenFields;
 use crate::{
     context::PageContext,
+    environment::CURSOR_KEY,
     islands::{Dropdown, ViewForm},
     prerender::Prerender,
 };
-
-/// Where a list resumes. Any new choice drops it, and so starts the list from its first page.
-const CURSOR_KEY: &str = "after";
 
 pub struct ToolbarData {
     action: String,

@@ -23,8 +23,9 @@ pub fn histogram(cx: &PageContext, detail: &ComparisonDetail) -> Plot {
     let side = detail.histogram.len() as i32 / 2;
     let filled = (-side..).zip(&detail.histogram).filter(|(_, bin)| bin.samples > 0);
     let marks: Vec<_> = filled.map(|(place, bin)| bar(cx, place, bin)).collect();
+    let widest = detail.histogram.last().map_or(1.0, |bin| bin.to);
     let ticks = [-1.0, -0.5, 0.0, 0.5, 1.0]
-        .map(|at| (at * f64::from(side), if at == 0.0 { "0".into() } else { format!("{at:+}") }));
+        .map(|at| (at * f64::from(side), if at == 0.0 { "0".into() } else { format!("{:+}", at * widest) }));
     let reach = f64::from(side) + 0.6;
     let label = format!("Candidate minus base, in {}", detail.metric.per_sample().label());
     Plot {
@@ -42,23 +43,29 @@ fn bar(cx: &PageContext, place: i32, bin: &Bin) -> Mark {
     Mark {
         x: place.into(),
         y: bin.samples as f64,
-        interval: None,
-        x_interval: None,
         place: range,
         figure: count(bin.samples, "sample"),
         href: cx.samples_url(&bin.sample_set),
+        ..Mark::default()
     }
 }
 
 /// `pair` has the ids of the base and the candidate.
-pub fn movers(cx: &PageContext, name: &'static str, title: &str, pair: [&str; 2], movers: &[Mover]) -> Table {
+pub fn movers(
+    cx: &PageContext,
+    scope: &Scope,
+    name: &'static str,
+    title: &str,
+    pair: [&str; 2],
+    movers: &[Mover],
+) -> Table {
     Table::new(name, title)
         .in_fixed_order()
         .columns(["Sample", "Base", "Candidate", "Difference"])
-        .rows(movers.iter().map(|mover| mover_row(cx, pair, mover)))
+        .rows(movers.iter().map(|mover| mover_row(cx, scope, pair, mover)))
 }
 
-fn mover_row(cx: &PageContext, pair: [&str; 2], mover: &Mover) -> [Cell; 4] {
+fn mover_row(cx: &PageContext, scope: &Scope, pair: [&str; 2], mover: &Mover) -> [Cell; 4] {
     let score = |score, status: Status| {
         let note = (status == Status::Failed).then(|| status.key().into());
         Cell::number(Some(score), words::score).note(note).status(Some(status.key()))
@@ -68,7 +75,7 @@ fn mover_row(cx: &PageContext, pair: [&str; 2], mover: &Mover) -> [Cell; 4] {
         Cell::code(&mover.id).link(cx.page_url(Page::Diff, &diff)).note(mover.tool.clone()),
         score(mover.base, mover.statuses[0]),
         score(mover.candidate, mover.statuses[1]),
-        Cell::signed(mover.difference, words::signed),
+        Cell::change(mover.difference, scope.range()),
     ]
 }
 

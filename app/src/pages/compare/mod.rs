@@ -78,7 +78,7 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
         let text = format!("{} of {}", movers.len(), count(total, "sample"));
         let cut =
             movers.first().filter(|_| total > movers.len()).map(|first| (text, cx.samples_url(&first.sample_set)));
-        let table = about(detail::movers(cx, name, title, [&base.id, &candidate.id], movers));
+        let table = about(detail::movers(cx, &scope, name, title, [&base.id, &candidate.id], movers));
         let in_files = cut.as_ref().filter(|_| cx.wanted.is_some()).map(|(text, _)| format!("{text}."));
         Movers { table: table.captioned(in_files.unwrap_or_default()), cut }
     };

@@ -16,6 +16,7 @@ use crate::{
     context::PageContext,
     pages::{
         caveats,
+        figures::metrics_in_order,
         wording::{self, Finding},
     },
 };
@@ -55,8 +56,8 @@ pub fn stats(cx: &PageContext, comparison: &Comparison, metric: Metric) -> Vec<S
             .explained("Candidate minus base, over the samples scored in both."),
         Stat::new("p", words::p_value(difference.p), format!("over {}", caveats::clusters(estimate)))
             .explained("How often equal predictors would differ this much, either way."),
-        tally("Better", difference.better, DifferenceRange::GAINS),
-        tally("Worse", difference.worse, DifferenceRange::REGRESSIONS),
+        tally("Better", difference.better, DifferenceRange::gains(estimate.range)),
+        tally("Worse", difference.worse, DifferenceRange::regressions(estimate.range)),
         tally("Same", difference.same, DifferenceRange::NONE),
     ]
 }
@@ -84,5 +85,5 @@ pub fn summary(cx: &PageContext, Comparison { base, candidate, metrics }: &Compa
         .columns(["Metric"])
         .run_columns([&base.run, &candidate.run])
         .columns(["Difference", "p"])
-        .rows(cx.task().metrics().iter().map(row))
+        .rows(metrics_in_order(cx, metrics).iter().map(row))
 }

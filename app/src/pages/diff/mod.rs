@@ -13,7 +13,7 @@ use cascadeboard_board::{
     Error, Result, Scope, Status,
     questions::{Case, SampleFacts, SampleQuery},
 };
-use cascadeboard_model::{Call, Json, RunRef, ViewQuery};
+use cascadeboard_model::{Call, Json, RunRef, Trials, ViewQuery};
 use cascadeboard_present::{
     sentence,
     words::{self, shortened},
@@ -178,11 +178,16 @@ fn finding(scope: &Scope, cases: &[Case]) -> String {
 
 fn case_finding(scope: &Scope, case: &Case) -> String {
     let metric = scope.metric.per_sample();
-    let [score, mean] =
-        [&case.scores, &case.sample_scores].map(|scores| words::score(scores.as_ref().map(|scores| scores[&metric])));
+    let [score, mean] = [&case.scores, &case.sample_scores]
+        .map(|scores| words::score(scores.as_ref().and_then(|scores| scores.get(&metric).copied())));
     let name = match (case.trial, case.trials.len()) {
         (Some(trial), trials @ 2..) => {
-            format!("{} averages {mean} over {trials} trials, and trial {trial}", sentence::name(&case.run))
+            let overall = match scope.view.trials {
+                Trials::Mean => format!("averages {mean} over"),
+                Trials::Any => format!("has {mean} in the best of"),
+                Trials::All => format!("has {mean} in the worst of"),
+            };
+            format!("{} {overall} {trials} trials, and trial {trial}", sentence::name(&case.run))
         }
         _ => sentence::name(&case.run),
     };
@@ -190,6 +195,10 @@ fn case_finding(scope: &Scope, case: &Case) -> String {
         Status::Absent => format!("{name} does not mention this sample"),
         Status::Failed if case.scores.is_none() => format!("{name} failed, and is left out"),
         Status::Failed => format!("{name} failed, and scores {score}"),
+        _ if case.scores.as_ref().is_some_and(|scores| scores.get(&metric).is_none()) => {
+            format!("{name} reports no {}", metric.label())
+        }
+        Status::Answered if metric.is_custom() => format!("{name} reports {} {score}", metric.label()),
         Status::Answered if scope.task().scores_changes() => {
             format!("{name} has {} {score}: {}", metric.label(), cascade::fraction(case, metric))
         }

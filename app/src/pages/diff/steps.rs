@@ -1,7 +1,7 @@
 //! The strip of a trajectory's steps, with each run's score at each.
 
 use cascadeboard_board::{Result, Scope, Status, questions::SampleFacts};
-use cascadeboard_model::{RunRef, count};
+use cascadeboard_model::{MetricRange, RunRef, count};
 use cascadeboard_present::{
     chart::colour_class,
     words::{self, sanitize},
@@ -16,6 +16,7 @@ const MOST_STEPS: usize = 50;
 pub struct StepStrip {
     caption: String,
     runs: Vec<RunRef>,
+    range: MetricRange,
     steps: Vec<StepLink>,
 }
 
@@ -51,13 +52,18 @@ impl StepStrip {
             if all > MOST_STEPS { format!(", for {MOST_STEPS} of {}", count(all, "step")) } else { String::new() };
         let caption =
             if runs.is_empty() { "Steps".into() } else { format!("{} by step", scope.metric.per_sample().label()) };
-        Ok(Some(Self { caption: caption + &cut, steps: (first..all).take(MOST_STEPS).map(link).collect(), runs }))
+        Ok(Some(Self {
+            caption: caption + &cut,
+            steps: (first..all).take(MOST_STEPS).map(link).collect(),
+            runs,
+            range: scope.range(),
+        }))
     }
 }
 
 #[component]
 pub fn Steps(strip: StepStrip) -> impl IntoView {
-    let StepStrip { caption, runs, steps } = strip;
+    let StepStrip { caption, runs, range, steps } = strip;
     view! {
         <div class="steps">
             <p>
@@ -67,13 +73,17 @@ pub fn Steps(strip: StepStrip) -> impl IntoView {
                     <kbd>"]"</kbd>
                 </span>
             </p>
-            <div>{steps.into_iter().map(|step| step_link(step, &runs)).collect_view()}</div>
+            <div>{steps.into_iter().map(|step| step_link(step, &runs, range)).collect_view()}</div>
         </div>
     }
     .prerender()
 }
 
-fn step_link(StepLink { number, href, tool, offset, scores }: StepLink, runs: &[RunRef]) -> AnyView {
+fn step_link(
+    StepLink { number, href, tool, offset, scores }: StepLink,
+    runs: &[RunRef],
+    range: MetricRange,
+) -> AnyView {
     let in_words = |(run, &(status, score)): (&RunRef, &(Status, Option<f64>))| match status {
         Status::Answered => format!("{} {}", run.label(), words::score(score)),
         Status::Failed => format!("{} failed", run.label()),
@@ -84,7 +94,8 @@ fn step_link(StepLink { number, href, tool, offset, scores }: StepLink, runs: &[
     let key = [(-1, "["), (1, "]")].into_iter().find(|(own, _)| *own == offset).map(|(_, key)| key);
     let bar = |(run, &(status, score)): (&RunRef, &(Status, Option<f64>))| {
         let figure = if status == Status::Failed { "fail".into() } else { short(score) };
-        let filled = format!(r#"<rect width="{:.0}%" height="3"/>"#, score.unwrap_or_default() * 100.0);
+        let filled =
+            format!(r#"<rect width="{:.0}%" height="3"/>"#, score.map_or(0.0, |score| range.place_of(score)) * 100.0);
         view! { <span class=colour_class(run)>{figure}<svg aria-hidden="true" inner_html=filled></svg></span> }
     };
     view! {
@@ -108,6 +119,7 @@ fn short(score: Option<f64>) -> String {
     match score {
         None => words::MISSING.into(),
         Some(score @ (0.0 | 1.0)) => score.to_string(),
+        Some(score) if !(0.0..=1.0).contains(&score) => format!("{score:.1}"),
         Some(score) => format!("{:.2}", score.clamp(0.01, 0.99)).replacen('0', "", 1),
     }
 }

@@ -7,7 +7,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use cascadeboard_board::{Benchmark, Board, Result, Urls, questions::Leaderboard};
+use cascadeboard_board::{
+    Benchmark, Board, Result, Urls,
+    questions::{Detail, Leaderboard},
+};
 use cascadeboard_model::{Page, Params, ViewQuery, count};
 use cascadeboard_present::{table::Table, words::sanitize};
 use leptos::prelude::*;
@@ -75,10 +78,13 @@ pub fn home(board: &Board) -> Result<Document> {
     Ok(Document { renewal, ..document })
 }
 
+/// Later runs show their rank alone.
+const WITH_RANK_RANGE: usize = 200;
+
 /// The leaderboard and its finding.
 fn rank(board: &Board, benchmark: &Arc<Benchmark>, deadline: Instant) -> Result<(Leaderboard, String)> {
     let scope = board.scope(benchmark, &ViewQuery::default())?.in_its_metric();
-    let leaderboard = scope.leaderboard()?.without_meaningless_rank();
+    let leaderboard = scope.leaderboard_with(Detail::Places(0..WITH_RANK_RANGE))?.without_meaningless_rank();
     let patience = CHECK_PATIENCE.min(deadline.saturating_duration_since(Instant::now()));
     let finding = wording::of_lead(&scope.lead(&leaderboard)?, scope.metric, leaderboard.runs.len())
         .with_reversal(&scope.noise_check(None, Some(patience))?, None);

@@ -9,7 +9,7 @@ use cascadeboard_board::{
     Result, Scope,
     questions::{Horizon, Point, RunHorizon, SliceBy},
 };
-use cascadeboard_model::{Filter, HorizonMode, Metric, Page, Rollout, count, with_commas};
+use cascadeboard_model::{Filter, HorizonMode, Metric, MetricRange, Page, Rollout, count, with_commas};
 use cascadeboard_present::{
     chart::{Axis, Chart, Mark, Plot, Scale, Series, Size, Style},
     table::{Cell, Table},
@@ -95,6 +95,10 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
         [("at", "at step k"), ("upto", "up to step k"), ("unbroken", "unbroken through step k")],
     );
     let controls = Control::with_baselines(cx, [mode]);
+    if horizon.mode == HorizonMode::Unbroken && scope.range() != MetricRange::default() {
+        let finding = "A trajectory is unbroken while its steps score 1, which is not the best score in this metric.";
+        return Ok(PageData::unsupported(TITLE, finding, "Choose another mode, or another metric.", controls));
+    }
     let finding = finding(cx, &scope, &horizon)?;
     let drawn = Drawn::of(&scope, &finding.named);
     let Some(plot) = plot(cx, &scope, &horizon, &drawn, Size::Full) else {

@@ -3,13 +3,13 @@
 mod small_charts;
 mod table;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use cascadeboard_board::{
     Result, Scope,
-    questions::{Focus, Leaderboard, Standing},
+    questions::{Detail, Focus, Leaderboard, NO_KEY, Standing},
 };
-use cascadeboard_model::query;
+use cascadeboard_model::{GroupBy, query};
 use cascadeboard_present::table::Table;
 use leptos::prelude::*;
 
@@ -24,7 +24,7 @@ use super::{
     wording::{self, Finding},
 };
 use crate::{
-    components::{Control, DataTable},
+    components::{Control, Cursor, DataTable, Pager, PagerFooter, RunWindow},
     context::PageContext,
     downloads::Downloads,
     environment::Medium,
@@ -34,30 +34,36 @@ use crate::{
 query! {
     pub struct LeaderboardQuery {
         /// `method`, `model` or `tag:NAME`.
-        group: Option<String>,
+        group: Option<GroupBy>,
+        cursor: Cursor,
     }
 }
 
 struct LeaderboardData {
     guide: Option<Guide>,
     table: Table,
+    pager: Option<Pager>,
     /// `None` in a report, which has the charts at full size.
     charts: Option<SmallCharts>,
 }
 
 pub fn load(cx: &PageContext) -> Result<PageData> {
     let (query, scope) = (cx.query::<LeaderboardQuery>()?, cx.scope()?);
-    let mut leaderboard = scope.leaderboard()?.without_meaningless_rank();
+    let window = RunWindow::of(cx, "leaderboard", scope.runs().len())?;
+    let detail = if query.group.is_some() { Detail::ALL } else { Detail::Places(window.needed()) };
+    let mut leaderboard = scope.leaderboard_with(detail)?.without_meaningless_rank();
     let finding = finding(cx, &scope, &leaderboard)?;
     let mut controls = Control::with_baselines(cx, []);
     controls.push(group_control(cx, &leaderboard.runs, &query));
 
     let best_first = scope.with_runs(leaderboard.runs.iter().map(|run| run.run.id.as_str()));
     let drawn = Drawn::of(&best_first, &finding.named);
-    let groups = query.group.map(|by| sort_into_groups(&mut leaderboard, &by)).transpose()?.unwrap_or_default();
+    let groups = query.group.map(|by| sort_into_groups(cx, &mut leaderboard, &by)).unwrap_or_default();
+    let (table, pager) = window.cut(cx, table(cx, &leaderboard, window.needed(), &groups));
     let data = LeaderboardData {
         guide: Guide::of(cx.board, &cx.benchmark, cx.own_url()),
-        table: table(cx, &leaderboard, &groups),
+        table,
+        pager,
         charts: (cx.medium == Medium::Site)
             .then(|| small_charts(cx, &best_first, &drawn, Focus::default()))
             .transpose()?,
@@ -83,31 +89,28 @@ impl PageBody for LeaderboardData {
 
 #[component]
 fn LeaderboardPage(data: LeaderboardData) -> impl IntoView {
-    let LeaderboardData { guide, table, charts } = data;
+    let LeaderboardData { guide, table, pager, charts } = data;
     view! {
         {guide.map(|guide| view! { <GuideCard guide /> })}
-        <DataTable table />
+        <DataTable table>{pager.map(|pager| view! { <PagerFooter pager /> })}</DataTable>
         {charts.map(|charts| view! { <SmallChartsRow charts /> })}
     }
 }
 
 /// Puts the runs of each group next to each other, and returns each run's group.
-fn sort_into_groups(leaderboard: &mut Leaderboard, by: &str) -> Result<Vec<String>> {
-    let groups = leaderboard.grouped(by)?.into_iter();
-    let members = groups.flat_map(|group| {
-        let key = group.key.unwrap_or("none".into());
-        group.runs.into_iter().map(move |run| (key.clone(), run))
-    });
-    let (keys, runs) = members.unzip();
-    leaderboard.runs = runs;
-    Ok(keys)
+fn sort_into_groups(cx: &PageContext, leaderboard: &mut Leaderboard, by: &GroupBy) -> Vec<String> {
+    let key = |run: &Standing| cx.benchmark.row_of(&run.run).and_then(|row| by.value_of(&row.about));
+    let mut places = HashMap::new();
+    leaderboard.runs.iter().enumerate().for_each(|(place, run)| _ = places.entry(key(run)).or_insert(place));
+    leaderboard.runs.sort_by_key(|run| places[&key(run)]);
+    leaderboard.runs.iter().map(|run| key(run).unwrap_or(NO_KEY).into()).collect()
 }
 
 /// Offers the method and the model only where two runs share one, and every tag.
 fn group_control(cx: &PageContext, runs: &[Standing], query: &LeaderboardQuery) -> Control {
     let offer = |by: &str, values: Vec<&String>| {
         let is_shared = values.iter().collect::<BTreeSet<_>>().len() < values.len();
-        (is_shared || query.group.as_deref() == Some(by)).then(|| by.to_owned())
+        (is_shared || query.group.as_ref().is_some_and(|group| group.to_string() == by)).then(|| by.to_owned())
     };
     let method = offer("method", runs.iter().flat_map(|run| &run.method).collect());
     let model = offer("model", runs.iter().flat_map(|run| &run.model).collect());

@@ -1,5 +1,7 @@
 //! The leaderboard's table, for its page and its text formats.
 
+use std::ops::Range;
+
 use cascadeboard_board::{
     Status,
     questions::{CostAxis, Coverage, Leaderboard, Standing},
@@ -12,7 +14,11 @@ use cascadeboard_present::{
 
 use crate::{
     context::PageContext,
-    pages::{caveats, figures::run_cell},
+    environment::Medium,
+    pages::{
+        caveats,
+        figures::{metrics_in_order, run_cell},
+    },
 };
 
 /// What the rows of one table have in common.
@@ -24,9 +30,10 @@ struct Layout {
     has_trials: bool,
 }
 
-/// `groups` has each run's group, or is empty.
-pub fn table(cx: &PageContext, leaderboard: &Leaderboard, groups: &[String]) -> Table {
-    let standings: Vec<_> = leaderboard.runs.iter().chain(&leaderboard.baselines).collect();
+/// It has the runs at `places`, and the reference lines. `groups` has each run's group, or is empty.
+pub fn table(cx: &PageContext, leaderboard: &Leaderboard, places: Range<usize>, groups: &[String]) -> Table {
+    let groups = groups.get(places.clone()).unwrap_or_default();
+    let standings: Vec<_> = leaderboard.runs[places].iter().chain(&leaderboard.baselines).collect();
     let layout = Layout::new(cx, leaderboard.metric, &standings);
     let mut table = Table::new("leaderboard", "Runs")
         .captioned(caption(cx, leaderboard))
@@ -39,7 +46,8 @@ pub fn table(cx: &PageContext, leaderboard: &Leaderboard, groups: &[String]) -> 
     for &metric in &layout.metrics {
         table = table.explained(cx.metric_label(metric), cx.task().explain(metric));
     }
-    table
+    let first_metric = table.columns.len() - layout.metrics.len();
+    table = table
         .explained("Answered", "Samples with a readable prediction.")
         .explained("Failed", "Samples whose every trial gave an error or no readable answer.")
         .explained("Absent", "Samples that the run does not mention. They are never scored.")
@@ -47,22 +55,29 @@ pub fn table(cx: &PageContext, leaderboard: &Leaderboard, groups: &[String]) -> 
         .explained("Latency (ms)", "The mean for one prediction.")
         .explained("Tokens", "Input and output: the mean for one prediction.")
         .explained("Cost (USD)", "The mean for one prediction.")
-        .rows(standings.iter().enumerate().map(|(index, run)| layout.row(cx, run, groups.get(index))))
-        .without_empty_columns_but(&["Rank", "Rank range"])
+        .rows(standings.iter().enumerate().map(|(index, run)| layout.row(cx, run, groups.get(index))));
+    if cx.is_csv {
+        let main =
+            layout.metrics.iter().skip(1).take_while(|metric| cx.task().main_metrics().contains(metric)).count() + 1;
+        table = table.with_appended(first_metric + main..first_metric + layout.metrics.len());
+    }
+    table.without_empty_columns_but(&["Rank", "Rank range"])
 }
 
 impl Layout {
     fn new(cx: &PageContext, ranking: Metric, standings: &[&Standing]) -> Self {
         let estimates = standings.iter().map(|run| run.metrics[&ranking]);
         let highest = estimates.filter_map(|estimate| estimate.high.or(estimate.mean)).fold(0.1, f64::max);
-        let built_in = cx.task().metrics();
-        // Every run of a view has the same metrics, so the first has all the custom ones.
-        let scored = standings.iter().take(1).flat_map(|run| run.metrics.iter()).map(|(metric, _)| metric);
-        let custom = scored.filter(|metric| !built_in.contains(metric));
-        let others = built_in.iter().chain(custom).copied().filter(|other| *other != ranking);
+        let all = standings.first().map(|run| metrics_in_order(cx, &run.metrics)).unwrap_or_default();
+        // A terminal, a pull request and a printed page are narrow.
+        let has_room = |metric: &Metric| {
+            cx.medium == Medium::Site || cx.is_csv || metric.is_custom() || cx.task().main_metrics().contains(metric)
+        };
+        let others = all.into_iter().filter(|other| *other != ranking && has_room(other));
+        let range = standings.first().map(|run| run.metrics[&ranking].range).unwrap_or_default();
         Self {
             metrics: [ranking].into_iter().chain(others).collect(),
-            scale: Axis::up_to("", highest.min(1.0)).range.end,
+            scale: Axis::up_to("", highest.min(range.high)).range.end,
             has_trials: standings.iter().any(|run| run.coverage.trials > run.coverage.answered + run.coverage.failed),
         }
     }
@@ -113,7 +128,9 @@ fn caption(cx: &PageContext, leaderboard: &Leaderboard) -> String {
         text if top.rank.is_some() => format!("For the ranked runs, {text}"),
         text => format!("For {}, {text}", top.run.label()),
     });
-    let empty = cx.task().scores_changes().then(|| about_empty_samples(&cx.view, leaderboard.empty_samples)).flatten();
+    let empty = (cx.task().scores_changes() && !leaderboard.metric.is_custom())
+        .then(|| about_empty_samples(&cx.view, leaderboard.empty_samples))
+        .flatten();
     let scored = leaderboard
         .ranked()
         .next()

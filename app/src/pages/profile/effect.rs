@@ -33,7 +33,8 @@ pub fn finding(before: &Leaderboard, after: &Leaderboard) -> String {
         0 => "no rank changes".into(),
         _ => format!("the rank changes for {}", count(moved, "run")),
     };
-    format!("Under this profile {name} is highest, its {metric} going from {was} to {now}, and {ranks}.")
+    let best = words::best_end(leader.metrics[&after.metric].range);
+    format!("Under this profile {name} is {best}, its {metric} going from {was} to {now}, and {ranks}.")
 }
 
 pub fn table(cx: &PageContext, before: &Leaderboard, after: &Leaderboard) -> Table {

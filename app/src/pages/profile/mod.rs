@@ -4,7 +4,7 @@ mod effect;
 mod forms;
 mod suggestions;
 
-use cascadeboard_board::{NamedProfile, Result, TrialProfileQuery};
+use cascadeboard_board::{NamedProfile, Result, TrialProfileQuery, questions::Detail};
 use cascadeboard_model::{Keyword, Page, ViewQuery, query};
 use cascadeboard_present::{
     table::{Cell, Table},
@@ -54,8 +54,12 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     if let Some(fault) = query.trial.fault().filter(|_| cx.wanted.is_some()) {
         return Err(fault);
     }
-    let before = cx.scope()?.leaderboard()?.without_meaningless_rank();
-    let after = cx.board.trial_scope(&cx.benchmark, &cx.view, &trial)?.leaderboard()?.without_meaningless_rank();
+    let before = cx.scope()?.leaderboard_with(Detail::LEADER)?.without_meaningless_rank();
+    let after = cx
+        .board
+        .trial_scope(&cx.benchmark, &cx.view, &trial)?
+        .leaderboard_with(Detail::LEADER)?
+        .without_meaningless_rank();
     let is_changed = trial != cx.board.profile(cx.view.profile_name())?;
     let data = ProfileData {
         patterns: PatternsForm::new(cx, &query.trial, &trial, query.name),

@@ -7,7 +7,7 @@ use cascadeboard_board::{
     Result, Scope, Status,
     questions::{DifferenceRange, SampleList, SampleListQuery, SampleQuery, Sort},
 };
-use cascadeboard_model::{Keyword, Page, RunRef, count, query, with_commas};
+use cascadeboard_model::{Keyword, Page, RunRef, count, query};
 use cascadeboard_present::{sentence, table::Table};
 use leptos::prelude::*;
 
@@ -15,7 +15,7 @@ use self::table::SampleTable;
 pub use self::worst::{WorstSamples, WorstSamplesCard};
 use super::{PageBody, PageData};
 use crate::{
-    components::{Control, DataTable},
+    components::{Control, Cursor, DataTable, Pager, PagerFooter},
     context::{PageContext, SHOWN_RUNS},
     downloads::Downloads,
     prerender::Prerender,
@@ -25,22 +25,9 @@ const TITLE: &str = "Samples";
 const PAGE_SIZE: usize = 50;
 
 query! {
-    pub struct Cursor {
-        /// How many samples come before the page.
-        after: Option<String>,
-    }
-}
-
-query! {
     pub struct SamplesQuery {
         list: SampleListQuery,
         cursor: Cursor,
-    }
-}
-
-impl Cursor {
-    fn start(&self) -> usize {
-        self.after.as_ref().and_then(|after| after.parse().ok()).unwrap_or(0)
     }
 }
 
@@ -58,12 +45,6 @@ struct SamplesData {
     whole: SampleTable,
 }
 
-struct Pager {
-    place: String,
-    previous: Option<String>,
-    next: Option<String>,
-}
-
 pub fn load(cx: &PageContext) -> Result<PageData> {
     let SamplesQuery { list: query, cursor } = cx.query()?;
     let scope = cx.board.scope_of_list(&cx.benchmark, &query)?;
@@ -72,7 +53,7 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     let finding = finding(&scope, &query.samples, &list);
     let whole = SampleTable::new(TITLE, scope.clone(), query);
     let page = Table { first_row: Some(cursor.start().saturating_add(1)), ..whole.page(cx, &list) };
-    let data = SamplesData { page, pager: pager(cx, &list, &cursor), whole };
+    let data = SamplesData { page, pager: Pager::of(cx, cursor.start(), PAGE_SIZE, list.total), whole };
     Ok(PageData::new(TITLE, finding, controls(cx), data).about(scope.runs()))
 }
 
@@ -89,27 +70,6 @@ impl PageBody for SamplesData {
 #[component]
 fn SamplesPage(table: Table, pager: Option<Pager>) -> impl IntoView {
     view! { <DataTable table>{pager.map(|pager| view! { <PagerFooter pager /> })}</DataTable> }
-}
-
-#[component]
-fn PagerFooter(pager: Pager) -> impl IntoView {
-    let button = |href: Option<String>, label: &'static str, key: &'static str| {
-        href.map(|href| {
-            view! {
-                <a class="button" href=href data-key=key data-swap="step">
-                    {label}
-                </a>
-            }
-        })
-    };
-    view! {
-        <footer>
-            <span class="mr-auto text-muted">{pager.place}</span>
-            {button(pager.previous, "Previous", "[")}
-            {button(pager.next, "Next", "]")}
-        </footer>
-    }
-    .prerender()
 }
 
 fn controls(cx: &PageContext) -> Vec<Control> {
@@ -156,20 +116,13 @@ fn difference_in_words(scope: &Scope, query: &SampleQuery) -> Option<String> {
         query.pair()?.map(|key| scope.benchmark.find_run(key).map(|run| sentence::name(&RunRef::from(run))));
     let (base, candidate) = base.zip(candidate)?;
     Some(match query.difference? {
-        DifferenceRange::REGRESSIONS => format!(" on which {candidate} is worse than {base}"),
-        DifferenceRange::GAINS => format!(" on which {candidate} is better than {base}"),
+        range if range == DifferenceRange::regressions(scope.range()) => {
+            format!(" on which {candidate} is worse than {base}")
+        }
+        range if range == DifferenceRange::gains(scope.range()) => {
+            format!(" on which {candidate} is better than {base}")
+        }
         DifferenceRange::NONE => format!(" on which {candidate} scores as {base} does"),
         DifferenceRange { from, to } => format!(" on which {candidate} minus {base} is from {from} to {to}"),
     })
-}
-
-/// `None` if the list fits on one page.
-fn pager(cx: &PageContext, list: &SampleList, cursor: &Cursor) -> Option<Pager> {
-    let start = cursor.start();
-    let url = |after| cx.here_with(&Cursor { after });
-    let previous = (start > 0).then(|| url((start > PAGE_SIZE).then(|| (start - PAGE_SIZE).to_string())));
-    let next = list.next.is_some().then(|| url(list.next.clone()));
-    let [first, last] = [1, list.samples.len()].map(|offset| with_commas(start.saturating_add(offset)));
-    let place = format!("{first} to {last} of {}", with_commas(list.total));
-    (previous.is_some() || next.is_some()).then_some(Pager { place, previous, next })
 }

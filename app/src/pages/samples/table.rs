@@ -75,9 +75,10 @@ impl SampleTable {
         sample: &ListedSample,
         RunOnSample { run, status, scores }: &RunOnSample,
     ) -> Cell {
-        let score = scores.as_ref().map(|scores| scores[&self.scope.metric]);
+        let score = scores.as_ref().and_then(|scores| scores.get(&self.scope.metric).copied());
         let cell = match status {
-            Status::Answered => Cell::number(score, words::score).look(Look::Heat(score.unwrap_or_default())),
+            Status::Answered => Cell::number(score, words::score)
+                .look(Look::Heat(score.map_or(0.0, |score| self.scope.range().place_of(score)))),
             Status::Failed => Cell::number(score, |_| "failed".into()).look(Look::Warning),
             Status::Absent => Cell::number(None, |_| "absent".into()).look(Look::Faint),
         };

@@ -3,6 +3,7 @@
 use cascadeboard_board::findings::{Certainty, Lead, PairFinding, RunScore};
 use cascadeboard_model::{Metric, count};
 use cascadeboard_present::{sentence, words};
+use cascadeboard_score::stats::Difference;
 
 use super::Finding;
 
@@ -26,7 +27,8 @@ pub fn of_lead(lead: &Lead, metric: Metric, runs: usize) -> Finding {
             };
             let name = finding.name(&highest.run);
             finding.say(&format!(
-                "No run is ranked: {why}. On its own samples {name} is highest, with {}.",
+                "No run is ranked: {why}. On its own samples {name} is {}, with {}.",
+                words::best_end(highest.score.range),
                 figure(highest)
             ));
         }
@@ -50,14 +52,16 @@ pub fn of_lead(lead: &Lead, metric: Metric, runs: usize) -> Finding {
             let (name, others) = (finding.name(&leader.run), sentence::names(rivals.iter().map(|rival| &rival.run)));
             finding.named.extend(rivals.iter().take(NAMED_RIVALS).map(|rival| rival.run.clone()));
             let lowest = words::score(rivals.last().and_then(|rival| rival.score.mean));
+            let way = if leader.score.range.lower_is_better { "up" } else { "down" };
             let but = match (certainty, rivals.len()) {
                 (Certainty::TooLittleData, 1) => format!("too little data to tell it from {others}, at {lowest}"),
-                (Certainty::TooLittleData, _) => format!("too little data to tell it from {others}, down to {lowest}"),
+                (Certainty::TooLittleData, _) => format!("too little data to tell it from {others}, {way} to {lowest}"),
                 (Certainty::NoClearDifference | Certainty::Clear, _) => format!("no clear difference from {others}"),
             };
             let corrected = if runs > 2 { ", after correcting for multiple comparisons" } else { "" };
-            let top = if rivals[0].score.mean == leader.score.mean { "ties for highest" } else { "is highest" };
-            finding.say(&format!("{name} {top}, with {}, but there is {but}{corrected}.", figure(leader)));
+            let top = if rivals[0].score.mean == leader.score.mean { "ties for" } else { "is" };
+            let best = words::best_end(leader.score.range);
+            finding.say(&format!("{name} {top} {best}, with {}, but there is {but}{corrected}.", figure(leader)));
         }
     }
     finding
@@ -66,15 +70,27 @@ pub fn of_lead(lead: &Lead, metric: Metric, runs: usize) -> Finding {
 pub fn of_pair(pair: &PairFinding, metric: Metric) -> Finding {
     let mut finding = Finding::default();
     let (candidate, base) = (finding.name(&pair.candidate), finding.name(&pair.base));
-    let (estimate, metric) = (&pair.difference.estimate, metric.label());
-    let figures = match pair.difference.p {
-        Some(_) => format!("{}, {}", words::signed_interval(estimate), words::p_clause(pair.difference.p)),
+    finding.say(&of_difference([&base, &candidate], &pair.difference, pair.certainty, metric));
+    finding.explain(pair.failed_calls.as_ref(), "");
+    finding
+}
+
+/// The names are those of the base and the candidate, set apart for a sentence.
+pub fn of_difference(
+    [base, candidate]: [&str; 2],
+    difference: &Difference,
+    certainty: Certainty,
+    metric: Metric,
+) -> String {
+    let (estimate, metric) = (&difference.estimate, metric.label());
+    let figures = match difference.p {
+        Some(_) => format!("{}, {}", words::signed_interval(estimate), words::p_clause(difference.p)),
         None => count(estimate.n, "sample"),
     };
     let figures = format!("{} ({figures})", words::signed(estimate.mean));
-    finding.say(&match pair.certainty {
+    match certainty {
         _ if estimate.n == 0 => format!("{candidate} and {base} have no scored sample in common."),
-        Certainty::Clear if estimate.mean > Some(0.0) => {
+        Certainty::Clear if estimate.merit() > Some(0.0) => {
             format!("{candidate} is better than {base} on {metric}: {figures}.")
         }
         Certainty::Clear => format!("{candidate} is worse than {base} on {metric}: {figures}."),
@@ -84,9 +100,7 @@ pub fn of_pair(pair: &PairFinding, metric: Metric) -> Finding {
         Certainty::TooLittleData => {
             format!("There is too little data to tell {candidate} from {base} on {metric}: {figures}.")
         }
-    });
-    finding.explain(pair.failed_calls.as_ref(), "");
-    finding
+    }
 }
 
 /// The base of `pair` is the free run, and the candidate the teacher-forced one.
@@ -95,7 +109,7 @@ pub fn of_compounding(pair: &PairFinding, metric: Metric) -> Finding {
     let (free, forced) = (finding.name(&pair.base), finding.name(&pair.candidate));
     let (gap, metric) = (&pair.difference.estimate, metric.label());
     let opening = match pair.certainty {
-        Certainty::Clear if gap.mean > Some(0.0) => format!("Errors compound for {free}"),
+        Certainty::Clear if gap.merit() > Some(0.0) => format!("Errors compound for {free}"),
         Certainty::Clear => format!("Starting from the true state does not help {free}"),
         Certainty::NoClearDifference => format!("Compounding has no clear cost for {free}"),
         Certainty::TooLittleData => format!("There is too little data to tell what compounding costs {free}"),

@@ -7,7 +7,7 @@ mod trend;
 use cascadeboard_board::findings::FailedCalls;
 use cascadeboard_model::{RunRef, count};
 use cascadeboard_present::{sentence, words};
-pub use lead::{of_compounding, of_lead, of_pair};
+pub use lead::{of_compounding, of_difference, of_lead, of_pair};
 pub use trend::{Parts, of_trend, of_trend_in};
 
 use crate::components::Caveat;

@@ -60,7 +60,8 @@ pub fn of_trend_in(metric: &str, scope: &Scope, trend: &Trend, parts: &Parts) ->
 
 fn say_effect(finding: &mut Finding, opening: &str, effect: &Effect, metric: &str, parts: &Parts) {
     let at = |part: &Part| format!("{} {}", words::score(part.score.mean), (parts.place)(&part.key));
-    let (verb, lower) = if effect.gap.mean < Some(0.0) { ("falls", &effect.to) } else { ("rises", &effect.from) };
+    let verb = if effect.gap.mean < Some(0.0) { "falls" } else { "rises" };
+    let worse = if effect.gap.merit() < Some(0.0) { &effect.to } else { &effect.from };
     let name = finding.name(&effect.run);
     finding.say(&format!(
         "{opening}: {name}'s {metric} {verb} from {} to {}, a change of {} ({}).",
@@ -69,5 +70,5 @@ fn say_effect(finding: &mut Finding, opening: &str, effect: &Effect, metric: &st
         words::signed(effect.gap.mean),
         words::signed_interval(&effect.gap)
     ));
-    finding.explain(effect.failed_calls.as_ref(), &format!(" {}", (parts.place)(&lower.key)));
+    finding.explain(effect.failed_calls.as_ref(), &format!(" {}", (parts.place)(&worse.key)));
 }

@@ -1,6 +1,6 @@
 //! The board as the holder of share links sees it. What it lacks, no page, list or error message can give away.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use cascadeboard_store::LinkRow;
 
@@ -11,14 +11,18 @@ impl Board {
     pub fn narrowed(&self, links: Vec<LinkRow>) -> Self {
         let whole = self.snapshot();
         let is_linked = |id: &str| links.iter().any(|link| link.benchmark == id);
-        let is_pinned = |id: &str| links.iter().any(|link| link.target.runs.iter().any(|run| run == id));
+        let pinned: HashSet<_> = links.iter().flat_map(|link| &link.target.runs).map(|run| run.as_str()).collect();
+        let is_pinned = |id: &str| pinned.contains(id);
         let is_named = |profile: &String| {
             links.iter().flat_map(|link| &link.target.params).any(|(key, value)| key == "profile" && value == profile)
         };
         let narrow = |benchmark: &Arc<Benchmark>| {
             let runs = benchmark.runs.iter().filter(|run| is_pinned(&run.id)).cloned().collect();
             let notes = benchmark.notes.iter().filter(|note| note.run.as_deref().is_none_or(is_pinned)).cloned();
-            Arc::new(Benchmark::new(benchmark.row.clone(), runs, notes.collect(), benchmark.cache.clone()))
+            let mut narrowed = Benchmark::new(benchmark.row.clone(), runs, notes.collect(), benchmark.cache.clone());
+            // A guest must see the ranks that the team does, whichever run said it.
+            narrowed.lower_is_better.clone_from(&benchmark.lower_is_better);
+            Arc::new(narrowed)
         };
         let profiles = whole.profiles.iter().filter(|(name, _)| is_named(name));
         let deletions = whole.deletions.iter().filter(|gone| is_linked(&gone.id) || is_pinned(&gone.id));

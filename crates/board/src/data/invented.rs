@@ -48,7 +48,9 @@ impl Invented {
             let (mut found, mut truth, mut untrue, mut last) = (Vec::new(), Vec::new(), Vec::new(), None);
             for (row, (prediction, changes)) in coded.rows().enumerate() {
                 let sample = *last.insert(index.of_stored(&prediction.id, last)?);
-                if scores.invented_in(sample) == 0 || scores.trials(sample).next() != Some(position(block, row)) {
+                if scores.fields().invented_in(sample) == 0
+                    || scores.calls().trials(sample).next() != Some(position(block, row))
+                {
                     continue;
                 }
                 truth.clear();
@@ -68,7 +70,9 @@ impl Invented {
             Ok(found)
         };
         let mut invented = Self::default();
-        invented.entries.reserve_exact((0..index.len() as u32).map(|sample| scores.invented_in(sample) as usize).sum());
+        invented
+            .entries
+            .reserve_exact((0..index.len() as u32).map(|sample| scores.fields().invented_in(sample) as usize).sum());
         blocks.scan_coded(Parts::Core, of_block, |found| {
             for (entry, fingerprint, names) in found {
                 let name = invented.names.entry(fingerprint);

@@ -1,4 +1,4 @@
-//! A benchmark's scores under one profile: in memory, loaded from the store, or computed from the blocks.
+//! A benchmark's scores under one profile: at hand, loaded from the store, or computed from the blocks.
 
 use std::{
     sync::Arc,
@@ -20,9 +20,10 @@ use super::{
     profile_lru::ProfileUsage,
     profiled_samples::ProfiledSamples,
     run_scores::RunScores,
+    score_parts::ScoreParts,
     scorer::Scorer,
 };
-use crate::{Error, Result, background::BackgroundJob, database::Database, pipeline};
+use crate::{Error, Result, background::BackgroundJob, database::Database, paging::ScoreFile, pipeline};
 
 /// A progress page polls about every second, so a profile with no request for this long has nobody waiting for it.
 const ABANDONED_AFTER: Duration = Duration::from_secs(4);
@@ -63,7 +64,8 @@ pub struct ProfileScores {
     pub noise_patterns: OnceCell<Vec<Vec<String>>>,
     pub invention_searches: OnceLru<Arc<InventionSearch>>,
     database: Database,
-    by_source: RwLock<HashMap<String, Arc<RunScores>>>,
+    file: Arc<ScoreFile>,
+    by_source: RwLock<HashMap<String, RunScores>>,
     /// Held while runs are loaded or scored, so that none is done twice.
     runs_lock: Mutex<()>,
     /// The same for baselines, which must not hold up the runs.
@@ -94,6 +96,7 @@ impl ProfileScores {
             noise_patterns: OnceCell::new(),
             invention_searches: OnceLru::new(SEARCHES_CACHED),
             database: database.clone(),
+            file: ScoreFile::new(&database.score_memory),
             by_source: RwLock::default(),
             runs_lock: Mutex::default(),
             baselines_lock: Mutex::default(),
@@ -147,13 +150,19 @@ impl ProfileScores {
         runs.for_each(|run| _ = by_source.remove(run));
     }
 
-    /// Those of `sources` whose scores are not in memory.
+    /// Those of `sources` whose scores are not at hand.
     pub fn missing<'a>(&self, sources: &'a [ScoreSource]) -> Vec<&'a ScoreSource> {
         let by_source = self.by_source.read();
         sources.iter().filter(|source| !by_source.contains_key(source.id())).collect()
     }
 
-    pub fn scores(&self, sources: &[ScoreSource]) -> Result<Vec<Arc<RunScores>>> {
+    /// The scores of those of `runs` that are at hand.
+    pub fn at_hand<'a>(&self, runs: impl Iterator<Item = &'a RunRow>) -> Vec<RunScores> {
+        let by_source = self.by_source.read();
+        runs.filter_map(|run| by_source.get(run.id.as_str()).cloned()).collect()
+    }
+
+    pub fn scores(&self, sources: &[ScoreSource]) -> Result<Vec<RunScores>> {
         self.score_while(sources, || true)?;
         let by_source = self.by_source.read();
         let gone = || Error::from(cascadeboard_store::Error::Gone("run"));
@@ -178,9 +187,10 @@ impl ProfileScores {
         }
         let scorer = Scorer::new(&self.samples)?;
         for source in missing.into_iter().take_while(|_| is_wanted()) {
-            let scores = self.compute(&scorer, source)?;
-            self.store(source, &scores)?;
-            self.by_source.write().insert(source.id().into(), Arc::new(scores));
+            let bytes = self.compute(&scorer, source)?.to_bytes()?;
+            let scores = RunScores::from_fresh_bytes(&bytes, scorer.task, &self.file)?;
+            self.store(source, bytes);
+            self.by_source.write().insert(source.id().into(), scores);
         }
         Ok(())
     }
@@ -194,14 +204,15 @@ impl ProfileScores {
     fn load(&self, sources: &[&ScoreSource]) -> Result<()> {
         let load = |key: ScoresKey| {
             let bytes = self.database.wait(self.database.store.scores(key))?;
-            let scores = bytes.and_then(|bytes| RunScores::from_bytes(&bytes, self.samples.stored.task));
-            self.by_source.write().extend(scores.map(|scores| (key.run.into(), Arc::new(scores))));
+            let scores =
+                bytes.map(|bytes| RunScores::from_bytes(&bytes, self.samples.stored.task, &self.file)).transpose()?;
+            self.by_source.write().extend(scores.flatten().map(|scores| (key.run.into(), scores)));
             Ok(())
         };
         pipeline::in_order(sources.iter().filter_map(|source| self.store_key(source)).map(Ok), load, Ok)
     }
 
-    fn compute(&self, scorer: &Scorer, source: &ScoreSource) -> Result<RunScores> {
+    fn compute(&self, scorer: &Scorer, source: &ScoreSource) -> Result<ScoreParts> {
         let mut trials = Vec::with_capacity(scorer.index.len());
         match source {
             ScoreSource::Run { id, blocks } => {
@@ -218,13 +229,13 @@ impl ProfileScores {
                 }
             }
         }
-        Ok(RunScores::new(scorer, &trials))
+        Ok(ScoreParts::new(scorer, &trials))
     }
 
     /// Stored scores only make the next start quicker, so no reader waits for them, and a failure is only logged.
-    fn store(&self, source: &ScoreSource, scores: &RunScores) -> Result<()> {
-        let Some(ScoresKey { benchmark, run, profile, scorer_version }) = self.store_key(source) else { return Ok(()) };
-        let (store, data) = (self.database.store.clone(), scores.to_bytes()?);
+    fn store(&self, source: &ScoreSource, data: Vec<u8>) {
+        let Some(ScoresKey { benchmark, run, profile, scorer_version }) = self.store_key(source) else { return };
+        let store = self.database.store.clone();
         let [benchmark, run, profile] = [benchmark, run, profile].map(String::from);
         self.database.write_behind(async move {
             let key = ScoresKey { benchmark: &benchmark, run: &run, profile: &profile, scorer_version };
@@ -234,7 +245,6 @@ impl ProfileScores {
                 tracing::warn!(%error, "scores could not be stored, and will be worked out again at the next start");
             }
         });
-        Ok(())
     }
 
     pub fn invented(&self, run: &str, blocks: &Blocks, scores: &RunScores) -> Result<Arc<Invented>> {

@@ -1,6 +1,6 @@
 //! Scores predictions against one benchmark under one profile.
 
-use cascadeboard_model::{Answer, Change, CodedChange, Prediction, Sample, Task, Text, Usage};
+use cascadeboard_model::{Answer, Change, CodedChange, Metric, Prediction, Sample, Task, Text, Usage};
 use cascadeboard_score::{
     Agreement, Evidence, FailureClass, Measure, PreparedTruth, PreparedTruths, RulesMet, StringHashes,
 };
@@ -32,6 +32,19 @@ pub struct Trial {
     pub(super) outcomes: Vec<FieldOutcome>,
     pub(super) invented: [u32; 2],
     pub(super) class: Option<Text>,
+    /// Empty for a failed trial.
+    pub(super) reported: Box<[(Metric, f64)]>,
+}
+
+impl Trial {
+    pub(super) fn reported(&self, metric: &Metric) -> Option<f64> {
+        self.reported.iter().find(|(own, _)| own == metric).map(|&(_, value)| value)
+    }
+
+    /// Whether it reports a metric that `is_kept` refuses.
+    pub fn reports_besides(&self, is_kept: impl Fn(Metric) -> bool) -> bool {
+        self.reported.iter().any(|&(metric, _)| !is_kept(metric))
+    }
 }
 
 impl<'a> Scorer<'a> {
@@ -87,6 +100,11 @@ impl<'a> Scorer<'a> {
             outcomes: Vec::new(),
             invented: [0, 0],
             class: None,
+            reported: prediction
+                .reported_metrics()
+                .filter_map(|(metric, value)| Some((metric.ok()?, value)))
+                .filter(|_| !prediction.failed())
+                .collect(),
         };
         let Some(truth) = self.truth(sample) else {
             let answer = prediction.answer_to(self.task).map_err(Error::internal)?;

@@ -30,6 +30,10 @@ impl Tag {
         self.values.keys.iter()
     }
 
+    pub fn value_of(&self, sample: u32) -> Option<&str> {
+        self.values.key_of(self.samples.binary_search(&sample).ok()? as u32)
+    }
+
     pub fn has_value(&self, value: &str) -> bool {
         self.values.code(value).is_some()
     }

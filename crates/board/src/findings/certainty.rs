@@ -2,7 +2,7 @@
 
 use cascadeboard_score::stats::{Contrast, LEVEL};
 
-/// Data that cannot rule out a difference this large does not show that there is none.
+/// Data that cannot rule out a difference of this share of the metric's range does not show that there is none.
 const LARGE: f64 = 0.2;
 /// Nor does data in which a difference this large is lost only to the correction for other comparisons.
 const NOTABLE: f64 = 0.05;
@@ -18,7 +18,7 @@ pub enum Certainty {
 
 impl Certainty {
     /// Of one among `comparisons`, with Bonferroni's correction.
-    pub(super) fn of(contrast: &Contrast, comparisons: usize) -> Self {
+    pub fn of(contrast: &Contrast, comparisons: usize) -> Self {
         if contrast.p.is_some_and(|p| p * comparisons as f64 <= LEVEL) {
             Self::Clear
         } else {
@@ -27,8 +27,10 @@ impl Certainty {
     }
 
     pub(super) fn of_unclear(Contrast { estimate, p }: &Contrast) -> Self {
-        let is_narrow = estimate.interval().is_some_and(|(low, high)| low > -LARGE && high < LARGE);
-        let passes_alone = p.is_some_and(|p| p <= LEVEL) && estimate.mean.is_some_and(|mean| mean.abs() >= NOTABLE);
+        let span = estimate.range.span();
+        let is_narrow = estimate.interval().is_some_and(|(low, high)| low.abs().max(high.abs()) < LARGE * span);
+        let passes_alone =
+            p.is_some_and(|p| p <= LEVEL) && estimate.mean.is_some_and(|mean| mean.abs() >= NOTABLE * span);
         if is_narrow && !passes_alone && estimate.clusters >= FEWEST_CLUSTERS {
             Self::NoClearDifference
         } else {

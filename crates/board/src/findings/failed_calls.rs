@@ -23,7 +23,7 @@ impl Scope {
         is_behind: impl Fn(u32) -> bool,
         on_answers: impl FnOnce() -> Option<f64>,
     ) -> Option<FailedCalls> {
-        let count = scored_run.scores.errors.iter().filter(|(sample, _)| is_behind(*sample)).count();
+        let count = scored_run.scores.calls().errors.iter().filter(|(sample, _)| is_behind(*sample)).count();
         if count == 0 || self.view.failed == OnFailure::Skip {
             return None;
         }

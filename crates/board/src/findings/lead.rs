@@ -59,7 +59,7 @@ impl Scope {
             candidate.series(self.metric).minus(base.series(self.metric), &both).estimate.mean
         };
         let failed_calls = difference.estimate.mean.filter(|_| certainty == Certainty::Clear).and_then(|effect| {
-            let behind = if effect < 0.0 { candidate } else { base };
+            let behind = if self.range().merit(effect) < 0.0 { candidate } else { base };
             self.failed_calls_behind(effect, behind, |sample| both.contains(sample), on_answers)
         });
         Ok(PairFinding {

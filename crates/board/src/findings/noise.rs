@@ -70,7 +70,7 @@ impl Scope {
     }
 
     fn check_among_its_runs(mut self, by: Option<&SliceBy>, patience: Option<Duration>) -> Result<NoiseCheck> {
-        if !self.task().scores_changes() || self.scored_runs.len() < 2 {
+        if !self.task().scores_changes() || self.metric.is_custom() || self.scored_runs.len() < 2 {
             return Ok(NoiseCheck::Unchanged);
         }
         if self.index.len() > MOST_SAMPLES_CHECKED {

@@ -2,7 +2,7 @@
 
 use cascadeboard_model::{HorizonMode, Keyword, OnFailure, RunRef, Text, Tier};
 use cascadeboard_score::{
-    Measure, TOLERANCE,
+    Measure,
     stats::{Contrast, Estimate, Selection, Series, gap_up_to},
 };
 use itertools::Itertools;
@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::{Certainty, FailedCalls};
 use crate::{
     Scope,
-    questions::{Horizon, RunSlices, Shift, SliceBy, Slices, unbroken_column},
+    questions::{Horizon, RunSlices, Shift, SliceBy, Slices, as_key, unbroken_column},
     scope::ScoredRun,
 };
 
@@ -137,12 +137,12 @@ impl Scope {
             |(scored_run, pairs): (_, Vec<_>)| pairs.into_iter().map(move |(from, to)| Move { scored_run, from, to });
         let mut moves: Vec<_> =
             self.scored_runs.iter().zip(pairs).flat_map(of_run).filter(|one| one.size().is_some()).collect();
-        moves.sort_by_key(|one| -(one.size().unwrap_or_default().abs() / TOLERANCE).round() as i64);
+        moves.sort_by_key(|one| -as_key(one.size().unwrap_or_default().abs()));
         moves
     }
 
     fn largest_clear(&self, by: &Parts, moves: Vec<Move>, corrected_for: usize) -> Trend {
-        let test = |one: &Move| by.gap(self, one.scored_run, one);
+        let test = |one: &Move| by.gap(self, &one.scored_run.clone(), one);
         let gaps = moves.chunks(AT_ONCE).flat_map(|some| some.par_iter().map(test).collect::<Vec<_>>());
         let (mut explained, mut undecided) = (None, 0);
         for (one, gap) in moves.iter().zip(gaps) {
@@ -166,7 +166,8 @@ impl Scope {
 
     fn effect(&self, by: &Parts, one: &Move, gap: Estimate) -> Effect {
         let size = gap.mean.unwrap_or_default();
-        let lower = by.find(self, one.scored_run, if size < 0.0 { &one.to.key } else { &one.from.key });
+        let lower =
+            by.find(self, one.scored_run, if self.range().merit(size) < 0.0 { &one.to.key } else { &one.from.key });
         let is_behind = |sample| {
             if let Parts::Unbroken(_) = by {
                 // A failed call breaks its trajectory for every later step.

@@ -13,7 +13,7 @@ use foldhash::HashMap;
 use super::intake::Intake;
 use crate::{
     Benchmark, Result,
-    data::{Index, RunScores, Scorer, Trial, position},
+    data::{Index, MOST_REPORTED, ScoreParts, Scorer, Trial, position},
     pipeline,
 };
 
@@ -36,7 +36,6 @@ pub struct ScoredRunImport<'a> {
     pub benchmark: &'a Benchmark,
     pub blocks: Range<usize>,
     pub intake: Intake,
-    pub scores: RunScores,
     pub stored_scores: Vec<u8>,
 }
 
@@ -79,11 +78,11 @@ impl<'a> RunDraft<'a> {
 
     pub fn build_columns(self) -> Result<ScoredRunImport<'a>> {
         let Self { benchmark, scorer, blocks, mut intake, trials, .. } = self;
-        let scores = RunScores::new(scorer, &trials);
-        let kept = scores.kept_positions().len();
+        let scores = ScoreParts::new(scorer, &trials);
+        let kept = scores.calls.kept_positions().len();
         intake.retries = trials.len() - kept;
         let answers = trials.iter().filter(|trial| trial.error.is_none()).count();
-        if let replaced @ 1.. = answers - (kept - scores.errors.len()) {
+        if let replaced @ 1.. = answers - (kept - scores.calls.errors.len()) {
             intake
                 .warnings
                 .add_times("an answer was replaced by a later one: to count both, give each a \"trial\"", replaced);
@@ -94,12 +93,22 @@ impl<'a> RunDraft<'a> {
         {
             intake.warnings.add("every prediction equals the truth: check that this is not the benchmark's own file");
         }
+        if trials.iter().any(|trial| trial.reports_besides(|metric| scores.outline.reported(metric).is_some())) {
+            intake
+                .warnings
+                .add(&format!("a run may report {MOST_REPORTED} metrics: the others are kept, and not scored"));
+        }
+        for metric in intake.header.run.lower_is_better().filter(|&metric| scores.outline.reported(metric).is_none()) {
+            intake
+                .warnings
+                .add(&format!("lower_is_better names {}, which no prediction reports", quoted(metric.key())));
+        }
         if intake.provenance().format == Format::OpenAiBatch.key() && trials.iter().all(|trial| trial.error.is_some()) {
             intake.warnings.add(
                 "this looks like a batch's error file: give it and the output file one name, so that they make one run",
             );
         }
-        Ok(ScoredRunImport { benchmark, blocks, intake, stored_scores: scores.to_bytes()?, scores })
+        Ok(ScoredRunImport { benchmark, blocks, intake, stored_scores: scores.to_bytes()? })
     }
 }
 
@@ -121,6 +130,7 @@ fn score_batch(
     preview: bool,
 ) -> Result<ScoredBatch> {
     let (mut scored_batch, mut writer, mut last) = (ScoredBatch::default(), Writer::default(), None);
+    let mut warnings = Warnings::default();
     let mut add = |(place, mut prediction): (Place, Prediction)| {
         let id = prediction.id.as_str();
         let Some(sample) = scorer.index.find_after(id, last).or_else(|| *folded.get(id)?) else {
@@ -132,6 +142,11 @@ fn score_batch(
         prediction.read_as(scorer.task);
         prediction.answer_to(scorer.task).map_err(|cause| LocatedError::new(place, cause))?;
         (last, prediction.id) = (Some(sample), scorer.index.id(sample).into());
+        for (metric, _) in prediction.reported_metrics() {
+            if metric.is_err() {
+                warnings.add("a metric whose name is empty or has over 40 bytes is kept, and not scored");
+            }
+        }
         writer.push(&prediction);
         scored_batch.changes += prediction.changes.len();
         if preview {
@@ -140,6 +155,7 @@ fn score_batch(
         Ok(())
     };
     scored_batch.warnings = batch.parse_each(|record| scored_batch.faults.extend(record.and_then(&mut add).err()));
+    scored_batch.warnings.merge(warnings);
     if last.is_some() {
         let block = writer.finish();
         (scored_batch.trials, scored_batch.block) =

@@ -16,9 +16,10 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Result,
-    data::{Blocks, Scorer},
+    data::{Blocks, RunScores, Scorer},
     ids,
-    scope::ScoredRun,
+    paging::ScoreFile,
+    scope::{ScoredRun, Scoring},
 };
 
 impl ImportAttempt<'_> {
@@ -128,7 +129,9 @@ impl ImportAttempt<'_> {
     }
 
     fn finish(&mut self, scored: ScoredRunImport, name: Option<&Name>, about: RunAbout) -> Result<()> {
-        let ScoredRunImport { benchmark, blocks, intake, scores, stored_scores } = scored;
+        let ScoredRunImport { benchmark, blocks, intake, stored_scores } = scored;
+        let file = ScoreFile::new(&self.board.database.score_memory);
+        let scores = RunScores::from_fresh_bytes(&stored_scores, benchmark.row.task, &file)?;
         let name = intake.name(name, intake.header.run_name.as_ref())?;
         if self.summaries.iter().any(|earlier| earlier.kind == Imported::Run && earlier.name == *name) {
             let help = "import them one at a time with --name, or give one --name to make one run of them all";
@@ -157,17 +160,19 @@ impl ImportAttempt<'_> {
             Some(existing) => {
                 let (stored, stored_kept) = self.board.kept_predictions(benchmark, existing)?;
                 let new = Blocks::spooled(&self.spool, blocks.start, row.blocks, benchmark.row.task);
-                if !equality::same::<Prediction>((&stored, Some(&stored_kept)), (&new, Some(&scores.kept_positions())))?
-                {
+                if !equality::same::<Prediction>(
+                    (&stored, Some(&stored_kept)),
+                    (&new, Some(&scores.calls().kept_positions())),
+                )? {
                     return Err(store::Error::NameTaken { kind: "run", name: (*row.name).into() }.into());
                 }
             }
         }
 
         let (row, slug) = (existing.unwrap_or(&row), benchmark.row.slug.clone());
-        let (index, scores) = (benchmark.cache.samples.index()?, Arc::new(scores));
-        let (scored_run, all) =
-            (ScoredRun::new(row, scores, benchmark.row.task.metrics().into(), index, Default::default()), &index.all);
+        let index = benchmark.cache.samples.index()?;
+        let scoring = Scoring::new(benchmark, index, &Default::default(), std::slice::from_ref(&scores));
+        let (scored_run, all) = (ScoredRun::new(row, scores, &scoring), &index.all);
         self.summaries.push(Summary {
             id: row.id.to_string(),
             url: self.board.urls.public(&self.board.urls.run(&slug, &row.id, &Params::default())),

@@ -111,7 +111,7 @@ impl Scope {
             wanted.class.is_none_or(|class| FieldOutcome::from_code(code).class() == Some(class))
                 && wanted.retrieval.is_none_or(|retrieval| FieldOutcome::from_code(code).retrieval() == Some(retrieval))
         });
-        let (outcomes, mut hits) = (&scored_run.scores.outcomes, Vec::new());
+        let (outcomes, mut hits) = (&scored_run.scores.fields().outcomes, Vec::new());
         for &sample in selection.samples().iter().filter(|&&sample| scored_run.is_scored(sample)) {
             // Every entry is written, and then written over unless it fits, so that no branch has to be guessed.
             let (entries, mut found) = (fields.range(sample), 0);
@@ -186,9 +186,9 @@ impl Scope {
     pub(super) fn with_field_seen(&self, selection: &Selection, wanted: &Mistakes, seen: Seen) -> Result<Selection> {
         self.require(Page::Failures)?;
         let fields = self.fields()?;
-        let is_wanted = wanted.truth_matcher(fields);
+        let (is_wanted, seen_by_any) = (wanted.truth_matcher(fields), self.seen_by_any(fields));
         let is_seen = |entry: usize| {
-            let bits = self.scored_runs.iter().fold(0, |bits, run| bits | run.scores.outcomes[entry].named_or_missed());
+            let bits = seen_by_any[entry];
             match seen {
                 Seen::Answered => bits != 0,
                 Seen::Missed => bits == FieldOutcome::ONLY_MISSED,
@@ -215,7 +215,7 @@ impl Scope {
         }
         if let Some(class) = wanted.class.filter(|class| class.is_invented()) {
             let counts = |scored_run: &ScoredRun, sample| {
-                scored_run.scores.invented[usize::from(class == FailureClass::InventedField)].get(sample)
+                scored_run.scores.fields().invented[usize::from(class == FailureClass::InventedField)].get(sample)
             };
             return Ok(
                 selection.filter(|sample| self.scored_runs.iter().any(|scored_run| counts(scored_run, sample) > 0))

@@ -109,7 +109,7 @@ impl Scope {
         let (scored_run, task, truth) = (self.scored_run(run)?, self.task(), &facts.sample.changes);
         let blocks = self.blocks_of(scored_run);
         let predictions: Vec<Prediction> =
-            scored_run.scores.trials(facts.place).map(|at| blocks.record(at)).collect::<Result<_>>()?;
+            scored_run.scores.calls().trials(facts.place).map(|at| blocks.record(at)).collect::<Result<_>>()?;
         let trials: Vec<_> = predictions.iter().map(|prediction| prediction.trial).collect();
         let found = predictions.into_iter().find(|one| trial.is_none_or(|trial| one.trial.to_string() == trial));
         let status = match (&found, trial) {
@@ -142,7 +142,12 @@ impl Scope {
             false => Agreement::of_answer(facts.truth.as_ref(), answer.as_ref()),
         };
         let is_zero = status == Status::Failed && self.view.failed == OnFailure::Zero;
-        let score = |metric: &Metric| Some((*metric, if is_zero { 0.0 } else { agreement.score(metric)? }));
+        let reported = |metric: &Metric| prediction.reported_metrics().find(|(own, _)| own.as_ref() == Ok(metric));
+        let score = |metric: &Metric| match metric {
+            Metric::Custom(_) if status == Status::Failed => Some((*metric, scored_run.failure_score(*metric)?)),
+            Metric::Custom(_) => reported(metric).map(|(_, value)| (*metric, value)),
+            _ => Some((*metric, if is_zero { 0.0 } else { agreement.score(metric)? })),
+        };
         let is_scored = status == Status::Answered || (status == Status::Failed && self.view.failed != OnFailure::Skip);
         Ok(Case {
             run: scored_run.run.clone(),

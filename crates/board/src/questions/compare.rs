@@ -14,7 +14,10 @@ use super::{
     Coverage, DifferenceRange, Driver, SampleSet, SliceBy,
     order::{Position, as_key},
 };
-use crate::{Result, RunRef, Scope, Status, scope::ScoredRun};
+use crate::{
+    Result, RunRef, Scope, Status,
+    scope::{ScoredRun, scored_in_all},
+};
 
 const MOVERS: usize = 10;
 const BINS_A_SIDE: i32 = 10;
@@ -105,25 +108,26 @@ impl Scope {
     pub fn compare(&self, base: &str, candidate: &str) -> Result<Comparison> {
         let (base, candidate) = (self.scored_run(base)?, self.scored_run(candidate)?);
         let both = self.scored_in_both(base, candidate);
-        let side = |scored_run: &ScoredRun| {
-            let coverage = scored_run.coverage(&self.selection);
-            let scored = coverage.answered + if scored_run.counts(Status::Failed) { coverage.failed } else { 0 };
-            Side {
-                run: scored_run.run.clone(),
-                coverage,
-                unmatched: scored - both.len(),
-                metrics: scored_run.metrics(&both),
+        // A reported metric can be missing from an answer.
+        let in_both = |metric| match [base, candidate] {
+            runs if runs.iter().all(|run| run.has_whole(metric)) => both.clone(),
+            runs => {
+                let values = runs.map(|run| run.series(metric).values);
+                both.filter(|sample| values.iter().all(|values| values.get(sample).is_some())).into()
             }
+        };
+        let side = |scored_run: &ScoredRun| Side {
+            run: scored_run.run.clone(),
+            coverage: scored_run.coverage(&self.selection),
+            unmatched: scored_in_all(self.selection.clone(), [scored_run]).len() - both.len(),
+            metrics: scored_run.by_metric(|metric| scored_run.series(metric).estimate(&in_both(metric))),
         };
         let metrics = base.by_metric(|metric| candidate.series(metric).minus(base.series(metric), &both));
         Ok(Comparison { base: side(base), candidate: side(candidate), metrics })
     }
 
     pub(crate) fn scored_in_both(&self, base: &ScoredRun, candidate: &ScoredRun) -> std::sync::Arc<Selection> {
-        if base.scores_everything() && candidate.scores_everything() {
-            return self.selection.clone();
-        }
-        self.selection.filter(|sample| base.is_scored(sample) && candidate.is_scored(sample)).into()
+        scored_in_all(self.selection.clone(), [base, candidate])
     }
 
     pub fn compare_in_detail(&self, base: &str, candidate: &str, fields: usize) -> Result<ComparisonDetail> {
@@ -138,7 +142,7 @@ impl Scope {
         let difference = |sample: u32| of_candidate.or_nan(sample) - of_base.or_nan(sample);
         let mut differences = Vec::with_capacity(paired.selection.len());
         Series::from(of_candidate).each_difference(of_base.into(), &paired.selection, |one| differences.push(one));
-        let pair = SampleSet::of_pair(&base.run, &candidate.run);
+        let (pair, range) = (SampleSet::of_pair(&base.run, &candidate.run), self.range());
         let movers = |sign: f64, range| {
             let position =
                 |(&sample, difference): (&u32, &f64)| Position::new(-as_key(sign * difference), sample, &self.index);
@@ -155,16 +159,19 @@ impl Scope {
             };
             moved.map(mover).collect()
         };
-        let (fields, fields_total) =
-            if self.task().scores_changes() { paired.drivers(base, candidate, listed)? } else { (Vec::new(), 0) };
+        let (fields, fields_total) = if self.task().scores_changes() && !self.metric.is_custom() {
+            paired.drivers(base, candidate, listed)?
+        } else {
+            (Vec::new(), 0)
+        };
         Ok(ComparisonDetail {
             metric: self.metric,
-            histogram: histogram(&differences, &pair),
+            histogram: histogram(&differences, DifferenceRange::widest(range), &pair),
             slices: paired.slice_differences(base, candidate),
             fields,
             fields_total,
-            regressions: movers(-1.0, DifferenceRange::REGRESSIONS),
-            gains: movers(1.0, DifferenceRange::GAINS),
+            regressions: movers(range.merit(-1.0), DifferenceRange::regressions(range)),
+            gains: movers(range.merit(1.0), DifferenceRange::gains(range)),
         })
     }
 
@@ -206,24 +213,10 @@ impl Scope {
         slices.sort_by_key(|slice| (!slice.moved, as_key(doubt(slice)), -as_key(size(slice))));
         slices
     }
-
-    /// The latest earlier run of the same model and method, which is what `run` is best compared with.
-    pub fn predecessor(&self, run: &str) -> Option<RunRef> {
-        let own = self.benchmark.find_run(run)?;
-        let rows = self.runs().filter_map(|other| self.benchmark.find_run(&other.id));
-        let is_predecessor = |other: &&cascadeboard_store::RunRow| {
-            let (theirs, ours) = (&other.about, &own.about);
-            let is_described = ours.model.is_some() || ours.method.is_some();
-            is_described
-                && other.ordinal < own.ordinal
-                && (&theirs.model, &theirs.method) == (&ours.model, &ours.method)
-        };
-        rows.filter(is_predecessor).max_by_key(|other| other.ordinal).map(RunRef::from)
-    }
 }
 
-fn histogram(differences: &[f64], pair: &SampleSet) -> Vec<Bin> {
-    let edge = |bin: i32| f64::from(bin) / f64::from(BINS_A_SIDE);
+fn histogram(differences: &[f64], widest: f64, pair: &SampleSet) -> Vec<Bin> {
+    let edge = |bin: i32| f64::from(bin) * widest / f64::from(BINS_A_SIDE);
     let bin = |bin: i32| {
         let (from, to) = (edge(bin.min(bin - bin.signum())), edge(bin.max(bin - bin.signum())));
         Bin { from, to, samples: 0, sample_set: pair.clone().with_difference(DifferenceRange { from, to }) }
@@ -231,7 +224,7 @@ fn histogram(differences: &[f64], pair: &SampleSet) -> Vec<Bin> {
     let mut bins: Vec<_> = (-BINS_A_SIDE..=BINS_A_SIDE).map(bin).collect();
     for difference in differences {
         // Rounded up by hand, since `ceil` is a call on the plainest x86-64.
-        let reach = (difference.abs() - TOLERANCE) * f64::from(BINS_A_SIDE);
+        let reach = (difference.abs() - TOLERANCE) * f64::from(BINS_A_SIDE) / widest;
         let steps = (reach as i32 + i32::from(f64::from(reach as i32) < reach)) * difference.signum() as i32;
         bins[(steps.clamp(-BINS_A_SIDE, BINS_A_SIDE) + BINS_A_SIDE) as usize].samples += 1;
     }

@@ -1,6 +1,6 @@
 //! What a benchmark has to show, and where a sample is.
 
-use crate::{Benchmark, Result, data::ScoreSource};
+use crate::{Benchmark, Result};
 
 /// It is true of the whole benchmark, whatever the view.
 #[derive(Debug, Clone, Copy)]
@@ -18,15 +18,20 @@ impl Benchmark {
     pub fn contents(&self) -> Result<Contents> {
         let (index, raw) = (self.cache.samples.index()?, self.cache.raw()?);
         let dimensions = [&index.split, &index.world, &index.step, &index.tool, &index.size];
-        let sources: Vec<_> = self.runs.iter().filter(|run| !run.archived).map(ScoreSource::of_run).collect();
-        let scores = raw.missing(&sources).is_empty().then(|| raw.scores(&sources)).transpose()?;
+        let runs = self.runs.iter().filter(|run| !run.archived);
+        let scores = raw.at_hand(runs.clone());
         Ok(Contents {
             has_splits: index.split.keys.len() > 1,
             has_steps: !index.step.keys.is_empty(),
             has_slices: dimensions.iter().any(|dimension| dimension.keys.len() > 1)
                 || index.tags.values().any(|tag| tag.values().len() > 1),
-            has_costs: scores.map(|runs| runs.iter().flat_map(|run| &run.usage).any(|figures| !figures.is_empty())),
+            has_costs: (scores.len() == runs.count()).then(|| scores.iter().any(|run| run.outline().has_usage)),
         })
+    }
+
+    /// Whether a run that has been read has several trials for a sample.
+    pub fn has_trials(&self) -> bool {
+        self.cache.raw().is_ok_and(|raw| raw.at_hand(self.runs.iter()).iter().any(|run| run.outline().has_trials))
     }
 
     /// In the benchmark's order.

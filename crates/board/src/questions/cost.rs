@@ -1,6 +1,6 @@
 //! What does a score cost?
 
-use super::SampleSet;
+use super::{Detail, SampleSet};
 use cascadeboard_model::{Metric, keywords};
 use cascadeboard_score::{
     TOLERANCE,
@@ -30,7 +30,7 @@ keywords! {
 
 impl Spending {
     pub(crate) fn of(scored_run: &ScoredRun, selection: &Selection) -> Self {
-        let [latency_ms, input_tokens, output_tokens, cost_usd] = scored_run.scores.usage.each_ref().map(|figures| {
+        let [latency_ms, input_tokens, output_tokens, cost_usd] = scored_run.scores.usage().each_ref().map(|figures| {
             let samples = if figures.is_empty() { &[] } else { selection.samples() };
             let given = samples.iter().map(|&sample| figures[sample as usize]).filter(|figure| !figure.is_nan());
             let (sum, n) = given.fold((0.0, 0), |(sum, n), figure| (sum + figure, n + 1));
@@ -82,7 +82,10 @@ pub struct CostPoint {
 impl Scope {
     /// `None` takes the first axis that some run has.
     pub fn costs(&self, axis: Option<CostAxis>) -> Result<Costs> {
-        let standings = self.leaderboard()?.without_meaningless_rank().runs;
+        let mut standings = self.leaderboard_with(Detail::LEADER)?.without_meaningless_rank().runs;
+        let listed = self.with_runs(standings.iter().map(|standing| standing.run.id.as_str()));
+        let spendings = listed.each(|scored_run| Spending::of(scored_run, &self.selection));
+        standings.iter_mut().zip(spendings).for_each(|(standing, usage)| standing.usage = usage);
         let is_given = |axis: &CostAxis| standings.iter().any(|run| run.usage.along(*axis).is_some());
         let axes: Vec<_> = <CostAxis as cascadeboard_model::Keyword>::ALL.iter().copied().filter(is_given).collect();
         let axis = axis.or(axes.first().copied());
@@ -103,10 +106,10 @@ impl Scope {
         let mut runs: Vec<_> = standings.into_iter().filter_map(point).collect();
         runs.sort_by(|a, b| a.amount.total_cmp(&b.amount));
         let ranked: Vec<_> =
-            runs.iter().filter(|run| run.ranked).filter_map(|run| Some((run.amount, run.score.mean?))).collect();
+            runs.iter().filter(|run| run.ranked).filter_map(|run| Some((run.amount, run.score.merit()?))).collect();
         for run in &mut runs {
             let beats = |&(cost, mean): &(f64, f64)| {
-                let lead = mean - run.score.mean.unwrap_or_default();
+                let lead = mean - run.score.merit().unwrap_or_default();
                 (cost <= run.amount && lead > TOLERANCE) || (cost < run.amount && lead >= -TOLERANCE)
             };
             run.frontier = run.ranked && !ranked.iter().any(beats);

@@ -14,7 +14,7 @@ use utoipa::ToSchema;
 use super::{SampleSet, order::as_key};
 use crate::{
     Result, Scope,
-    data::{FieldOutcome, Fields, Invented, RunScores},
+    data::{FieldOutcome, FieldScores, Fields, Invented},
     scope::ScoredRun,
 };
 
@@ -38,7 +38,7 @@ pub struct Driver {
 
 /// One of the two runs.
 struct Side<'a> {
-    scores: &'a RunScores,
+    scores: &'a FieldScores,
     invented: &'a Invented,
     /// Where each of the invented names stands among all the fields.
     places: Vec<usize>,
@@ -70,7 +70,7 @@ impl Scope {
                 let stranger = || fields.names.len() + strangers.insert_full(fingerprint, (table, field)).0;
                 places.push(fields.names.get_index_of(&fingerprint).unwrap_or_else(stranger));
             }
-            Side { scores: &scored_run.scores, invented, places }
+            Side { scores: scored_run.scores.fields(), invented, places }
         });
         let all = fields.names.len() + strangers.len();
         let is_right =

@@ -138,24 +138,22 @@ impl Scope {
     }
 
     /// For each entry, [`FieldOutcome::named_or_missed`] over all the runs, or over as many as it takes for one to name it.
-    fn seen_by_any(&self, fields: &Fields) -> Vec<u8> {
+    pub(super) fn seen_by_any(&self, fields: &Fields) -> Vec<u8> {
         const AT_ONCE: usize = 1024;
         let mut seen = vec![0; fields.entries.len()];
-        for (start, seen) in (0..).step_by(AT_ONCE).zip(seen.chunks_mut(AT_ONCE)) {
-            for scored_run in &self.scored_runs {
-                seen.iter_mut()
-                    .zip(&scored_run.scores.outcomes[start..])
-                    .for_each(|(seen, outcome)| *seen |= outcome.named_or_missed());
-                if seen.iter().fold(FieldOutcome::NAMED, |all, seen| all & seen) != 0 {
-                    break;
-                }
-            }
+        let mut open: Vec<_> = (0..).step_by(AT_ONCE).zip(seen.chunks_mut(AT_ONCE)).collect();
+        for scores in self.scored_runs.iter().map(|scored_run| scored_run.scores.clone()) {
+            open.retain_mut(|(start, seen)| {
+                let outcomes = &scores.fields().outcomes[*start..];
+                seen.iter_mut().zip(outcomes).for_each(|(seen, outcome)| *seen |= outcome.named_or_missed());
+                seen.iter().fold(FieldOutcome::NAMED, |all, seen| all & seen) == 0
+            });
         }
         seen
     }
 
     fn failures_of(&self, scored_run: &ScoredRun, fields: &Fields, left_out_of_view: &[u8]) -> RunFailures {
-        let scored = &scored_run.scores;
+        let scored = scored_run.scores.fields();
         let own = (!scored_run.scores_everything())
             .then(|| left_out(fields, &self.selection.filter(|sample| scored_run.is_scored(sample))));
         let left_out = own.as_deref().unwrap_or(left_out_of_view);
@@ -194,14 +192,15 @@ impl Scope {
     }
 
     fn errors_of(&self, scored_run: &ScoredRun) -> Vec<ErrorCount> {
-        let mut counts = vec![(0, 0, None); scored_run.scores.messages.len()];
-        for &(sample, message) in scored_run.scores.errors.iter().filter(|(sample, _)| self.selection.contains(*sample))
+        let mut counts = vec![(0, 0, None); scored_run.scores.calls().messages.len()];
+        for &(sample, message) in
+            scored_run.scores.calls().errors.iter().filter(|(sample, _)| self.selection.contains(*sample))
         {
             let (count, samples, last) = &mut counts[message as usize];
             *count += 1;
             *samples += usize::from(last.replace(sample) != Some(sample));
         }
-        let given = scored_run.scores.messages.iter().zip(counts).filter(|(_, (count, ..))| *count > 0);
+        let given = scored_run.scores.calls().messages.iter().zip(counts).filter(|(_, (count, ..))| *count > 0);
         let mut errors: Vec<_> = given
             .map(|(message, (count, samples, _))| ErrorCount {
                 message: message.to_string(),

@@ -1,10 +1,11 @@
 //! May we merge?
 
-use cascadeboard_model::{Metric, OnFailure, count};
+use cascadeboard_model::{GroupBy, Metric, OnFailure, count};
+use cascadeboard_score::stats::Estimate;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Comparison;
+use super::{Comparison, GroupComparison};
 use crate::{Error, Result, Scope};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -18,13 +19,46 @@ pub struct Verdict {
     pub comparison: Comparison,
 }
 
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct GroupVerdict {
+    pub passed: bool,
+    /// Why it failed.
+    pub reasons: Vec<String>,
+    pub metric: Metric,
+    pub margin: f64,
+    #[serde(flatten)]
+    pub comparison: GroupComparison,
+}
+
 impl Scope {
     pub fn gate(&self, base: &str, candidate: &str, margin: f64) -> Result<Verdict> {
-        if !(0.0..=1.0).contains(&margin) {
-            return Err(Error::invalid(
-                format!("the margin cannot be {margin}"),
-                "give a difference in score from 0 to 1, such as 0.01",
-            ));
+        self.require_fair_gate(margin)?;
+        let comparison = self.compare(base, candidate)?;
+        let reasons = self.reasons(&comparison.metrics[&self.metric].estimate, comparison.base.unmatched, margin)?;
+        Ok(Verdict { passed: reasons.is_empty(), reasons, metric: self.metric, margin, comparison })
+    }
+
+    pub fn gate_groups(
+        &self,
+        by: &GroupBy,
+        keys: [&str; 2],
+        best_on: Option<&str>,
+        margin: f64,
+    ) -> Result<GroupVerdict> {
+        self.require_fair_gate(margin)?;
+        let comparison = self.compare_groups(by, keys, best_on)?;
+        let mut reasons =
+            self.reasons(&comparison.metrics[&self.metric].estimate, comparison.base.unmatched, margin)?;
+        if let unscored @ 1.. = comparison.candidate.unscored_runs {
+            reasons.push(format!("the candidate has {} with no score", count(unscored, "run")));
+        }
+        Ok(GroupVerdict { passed: reasons.is_empty(), reasons, metric: self.metric, margin, comparison })
+    }
+
+    fn require_fair_gate(&self, margin: f64) -> Result<()> {
+        if !(0.0..=self.range().span()).contains(&margin) {
+            let help = format!("give a difference in score from 0 to {}, such as 0.01", self.range().span());
+            return Err(Error::invalid(format!("the margin cannot be {margin}"), help));
         }
         if self.view.failed == OnFailure::Skip {
             let message = "the gate refuses failed=skip, under which a candidate passes by failing on hard samples";
@@ -34,18 +68,22 @@ impl Scope {
             let message = "the gate refuses common=true, which would hide the samples that the candidate lacks";
             return Err(Error::invalid(message, "narrow the samples with filters, such as split"));
         }
-        let comparison = self.compare(base, candidate)?;
-        let difference = comparison.metrics[&self.metric].estimate;
-        let mut reasons = Vec::new();
-        if comparison.base.unmatched > 0 {
-            reasons
-                .push(format!("the candidate lacks {} that the base has", count(comparison.base.unmatched, "sample")));
-        }
-        match difference.high {
-            Some(high) if high < -margin => {
-                let limit = if margin == 0.0 { "0".into() } else { format!("-{margin}") };
+        Ok(())
+    }
+
+    /// Why the candidate fails. `lacking` counts the base's samples that it has no score for.
+    fn reasons(&self, difference: &Estimate, lacking: usize, margin: f64) -> Result<Vec<String>> {
+        let mut reasons = Vec::from_iter(
+            (lacking > 0).then(|| format!("the candidate lacks {} that the base has", count(lacking, "sample"))),
+        );
+        let range = self.range();
+        let (best_end, side, sign) =
+            if range.lower_is_better { (difference.low, "above", "+") } else { (difference.high, "below", "-") };
+        match best_end {
+            Some(end) if range.merit(end) < -margin => {
+                let limit = if margin == 0.0 { "0".into() } else { format!("{sign}{margin}") };
                 reasons.push(format!(
-                    "the 95% interval of the difference in {} lies wholly below {limit}",
+                    "the 95% interval of the difference in {} lies wholly {side} {limit}",
                     self.metric.label()
                 ));
             }
@@ -59,6 +97,6 @@ impl Scope {
             }
             _ => {}
         }
-        Ok(Verdict { passed: reasons.is_empty(), reasons, metric: self.metric, margin, comparison })
+        Ok(reasons)
     }
 }

@@ -93,13 +93,13 @@ impl Scope {
         self.require(Page::Horizon)?;
         let mode = self.view.mode;
         let answer = || {
-            let baselines = self.for_baselines(Self::curves)?;
-            Ok(Horizon { mode, runs: self.curves(), baselines, compounding: self.compounding() })
+            let baselines = self.for_baselines(Self::horizons)?;
+            Ok(Horizon { mode, runs: self.horizons(), baselines, compounding: self.compounding() })
         };
         if mode == HorizonMode::At { answer() } else { self.cached((), answer) }
     }
 
-    fn curves(&self) -> Vec<RunHorizon> {
+    fn horizons(&self) -> Vec<RunHorizon> {
         let steps = self.slice_selections(&self.index.step);
         self.each(|scored_run| {
             let is_reached = |samples: &[u32]| samples.iter().any(|&sample| scored_run.is_scored(sample));

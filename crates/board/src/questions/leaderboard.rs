@@ -1,8 +1,12 @@
 //! Who is best, and is the gap real?
 
-use cascadeboard_model::{ByMetric, Metric, Params, Rollout, RunId, Tags, UnknownValue, count, with_commas};
-use cascadeboard_score::stats::{self, Difference, Estimate};
-use indexmap::IndexMap;
+use std::{collections::HashSet, ops::Range};
+
+use cascadeboard_model::{ByMetric, Metric, Params, Rollout, RunId, Tags, count, with_commas};
+use cascadeboard_score::{
+    TOLERANCE,
+    stats::{Contender, Difference, Estimate, RankRange},
+};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -32,7 +36,7 @@ pub struct Leaderboard {
     pub is_ranked_by_luck: bool,
     /// The ranked runs that the first is not told apart from.
     #[serde(skip)]
-    pub(crate) rivals: Vec<RunId>,
+    pub(crate) rivals: HashSet<RunId>,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -62,88 +66,145 @@ pub struct Standing {
     pub sample_set: SampleSet,
 }
 
-/// Runs that share a method, a model or a tag's value.
-#[derive(Debug, Clone, Serialize, ToSchema)]
-pub struct Group {
-    /// `null` for the runs that have none.
-    pub key: Option<String>,
-    /// Best first.
-    pub runs: Vec<Standing>,
+/// The runs that get a rank range, their usage, and every metric. The leader always does. Among thousands of runs, all of
+/// that for all of them would take seconds.
+#[derive(Debug, Clone)]
+pub enum Detail {
+    /// From 0, in the leaderboard's order.
+    Places(Range<usize>),
+    Run(RunId),
 }
 
-/// Positions in `means`: the ranked first, and then by mean. Equals keep their order.
-fn standing_order(ranked: &[usize], means: &[Option<f64>]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..means.len()).collect();
-    let rounded = |run: usize| means[run].map_or(i64::MIN, as_key);
-    order.sort_by_key(|run| (!ranked.contains(run), !rounded(*run)));
+impl Detail {
+    pub const ALL: Self = Self::Places(0..usize::MAX);
+    pub const LEADER: Self = Self::Places(0..0);
+}
+
+/// How many runs' figures are held while every other run is set against them.
+const CONTENDERS_AT_ONCE: usize = 256;
+
+fn merit_key(estimate: &Estimate) -> i64 {
+    estimate.merit().map_or(i64::MIN, as_key)
+}
+
+/// Positions in `estimates`: the ranked first, and then the best first. Equals keep their order. `ranked` is ascending.
+fn standing_order(ranked: &[usize], estimates: &[Estimate]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..estimates.len()).collect();
+    order.sort_by_cached_key(|&run| (ranked.binary_search(&run).is_err(), !merit_key(&estimates[run])));
     order
 }
 
 impl Scope {
     pub fn leaderboard(&self) -> Result<Leaderboard> {
-        let (ranked, ranked_samples) = self.ranked_group();
-        let (mut standings, figures): (Vec<_>, Vec<_>) =
-            self.each(|scored_run| self.standing(scored_run)).into_iter().unzip();
-        let ranks = stats::rank(&ranked.iter().map(|&run| &figures[run]).collect::<Vec<_>>());
-        for (&run, rank) in ranked.iter().zip(&ranks) {
-            (standings[run].rank, standings[run].rank_range) = (Some(rank.rank), Some(rank.range));
+        self.leaderboard_with(Detail::ALL)
+    }
+
+    pub fn leaderboard_with(&self, detail: Detail) -> Result<Leaderboard> {
+        self.cached(&detail, || self.rank(&detail))
+    }
+
+    fn rank(&self, detail: &Detail) -> Result<Leaderboard> {
+        let ((ranked, ranked_samples), estimates) = (self.ranked_group(), self.estimates());
+        let (order, is_ranked_by_luck) = (standing_order(&ranked, &estimates), self.is_ranked_by_luck(ranked.len()));
+        let is_detailed = |place: usize| match detail {
+            // Readers then get another order.
+            _ if place == 0 || is_ranked_by_luck => true,
+            Detail::Places(places) => places.contains(&place),
+            Detail::Run(id) => self.scored_runs[order[place]].run.id == *id,
+        };
+        let places: Vec<usize> = (0..order.len()).collect();
+        let mut runs = self.each_of(&places, |&place| {
+            self.standing(&self.scored_runs[order[place]].clone(), estimates[order[place]], is_detailed(place))
+        });
+
+        let (with_rank, unranked) = runs.split_at_mut(ranked.len());
+        let merits: Vec<_> =
+            order[..ranked.len()].iter().map(|&run| estimates[run].merit().unwrap_or_default()).collect();
+        for (standing, own) in with_rank.iter_mut().zip(&merits) {
+            standing.rank = Some(1 + merits.partition_point(|other| *other > own + TOLERANCE));
         }
-        for standing in standings.iter_mut().filter(|standing| standing.rank.is_none()) {
-            standing.unranked = Some(match (standing.metrics[&self.metric].n, ranked_samples.len()) {
-                _ if standing.run.archived => "archived".into(),
-                (0, _) => "no sample of this view is scored".into(),
-                (own, theirs) if own == theirs => {
-                    format!("scored on other samples than the ranked runs' {}", with_commas(theirs))
+        let detailed: Vec<_> = (0..ranked.len()).filter(|&place| is_detailed(place)).collect();
+        let mut rivals = HashSet::new();
+        for places in detailed.chunks(CONTENDERS_AT_ONCE) {
+            for (&place, range) in places.iter().zip(self.rank_ranges(&order[..ranked.len()], places)) {
+                with_rank[place].rank_range = Some(range.range);
+                if place == 0 {
+                    let others = with_rank[1..].iter().zip(range.told_apart);
+                    rivals.extend(others.filter(|(_, is_apart)| !is_apart).map(|(other, _)| other.run.id.clone()));
                 }
-                (own, theirs) => {
-                    format!("scored on {}, and the ranked runs on {}", count(own, "sample"), with_commas(theirs))
-                }
-            });
+            }
         }
-        let means: Vec<_> = figures.iter().map(|figure| figure.estimate.mean).collect();
-        let order = standing_order(&ranked, &means);
-        let of_leader = ranked.iter().position(|run| Some(run) == order.first()).map(|leader| &ranks[leader]);
-        let unbeaten = of_leader.iter().flat_map(|rank| ranked.iter().zip(&rank.told_apart));
-        let rivals = unbeaten.filter(|&(&run, &is_told_apart)| !is_told_apart && run != order[0]);
+        for standing in unranked {
+            standing.unranked = Some(self.why_unranked(standing, ranked_samples.len()));
+        }
+        let of_baseline = |baselines: &Self, run: &ScoredRun| {
+            baselines.standing(run, run.series(self.metric).estimate(&baselines.selection), true)
+        };
         Ok(Leaderboard {
-            rivals: rivals.map(|(&run, _)| standings[run].run.id.clone()).collect(),
-            is_ranked_by_luck: self.is_ranked_by_luck(ranked.len()),
+            rivals,
+            is_ranked_by_luck,
             metric: self.metric,
             simulated: self.benchmark.row.about.simulated,
             samples: self.selection.len(),
             empty_samples: self.empty_samples()?,
-            runs: order.iter().map(|&run| standings[run].clone()).collect(),
-            baselines: self.for_baselines(|baselines| baselines.each(|scored_run| baselines.standing(scored_run).0))?,
+            runs,
+            baselines: self.for_baselines(|baselines| baselines.each(|run| of_baseline(baselines, run)))?,
         })
     }
 
-    pub fn coverages(&self) -> impl Iterator<Item = (&RunRef, Coverage)> {
-        self.scored_runs.iter().map(|scored_run| (&scored_run.run, scored_run.coverage(&self.selection)))
+    /// One for each of `places`, which are positions in `ranked`.
+    fn rank_ranges(&self, ranked: &[usize], places: &[usize]) -> Vec<RankRange> {
+        let figure = |run: usize| self.scored_runs[run].clone().series(self.metric).figure(&self.selection);
+        let contenders = self.each_of(places, |&place| Contender::new(figure(ranked[place]), ranked.len()));
+        let duels = self.each_of(ranked, |&run| {
+            let other = figure(run);
+            contenders.iter().map(|contender| contender.against(&other)).collect::<Vec<_>>()
+        });
+        self.each_of(&places.iter().enumerate().collect::<Vec<_>>(), |&(contender, &place)| {
+            let others = duels.iter().enumerate().filter(|(other, _)| *other != place);
+            RankRange::of(&others.map(|(_, duels)| duels[contender]).collect::<Vec<_>>())
+        })
     }
 
-    fn standing(&self, scored_run: &ScoredRun) -> (Standing, stats::Figure) {
-        let figure = scored_run.series(self.metric).figure(&self.selection);
-        let estimate = |metric| {
-            if metric == self.metric { figure.estimate } else { scored_run.series(metric).estimate(&self.selection) }
-        };
+    fn why_unranked(&self, standing: &Standing, ranked_samples: usize) -> String {
+        match (standing.metrics[&self.metric].n, with_commas(ranked_samples)) {
+            _ if standing.run.archived => "archived".into(),
+            (0, _) if self.metric.is_custom() => format!("given no {} on this view's samples", self.metric.key()),
+            (0, _) => "no sample of this view is scored".into(),
+            (own, theirs) if own == ranked_samples => format!("scored on other samples than the ranked runs' {theirs}"),
+            (own, theirs) => format!("scored on {}, and the ranked runs on {theirs}", count(own, "sample")),
+        }
+    }
+
+    pub fn coverages(&self) -> impl Iterator<Item = (&RunRef, Coverage)> {
+        self.scored_runs.iter().map(|scored_run| (&scored_run.run, scored_run.clone().coverage(&self.selection)))
+    }
+
+    /// `score` is in the view's metric.
+    fn standing(&self, scored_run: &ScoredRun, score: Estimate, is_detailed: bool) -> Standing {
+        let estimate =
+            |metric| if metric == self.metric { score } else { scored_run.series(metric).estimate(&self.selection) };
         let row = self.benchmark.row_of(&scored_run.run);
         let about = row.map(|row| row.about.clone()).unwrap_or_default();
-        let standing = Standing {
+        Standing {
             run: scored_run.run.clone(),
             url: row.map(|row| self.urls.public(&self.urls.run(&self.benchmark.row.slug, &row.id, &Params::default()))),
             rank: None,
             rank_range: None,
             unranked: None,
             coverage: scored_run.coverage(&self.selection),
-            metrics: scored_run.by_metric(estimate),
+            metrics: if is_detailed {
+                scored_run.by_metric(estimate)
+            } else {
+                ByMetric::from_iter([(self.metric, score)])
+            },
             model: about.model,
             method: about.method,
             rollout: about.rollout,
             tags: about.tags,
-            usage: Spending::of(scored_run, &self.selection),
+            usage: if is_detailed { Spending::of(scored_run, &self.selection) } else { Spending::default() },
             sample_set: SampleSet::of(&scored_run.run),
-        };
-        (standing, figure)
+        }
     }
 
     fn empty_samples(&self) -> Result<usize> {
@@ -164,9 +225,7 @@ impl Scope {
         if self.is_ranked_by_luck(ranked.len()) {
             ranked.clear();
         }
-        let means = self.each(|scored_run| scored_run.series(self.metric).estimate(&self.selection).mean);
-        let scored_runs = standing_order(&ranked, &means).into_iter().map(|run| self.scored_runs[run].clone());
-        Self { scored_runs: scored_runs.collect(), ..self.clone() }
+        self.of_runs(standing_order(&ranked, &self.estimates()).into_iter().map(|run| &self.scored_runs[run]))
     }
 
     /// The lookup line's score on the ranked runs' samples, and how far `run` lies above it.
@@ -188,27 +247,12 @@ impl Leaderboard {
                 (standing.rank, standing.rank_range) = (None, None);
                 standing.unranked = Some(format!("scored on its own {own}"));
             }
-            self.runs.sort_by_key(|standing| !standing.metrics[&metric].mean.map_or(i64::MIN, as_key));
+            self.runs.sort_by_key(|standing| !merit_key(&standing.metrics[&metric]));
         }
         self
     }
 
     pub fn ranked(&self) -> impl Iterator<Item = &Standing> {
         self.runs.iter().filter(|standing| standing.rank.is_some())
-    }
-
-    /// `by` is `method`, `model` or `tag:NAME`. The group with the best run comes first.
-    pub fn grouped(&self, by: &str) -> Result<Vec<Group>> {
-        let key = |run: &Standing| match (by, by.strip_prefix("tag:")) {
-            ("method", _) => Ok(run.method.clone()),
-            ("model", _) => Ok(run.model.clone()),
-            (_, Some(tag)) => Ok(run.tags.get(tag).map(ToString::to_string)),
-            _ => Err(UnknownValue::new("group", by, ["method", "model", "tag:NAME"])),
-        };
-        let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
-        for run in &self.runs {
-            groups.entry(key(run)?).or_default().push(run.clone());
-        }
-        Ok(groups.into_iter().map(|(key, runs)| Group { key, runs }).collect())
     }
 }

@@ -11,6 +11,7 @@ mod cost;
 mod drivers;
 mod failures;
 mod gate;
+mod groups;
 mod health;
 mod horizon;
 mod inventions;
@@ -19,6 +20,7 @@ mod order;
 mod sample_query;
 mod sample_set;
 mod samples;
+mod score_rows;
 mod shift;
 mod slices;
 mod streaks;
@@ -33,13 +35,19 @@ pub use contents::Contents;
 pub use cost::{CostAxis, CostPoint, Costs, Spending};
 pub use drivers::Driver;
 pub use failures::{DepthRecall, ErrorCount, Failures, FieldCount, RunFailures};
-pub use gate::Verdict;
+pub use gate::{GroupVerdict, Verdict};
+pub use groups::{
+    BestCheckpoint, BestOfGroup, Curve, CurveAxis, CurvePoint, Curves, CurvesQuery, Group, GroupComparison, GroupSide,
+    Groups, NO_KEY, Pivot, PivotBy, PivotCell, PivotQuery, PivotRow, SeedScore, group_ref,
+};
 pub use health::{Health, Noise, NoiseKind, SizeCount, ToolMix};
 pub use horizon::{Horizon, Point, RunHorizon};
-pub use leaderboard::{Group, Leaderboard, Standing};
+pub use leaderboard::{Detail, Leaderboard, Standing};
+pub(crate) use order::as_key;
 pub use sample_query::{DifferenceRange, Focus, Mistakes, SampleListQuery, SampleQuery, Seen, SliceFilter, Sort};
 pub use sample_set::SampleSet;
-pub use samples::{ListedSample, Neighbours, RunOnSample, SampleList};
+pub use samples::{ListedSample, Neighbours, RunOnSample, SampleList, place_in_list};
+pub use score_rows::{ScoreRows, ScoreValue};
 pub use shift::{RunShift, Shift, SplitScore};
 pub use slices::{RunSlices, Slice, SliceBy, Slices};
 pub use streaks::Streak;

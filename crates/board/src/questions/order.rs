@@ -24,9 +24,14 @@ impl Position {
     }
 }
 
-/// A figure from 0, as a key that is equal for figures that differ only by rounding.
-pub(super) fn as_key(figure: f64) -> i64 {
-    (figure / TOLERANCE + 0.5) as i64
+/// A figure as a key that keeps its order, and is equal for figures that differ only by rounding.
+#[inline]
+pub(crate) fn as_key(figure: f64) -> i64 {
+    /// Beyond it a figure has no digits as fine as the tolerance, and its bits count up with it.
+    const LARGE: f64 = 4096.0;
+    let size = figure.abs();
+    let key = (size.min(LARGE) / TOLERANCE + 0.5) as i64 + size.to_bits().saturating_sub(LARGE.to_bits()) as i64;
+    if figure < 0.0 { -key } else { key }
 }
 
 /// Samples that no column scores come last, or are left out of a tier's list.
@@ -37,6 +42,7 @@ pub(super) fn positions(
     query: &SampleQuery,
 ) -> Vec<Position> {
     let id_ranks = if query.sort == Sort::Id { index.id_ranks() } else { &[] };
+    let range = columns.first().map(|column| column.range).unwrap_or_default();
     let of_some = |samples: &[u32]| {
         let figures = if query.sort == Sort::Disagreement { ranges(samples, columns) } else { means(samples, columns) };
         let listed = samples.iter().zip(figures).filter(|(_, figure)| !figure.is_nan() || query.tier.is_none());
@@ -44,8 +50,9 @@ pub(super) fn positions(
             let key = match query.sort {
                 Sort::Id => id_ranks[sample as usize].into(),
                 _ if figure.is_nan() => i64::MAX,
-                Sort::Worst => as_key(figure),
-                Sort::Best | Sort::Disagreement => -as_key(figure),
+                Sort::Worst => as_key(range.merit(figure)),
+                Sort::Best => -as_key(range.merit(figure)),
+                Sort::Disagreement => -as_key(figure),
             };
             Position::new(key, sample, index)
         };

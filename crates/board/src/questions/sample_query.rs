@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use cascadeboard_model::{Filter, Keyword, QueryError, Tier, ViewQuery, keywords, query, query::QueryValue, quoted};
+use cascadeboard_model::{
+    Filter, Keyword, MetricRange, QueryError, Tier, ViewQuery, keywords, query, query::QueryValue, quoted,
+};
 use cascadeboard_score::{FailureClass, Retrieval, TOLERANCE};
 
 use super::Streak;
@@ -176,9 +178,22 @@ pub struct DifferenceRange {
 }
 
 impl DifferenceRange {
-    pub const REGRESSIONS: Self = Self { from: -1.0, to: 0.0 };
     pub const NONE: Self = Self { from: 0.0, to: 0.0 };
-    pub const GAINS: Self = Self { from: 0.0, to: 1.0 };
+
+    /// A round number that no difference in a metric exceeds.
+    pub fn widest(range: MetricRange) -> f64 {
+        let power = 10_f64.powf(range.span().log10().floor());
+        (range.span() / power).ceil() * power
+    }
+
+    pub fn gains(range: MetricRange) -> Self {
+        let end = range.merit(Self::widest(range));
+        Self { from: end.min(0.0), to: end.max(0.0) }
+    }
+
+    pub fn regressions(range: MetricRange) -> Self {
+        Self::gains(MetricRange { lower_is_better: !range.lower_is_better, ..range })
+    }
 
     pub(super) fn contains(self, difference: f64) -> bool {
         let Self { from, to } = self;

@@ -63,6 +63,14 @@ pub struct Neighbours {
     pub next: Option<String>,
 }
 
+/// How many items come before the page that `after` asks for.
+pub fn place_in_list(after: Option<&str>) -> Result<usize> {
+    let bad = |after| {
+        Error::invalid(format!("{} is not a place in the list", quoted(after)), "use the `next` of the page before")
+    };
+    after.map_or(Ok(0), |after| after.parse().map_err(|_| bad(after)))
+}
+
 impl Scope {
     /// `limit` samples from where `after` says. `columns` is how many of the runs are listed beside each.
     pub fn samples(
@@ -81,10 +89,7 @@ impl Scope {
     }
 
     fn list(&self, query: &SampleQuery, after: Option<&str>, limit: usize, columns: usize) -> Result<SampleList> {
-        let bad_cursor = |after| {
-            Error::invalid(format!("{} is not a place in the list", quoted(after)), "use the `next` of the page before")
-        };
-        let start: usize = after.map_or(Ok(0), |after| after.parse().map_err(|_| bad_cursor(after)))?;
+        let start = place_in_list(after)?;
         let order = self.unsorted_list(query)?;
         let (total, end) = (order.len(), start.saturating_add(limit).min(order.len()));
         let page = order.into_iter().k_smallest_relaxed(end).skip(start).map(Position::sample);
@@ -180,8 +185,17 @@ impl Scope {
         if let Some(search) = query.search.as_deref().map(str::trim).filter(|search| !search.is_empty()) {
             selection = self.search(&selection, &search.to_lowercase())?.into();
         }
-        if query.scored && !self.scored_runs.iter().any(ScoredRun::scores_everything) {
+        // Mistakes and classes are counted over all that was answered, whatever the metric.
+        let is_of_answers = query.mistakes != Mistakes::default()
+            || query.seen.is_some()
+            || query.truth.is_some()
+            || query.predicted.is_some();
+        if query.scored && is_of_answers {
             selection = any_run(&selection, &|scored_run, sample| scored_run.is_scored(sample));
+        } else if query.scored
+            && let Some(runs) = self.scored_runs.iter().map(ScoredRun::has_score).collect::<Option<Vec<_>>>()
+        {
+            selection = selection.filter(|sample| runs.iter().any(|has_score| has_score(sample))).into();
         }
         if !query.streaks.is_empty() {
             let mut is_wanted = vec![false; self.index.len()];
@@ -193,14 +207,16 @@ impl Scope {
             selection = selection.filter(|sample| is_wanted[sample as usize]).into();
         }
         if query.failed_trial {
-            selection = any_run(&selection, &|scored_run, sample| scored_run.scores.errors_of(sample).next().is_some());
+            selection =
+                any_run(&selection, &|scored_run, sample| scored_run.scores.calls().errors_of(sample).next().is_some());
         }
         if let Some(status) = query.status {
             selection = any_run(&selection, &|scored_run, sample| scored_run.status(sample) == status);
         }
         if let Some(error) = &query.error {
-            selection =
-                any_run(&selection, &|scored_run, sample| scored_run.scores.errors_of(sample).any(|own| own == error));
+            selection = any_run(&selection, &|scored_run, sample| {
+                scored_run.scores.calls().errors_of(sample).any(|own| own == error)
+            });
         }
         if let Some(truth) = &query.truth {
             selection = selection.filter(self.index.class.matcher(|class| class == truth)).into();

@@ -35,7 +35,7 @@ pub struct SplitScore {
     /// This split minus the reference. `null` for the reference.
     #[schema(value_type = Option<std::collections::BTreeMap<Metric, Contrast>>)]
     pub gap: Option<ByMetric<Contrast>>,
-    /// This split over the reference. `null` where the reference scores 0.
+    /// This split over the reference. `null` where the reference scores 0, lower is better, or scores can be negative.
     #[schema(value_type = std::collections::BTreeMap<Metric, Option<f64>>)]
     pub retention: ByMetric<Option<f64>>,
     #[serde(skip)]
@@ -70,8 +70,13 @@ impl Scope {
             let score = |(key, selection): &(&Text, _)| {
                 let is_reference = *key == reference;
                 let metrics = if is_reference { of_base.clone() } else { scored_run.metrics(selection) };
-                let retention =
-                    |metric| Some(metrics[&metric].mean? / of_base[&metric].mean.filter(|&mean| mean > TOLERANCE)?);
+                let retention = |metric| {
+                    let range = of_base[&metric].range;
+                    let reference = of_base[&metric]
+                        .mean
+                        .filter(|&mean| mean > TOLERANCE && range.low == 0.0 && !range.lower_is_better);
+                    Some(metrics[&metric].mean? / reference?)
+                };
                 SplitScore {
                     key: key.to_string(),
                     gap: (!is_reference)

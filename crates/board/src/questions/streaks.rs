@@ -1,6 +1,6 @@
 //! How far each trajectory gets before its first imperfect step.
 
-use cascadeboard_model::{Metric, keywords};
+use cascadeboard_model::{Metric, MetricRange, keywords};
 use cascadeboard_score::{
     TOLERANCE,
     stats::{Column, ColumnBuilder},
@@ -25,7 +25,9 @@ impl Scope {
     pub(crate) fn streaks(&self, scored_run: &ScoredRun, metric: Metric) -> Vec<Option<Streak>> {
         let (mut streaks, values) = (vec![None; self.index.len()], scored_run.series(metric).values);
         let step_of = |sample: u32| self.index.step.codes[sample as usize];
-        for trajectory in self.index.trajectories() {
+        // Only a share has a perfect score.
+        let trajectories = self.index.trajectories().filter(|_| values.range == MetricRange::default());
+        for trajectory in trajectories {
             let mut streak = Streak::Unbroken;
             // Where several samples have one step, the last stands for them all.
             for step in trajectory.chunk_by(|&a, &b| step_of(a) == step_of(b)) {

@@ -105,7 +105,12 @@ impl Benchmark {
 
 /// Whether a link is about runs that it names, so that the deletion of another pinned run changes none of its figures.
 fn outlives_other_runs(target: &LinkTarget, view: &ViewQuery) -> bool {
-    let names_runs = || target.params.iter().any(|(key, _)| key == "focus" || key == "candidate");
+    let names_runs = || {
+        target
+            .params
+            .iter()
+            .any(|(key, _)| key == "focus" || (key == "candidate" && target.page != Page::CompareGroups.key()))
+    };
     [Page::Diff, Page::Health, Page::Runs].iter().any(|page| page.key() == target.page)
         || (!view.common && (target.page.starts_with("runs/") || names_runs()))
 }
@@ -137,19 +142,25 @@ impl Board {
         };
         let mut seen = BTreeSet::new();
         runs.retain(|run| seen.insert(&run.id));
+        benchmark.filtered(runs, &view.run_filters)
+    }
+}
 
+impl Benchmark {
+    /// Those of `runs` that pass `filters`.
+    pub fn filtered<'b>(&self, mut runs: Vec<&'b RunRow>, filters: &[(RunFilter, String)]) -> Result<Vec<&'b RunRow>> {
         for &filter in RunFilter::ALL {
-            let values = values_of(&view.run_filters, filter);
+            let values = values_of(filters, filter);
             if values.is_empty() {
                 continue;
             }
-            let known: BTreeSet<_> = benchmark.runs.iter().flat_map(|run| benchmark.run_values(run, filter)).collect();
+            let known: BTreeSet<_> = self.runs.iter().flat_map(|run| self.run_values(run, filter)).collect();
             require_known(filter.key(), &values, |value| filter == RunFilter::Label || known.contains(value), &known)?;
             let tag_name = |value: &str| {
                 value.split_once(':').filter(|_| filter == RunFilter::Tag).map(|(name, _)| name.to_owned())
             };
             runs.retain(|run| {
-                let own = benchmark.run_values(run, filter);
+                let own = self.run_values(run, filter);
                 let met =
                     |name| values.iter().any(|value| tag_name(value) == name && own.iter().any(|own| own == value));
                 values.iter().all(|value| met(tag_name(value)))

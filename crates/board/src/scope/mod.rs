@@ -5,22 +5,28 @@ mod choose;
 mod ranked_group;
 mod readiness;
 mod scored_run;
+mod scoring;
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
-use cascadeboard_model::{Filter, Keyword, Metric, OnFailure, RunRef, Task, UnknownValue, ViewQuery, quoted};
+use cascadeboard_model::{
+    Filter, Keyword, Metric, MetricRange, OnFailure, RunRef, Task, UnknownValue, ViewQuery, quoted, share,
+};
 use cascadeboard_score::{
     Profile,
     stats::{Estimate, Selection},
 };
+pub(crate) use choose::samples as choose_samples;
+use foldhash::HashMap;
 use rayon::prelude::*;
 pub use readiness::Readiness;
 pub use scored_run::Coverage;
 pub(crate) use scored_run::ScoredRun;
+pub(crate) use scoring::Scoring;
 
 use crate::{
     Benchmark, Board, Error, Result, Urls,
-    data::{Baseline, Blocks, Fields, Index, Invented, ProfileScores, RunScores, ScoreSource},
+    data::{Baseline, Blocks, Fields, Index, Invented, ProfileScores, ScoreSource},
     profiles,
 };
 
@@ -33,6 +39,7 @@ pub struct Scope {
     pub view: ViewQuery,
     /// The view's metric, or the task's first.
     pub metric: Metric,
+    pub(crate) scoring: Arc<Scoring>,
     pub(crate) index: Arc<Index>,
     pub(crate) profile_scores: Arc<ProfileScores>,
     pub(crate) scored_runs: Vec<ScoredRun>,
@@ -79,7 +86,8 @@ impl Board {
             return self.scope(benchmark, view);
         }
         let mut scope = self.scope_about(benchmark, view, focus)?;
-        scope.scored_runs = focus.iter().map(|key| scope.scored_run(key).cloned()).collect::<Result<_>>()?;
+        // Each key was resolved when the scope was made.
+        scope = scope.with_runs(focus.iter().filter_map(|key| Some(benchmark.find_run(key)?.id.as_str())));
         scope.view.runs = scope.runs().map(|run| run.id.to_string()).collect();
         Ok(scope)
     }
@@ -115,35 +123,23 @@ impl Board {
         view: &ViewQuery,
         profile_scores: Arc<ProfileScores>,
     ) -> Result<Scope> {
-        let task = benchmark.row.task;
-        let metric = view.metric.unwrap_or(task.default_metric());
-        // A custom metric is known only from the runs' scores. Any other is checked before they are loaded.
-        if Metric::BUILT_IN.contains(&metric) {
-            require_metric(metric, task.metrics())?;
-        }
         let index = benchmark.cache.samples.index()?.clone();
         let mut selection = choose::samples(benchmark, &index, index.all.clone(), &view.filters)?;
         let runs = self.chosen_runs(benchmark, view)?;
         let sources: Vec<_> = runs.iter().copied().map(ScoreSource::of_run).collect();
         let scores = profile_scores.scores(&sources)?;
-        let metrics = metrics_of(task, &scores);
-        require_metric(metric, &metrics)?;
-        let scored_runs: Vec<_> = runs
-            .iter()
-            .zip(scores)
-            .map(|(run, scored)| ScoredRun::new(run, scored, metrics.clone(), &index, view.failed))
-            .collect();
+        scoring::require_metric(benchmark, view, &scores)?;
+        let scoring = Scoring::new(benchmark, &index, view, &scores);
+        let scored_runs: Vec<_> =
+            runs.iter().zip(scores).map(|(run, scores)| ScoredRun::new(run, scores, &scoring)).collect();
         if view.common {
-            let mut in_all = vec![true; index.len()];
-            for scored_run in scored_runs.iter().filter(|scored_run| !scored_run.scores_everything()) {
-                (0..).zip(&mut in_all).for_each(|(sample, in_all)| *in_all &= scored_run.is_scored(sample));
-            }
-            selection = selection.filter(|sample| in_all[sample as usize]).into();
+            selection = scored_in_all(selection, scored_runs.iter().filter(|run| run.has_metric(scoring.metric)));
         }
         Ok(Scope {
             benchmark: benchmark.clone(),
             view: view.clone(),
-            metric,
+            metric: scoring.metric,
+            scoring,
             index,
             profile_scores,
             scored_runs,
@@ -153,15 +149,15 @@ impl Board {
     }
 }
 
-/// The task's metrics, and then every custom metric that one of the runs has.
-fn metrics_of(task: Task, runs: &[Arc<RunScores>]) -> Arc<[Metric]> {
-    let custom: BTreeSet<_> = runs.iter().flat_map(|run| run.columns.custom_metrics()).collect();
-    task.metrics().iter().copied().chain(custom).collect()
-}
-
-fn require_metric(metric: Metric, known: &[Metric]) -> Result<()> {
-    let unknown = || UnknownValue::new("metric", metric.key(), known.iter().map(Metric::key)).into();
-    known.contains(&metric).then_some(()).ok_or_else(unknown)
+/// Those of `selection` that each of `runs` has a score for, in the view's metric.
+pub(crate) fn scored_in_all<'a>(
+    selection: Arc<Selection>,
+    runs: impl IntoIterator<Item = &'a ScoredRun>,
+) -> Arc<Selection> {
+    runs.into_iter().cloned().fold(selection, |selection, run| match run.has_score() {
+        Some(has_score) => selection.filter(has_score).into(),
+        None => selection,
+    })
 }
 
 impl Benchmark {
@@ -198,9 +194,39 @@ impl Scope {
 
     /// The same samples, with only these runs, in this order.
     pub fn with_runs<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Self {
-        let scored_runs =
-            ids.into_iter().filter_map(|id| self.scored_runs.iter().find(|scored_run| scored_run.run.id == id));
-        Self { scored_runs: scored_runs.cloned().collect(), ..self.clone() }
+        let by_id: HashMap<_, _> = self.scored_runs.iter().map(|run| (run.run.id.as_str(), run)).collect();
+        self.of_runs(ids.into_iter().filter_map(|id| by_id.get(id).copied()))
+    }
+
+    pub(crate) fn of_runs<'a>(&self, runs: impl IntoIterator<Item = &'a ScoredRun>) -> Self {
+        let Self { benchmark, view, metric, scoring, index, profile_scores, scored_runs: _, selection, urls } = self;
+        Self {
+            benchmark: benchmark.clone(),
+            view: view.clone(),
+            metric: *metric,
+            scoring: scoring.clone(),
+            index: index.clone(),
+            profile_scores: profile_scores.clone(),
+            scored_runs: runs.into_iter().cloned().collect(),
+            selection: selection.clone(),
+            urls: urls.clone(),
+        }
+    }
+
+    /// The metrics that answers are given in.
+    pub fn metrics(&self) -> Arc<[Metric]> {
+        self.scored_runs.first().map_or(&self.scoring.metrics, |scored_run| &scored_run.metrics).clone()
+    }
+
+    /// The fewest and the most trials that a run has for a sample, on average.
+    pub fn trials_per_sample(&self) -> Option<(f64, f64)> {
+        let per_sample = self.coverages().filter_map(|(_, own)| share(own.trials, own.answered + own.failed));
+        per_sample.map(|trials| (trials, trials)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    }
+
+    /// Of the view's metric.
+    pub fn range(&self) -> MetricRange {
+        self.scoring.range(self.metric)
     }
 
     /// Those of the scope's samples that pass `filters`.
@@ -217,32 +243,28 @@ impl Scope {
 
     /// With failed calls left out each run may have samples of its own, and the one ranked is merely the one with most.
     pub(crate) fn is_ranked_by_luck(&self, ranked: usize) -> bool {
-        let has_failures = || self.scored_runs.iter().any(|scored_run| !scored_run.scores.errors.is_empty());
+        let has_failures = || self.scored_runs.iter().any(|scored_run| scored_run.scores.outline().has_errors);
         ranked == 1
             && self.runs().filter(|run| !run.archived).count() > 1
             && self.view.failed == OnFailure::Skip
             && has_failures()
     }
 
-    /// The reference lines, on the samples of the ranked runs. `None` for a task that has none.
+    /// The reference lines, on the samples of the ranked runs. `None` for a task or a metric that has none.
     pub fn baselines(&self) -> Result<Option<Self>> {
         self.with_baselines(Baseline::ALL)
     }
 
     pub(crate) fn with_baselines(&self, baselines: &[Baseline]) -> Result<Option<Self>> {
-        if !self.task().scores_changes() {
+        if !self.task().scores_changes() || self.metric.is_custom() {
             return Ok(None);
         }
-        let metrics = self
-            .scored_runs
-            .first()
-            .map_or_else(|| self.task().metrics().into(), |scored_run| scored_run.metrics.clone());
         let sources: Vec<_> = baselines.iter().copied().map(ScoreSource::Baseline).collect();
         let scores = self.profile_scores.scores(&sources)?;
         let scored_runs = baselines
             .iter()
             .zip(scores)
-            .map(|(&baseline, scored)| ScoredRun::baseline(baseline, scored, &self.index, metrics.clone()));
+            .map(|(&baseline, scored)| ScoredRun::baseline(baseline, scored, &self.scoring, self.metrics()));
         Ok(Some(Self { scored_runs: scored_runs.collect(), selection: self.ranked_group().1, ..self.clone() }))
     }
 
@@ -252,12 +274,17 @@ impl Scope {
         Ok(baselines.as_ref().map(answer).unwrap_or_default())
     }
 
-    /// `answer` for each run, in order.
+    /// `answer` for each run, in order. What it loads of one run is let go before the next.
     pub(crate) fn each<T: Send>(&self, answer: impl Fn(&ScoredRun) -> T + Sync + Send) -> Vec<T> {
+        self.each_of(&self.scored_runs, |scored_run| answer(&scored_run.clone()))
+    }
+
+    /// `answer` for each of `items`, in order, and on several threads if the scope is large.
+    pub(crate) fn each_of<I: Sync, T: Send>(&self, items: &[I], answer: impl Fn(&I) -> T + Sync + Send) -> Vec<T> {
         if self.scored_runs.len() * self.selection.len() < WORTH_THREADS {
-            return self.scored_runs.iter().map(answer).collect();
+            return items.iter().map(answer).collect();
         }
-        self.scored_runs.par_iter().map(answer).collect()
+        items.par_iter().map(answer).collect()
     }
 
     /// The run that `key` names, which must be one of this scope's.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cascadeboard_model::{Baseline, ByMetric, Metric, OnFailure, RunRef};
+use cascadeboard_model::{Baseline, ByMetric, Metric, MetricRange, OnFailure, RunRef};
 use cascadeboard_score::{
     Measure,
     stats::{ColumnValues, Estimate, Selection, Series, Votes},
@@ -11,7 +11,8 @@ use cascadeboard_store::RunRow;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::data::{Index, RunScores, Status};
+use super::Scoring;
+use crate::data::{RunScores, Status};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Coverage {
@@ -25,28 +26,23 @@ pub struct Coverage {
 #[derive(Clone)]
 pub struct ScoredRun {
     pub run: RunRef,
-    pub scores: Arc<RunScores>,
+    /// A clone holds none of their parts in memory.
+    pub scores: RunScores,
     pub blocks: usize,
-    /// The metrics that answers are given in: the task's and the scope's custom ones, unless a page has narrowed them.
+    /// The metrics that answers are given in: the view's, unless a page has narrowed them.
     pub metrics: Arc<[Metric]>,
-    index: Arc<Index>,
+    scoring: Arc<Scoring>,
     failed: OnFailure,
 }
 
 impl ScoredRun {
-    pub fn new(
-        row: &RunRow,
-        scores: Arc<RunScores>,
-        metrics: Arc<[Metric]>,
-        index: &Arc<Index>,
-        failed: OnFailure,
-    ) -> Self {
-        Self { run: row.into(), scores, blocks: row.blocks, metrics, index: index.clone(), failed }
+    pub fn new(row: &RunRow, scores: RunScores, scoring: &Arc<Scoring>) -> Self {
+        let (metrics, failed) = (scoring.metrics.clone(), scoring.failed);
+        Self { run: row.into(), scores, blocks: row.blocks, metrics, scoring: scoring.clone(), failed }
     }
 
-    pub fn baseline(baseline: Baseline, scores: Arc<RunScores>, index: &Arc<Index>, metrics: Arc<[Metric]>) -> Self {
-        let run = baseline.into();
-        Self { run, scores, blocks: 0, metrics, index: index.clone(), failed: OnFailure::Zero }
+    pub fn baseline(baseline: Baseline, scores: RunScores, scoring: &Arc<Scoring>, metrics: Arc<[Metric]>) -> Self {
+        Self { run: baseline.into(), scores, blocks: 0, metrics, scoring: scoring.clone(), failed: OnFailure::Zero }
     }
 
     /// The same run, scored on its answers alone.
@@ -55,12 +51,13 @@ impl ScoredRun {
     }
 
     /// The same run under another profile.
-    pub fn with_scores(&self, scores: Arc<RunScores>) -> Self {
+    pub fn with_scores(&self, scores: RunScores) -> Self {
         Self { scores, ..self.clone() }
     }
 
+    #[inline]
     pub fn status(&self, sample: u32) -> Status {
-        self.scores.statuses[sample as usize]
+        self.scores.calls().statuses[sample as usize]
     }
 
     /// Whether samples with this status are scored.
@@ -68,39 +65,63 @@ impl ScoredRun {
         status < if self.failed == OnFailure::Skip { Status::Failed } else { Status::Absent }
     }
 
+    /// Whether the sample counts. In a reported metric it may still have no score.
+    #[inline]
     pub fn is_scored(&self, sample: u32) -> bool {
         self.counts(self.status(sample))
     }
 
     pub fn scores_everything(&self) -> bool {
-        self.scores.worst.is_none_or(|status| self.counts(status))
+        self.scores.outline().worst.is_none_or(|status| self.counts(status))
     }
 
-    /// False for a custom metric that only other runs report.
+    /// Whether a sample has a score in the view's metric. `None` if every sample has.
+    pub fn has_score(&self) -> Option<impl Fn(u32) -> bool> {
+        let values = (!self.scores_everything() || !self.has_whole(self.scoring.metric))
+            .then(|| self.series(self.scoring.metric).values)?;
+        Some(move |sample| values.get(sample).is_some())
+    }
+
+    /// False for a metric that only other runs report.
     pub fn has_metric(&self, metric: Metric) -> bool {
-        self.scores.columns.get(&Measure::Overall(metric)).is_some()
+        !metric.is_custom() || self.scores.outline().reported(metric).is_some()
+    }
+
+    /// Whether every sample that counts has a score in `metric`.
+    pub fn has_whole(&self, metric: Metric) -> bool {
+        !metric.is_custom() || self.scores.outline().reported(metric).is_some_and(|reported| !reported.is_partial)
+    }
+
+    /// What a failed call scores in a metric that the run reports.
+    pub fn failure_score(&self, metric: Metric) -> Option<f64> {
+        let lower_is_better = self.scoring.range(metric).lower_is_better;
+        Some(MetricRange { lower_is_better, ..self.scores.outline().reported(metric)?.range() }.worst())
     }
 
     /// No sample is scored under a measure that the run has no column for.
     pub fn values(&self, measure: Measure) -> ColumnValues<'_> {
-        self.scores.columns.get(&measure).unwrap_or_else(|| self.index.unscored_column()).values(self.failed)
+        let range = self.scoring.range(measure.metric());
+        let column = self.scores.column(self.scores.outline().key(measure, self.scoring.trials, range.lower_is_better));
+        column.unwrap_or_else(|| self.scoring.index.unscored_column()).values(self.failed).within(range)
     }
 
     pub fn votes(&self) -> Votes<'_> {
-        let class = &self.index.class;
+        let class = &self.scoring.index.class;
         Votes {
-            votes: &self.scores.votes,
+            votes: self.scores.votes(),
             truth: &class.codes,
             classes: class.keys.len(),
             failed: self.failed,
-            memory: &self.scores.bootstraps,
+            memory: self.scores.bootstraps(),
         }
     }
 
     /// The name of a class that this run's votes can hold.
     pub fn class_name(&self, code: u32) -> &str {
-        let known = &self.index.class.keys;
-        known.get_index(code as usize).unwrap_or_else(|| &self.scores.other_classes[code as usize - known.len()])
+        let known = &self.scoring.index.class.keys;
+        known
+            .get_index(code as usize)
+            .unwrap_or_else(|| &self.scores.outline().other_classes[code as usize - known.len()])
     }
 
     pub fn series(&self, metric: Metric) -> Series<'_> {
@@ -116,10 +137,10 @@ impl ScoredRun {
     }
 
     pub fn coverage(&self, selection: &Selection) -> Coverage {
-        let lacks_any = self.scores.worst == Some(Status::Absent);
+        let (calls, lacks_any) = (self.scores.calls(), self.scores.outline().worst == Some(Status::Absent));
         let statuses = selection.samples().iter().map(|&sample| self.status(sample));
         let absent = if lacks_any { statuses.filter(|status| *status == Status::Absent).count() } else { 0 };
-        let with_errors = self.scores.errors.chunk_by(|a, b| a.0 == b.0).map(|errors| errors[0].0);
+        let with_errors = calls.errors.chunk_by(|a, b| a.0 == b.0).map(|errors| errors[0].0);
         let failed =
             with_errors.filter(|&sample| self.status(sample) == Status::Failed && selection.contains(sample)).count();
         let within = |pairs: &[(u32, u32)]| pairs.iter().filter(|pair| selection.contains(pair.0)).count();
@@ -127,8 +148,8 @@ impl ScoredRun {
             answered: selection.len() - failed - absent,
             failed,
             absent,
-            trials: selection.len() - absent + within(&self.scores.later_trials),
-            failed_trials: within(&self.scores.errors),
+            trials: selection.len() - absent + within(&calls.later_trials),
+            failed_trials: within(&calls.errors),
         }
     }
 }

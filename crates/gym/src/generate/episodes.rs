@@ -95,7 +95,11 @@ impl Round<'_> {
         mut changes: Vec<Change>,
     ) -> Sample {
         // `i` is taken by `in_distribution`, whose runs must not pass for this split's.
-        let initial = if self.split == Split::Interventional { "v" } else { &self.split.key()[..1] };
+        let initial = match self.split {
+            Split::Interventional => "v",
+            Split::Validation => "val",
+            split => &split.key()[..1],
+        };
         let trajectory = format_compact!("{}/{initial}{trajectory}", self.name);
         if self.split == Split::Train {
             // A learner gets what a real log would give it, and that names no rules.

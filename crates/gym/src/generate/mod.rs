@@ -54,6 +54,8 @@ pub struct GenerateOptions {
     pub from: Option<PathBuf>,
     /// Gives invented worlds hidden factors, and the benchmark the splits `observational` and `interventional`.
     pub confounded: bool,
+    /// Adds the split `validation`, of a third as many samples again, from the worlds that are trained on.
+    pub validation: bool,
 }
 
 impl Default for GenerateOptions {
@@ -67,6 +69,7 @@ impl Default for GenerateOptions {
             training_transitions: None,
             from: None,
             confounded: false,
+            validation: false,
         }
     }
 }
@@ -114,15 +117,17 @@ pub fn generate(dir: &Path, options: &GenerateOptions) -> Result<Generated, Erro
     own.add(&worlds::write(&members, &worlds)?)?;
 
     let deal = |splits: &[Split], transitions| deal(&members, splits, transitions, options.steps);
-    let rounds = if options.confounded {
+    let mut rounds = if options.confounded {
         let observed = deal(&[Split::Observational], options.transitions.div_ceil(2));
         [observed, deal(&[Split::Interventional], options.transitions / 2)].concat()
     } else {
         deal(&[Split::InDistribution, Split::ConfigShift, Split::WorldShift], options.transitions)
     };
+    let validating = if options.validation { options.transitions.div_ceil(3) } else { 0 };
+    rounds.extend(deal(&[Split::Validation], validating));
     let description = format!(
         "{} in {}, from seed {}. Every change is known with its rule, its cause and its tier.",
-        count(options.transitions, "transition"),
+        count(options.transitions + validating, "transition"),
         count(members.len(), "simulated world"),
         options.seed,
     );

@@ -38,13 +38,11 @@ impl<K: Keyword> QueryValue for K {
     }
 }
 
+/// Whether a benchmark has the metric is known only from its runs.
 impl QueryValue for Metric {
-    fn value_type() -> ValueType {
-        ValueType::OneOf(Self::built_in_keys().collect())
-    }
-
-    fn from_text(key: &str, text: &str) -> Result<Self, QueryError> {
-        Ok(Self::parse(key, text)?)
+    fn from_text(_: &str, text: &str) -> Result<Self, QueryError> {
+        Self::named(text)
+            .map_err(|error| QueryError::new(error.to_string(), "the leaderboard has a column for each metric"))
     }
 
     fn to_text(&self) -> String {

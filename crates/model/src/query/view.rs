@@ -1,7 +1,7 @@
 //! A choice of runs, filters and settings. It lives in the URL.
 
 use super::{Field, Flag, Parameter, Params, QueryError};
-use crate::{Keyword, Metric, keywords, query};
+use crate::{Keyword, Metric, Task, keywords, query};
 
 keywords! {
     /// Failed calls score zero by default: leaving them out rewards a predictor for giving up on hard samples.
@@ -11,6 +11,17 @@ keywords! {
         Zero = "zero",
         Skip = "skip",
         Empty = "empty",
+    }
+}
+
+keywords! {
+    /// How the trials of one sample make its score. For scores of 0 and 1, `any` is pass@k and `all` is pass^k.
+    #[derive(Default)]
+    pub enum Trials {
+        #[default]
+        Mean = "mean",
+        Any = "any",
+        All = "all",
     }
 }
 
@@ -52,7 +63,7 @@ keywords! {
 query! {
     /// Runs are named by id or by name. Repeats of one filter are "or", and different filters "and".
     pub struct ViewQuery {
-        /// One of the task's metrics. The default is its first.
+        /// One of the task's metrics, or one that runs report. The default is the task's first.
         #[flag(help = "What ranks the runs [default: the task's first]")]
         metric: Option<Metric>,
         /// `raw` (the default), `content`, or the name of a saved profile.
@@ -61,6 +72,9 @@ query! {
         /// How a failed prediction is scored. The default is `zero`.
         #[flag(help = "How a failed prediction is scored [default: zero]")]
         failed: OnFailure,
+        /// A sample's score is the `mean` of its trials (the default), its best (`any`, pass@k) or its worst (`all`, pass^k).
+        #[flag(help = "Score a sample by the mean of its trials, its best (pass@k) or its worst (pass^k) [default: mean]")]
+        trials: Trials,
         /// Keep only the samples that every chosen run has scored.
         common: bool,
         /// Of the horizon. The default is `at`.
@@ -84,6 +98,19 @@ query! {
 }
 
 impl ViewQuery {
+    pub fn metric_for(&self, task: Task) -> Metric {
+        self.metric.unwrap_or_else(|| self.default_metric(task))
+    }
+
+    pub fn default_metric(&self, task: Task) -> Metric {
+        self.built_in_metrics(task).next().unwrap_or(task.default_metric())
+    }
+
+    /// A pooled metric has no score for one trial, and so no best or worst trial.
+    pub fn built_in_metrics(&self, task: Task) -> impl Iterator<Item = Metric> {
+        task.metrics().iter().copied().filter(|metric| self.trials == Trials::Mean || !metric.is_pooled())
+    }
+
     pub fn profile_name(&self) -> &str {
         self.profile.unless_raw().unwrap_or(RAW)
     }

@@ -10,6 +10,9 @@ pub const TASK: TaskDefinition = TaskDefinition {
         Iou as "IoU (table + field)" =>
             "The (table, field) pairs in both the audit log and the prediction, over those in either. The CascadeBench study calls it IoU(T+F).",
         Strict => "As IoU, but the old and new values must match too.",
+        Precision => "The share of the predicted (table, field) pairs that are in the audit log.",
+        Recall => "The share of the audit log's (table, field) pairs that were predicted.",
+        Exact => "The share of samples whose changes were all predicted, with their values, and no others.",
     },
     pages: &[Page::Tiers, Page::Horizon, Page::Failures, Page::Profile],
     truth: TruthSource::Changes,

@@ -88,12 +88,20 @@ impl Task {
         self.definition().metrics.list
     }
 
+    /// The first two. They are shown where there is no room for all, and a CSV file has the others last.
+    pub fn main_metrics(self) -> &'static [Metric] {
+        &self.metrics()[..self.metrics().len().min(2)]
+    }
+
     pub fn default_metric(self) -> Metric {
         self.metrics()[0]
     }
 
     /// A metric's full name, for a column or an axis.
     pub fn metric_label(self, metric: Metric) -> Cow<'static, str> {
+        if metric.is_custom() {
+            return format!("{} (reported)", metric.label()).into();
+        }
         let full_label = self.text_of(metric).and_then(|text| text.full_label);
         full_label.map_or_else(|| metric.label().to_owned().into(), Cow::Borrowed)
     }

@@ -22,9 +22,27 @@ impl Axis {
         /// So that scores which all but agree do not look far apart.
         const LEAST_SPAN: f64 = 0.05;
         let span = data.end - data.start;
-        let margin = (span * 0.06).max((LEAST_SPAN - span) / 2.0);
+        let margin = (span * 0.06).max((LEAST_SPAN - span) / 2.0).max(data.end.abs() * 1e-6);
         let range = (data.start - margin).max(limits.start)..(data.end + margin).min(limits.end);
         Self::with_ticks(label.into(), range.clone(), round_step((range.end - range.start) / 7.0))
+    }
+
+    /// Just around `data`, which may be of any size. If it `is_whole`, so are the ticks.
+    pub fn of_numbers(label: impl Into<String>, data: Range<f64>, is_whole: bool) -> Self {
+        let span = Some(data.end - data.start).filter(|span| *span > 0.0).unwrap_or(if is_whole {
+            50.0
+        } else {
+            data.end.abs()
+        });
+        let step = round_step(span / 7.0);
+        let step = if !is_whole {
+            step
+        } else if data.is_empty() {
+            1.0
+        } else {
+            step.max(1.0)
+        };
+        Self::with_ticks(label.into(), data.start - span * 0.03..data.end + span * 0.03, step)
     }
 
     /// One place for each name, at 0, 1, 2 and so on.
@@ -35,11 +53,16 @@ impl Axis {
 
     fn with_ticks(label: String, range: Range<f64>, step: f64) -> Self {
         let write = |value: f64| match step {
-            1.0.. => cascadeboard_model::with_commas(value.round() as usize),
+            1e9.. => format!("{value:.1e}"),
+            1.0.. => format!(
+                "{}{}",
+                if value < 0.0 { "-" } else { "" },
+                cascadeboard_model::with_commas(value.abs().round() as usize)
+            ),
             _ => format!("{value:.*}", (-step.log10() - 1e-9).ceil() as usize),
         };
-        let places = (range.start / step - 1e-9).ceil() as i32..=(range.end / step + 1e-9).floor() as i32;
-        let ticks = places.map(|place| f64::from(place) * step).map(|value| (value, write(value))).collect();
+        let places = (range.start / step - 1e-9).ceil() as i64..=(range.end / step + 1e-9).floor() as i64;
+        let ticks = places.map(|place| place as f64 * step).map(|value| (value, write(value))).collect();
         Self { label, range, ticks }
     }
 

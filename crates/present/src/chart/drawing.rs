@@ -98,8 +98,12 @@ impl Drawing<'_> {
             canvas.layer(Layer::Plain, |pen| {
                 let diagonal = [(frame.left, frame.bottom), (frame.right, frame.top)];
                 pen.area.draw(&DashedPathElement::new(diagonal, 6, 4, GREY))?;
-                pen.text("worse under shift", (frame.right - 4, frame.bottom - 12), HPos::Right, MUTED)?;
-                pen.text("better under shift", (frame.left + 6, frame.top + 24), HPos::Left, MUTED)
+                let mut sides = ["worse under shift", "better under shift"];
+                if plot.range().lower_is_better {
+                    sides.reverse();
+                }
+                pen.text(sides[0], (frame.right - 4, frame.bottom - 12), HPos::Right, MUTED)?;
+                pen.text(sides[1], (frame.left + 6, frame.top + 24), HPos::Left, MUTED)
             })?;
         }
         // Bands, then lines, then marks, so that no run hides another's marks.
@@ -180,7 +184,7 @@ impl Drawing<'_> {
             let at = self.at(series, mark.x, mark.y);
             if let Style::Bars(_) = self.plot.style {
                 let [left, right] = self.sides(at.0);
-                let corners = [(left + 1, at.1), ((right - 1).max(left + 2), self.frame.bottom)];
+                let corners = [(left + 1, at.1), ((right - 1).max(left + 2), self.frame.at(0.0, 0.0).1)];
                 pen.area.draw(&Rectangle::new(corners, Self::colour(series).mix(0.55).filled()))?;
                 self.draw_whiskers(pen, series, mark, MUTED)?;
             }
@@ -199,7 +203,9 @@ impl Drawing<'_> {
     fn hotspot(&self, series: &Series, mark: &Mark) -> Hotspot {
         let at = self.at(series, mark.x, mark.y);
         let reach = match (self.plot.style, self.sides(at.0)) {
-            (Style::Bars(_), [left, right]) => Reach::Box([(left, at.1 - 8), (right, self.frame.bottom)]),
+            (Style::Bars(_), [left, right]) => {
+                Reach::Box([(left, at.1.min(self.frame.at(0.0, 0.0).1) - 8), (right, self.frame.bottom)])
+            }
             _ => Reach::Nearest(at),
         };
         let name = series.run.as_ref().map(RunRef::label).unwrap_or_default();

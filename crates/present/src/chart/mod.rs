@@ -100,10 +100,11 @@ impl Chart {
             && plot.size == Size::Full
             && !hidden.is_empty()
         {
+            let noun = hidden[0].noun();
             let remark = match (hidden.len(), plot.runs().len()) {
-                (_, 1) => "Its one run is hidden.".into(),
-                (1, all) => format!("1 of its {} is hidden.", count(all, "run")),
-                (some, all) => format!("{some} of its {} are hidden.", count(all, "run")),
+                (_, 1) => format!("Its one {noun} is hidden."),
+                (1, all) => format!("1 of its {} is hidden.", count(all, noun)),
+                (some, all) => format!("{some} of its {} are hidden.", count(all, noun)),
             };
             self.caption = format!("{} {remark}", self.caption).trim_start().into();
             plot.series.retain(|series| series.run.as_ref().is_none_or(|run| !hidden.contains(run)));

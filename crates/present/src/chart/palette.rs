@@ -33,7 +33,7 @@ pub const SHAPES: [&[(i32, i32)]; 5] = [
 /// `None` for a reference line, which is grey.
 pub fn colour_index(run: &RunRef) -> Option<usize> {
     match run.kind {
-        RunKind::Imported { ordinal } => Some(ordinal % RUN_COLOURS.len()),
+        RunKind::Imported { ordinal } | RunKind::Group { ordinal } => Some(ordinal % RUN_COLOURS.len()),
         RunKind::Baseline(_) => None,
     }
 }
@@ -41,7 +41,7 @@ pub fn colour_index(run: &RunRef) -> Option<usize> {
 /// With eight colours and five shapes, forty runs in a row all differ.
 pub fn shape_index(run: &RunRef) -> usize {
     match run.kind {
-        RunKind::Imported { ordinal } => ordinal % SHAPES.len(),
+        RunKind::Imported { ordinal } | RunKind::Group { ordinal } => ordinal % SHAPES.len(),
         RunKind::Baseline(Baseline::NoChange) => 1,
         RunKind::Baseline(Baseline::Lookup) => 3,
     }

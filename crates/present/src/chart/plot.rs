@@ -1,6 +1,6 @@
 //! Lines, bands, bars and points on two axes, as data.
 
-use cascadeboard_model::{RunRef, count};
+use cascadeboard_model::{MetricRange, RunRef, count};
 use cascadeboard_score::stats::Estimate;
 
 use super::{Axis, palette};
@@ -70,6 +70,8 @@ pub struct Mark {
     /// Ends the tooltip, after a colon.
     pub figure: String,
     pub href: Option<String>,
+    /// Of the metric that y is in.
+    pub range: MetricRange,
 }
 
 impl Mark {
@@ -82,7 +84,16 @@ impl Mark {
     pub fn counting(noun: &str, x: f64, estimate: &Estimate, place: String, href: Option<String>) -> Option<Self> {
         let figure =
             format!("{} ({}), {}", words::score(estimate.mean), words::interval(estimate), count(estimate.n, noun));
-        Some(Self { x, y: estimate.mean?, interval: estimate.interval(), x_interval: None, place, figure, href })
+        Some(Self {
+            x,
+            y: estimate.mean?,
+            interval: estimate.interval(),
+            x_interval: None,
+            place,
+            figure,
+            href,
+            range: estimate.range,
+        })
     }
 
     pub fn of_difference(x: f64, gap: &Estimate, place: String, href: Option<String>) -> Option<Self> {
@@ -104,6 +115,10 @@ impl Plot {
         let mut runs: Vec<_> = self.series.iter().filter_map(|series| series.run.as_ref()).collect();
         runs.dedup();
         runs
+    }
+
+    pub(super) fn range(&self) -> MetricRange {
+        self.series.iter().flat_map(|series| &series.marks).next().map(|mark| mark.range).unwrap_or_default()
     }
 
     pub(super) fn is_of_points(&self) -> bool {
@@ -134,11 +149,15 @@ impl Plot {
         });
         let extent = values.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         let (low, high) = extent.unwrap_or((0.0, 1.0));
+        let starts_at_zero = matches!(self.y, Scale::Scores { from_zero: true, .. } | Scale::Differences { .. })
+            || matches!(self.style, Style::Bars(_));
         let y = match &self.y {
             Scale::Fixed(axis) => axis.clone(),
-            Scale::Scores { label, from_zero } if *from_zero || matches!(self.style, Style::Bars(_)) => {
-                Axis::up_to(label, high.clamp(0.1, 1.0))
+            Scale::Scores { label, .. } | Scale::Differences { label } if !self.range().is_share() => {
+                let data = if starts_at_zero { low.min(0.0)..high.max(0.0) } else { low..high };
+                Axis::around(label, data.clone(), if data.start == 0.0 { 0.0 } else { f64::MIN }..f64::MAX)
             }
+            Scale::Scores { label, .. } if starts_at_zero => Axis::up_to(label, high.clamp(0.1, 1.0)),
             Scale::Scores { label, .. } => Axis::around(label, low.max(0.0)..high.min(1.0), 0.0..1.0),
             Scale::Differences { label } => Axis::around(label, low.clamp(-1.0, 0.0)..high.clamp(0.0, 1.0), -1.0..1.0),
         };

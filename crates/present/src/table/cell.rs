@@ -1,6 +1,6 @@
 //! One cell of a table: its value, its link and its look.
 
-use cascadeboard_model::{RunRef, with_commas};
+use cascadeboard_model::{MetricRange, RunRef, with_commas};
 use cascadeboard_score::stats::Estimate;
 
 use crate::words;
@@ -47,7 +47,7 @@ pub enum Look {
     Warning,
     Good,
     Bad,
-    /// An estimate, drawn with its interval on a scale from 0 to this.
+    /// An estimate, drawn with its interval on a scale from its metric's low end to this.
     Bar(f64),
     /// Shaded by this figure from 0 to 1.
     Heat(f64),
@@ -119,7 +119,7 @@ impl Cell {
     pub fn difference(estimate: Estimate) -> Self {
         let is_clear = estimate.interval().is_some_and(|(low, high)| low > 0.0 || high < 0.0);
         Self::of(CellValue::Difference(estimate)).look(if is_clear {
-            Look::of_sign(&words::signed(estimate.mean))
+            Look::of_sign(&words::signed(estimate.merit()))
         } else {
             Look::Plain
         })
@@ -130,6 +130,11 @@ impl Cell {
         let text = write(Some(value));
         let look = Look::of_sign(&text);
         Self::of(CellValue::Number { value: Some(value), text }).look(look)
+    }
+
+    /// A difference between two scores that is not an estimate, marked as better or worse.
+    pub fn change(value: f64, range: MetricRange) -> Self {
+        Self::number(Some(value), words::signed).look(Look::of_sign(&words::signed(Some(range.merit(value)))))
     }
 
     pub fn status(self, status: Option<impl Into<String>>) -> Self {

@@ -1,13 +1,14 @@
-//! A table of figures, which can be shown on a page or written as CSV, Markdown or terminal text.
+//! A table of figures, which can be shown on a page or written as CSV, Markdown, LaTeX or terminal text.
 
 mod cell;
+mod latex;
 mod order;
 mod text;
 
 use cascadeboard_model::{RunRef, count, with_commas};
 pub use cell::{Cell, CellValue, Look, PostAction};
 pub use order::SortOrder;
-pub use text::{TextFormat, markdown_text};
+pub use text::{TextFormat, escape_formula, markdown_text};
 
 #[derive(Debug, Clone, Default)]
 pub struct Table {
@@ -74,6 +75,14 @@ impl Table {
     /// For a column that a released table did not have. It must come after those that it had.
     pub fn appended(mut self, label: impl Into<String>) -> Self {
         self.columns.push(Column { label: label.into(), is_appended: true, ..Column::default() });
+        self
+    }
+
+    /// Moves the columns at `places` to the end, as [`Self::appended`] ones.
+    pub fn with_appended(mut self, places: std::ops::Range<usize>) -> Self {
+        self.columns[places.clone()].iter_mut().for_each(|column| column.is_appended = true);
+        self.columns[places.start..].rotate_left(places.len());
+        self.rows.iter_mut().for_each(|row| row[places.start..].rotate_left(places.len()));
         self
     }
 

@@ -28,7 +28,7 @@ impl TextFormat {
     }
 }
 
-const SIMULATED: &str = "The data is simulated.";
+pub(super) const SIMULATED: &str = "The data is simulated.";
 
 impl Table {
     /// An estimate takes four columns. The statuses and what the table is about come last, so that the table's own
@@ -130,7 +130,8 @@ fn csv_fields(cell: &Cell) -> [String; 4] {
     }
 }
 
-fn escape_formula(text: &str) -> String {
+/// Text that a spreadsheet shows as it is.
+pub fn escape_formula(text: &str) -> String {
     let text = visible(text);
     if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.into() }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use cascadeboard_model::OnFailure;
+use cascadeboard_model::{MetricRange, OnFailure, Trials};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -27,8 +27,8 @@ pub(super) fn add_up(places: &[u32], at: impl Fn(u32) -> WeightedScore) -> Weigh
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Column {
     codes: Packed,
-    /// One for each of `zero`, `skip` and `empty`.
-    tables: [CodeTable; 3],
+    /// One for each of `zero`, `skip` and `empty`, or one for all three if no trial failed.
+    tables: Vec<CodeTable>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -49,8 +49,8 @@ impl Column {
     }
 
     pub fn values(&self, failed: OnFailure) -> ColumnValues<'_> {
-        let table = &self.tables[failed as usize];
-        ColumnValues { codes: &self.codes, scores: &table.scores, table }
+        let table = &self.tables[failed as usize % self.tables.len()];
+        ColumnValues { codes: &self.codes, scores: &table.scores, table, range: MetricRange::default() }
     }
 }
 
@@ -59,9 +59,14 @@ pub struct ColumnValues<'a> {
     codes: &'a Packed,
     scores: &'a [f64],
     table: &'a CodeTable,
+    pub range: MetricRange,
 }
 
 impl<'a> ColumnValues<'a> {
+    pub fn within(self, range: MetricRange) -> Self {
+        Self { range, ..self }
+    }
+
     /// NaN if the sample is not scored, which spares the hot loops a branch.
     #[inline(always)]
     pub fn or_nan(self, sample: u32) -> f64 {
@@ -109,45 +114,59 @@ impl<'a> ColumnValues<'a> {
 #[derive(Debug)]
 pub struct ColumnBuilder {
     codes: Vec<u32>,
-    /// By the sums of a sample's answers and of all its trials, and how many there are of each.
-    known: HashMap<(u64, u64, u32, u32), u32>,
+    /// By the bits of a sample's three scores.
+    known: HashMap<[u64; 3], u32>,
     scores: [Vec<f64>; 3],
+    trials: Trials,
+    range: MetricRange,
 }
 
 impl ColumnBuilder {
     /// Every sample starts absent.
     pub fn new(samples: usize) -> Self {
-        Self { codes: vec![0; samples], known: HashMap::default(), scores: std::array::from_fn(|_| vec![f64::NAN]) }
+        Self::combining(samples, Trials::Mean, MetricRange::default())
+    }
+
+    /// `range` says which trial is the best, and what a failed one scores under `zero`.
+    pub fn combining(samples: usize, trials: Trials, range: MetricRange) -> Self {
+        let scores = std::array::from_fn(|_| vec![f64::NAN]);
+        Self { codes: vec![0; samples], known: HashMap::default(), scores, trials, range }
     }
 
     /// Each trial is its score and whether it failed. A failed trial's score is that of an empty answer.
     #[inline]
     pub fn set(&mut self, sample: u32, trials: impl Iterator<Item = (f64, bool)>) {
-        let (mut of_answers, mut of_all, mut answers, mut all) = (0.0, 0.0, 0, 0);
-        for (score, failed) in trials {
-            (of_all, all) = (of_all + score, all + 1);
-            if !failed {
-                (of_answers, answers) = (of_answers + score, answers + 1);
-            }
-        }
-        if f64::is_nan(of_all) {
+        let worst = self.range.worst();
+        let mut trials = trials.map(|(score, failed)| if failed { [worst, f64::NAN, score] } else { [score; 3] });
+        let scores = match (trials.next(), trials.next()) {
+            (Some(only), None) => only,
+            (Some(first), Some(second)) => self.combine(&[first, second].into_iter().chain(trials).collect::<Vec<_>>()),
+            (None, _) => return,
+        };
+        if scores[OnFailure::Empty as usize].is_nan() {
             return;
         }
-        let sums = (f64::to_bits(of_answers), of_all.to_bits(), answers, all);
-        self.codes[sample as usize] = match self.known.get(&sums) {
-            Some(&code) => code,
-            None => {
-                let (code, answers, all) = (self.scores[0].len() as u32, f64::from(answers), f64::from(all));
-                let means = [of_answers / all, of_answers / answers, of_all / all];
-                self.scores.iter_mut().zip(means).for_each(|(scores, mean)| scores.push(mean));
-                *self.known.entry(sums).or_insert(code)
+        self.codes[sample as usize] = *self.known.entry(scores.map(f64::to_bits)).or_insert_with(|| {
+            self.scores.iter_mut().zip(scores).for_each(|(all, score)| all.push(score));
+            self.scores[0].len() as u32 - 1
+        });
+    }
+
+    fn combine(&self, trials: &[[f64; 3]]) -> [f64; 3] {
+        std::array::from_fn(|failed| {
+            let scores = trials.iter().map(|trial| trial[failed]).filter(|score| !score.is_nan());
+            match (self.trials, self.range.lower_is_better) {
+                (Trials::Mean, _) => scores.clone().sum::<f64>() / scores.count() as f64,
+                (Trials::Any, false) | (Trials::All, true) => scores.fold(f64::NAN, f64::max),
+                (Trials::Any, true) | (Trials::All, false) => scores.fold(f64::NAN, f64::min),
             }
-        };
+        })
     }
 
     pub fn finish(self) -> Column {
-        let tables =
-            self.scores.map(|scores| CodeTable { scores, weighted: OnceLock::new(), by_cell: OnceLock::new() });
+        let differ = self.known.keys().any(|[zero, skip, empty]| zero != skip || zero != empty);
+        let table = |scores| CodeTable { scores, weighted: OnceLock::new(), by_cell: OnceLock::new() };
+        let tables = self.scores.into_iter().take(if differ { 3 } else { 1 }).map(table).collect();
         Column { codes: self.codes.into(), tables }
     }
 }

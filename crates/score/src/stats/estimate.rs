@@ -1,5 +1,6 @@
 //! A figure with its 95% interval, and a difference with its test.
 
+use cascadeboard_model::MetricRange;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -20,13 +21,34 @@ pub struct Estimate {
     pub n: usize,
     pub cluster: Cluster,
     pub clusters: usize,
+    /// Of the metric, also where this is a difference.
+    #[serde(skip)]
+    pub range: MetricRange,
 }
 
 impl Estimate {
     /// With no interval yet.
     pub(super) fn new(mean: f64, se: f64, n: usize, cluster: Cluster, clusters: usize) -> Self {
         let se = (clusters >= 2).then_some(if se < TOLERANCE { 0.0 } else { se });
-        Self { mean: (n > 0).then_some(mean), se, low: None, high: None, n, cluster, clusters }
+        Self {
+            mean: (n > 0).then_some(mean),
+            se,
+            low: None,
+            high: None,
+            n,
+            cluster,
+            clusters,
+            range: MetricRange::default(),
+        }
+    }
+
+    pub(super) fn within(self, range: MetricRange) -> Self {
+        Self { range, ..self }
+    }
+
+    /// The mean, signed so that more is better.
+    pub fn merit(&self) -> Option<f64> {
+        self.mean.map(|mean| self.range.merit(mean))
     }
 
     /// `interval` is given the mean and the standard error, if there are both.

@@ -1,5 +1,7 @@
 //! An estimate that can be tested against another on the same clusters.
 
+use cascadeboard_model::MetricRange;
+
 use super::{
     Cluster, Contrast, Estimate,
     balance::Balance,
@@ -32,23 +34,64 @@ pub(super) struct ClassPart {
     pub unseen_variance: f64,
 }
 
+/// A difference, before the costly look at Student's distribution.
+pub(super) enum PairedTest {
+    Settled(Contrast),
+    ByStudent { estimate: Estimate, mean: f64, se: f64, least_p: f64 },
+}
+
 impl Figure {
     /// Some of `totals` may be empty.
     pub(super) fn new(mean: f64, spread: Vec<f64>, cluster: Cluster, totals: &[Total], scores: Scores) -> Self {
-        let se = spread.iter().map(|pull| pull * pull).sum::<f64>().sqrt();
         let n = totals.iter().map(|total| total.n as usize).sum();
         let filled = totals.iter().filter(|total| total.n > 0).count();
         let balance = if filled == n { Balance::equal(n) } else { Balance::of(totals.iter().map(|total| total.n)) };
-        let estimate = Estimate::new(mean, se, n, cluster, filled)
-            .with_interval(|mean, se| interval::of_mean(mean, se, n, filled, balance, scores));
         Self {
-            estimate,
+            estimate: estimate(mean, &spread, (n, cluster, filled), balance, scores),
             spread,
             sums: totals.iter().map(|total| total.sum).collect(),
             filled,
             balance,
             scores,
             classes: Vec::new(),
+        }
+    }
+
+    pub(super) fn within(self, range: MetricRange) -> Self {
+        Self { estimate: self.estimate.within(range), ..self }
+    }
+
+    /// The mean of figures that are all of the same samples. `None` if there is none.
+    pub fn mean_of(figures: impl IntoIterator<Item = Self>) -> Option<Self> {
+        let mut figures = figures.into_iter();
+        let (mut all, mut count) = (figures.next()?, 1.0);
+        for figure in figures {
+            count += 1.0;
+            all.move_towards(&figure, 1.0 / count);
+        }
+        let Estimate { mean, n, cluster, range, .. } = all.estimate;
+        if count > 1.0 {
+            all.estimate =
+                estimate(mean.unwrap_or_default(), &all.spread, (n, cluster, all.filled), all.balance, all.scores)
+                    .within(range);
+        }
+        Some(all)
+    }
+
+    /// One step of a running mean. It leaves the interval stale.
+    fn move_towards(&mut self, other: &Self, share: f64) {
+        let step = |ours: &mut f64, theirs: f64| *ours += (theirs - *ours) * share;
+        self.estimate.mean.iter_mut().zip(other.estimate.mean).for_each(|(ours, theirs)| step(ours, theirs));
+        self.spread.iter_mut().zip(&other.spread).for_each(|(ours, &theirs)| step(ours, theirs));
+        self.sums.iter_mut().zip(&other.sums).for_each(|(ours, &theirs)| step(ours, theirs));
+        for (ours, theirs) in self.classes.iter_mut().zip(&other.classes) {
+            step(&mut ours.f1, theirs.f1);
+            step(&mut ours.unseen_variance, theirs.unseen_variance);
+        }
+        match &mut self.scores {
+            Scores::Pooled { unseen_variance } => step(unseen_variance, other.unseen_variance()),
+            scores if *scores != other.scores => *scores = Scores::Graded,
+            Scores::Binary | Scores::Graded => {}
         }
     }
 
@@ -67,8 +110,23 @@ impl Figure {
 
     /// Both must be of the same samples.
     pub fn minus(&self, base: &Self) -> Contrast {
+        match self.paired_test(base) {
+            PairedTest::Settled(contrast) => contrast,
+            PairedTest::ByStudent { estimate, mean, se, least_p } => {
+                by_student(estimate, mean, se, self.student(), least_p)
+            }
+        }
+    }
+
+    pub(super) fn student(&self) -> Student {
+        self.balance.student(self.sums.len())
+    }
+
+    pub(super) fn paired_test(&self, base: &Self) -> PairedTest {
         let estimate = self.raw_difference(base, self.estimate.n);
-        let Some((mean, se)) = estimate.mean.zip(estimate.se) else { return Contrast::untested(estimate) };
+        let Some((mean, se)) = estimate.mean.zip(estimate.se) else {
+            return PairedTest::Settled(Contrast::untested(estimate));
+        };
         let differs = |(ours, theirs): &(&f64, &f64)| (*ours - *theirs).abs() > 1e3 * TOLERANCE;
         let differing = self.sums.iter().zip(&base.sums).filter(differs).take(FEW).count();
         // A tiny class on which the two agree must not hide a difference in the others.
@@ -77,7 +135,7 @@ impl Figure {
         let mut unseen_variance: f64 =
             classes.map(|(ours, theirs)| ours.unseen_variance + theirs.unseen_variance).sum();
         if se == 0.0 && unseen_variance == 0.0 {
-            return without_spread(estimate, mean, self.balance);
+            return PairedTest::Settled(without_spread(estimate, mean, self.balance));
         }
         let is_one_sided = (1.0 - mean.abs()) * (estimate.n as f64) < FEW as f64;
         if (differing < FEW || is_one_sided) && self.scores == Scores::Binary && base.scores == Scores::Binary {
@@ -85,7 +143,7 @@ impl Figure {
             unseen_variance += 2.0 / (estimate.n as f64).powi(2);
         }
         let least_p = if differing < FEW { least_p(differing) } else { 0.0 };
-        by_student(estimate, mean, se.hypot(unseen_variance.sqrt()), self.balance.student(estimate.clusters), least_p)
+        PairedTest::ByStudent { estimate, mean, se: (se * se + unseen_variance).sqrt(), least_p }
     }
 
     /// This minus `reference`, which is of other samples. Both must have been given the clusters of either.
@@ -118,10 +176,11 @@ impl Figure {
 
     fn raw_difference(&self, other: &Self, n: usize) -> Estimate {
         let cluster = self.estimate.cluster;
-        match self.estimate.mean.zip(other.estimate.mean) {
+        let difference = match self.estimate.mean.zip(other.estimate.mean) {
             Some((ours, theirs)) => Estimate::new(ours - theirs, self.distance(other), n, cluster, self.sums.len()),
             None => Estimate::new(0.0, 0.0, 0, cluster, 0),
-        }
+        };
+        difference.within(self.estimate.range)
     }
 
     /// Of binary scores, how many have the rarer value.
@@ -148,6 +207,18 @@ impl Figure {
     }
 }
 
+fn estimate(
+    mean: f64,
+    spread: &[f64],
+    (n, cluster, filled): (usize, Cluster, usize),
+    balance: Balance,
+    scores: Scores,
+) -> Estimate {
+    let se = spread.iter().map(|pull| pull * pull).sum::<f64>().sqrt();
+    Estimate::new(mean, se, n, cluster, filled)
+        .with_interval(|mean, se| interval::of_mean(mean, se, n, filled, balance, scores))
+}
+
 /// The least p that flipping the signs of so many differences allows.
 fn least_p(differing: usize) -> f64 {
     2_f64.powf(1.0 - differing as f64).min(1.0)
@@ -159,11 +230,11 @@ fn by_student(estimate: Estimate, mean: f64, se: f64, student: Student, least_p:
 
 /// Every cluster differs by `mean`. Those not seen may differ as much the other way, or by anything if `mean` is 0.
 fn without_spread(estimate: Estimate, mean: f64, balance: Balance) -> Contrast {
-    let unseen = interval::unseen_share(balance);
+    let (unseen, span) = (interval::unseen_share(balance), estimate.range.span());
     if mean.abs() < TOLERANCE {
-        return Contrast::tested(estimate, interval::around(0.0, unseen), 1.0);
+        return Contrast::tested(estimate, interval::around(0.0, unseen * span), 1.0);
     }
     let (low, high) = interval::around(mean, 2.0 * unseen * mean.abs());
     let clusters = balance.effective_clusters().round() as usize;
-    Contrast::tested(estimate, (low.max(-1.0), high.min(1.0)), least_p(clusters))
+    Contrast::tested(estimate, (low.max(-span), high.min(span)), least_p(clusters))
 }

@@ -27,9 +27,14 @@ pub fn means_up_to<'a>(values: ColumnValues, steps: impl IntoIterator<Item = &'a
         let [total, n] = over_means(sums, counts, |mean| mean);
         let [squares, _] = over_means(sums, counts, |mean| (mean - total / n).powi(2));
         // Only means of 0 and 1 are as far apart as this.
-        let scores = if total * (1.0 - total / n) - squares < 1e-12 * n { Scores::Binary } else { Scores::Graded };
+        let scores = if values.range.is_share() && total * (1.0 - total / n) - squares < 1e-12 * n {
+            Scores::Binary
+        } else {
+            Scores::Graded
+        };
         let (se, units) = ((squares / (n - 1.0) / n).sqrt(), n as usize);
         Estimate::new(total / n, se, units, Cluster::Trajectory, units)
+            .within(values.range)
             .with_interval(|mean, se| interval::of_mean(mean, se, units, units, Balance::equal(units), scores))
     };
     steps.into_iter().map(estimate).collect()
@@ -44,6 +49,7 @@ pub fn gap_up_to(values: ColumnValues, later: &Selection, earlier: &Selection) -
     let [later, earlier] = on_all_units([means(later)?, means(earlier)?]).map(|totals| {
         let is_binary = totals.iter().all(|total| total.sum == 0.0 || total.sum == 1.0);
         Figure::of_mean(Cluster::Trajectory, &totals, if is_binary { Scores::Binary } else { Scores::Graded })
+            .within(values.range)
     });
     Some(later.gap(&earlier))
 }

@@ -29,6 +29,7 @@ pub(super) fn of_mean(mean: f64, se: f64, n: usize, clusters: usize, balance: Ba
             let size = if clusters == n { n as f64 } else { effective_size(mean, reach(se), n as f64, balance) };
             if size < FEW as f64 { clopper_pearson(mean, size) } else { agresti_coull(mean, size) }
         }
+        Scores::Graded if se == 0.0 && !(0.0..=1.0).contains(&mean) => around(mean, unseen_share(balance) * mean.abs()),
         Scores::Binary | Scores::Graded if se == 0.0 => {
             let unseen = unseen_share(balance);
             (mean - unseen * mean, mean + unseen * (1.0 - mean))

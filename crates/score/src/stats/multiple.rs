@@ -1,35 +1,68 @@
 //! Many tests at once: rank ranges by Holm's correction, and flags by Benjamini and Hochberg's.
 
-use super::{Figure, LEVEL};
-use crate::TOLERANCE;
+use super::{Figure, LEVEL, figure::PairedTest, student::Student};
+
+/// A figure that is to be ranked among others, which were all estimated on the same samples.
+pub struct Contender {
+    figure: Figure,
+    /// `None` with fewer than two clusters.
+    student: Option<Student>,
+    /// A difference of fewer standard errors than the first never passes, and one of more than the second always does.
+    undecided: [f64; 2],
+}
+
+/// A contender against one other figure.
+#[derive(Debug, Clone, Copy)]
+pub struct Duel {
+    /// Exact only where Holm's correction can turn on it.
+    p: f64,
+    is_behind: bool,
+}
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Rank {
-    pub rank: usize,
+pub struct RankRange {
     /// The best and the worst rank that the tests leave open.
     pub range: [usize; 2],
-    /// For each figure, whether this one is told apart from it.
+    /// For each duel, whether it tells the two apart.
     pub told_apart: Vec<bool>,
 }
 
-/// Ranks figures that were all estimated on the same samples. Each range is corrected for its own comparisons.
-pub fn rank(figures: &[&Figure]) -> Vec<Rank> {
-    let (all, mean) = (figures.len(), |index: usize| figures[index].estimate.mean.unwrap_or_default());
-    let with_earlier = |a: usize| (0..a).map(|b| figures[a].minus(figures[b]).p.unwrap_or(1.0)).collect::<Vec<_>>();
-    let p_values: Vec<_> = (0..all).map(with_earlier).collect();
-    let rank = |own: usize| {
-        let others = (0..all).filter(|&other| other != own);
-        let mut tests: Vec<_> = others.map(|other| (p_values[own.max(other)][own.min(other)], other)).collect();
-        tests.sort_unstable_by(|x, y| x.0.total_cmp(&y.0));
-        let higher = (0..all).filter(|&other| mean(other) > mean(own) + TOLERANCE).count();
-        let mut rank = Rank { rank: 1 + higher, range: [1, all], told_apart: vec![false; all] };
-        for (_, &(_, other)) in (1..all).rev().zip(&tests).take_while(|(left, (p, _))| p * *left as f64 <= LEVEL) {
+impl Contender {
+    /// `all` counts the ranked figures.
+    pub fn new(figure: Figure, all: usize) -> Self {
+        let student = (figure.estimate.clusters >= 2).then(|| figure.student());
+        let undecided = student.map_or([0.0; 2], |student| [student.reach(1.0), student.beyond(LEVEL / all as f64)]);
+        Self { figure, student, undecided }
+    }
+
+    pub fn against(&self, other: &Figure) -> Duel {
+        let p = match (self.figure.paired_test(other), self.student) {
+            (PairedTest::ByStudent { mean, se, least_p, .. }, Some(student)) => match mean.abs() / se {
+                t if t < self.undecided[0] => 1.0,
+                t if t > self.undecided[1] => least_p,
+                t => student.p_value(t).max(least_p),
+            },
+            (PairedTest::Settled(contrast), _) => contrast.p.unwrap_or(1.0),
+            (_, None) => 1.0,
+        };
+        Duel { p, is_behind: other.estimate.merit() > self.figure.estimate.merit() }
+    }
+}
+
+impl RankRange {
+    /// From one contender's duels with every other ranked figure. It is corrected for their number.
+    pub fn of(duels: &[Duel]) -> Self {
+        let mut passing: Vec<_> = (0..duels.len()).filter(|&other| duels[other].p <= LEVEL).collect();
+        passing.sort_unstable_by(|&a, &b| duels[a].p.total_cmp(&duels[b].p));
+        let mut rank = Self { range: [1, duels.len() + 1], told_apart: vec![false; duels.len()] };
+        for (_, other) in
+            (1..=duels.len()).rev().zip(passing).take_while(|&(left, other)| duels[other].p * left as f64 <= LEVEL)
+        {
             rank.told_apart[other] = true;
-            if mean(other) > mean(own) { rank.range[0] += 1 } else { rank.range[1] -= 1 }
+            if duels[other].is_behind { rank.range[0] += 1 } else { rank.range[1] -= 1 }
         }
         rank
-    };
-    (0..all).map(rank).collect()
+    }
 }
 
 /// Each p adjusted for the false discovery rate, and whether it then passes. A missing p is no test.

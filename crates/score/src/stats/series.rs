@@ -32,19 +32,21 @@ impl Series<'_> {
     }
 
     fn figure_over(self, selection: &Selection, cluster: Cluster, totals: &[Total]) -> Figure {
-        match self.votes {
+        let figure = match self.votes {
             None if self.values.is_binary(selection.samples()) => Figure::of_mean(cluster, totals, Scores::Binary),
             None => Figure::of_mean(cluster, totals, Scores::Graded),
             Some(votes) => votes.macro_f1(selection, cluster, totals),
-        }
+        };
+        figure.within(self.values.range)
     }
 
     pub fn minus(self, base: Self, selection: &Selection) -> Difference {
         let difference = |sample| self.values.or_nan(sample) - base.values.or_nan(sample);
         let (mut better, mut worse, mut both) = (0, 0, 0);
         self.each_difference(base, selection, |difference| {
-            better += usize::from(difference > TOLERANCE);
-            worse += usize::from(difference < -TOLERANCE);
+            let gain = self.values.range.merit(difference);
+            better += usize::from(gain > TOLERANCE);
+            worse += usize::from(gain < -TOLERANCE);
             both += usize::from(!difference.is_nan());
         });
         let figures = |selection: &Selection| [self, base].map(|series| series.figure(selection));
@@ -77,6 +79,12 @@ impl Series<'_> {
     ///
     /// Each side must itself span two clusters: a side within one would add nothing to the standard error.
     pub fn gap_from(self, samples: &Selection, other: Self, its_samples: &Selection) -> Contrast {
+        let [ours, theirs] = self.sides_of_gap(samples, other, its_samples);
+        ours.gap(&theirs)
+    }
+
+    /// The two figures of [`Self::gap_from`], on the clusters of either.
+    pub fn sides_of_gap(self, samples: &Selection, other: Self, its_samples: &Selection) -> [Figure; 2] {
         let by = |cluster| {
             Some((cluster, [samples.totals(cluster, self.values)?, its_samples.totals(cluster, other.values)?]))
         };
@@ -84,6 +92,6 @@ impl Series<'_> {
         let (cluster, totals) =
             by(Cluster::World).or_else(|| by(Cluster::Trajectory)).unwrap_or_else(|| (Cluster::Sample, by_sample()));
         let [ours, theirs] = on_all_units(totals);
-        self.figure_over(samples, cluster, &ours).gap(&other.figure_over(its_samples, cluster, &theirs))
+        [self.figure_over(samples, cluster, &ours), other.figure_over(its_samples, cluster, &theirs)]
     }
 }

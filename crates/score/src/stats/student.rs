@@ -33,6 +33,11 @@ impl Student {
         (2.0 * self.distribution().sf(t.abs() / self.scale)).min(1.0)
     }
 
+    /// A t beyond which every p is below `p`. It is not the least such.
+    pub fn beyond(self, p: f64) -> f64 {
+        std::iter::successors(Some(Z), |t| Some(t * 1.15)).find(|&t| self.p_value(t) < p).unwrap_or(f64::MAX)
+    }
+
     /// The half-width of a 95% interval.
     pub fn reach(self, se: f64) -> f64 {
         thread_local! {

@@ -1,18 +1,16 @@
 //! Seeded simulations of the error rate of every statistical claim. `--nocapture` prints the rates.
 
 use cascadeboard_model::OnFailure;
-use cascadeboard_score::stats::{
-    Column, Estimate, Figure, Selection, Series, Vote, Votes, gap_up_to, means_up_to, rank,
-};
+use cascadeboard_score::stats::{Column, Estimate, Figure, Selection, Series, Vote, Votes, gap_up_to, means_up_to};
 use fastrand::Rng;
 
-use crate::{column, samples};
+use crate::{column, ranges_of, samples};
 
 const EXPERIMENTS: usize = 2000;
 const LEAST_COVERAGE: f64 = 0.92;
 
 /// The sizes of the worlds: few, very unequal, or both.
-const DESIGNS: [&[usize]; 8] = [
+pub const DESIGNS: [&[usize]; 8] = [
     &[10, 10],
     &[8, 8, 8],
     &[3, 6, 9, 12, 15],
@@ -23,20 +21,20 @@ const DESIGNS: [&[usize]; 8] = [
     &[5; 12],
 ];
 
-fn worlds_of(sizes: &[usize]) -> Vec<u32> {
+pub fn worlds_of(sizes: &[usize]) -> Vec<u32> {
     (0..).zip(sizes).flat_map(|(world, &size)| std::iter::repeat_n(world, size)).collect()
 }
 
-fn in_worlds(worlds: &[u32]) -> Selection {
+pub fn in_worlds(worlds: &[u32]) -> Selection {
     samples(worlds.len(), worlds, &[])
 }
 
-fn series(column: &Column) -> Series<'_> {
+pub fn series(column: &Column) -> Series<'_> {
     column.values(OnFailure::Zero).into()
 }
 
 /// Bell-shaped, from -1 to 1.
-fn noise(random: &mut Rng) -> f64 {
+pub fn noise(random: &mut Rng) -> f64 {
     (random.f64() + random.f64() + random.f64()) / 1.5 - 1.0
 }
 
@@ -60,11 +58,11 @@ fn share_of(experiments: usize, name: &str, mut experiment: impl FnMut(&mut Rng)
     share
 }
 
-fn share(name: &str, experiment: impl FnMut(&mut Rng) -> bool) -> f64 {
+pub fn share(name: &str, experiment: impl FnMut(&mut Rng) -> bool) -> f64 {
     share_of(EXPERIMENTS, name, experiment)
 }
 
-fn holds(estimate: Estimate, truth: f64) -> bool {
+pub fn holds(estimate: Estimate, truth: f64) -> bool {
     estimate.interval().is_some_and(|(low, high)| (low..=high).contains(&truth))
 }
 
@@ -211,7 +209,7 @@ fn rank_ranges(random: &mut Rng, worlds: &[u32], offsets: &[f64]) -> Vec<[usize;
         series(&column(&drawn)).figure(&all)
     };
     let figures: Vec<_> = offsets.iter().map(figure).collect();
-    rank(&figures.iter().collect::<Vec<_>>()).into_iter().map(|rank| rank.range).collect()
+    ranges_of(&figures.iter().collect::<Vec<_>>())
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod coverage;
 mod metrics;
 mod properties;
 mod scoring;
+mod seeds;
 mod statistics;
 
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 use cascadeboard_model::Change;
 use cascadeboard_score::{
     BaseProfile, ClockFields, CompiledProfile, PreparedTruths, Profile, SampleScore,
-    stats::{Column, ColumnBuilder, NO_UNIT, Selection, Units},
+    stats::{Column, ColumnBuilder, Contender, Figure, NO_UNIT, RankRange, Selection, Units},
 };
 
 /// Each is `table.field=old>new`.
@@ -52,4 +53,13 @@ fn column(scores: &[f64]) -> Column {
 fn samples(count: usize, worlds: &[u32], trajectories: &[u32]) -> Selection {
     let or_none = |units: &[u32]| if units.is_empty() { vec![NO_UNIT; count] } else { units.to_vec() };
     Selection::new(Arc::new(Units::new(or_none(worlds), or_none(trajectories), [])), (0..count as u32).collect())
+}
+
+fn ranges_of(figures: &[&Figure]) -> Vec<[usize; 2]> {
+    let range = |own: usize| {
+        let contender = Contender::new(figures[own].clone(), figures.len());
+        let others = (0..figures.len()).filter(|&other| other != own);
+        RankRange::of(&others.map(|other| contender.against(figures[other])).collect::<Vec<_>>()).range
+    };
+    (0..figures.len()).map(range).collect()
 }

@@ -1,7 +1,7 @@
-use cascadeboard_model::{Json, Keyword, Metric, OnFailure, Task, Tier};
-use cascadeboard_score::{Agreement, CompiledProfile, Evidence, Measure, MeasureColumns, stats::Series};
+use cascadeboard_model::{Json, Keyword, Metric, Task};
+use cascadeboard_score::{Agreement, CompiledProfile, Evidence, Measure};
 
-use crate::{changes, column, samples, score};
+use crate::{changes, score};
 
 /// A right answer to `task`.
 fn perfect(task: Task) -> Evidence {
@@ -48,20 +48,17 @@ fn a_third_metric_has_a_score_of_its_own() {
 }
 
 #[test]
-fn each_measure_reads_its_own_column_or_none() {
-    let [bleu, rouge] = ["bleu", "rouge"].map(|name| Metric::named(name).unwrap());
-    let overall = [Metric::Iou, Metric::Strict, Metric::Exact, bleu].map(Measure::Overall);
-    let measures = [&overall[..], &[Measure::Tier(Tier::Schema, Metric::Exact)]].concat();
-    let mut columns = MeasureColumns::default();
-    (0..)
-        .zip(&measures)
-        .for_each(|(number, &measure)| columns.insert(measure, column(&[0.0, f64::from(number) / 4.0])));
-
-    let all = samples(2, &[], &[]);
-    let mean = |measure| Series::from(columns.get(measure)?.values(OnFailure::Zero)).estimate(&all).mean;
-    assert_eq!(measures.iter().map(mean).collect::<Vec<_>>(), [0.0, 0.125, 0.25, 0.375, 0.5].map(Some));
-    assert!([rouge, Metric::Tool].iter().all(|&metric| columns.get(&Measure::Overall(metric)).is_none()));
-    assert_eq!(Vec::from_iter(columns.custom_metrics()), [bleu]);
+fn precision_and_recall_count_fields_and_an_empty_side_scores_only_if_both_are() {
+    let scores = |truth: &[&str], predicted: &[&str]| {
+        let tallies = score(&changes(truth), &changes(predicted), &Default::default()).tallies;
+        [Metric::Precision, Metric::Recall]
+            .map(|metric| Evidence::Changes(tallies).score(&Measure::Overall(metric)).unwrap())
+    };
+    assert_eq!(scores(&["t.a=0>1", "t.b=0>1"], &["t.a=0>2", "t.c=0>1", "u.a=0>1", "u.b=0>1"]), [0.25, 0.5]);
+    assert_eq!(
+        [scores(&[], &[]), scores(&["t.a=0>1"], &[]), scores(&[], &["t.a=0>1"])],
+        [[1.0; 2], [0.0; 2], [0.0; 2]]
+    );
 }
 
 /// An import holds one for each prediction of a run.

@@ -1,7 +1,7 @@
-use cascadeboard_model::OnFailure;
-use cascadeboard_score::stats::{Cluster, Column, ColumnBuilder, NO_UNIT, Series, means_up_to, rank};
+use cascadeboard_model::{MetricRange, OnFailure, Trials};
+use cascadeboard_score::stats::{Cluster, Column, ColumnBuilder, NO_UNIT, Series, means_up_to};
 
-use crate::{column, samples};
+use crate::{column, ranges_of, samples};
 
 fn series(column: &Column) -> Series<'_> {
     column.values(OnFailure::Zero).into()
@@ -133,12 +133,11 @@ fn a_split_within_one_world_is_not_taken_as_certain() {
 }
 
 #[test]
-fn equal_means_share_a_rank_and_only_real_gaps_narrow_its_range() {
+fn only_real_gaps_narrow_a_rank_range() {
     let alternating = |low: f64, high: f64| column(&[low, high].repeat(10));
     let (columns, all) = ([alternating(0.8, 1.0), alternating(1.0, 0.8), alternating(0.1, 0.2)], samples(20, &[], &[]));
     let figures = columns.each_ref().map(|column| series(column).figure(&all));
-    let ranks: Vec<_> = rank(&figures.each_ref()).into_iter().map(|one| (one.rank, one.range)).collect();
-    assert_eq!(ranks, [(1, [1, 2]), (1, [1, 2]), (3, [3, 3])]);
+    assert_eq!(ranges_of(&figures.each_ref()), [[1, 2], [1, 2], [3, 3]]);
 }
 
 #[test]
@@ -147,8 +146,8 @@ fn a_gap_that_passes_alone_can_fail_among_three() {
     let (base, all) = (column(&[0.5; 10]), samples(10, &[], &[]));
     let candidate = column(&[0.6 - 0.122_474, 0.6 + 0.122_474].repeat(5));
     let [base, candidate] = [&base, &candidate].map(|column| series(column).figure(&all));
-    assert_eq!(rank(&[&candidate, &base])[0].range, [1, 1]);
-    assert_eq!(rank(&[&candidate, &base, &base])[0].range, [1, 3]);
+    assert_eq!(ranges_of(&[&candidate, &base])[0], [1, 1]);
+    assert_eq!(ranges_of(&[&candidate, &base, &base])[0], [1, 3]);
 }
 
 #[test]
@@ -162,4 +161,18 @@ fn up_to_k_weighs_each_trajectory_once() {
     assert_close(points[1].mean, 0.35);
     assert_close(points[1].se, 0.15);
     assert_eq!(points[1].n, 2);
+}
+
+#[test]
+fn any_takes_the_best_trial_and_all_the_worst_whichever_end_is_good() {
+    let scores = |trials, range| {
+        let mut builder = ColumnBuilder::combining(1, trials, range);
+        builder.set(0, [(0.5, false), (0.75, false), (0.25, true)].into_iter());
+        let column = builder.finish();
+        [OnFailure::Zero, OnFailure::Skip, OnFailure::Empty].map(|failed| column.values(failed).or_nan(0))
+    };
+    let (share, loss) = (MetricRange::default(), MetricRange { low: 0.0, high: 4.0, lower_is_better: true });
+    assert_eq!([Trials::Any, Trials::All].map(|trials| scores(trials, share)), [[0.75; 3], [0.0, 0.5, 0.25]]);
+    assert_eq!([Trials::Any, Trials::All].map(|trials| scores(trials, loss)), [[0.5, 0.5, 0.25], [4.0, 0.75, 0.75]]);
+    assert_eq!(scores(Trials::Mean, loss), [1.75, 0.625, 0.5]);
 }

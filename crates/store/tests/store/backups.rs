@@ -17,7 +17,7 @@ use crate::harness::*;
 async fn full() -> (Store, ScratchDatabase) {
     let (store, database) = scratch().await;
     publish(&store, &["r1", "r2", "gone"]).await.unwrap();
-    store.delete_run(&"gone".into(), NOW).await.unwrap();
+    store.delete_runs(&["gone".into()], NOW).await.unwrap();
     store.add_note(&note("n", Some("r1"))).await.unwrap();
     store.add_link(&link("l")).await.unwrap();
     store.add_profile(&ProfileRow { name: "p".into(), definition: "{}".into(), created: NOW.into() }).await.unwrap();
@@ -81,7 +81,7 @@ async fn a_restore_gives_back_every_table() {
 async fn a_backup_is_of_one_moment_and_holds_up_no_writer() {
     let ((store, _source), (restored, _database)) = (full().await, scratch().await);
     let (before, snapshot) = (catalog(&store).await, store.snapshot().await.unwrap());
-    store.delete_run(&"r1".into(), NOW).await.unwrap();
+    store.delete_runs(&["r1".into()], NOW).await.unwrap();
     store.publish(None, &[run("late")], &spool()).await.unwrap();
 
     restored.restore(Cursor::new(written(snapshot).await)).await.unwrap();

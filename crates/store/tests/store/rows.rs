@@ -56,7 +56,7 @@ async fn deleting_takes_what_belongs_to_it_and_keeps_links() {
     store.add_note(&note("on-sample", None)).await.unwrap();
     store.add_link(&link("l")).await.unwrap();
 
-    store.delete_run(&"r1".into(), NOW).await.unwrap();
+    store.delete_runs(&["r1".into()], NOW).await.unwrap();
     assert_eq!(notes(&store).await, [note("on-sample", None)]);
     assert_eq!(sql(&database, "SELECT DISTINCT owner FROM blocks ORDER BY owner").await, ["b", "r2"]);
     assert!(matches!(store.add_note(&note("late", Some("r1"))).await, Err(Error::Gone("run"))));

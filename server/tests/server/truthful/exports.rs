@@ -27,7 +27,11 @@ fn every_download_names_its_benchmark_its_runs_and_its_view() {
         let files = links_to("/b/b", &page(&app, &address)).into_iter();
         for file in files.filter(|link| link.contains("download=") && !link.contains("download=profiles.")) {
             let text = app.get(&file).expect(200).text;
-            let wanted: &[_] = if file.ends_with(".csv") {
+            // Their rows are groups of runs.
+            let is_of_groups = ["table.csv", "points.csv"].iter().any(|name| file.ends_with(name));
+            let wanted: &[_] = if is_of_groups {
+                &[]
+            } else if file.ends_with(".csv") {
                 &["flaky"]
             } else {
                 &["flaky", "benchmark=b", "profile=content", "tag=team:1"]

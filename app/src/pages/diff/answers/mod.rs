@@ -98,7 +98,7 @@ fn remark(cx: &PageContext, case: &Case) -> String {
     };
     match case.status {
         Status::Answered => {
-            let mut scores: Vec<_> = cx.task().metrics().iter().map(score).collect();
+            let mut scores: Vec<_> = cx.view.built_in_metrics(cx.task()).map(|metric| score(&metric)).collect();
             // Two metrics can be the same for a single sample.
             scores.dedup();
             scores.join(" · ")

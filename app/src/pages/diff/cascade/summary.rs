@@ -39,7 +39,7 @@ fn scores(task: Task, case: &Case) -> String {
     match case.fields.union() {
         0 if case.rows.is_empty() => "Predicted no change, rightly".into(),
         0 => "The profile leaves no change".into(),
-        _ => task.metrics().iter().map(score).collect::<Vec<_>>().join(" · "),
+        _ => task.main_metrics().iter().map(score).collect::<Vec<_>>().join(" · "),
     }
 }
 
@@ -49,7 +49,14 @@ pub fn fraction(case: &Case, metric: Metric) -> String {
     match tally.union() {
         0 if !case.rows.is_empty() => "the profile leaves no change on either side".into(),
         0 => "nothing changed, and nothing was predicted".into(),
-        union => format!("{} of {}", with_commas(tally.common as usize), count(union as usize, noun)),
+        union => {
+            let (whole, noun) = match metric {
+                Metric::Precision => (tally.predicted, "predicted field"),
+                Metric::Recall => (tally.truth, "true field"),
+                _ => (union, noun),
+            };
+            format!("{} of {}", with_commas(tally.common as usize), count(whole as usize, noun))
+        }
     }
 }
 

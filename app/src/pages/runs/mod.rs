@@ -1,6 +1,10 @@
 //! Every run of a benchmark, with those that are archived.
 
-use cascadeboard_board::{Result, RunRow, Scope, access::Clearance, questions::SampleSet};
+mod bulk;
+
+use std::collections::HashSet;
+
+use cascadeboard_board::{Result, RunRow, RunSelection, Scope, access::Clearance, questions::SampleSet};
 use cascadeboard_model::{Keyword, Page, Query, RunFilter, RunRef, ViewQuery, count, query, with_commas};
 use cascadeboard_present::{
     table::{Cell, Look, PostAction, Table},
@@ -8,9 +12,10 @@ use cascadeboard_present::{
 };
 use leptos::prelude::*;
 
+use self::bulk::{Bulk, BulkCard};
 use super::{PageBody, PageData, figures::run_cell};
 use crate::{
-    components::{Card, Control, DataTable, Link, Notice},
+    components::{Card, Control, Cursor, DataTable, Link, Notice, Pager, PagerFooter, RunWindow},
     context::PageContext,
     downloads::Downloads,
     environment::viewer_may,
@@ -35,12 +40,17 @@ query! {
     pub struct RunsQuery {
         /// Words of a run's name, model, method, tags or labels.
         "q" => search: Option<String>,
+        /// Ask whether to delete the listed runs.
+        delete: bool,
+        cursor: Cursor,
     }
 }
 
 struct RunsData {
     /// `None` if the benchmark has no runs.
     table: Option<Table>,
+    pager: Option<Pager>,
+    bulk: Option<Bulk>,
     command: String,
     import_url: String,
 }
@@ -55,35 +65,38 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     if runs.is_empty() {
         return Ok(none_chosen(cx));
     }
-    let search = cx.query::<RunsQuery>()?.search.unwrap_or_default().to_lowercase();
-    let listed: Vec<_> = runs.iter().rev().filter(|run| is_found(cx, run, &search)).collect();
+    let query = cx.query::<RunsQuery>()?;
+    let search = query.search.filter(|search| !search.trim().is_empty());
+    let is_whole = search.is_none() && cx.view.run_filters.is_empty();
+    let selection =
+        RunSelection { search, filters: cx.view.run_filters.clone(), all: is_whole, ..RunSelection::default() };
+    let listed: Vec<_> = cx.benchmark.select_runs(&selection)?.into_iter().rev().collect();
     let archived = match runs.iter().filter(|run| run.archived).count() {
         0 => "none is".into(),
         1 => "1 is".into(),
         many => format!("{many} are"),
     };
     let mut finding = format!("{}, of which {archived} archived.", count(runs.len(), "run"));
-    if !search.trim().is_empty() {
-        finding = format!("The search finds {} of {}.", with_commas(listed.len()), count(runs.len(), "run"));
+    if !is_whole {
+        let what = if selection.filters.is_empty() { "search finds" } else { "filters leave" };
+        finding = format!("The {what} {} of {}.", with_commas(listed.len()), count(runs.len(), "run"));
     }
     let search = Control::Search("Search names, models, tags");
-    let controls = [search].into_iter().chain(Control::scoring(cx)).chain([Control::Filters]).collect();
-    Ok(PageData::new("Runs", finding, controls, RunsData::new(cx, Some(table(cx, &listed)?))).about([]))
-}
-
-fn is_found(cx: &PageContext, run: &RunRow, search: &str) -> bool {
-    let values = || RunFilter::ALL.iter().flat_map(|&filter| cx.benchmark.run_values(run, filter));
-    let holds =
-        |word| run.name.to_lowercase().contains(word) || values().any(|value| value.to_lowercase().contains(word));
-    search.split_whitespace().all(holds)
+    let window = RunWindow::of(cx, "runs", listed.len())?;
+    let (table, pager) = window.cut(cx, table(cx, &listed[window.needed()])?);
+    let controls =
+        [search, Control::RunFilters].into_iter().chain(Control::scoring(cx)).chain([Control::Filters]).collect();
+    let data = RunsData { pager, bulk: Bulk::load(cx, &selection, query.delete)?, ..RunsData::new(cx, Some(table)) };
+    Ok(PageData::new("Runs", finding, controls, data).about([]))
 }
 
 fn table(cx: &PageContext, runs: &[&RunRow]) -> Result<Table> {
     // An archived run is not scored until a view names it.
     let scored: Vec<_> = runs.iter().filter(|run| !run.archived).map(|run| run.id.as_str()).collect();
     // A run outside the view would narrow the samples that are common to the others, so it is scored by itself.
-    let chosen = cx.board.chosen_runs(&cx.benchmark, &cx.view)?;
-    let is_together = |id: &&str| !cx.view.common || chosen.iter().any(|run| run.id == *id);
+    let chosen: HashSet<_> =
+        cx.board.chosen_runs(&cx.benchmark, &cx.view)?.into_iter().map(|run| run.id.as_str()).collect();
+    let is_together = |id: &&str| !cx.view.common || chosen.contains(id);
     let scopes = scored
         .chunk_by(|a, b| is_together(a) && is_together(b))
         .map(|runs| cx.board.scope_focused(&cx.benchmark, &cx.view, runs));
@@ -97,7 +110,11 @@ fn table(cx: &PageContext, runs: &[&RunRow]) -> Result<Table> {
     let mut table = Table::new("runs", "Runs")
         .captioned(caption)
         .columns(["Run", "Model", "Method", "Tags", "Labels", "Imported", "State"])
-        .appended(cx.view.metric.unwrap_or(cx.task().default_metric()).label())
+        .appended(if cx.metric().is_custom() {
+            cx.metric_label(cx.metric()).into()
+        } else {
+            cx.metric().label().to_owned()
+        })
         .rows(runs.iter().map(|run| row(cx, run).into_iter().chain([score(run)])));
     // A file has the score last, since scripts rely on the places of the other columns.
     if cx.wanted.is_none() {
@@ -120,7 +137,13 @@ impl RunsData {
     fn new(cx: &PageContext, table: Option<Table>) -> Self {
         let benchmark = cx.benchmark.row.slug.clone();
         let command = format!("cascadeboard import run predictions.jsonl --benchmark {benchmark}");
-        Self { table, command, import_url: cx.board.urls.at("/import", &ImportTarget { benchmark }.params()) }
+        Self {
+            table,
+            pager: None,
+            bulk: None,
+            command,
+            import_url: cx.board.urls.at("/import", &ImportTarget { benchmark }.params()),
+        }
     }
 }
 
@@ -151,9 +174,10 @@ impl PageBody for NoneChosen {
 
 #[component]
 fn RunsPage(data: RunsData) -> impl IntoView {
-    let RunsData { table, command, import_url } = data;
+    let RunsData { table, pager, bulk, command, import_url } = data;
     view! {
-        {table.map(|table| view! { <DataTable table /> })}
+        {bulk.map(|bulk| view! { <BulkCard bulk /> })}
+        {table.map(|table| view! { <DataTable table>{pager.map(|pager| view! { <PagerFooter pager /> })}</DataTable> })}
         {viewer_may(Clearance::Write).then(|| view! { <AddRunCard command import_url /> })}
     }
 }
