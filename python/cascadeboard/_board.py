@@ -16,7 +16,7 @@ from ._pipe import Pipe
 from ._query import Query, checked, query
 from ._results import Curves, Listing, Result, Row, Run, Verdict
 from ._server import Server
-from ._upload import Source, tag_texts, upload, warn_of_unstored
+from ._upload import Source, tag_texts, upload
 
 if TYPE_CHECKING:
     import pandas
@@ -82,8 +82,6 @@ class Board:
         about = {"model": model, "method": method, "rollout": rollout, "description": description or None}
         path = self._client.benchmark(benchmark).route("runs")
         answer = upload(self._client, path, "run", predictions, tags, header, name=name, skip_bad=skip_bad, **about)
-        if not answer["new"]:
-            warn_of_unstored(self._client.get(f"{path}/{answer['id']}", []), tags, about)
         return _displays.logged_run({**answer, "url": self._client.link(answer["url"])})
 
     def benchmarks(self) -> Listing[dict[str, Any]]:
@@ -161,7 +159,7 @@ class Board:
     def curves(
         self,
         benchmark: str,
-        by: str,
+        by: str | None = None,
         *,
         x: str | None = None,
         splits: bool = False,

@@ -54,16 +54,6 @@ def upload(
         return _post(client, path, parameters, body, (ARGUMENT[kind], added_lines))
 
 
-def warn_of_unstored(stored: dict[str, Any], tags: Mapping[str, Any] | None, about: dict[str, Any]) -> None:
-    """The same predictions again count as the same run, whatever is said of them."""
-    own = stored["about"]
-    differing = [key for key, value in about.items() if value is not None and own[key] != text(value)]
-    if any(own["tags"].get(name) != value for name, value in tag_texts(tags).items() if value):
-        differing.append("tags")
-    if differing:
-        warn(f"the run {stored['name']!r} was there already, and keeps its own {' and '.join(differing)}")
-
-
 def _refuse_header(header: dict[str, Any], source: str) -> None:
     if header:
         raise ValueError(f"{', '.join(header)} cannot be given with {source}; it goes in a native file's first line")

@@ -118,10 +118,8 @@ fn GroupsPage(data: GroupsData) -> impl IntoView {
     let GroupsData { stats, summary, seeds, groups } = data;
     view! {
         <Stats stats />
-        <div class="grid items-start gap-4 lg:grid-cols-[7fr_5fr]">
-            <DataTable table=summary />
-            <DataTable table=seeds />
-        </div>
+        <DataTable table=summary />
+        <DataTable table=seeds />
         <DataTable table=groups />
     }
 }

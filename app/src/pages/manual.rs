@@ -11,10 +11,12 @@ macro_rules! chapters {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../../../docs/", $name, ".md")))),+] };
 }
 
-const CHAPTERS: [(&str, &str); 14] = chapters!(
+const CHAPTERS: [(&str, &str); 16] = chapters!(
+    "tutorial",
     "pages",
     "reviewing",
     "experiments",
+    "python",
     "scoring",
     "formats",
     "tasks",

@@ -6,9 +6,10 @@ use axum::{
     middleware::{Next, from_fn_with_state},
     response::{IntoResponse, Response},
 };
+use cascadeboard_board::Error;
 use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
-use tokio::io;
+use tokio::{io, task::spawn_blocking};
 use tower::ServiceExt;
 use tower_http::catch_panic::CatchPanicLayer;
 
@@ -37,7 +38,9 @@ pub fn serve(context: &Context) -> CliResult {
 
 /// Other processes write to the database too.
 async fn catch_up(State(state): State<AppState>, request: Request, next: Next) -> Response {
-    match tokio::task::block_in_place(|| state.board.refresh()) {
+    // On a thread of its own: blocking this one again would swallow the wake-up of standard input.
+    let refreshed = spawn_blocking(move || state.board.refresh()).await;
+    match refreshed.unwrap_or_else(|panic| Err(Error::internal(panic))) {
         Ok(_) => next.run(request).await,
         Err(error) => Problem::from(error).into_response(),
     }

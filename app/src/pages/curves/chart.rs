@@ -81,8 +81,12 @@ pub fn chart(cx: &PageContext, curves: &Curves) -> Chart {
         .then(|| format!(" It shows the {} of {} that end best.", drawn.len(), count(curves.groups.len(), "curve")));
     let is_thinned = drawn.iter().any(|(_, curve)| curve.points.len() > room);
     let thinning = is_thinned.then(|| format!(" A curve shows at most {room} of its points, evenly spaced."));
+    let is_pooled = drawn.iter().all(|(_, curve)| curve.split.is_none());
+    let splits = (is_pooled && curves.view_of_best != cx.view)
+        .then(|| " The curves count all splits, even the one that the best checkpoints were chosen on.".into());
     let title = format!("{} by {}", curves.metric.label(), curves.axis.tag().unwrap_or("time of import"));
-    Chart::plot("curves", title, plot).captioned([Some(band), cut, thinning].into_iter().flatten().collect::<String>())
+    Chart::plot("curves", title, plot)
+        .captioned([Some(band), splits, cut, thinning].into_iter().flatten().collect::<String>())
 }
 
 /// At most `most`, with the first and the last.

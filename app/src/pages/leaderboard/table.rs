@@ -14,7 +14,6 @@ use cascadeboard_present::{
 
 use crate::{
     context::PageContext,
-    environment::Medium,
     pages::{
         caveats,
         figures::{metrics_in_order, run_cell},
@@ -69,10 +68,8 @@ impl Layout {
         let estimates = standings.iter().map(|run| run.metrics[&ranking]);
         let highest = estimates.filter_map(|estimate| estimate.high.or(estimate.mean)).fold(0.1, f64::max);
         let all = standings.first().map(|run| metrics_in_order(cx, &run.metrics)).unwrap_or_default();
-        // A terminal, a pull request and a printed page are narrow.
-        let has_room = |metric: &Metric| {
-            cx.medium == Medium::Site || cx.is_csv || metric.is_custom() || cx.task().main_metrics().contains(metric)
-        };
+        // With every metric, the counts of failures would be pushed out of sight.
+        let has_room = |metric: &Metric| cx.is_csv || metric.is_custom() || cx.task().main_metrics().contains(metric);
         let others = all.into_iter().filter(|other| *other != ranking && has_room(other));
         let range = standings.first().map(|run| run.metrics[&ranking].range).unwrap_or_default();
         Self {

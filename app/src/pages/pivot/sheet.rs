@@ -67,9 +67,13 @@ impl Sheet<'_> {
             };
         };
         let better = clear.iter().filter(|(_, gap)| gap.estimate.merit() > Some(0.0)).count();
+        let change = match [better, clear.len() - better] {
+            [better, 0] => format!("better in {better} of {rows}"),
+            [0, worse] => format!("worse in {worse} of {rows}"),
+            [better, worse] => format!("better in {better} of {rows} and clearly worse in {worse}"),
+        };
         format!(
-            "From {from} to {to}, {metric} gets clearly better in {better} of {rows} and clearly worse in {}{corrected}. The largest clear difference is that of {}: {} ({}).",
-            clear.len() - better,
+            "From {from} to {to}, {metric} gets clearly {change}{corrected}. The largest clear difference is that of {}: {} ({}).",
             sentence::group_name(&self.name(0, row.key.as_deref())),
             words::signed(gap.estimate.mean),
             words::signed_interval(&gap.estimate)

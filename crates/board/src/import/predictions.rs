@@ -129,7 +129,7 @@ impl ImportAttempt<'_> {
     }
 
     fn finish(&mut self, scored: ScoredRunImport, name: Option<&Name>, about: RunAbout) -> Result<()> {
-        let ScoredRunImport { benchmark, blocks, intake, stored_scores } = scored;
+        let ScoredRunImport { benchmark, blocks, mut intake, stored_scores } = scored;
         let file = ScoreFile::new(&self.board.database.score_memory);
         let scores = RunScores::from_fresh_bytes(&stored_scores, benchmark.row.task, &file)?;
         let name = intake.name(name, intake.header.run_name.as_ref())?;
@@ -165,6 +165,9 @@ impl ImportAttempt<'_> {
                     (&new, Some(&scores.calls().kept_positions())),
                 )? {
                     return Err(store::Error::NameTaken { kind: "run", name: (*row.name).into() }.into());
+                }
+                for part in unstored(&row.about, &existing.about) {
+                    intake.warnings.add(&format!("the run was there already, and keeps its own {part}"));
                 }
             }
         }
@@ -216,4 +219,17 @@ impl ImportAttempt<'_> {
         );
         Err(LocatedError::new(fault.place.clone(), cause).with_help(help).into())
     }
+}
+
+/// What `given` says of a run that `stored` does not.
+fn unstored(given: &RunAbout, stored: &RunAbout) -> impl Iterator<Item = &'static str> {
+    let parts = [
+        ("model", given.model.is_some() && given.model != stored.model),
+        ("method", given.method.is_some() && given.method != stored.method),
+        ("rollout", given.rollout.is_some() && given.rollout != stored.rollout),
+        ("description", !given.description.is_empty() && given.description != stored.description),
+        ("tags", given.tags.iter().any(|(name, value)| stored.tags.get(name) != Some(value))),
+        ("lower_is_better", given.lower_is_better().any(|metric| stored.lower_is_better().all(|own| own != metric))),
+    ];
+    parts.into_iter().filter_map(|(part, differs)| differs.then_some(part))
 }

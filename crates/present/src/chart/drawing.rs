@@ -85,8 +85,9 @@ impl Plot {
         match self.style {
             Style::Bars(width) if self.runs().is_empty() => frame.width_of(width),
             Style::Bars(width) => frame.width_of(width.min(0.2 * runs + 0.2)) / runs,
-            Style::Lines | Style::Bands => DODGE.min(0.5 * spacing / runs),
-            Style::Points | Style::Scatter => 0.0,
+            Style::Lines => DODGE.min(0.5 * spacing / runs),
+            // Here a mark's place along x is a figure, which must be read off the axis.
+            Style::Bands | Style::Points | Style::Scatter => 0.0,
         }
     }
 }
@@ -230,11 +231,14 @@ impl Drawing<'_> {
             let places = labels::beside_points(&names, &points, width);
             runs.into_iter().zip(names).zip(places).filter_map(|((run, name), at)| Some((run, name, at?))).collect()
         } else {
+            // The name of a curve that ends early would lie across the others. The legend has it.
+            let last = self.runs.iter().filter_map(last_point).map(|(x, _)| x).max().unwrap_or_default();
             let ends = self
                 .runs
                 .iter()
                 .zip(end_labels)
-                .filter_map(|(run, name)| Some(((*run, name.clone()), last_point(run)?)));
+                .filter_map(|(run, name)| Some(((*run, name.clone()), last_point(run)?)))
+                .filter(|(_, (x, _))| self.plot.style != Style::Bands || last - x < 40);
             let (named, points): (Vec<_>, Vec<_>) = ends.unzip();
             let places = labels::at_ends(&points, self.frame.top..self.frame.bottom);
             named.into_iter().zip(places).map(|((run, name), at)| (run, name, at)).collect()
@@ -254,6 +258,8 @@ impl Drawing<'_> {
 
 #[cfg(test)]
 mod tests {
+    use cascadeboard_model::RunKind;
+
     use super::*;
     use crate::chart::{Axis, Scale};
 
@@ -267,6 +273,20 @@ mod tests {
         let svg = empty(Size::Small, x).to_svg(SvgOptions::default());
         assert_eq!(svg.matches("n = ").count(), svg.matches("n = 15,521").count());
         assert!(svg.contains("n = 15,521") && svg.contains('…'));
+    }
+
+    #[test]
+    fn curves_stand_at_their_own_x() {
+        let mark = |x| Mark { x, y: 0.5, ..Mark::default() };
+        let curve = |name: &str, ordinal| {
+            let run = RunRef { id: name.into(), name: name.into(), archived: false, kind: RunKind::Group { ordinal } };
+            Series { run: Some(run), marks: vec![mark(1.0), mark(2.0)] }
+        };
+        let plot = Plot { series: vec![curve("a", 0), curve("b", 1)], ..empty(Size::Full, Axis::up_to("x", 2.0)) };
+        let svg = plot.to_svg(SvgOptions::default());
+        let lines = svg.lines().filter(|line| line.starts_with("<polyline") && line.contains("stroke-width=\"2\""));
+        let points: Vec<_> = lines.filter_map(|line| line.split_once("points=")).map(|(_, points)| points).collect();
+        assert!(matches!(points[..], [first, second] if first == second), "{points:?}");
     }
 
     #[test]

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{assert_says, each};
-use crate::app::TestApp;
+use super::{FIELDS, assert_says, each};
+use crate::app::{TestApp, lines, record};
 
 fn runs_left(app: &TestApp) -> usize {
     app.ask("b/runs")["runs"].as_array().unwrap().len()
@@ -64,4 +64,15 @@ fn a_run_that_arrives_after_the_listing_is_not_deleted_unseen() {
     app.submit("DELETE", &format!("/benchmarks/b/runs?{query}"), Value::Null).expect(409);
     app.request("POST", "/b/b/delete-runs", "application/x-www-form-urlencoded", query).expect(409);
     assert_eq!(runs_left(&app), 19);
+}
+
+#[test]
+fn importing_a_run_again_says_that_its_other_tags_are_not_stored() {
+    let app = TestApp::with_two_splits();
+    let body = lines((0..24).map(|id| record(&id.to_string(), &FIELDS)));
+    let warnings = |tag: &str| {
+        let answer = app.upload(&format!("/benchmarks/b/runs?name=r&tag={tag}"), body.clone()).json();
+        answer["warnings"].to_string().contains("was there already, and keeps its own tags")
+    };
+    assert_eq!(["seed=1", "seed=1", "seed=2"].map(warnings), [false, false, true]);
 }
