@@ -167,7 +167,8 @@ fn write_table(
     }
     if let FileFormat::Latex = format {
         let about = [format!("{}. {}", first.title, first.caption).trim().into(), provenance.view.clone()];
-        let remarks = about.into_iter().chain(provenance.remarks.iter().map(|remark| sentence::plain(remark)));
+        let about = about.into_iter().chain(runs_in_brief(provenance.runs.iter().collect()));
+        let remarks = about.chain(provenance.remarks.iter().map(|remark| sentence::plain(remark)));
         return first.to_latex_with(parts, &remarks.collect::<Vec<_>>());
     }
     let csv = first.to_csv_with(parts);
@@ -175,18 +176,20 @@ fn write_table(
     if csv.is_ascii() { csv } else { format!("\u{feff}{csv}") }
 }
 
-/// A longer list of runs would dwarf the chart above it.
-const MOST_NAMED: usize = 12;
+/// For a chart's footer and a caption, which a long list would dwarf.
+fn runs_in_brief(runs: Vec<&RunRef>) -> Option<String> {
+    const MOST_NAMED: usize = 12;
+    if runs.len() > MOST_NAMED { Some(count(runs.len(), "run") + ".") } else { runs_in_words(runs) }
+}
 
 fn write_chart(cx: &PageContext, chart: &Chart, provenance: &Provenance) -> String {
     let chart = &mut chart.clone();
     ChartChoice::of(&cx.current_page()).apply(chart);
     let heading = format!("{} · {}", cx.benchmark.row.name, chart.title);
     let runs = if chart.runs().is_empty() { provenance.runs.iter().collect() } else { chart.runs() };
-    let runs = if runs.len() > MOST_NAMED { Some(count(runs.len(), "run") + ".") } else { runs_in_words(runs) };
     let about = [chart.caption.clone(), provenance.view.clone()]
         .into_iter()
-        .chain(runs)
+        .chain(runs_in_brief(runs))
         .chain(provenance.remarks.iter().map(|remark| sentence::plain(remark)));
     let footer: Vec<_> = about.filter(|text| !text.is_empty()).collect();
     chart.to_svg(SvgOptions {

@@ -13,7 +13,8 @@ use crate::{
     prerender::Prerender,
 };
 
-const RUNS_A_PAGE: usize = 200;
+const MOST_RUNS_UNPAGED: usize = 200;
+const RUNS_A_PAGE: usize = 100;
 
 query! {
     pub struct Cursor {
@@ -60,7 +61,8 @@ pub struct RunWindow {
 impl RunWindow {
     /// A file and a report have all. A place past the end gives the last page, as after a deletion.
     pub fn of(cx: &PageContext, name: &str, total: usize) -> Result<Self> {
-        let is_whole = !cx.is_on_screen() || cx.params.all(ALL_KEY).any(|all| all == name);
+        let is_whole =
+            total <= MOST_RUNS_UNPAGED || !cx.is_on_screen() || cx.params.all(ALL_KEY).any(|all| all == name);
         let last = total.saturating_sub(1) / RUNS_A_PAGE * RUNS_A_PAGE;
         let start = Some(cx.query::<Cursor>()?.start()).filter(|start| *start < total).unwrap_or(last);
         let shown = if is_whole { 0..total } else { start..total.min(start + RUNS_A_PAGE) };

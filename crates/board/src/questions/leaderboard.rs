@@ -1,11 +1,11 @@
 //! Who is best, and is the gap real?
 
-use std::{collections::HashSet, ops::Range};
+use std::{borrow::Cow, collections::HashSet, ops::Range};
 
 use cascadeboard_model::{ByMetric, Metric, Params, Rollout, RunId, Tags, count, with_commas};
 use cascadeboard_score::{
     TOLERANCE,
-    stats::{Contender, Difference, Estimate, RankRange},
+    stats::{Contender, Difference, Estimate, Figure, RankRange},
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -104,7 +104,8 @@ impl Scope {
     }
 
     fn rank(&self, detail: &Detail) -> Result<Leaderboard> {
-        let ((ranked, ranked_samples), estimates) = (self.ranked_group(), self.estimates());
+        let (ranked, ranked_samples) = self.ranked_group();
+        let (estimates, figures): (Vec<_>, Vec<_>) = self.each(|run| self.estimate_and_figure(run)).into_iter().unzip();
         let (order, is_ranked_by_luck) = (standing_order(&ranked, &estimates), self.is_ranked_by_luck(ranked.len()));
         let is_detailed = |place: usize| match detail {
             // Readers then get another order.
@@ -126,7 +127,7 @@ impl Scope {
         let detailed: Vec<_> = (0..ranked.len()).filter(|&place| is_detailed(place)).collect();
         let mut rivals = HashSet::new();
         for places in detailed.chunks(CONTENDERS_AT_ONCE) {
-            for (&place, range) in places.iter().zip(self.rank_ranges(&order[..ranked.len()], places)) {
+            for (&place, range) in places.iter().zip(self.rank_ranges(&order[..ranked.len()], places, &figures)) {
                 with_rank[place].rank_range = Some(range.range);
                 if place == 0 {
                     let others = with_rank[1..].iter().zip(range.told_apart);
@@ -152,10 +153,18 @@ impl Scope {
         })
     }
 
-    /// One for each of `places`, which are positions in `ranked`.
-    fn rank_ranges(&self, ranked: &[usize], places: &[usize]) -> Vec<RankRange> {
-        let figure = |run: usize| self.scored_runs[run].clone().series(self.metric).figure(&self.selection);
-        let contenders = self.each_of(places, |&place| Contender::new(figure(ranked[place]), ranked.len()));
+    /// A figure of many clusters is left out, since thousands of those would fill the memory.
+    fn estimate_and_figure(&self, run: &ScoredRun) -> (Estimate, Option<Figure>) {
+        let figure = run.series(self.metric).figure(&self.selection);
+        (figure.estimate, figure.is_small().then_some(figure))
+    }
+
+    /// One for each of `places`, which are positions in `ranked`. `figures` has a place for each run.
+    fn rank_ranges(&self, ranked: &[usize], places: &[usize], figures: &[Option<Figure>]) -> Vec<RankRange> {
+        let again = |run: usize| self.scored_runs[run].clone().series(self.metric).figure(&self.selection);
+        let figure = |run: usize| figures[run].as_ref().map_or_else(|| Cow::Owned(again(run)), Cow::Borrowed);
+        let contender = |&place: &usize| Contender::new(figure(ranked[place]).into_owned(), ranked.len());
+        let contenders = self.each_of(places, contender);
         let duels = self.each_of(ranked, |&run| {
             let other = figure(run);
             contenders.iter().map(|contender| contender.against(&other)).collect::<Vec<_>>()

@@ -57,6 +57,11 @@ impl Figure {
         }
     }
 
+    /// Whether it takes a few kilobytes at most.
+    pub fn is_small(&self) -> bool {
+        self.spread.len() + self.sums.len() <= 512
+    }
+
     pub(super) fn within(self, range: MetricRange) -> Self {
         Self { estimate: self.estimate.within(range), ..self }
     }

@@ -146,3 +146,16 @@ fn a_page_of_a_long_leaderboard_has_the_ranks_of_the_whole() {
     // Six runs score 0, below twelve others.
     assert_eq!(each(&page["runs"], "/rank")[2..], [13, 13, 13]);
 }
+
+#[test]
+fn runs_come_a_hundred_a_page_once_they_pass_two_hundred() {
+    let app = TestApp::with_two_splits();
+    (0..200).for_each(|epoch| _ = app.checkpoint("A", 1, epoch, [1, 1]));
+    assert!(!app.page_text("/runs").contains(" of 200"));
+    app.checkpoint("B", 1, 0, [0, 0]);
+    for page in ["", "/runs"] {
+        assert_says(&app.page_text(page), "1 to 100 of 201");
+    }
+    let last = app.page_text("?after=200");
+    assert!(last.contains("201 to 201 of 201") && last.contains("201201B-s1-e0"), "{last}");
+}

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 static TIME: LazyLock<Regex> = LazyLock::new(|| Regex::new("20[0-9-]{8}(T[0-9:.]+Z| [0-9:]{5} UTC)").unwrap());
-static UNSAVED_LINK: LazyLock<Regex> = LazyLock::new(|| Regex::new("listed=[0-9a-z]{12}").unwrap());
+static HASH_OF_IDS: LazyLock<Regex> = LazyLock::new(|| Regex::new("(listed|if_match)=[0-9a-z]{10,12}").unwrap());
 static LONG_FLOAT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"-?[0-9]+(\.[0-9]{10,}(e-[0-9]+)?|(\.[0-9]+)?e-[0-9]+)").unwrap());
 
@@ -28,7 +28,7 @@ impl Redactions {
     pub fn redact(&self, text: &str) -> String {
         let text = text.replace(env!("CARGO_PKG_VERSION"), "{version}");
         let text = self.ids.iter().fold(text, |text, (name, id)| text.replace(id, name));
-        let text = UNSAVED_LINK.replace_all(&text, "listed={link}").into_owned();
+        let text = HASH_OF_IDS.replace_all(&text, "$1={link}").into_owned();
         let rounded = |float: &Captures| {
             // Adding zero turns -0 into 0.
             format!("{:?}", (float[0].parse::<f64>().unwrap() * 1e9).round() / 1e9 + 0.0)
