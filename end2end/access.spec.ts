@@ -163,7 +163,7 @@ test("the API reference leads from a route to its types", async ({ page, server 
   await open(page, `${server.url}/api`);
   await page.getByText("Who is best, and is the gap real?").click();
   await page.locator("#leaderboard").getByRole("link", { name: "Leaderboard" }).click();
-  await expect(page.locator("#type-Leaderboard")).toBeVisible();
+  await expect(page.locator("#type-LeaderboardPage")).toBeVisible();
   await expectAccessible(page);
 });
 

@@ -185,8 +185,12 @@ test("a search leaves alone what the reader does next", async ({ page, server })
   const search = page.getByRole("searchbox", { name: "Search" });
   await page.route("**/samples?q=t1", async (route) => {
     const response = await route.fetch();
-    await page.keyboard.type("1/");
-    await page.locator("#choose-filters summary").click();
+    // In one step, so that the panel opens within the pause after typing, however slow the machine.
+    await search.evaluate((box: HTMLInputElement) => {
+      box.value += "1/";
+      box.dispatchEvent(new Event("input", { bubbles: true }));
+      document.querySelector<HTMLElement>("#choose-filters summary")?.click();
+    });
     await route.fulfill({ response });
   });
   await search.pressSequentially("t1");

@@ -65,7 +65,7 @@ pub fn chart(cx: &PageContext, curves: &Curves) -> Chart {
     };
     let y = Scale::of_scores(cx.metric_label(curves.metric));
     let plot =
-        Plot { size: Size::Full, style: Style::Bands, x, y, series: drawn.iter().enumerate().map(series).collect() };
+        Plot { size: Size::Full, style: Style::Curves, x, y, series: drawn.iter().enumerate().map(series).collect() };
 
     let band = match (points().any(|point| point.metrics[&curves.metric].seeds > 1), plot.shows_intervals()) {
         (false, _) => "Each point has one seed, so there is no band.".into(),

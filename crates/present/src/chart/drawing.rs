@@ -67,7 +67,7 @@ impl Plot {
     /// One for each run, or none.
     fn end_labels(&self, narrow: bool) -> Vec<String> {
         let has_room = match self.style {
-            Style::Bands => true,
+            Style::Bands | Style::Curves => true,
             Style::Lines => !narrow || self.x.ticks.len() <= 2,
             Style::Bars(_) | Style::Points | Style::Scatter => false,
         };
@@ -85,9 +85,8 @@ impl Plot {
         match self.style {
             Style::Bars(width) if self.runs().is_empty() => frame.width_of(width),
             Style::Bars(width) => frame.width_of(width.min(0.2 * runs + 0.2)) / runs,
-            Style::Lines => DODGE.min(0.5 * spacing / runs),
-            // Here a mark's place along x is a figure, which must be read off the axis.
-            Style::Bands | Style::Points | Style::Scatter => 0.0,
+            Style::Lines | Style::Bands => DODGE.min(0.5 * spacing / runs),
+            Style::Curves | Style::Points | Style::Scatter => 0.0,
         }
     }
 }
@@ -139,7 +138,7 @@ impl Drawing<'_> {
 
     fn draw_intervals(&self, pen: &Pen, series: &Series) -> Drawn {
         match self.plot.style {
-            Style::Bands if series.marks.len() > 1 => {
+            Style::Bands | Style::Curves if series.marks.len() > 1 => {
                 series.marks.split(|mark| mark.interval.is_none()).try_for_each(|stretch| {
                     let edge = |end: fn((f64, f64)) -> f64| {
                         stretch.iter().filter_map(move |mark| Some(self.at(series, mark.x, end(mark.interval?))))
@@ -180,7 +179,8 @@ impl Drawing<'_> {
     fn draw_marks(&self, pen: &Pen, series: &Series) -> Drawn {
         // Where markers would hide the line, only some are drawn. Its last always is.
         let spacing = f64::from(self.frame.right - self.frame.left) / series.marks.len().max(1) as f64;
-        let every = if self.plot.style == Style::Bands { (36.0 / spacing).ceil() as usize } else { 1 };
+        let every =
+            if matches!(self.plot.style, Style::Bands | Style::Curves) { (36.0 / spacing).ceil() as usize } else { 1 };
         for mark in series.marks.iter().rev().step_by(every) {
             let at = self.at(series, mark.x, mark.y);
             if let Style::Bars(_) = self.plot.style {
@@ -238,7 +238,7 @@ impl Drawing<'_> {
                 .iter()
                 .zip(end_labels)
                 .filter_map(|(run, name)| Some(((*run, name.clone()), last_point(run)?)))
-                .filter(|(_, (x, _))| self.plot.style != Style::Bands || last - x < 40);
+                .filter(|(_, (x, _))| self.plot.style != Style::Curves || last - x < 40);
             let (named, points): (Vec<_>, Vec<_>) = ends.unzip();
             let places = labels::at_ends(&points, self.frame.top..self.frame.bottom);
             named.into_iter().zip(places).map(|((run, name), at)| (run, name, at)).collect()
@@ -282,7 +282,11 @@ mod tests {
             let run = RunRef { id: name.into(), name: name.into(), archived: false, kind: RunKind::Group { ordinal } };
             Series { run: Some(run), marks: vec![mark(1.0), mark(2.0)] }
         };
-        let plot = Plot { series: vec![curve("a", 0), curve("b", 1)], ..empty(Size::Full, Axis::up_to("x", 2.0)) };
+        let plot = Plot {
+            style: Style::Curves,
+            series: vec![curve("a", 0), curve("b", 1)],
+            ..empty(Size::Full, Axis::up_to("x", 2.0))
+        };
         let svg = plot.to_svg(SvgOptions::default());
         let lines = svg.lines().filter(|line| line.starts_with("<polyline") && line.contains("stroke-width=\"2\""));
         let points: Vec<_> = lines.filter_map(|line| line.split_once("points=")).map(|(_, points)| points).collect();

@@ -22,6 +22,8 @@ pub enum Style {
     Lines,
     /// Joined, inside a band.
     Bands,
+    /// As `Bands`, where x is a figure to be read off the axis, so that no run is moved aside.
+    Curves,
     /// With whiskers. The runs' bars at one place share this width of the x axis.
     Bars(f64),
     /// With whiskers and their names. A series with no run is a dashed line behind them.
@@ -129,6 +131,8 @@ impl Plot {
     pub fn shows_intervals(&self) -> bool {
         match self.style {
             Style::Bands => self.runs().len() <= FEW_RUNS,
+            // The spread of the seeds is what curves are read for.
+            Style::Curves => self.runs().len() <= 2 * FEW_RUNS,
             Style::Scatter => self.runs().len() <= 3 * FEW_RUNS,
             Style::Lines | Style::Bars(_) | Style::Points => true,
         }

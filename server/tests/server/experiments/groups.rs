@@ -157,5 +157,5 @@ fn runs_come_a_hundred_a_page_once_they_pass_two_hundred() {
         assert_says(&app.page_text(page), "1 to 100 of 201");
     }
     let last = app.page_text("?after=200");
-    assert!(last.contains("201 to 201 of 201") && last.contains("201201B-s1-e0"), "{last}");
+    assert!(last.contains("201 to 201 of 201") && last.contains("Absent2011 to 201B-s1-e0"), "{last}");
 }
