@@ -13,9 +13,9 @@ def pick(data: Json, *keys: str) -> Row:
 
 
 def estimates(metrics: Json) -> Row:
-    """`iou`, `iou.low` and `iou.high`, for each metric."""
-    parts = {"": "mean", ".low": "low", ".high": "high"}
-    return {name + suffix: one[part] for name, one in metrics.items() for suffix, part in parts.items()}
+    """`iou`, `iou.low` and `iou.high`, and for a group its seeds' `iou.sd`, for each metric."""
+    parts = {"": "mean", ".low": "low", ".high": "high", ".sd": "sd"}
+    return {name + end: one[part] for name, one in metrics.items() for end, part in parts.items() if part in one}
 
 
 def by_metric(answer: Json) -> list[Row]:

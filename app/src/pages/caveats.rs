@@ -33,13 +33,13 @@ pub fn of_the_address(cx: &PageContext) -> Vec<Caveat> {
 
 /// For a page that sets the runs of `scope` side by side.
 pub fn of_runs(cx: &PageContext, scope: &Scope) -> impl Iterator<Item = Caveat> + use<> {
-    [failures(cx, scope.coverages()), of_the_metric(scope)].into_iter().flatten()
+    [failures(cx, scope, scope.coverages()), of_the_metric(scope)].into_iter().flatten()
 }
 
 pub fn of_leaderboard(cx: &PageContext, scope: &Scope, leaderboard: &Leaderboard) -> Result<Vec<Caveat>> {
     let leader = leaderboard.ranked().next();
     let caveats = [
-        failures(cx, leaderboard.runs.iter().map(|run| (&run.run, run.coverage))),
+        failures(cx, scope, leaderboard.runs.iter().map(|run| (&run.run, run.coverage))),
         leader.map(|leader| lookup(cx, scope, leader)).transpose()?.flatten(),
         unranked(cx, leaderboard),
         leaderboard.runs.first().and_then(|leader| few_clusters(&leader.metrics[&leaderboard.metric])),
@@ -84,7 +84,11 @@ fn of_its_source(scope: &Scope) -> Option<String> {
     })
 }
 
-pub fn failures<'a>(cx: &PageContext, runs: impl IntoIterator<Item = (&'a RunRef, Coverage)>) -> Option<Caveat> {
+pub fn failures<'a>(
+    cx: &PageContext,
+    scope: &Scope,
+    runs: impl IntoIterator<Item = (&'a RunRef, Coverage)>,
+) -> Option<Caveat> {
     let tried = |coverage: &Coverage| coverage.answered + coverage.failed;
     let fails_often =
         |(_, coverage): &(_, Coverage)| words::share(coverage.failed, tried(coverage)) >= Some(MANY_FAILURES);
@@ -109,15 +113,16 @@ pub fn failures<'a>(cx: &PageContext, runs: impl IntoIterator<Item = (&'a RunRef
     let rescored = |failed, common| cx.here_with(&ViewQuery { failed, common, ..cx.view.clone() });
     let answered_only = ("See answered samples only", rescored(OnFailure::Skip, is_ranking));
     let (effect, (label, href)) = match cx.view.failed {
-        OnFailure::Zero | OnFailure::Empty if cx.metric().is_custom() => {
-            ("Each failure gets the metric's worst value.", answered_only)
-        }
+        _ if !scope.range().has_floor() => (
+            "This metric has no worst value to give a failure, so failures are left out, which can flatter a run.",
+            ("See a metric that scores them", cx.here_with(&ViewQuery { metric: None, ..cx.view.clone() })),
+        ),
+        OnFailure::Empty if cx.metric().is_custom() => ("Each failure scores 0.", answered_only),
         OnFailure::Zero => ("Each failure scores 0.", answered_only),
         OnFailure::Empty => ("Each failure counts as an empty answer.", answered_only),
-        OnFailure::Skip => (
-            "Failures are left out, which can flatter a run.",
-            (if cx.metric().is_custom() { "Score them" } else { "Score them 0" }, rescored(OnFailure::Zero, false)),
-        ),
+        OnFailure::Skip => {
+            ("Failures are left out, which can flatter a run.", ("Score them 0", rescored(OnFailure::Zero, false)))
+        }
     };
     Some(Caveat::plain(format!("{who} {effect}")).linked(label, href))
 }

@@ -45,7 +45,7 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     let mut controls = Control::of_runs(cx, [Control::run("focus", "Run", all.runs(), chosen)]);
     // No figure here depends on the metric.
     controls.retain(|control| !matches!(control, Control::Select { name: "metric", .. }));
-    let failures = caveats::failures(cx, scope.coverages().filter(|(other, _)| **other == run.run));
+    let failures = caveats::failures(cx, &scope, scope.coverages().filter(|(other, _)| **other == run.run));
     let finding = Finding::from(finding(&run, &mistakes, noun)).with_caveats(failures);
     let page = PageData::new("Classes", finding, controls, data).about([&run.run]);
     Ok(page.settling(&Focus { runs: vec![chosen.into()] }))

@@ -53,7 +53,13 @@ pub fn comparison_text(
 ) -> Result<String> {
     let cx = PageContext::new(board, scope.benchmark.clone(), Page::Compare.key(), params, Medium::Report)?;
     let outcome = verdict.map(|verdict| {
-        gate_outcome(&verdict.reasons, &comparison.metrics[&scope.metric].estimate, scope.metric, verdict.margin)
+        gate_outcome(
+            &verdict.reasons,
+            &comparison.metrics[&scope.metric].estimate,
+            scope.metric,
+            verdict.margin,
+            "clear",
+        )
     });
     let query = CompareQuery::of_pair(
         ViewQuery { runs: Vec::new(), ..cx.view.clone() },
@@ -81,7 +87,13 @@ pub fn group_comparison_text(
     let cx =
         PageContext::new(board, scope.benchmark.clone(), Page::CompareGroups.key(), query.params(), Medium::Report)?;
     let outcome = verdict.map(|verdict| {
-        gate_outcome(&verdict.reasons, &comparison.metrics[&scope.metric].estimate, scope.metric, verdict.margin)
+        gate_outcome(
+            &verdict.reasons,
+            &comparison.metrics[&scope.metric].estimate,
+            scope.metric,
+            verdict.margin,
+            "clear beside the spread of the seeds",
+        )
     });
     let summary = Summary {
         finding: groups::finding(&cx, scope, comparison, best_on),
@@ -107,18 +119,18 @@ fn comparison_summary(cx: &PageContext, scope: &Scope, comparison: &Comparison) 
     })
 }
 
-/// The gate has failed if there are `reasons`.
-fn gate_outcome(reasons: &[String], difference: &Estimate, metric: Metric, margin: f64) -> String {
+/// The gate has failed if there are `reasons`. `clear` says what a regression must be to fail it.
+fn gate_outcome(reasons: &[String], difference: &Estimate, metric: Metric, margin: f64, clear: &str) -> String {
     if !reasons.is_empty() {
         return format!("Gate failed: {}", reasons.join(", and "));
     }
     let clusters = caveats::clusters(difference);
     let but = match difference.merit().map(|gain| (gain, words::score(Some(-gain)))) {
         _ if difference.clusters < FEWEST_CLUSTERS => {
-            format!(", but no loss can fail it on only {clusters}: that takes {FEWEST_CLUSTERS}")
+            format!(", but no regression can fail it on only {clusters}: that takes {FEWEST_CLUSTERS}")
         }
         Some((gain, loss)) if gain < -margin && loss != "0.000" => format!(
-            ", though {} is {loss} {}: to fail it a loss must be clear, and show in at least {FEWEST_CLUSTERS} of the {clusters}",
+            ", though {} is {loss} {}: to fail it a regression must be {clear}, and show in at least {FEWEST_CLUSTERS} of the {clusters}",
             metric.label(),
             if difference.range.lower_is_better { "higher" } else { "lower" }
         ),

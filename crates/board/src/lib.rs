@@ -41,5 +41,4 @@ pub use links::{NewLink, ShortLink};
 pub use notes::{NewNote, Note};
 pub use profiles::{NamedProfile, TrialProfileQuery, patterns_in};
 pub use scope::{Readiness, Scope};
-pub use series::is_within_recipe;
 pub use urls::Urls;

@@ -1,26 +1,19 @@
 //! Which runs are checkpoints of one training, and which are its seeds. Tags say so.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 
-use cascadeboard_model::{GroupBy, RunAbout, RunId, RunRef};
+use cascadeboard_model::{RunAbout, RunId, RunRef, natural_order};
 use cascadeboard_store::RunRow;
 
-use crate::{Benchmark, Scope, run_tags};
-
-pub const SEED_TAG: &str = "seed";
-/// Tags that say how far a training has come. Where a run has several, the first orders its checkpoints.
-pub const PROGRESS_TAGS: [&str; 8] =
-    ["epoch", "step", "steps", "global_step", "iteration", "iter", "checkpoint", "ckpt"];
-
-/// Whether it tells the runs of one recipe apart, and not one recipe from another.
-pub fn is_within_recipe(by: &GroupBy) -> bool {
-    matches!(by, GroupBy::Tag(name) if name == SEED_TAG || PROGRESS_TAGS.contains(&name.as_str()))
-}
+use crate::{
+    Benchmark, Scope,
+    run_tags::{self, PROGRESS_TAGS, SEED_TAG, is_seed_or_progress, progress_of},
+};
 
 impl Benchmark {
     /// Whether some runs may be of one seed: they say how far a training had come, or share their seed.
     pub fn has_checkpoints(&self) -> bool {
-        self.run_tags().names().any(|name| is_within_recipe(&GroupBy::Tag(name.into())))
+        self.run_tags().names().any(is_seed_or_progress)
     }
 }
 
@@ -51,10 +44,9 @@ impl Scope {
         }
     }
 
-    /// Its tags, less its progress and its measurements.
     fn series_tags<'a>(&self, run: &'a RunRow) -> impl Iterator<Item = (&'a str, &'a str)> {
         let tags = run.about.tags.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-        tags.filter(|(name, _)| !PROGRESS_TAGS.contains(name) && !self.benchmark.run_tags().is_measurement(name))
+        tags.filter(|(name, _)| self.benchmark.run_tags().is_setting(name))
     }
 
     /// What `run` is best compared with: the checkpoint before it in its own series. For a run that is no checkpoint it
@@ -67,16 +59,17 @@ impl Scope {
             (&theirs.model, &theirs.method, theirs.tags.get(SEED_TAG))
                 == (&ours.model, &ours.method, ours.tags.get(SEED_TAG))
         });
-        let found = match PROGRESS_TAGS.into_iter().find_map(|tag| Some((tag, number_in(ours, tag)?))) {
-            Some((tag, progress)) => {
+        let found = match progress_of(ours).iter().any(Option::is_some) {
+            true => {
                 let series = others.filter(|other| {
                     other.about.rollout == ours.rollout && self.series_tags(other).eq(self.series_tags(own))
                 });
-                let earlier = series
-                    .filter_map(|other| Some((other, number_in(&other.about, tag).filter(|own| *own < progress)?)));
-                earlier.max_by(|a, b| a.1.total_cmp(&b.1).then(a.0.ordinal.cmp(&b.0.ordinal))).map(|(other, _)| other)
+                let earlier = series.filter(|other| by_progress(&other.about, ours).is_lt());
+                // Of equals, the last that was logged before it.
+                let place = |other: &RunRow| (other.ordinal < own.ordinal, other.ordinal);
+                earlier.max_by(|a, b| by_progress(&a.about, &b.about).then(place(a).cmp(&place(b))))
             }
-            None => {
+            false => {
                 let differing = |other: &RunRow| {
                     ours.tags.iter().filter(|(name, value)| other.about.tags.get(*name) != Some(value)).count()
                 };
@@ -87,4 +80,14 @@ impl Scope {
         };
         found.map(RunRef::from)
     }
+}
+
+/// By the tags of progress that both have. Text such as `checkpoint-200` is in its natural order.
+fn by_progress(a: &RunAbout, b: &RunAbout) -> Ordering {
+    let shared = progress_of(a).into_iter().zip(progress_of(b)).filter_map(|(a, b)| a.zip(b));
+    let mut orders = shared.map(|(a, b)| match (run_tags::number(a), run_tags::number(b)) {
+        (Some(a), Some(b)) => a.total_cmp(&b),
+        _ => natural_order(a, b),
+    });
+    orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
 }

@@ -156,8 +156,9 @@ impl MetricRange {
         self.high - self.low
     }
 
-    pub fn worst(self) -> f64 {
-        if self.lower_is_better { self.high } else { self.low }
+    /// Whether 0 is the worst that it can be, and so what a failed call scores. A loss has no worst value.
+    pub fn has_floor(self) -> bool {
+        !self.lower_is_better && self.low == 0.0
     }
 
     /// A score or a difference, signed so that more is better.

@@ -67,31 +67,19 @@ impl Command {
 
 impl GenerateArgs {
     fn run(self) -> CliResult {
-        let Self {
-            out,
-            seed,
-            worlds,
-            transitions,
-            steps,
-            with_rules,
-            training_transitions,
-            from,
-            confounded,
-            validation,
-        } = self;
         let options = GenerateOptions {
-            seed,
-            worlds,
-            transitions,
-            steps,
-            with_rules,
-            training_transitions,
-            from,
-            confounded,
-            validation,
+            seed: self.seed,
+            worlds: self.worlds,
+            transitions: self.transitions,
+            steps: self.steps,
+            with_rules: self.with_rules,
+            training_transitions: self.training_transitions,
+            from: self.from,
+            confounded: self.confounded,
+            validation: self.validation,
         };
-        let made = cascadeboard_gym::generate(&out, &options)?;
-        let (folder, tiers) = (out.to_string_lossy(), made.tiers.map(with_commas).join(", "));
+        let made = cascadeboard_gym::generate(&self.out, &options)?;
+        let (folder, tiers) = (self.out.to_string_lossy(), made.tiers.map(with_commas).join(", "));
         let splits: Vec<_> = made
             .splits
             .iter()

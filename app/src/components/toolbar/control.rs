@@ -88,11 +88,7 @@ impl Control {
         let profiles = cx.board.profiles().into_iter().map(|named| (named.name.clone(), named.name));
         let profile_help =
             "raw compares changes as they were logged. content respells values and drops bookkeeping and clock fields.";
-        let failed = [
-            ("zero", if cx.metric().is_custom() { "score worst" } else { "score 0" }),
-            ("skip", "left out"),
-            ("empty", "count as empty"),
-        ];
+        let failed = [("zero", "score 0"), ("skip", "left out"), ("empty", "count as empty")];
         let mut controls = vec![Self::select(cx, "metric", "Metric", "What a sample's score measures.", metrics)];
         controls.extend(
             cx.task().scores_changes().then(|| Self::select(cx, "profile", "Scoring profile", profile_help, profiles)),

@@ -34,7 +34,7 @@ fn own_caveats(cx: &PageContext, scope: &Scope, comparison: &Comparison) -> Vec<
         |side: &Side| format!("{} scored only in {}", count(side.unmatched, "sample"), sentence::name(&side.run));
     let unmatched: Vec<_> = [base, candidate].into_iter().filter(|side| side.unmatched > 0).map(alone).collect();
     let text = format!("Left out of the comparison: {}.", unmatched.join(", and "));
-    let failures = caveats::failures(cx, [base, candidate].map(|side| (&side.run, side.coverage)));
+    let failures = caveats::failures(cx, scope, [base, candidate].map(|side| (&side.run, side.coverage)));
     let unmatched = (!unmatched.is_empty()).then(|| Caveat::plain(text));
     [failures, unmatched, caveats::few_clusters(&metrics[&scope.metric].estimate), caveats::of_the_metric(scope)]
         .into_iter()

@@ -3,7 +3,7 @@
 mod chart;
 
 use cascadeboard_board::{
-    Result, Scope, is_within_recipe,
+    Result, Scope,
     questions::{BestCheckpoint, BestOfGroup, Curve, CurveAxis, CurvePoint, Curves, CurvesQuery},
 };
 use cascadeboard_model::{GroupBy, Page, count, query::QueryValue};
@@ -19,7 +19,7 @@ use leptos::prelude::*;
 use self::chart::{name_of, point_url, x_in_words};
 use super::{PageBody, PageData, figures::highest, grouping, groups::GroupsQuery, wording::Finding};
 use crate::{
-    components::{ChartCard, Control, DataTable, Link},
+    components::{Caveat, ChartCard, Control, DataTable, Link},
     context::PageContext,
     downloads::Downloads,
     prerender::Prerender,
@@ -39,7 +39,10 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     let (mut query, scope) = (cx.query::<CurvesQuery>()?, cx.scope()?.in_its_metric());
     let axes = scope.curve_axes();
     let x = query.x.get_or_insert_with(|| axes[0].clone()).tag().map(|tag| GroupBy::Tag(tag.into()));
-    let usual_by = scope.groupings().into_iter().find(|by| Some(by) != x.as_ref() && !is_within_recipe(by));
+    let usual_by = scope
+        .groupings()
+        .into_iter()
+        .find(|by| Some(by) != x.as_ref() && !cx.benchmark.run_tags().is_within_recipe(by));
     let by_options = grouping::options(&scope, query.by.as_ref());
     let ungrouped = usual_by.is_none().then(|| (String::new(), "nothing".into()));
     query.by = query.by.or(usual_by.clone());
@@ -87,7 +90,7 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
         compare_url: query
             .by
             .as_ref()
-            .filter(|by| scope.group_keys(by).len() > 1)
+            .filter(|by| curves.has_known_seeds && scope.group_keys(by).len() > 1)
             .map(|_| cx.page_url(Page::CompareGroups, &compared)),
         points: points_table(cx, &curves),
     };
@@ -96,7 +99,10 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
         &scope,
         &curves.warnings,
     ));
-    Ok(PageData::new(TITLE, finding, controls, data).settling(&query))
+    let untagged = (!curves.has_known_seeds).then(|| {
+        Caveat::plain("Some runs have no tag of their seed or their epoch, so Groups and Table take each for a seed of its own. If they are checkpoints, tag them like seed=1.")
+    });
+    Ok(PageData::new(TITLE, finding.with_caveats(untagged), controls, data).settling(&query))
 }
 
 impl PageBody for CurvesData {
@@ -206,7 +212,12 @@ fn points_table(cx: &PageContext, curves: &Curves) -> Table {
             Cell::optional(curve.split.as_ref()),
             x_cell(&curves.axis, Some(point.x)),
             Cell::score_with_n(score.estimate),
-            Cell::count(point.runs.len()).link(point_url(cx, curve, point)),
+            match (&curves.axis, &point.runs[..]) {
+                // A time does not say which run it is.
+                (CurveAxis::Time, [only]) => Cell::run(only),
+                (_, runs) => Cell::count(runs.len()),
+            }
+            .link(point_url(cx, curve, point)),
             Cell::count(score.seeds),
         ];
         lead.into_iter().chain(grouping::spread_cells(score))

@@ -3,7 +3,7 @@
 mod sheet;
 
 use cascadeboard_board::{
-    ErrorKind, Result, Scope, is_within_recipe,
+    ErrorKind, Result, Scope,
     questions::{NO_KEY, PivotBy, PivotQuery},
 };
 use cascadeboard_model::{GroupBy, Page, query::QueryValue};
@@ -27,7 +27,8 @@ struct PivotData(Table);
 fn choices(cx: &PageContext, scope: &Scope, query: &PivotQuery) -> Result<Vec<PivotBy>> {
     let mut groupings = scope.groupings();
     groupings.sort_by_key(|by| (*by != GroupBy::Model, *by != GroupBy::Method));
-    let (within, recipes): (Vec<_>, Vec<_>) = groupings.into_iter().partition(is_within_recipe);
+    let (within, recipes): (Vec<_>, Vec<_>) =
+        groupings.into_iter().partition(|by| cx.benchmark.run_tags().is_within_recipe(by));
     let split = cx.benchmark.contents()?.has_splits.then_some(PivotBy::Split);
     let tier = (cx.task().has_page(Page::Tiers) && !scope.metric.is_custom()).then_some(PivotBy::Tier);
     let runs = |groupings: Vec<GroupBy>| groupings.into_iter().map(PivotBy::Runs);

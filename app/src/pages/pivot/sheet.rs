@@ -61,8 +61,9 @@ impl Sheet<'_> {
         let Some(((row, gap), _)) = highest(clear.iter().copied(), |(_, gap)| gap.estimate.mean.map(f64::abs)) else {
             return match differences.len() {
                 0 => format!("No row has scores in both {from} and {to}."),
+                1 => format!("The one row with both {from} and {to} shows no clear difference in {metric}."),
                 _ => format!(
-                    "The {rows} with both cannot show a difference in {metric} between {from} and {to}{corrected}."
+                    "None of the {rows} with both {from} and {to} shows a clear difference in {metric}{corrected}."
                 ),
             };
         };

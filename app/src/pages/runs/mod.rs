@@ -4,7 +4,7 @@ mod bulk;
 
 use std::collections::HashSet;
 
-use cascadeboard_board::{Result, RunRow, RunSelection, Scope, access::Clearance, questions::SampleSet};
+use cascadeboard_board::{Result, RunRow, RunSelection, RunState, Scope, access::Clearance, questions::SampleSet};
 use cascadeboard_model::{Keyword, Page, Query, RunFilter, RunRef, ViewQuery, count, query, with_commas};
 use cascadeboard_present::{
     table::{Cell, Look, PostAction, Table},
@@ -13,9 +13,9 @@ use cascadeboard_present::{
 use leptos::prelude::*;
 
 use self::bulk::{Bulk, BulkCard};
-use super::{PageBody, PageData, figures::run_cell};
+use super::{PageBody, PageData, figures::run_cell, wording::Finding};
 use crate::{
-    components::{Card, Control, Cursor, DataTable, Link, Notice, Pager, PagerFooter, RunWindow},
+    components::{Card, Caveat, Control, Cursor, DataTable, Link, Notice, Pager, PagerFooter, RunWindow},
     context::PageContext,
     downloads::Downloads,
     environment::viewer_may,
@@ -40,6 +40,9 @@ query! {
     pub struct RunsQuery {
         /// Words of a run's name, model, method, tags or labels.
         "q" => search: Option<String>,
+        state: Option<RunState>,
+        /// As `name:value`.
+        except_tag: Vec<String>,
         /// Ask whether to delete the listed runs.
         delete: bool,
         cursor: Cursor,
@@ -67,9 +70,10 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     }
     let query = cx.query::<RunsQuery>()?;
     let search = query.search.filter(|search| !search.trim().is_empty());
-    let is_whole = search.is_none() && cx.view.run_filters.is_empty();
-    let selection =
-        RunSelection { search, filters: cx.view.run_filters.clone(), all: is_whole, ..RunSelection::default() };
+    let (filters, state, except_tag) = (cx.view.run_filters.clone(), query.state, query.except_tag);
+    let is_filtered = !filters.is_empty() || state.is_some() || !except_tag.is_empty();
+    let is_whole = search.is_none() && !is_filtered;
+    let selection = RunSelection { runs: Vec::new(), search, filters, state, except_tag, all: is_whole };
     let listed: Vec<_> = cx.benchmark.select_runs(&selection)?.into_iter().rev().collect();
     let archived = match runs.iter().filter(|run| run.archived).count() {
         0 => "none is".into(),
@@ -78,16 +82,37 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     };
     let mut finding = format!("{}, of which {archived} archived.", count(runs.len(), "run"));
     if !is_whole {
-        let what = if selection.filters.is_empty() { "search finds" } else { "filters leave" };
+        let what = if is_filtered { "filters leave" } else { "search finds" };
         finding = format!("The {what} {} of {}.", with_commas(listed.len()), count(runs.len(), "run"));
     }
     let search = Control::Search("Search names, models, tags");
     let window = RunWindow::of(cx, "runs", listed.len())?;
     let (table, pager) = window.cut(cx, table(cx, &listed[window.needed()])?);
-    let controls =
-        [search, Control::RunFilters].into_iter().chain(Control::scoring(cx)).chain([Control::Filters]).collect();
+    let controls = [search, Control::RunFilters].into_iter().chain(sparing_controls(cx, &selection));
+    let controls = controls.chain(Control::scoring(cx)).chain([Control::Filters]).collect();
     let data = RunsData { pager, bulk: Bulk::load(cx, &selection, query.delete)?, ..RunsData::new(cx, Some(table)) };
-    Ok(PageData::new("Runs", finding, controls, data).about([]))
+    let named = (!cx.view.runs.is_empty()).then(|| {
+        Caveat::plain("The runs that are picked on other pages do not narrow this list, or what its buttons change.")
+    });
+    Ok(PageData::new("Runs", Finding::from(finding).with_caveats(named), controls, data).about([]))
+}
+
+fn sparing_controls(cx: &PageContext, selection: &RunSelection) -> impl Iterator<Item = Control> {
+    const MOST_OFFERED: usize = 200;
+    let states = [("", "any"), (RunState::Shown.key(), "shown"), (RunState::Archived.key(), "archived")];
+    let has_states = selection.state.is_some() || cx.benchmark.runs.iter().any(|run| run.archived);
+    let tags = cx.benchmark.run_tags();
+    // A mark such as `keep` has few values.
+    let mut names = Vec::from_iter(tags.names());
+    names.sort_by_key(|name| tags.values(name).len());
+    let all = names.into_iter().flat_map(|name| tags.values(name).iter().map(move |value| format!("{name}:{value}")));
+    let mut offered = Vec::from_iter(all.take(MOST_OFFERED));
+    offered.extend(selection.except_tag.first().filter(|given| !offered.contains(given)).cloned());
+    let except = (!offered.is_empty() && selection.except_tag.len() < 2).then(|| {
+        let options = ["nothing".to_owned()].into_iter().chain(offered).map(|tag| (tag.clone(), tag));
+        Control::select(cx, "except_tag", "Except", "Leave out the runs with this tag.", options)
+    });
+    has_states.then(|| Control::select(cx, "state", "State", "", states)).into_iter().chain(except)
 }
 
 fn table(cx: &PageContext, runs: &[&RunRow]) -> Result<Table> {

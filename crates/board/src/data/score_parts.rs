@@ -1,6 +1,6 @@
 //! One run's scores under one profile, in the parts that are stored and loaded one by one.
 
-use cascadeboard_model::{Metric, MetricRange, Text, Trials, Usage, keywords};
+use cascadeboard_model::{Metric, Text, Trials, Usage, keywords};
 use cascadeboard_score::{
     Measure,
     stats::{Column, ColumnBuilder, Packed, Vote},
@@ -148,18 +148,14 @@ impl ScoreParts {
 }
 
 fn columns(outline: &Outline, samples: usize, by_sample: &[&[&Trial]]) -> Vec<Column> {
-    let range = |key: &ColumnKey| {
-        let own = outline.reported(key.measure.metric()).map(ReportedMetric::range);
-        MetricRange { lower_is_better: key.lower_is_better, ..own.unwrap_or_default() }
-    };
-    let builder = |key| (key, range(key), ColumnBuilder::combining(samples, key.trials, range(key)));
-    let mut builders: Vec<_> = outline.columns.iter().map(builder).collect();
+    let builder = |key: &ColumnKey| ColumnBuilder::combining(samples, key.trials, key.lower_is_better);
+    let mut builders: Vec<_> = outline.columns.iter().map(|key| (key, builder(key))).collect();
     for trials in by_sample {
-        for (key, range, column) in &mut builders {
+        for (key, column) in &mut builders {
             if let Measure::Overall(metric @ Metric::Custom(_)) = &key.measure {
-                // A failed call has no empty answer to report on, and so has the worst value.
+                // A failed call has no empty answer to report on, and so has 0 either way.
                 let value = |trial: &&Trial| match trial.error {
-                    Some(_) => Some((range.worst(), true)),
+                    Some(_) => Some((0.0, true)),
                     None => Some((trial.reported(metric)?, false)),
                 };
                 column.set(trials[0].sample, trials.iter().filter_map(value));

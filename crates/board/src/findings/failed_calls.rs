@@ -1,6 +1,6 @@
 //! Whether an effect comes from failed calls, and not from what was predicted.
 
-use cascadeboard_model::{OnFailure, RunRef};
+use cascadeboard_model::RunRef;
 
 use crate::{Scope, scope::ScoredRun};
 
@@ -24,7 +24,7 @@ impl Scope {
         on_answers: impl FnOnce() -> Option<f64>,
     ) -> Option<FailedCalls> {
         let count = scored_run.scores.calls().errors.iter().filter(|(sample, _)| is_behind(*sample)).count();
-        if count == 0 || self.view.failed == OnFailure::Skip {
+        if count == 0 || self.leaves_out_failures() {
             return None;
         }
         let without = on_answers();

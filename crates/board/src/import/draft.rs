@@ -98,6 +98,10 @@ impl<'a> RunDraft<'a> {
                 .warnings
                 .add(&format!("a run may report {MOST_REPORTED} metrics: the others are kept, and not scored"));
         }
+        for partial in scores.outline.reported.iter().filter(|reported| reported.is_partial) {
+            let name = quoted(partial.metric.key());
+            intake.warnings.add(&format!("some answers have no finite number for {name}, and so no score in it"));
+        }
         for metric in intake.header.run.lower_is_better().filter(|&metric| scores.outline.reported(metric).is_none()) {
             intake
                 .warnings

@@ -144,7 +144,9 @@ impl Scope {
         let is_zero = status == Status::Failed && self.view.failed == OnFailure::Zero;
         let reported = |metric: &Metric| prediction.reported_metrics().find(|(own, _)| own.as_ref() == Ok(metric));
         let score = |metric: &Metric| match metric {
-            Metric::Custom(_) if status == Status::Failed => Some((*metric, scored_run.failure_score(*metric)?)),
+            Metric::Custom(_) if status == Status::Failed => (scored_run.has_metric(*metric)
+                && scored_run.failed_in(*metric) != OnFailure::Skip)
+                .then_some((*metric, 0.0)),
             Metric::Custom(_) => reported(metric).map(|(_, value)| (*metric, value)),
             _ => Some((*metric, if is_zero { 0.0 } else { agreement.score(metric)? })),
         };

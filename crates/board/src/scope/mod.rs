@@ -246,8 +246,13 @@ impl Scope {
         let has_failures = || self.scored_runs.iter().any(|scored_run| scored_run.scores.outline().has_errors);
         ranked == 1
             && self.runs().filter(|run| !run.archived).count() > 1
-            && self.view.failed == OnFailure::Skip
+            && self.leaves_out_failures()
             && has_failures()
+    }
+
+    /// Whether failed calls have no score in the view's metric.
+    pub fn leaves_out_failures(&self) -> bool {
+        self.view.failed == OnFailure::Skip || !self.range().has_floor()
     }
 
     /// The reference lines, on the samples of the ranked runs. `None` for a task or a metric that has none.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cascadeboard_model::{Baseline, ByMetric, Metric, MetricRange, OnFailure, RunRef};
+use cascadeboard_model::{Baseline, ByMetric, Metric, OnFailure, RunRef};
 use cascadeboard_score::{
     Measure,
     stats::{ColumnValues, Estimate, Selection, Series, Votes},
@@ -89,20 +89,24 @@ impl ScoredRun {
 
     /// Whether every sample that counts has a score in `metric`.
     pub fn has_whole(&self, metric: Metric) -> bool {
-        !metric.is_custom() || self.scores.outline().reported(metric).is_some_and(|reported| !reported.is_partial)
+        let outline = self.scores.outline();
+        let lacks_failed = outline.has_errors && self.failed_in(metric) != self.failed;
+        !metric.is_custom() || (!lacks_failed && outline.reported(metric).is_some_and(|reported| !reported.is_partial))
     }
 
-    /// What a failed call scores in a metric that the run reports.
-    pub fn failure_score(&self, metric: Metric) -> Option<f64> {
-        let lower_is_better = self.scoring.range(metric).lower_is_better;
-        Some(MetricRange { lower_is_better, ..self.scores.outline().reported(metric)?.range() }.worst())
+    /// With no worst value to give a failed call, any score could reward it, so it gets none.
+    pub fn failed_in(&self, metric: Metric) -> OnFailure {
+        if self.scoring.range(metric).has_floor() { self.failed } else { OnFailure::Skip }
     }
 
     /// No sample is scored under a measure that the run has no column for.
     pub fn values(&self, measure: Measure) -> ColumnValues<'_> {
         let range = self.scoring.range(measure.metric());
         let column = self.scores.column(self.scores.outline().key(measure, self.scoring.trials, range.lower_is_better));
-        column.unwrap_or_else(|| self.scoring.index.unscored_column()).values(self.failed).within(range)
+        column
+            .unwrap_or_else(|| self.scoring.index.unscored_column())
+            .values(self.failed_in(measure.metric()))
+            .within(range)
     }
 
     pub fn votes(&self) -> Votes<'_> {

@@ -130,10 +130,15 @@ fn csv_fields(cell: &Cell) -> [String; 4] {
     }
 }
 
-/// Text that a spreadsheet shows as it is.
+/// Text that a spreadsheet shows as it is. A negative number is no formula.
 pub fn escape_formula(text: &str) -> String {
     let text = visible(text);
-    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.into() }
+    let is_negative_number = text.starts_with('-') && text.parse().is_ok_and(f64::is_finite);
+    if text.trim_start().starts_with(['=', '+', '-', '@']) && !is_negative_number {
+        format!("'{text}")
+    } else {
+        text.into()
+    }
 }
 
 /// Text that Markdown shows as it is: no emphasis, links, HTML, table cells, mentions or mathematics.
@@ -170,6 +175,7 @@ mod tests {
         let csv = table(&["=1+1", "+a", "-a", " @a", "\t=a", "a,\"b"]).to_csv();
         let expected = "'=Name,Gap\n'=1+1,-0.25\n'+a,-0.25\n'-a,-0.25\n' @a,-0.25\n␉=a,-0.25\n\"a,\"\"b\",-0.25\n";
         assert_eq!(csv, expected);
+        assert_eq!(["-1", "-1+2", "-inf"].map(escape_formula), ["-1", "'-1+2", "'-inf"]);
     }
 
     #[test]

@@ -118,26 +118,24 @@ pub struct ColumnBuilder {
     known: HashMap<[u64; 3], u32>,
     scores: [Vec<f64>; 3],
     trials: Trials,
-    range: MetricRange,
+    lower_is_better: bool,
 }
 
 impl ColumnBuilder {
     /// Every sample starts absent.
     pub fn new(samples: usize) -> Self {
-        Self::combining(samples, Trials::Mean, MetricRange::default())
+        Self::combining(samples, Trials::Mean, false)
     }
 
-    /// `range` says which trial is the best, and what a failed one scores under `zero`.
-    pub fn combining(samples: usize, trials: Trials, range: MetricRange) -> Self {
+    pub fn combining(samples: usize, trials: Trials, lower_is_better: bool) -> Self {
         let scores = std::array::from_fn(|_| vec![f64::NAN]);
-        Self { codes: vec![0; samples], known: HashMap::default(), scores, trials, range }
+        Self { codes: vec![0; samples], known: HashMap::default(), scores, trials, lower_is_better }
     }
 
     /// Each trial is its score and whether it failed. A failed trial's score is that of an empty answer.
     #[inline]
     pub fn set(&mut self, sample: u32, trials: impl Iterator<Item = (f64, bool)>) {
-        let worst = self.range.worst();
-        let mut trials = trials.map(|(score, failed)| if failed { [worst, f64::NAN, score] } else { [score; 3] });
+        let mut trials = trials.map(|(score, failed)| if failed { [0.0, f64::NAN, score] } else { [score; 3] });
         let scores = match (trials.next(), trials.next()) {
             (Some(only), None) => only,
             (Some(first), Some(second)) => self.combine(&[first, second].into_iter().chain(trials).collect::<Vec<_>>()),
@@ -155,7 +153,7 @@ impl ColumnBuilder {
     fn combine(&self, trials: &[[f64; 3]]) -> [f64; 3] {
         std::array::from_fn(|failed| {
             let scores = trials.iter().map(|trial| trial[failed]).filter(|score| !score.is_nan());
-            match (self.trials, self.range.lower_is_better) {
+            match (self.trials, self.lower_is_better) {
                 (Trials::Mean, _) => scores.clone().sum::<f64>() / scores.count() as f64,
                 (Trials::Any, false) | (Trials::All, true) => scores.fold(f64::NAN, f64::max),
                 (Trials::Any, true) | (Trials::All, false) => scores.fold(f64::NAN, f64::min),

@@ -1,4 +1,4 @@
-use cascadeboard_model::{MetricRange, OnFailure, Trials};
+use cascadeboard_model::{OnFailure, Trials};
 use cascadeboard_score::stats::{Cluster, Column, ColumnBuilder, NO_UNIT, Series, means_up_to};
 
 use crate::{column, ranges_of, samples};
@@ -165,14 +165,12 @@ fn up_to_k_weighs_each_trajectory_once() {
 
 #[test]
 fn any_takes_the_best_trial_and_all_the_worst_whichever_end_is_good() {
-    let scores = |trials, range| {
-        let mut builder = ColumnBuilder::combining(1, trials, range);
+    let scores = |trials, lower_is_better| {
+        let mut builder = ColumnBuilder::combining(1, trials, lower_is_better);
         builder.set(0, [(0.5, false), (0.75, false), (0.25, true)].into_iter());
         let column = builder.finish();
         [OnFailure::Zero, OnFailure::Skip, OnFailure::Empty].map(|failed| column.values(failed).or_nan(0))
     };
-    let (share, loss) = (MetricRange::default(), MetricRange { low: 0.0, high: 4.0, lower_is_better: true });
-    assert_eq!([Trials::Any, Trials::All].map(|trials| scores(trials, share)), [[0.75; 3], [0.0, 0.5, 0.25]]);
-    assert_eq!([Trials::Any, Trials::All].map(|trials| scores(trials, loss)), [[0.5, 0.5, 0.25], [4.0, 0.75, 0.75]]);
-    assert_eq!(scores(Trials::Mean, loss), [1.75, 0.625, 0.5]);
+    assert_eq!([Trials::Any, Trials::All].map(|trials| scores(trials, false)), [[0.75; 3], [0.0, 0.5, 0.25]]);
+    assert_eq!([Trials::Any, Trials::All, Trials::Mean].map(|trials| scores(trials, true)[1]), [0.5, 0.75, 0.625]);
 }

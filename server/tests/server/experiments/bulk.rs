@@ -76,3 +76,10 @@ fn importing_a_run_again_says_that_its_other_tags_are_not_stored() {
     };
     assert_eq!(["seed=1", "seed=1", "seed=2"].map(warnings), [false, false, true]);
 }
+
+#[test]
+fn the_runs_page_offers_to_delete_only_what_its_state_and_exception_leave() {
+    let app = TestApp::with_sweep();
+    app.words("edit runs --benchmark b --run-tag recipe:A --archive").expect(0);
+    assert_says(&app.page_text("/runs?state=archived&except_tag=epoch:2&delete=true"), "Delete these 6 runs?");
+}

@@ -73,20 +73,39 @@ fn every_page_takes_a_reported_metric_and_says_what_it_is() {
 }
 
 #[test]
-fn a_failed_call_gets_the_worst_value_and_leaving_a_metric_out_does_not_pass_the_gate() {
+fn neither_failing_nor_leaving_out_a_loss_wins_or_passes_the_gate() {
     let app = TestApp::with_losses();
-    app.reporting("failing", json!({}), |id| if id < 12 { Value::Null } else { json!({"loss": 1 + id % 2 * 2}) });
+    app.reporting("failing", json!({}), |id| if id < 12 { Value::Null } else { json!({"loss": 0.25, "f1": 0.5}) });
     app.reporting("selective", json!({}), |id| if id < 12 { json!({}) } else { json!({"loss": 0.5}) });
-    let mean = |view: &str| {
-        named(&app.ask(&format!("b/leaderboard?metric=loss{view}"))["runs"], "failing")["metrics"]["loss"]["mean"]
-            .clone()
-    };
-    assert_eq!([mean(""), mean("&failed=empty"), mean("&failed=skip")], [2.5, 2.5, 2.0]);
-    assert_eq!(named(&app.ask("b/leaderboard?metric=loss")["runs"], "selective")["rank"], Value::Null);
+    let runs = &app.ask("b/leaderboard?metric=loss")["runs"];
+    assert_eq!(each(runs, "/name"), ["low", "high", "failing", "selective"]);
+    for name in ["failing", "selective"] {
+        assert_eq!(
+            (&named(runs, name)["rank"], &named(runs, name)["metrics"]["loss"]["n"]),
+            (&Value::Null, &json!(12))
+        );
+        assert_eq!(
+            app.ask(&format!("b/gate?metric=loss&base=low&candidate={name}"))["reasons"],
+            json!(["the candidate lacks 12 samples that the base has"])
+        );
+    }
+    assert_says(&app.page_text("?metric=loss"), "has no worst value to give a failure");
+    // Half of its samples have 0.5, and the others 0.
+    assert_eq!(named(runs, "failing")["metrics"]["f1"]["mean"], 0.25);
+    let beside = &app.ask("b/compare?base=low&candidate=failing")["metrics"];
     assert_eq!(
-        app.ask("b/gate?metric=loss&base=low&candidate=selective")["reasons"],
-        json!(["the candidate lacks 12 samples that the base has"])
+        [&beside["iou"]["n"], &beside["loss"]["n"], &beside["loss"]["mean"]],
+        [&json!(24), &json!(12), &json!(-2.75)]
     );
+}
+
+#[test]
+fn an_import_warns_of_answers_with_no_number() {
+    let app = TestApp::with_two_splits();
+    let file = r#"{"id": "0", "changes": [], "metrics": {"loss": 1}}
+{"id": "1", "changes": [], "metrics": {"loss": NaN}}"#;
+    let answer = app.upload("/benchmarks/b/runs?name=r", file).expect(201).json();
+    assert_says(&answer["warnings"].to_string(), "some answers have no finite number for");
 }
 
 #[test]
@@ -154,4 +173,15 @@ fn a_pooled_metric_has_no_best_trial() {
     for page in ["", "/classes", "/samples", "/runs/r", "/diff?sample=1&run=r&"] {
         app.get(&format!("/b/b{page}{}trials=all", if page.ends_with('&') { "" } else { "?" })).expect(200);
     }
+}
+
+#[test]
+fn a_metric_that_only_some_seeds_report_says_so() {
+    let app = TestApp::with_two_splits();
+    for (recipe, seed) in [("A", 1), ("B", 1), ("B", 2)] {
+        let metrics = |_| if seed == 1 { json!({"f1": 0.5}) } else { json!({}) };
+        app.reporting(&format!("{recipe}{seed}"), json!({"tags": {"recipe": recipe, "seed": seed}}), metrics);
+    }
+    let warnings = app.ask("b/compare/groups?by=tag:recipe&base=A&candidate=B")["warnings"].to_string();
+    assert_says(&warnings, "rests on 1 of the 2 seeds");
 }

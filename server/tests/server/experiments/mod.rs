@@ -4,6 +4,7 @@ mod bulk;
 mod groups;
 mod metrics;
 mod scores;
+mod series;
 
 use serde_json::{Value, json};
 

@@ -30,7 +30,7 @@ fn three_of_three_makes_no_claim_and_fails_no_gate() {
     assert_eq!(gate["passed"], true);
     let heading = app.get("/api/v1/benchmarks/b/gate?base=right&candidate=wrong&format=markdown").text;
     assert!(
-        heading.lines().next().unwrap().ends_with("no loss can fail it on only 3 samples: that takes 6"),
+        heading.lines().next().unwrap().ends_with("no regression can fail it on only 3 samples: that takes 6"),
         "{heading}"
     );
     assert_close(&gate["metrics"]["iou"]["p"], 0.25, 1e-12);

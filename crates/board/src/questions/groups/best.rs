@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use cascadeboard_model::{Filter, GroupBy, RunId, UnknownValue, quoted};
+use cascadeboard_model::{Filter, GroupBy, RunId, UnknownValue, count, quoted};
 use itertools::Itertools;
 
 use crate::{
@@ -16,6 +16,8 @@ pub struct Picked {
     pub scope: Scope,
     /// Each picked run's score on the split that it was chosen on. Empty if all runs count.
     pub scores: HashMap<RunId, f64>,
+    /// The runs of the seeds that have no score on that split.
+    pub left_out: Vec<RunId>,
     pub warnings: Vec<String>,
 }
 
@@ -23,7 +25,12 @@ impl Scope {
     /// With no `best_on` it is this scope. If the view names no split, the samples are those of every other split.
     pub(super) fn picked(&self, by: &[&GroupBy], best_on: Option<&str>, x: Option<&str>) -> Result<Picked> {
         let Some(split) = best_on else {
-            return Ok(Picked { scope: self.clone(), scores: HashMap::new(), warnings: Vec::new() });
+            return Ok(Picked {
+                scope: self.clone(),
+                scores: HashMap::new(),
+                left_out: Vec::new(),
+                warnings: Vec::new(),
+            });
         };
         let splits = &self.index.split;
         let code = splits.code(split).ok_or_else(|| UnknownValue::new("best_on", split, &splits.keys))?;
@@ -38,6 +45,7 @@ impl Scope {
             let best = scored.min_by_key(|(_, score)| (!score.n, score.merit().map(|merit| -as_key(merit))));
             best.and_then(|(run, score)| Some((run, score.mean?)))
         });
+        let lacking = seeds.iter().zip(&best).filter(|(_, best)| best.is_none()).map(|(runs, _)| runs).collect_vec();
         let best: Vec<(&ScoredRun, f64)> = best.into_iter().flatten().collect();
 
         let mut scope = self.of_runs(best.iter().map(|(run, _)| *run));
@@ -56,17 +64,18 @@ impl Scope {
         let same = is_same.then(|| {
             format!("The best checkpoints are chosen and reported on the same split, {split}, which flatters them. Report them on another.")
         });
-        let unscored = (best.len() < seeds.len()).then(|| {
-            format!(
-                "Left out for having no score on {split}: {} of the {} seeds.",
-                seeds.len() - best.len(),
-                seeds.len()
-            )
+        let unscored = lacking.first().map(|runs| {
+            let (some, all, run) = (lacking.len(), count(seeds.len(), "seed"), quoted(&runs[0].run.name));
+            format!("Left out for having no score on {split}: {some} of the {all}, such as that of {run}.")
+        });
+        let no_choice = seeds.iter().all(|runs| runs.len() == 1).then(|| {
+            "No seed has several runs here, so there was nothing to choose among. Tags such as seed=1 and epoch=7 mark a seed's checkpoints.".into()
         });
         Ok(Picked {
             scores: best.iter().map(|(run, score)| (run.run.id.clone(), *score)).collect(),
             scope,
-            warnings: same.into_iter().chain(unscored).collect(),
+            left_out: lacking.into_iter().flatten().map(|run| run.run.id.clone()).collect(),
+            warnings: same.into_iter().chain(unscored).chain(no_choice).collect(),
         })
     }
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{best::Picked, members::Members, warnings};
-use crate::{Result, Scope, scope::ScoredRun, series::SEED_TAG};
+use crate::{Result, Scope, run_tags::SEED_TAG, scope::ScoredRun};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct GroupComparison {
@@ -63,17 +63,21 @@ impl Scope {
         self.require_grouping(Some(by))?;
         let runs = [self.group(by, keys[0])?, self.group(by, keys[1])?];
         let runs = if keys[0] == keys[1] { runs[0].clone() } else { runs.concat() };
-        let Picked { scope, mut warnings, .. } = self.of_runs(runs).picked(&[by], best_on, None)?;
+        let Picked { scope, left_out, mut warnings, .. } = self.of_runs(runs).picked(&[by], best_on, None)?;
         let [base, candidate] =
             keys.map(|key| scope.members(&scope.group(by, key).unwrap_or_default(), &scope.selection));
         let both = in_both(&base, &candidate);
         warnings.extend(warnings::of_groups(keys.into_iter().zip([&base, &candidate])));
+        let left_out_of = |key: &str| {
+            let runs = left_out.iter().filter_map(|id| self.benchmark.find_run(id));
+            runs.filter(|run| by.value_of(&run.about) == Some(key)).count()
+        };
         let side = |key: &str, members: &Members| GroupSide {
             key: key.into(),
             runs: members.runs(),
             seeds: members.seeds.len(),
             unmatched: members.samples.len() - both.len(),
-            unscored_runs: members.unscored.len(),
+            unscored_runs: members.unscored.len() + left_out_of(key),
             metrics: members.metrics(&both),
             seed_scores: members.seeds.iter().map(|runs| scope.seed_score(runs, &both)).collect(),
         };

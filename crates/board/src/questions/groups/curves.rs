@@ -14,8 +14,9 @@ use utoipa::ToSchema;
 use super::{members::Members, warnings};
 use crate::{
     Error, Result, Scope,
+    run_tags::{PROGRESS_TAGS, SEED_TAG, is_seed_or_progress},
     scope::ScoredRun,
-    series::{PROGRESS_TAGS, SEED_TAG, number_in},
+    series::number_in,
 };
 
 /// Runs times splits.
@@ -83,6 +84,9 @@ pub struct Curves {
     /// With the splits that `best` is reported on spelled out.
     #[serde(skip)]
     pub view_of_best: ViewQuery,
+    /// False if only `x` shows which runs are checkpoints, so that a comparison of groups would take them for seeds.
+    #[serde(skip)]
+    pub has_known_seeds: bool,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -179,7 +183,9 @@ impl Scope {
                 }),
             }
         }
+        let says_what_it_is = |run: &ScoredRun| self.row(run).about.tags.keys().any(|name| is_seed_or_progress(name));
         let mut curves = Curves {
+            has_known_seeds: axis.tag().is_none() || placed.scored_runs.iter().all(says_what_it_is),
             x: axis.to_text(),
             by: query.by.as_ref().map(ToString::to_string),
             metric: self.metric,

@@ -10,8 +10,8 @@ use itertools::Itertools;
 
 use crate::{
     Result, Scope, ids,
+    run_tags::{RECIPE_TAG, SEED_TAG, is_seed_or_progress},
     scope::{ScoredRun, scored_in_all},
-    series::{SEED_TAG, is_within_recipe},
 };
 
 /// A run's value for each thing that runs are gathered by.
@@ -42,13 +42,22 @@ impl Scope {
     /// What tells the scope's runs apart, the likeliest to name a recipe first. Progress and the seed come last.
     pub fn groupings(&self) -> Vec<GroupBy> {
         let tags = self.benchmark.run_tags();
-        let names = tags.names().filter(|name| !tags.is_measurement(name));
-        let names = names
-            .sorted_by_key(|name| (*name != "recipe", *name != SEED_TAG, tags.is_numeric(name), tags.distinct(name)));
-        let (within, others): (Vec<_>, Vec<_>) =
-            names.map(|name| GroupBy::Tag(name.into())).partition(is_within_recipe);
+        let place = |by: &GroupBy| match by {
+            GroupBy::Tag(name) => {
+                let kind = match name.as_str() {
+                    RECIPE_TAG => 0,
+                    _ if tags.is_setting(name) => 1 + 2 * usize::from(tags.is_measurement(name)),
+                    SEED_TAG => 4,
+                    name => 5 + usize::from(!is_seed_or_progress(name)),
+                };
+                (kind, tags.is_numeric(name), tags.values(name).len())
+            }
+            GroupBy::Method | GroupBy::Model => (2, false, 0),
+        };
+        let names = tags.names().filter(|name| tags.is_setting(name) || !tags.is_measurement(name));
+        let all = names.map(|name| GroupBy::Tag(name.into())).chain([GroupBy::Method, GroupBy::Model]);
         let varies = |by: &GroupBy| !self.scored_runs.iter().map(|run| by.value_of(&self.row(run).about)).all_equal();
-        others.into_iter().chain([GroupBy::Method, GroupBy::Model]).chain(within).filter(varies).collect()
+        all.filter(varies).sorted_by_key(place).collect()
     }
 
     /// The values that the scope's runs have for `by`, in natural order.
@@ -86,7 +95,7 @@ impl Scope {
     pub(super) fn require_grouping(&self, by: Option<&GroupBy>) -> Result<()> {
         let tags = self.benchmark.run_tags();
         match by {
-            Some(GroupBy::Tag(name)) if tags.distinct(name) == 0 => {
+            Some(GroupBy::Tag(name)) if tags.values(name).is_empty() => {
                 Err(UnknownValue::new("run tag", name, tags.names()).into())
             }
             _ => Ok(()),
@@ -128,11 +137,16 @@ impl Members<'_> {
 
     /// What tells the runs apart, besides their seed and their progress.
     pub fn differing_setting(&self) -> Option<GroupBy> {
-        self.scope
-            .of_runs(self.seeds.iter().flatten().copied())
-            .groupings()
-            .into_iter()
-            .find(|by| !is_within_recipe(by))
+        let groupings = self.scope.of_runs(self.seeds.iter().flatten().copied()).groupings();
+        groupings.into_iter().find(|by| !self.scope.benchmark.run_tags().is_within_recipe(by))
+    }
+
+    /// A metric that some of the runs report, and how many seeds it rests on, if not on all.
+    pub fn partial_metric(&self) -> Option<(Metric, usize)> {
+        let is_reported = |metric: &&Metric| self.seeds.iter().flatten().any(|run| run.has_metric(**metric));
+        let metrics = self.scope.metrics();
+        let mut counted = metrics.iter().filter(is_reported).map(|&metric| (metric, self.having(metric).count()));
+        counted.find(|(_, seeds)| *seeds < self.seeds.len())
     }
 
     /// Each seed's runs that have `metric` on all the samples. A seed with none is left out.

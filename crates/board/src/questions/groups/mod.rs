@@ -9,7 +9,7 @@ mod warnings;
 
 use std::collections::HashMap;
 
-use cascadeboard_model::{ByMetric, GroupBy, Metric};
+use cascadeboard_model::{ByMetric, GroupBy, Metric, quoted};
 use cascadeboard_score::stats::GroupEstimate;
 pub use compare::{GroupComparison, GroupSide, SeedScore};
 pub use curves::{BestCheckpoint, BestOfGroup, Curve, CurveAxis, CurvePoint, Curves, CurvesQuery};
@@ -48,6 +48,10 @@ impl Scope {
     /// With `best_on`, only each seed's best run on that split.
     pub fn groups(&self, by: &GroupBy, best_on: Option<&str>, detail: Detail) -> Result<Groups> {
         let best::Picked { scope, mut warnings, .. } = self.picked(&[by], best_on, None)?;
+        // A released program may ask for a tag that no run has, so that is not refused here.
+        warnings.extend(
+            self.require_grouping(Some(by)).err().map(|_| format!("No run has the tag {}.", quoted(by.noun()))),
+        );
         let gathered = scope.gathered(&[by]);
         let members = scope.each_of(&gathered, |(_, runs)| scope.members(runs, &scope.selection));
         let metrics = scope.each_of(&members, |members| members.metrics(&members.samples));

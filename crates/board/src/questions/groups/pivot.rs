@@ -135,6 +135,9 @@ impl Scope {
         }
         if axes.contains(&PivotBy::Tier) {
             self.require(Page::Tiers)?;
+            if self.metric.is_custom() {
+                return Err(Error::invalid("a reported metric has no tiers", "choose another metric"));
+            }
         }
         let by = axes.iter().filter_map(PivotBy::of_runs).collect_vec();
         by.iter().try_for_each(|by| self.require_grouping(Some(by)))?;

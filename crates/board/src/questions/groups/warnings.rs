@@ -8,7 +8,7 @@ use super::members::Members;
 /// `groups` have their names. Each kind of warning is given once, with its first case.
 pub fn of_groups<'a>(groups: impl IntoIterator<Item = (&'a str, &'a Members<'a>)>) -> Vec<String> {
     let groups = groups.into_iter().collect_vec();
-    [averaged(&groups), mixed(&groups), one_seed(&groups), narrowed(&groups), unscored(&groups)]
+    [averaged(&groups), mixed(&groups), one_seed(&groups), narrowed(&groups), unscored(&groups), partial(&groups)]
         .into_iter()
         .flatten()
         .collect()
@@ -29,7 +29,7 @@ fn averaged(groups: &[Named]) -> Option<String> {
 pub fn mixed(groups: &[Named]) -> Option<String> {
     let (name, by) = groups.iter().find_map(|(name, members)| Some((name, members.differing_setting()?)))?;
     Some(format!(
-        "The runs of {} differ in {}, and so are not just seeds of one recipe.",
+        "The runs of {} differ in {}, and so may not be just seeds of one recipe.",
         quoted(name),
         quoted(by.noun())
     ))
@@ -60,4 +60,15 @@ pub fn unscored(groups: &[Named]) -> Option<String> {
     let runs = groups.iter().flat_map(|(_, members)| &members.unscored).unique_by(|run| &run.run.id).collect_vec();
     let first = quoted(&runs.first()?.run.name);
     Some(format!("Left out for having no score here: {}, such as {first}.", count(runs.len(), "run")))
+}
+
+fn partial(groups: &[Named]) -> Option<String> {
+    let (name, members, (metric, seeds)) =
+        groups.iter().find_map(|(name, members)| Some((name, members, members.partial_metric()?)))?;
+    Some(format!(
+        "{} rests on {seeds} of the {} of {}, since the rest lack it on some samples. Make it the view's metric to score the samples that all have.",
+        quoted(metric.key()),
+        count(members.seeds.len(), "seed"),
+        quoted(name)
+    ))
 }
