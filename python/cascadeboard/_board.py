@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _displays, _rows
@@ -154,7 +155,8 @@ class Board:
         """The runs by "method", "model" or "tag:NAME", each group the mean of its seeds."""
         parameters = checked(view, View) + query(by=by, best_on=best_on)
         found = self._client.benchmark(benchmark)
-        return Listing(self._client.get(found.route("groups"), parameters)["groups"], _rows.group, found.simulated)
+        groups = self._client.get(found.route("groups"), parameters)["groups"]
+        return Listing(groups, partial(_rows.group, metric=view.get("metric")), found.simulated)
 
     def curves(
         self,

@@ -48,8 +48,11 @@ def sample(one: Json) -> Row:
     return pick(one, "id", "split", "world", "step", "tool", "truth", "changes", "mean")
 
 
-def group(one: Json) -> Row:
-    return _beside({**pick(one, "key", "seeds"), "runs": len(one["runs"])}, estimates(one["metrics"]))
+def group(one: Json, metric: str | None) -> Row:
+    """`metric` comes first."""
+    metrics = dict(sorted(one["metrics"].items(), key=lambda item: item[0] != metric))
+    counts = {"runs": len(one["runs"]), "samples": next(iter(metrics.values()))["n"]}
+    return _beside(pick(one, "key", "seeds") | counts, estimates(metrics))
 
 
 def curves(answer: Json) -> list[Row]:

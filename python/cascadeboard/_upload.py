@@ -68,6 +68,10 @@ def _write(body: IO[bytes], kind: Kind, source: Source, header: dict[str, Any]) 
     format, added_lines = "native", 0
     if is_one_change(first[0]):
         _refuse_header(header, "one change a row")
+        if any(str(key).partition(".")[0] == "metrics" for key in first[0]):
+            raise ValueError(
+                'metrics belong to a sample, and these rows are changes; give a record with "changes" for each'
+            )
         format = "table"
     elif isinstance(first[0], Mapping) and list(first[0]) == [kind]:
         first = [{kind: {**first[0][kind], **header}}]

@@ -80,7 +80,8 @@ def test_a_changes_values_keep_their_spelling(board):
 def test_a_loss_ranks_the_lowest_first_and_may_diverge(board):
     for name, losses in {"high": [4, 4, np.inf, np.nan], "low": [1, 2, None, None]}.items():
         records = [{**one, "metrics": {"loss": loss}} for one, loss in zip(PERFECT, losses, strict=True)]
-        board.log("b", records, name=name, lower_is_better="loss")
+        with pytest.warns(BoardWarning, match="no score in it"):
+            board.log("b", records, name=name, lower_is_better="loss")
     ranked = board.leaderboard("b", metric="loss")["runs"]
     assert [(run["name"], run["metrics"]["loss"]["mean"]) for run in ranked] == [("low", 1.5), ("high", 4)]
     with pytest.raises(ValueError, match="lower_is_better cannot be given with a file"):
@@ -153,3 +154,9 @@ def test_another_task(empty_board):
     empty_board.log("b", pd.DataFrame({"id": [1, 2], "label": np.array([0, 0])}), name="r")
     assert column(empty_board, "accuracy") == [1, 0]
     assert 'Truth: {"label": "1"}\n\nAnswer: {"label": "0"}' in repr(empty_board.diff("b", "r", 2))
+
+
+def test_metrics_on_rows_of_changes_are_refused(board):
+    rows = [{"id": "007", "table": "t", "field": "a", "old": "", "new": "1", "metrics.loss": 0.5}]
+    with pytest.raises(ValueError, match="metrics belong to a sample"):
+        board.log("b", rows, name="r")

@@ -89,6 +89,9 @@ pub fn failures<'a>(
     scope: &Scope,
     runs: impl IntoIterator<Item = (&'a RunRef, Coverage)>,
 ) -> Option<Caveat> {
+    if !scope.range().has_floor() {
+        return unscored_failures(cx, runs);
+    }
     let tried = |coverage: &Coverage| coverage.answered + coverage.failed;
     let fails_often =
         |(_, coverage): &(_, Coverage)| words::share(coverage.failed, tried(coverage)) >= Some(MANY_FAILURES);
@@ -113,10 +116,6 @@ pub fn failures<'a>(
     let rescored = |failed, common| cx.here_with(&ViewQuery { failed, common, ..cx.view.clone() });
     let answered_only = ("See answered samples only", rescored(OnFailure::Skip, is_ranking));
     let (effect, (label, href)) = match cx.view.failed {
-        _ if !scope.range().has_floor() => (
-            "This metric has no worst value to give a failure, so failures are left out, which can flatter a run.",
-            ("See a metric that scores them", cx.here_with(&ViewQuery { metric: None, ..cx.view.clone() })),
-        ),
         OnFailure::Empty if cx.metric().is_custom() => ("Each failure scores 0.", answered_only),
         OnFailure::Zero => ("Each failure scores 0.", answered_only),
         OnFailure::Empty => ("Each failure counts as an empty answer.", answered_only),
@@ -125,6 +124,19 @@ pub fn failures<'a>(
         }
     };
     Some(Caveat::plain(format!("{who} {effect}")).linked(label, href))
+}
+
+/// Even one matters, since it keeps its run from being ranked beside the others.
+fn unscored_failures<'a>(cx: &PageContext, runs: impl IntoIterator<Item = (&'a RunRef, Coverage)>) -> Option<Caveat> {
+    let failing: Vec<_> = runs.into_iter().filter(|(_, coverage)| coverage.failed_trials > 0).collect();
+    let calls = Some(failing.iter().map(|(_, coverage)| coverage.failed_trials).sum()).filter(|calls| *calls > 0)?;
+    let text = format!(
+        "{} failed on {}. This metric has no worst value to give a failure, so such samples are left out, which can flatter a run.",
+        sentence::names(failing.iter().map(|(run, _)| *run)),
+        count(calls, "call")
+    );
+    let scored = cx.here_with(&ViewQuery { metric: None, ..cx.view.clone() });
+    Some(Caveat::plain(text).linked("See a metric that scores them", scored))
 }
 
 fn lookup(cx: &PageContext, scope: &Scope, leader: &Standing) -> Result<Option<Caveat>> {

@@ -39,14 +39,21 @@ impl RunTags {
         let stages = numbered(runs.iter().map(|run| progress_of(&run.about)));
         let mut twins = Twins::of(runs, &stages);
         let mut tags = Self::default();
-        // A rare tag, such as a mark on the checkpoints to keep, counts only if the commoner ones leave twins.
-        for (name, uses) in uses.into_iter().sorted_by_key(|(_, uses)| Reverse(uses.len())) {
+        // Of two tags that would part the same twins, the likelier to name a recipe gets to.
+        let likeliest_first = |(name, uses): &(&Text, Uses)| {
+            (name.as_str() != RECIPE_TAG, Reverse(uses.len()), !uses.iter().all(|(_, value)| is_name(value)))
+        };
+        for (name, uses) in uses.into_iter().sorted_by_cached_key(likeliest_first) {
             let values = uses.iter().map(|(_, value)| *value).unique().cloned().collect_vec();
             let numbers = uses.iter().filter_map(|(_, value)| number(value)).collect_vec();
-            let is_candidate = name.as_str() == RECIPE_TAG
-                || !(is_seed_or_progress(name) || follows_progress(&uses, values.len(), &stages));
-            let is_common = name.as_str() == RECIPE_TAG || (values.len() > 1 && uses.len() * 2 > runs.len());
-            let is_setting = is_candidate && (twins.part_by(&uses) || is_common);
+            let (is_recipe, has_stages) =
+                (name.as_str() == RECIPE_TAG, !uses.iter().map(|&(run, _)| stages[run]).all_equal());
+            let describes_checkpoint = has_stages && follows_progress(&uses, values.len(), &stages);
+            let is_candidate = is_recipe || !(is_seed_or_progress(name) || describes_checkpoint);
+            // A number or a flag can change as a training goes on, as a learning rate does, and a name hardly.
+            let is_steady = !has_stages || values.iter().all(|value| is_name(value));
+            let is_common = values.len() > 1 && uses.len() * 2 > runs.len();
+            let is_setting = is_candidate && (twins.part_by(&uses) || is_recipe || (is_common && is_steady));
             let fractions = numbers.iter().filter(|number| number.fract() != 0.0).count();
             tags.0
                 .insert(name.clone(), Tag { values, runs: uses.len(), numbers: numbers.len(), fractions, is_setting });
@@ -99,7 +106,11 @@ pub fn number(value: &str) -> Option<f64> {
 /// As a path, a loss or a count of tokens does: most of its values belong to one stage of the training.
 fn follows_progress(uses: &Uses, values: usize, stages: &[usize]) -> bool {
     let pairs = uses.iter().map(|&(run, value)| (stages[run], value)).unique().count();
-    !uses.iter().map(|&(run, _)| stages[run]).all_equal() && values * 4 > pairs * 3
+    values * 4 > pairs * 3
+}
+
+fn is_name(value: &str) -> bool {
+    number(value).is_none() && !["true", "false", "yes", "no"].iter().any(|flag| value.eq_ignore_ascii_case(flag))
 }
 
 /// Equal keys get equal numbers, from 0.

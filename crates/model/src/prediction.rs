@@ -88,6 +88,14 @@ impl Prediction {
         members.filter_map(move |(name, value)| Some((Metric::reported(&name), number(&value)?)))
     }
 
+    /// Whether a member of its `metrics` stands for a number, and is none: null, NaN, infinity, or digits in quotes.
+    pub fn has_unusable_metric(&self) -> bool {
+        let members = self.extra.get("metrics").and_then(Json::members).into_iter().flatten();
+        let is_meant =
+            |value: &Json| matches!(value.as_str(), "null" | "true" | "false") || value.text().parse::<f64>().is_ok();
+        members.filter(|(_, value)| is_meant(value)).count() > self.reported_metrics().count()
+    }
+
     /// The task whose answer key the prediction has.
     fn apparent_task(&self) -> Option<Task> {
         let has_key = |task: &Task| self.trailing_keys().iter().any(|(key, _)| key == task.answer_key());

@@ -5,7 +5,7 @@ mod bulk;
 use std::collections::HashSet;
 
 use cascadeboard_board::{Result, RunRow, RunSelection, RunState, Scope, access::Clearance, questions::SampleSet};
-use cascadeboard_model::{Keyword, Page, Query, RunFilter, RunRef, ViewQuery, count, query, with_commas};
+use cascadeboard_model::{Keyword, Page, Query, RunFilter, RunRef, ViewQuery, count, query, quoted, with_commas};
 use cascadeboard_present::{
     table::{Cell, Look, PostAction, Table},
     words,
@@ -94,7 +94,15 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     let named = (!cx.view.runs.is_empty()).then(|| {
         Caveat::plain("The runs that are picked on other pages do not narrow this list, or what its buttons change.")
     });
-    Ok(PageData::new("Runs", Finding::from(finding).with_caveats(named), controls, data).about([]))
+    // The control has room for one.
+    let spared = (selection.except_tag.len() > 1).then(|| {
+        Caveat::plain(format!(
+            "Left out are the runs tagged {}.",
+            selection.except_tag.iter().map(|tag| quoted(tag)).collect::<Vec<_>>().join(" or ")
+        ))
+    });
+    Ok(PageData::new("Runs", Finding::from(finding).with_caveats(named.into_iter().chain(spared)), controls, data)
+        .about([]))
 }
 
 fn sparing_controls(cx: &PageContext, selection: &RunSelection) -> impl Iterator<Item = Control> {

@@ -153,6 +153,12 @@ fn columns(outline: &Outline, samples: usize, by_sample: &[&[&Trial]]) -> Vec<Co
     for trials in by_sample {
         for (key, column) in &mut builders {
             if let Measure::Overall(metric @ Metric::Custom(_)) = &key.measure {
+                // Where a failed trial has no score, the sample's others would flatter it, unless only the best counts.
+                let is_negative = outline.reported(*metric).is_some_and(|own| !own.range().has_floor());
+                let needs_all = (key.lower_is_better || is_negative) && key.trials != Trials::Any;
+                if needs_all && trials.iter().any(|trial| trial.error.is_some()) {
+                    continue;
+                }
                 // A failed call has no empty answer to report on, and so has 0 either way.
                 let value = |trial: &&Trial| match trial.error {
                     Some(_) => Some((0.0, true)),

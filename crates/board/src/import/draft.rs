@@ -100,12 +100,12 @@ impl<'a> RunDraft<'a> {
         }
         for partial in scores.outline.reported.iter().filter(|reported| reported.is_partial) {
             let name = quoted(partial.metric.key());
-            intake.warnings.add(&format!("some answers have no finite number for {name}, and so no score in it"));
+            intake.warnings.add(&format!("some answers have no number for {name}, and so no score in it"));
         }
         for metric in intake.header.run.lower_is_better().filter(|&metric| scores.outline.reported(metric).is_none()) {
             intake
                 .warnings
-                .add(&format!("lower_is_better names {}, which no prediction reports", quoted(metric.key())));
+                .add(&format!("lower_is_better names {}, for which no prediction has a number", quoted(metric.key())));
         }
         if intake.provenance().format == Format::OpenAiBatch.key() && trials.iter().all(|trial| trial.error.is_some()) {
             intake.warnings.add(
@@ -150,6 +150,9 @@ fn score_batch(
             if metric.is_err() {
                 warnings.add("a metric whose name is empty or has over 40 bytes is kept, and not scored");
             }
+        }
+        if prediction.has_unusable_metric() {
+            warnings.add("a metric is null, NaN, infinite or in quotes, so the answer has no score in it");
         }
         writer.push(&prediction);
         scored_batch.changes += prediction.changes.len();

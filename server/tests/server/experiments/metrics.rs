@@ -105,7 +105,9 @@ fn an_import_warns_of_answers_with_no_number() {
     let file = r#"{"id": "0", "changes": [], "metrics": {"loss": 1}}
 {"id": "1", "changes": [], "metrics": {"loss": NaN}}"#;
     let answer = app.upload("/benchmarks/b/runs?name=r", file).expect(201).json();
-    assert_says(&answer["warnings"].to_string(), "some answers have no finite number for");
+    assert_says(&answer["warnings"].to_string(), "some answers have no number for");
+    let diverged = app.upload("/benchmarks/b/runs?name=diverged", file.lines().last().unwrap()).expect(201).json();
+    assert_says(&diverged["warnings"].to_string(), "a metric is null, NaN");
 }
 
 #[test]
@@ -184,4 +186,33 @@ fn a_metric_that_only_some_seeds_report_says_so() {
     }
     let warnings = app.ask("b/compare/groups?by=tag:recipe&base=A&candidate=B")["warnings"].to_string();
     assert_says(&warnings, "rests on 1 of the 2 seeds");
+}
+
+#[test]
+fn failing_some_trials_does_not_lower_a_loss() {
+    let app = TestApp::with_losses();
+    let trials = |id: usize| {
+        let answer = with(record(&id.to_string(), &FIELDS), json!({"trial": 0, "metrics": {"loss": 1}}));
+        [answer, json!({"id": id.to_string(), "trial": 1, "error": "out of memory"})]
+    };
+    app.run("crashing", (0..24).flat_map(trials));
+    let scored = |trials: &str| {
+        let answer = app.ask(&format!("b/leaderboard?metric=loss&trials={trials}"));
+        named(&answer["runs"], "crashing")["metrics"]["loss"]["n"].clone()
+    };
+    assert_eq!(["mean", "all", "any"].map(scored), [0, 0, 24]);
+    assert_eq!(app.ask("b/gate?metric=loss&base=low&candidate=crashing")["passed"], false);
+    assert_says(&app.page_text("?metric=loss"), "crashing failed on 24 calls");
+}
+
+#[test]
+fn one_failed_call_does_not_cost_a_checkpoint_its_place_and_many_do() {
+    let app = TestApp::with_two_splits();
+    for (epoch, loss, failed) in [(1, 5, 0), (2, 2, 1), (3, 1, 6)] {
+        let header = json!({"tags": {"seed": 1, "epoch": epoch}, "lower_is_better": "loss"});
+        app.reporting(&format!("e{epoch}"), header, |id| if id < failed { Value::Null } else { json!({"loss": loss}) });
+    }
+    let curves = app.ask("b/curves?metric=loss&best_on=validation");
+    assert_eq!(curves["best"][0]["runs"][0]["name"], "e2");
+    assert_says(&curves["warnings"].to_string(), "Passed over");
 }

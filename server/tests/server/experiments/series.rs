@@ -26,7 +26,9 @@ impl TestApp {
 
 #[test]
 fn tags_that_describe_a_checkpoint_split_no_series_and_invent_no_seeds() {
-    let taggings: [fn(&str, u32) -> Value; 6] = [
+    let taggings: [fn(&str, u32) -> Value; 8] = [
+        |_, epoch| json!({"epoch": epoch, "lr": if epoch < 3 { 0.1 } else { 0.01 }}),
+        |arm, epoch| json!({"epoch": epoch, "best": (arm, epoch) == ("A", 2)}),
         |arm, epoch| {
             if (arm, epoch) == ("A", 2) { json!({"epoch": epoch, "keep": true}) } else { json!({"epoch": epoch}) }
         },

@@ -1,8 +1,9 @@
 //! Each seed's best checkpoint on one split, to be reported on another.
 
-use std::collections::HashMap;
+use std::{cmp::Reverse, collections::HashMap};
 
 use cascadeboard_model::{Filter, GroupBy, RunId, UnknownValue, count, quoted};
+use cascadeboard_score::stats::Selection;
 use itertools::Itertools;
 
 use crate::{
@@ -19,6 +20,14 @@ pub struct Picked {
     /// The runs of the seeds that have no score on that split.
     pub left_out: Vec<RunId>,
     pub warnings: Vec<String>,
+}
+
+/// One seed's best checkpoint.
+struct Choice<'a> {
+    run: &'a ScoredRun,
+    score: f64,
+    /// One that scores better, on too few samples.
+    passed_over: Option<&'a ScoredRun>,
 }
 
 impl Scope {
@@ -39,12 +48,9 @@ impl Scope {
         let choosing = choose_samples(&self.benchmark, &self.index, self.index.all.clone(), &filters)?;
 
         let seeds = self.gathered(by).into_iter().flat_map(|(_, runs)| self.by_seed(&runs, x)).collect_vec();
-        let best = self.each_of(&seeds, |runs| {
-            let scored = runs.iter().map(|&run| (run, run.clone().series(self.metric).estimate(&choosing)));
-            // A checkpoint that was scored on only part of the split does not compete with one that has more of it.
-            let best = scored.min_by_key(|(_, score)| (!score.n, score.merit().map(|merit| -as_key(merit))));
-            best.and_then(|(run, score)| Some((run, score.mean?)))
-        });
+        let choices = self.each_of(&seeds, |runs| self.choose_among(runs, &choosing));
+        let passed_over = choices.iter().flatten().filter_map(|choice| choice.passed_over).collect_vec();
+        let best = choices.iter().map(|choice| choice.as_ref().map(|choice| (choice.run, choice.score))).collect_vec();
         let lacking = seeds.iter().zip(&best).filter(|(_, best)| best.is_none()).map(|(runs, _)| runs).collect_vec();
         let best: Vec<(&ScoredRun, f64)> = best.into_iter().flatten().collect();
 
@@ -71,11 +77,26 @@ impl Scope {
         let no_choice = seeds.iter().all(|runs| runs.len() == 1).then(|| {
             "No seed has several runs here, so there was nothing to choose among. Tags such as seed=1 and epoch=7 mark a seed's checkpoints.".into()
         });
+        let passed_over = passed_over.first().map(|first| {
+            let (runs, first) = (count(passed_over.len(), "checkpoint"), quoted(&first.run.name));
+            format!("Passed over for having a score on too little of {split}, though it is the best: {runs}, such as {first}.")
+        });
         Ok(Picked {
             scores: best.iter().map(|(run, score)| (run.run.id.clone(), *score)).collect(),
             scope,
             left_out: lacking.into_iter().flatten().map(|run| run.run.id.clone()).collect(),
-            warnings: same.into_iter().chain(unscored).chain(no_choice).collect(),
+            warnings: same.into_iter().chain(unscored).chain(passed_over).chain(no_choice).collect(),
         })
+    }
+
+    /// `None` if none has a score. One that has under nine tenths of another's samples does not compete.
+    fn choose_among<'a>(&self, runs: &[&'a ScoredRun], samples: &Selection) -> Option<Choice<'a>> {
+        let scored = runs.iter().map(|&run| (run, run.clone().series(self.metric).estimate(samples)));
+        let scored = scored.filter_map(|(run, score)| Some((run, score, as_key(score.merit()?))));
+        let best_first = scored.sorted_by_key(|(.., merit)| Reverse(*merit)).collect_vec();
+        let most = best_first.iter().map(|(_, score, _)| score.n).max()?;
+        let place = best_first.iter().position(|(_, score, _)| score.n * 10 >= most * 9)?;
+        let (run, score, _) = best_first[place];
+        Some(Choice { run, score: score.mean?, passed_over: (place > 0).then_some(best_first[0].0) })
     }
 }

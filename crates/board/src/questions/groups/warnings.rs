@@ -66,7 +66,7 @@ fn partial(groups: &[Named]) -> Option<String> {
     let (name, members, (metric, seeds)) =
         groups.iter().find_map(|(name, members)| Some((name, members, members.partial_metric()?)))?;
     Some(format!(
-        "{} rests on {seeds} of the {} of {}, since the rest lack it on some samples. Make it the view's metric to score the samples that all have.",
+        "{} rests on {seeds} of the {} of {}: a run that lacks it on some samples is left out. Make it the view's metric to score the samples that all have.",
         quoted(metric.key()),
         count(members.seeds.len(), "seed"),
         quoted(name)
