@@ -4,7 +4,7 @@ use cascadeboard_board::{
     Scope, Status,
     questions::{Bin, ComparisonDetail, Driver, Mover, SliceBy, SliceDifference},
 };
-use cascadeboard_model::{Keyword, Metric, Page, count, with_commas};
+use cascadeboard_model::{Keyword, Metric, Page, RunRef, count, with_commas};
 use cascadeboard_present::{
     chart::{Axis, Mark, Plot, Scale, Series, Size, Style},
     table::{Cell, Look, Table},
@@ -83,7 +83,13 @@ pub fn slices_worth_showing(slices: &[SliceDifference]) -> usize {
     slices.iter().filter(|slice| slice.moved).count().clamp(FEWEST_SLICES, MOST_SLICES)
 }
 
-pub fn slices(cx: &PageContext, scope: &Scope, slices: &[SliceDifference], listed: &[SliceDifference]) -> Table {
+pub fn slices(
+    cx: &PageContext,
+    scope: &Scope,
+    pair: [&RunRef; 2],
+    slices: &[SliceDifference],
+    listed: &[SliceDifference],
+) -> Table {
     let moved = slices.iter().filter(|slice| slice.moved).count();
     let tested = slices.iter().filter(|slice| slice.q.is_some()).count();
     Table::new("slices", "Slices that moved")
@@ -96,11 +102,12 @@ pub fn slices(cx: &PageContext, scope: &Scope, slices: &[SliceDifference], liste
         .columns(["By", "Slice", "n", "Difference", "p"])
         .explained("q", "p after Benjamini and Hochberg's correction. A slice moved if q is at most 0.05.")
         .columns(["Moved"])
-        .rows(listed.iter().map(|slice| slice_row(cx, scope, slice)))
+        .rows(listed.iter().map(|slice| slice_row(cx, scope, pair, slice)))
 }
 
-fn slice_row(cx: &PageContext, scope: &Scope, slice: &SliceDifference) -> [Cell; 7] {
-    let SliceDifference { by, key, difference, q, moved, sample_set } = slice;
+fn slice_row(cx: &PageContext, scope: &Scope, pair: [&RunRef; 2], slice: &SliceDifference) -> [Cell; 7] {
+    let SliceDifference { by, key, difference, q, moved, .. } = slice;
+    let sample_set = &slice.sample_set(pair);
     let is_inferred = scope.tiers_inferred() && *by == SliceBy::Tier.to_string();
     let gap = Cell::difference(difference.estimate);
     [

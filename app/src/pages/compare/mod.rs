@@ -72,7 +72,7 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     let shown =
         if query.slices.0 { usize::MAX } else { cx.limit("slices", detail::slices_worth_showing(&detail.slices)) };
     let (first, others) = detail.slices.split_at(shown.min(detail.slices.len()));
-    let slices = |listed| about(detail::slices(cx, &scope, &detail.slices, listed));
+    let slices = |listed| about(detail::slices(cx, &scope, [&base, &candidate], &detail.slices, listed));
     let difference = &comparison.metrics[&scope.metric];
     let movers = |name, title, movers: &[Mover], total: usize| {
         let text = format!("{} of {}", movers.len(), count(total, "sample"));

@@ -48,7 +48,8 @@ struct LeaderboardData {
 }
 
 pub fn load(cx: &PageContext) -> Result<PageData> {
-    let (query, scope) = (cx.query::<LeaderboardQuery>()?, cx.scope()?);
+    let (query, scope) =
+        (cx.query::<LeaderboardQuery>()?, cx.scope()?.in_metrics(|metric| table::has_room(cx, metric)));
     let window = RunWindow::of(cx, "leaderboard", scope.runs().len())?;
     let detail = if query.group.is_some() { Detail::ALL } else { Detail::Places(window.needed()) };
     let mut leaderboard = scope.leaderboard_with(detail)?.without_meaningless_rank();

@@ -68,9 +68,7 @@ impl Layout {
         let estimates = standings.iter().map(|run| run.metrics[&ranking]);
         let highest = estimates.filter_map(|estimate| estimate.high.or(estimate.mean)).fold(0.1, f64::max);
         let all = standings.first().map(|run| metrics_in_order(cx, &run.metrics)).unwrap_or_default();
-        // With every metric, the counts of failures would be pushed out of sight.
-        let has_room = |metric: &Metric| cx.is_csv || metric.is_custom() || cx.task().main_metrics().contains(metric);
-        let others = all.into_iter().filter(|other| *other != ranking && has_room(other));
+        let others = all.into_iter().filter(|other| *other != ranking && has_room(cx, *other));
         let range = standings.first().map(|run| run.metrics[&ranking].range).unwrap_or_default();
         Self {
             metrics: [ranking].into_iter().chain(others).collect(),
@@ -91,6 +89,11 @@ impl Layout {
         cells.extend([run.usage.latency_ms, run.usage.along(CostAxis::Tokens), run.usage.cost_usd].map(Cell::amount));
         cells
     }
+}
+
+/// With every metric, the counts of failures would be pushed out of sight.
+pub fn has_room(cx: &PageContext, metric: Metric) -> bool {
+    cx.is_csv || metric.is_custom() || cx.task().main_metrics().contains(&metric)
 }
 
 fn rank_range(run: &Standing) -> Cell {

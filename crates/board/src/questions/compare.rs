@@ -86,7 +86,14 @@ pub struct SliceDifference {
     /// q is at most 0.05.
     pub moved: bool,
     #[serde(skip)]
-    pub sample_set: SampleSet,
+    slicing: SliceBy,
+}
+
+impl SliceDifference {
+    /// Made when it is asked for, since there may be very many slices.
+    pub fn sample_set(&self, [base, candidate]: [&RunRef; 2]) -> SampleSet {
+        self.slicing.narrow(SampleSet::of_pair(base, candidate), &self.key)
+    }
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -183,7 +190,7 @@ impl Scope {
                 difference,
                 q: None,
                 moved: false,
-                sample_set: by.narrow(SampleSet::of_pair(&base.run, &candidate.run), key),
+                slicing: by.clone(),
             };
             let Some(parts) = self.slices_by(by) else {
                 let of_tier = |tier: Tier| {

@@ -235,8 +235,14 @@ impl Scope {
     }
 
     /// The same scope, whose answers hold only the view's metric. That halves the work for a page that shows no other.
-    pub fn in_its_metric(mut self) -> Self {
-        let only = Arc::<[Metric]>::from([self.metric]);
+    pub fn in_its_metric(self) -> Self {
+        self.in_metrics(|_| false)
+    }
+
+    /// The same scope, whose answers hold the view's metric and those that `keep` picks.
+    pub fn in_metrics(mut self, keep: impl Fn(Metric) -> bool) -> Self {
+        let only: Arc<[Metric]> =
+            self.metrics().iter().copied().filter(|&own| own == self.metric || keep(own)).collect();
         self.scored_runs.iter_mut().for_each(|scored_run| scored_run.metrics = only.clone());
         self
     }
