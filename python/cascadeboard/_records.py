@@ -44,9 +44,11 @@ def line(record: Any) -> bytes:
         if type(value) not in (str, list, dict):
             value = whole(plain(value)) if key in WHOLE_KEYS else plain(value)
         # A missing cell is a missing key, but the rows of a table must all have the same.
-        if value is None and not is_row:
-            continue
         outer, _, inner = str(key).partition(".")
+        # An answer's missing metric stays, so that a loss that has diverged is warned of.
+        is_lost_metric = outer == "metrics" and inner and not isinstance(record.get("error"), str)
+        if value is None and not is_row and not is_lost_metric:
+            continue
         if inner and outer in NESTED_KEYS and not is_row:
             kept[outer] = {**kept.get(outer, {}), inner: value}
         elif key in NESTED_KEYS and key in kept:

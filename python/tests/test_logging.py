@@ -160,3 +160,8 @@ def test_metrics_on_rows_of_changes_are_refused(board):
     rows = [{"id": "007", "table": "t", "field": "a", "old": "", "new": "1", "metrics.loss": 0.5}]
     with pytest.raises(ValueError, match="metrics belong to a sample"):
         board.log("b", rows, name="r")
+
+
+def test_a_column_of_diverged_losses_is_warned_of(board):
+    with pytest.warns(BoardWarning, match="no score in it"):
+        board.log("b", [{**one, "metrics.loss": np.nan} for one in PERFECT], name="r")

@@ -37,7 +37,9 @@ impl RunTags {
             run.about.tags.iter().for_each(|(name, value)| uses.entry(name).or_default().push((place, value)));
         }
         let stages = numbered(runs.iter().map(|run| progress_of(&run.about)));
-        let mut twins = Twins::of(runs, &stages);
+        // By the foremost tag of progress alone, since a batch size changes the step at which an epoch ends.
+        let rough_stages = numbered(runs.iter().map(|run| progress_of(&run.about).into_iter().flatten().next()));
+        let (mut twins, mut rough_twins) = (Twins::of(runs, &stages), Twins::of(runs, &rough_stages));
         let mut tags = Self::default();
         // Of two tags that would part the same twins, the likelier to name a recipe gets to.
         let likeliest_first = |(name, uses): &(&Text, Uses)| {
@@ -53,7 +55,10 @@ impl RunTags {
             // A number or a flag can change as a training goes on, as a learning rate does, and a name hardly.
             let is_steady = !has_stages || values.iter().all(|value| is_name(value));
             let is_common = values.len() > 1 && uses.len() * 2 > runs.len();
-            let is_setting = is_candidate && (twins.part_by(&uses) || is_recipe || (is_common && is_steady));
+            let is_evident = is_candidate && (twins.part_by(&uses) || is_recipe || (is_common && is_steady));
+            let is_swept = is_candidate && is_common && numbers.len() == uses.len();
+            let parts_rough_twins = (is_evident || is_swept) && rough_twins.part_by(&uses);
+            let is_setting = is_evident || parts_rough_twins;
             let fractions = numbers.iter().filter(|number| number.fract() != 0.0).count();
             tags.0
                 .insert(name.clone(), Tag { values, runs: uses.len(), numbers: numbers.len(), fractions, is_setting });

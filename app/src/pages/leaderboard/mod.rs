@@ -73,9 +73,19 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
 }
 
 pub fn finding(cx: &PageContext, scope: &Scope, leaderboard: &Leaderboard) -> Result<Finding> {
+    let ahead = unranked_ahead(leaderboard).map(|run| (&run.run, &run.metrics[&scope.metric]));
     Ok(wording::of_lead(&scope.lead(leaderboard)?, scope.metric, leaderboard.runs.len())
+        .with_unranked(ahead)
         .with_caveats(caveats::of_leaderboard(cx, scope, leaderboard)?)
         .with_noise_check(cx, &scope.noise_check(None, cx.patience())?, None))
+}
+
+/// The best unranked run, if its mean beats the leader's, which a reader would otherwise take for the best of all.
+fn unranked_ahead(leaderboard: &Leaderboard) -> Option<&Standing> {
+    let merit = |run: &Standing| run.metrics[&leaderboard.metric].merit();
+    let leader = leaderboard.ranked().next().filter(|_| leaderboard.ranked().count() > 1)?;
+    let best = leaderboard.runs.iter().find(|run| run.rank.is_none() && !run.run.archived)?;
+    (merit(best) > merit(leader)).then_some(best)
 }
 
 impl PageBody for LeaderboardData {

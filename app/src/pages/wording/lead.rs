@@ -1,14 +1,24 @@
 //! Who is ahead, in words.
 
 use cascadeboard_board::findings::{Certainty, Lead, PairFinding, RunScore};
-use cascadeboard_model::{Metric, count};
+use cascadeboard_model::{Metric, RunRef, count};
 use cascadeboard_present::{sentence, words};
-use cascadeboard_score::stats::Difference;
+use cascadeboard_score::stats::{Difference, Estimate};
 
 use super::Finding;
 
 /// As many as [`sentence::names`] spells out.
 const NAMED_RIVALS: usize = 4;
+
+impl Finding {
+    pub fn with_unranked(mut self, run: Option<(&RunRef, &Estimate)>) -> Self {
+        if let Some((run, score)) = run {
+            let (name, mean, samples) = (self.name(run), words::score(score.mean), count(score.n, "sample"));
+            self.say(&format!("{name} is not ranked, and has {mean} on its own {samples}."));
+        }
+        self
+    }
+}
 
 /// `runs` is how many the view has.
 pub fn of_lead(lead: &Lead, metric: Metric, runs: usize) -> Finding {

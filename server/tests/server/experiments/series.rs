@@ -82,3 +82,13 @@ fn curves_do_not_lead_to_a_test_that_takes_their_checkpoints_for_seeds() {
     assert!(page.contains("take each for a seed of its own") && !page.contains("Test one group"), "{page}");
     assert_says(&app.page_text("/compare/groups?by=tag:arm&best_on=validation"), "nothing to choose among");
 }
+
+#[test]
+fn a_batch_size_names_a_series_though_it_moves_the_steps() {
+    let app = TestApp::with_two_splits();
+    for (batch, epoch) in [(32, 1), (32, 2), (64, 1), (64, 2), (128, 1), (128, 2)] {
+        let tags = json!({"batch": batch, "epoch": epoch, "step": epoch * 6400 / batch, "seed": 0});
+        app.tagged(&format!("b{batch}-e{epoch}"), tags, 0..24);
+    }
+    assert_says(&app.page_text("/compare?candidate=b64-e2"), "b64-e2 against b64-e1");
+}
