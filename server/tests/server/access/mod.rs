@@ -35,8 +35,8 @@ fn call(app: &TestApp, method: &str, path: &str, headers: Headers, body: &str) -
 fn status_under(app: &TestApp, auth_config: AuthConfig, request: Request<Body>) -> u16 {
     let mut state = app.state.clone();
     state.auth_config = auth_config;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    runtime.block_on(router(state).oneshot(request)).unwrap().status().as_u16()
+    // On another runtime, which then ends, it could leave a dead connection in the pool.
+    app.runtime.block_on(router(state).oneshot(request)).unwrap().status().as_u16()
 }
 
 /// The benchmark `b`, with the runs `good` and `poor`.

@@ -104,8 +104,7 @@ fn revoking_the_last_token_does_not_open_the_server() {
 fn only_the_hash_of_a_token_is_stored() {
     let app = TestApp::new();
     let secret = token(&app, "write");
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    let stored = format!("{:?}", runtime.block_on(app.state.board.store().tokens()).unwrap());
+    let stored = format!("{:?}", app.runtime.block_on(app.state.board.store().tokens()).unwrap());
     let listed = app.cli(&["token", "list"]).expect(0).text;
     assert!(listed.contains("write") && stored.contains("write"));
     assert!(!(stored + &listed).contains(&secret[4..]));
