@@ -126,6 +126,7 @@ test("a link to a run shows what it shares, is made once, and clears its holder'
   await guest.locator("details.popover summary").first().click();
   await page.getByRole("button", { name: "Revoke" }).click();
   await expect(guest.getByText("this share link was revoked.")).toBeVisible();
+  await guest.waitForLoadState();
   await guest.goBack();
   await expect(guest.getByRole("heading", { name: "No longer shared" })).toBeVisible();
   await guest.context().close();
@@ -139,10 +140,13 @@ test("after a sign-out neither Back nor another tab shows the data", async ({ pa
   const other = await page.context().newPage();
   await open(other, `${server.url}/b/b/runs`);
   await page.getByRole("button", { name: "Sign out" }).click();
+  // The browser has no history to give while it is between two documents.
+  await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
+  await page.waitForLoadState();
   await page.goBack();
   for (const tab of [page, other]) {
     await expect(tab.getByRole("heading", { name: "Sign in" })).toBeVisible();
-    expect(await tab.content()).not.toContain("withheld");
+    await expect(tab.locator("html")).not.toContainText("withheld");
   }
   await other.close();
 });
