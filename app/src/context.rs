@@ -15,7 +15,7 @@ pub const SHOWN_RUNS: usize = 8;
 pub const CHECK_PATIENCE: Duration = Duration::from_millis(500);
 
 /// The parameters that are always spelled out, that name runs, or that change no figure.
-const NOT_IN_WORDS: [&str; 18] = [
+const NOT_IN_WORDS: [&str; 19] = [
     "metric",
     "profile",
     "failed",
@@ -32,6 +32,7 @@ const NOT_IN_WORDS: [&str; 18] = [
     "hide",
     "zero",
     "name",
+    "edit",
     ORDER_KEY,
     ALL_KEY,
 ];
@@ -53,6 +54,8 @@ pub struct PageContext<'a> {
     pub wanted: Option<String>,
     /// A CSV file keeps the places of its released columns.
     pub is_csv: bool,
+    /// False for a report that was not asked to have them. Labels go with them.
+    pub with_notes: bool,
 }
 
 impl<'a> PageContext<'a> {
@@ -70,6 +73,7 @@ impl<'a> PageContext<'a> {
             view: ViewQuery::parse(&params)?,
             ignored: Vec::new(),
             medium,
+            with_notes: true,
             is_csv: params.get(DOWNLOAD_KEY).is_some_and(|name| Path::new(name).extension() == Some("csv".as_ref())),
             wanted: params.get(DOWNLOAD_KEY).map(Into::into),
             params: params.without(DOWNLOAD_KEY),
@@ -125,9 +129,23 @@ impl<'a> PageContext<'a> {
         self.at(page.key(), &query.params())
     }
 
-    /// The list of the samples behind a figure. `None` for a reference line's.
+    /// The view's parameters, and then those of `query`.
+    pub fn view_with(&self, query: &impl Query) -> Params {
+        self.view.params().iter().chain(query.params().iter()).collect()
+    }
+
+    /// As [`Self::page_url`], unless the reader's share link withholds the page.
+    pub fn offered_url(&self, page: Page, query: &impl Query) -> Option<String> {
+        self.benchmark.offers(page).then(|| self.page_url(page, query))
+    }
+
+    /// The list of the samples behind a figure, if the reader can open it.
     pub fn samples_url(&self, samples: &SampleSet) -> Option<String> {
-        samples.can_be_listed().then(|| self.page_url(Page::Samples, &samples.within(&self.view)))
+        // Beside the runs, a reference line is scored on their samples, and a list of it would have all.
+        let is_listed_alike =
+            |run: &RunRef| self.benchmark.can_name(run) && !(run.is_baseline() && self.view.baselines);
+        let can_be_listed = self.benchmark.offers(Page::Samples) && samples.run().is_none_or(is_listed_alike);
+        can_be_listed.then(|| self.page_url(Page::Samples, &samples.within(&self.view)))
     }
 
     /// How many rows the list called `name` may have: `usual`, unless the reader asked for all, or for a download.
@@ -172,9 +190,10 @@ impl<'a> PageContext<'a> {
         self.board.urls.below(&self.benchmark.row.slug, below, params)
     }
 
-    /// `None` for a reference line.
     pub fn run_page(&self, run: &RunRef) -> Option<String> {
-        (!run.is_baseline()).then(|| self.board.urls.run(&self.benchmark.row.slug, &run.id, &self.view.params()))
+        self.benchmark
+            .can_name(run)
+            .then(|| self.board.urls.run(&self.benchmark.row.slug, &run.id, &self.view.params()))
     }
 
     /// The settings and filters that the figures were computed under, for when they are pasted elsewhere.

@@ -4,6 +4,8 @@
 //! accept it: `viewer_may(Clearance::Write).then(|| view! { <form ..> })`. On a benchmark's pages there is also
 //! [`CurrentPage`].
 
+use std::{collections::HashMap, sync::Arc};
+
 use cascadeboard_board::{
     Urls,
     access::{Clearance, Role, Viewer},
@@ -16,6 +18,16 @@ pub enum Medium {
     Site,
     /// A file that opens with no server, and so has no links or forms.
     Report,
+}
+
+/// In a published site: the file that stands for each path that it has.
+#[derive(Clone)]
+pub struct PublishedFiles(pub Arc<HashMap<String, String>>);
+
+impl PublishedFiles {
+    pub fn file_for(&self, address: &str) -> Option<String> {
+        self.0.get(address.split('?').next()?).cloned()
+    }
 }
 
 pub fn provide_environment(viewer: Viewer, urls: Urls, medium: Medium) {

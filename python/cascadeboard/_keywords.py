@@ -42,6 +42,14 @@ class View(_OfRuns, total=False):
     size: Values | None
     tag: TagFilter | None
     label: Values | None
+    not_split: Values | None
+    not_world: Values | None
+    not_trajectory: Values | None
+    not_step: Values | None
+    not_tool: Values | None
+    not_size: Values | None
+    not_tag: TagFilter | None
+    not_label: Values | None
 
 
 class SampleView(View, total=False):
@@ -66,4 +74,7 @@ class SampleView(View, total=False):
     last_step: int
     streak: Values
     slice: Values
+    fix: str
+    progress: Literal["fixed", "better", "same", "worse"]
+    suspect: Literal["only_noise", "empty", "oversized"]
     focus: str | Run | Iterable[str | Run]

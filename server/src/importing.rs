@@ -41,6 +41,8 @@ query! {
         import: ImportQuery,
         /// Puts every sample in this split.
         split: Option<String>,
+        /// The benchmark of which this is the next version. Its runs, notes and labels are carried over.
+        revises: Option<String>,
     }
 }
 
@@ -95,9 +97,9 @@ impl Import<'_> {
         }
         let name = |query: &ImportQuery| query.name.as_deref().map(str::parse::<Name>).transpose();
         let Some(benchmark) = self.benchmark else {
-            let BenchmarkImportQuery { import, split } = Query::parse(self.params)?;
+            let BenchmarkImportQuery { import, split, revises } = Query::parse(self.params)?;
             let inputs = inputs.iter().map(|(input, own)| (input.clone(), own.clone().or_else(|| split.clone())));
-            let request = BenchmarkImport { name: name(&import)?, inputs: inputs.collect() };
+            let request = BenchmarkImport { name: name(&import)?, inputs: inputs.collect(), revises };
             return board.import_benchmark(&request, &self.settings(import)?);
         };
         let RunImportQuery { import, model, method, rollout } = Query::parse(self.params)?;

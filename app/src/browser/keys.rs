@@ -1,24 +1,10 @@
 //! Keyboard shortcuts. `KeysDialog` lists them for the reader.
 
-use std::{cell::RefCell, collections::VecDeque};
-
 use leptos::prelude::document;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlDialogElement, HtmlElement, KeyboardEvent};
 
-use super::{
-    dom,
-    navigation::{self, History},
-    place,
-};
-
-/// A key that is held down gets no further ahead of the page than this.
-const MOST_WAITING: usize = 5;
-
-thread_local! {
-    /// Keys pressed while a page was loading. Each applies to the page that the previous key led to.
-    static WAITING: RefCell<VecDeque<String>> = const { RefCell::new(VecDeque::new()) };
-}
+use super::{dom, key_queue, place};
 
 pub fn start() {
     dom::listen(&document(), "keydown", |event: KeyboardEvent| {
@@ -38,10 +24,11 @@ pub fn start() {
                 event.prevent_default();
                 _ = search.focus();
             }
-            key @ ("j" | "k" | "[" | "]") => {
-                WAITING.with_borrow_mut(|waiting| waiting.extend((waiting.len() < MOST_WAITING).then(|| key.into())));
-                follow();
+            "l" if let Some(label) = dom::find::<HtmlElement>("#new-label") => {
+                event.prevent_default();
+                _ = label.focus();
             }
+            key if key.len() == 1 && "jk[]123456789".contains(key) => key_queue::push(key),
             _ => {}
         }
     });
@@ -58,18 +45,5 @@ fn press(selector: &str, event: &KeyboardEvent) {
     if let Some(control) = dom::find::<HtmlElement>(selector) {
         event.prevent_default();
         control.click();
-    }
-}
-
-/// Follows the link whose `data-key` was pressed.
-fn follow() {
-    while !navigation::is_busy()
-        && let Some(key) = WAITING.with_borrow_mut(VecDeque::pop_front)
-    {
-        if let Some(href) =
-            dom::find::<Element>(&["a[data-key='", &key, "']"].concat()).and_then(|link| link.get_attribute("href"))
-        {
-            navigation::go(href, History::Step, follow);
-        }
     }
 }

@@ -48,9 +48,8 @@ async fn poll() -> Option<()> {
     Some(())
 }
 
-/// A swap would close a panel, or move the caret, so the update waits.
+/// A swap would close a panel, move the caret or lose ticks, so the update waits.
 fn is_in_use() -> bool {
-    let in_use =
-        "details:is(.popover, .more-tabs)[open], dialog[open], :is(textarea, [type=text], [type=search]):focus";
+    let in_use = "details:is(.popover, .more-tabs)[open], dialog[open], :is(textarea, [type=text], [type=search]):focus, .tick:checked";
     dom::find::<Element>(in_use).is_some()
 }

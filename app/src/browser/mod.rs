@@ -8,6 +8,7 @@ mod anchors;
 mod charts;
 pub mod clipboard;
 pub mod dom;
+pub mod key_queue;
 #[cfg(feature = "hydrate")]
 mod keys;
 #[cfg(feature = "hydrate")]

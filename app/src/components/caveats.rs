@@ -22,8 +22,8 @@ impl Caveat {
         Self { is_provisional: true, ..Self::plain(text) }
     }
 
-    pub fn linked(self, label: &'static str, href: String) -> Self {
-        Self { link: Some((label, href)), ..self }
+    pub fn linked(self, label: &'static str, href: impl Into<Option<String>>) -> Self {
+        Self { link: href.into().map(|href| (label, href)), ..self }
     }
 }
 

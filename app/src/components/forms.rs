@@ -2,7 +2,7 @@
 
 use cascadeboard_board::Error;
 use cascadeboard_model::Params;
-use cascadeboard_present::words::sanitize;
+use cascadeboard_present::words::{sanitize, shortened};
 use leptos::prelude::*;
 
 use crate::prerender::{Prerender, StaticChildren};
@@ -80,6 +80,9 @@ pub fn TextField(
     #[prop(optional, into)] value: String,
     #[prop(optional)] placeholder: &'static str,
     #[prop(optional)] required: bool,
+    /// The id of a `<datalist>` that completes it.
+    #[prop(optional)]
+    list: Option<&'static str>,
 ) -> impl IntoView {
     let (value, is_invalid) = field_state(name, value);
     view! {
@@ -91,6 +94,7 @@ pub fn TextField(
                     name=name
                     value=value
                     placeholder=placeholder
+                    list=list
                     required=required
                     autofocus=is_invalid
                     aria-invalid=is_invalid.then_some("true")
@@ -130,4 +134,39 @@ pub fn TextArea(
         </WithError>
     }
     .prerender()
+}
+
+/// Each option is a value and its label.
+#[component]
+pub fn SelectField(
+    label: &'static str,
+    name: &'static str,
+    value: String,
+    options: Vec<(String, String)>,
+) -> impl IntoView {
+    let (chosen, is_invalid) = field_state(name, value);
+    let option = |(value, text): (String, String)| {
+        let selected = value == chosen;
+        view! {
+            <option value=value selected=selected>
+                {shortened(&text, 60)}
+            </option>
+        }
+    };
+    view! {
+        <WithError name>
+            <label class="field">
+                <span>{label}</span>
+                <select name=name aria-invalid=is_invalid.then_some("true") aria-describedby=format!("{name}-error")>
+                    {options.into_iter().map(option).collect_view()}
+                </select>
+            </label>
+        </WithError>
+    }
+    .prerender()
+}
+
+/// Every value that a refused form had for a repeated field, or else `usual`.
+pub fn field_values(name: &str, usual: Vec<String>) -> Vec<String> {
+    use_context::<FormRefusal>().map_or(usual, |refusal| refusal.typed.all(name).map(Into::into).collect())
 }

@@ -4,13 +4,15 @@ use leptos::prelude::*;
 
 use crate::prerender::Prerender;
 
-const KEYS: [(&[&str], &str); 9] = [
+const KEYS: [(&[&str], &str); 11] = [
     (&["Ctrl K"], "Find a page, benchmark, run or sample"),
     (&["f"], "Filter the samples: type, then Enter"),
     (&["r"], "Choose runs"),
     (&["/"], "Search this list"),
     (&["j", "k"], "Next and previous sample"),
     (&["]", "["], "Next and previous step, or page of a list"),
+    (&["l"], "Type a label for this sample"),
+    (&["1", "…", "9"], "Put a label on this sample, or take it off"),
     (&["←", "→", "↑", "↓"], "In a chart, from mark to mark"),
     (&["Esc"], "Close a panel, and discard its ticks"),
     (&["?"], "These keys"),

@@ -42,7 +42,7 @@ fn SiteLinks(find_url: String) -> impl IntoView {
         ("Share links", "/shares", viewer_may_share()),
         ("Manual", "/manual", true),
         ("API", "/api", true),
-        ("Sign in", "/sign-in", matches!(viewer, Viewer::Guest | Viewer::Public)),
+        ("Sign in", "/sign-in", matches!(viewer, Viewer::Guest { .. } | Viewer::Public)),
     ];
     let links = links.map(|(label, path, is_offered)| {
         is_offered.then(|| {
@@ -54,12 +54,12 @@ fn SiteLinks(find_url: String) -> impl IntoView {
         })
     });
     let account = match viewer {
-        Viewer::Member { name, role } => Some(view! { <Account name role=role.key() /> }),
-        Viewer::Stranger | Viewer::Guest | Viewer::Public | Viewer::Owner => None,
+        Viewer::Member { name, role, .. } => Some(view! { <Account name role=role.key() /> }),
+        Viewer::Stranger | Viewer::Guest { .. } | Viewer::Public | Viewer::Owner => None,
     };
     view! {
         <nav class="ml-auto flex flex-wrap gap-x-4 py-1" aria-label="Site">
-            {viewer_may(Clearance::Share).then(|| view! { <Palette href=find_url /> })}
+            {viewer_may(Clearance::Scores).then(|| view! { <Palette href=find_url /> })}
             {links}
             {account}
         </nav>

@@ -1,7 +1,7 @@
 //! The form that makes a share link to this page, with what the link would show.
 
 use cascadeboard_board::access::{DEFAULT_SHARE_DAYS, LONGEST_SHARE_NAME, SharePreview};
-use cascadeboard_model::{Params, count, with_commas};
+use cascadeboard_model::{Disclosure, Keyword, Params, count, with_commas};
 use cascadeboard_present::words::sanitize;
 use leptos::prelude::*;
 
@@ -13,6 +13,12 @@ const SECONDS_A_DAY: usize = 24 * 3600;
 
 const MOST_NAMED: usize = 200;
 
+const DISCLOSURES: [(Disclosure, &str, &str); 3] = [
+    (Disclosure::Scores, "Scores only", "No sample, field, value or raw output."),
+    (Disclosure::NoNotes, "Scores and samples", "They can export the whole truth."),
+    (Disclosure::All, "Scores, samples and notes", "Also the team's notes and labels."),
+];
+
 pub struct ShareOffer {
     pub preview: SharePreview,
     /// The database's.
@@ -22,7 +28,7 @@ pub struct ShareOffer {
 /// `target` are the fields that describe the page.
 #[component]
 pub fn Share(action: String, target: Params, offer: ShareOffer) -> impl IntoView {
-    let ShareOffer { preview: SharePreview { link, runs }, revision } = offer;
+    let ShareOffer { preview: SharePreview { link, runs, least }, revision } = offer;
     let fields = target.with("listed", link.as_str()).with("revision", revision.to_string());
     let lifetimes = OFFERED_DAYS.map(|days| {
         let is_default = days == DEFAULT_SHARE_DAYS as usize;
@@ -32,10 +38,28 @@ pub fn Share(action: String, target: Params, offer: ShareOffer) -> impl IntoView
             </option>
         }
     });
+    let choice = |(shows, label, what): (Disclosure, &'static str, &'static str)| {
+        view! {
+            <label class="choice">
+                <input
+                    r#type="radio"
+                    name="shows"
+                    value=shows.key()
+                    checked=shows == least.max(Disclosure::NoNotes)
+                    disabled=shows.lt(&least)
+                />
+                <span>{label}<small>{what}</small></span>
+            </label>
+        }
+    };
     let form = view! {
         <form class="panel at-end grid w-72 gap-3 p-3" method="post" action=action>
             <HiddenFields params=fields />
             <SharedRuns runs />
+            <fieldset class="grid gap-1">
+                <legend class="sr-only">"What it shows"</legend>
+                {DISCLOSURES.map(choice)}
+            </fieldset>
             <label class="field">
                 <span>"Name"</span>
                 <input
@@ -66,8 +90,8 @@ pub fn Share(action: String, target: Params, offer: ShareOffer) -> impl IntoView
 fn SharedRuns(runs: Vec<String>) -> impl IntoView {
     let which = match runs.len() {
         0 => "no run.".into(),
-        1 => "this run with its notes:".into(),
-        number => format!("these {} with their notes:", count(number, "run")),
+        1 => "this run:".into(),
+        number => format!("these {}:", count(number, "run")),
     };
     let more = runs.len().checked_sub(MOST_NAMED + 1).map(|more| format!("and {} more", with_commas(more + 1)));
     let names =
@@ -84,9 +108,7 @@ fn SharedRuns(runs: Vec<String>) -> impl IntoView {
         }
     });
     view! {
-        <p>
-            "Whoever has the link can read and export this benchmark's samples with their truth and notes, and " {which}
-        </p>
+        <p>"Whoever has the link can read this benchmark with " {which}</p>
         {list}
     }
     .prerender()

@@ -10,30 +10,42 @@ use leptos::prelude::*;
 
 use super::{PostButton, RunName, link::linked};
 use crate::{
-    environment::{is_site, viewer_may},
+    environment::{PublishedFiles, is_site, viewer_may},
     prerender::Prerender,
 };
+
+/// The id of the form that takes the ticked samples.
+pub const TICKED_FORM: &str = "label-samples";
 
 /// Holds what cells need from the context. A table can have ten thousand cells, so it looks these up only once.
 pub struct CellRenderer {
     has_links: bool,
     has_buttons: bool,
+    published: Option<PublishedFiles>,
 }
 
 impl CellRenderer {
     pub fn from_context() -> Self {
-        Self { has_links: is_site(), has_buttons: viewer_may(Clearance::Write) }
+        Self { has_links: is_site(), has_buttons: viewer_may(Clearance::Write), published: use_context() }
+    }
+
+    fn target(&self, href: String) -> Option<String> {
+        if self.has_links { Some(href) } else { self.published.as_ref()?.file_for(&href) }
     }
 
     /// `placing` has the classes of its column, each after a space.
     pub fn render(&self, cell: Cell, is_numeric: bool, placing: &str) -> AnyView {
         let (text, interval) = cell.parts();
-        let Cell { value, href, note, look, action, status: _ } = cell;
+        let Cell { value, href, note, look, action, tick, status: _ } = cell;
+        let tick = tick.filter(|_| self.has_buttons).map(|id| {
+            let label = format!("Tick {text}");
+            view! { <input class="tick" r#type="checkbox" form=TICKED_FORM name="sample" value=id aria-label=label /> }
+        });
         let bar = match (look, &value) {
             (Look::Bar(top), CellValue::Score(estimate)) => Some(view! { <IntervalBar estimate=*estimate top /> }),
             _ => None,
         };
-        let content = linked(href.filter(|_| self.has_links), self.content(value, text, action));
+        let content = linked(href.and_then(|href| self.target(href)), self.content(value, text, action));
         let note =
             interval.into_iter().chain(note.as_deref().map(sanitize)).reduce(|all, more| format!("{all} · {more}"));
         let note = note.map(|note| view! { <small>{note}</small> });
@@ -45,7 +57,7 @@ impl CellRenderer {
                 </td>
             }
             .prerender(),
-            None => view! { <td class=class>{content}{note}</td> }.prerender(),
+            None => view! { <td class=class>{tick}{content}{note}</td> }.prerender(),
         }
     }
 

@@ -8,9 +8,9 @@ use crate::browser::dom;
 
 const STORAGE_KEY: &str = "cascadeboard.author";
 
-/// Fills itself in when the reader enters its form.
+/// Fills itself in when the reader enters its form. `token` is the name of theirs, or empty.
 #[island]
-pub fn AuthorField(value: String, is_invalid: bool) -> impl IntoView {
+pub fn AuthorField(value: String, token: String, is_invalid: bool) -> impl IntoView {
     let input = NodeRef::<html::Input>::new();
     input.on_load(move |element| {
         if let Some(form) = element.form() {
@@ -26,7 +26,8 @@ pub fn AuthorField(value: String, is_invalid: bool) -> impl IntoView {
                 value=value
                 aria-invalid=is_invalid.then_some("true")
                 aria-describedby="author-error"
-                required
+                required=token.is_empty()
+                placeholder=token
                 node_ref=input
                 on:change:target=|event| remember(&event.target().value())
             />

@@ -7,7 +7,7 @@ use web_sys::{Element, Event, HtmlElement, HtmlFormElement, MouseEvent, Storage,
 use super::{Disposable, view_form::address_of};
 use crate::browser::{
     clipboard::toast,
-    dom,
+    dom, key_queue,
     navigation::{self, History},
 };
 
@@ -22,6 +22,7 @@ pub fn DraftForm(
     #[prop(into)] label: String,
     #[prop(into)] method: String,
     action: String,
+    #[prop(optional, into)] class: Option<String>,
     children: Children,
 ) -> impl IntoView {
     let (form, is_sending, draft) = (NodeRef::<html::Form>::new(), RwSignal::new(false), Draft(subject));
@@ -39,11 +40,13 @@ pub fn DraftForm(
         };
         if !is_sending.get_untracked() {
             is_sending.set(true);
+            key_queue::hold();
             spawn_local(async move {
                 if post(&form, &action, &draft).await.is_none() {
                     toast("The server did not answer. What you typed is kept.");
                 }
                 is_sending.try_set(false);
+                key_queue::release();
             });
         }
     };
@@ -56,7 +59,7 @@ pub fn DraftForm(
     Disposable(view! {
         <form
             id=id
-            class="grid gap-3 p-4"
+            class=class.unwrap_or("grid gap-3 p-4".into())
             method=method
             action=action
             aria-label=label
@@ -86,6 +89,9 @@ async fn post(form: &HtmlFormElement, action: &str, draft: &Draft) -> Option<()>
         // What was typed meanwhile has not been stored.
         if dom::fields_of(form).ok()?.to_string() == sent.to_string() {
             draft.discard(form);
+            // The fold that held the form has done its job, and so has a label's field, which would swallow the next key.
+            _ = form.closest("details").ok()?.map(|fold| fold.remove_attribute("open"));
+            _ = dom::find::<HtmlElement>("#new-label:focus").map(|field| field.blur());
         }
         let history = if url.ends_with(&navigation::address()) { History::Keep } else { History::Step };
         return navigation::swap(&response.body, &url, history).or_else(|| window().location().assign(&url).ok());

@@ -4,19 +4,22 @@ use cascadeboard_board::{
     Result, Scope,
     questions::{Coverage, Leaderboard, Standing},
 };
-use cascadeboard_model::{Keyword, OnFailure, Page, RunRef, Trials, ViewQuery, count, quoted, with_commas};
+use cascadeboard_model::{
+    Baseline, Exclusion, Keyword, OnFailure, Page, RunRef, Trials, ViewQuery, count, quoted, with_commas,
+};
 use cascadeboard_present::{
     sentence,
     words::{self, listed},
 };
 use cascadeboard_score::stats::{Cluster, Estimate, FEW};
 
+use super::compare::CompareQuery;
 use crate::{components::Caveat, context::PageContext};
 
 /// A run that failed on this share of its samples is called out.
 const MANY_FAILURES: f64 = 0.1;
 
-/// What the address asks for in vain.
+/// What the address asks for in vain, and what it leaves out.
 pub fn of_the_address(cx: &PageContext) -> Vec<Caveat> {
     let ignored: Vec<_> = cx.ignored.iter().map(String::as_str).collect();
     let ignored = (!ignored.is_empty()).then(|| {
@@ -27,8 +30,27 @@ pub fn of_the_address(cx: &PageContext) -> Vec<Caveat> {
     });
     let unused = cx.benchmark.unused_labels(&cx.view).into_iter();
     let unused =
-        unused.map(|label| Caveat::plain(format!("No note has the label {}, so it matches nothing.", quoted(label))));
-    ignored.into_iter().chain(unused).collect()
+        unused.map(|label| Caveat::plain(format!("Nothing has the label {}, so it matches nothing.", quoted(label))));
+    ignored.into_iter().chain(unused).chain(of_exclusions(cx)).collect()
+}
+
+pub fn of_exclusions(cx: &PageContext) -> Option<Caveat> {
+    // These pages do not follow the view's filters.
+    if cx.view.exclusions.is_empty()
+        || [Page::Health, Page::Versions, Page::Notes].iter().any(|page| page.key() == cx.below)
+    {
+        return None;
+    }
+    let (left_out, all) = cx.benchmark.excluded(&cx.view).ok()?;
+    let which = cx.view.exclusions.iter().map(|(not, value)| format!("{} {}", not.opposite().key(), quoted(value)));
+    let text = format!(
+        "Left out: {} of {}, for having {}.",
+        with_commas(left_out),
+        count(all, "sample"),
+        words::alternatives(which)
+    );
+    let keys: Vec<_> = Exclusion::ALL.iter().map(|not| not.key()).collect();
+    Some(Caveat::plain(text).linked("Put them back", cx.here_without(&keys)))
 }
 
 /// For a page that sets the runs of `scope` side by side.
@@ -80,7 +102,8 @@ fn of_its_source(scope: &Scope) -> Option<String> {
     let (class, samples) = scope.metric.is_pooled().then(|| scope.rarest_class())??;
     (samples < FEW).then(|| {
         let samples = count(samples, "sample");
-        format!("The class {class} has only {samples} and weighs as much as any, which makes the intervals wide.")
+        let class = if scope.benchmark.is_scores_only() { "One class".into() } else { format!("The class {class}") };
+        format!("{class} has only {samples} and weighs as much as any, which makes the intervals wide.")
     })
 }
 
@@ -154,15 +177,18 @@ fn lookup(cx: &PageContext, scope: &Scope, leader: &Standing) -> Result<Option<C
         "Looking up what the same tool usually did, with no model at all, scores {}{standing}.",
         words::score(lookup.mean)
     );
-    Ok(Some(Caveat {
-        link: (!cx.view.baselines)
-            .then(|| ("Show the reference lines", cx.here_with(&ViewQuery { baselines: true, ..cx.view.clone() }))),
-        ..Caveat::plain(text)
-    }))
+    let line = Baseline::Lookup.into();
+    let link = if cx.view.baselines {
+        let comparison = CompareQuery::of_pair(cx.view.clone(), &line, &leader.run);
+        cx.benchmark.can_name(&line).then(|| ("Compare them", cx.page_url(Page::Compare, &comparison)))
+    } else {
+        Some(("Show the reference lines", cx.here_with(&ViewQuery { baselines: true, ..cx.view.clone() })))
+    };
+    Ok(Some(Caveat { link, ..Caveat::plain(text) }))
 }
 
 fn unranked(cx: &PageContext, leaderboard: &Leaderboard) -> Option<Caveat> {
-    let unranked = leaderboard.runs.iter().filter(|run| run.rank.is_none() && !run.run.archived);
+    let unranked = leaderboard.runs.iter().filter(|run| run.rank.is_none() && run.run.is_contender());
     let names: Vec<_> = unranked.map(|run| &run.run).collect();
     let which = match leaderboard.ranked().next() {
         None if leaderboard.is_ranked_by_luck => "and no two of these are".into(),

@@ -62,7 +62,7 @@ impl DiffQuery {
         self.list.focus.runs.retain(|run| exists(run));
         let samples = &mut self.list.samples;
         if samples.pair().is_some_and(|pair| !pair.into_iter().all(exists)) {
-            (samples.base, samples.candidate, samples.difference) = (None, None, None);
+            (samples.base, samples.candidate, samples.difference, samples.progress) = (None, None, None, None);
         }
         self
     }

@@ -1,10 +1,17 @@
 //! What several pages' tables and charts share.
 
 use cascadeboard_board::{Result, Scope, questions::Focus};
-use cascadeboard_model::{ByMetric, Metric, RunRef, count};
+use cascadeboard_model::{ByMetric, Metric, RunRef, ViewQuery, count, query};
 use cascadeboard_present::table::Cell;
 
 use crate::context::{PageContext, SHOWN_RUNS};
+
+query! {
+    pub struct FocusedView {
+        view: ViewQuery,
+        focus: Focus,
+    }
+}
 
 /// The runs that a chart has room for: those that the finding names, and then the first.
 pub struct Drawn {
@@ -45,6 +52,12 @@ impl Drawn {
 /// The runs in `focus`, on the samples that the runs of `scope` decide. With no focus, `scope` itself.
 pub fn focused(cx: &PageContext, scope: Scope, focus: &Focus) -> Result<Scope> {
     if focus.runs.is_empty() { Ok(scope) } else { cx.board.scope_focused(&cx.benchmark, &scope.view, &focus.runs) }
+}
+
+/// What a choice of one run offers.
+pub fn with_reference_lines(scope: &Scope) -> Vec<RunRef> {
+    let lines = scope.benchmark.reference_lines().filter(|_| !scope.metric.is_custom());
+    scope.runs().filter(|run| !run.is_baseline()).cloned().chain(lines).collect()
 }
 
 pub fn run_cell(cx: &PageContext, run: &RunRef) -> Cell {

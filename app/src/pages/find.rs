@@ -129,7 +129,7 @@ fn offer_contents(board: &Board, benchmark: &Benchmark, view: Option<&ViewQuery>
     }
     let view = view.cloned().unwrap_or_default();
     pages.most = if is_blank { usize::MAX } else { MOST_OF_A_KIND };
-    for (page, _, label) in tabs::of_task(benchmark.row.task) {
+    for (page, _, label) in tabs::of_benchmark(benchmark) {
         pages.offer(label, name, &format!("{lower} {}", page.key()), || urls.page(slug, page, &view.params()));
     }
     if is_blank {

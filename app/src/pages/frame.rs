@@ -8,8 +8,9 @@ use leptos::prelude::*;
 use super::{
     PageData, caveats,
     find::FindQuery,
-    manual,
+    manual, report,
     tabs::{self, Tabs},
+    versions::{self, VersionNotice},
 };
 use crate::{
     Document,
@@ -24,7 +25,7 @@ use crate::{
 
 /// Why the page does not draw on all of today's runs.
 enum Restriction {
-    Shared { runs: usize },
+    Shared { runs: usize, is_scores_only: bool },
     Pinned { runs: usize, deleted: usize, short_link: String, unpinned: String },
 }
 
@@ -39,6 +40,7 @@ pub fn document(cx: &PageContext, page: Page, data: PageData) -> Result<Document
     let (name, href, current) = (cx.benchmark.row.name.to_string(), cx.at("", &Params::default()), cx.current_page());
     let (tabs, restriction, is_simulated) = (tabs::load(cx, page, contents), restriction(cx), cx.is_simulated());
     let (toolbar, share_offer) = (ToolbarData::load(cx, controls)?, share_offer(cx, &permalink));
+    let (report, versions) = (report::offer(cx, page, &settled), versions::notice(cx, page));
     Ok(Document {
         title: format!("{title} · {name}{}", if is_simulated { " (simulated)" } else { "" }),
         description: sentence::plain(&finding),
@@ -47,9 +49,10 @@ pub fn document(cx: &PageContext, page: Page, data: PageData) -> Result<Document
             provide_context(current);
             let body = view! {
                 <PageHeader title finding stepper help_url>
-                    <LinkButtons permalink share_offer />
+                    <LinkButtons permalink share_offer report />
                 </PageHeader>
                 {restriction.map(|restriction| view! { <RestrictionNotice restriction /> })}
+                {versions.map(|notice| view! { <VersionNotice notice /> })}
                 {toolbar.map(|data| view! { <Toolbar data /> })}
                 <div class="stack">
                     <Caveats caveats />
@@ -74,7 +77,10 @@ fn share_offer(cx: &PageContext, permalink: &str) -> Option<ShareOffer> {
 
 fn restriction(cx: &PageContext) -> Option<Restriction> {
     if cx.board.is_narrowed() {
-        return Some(Restriction::Shared { runs: cx.benchmark.runs.len() });
+        return Some(Restriction::Shared {
+            runs: cx.benchmark.runs.len(),
+            is_scores_only: cx.benchmark.is_scores_only(),
+        });
     }
     let (urls, (link, _)) = (&cx.board.urls, cx.board.link(cx.view.pin.as_deref()?).ok()?);
     Some(Restriction::Pinned {
@@ -125,10 +131,13 @@ fn PageHeader(
 #[component]
 fn RestrictionNotice(restriction: Restriction) -> impl IntoView {
     let text = match restriction {
-        Restriction::Shared { runs: 0 } => {
+        Restriction::Shared { runs, is_scores_only: true } => {
+            format!("A share link lets you read the scores of {} of this benchmark.", count(runs, "run")).prerender()
+        }
+        Restriction::Shared { runs: 0, .. } => {
             "A share link lets you read this benchmark's samples, and none of its runs.".prerender()
         }
-        Restriction::Shared { runs } => {
+        Restriction::Shared { runs, .. } => {
             format!("A share link lets you read {} of this benchmark.", count(runs, "run")).prerender()
         }
         Restriction::Pinned { runs, deleted, short_link, unpinned } => view! {

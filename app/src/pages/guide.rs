@@ -41,7 +41,8 @@ pub struct Guide {
 impl Guide {
     /// `None` for any benchmark but the demo. `back` is the address of the page that it is on.
     pub fn of(board: &Board, benchmark: &Benchmark, back: String) -> Option<Self> {
-        let row = Some(&benchmark.row).filter(|row| &*row.name == DEMO && row.about.simulated)?;
+        let row = Some(&benchmark.row)
+            .filter(|row| &*row.name == DEMO && row.about.simulated && benchmark.offers(Page::Diff))?;
         let (learned, oracle) = (benchmark.find_run("learned")?, benchmark.find_run("rules")?);
         // A case that is partly right shows more than one that is all wrong.
         let list = SampleSet::of_pair(&oracle.into(), &learned.into())

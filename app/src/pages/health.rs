@@ -2,7 +2,7 @@
 
 use cascadeboard_board::{
     Result, TrialProfileQuery,
-    questions::{Health, Noise, NoiseKind, SampleSet, SizeCount, ToolMix},
+    questions::{Health, Noise, NoiseKind, SampleSet, SizeCount, Suspects, Suspicion, ToolMix},
 };
 use cascadeboard_model::{Page, ViewQuery, count, with_commas};
 use cascadeboard_present::{
@@ -32,6 +32,7 @@ const NOISE_SHOWN: usize = 30;
 
 struct HealthData {
     stats: Vec<Stat>,
+    suspects: Option<Table>,
     sizes: Chart,
     origin: Origin,
     tools: Option<Table>,
@@ -58,6 +59,7 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     }
     let data = HealthData {
         stats: stats(cx, health),
+        suspects: (!health.suspects.is_empty()).then(|| suspects(cx, health)),
         sizes: Chart::plot("sizes", "Changes in a sample", sizes(cx, health)),
         origin,
         tools: (!health.tools.is_empty()).then(|| tools(cx, health)),
@@ -73,14 +75,14 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
 }
 
 fn unfollowed(cx: &PageContext) -> Option<Caveat> {
-    let is_narrowed = !cx.view.filters.is_empty() || cx.view.common || cx.view.profile.unless_raw().is_some();
+    let is_narrowed = cx.view != cx.view.unfiltered() || cx.view.profile.unless_raw().is_some();
     let text = "This page does not follow the view's filters or profile: it covers the whole benchmark, as imported.";
     is_narrowed.then(|| Caveat::plain(format!("{text}{}", cx.hint(" So do the lists that it opens."))))
 }
 
 impl PageBody for HealthData {
     fn downloads(&self) -> Downloads<'_> {
-        Downloads::default().chart(&self.sizes).tables(&self.tools).tables(&self.noise)
+        Downloads::default().chart(&self.sizes).tables(&self.tools).tables(&self.noise).tables(&self.suspects)
     }
 
     fn render(self: Box<Self>) -> AnyView {
@@ -101,7 +103,7 @@ impl PageBody for OriginOnly {
 
 #[component]
 fn HealthPage(data: HealthData) -> impl IntoView {
-    let HealthData { stats, sizes, origin, tools, steps_cut, noise, without_noise_url } = data;
+    let HealthData { stats, suspects, sizes, origin, tools, steps_cut, noise, without_noise_url } = data;
     let steps_cut = steps_cut.map(|(text, href)| view! { <CutFooter text href label="Show all" /> });
     let noise = noise.map(|table| {
         let is_long = table.cut_in_words().is_some() || table.rows.len() > NOISE_SHOWN;
@@ -116,6 +118,7 @@ fn HealthPage(data: HealthData) -> impl IntoView {
     });
     view! {
         <Stats stats />
+        {suspects.map(|table| view! { <DataTable table /> })}
         <div class="grid items-start gap-4 lg:grid-cols-[2fr_3fr]">
             <ChartCard chart=sizes />
             <OriginCard origin />
@@ -130,11 +133,68 @@ fn finding(health: &Health) -> String {
     let noise = suspect.map_or("no field looks like noise".into(), |noise| {
         format!("{} looks like noise, and is in {}", noise.pattern, count(noise.samples, "sample"))
     });
+    let doubted = health.suspects.first().map(|suspects| format!(" {}", about_suspects(suspects))).unwrap_or_default();
     format!(
-        "Of all {}, {} changed nothing; {noise}.",
+        "Of all {}, {} changed nothing; {noise}.{doubted}",
         count(health.samples, "sample"),
         with_commas(health.empty_samples)
     )
+}
+
+fn why_suspect(kind: Suspicion) -> &'static str {
+    match kind {
+        Suspicion::OnlyNoise => "the log holds nothing but fields that look like noise",
+        Suspicion::Empty => "the log is empty, though the same tool nearly always changes something",
+        Suspicion::Oversized => "the log is at least ten times as long as is usual for its tool",
+    }
+}
+
+fn about_suspects(suspects: &Suspects) -> String {
+    format!("The truth may be wrong in {}: {}.", count(suspects.samples, "sample"), why_suspect(suspects.kind))
+}
+
+/// What someone who has only a report must know of the benchmark itself.
+pub fn warnings(cx: &PageContext) -> Result<Vec<Caveat>> {
+    let (health, provenance) = (cx.benchmark.health()?, &cx.benchmark.row.provenance);
+    let later = cx
+        .board
+        .later_version(&cx.benchmark)
+        .map(|later| format!("This benchmark has a later version, {}.", later.row.name));
+    let skipped =
+        (provenance.skipped > 0).then(|| format!("Its import skipped {}.", count(provenance.skipped, "record")));
+    let of_import = provenance
+        .warnings
+        .iter()
+        .map(|one| format!("Its import warned: {} ({}).", one.message, count(one.count, "time")));
+    let background =
+        health.noise.iter().filter(|noise| noise.kind == NoiseKind::Background).map(|noise| &noise.pattern);
+    let background = Some(Vec::from_iter(background)).filter(|patterns| !patterns.is_empty()).map(|patterns| {
+        let which =
+            if cx.benchmark.is_scores_only() { count(patterns.len(), "field") } else { words::listed(patterns) };
+        format!("The audit log has what looks like background noise: {which}.")
+    });
+    let texts = later.into_iter().chain(skipped).chain(of_import).chain(background);
+    Ok(texts.chain(health.suspects.iter().map(about_suspects)).map(Caveat::plain).collect())
+}
+
+fn suspects(cx: &PageContext, health: &Health) -> Table {
+    let row = |suspects: &Suspects| {
+        let first = suspects
+            .examples
+            .first()
+            .map(|id| Cell::code(id).link(cx.page_url(Page::Diff, &DiffQuery::of_sample(cx.view.clone(), id))));
+        [
+            Cell::text(words::capitalised(why_suspect(suspects.kind))),
+            Cell::count(suspects.samples).link(unfiltered_url(cx, &suspects.sample_set())),
+            first.unwrap_or(Cell::text("")),
+        ]
+    };
+    let advice =
+        cx.hint(" Open a list, label the wrong ones, and leave them out with not_label until the truth is corrected.");
+    Table::new("suspects", "Likely wrong truth")
+        .captioned(format!("These logs may not show what their action did.{advice}"))
+        .columns(["Why", "Samples", "The first"])
+        .rows(health.suspects.iter().map(row))
 }
 
 fn stats(cx: &PageContext, health: &Health) -> Vec<Stat> {
@@ -229,6 +289,6 @@ fn tool_cell(cx: &PageContext, health: &Health, mix: &ToolMix, step: usize) -> C
 
 /// This page's figures cover all samples, so the lists behind them must too.
 fn unfiltered_url(cx: &PageContext, samples: &SampleSet) -> String {
-    let view = ViewQuery { filters: Vec::new(), common: false, profile: Default::default(), ..cx.view.clone() };
+    let view = ViewQuery { profile: Default::default(), ..cx.view.unfiltered() };
     cx.page_url(Page::Samples, &samples.within(&view))
 }

@@ -7,10 +7,11 @@ use cascadeboard_board::{
 use cascadeboard_model::{Filter, Page, Query};
 
 use super::{
-    PageData, classes, compare, cost, curves, diff, diff_query::DiffQuery, failures, groups, health, horizon,
-    leaderboard, mistakes::MistakesQuery, pivot, profile, runs, samples, shift, slices, tiers,
+    PageData, classes, compare, cost, curves, diff, diff_query::DiffQuery, failures, gains, groups, health, horizon,
+    labels, leaderboard, mistakes::MistakesQuery, notes, pivot, profile, reviews, runs, samples, shift, slices, tiers,
+    versions,
 };
-use crate::context::PageContext;
+use crate::{components::Cursor, context::PageContext};
 
 pub struct PageEntry {
     pub tab: Tab,
@@ -36,6 +37,7 @@ pub enum Section {
     BreakDown,
     Inspect,
     Track,
+    Decide,
     Benchmark,
 }
 
@@ -46,6 +48,7 @@ impl Section {
             Self::BreakDown => "Break down",
             Self::Inspect => "Inspect",
             Self::Track => "Track",
+            Self::Decide => "Decide",
             Self::Benchmark => "Benchmark",
         }
     }
@@ -63,7 +66,7 @@ pub enum InReport {
 
 pub fn entry(page: Page) -> PageEntry {
     use InReport::{Always, Never, WithRuns, WithSeveral};
-    use Section::{Benchmark, BreakDown, Inspect, Rank, Track};
+    use Section::{Benchmark, BreakDown, Decide, Inspect, Rank, Track};
     let tab = |section, position, label| Tab::Own { section, position, label };
     let of_runs = |tab, in_report, keys, load| PageEntry { tab, in_report, needs_runs: true, keys, load };
     let of_benchmark = |tab, keys, load| PageEntry { tab, in_report: Never, needs_runs: false, keys, load };
@@ -85,6 +88,11 @@ pub fn entry(page: Page) -> PageEntry {
         Page::Curves => of_runs(tab(Track, 1, "Curves"), Never, CurvesQuery::keys, curves::load),
         Page::Table => of_runs(tab(BreakDown, 6, "Table"), Never, PivotQuery::keys, pivot::load),
         Page::Failures => of_runs(tab(Inspect, 2, "Failures"), WithRuns(1), MistakesQuery::keys, failures::load),
+        Page::Gains => of_runs(tab(Inspect, 3, "What to fix"), Never, gains::GainsQuery::keys, gains::load),
+        Page::Labels => of_benchmark(tab(Decide, 1, "Labels"), labels::LabelsQuery::keys, labels::load),
+        Page::Notes => of_benchmark(tab(Decide, 2, "Notes"), Cursor::keys, notes::latest::load),
+        Page::Reviews => of_benchmark(tab(Decide, 3, "Reviews"), reviews::ReviewsQuery::keys, reviews::load),
+        Page::Versions => of_benchmark(Tab::Under(Page::Health), Vec::new, versions::load),
         Page::Cost => of_runs(tab(Rank, 4, "Cost"), Never, cost::CostQuery::keys, cost::load),
         Page::Profile => of_benchmark(tab(Benchmark, 2, "Ignore fields"), profile::ProfileQuery::keys, profile::load),
         Page::Runs => of_benchmark(tab(Track, 2, "Runs"), runs::RunsQuery::keys, runs::load),

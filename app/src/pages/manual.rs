@@ -11,10 +11,11 @@ macro_rules! chapters {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../../../docs/", $name, ".md")))),+] };
 }
 
-const CHAPTERS: [(&str, &str); 16] = chapters!(
+const CHAPTERS: [(&str, &str); 17] = chapters!(
     "tutorial",
     "pages",
     "reviewing",
+    "deciding",
     "experiments",
     "python",
     "scoring",
@@ -50,6 +51,7 @@ pub fn url_for(urls: &Urls, page: Page) -> String {
         Page::Diff => "a-sample",
         Page::Profile => "ignore-fields",
         Page::CompareGroups => "groups",
+        Page::Gains => "what-to-fix",
         Page::Health => "data-checks",
         page => page.key(),
     };

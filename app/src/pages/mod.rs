@@ -17,6 +17,7 @@ mod failures;
 mod figures;
 mod find;
 mod frame;
+mod gains;
 mod grouping;
 mod groups;
 mod guide;
@@ -24,6 +25,7 @@ mod health;
 mod home;
 mod horizon;
 mod import;
+mod labels;
 mod leaderboard;
 mod list;
 mod manual;
@@ -35,24 +37,29 @@ mod plain_text;
 mod problem;
 mod profile;
 mod progress;
+mod publish;
 mod report;
+mod reviews;
 mod run;
 mod runs;
 mod samples;
+mod section;
 mod shares;
 mod shift;
 mod show_all;
 mod sign_in;
 mod slices;
+mod subject;
 mod tabs;
 mod tiers;
+mod versions;
 mod wording;
 
 use std::{sync::Arc, time::Duration};
 
 pub use api_reference::api_reference;
 use cascadeboard_board::{Benchmark, Board, Error, Page, Readiness, Result, questions::SampleListQuery};
-use cascadeboard_model::{Keyword, Params, Query, quoted};
+use cascadeboard_model::Params;
 pub(crate) use data::{PageBody, PageData};
 pub use find::find;
 pub use guide::{DEMO, GuideDismissed};
@@ -61,9 +68,11 @@ pub use import::{ImportOutcome, Uploaded, import};
 pub use manual::manual;
 pub use plain_text::{comparison_text, group_comparison_text, leaderboard_text};
 pub use problem::{link_ended, problem};
-pub use report::report;
+pub use publish::{SiteQuery, site};
+pub use report::{ReportQuery, report};
 pub use shares::shares;
 pub use sign_in::sign_in;
+use subject::Subject;
 
 use crate::{PageResponse, context::PageContext, downloads::Provenance, environment::Medium};
 
@@ -72,33 +81,14 @@ const PATIENCE: Duration = Duration::from_millis(1500);
 
 /// `below` is the path after the benchmark's.
 pub fn of_benchmark(board: &Board, benchmark: Arc<Benchmark>, below: &str, params: Params) -> Result<PageResponse> {
-    let run = below.strip_prefix("runs/").map(|key| board.run(&benchmark, key)).transpose()?;
-    let page = match (&run, Page::parse("page", below)) {
-        (Some(_), _) => Page::Runs,
-        (None, Ok(page)) if benchmark.row.task.has_page(page) => page,
-        _ => {
-            let offered =
-                Page::ALL.iter().filter(|page| benchmark.row.task.has_page(**page) && **page != Page::Leaderboard);
-            let help = format!("its pages are {}", offered.map(|page| page.key()).collect::<Vec<_>>().join(", "));
-            return Err(Error::not_found(
-                format!("benchmark {} has no page {}", quoted(&benchmark.row.name), quoted(below)),
-                help,
-            ));
-        }
-    };
-    let below = run.as_ref().map_or(below.into(), |run| format!("runs/{}", run.id));
-    let keys = if run.is_some() { run::RunQuery::keys() } else { (list::entry(page).keys)() };
-    let cx = address::read(PageContext::new(board, benchmark, &below, params, Medium::Site)?, page, &keys)?;
-
+    let (cx, subject) = Subject::open(board, benchmark, below, params, Medium::Site)?;
+    let page = subject.page();
     if cx.wanted.is_none()
         && let Some(progress) = progress::load(prepare(&cx, page)?)
     {
         return Ok(PageResponse::Page(Box::new(frame::document(&cx, page, progress)?)));
     }
-    let data = match run {
-        Some(run) => run::load(&cx, &run)?,
-        None => list::load(&cx, page)?,
-    };
+    let data = subject.load(&cx)?;
     Ok(match &cx.wanted {
         Some(wanted) => PageResponse::File(data.body.downloads().write(&cx, wanted, &provenance(&cx, page, &data)?)?),
         None => PageResponse::Page(Box::new(frame::document(&cx, page, data)?)),
@@ -123,6 +113,8 @@ fn provenance(cx: &PageContext, page: Page, data: &PageData) -> Result<Provenanc
         Page::Health if data.runs.as_ref().is_some_and(Vec::is_empty) => {
             format!("Benchmark: {}, whole, with no filter and no profile.", cx.benchmark.row.name)
         }
+        // A review's tables name their own view.
+        Page::Reviews => format!("Review: {}.", data.title),
         _ => cx.view_in_words(),
     };
     let caveats = caveats::of_the_address(cx).into_iter().map(|caveat| caveat.text);

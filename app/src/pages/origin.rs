@@ -15,7 +15,7 @@ use crate::{
 
 pub struct Origin {
     pairs: Vec<(String, String)>,
-    export_url: String,
+    export_url: Option<String>,
     archive: Option<PostAction>,
 }
 
@@ -25,7 +25,7 @@ impl Origin {
         let own = vec![("Description", row.about.description.clone()), ("Task", row.task.label().into())];
         Self {
             pairs: pairs(own, &row.about.tags, &row.about.extra, &row.provenance, &row.created),
-            export_url: cx.board.urls.path(&format!("/api/v1/benchmarks/{}/export", row.slug)),
+            export_url: export_url(cx, ""),
             archive: None,
         }
     }
@@ -33,7 +33,6 @@ impl Origin {
     pub fn of_run(cx: &PageContext, run: &RunRow) -> Self {
         // With no `..`, so that a new attribute cannot be left off the page.
         let RunAbout { description, model, method, rollout, tags, extra } = &run.about;
-        let slug = &cx.benchmark.row.slug;
         let own = vec![
             ("Description", description.clone()),
             ("Model", model.clone().unwrap_or_default()),
@@ -43,10 +42,15 @@ impl Origin {
         ];
         Self {
             pairs: pairs(own, tags, extra, &run.provenance, &run.created),
-            export_url: cx.board.urls.path(&format!("/api/v1/benchmarks/{slug}/runs/{}/export", run.id)),
+            export_url: export_url(cx, &format!("runs/{}/", run.id)),
             archive: Some(archive_action(cx, run)),
         }
     }
+}
+
+fn export_url(cx: &PageContext, below: &str) -> Option<String> {
+    let path = format!("/api/v1/benchmarks/{}/{below}export", cx.benchmark.row.slug);
+    (cx.is_on_screen() && !cx.benchmark.is_scores_only()).then(|| cx.board.urls.path(&path))
 }
 
 #[component]
@@ -54,7 +58,7 @@ pub fn OriginCard(origin: Origin) -> impl IntoView {
     let Origin { pairs, export_url, archive } = origin;
     let archive = archive.filter(|_| viewer_may(Clearance::Write));
     let actions = view! {
-        <a href=export_url>"Export"</a>
+        {export_url.map(|href| view! { <a href=href>"Export"</a> })}
         {archive.map(|PostAction { label, url }| view! { <PostButton label action=url /> })}
     };
     view! {

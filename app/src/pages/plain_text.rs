@@ -18,6 +18,7 @@ use super::{
     compare::{self, CompareQuery},
     groups::{self, GroupsQuery},
     leaderboard,
+    reviews::one::criteria_table,
     wording::Finding,
 };
 use crate::{context::PageContext, environment::Medium};
@@ -25,6 +26,8 @@ use crate::{context::PageContext, environment::Medium};
 /// A page's main table, with its finding above and its remarks below.
 struct Summary {
     finding: Finding,
+    /// A gate's criteria, which stand before the table. CSV has them in its place.
+    criteria: Option<Table>,
     table: Table,
     /// These follow the finding's caveats, and the table's caption and the view follow them.
     remarks: Vec<String>,
@@ -36,6 +39,7 @@ pub fn leaderboard_text(board: &Board, scope: &Scope, params: Params, format: Te
     let leaderboard = scope.leaderboard()?.without_meaningless_rank();
     let summary = Summary {
         finding: leaderboard::finding(&cx, scope, &leaderboard)?,
+        criteria: None,
         table: leaderboard::table(&cx, &leaderboard, 0..leaderboard.runs.len(), &[]),
         remarks: Vec::new(),
     };
@@ -52,7 +56,11 @@ pub fn comparison_text(
     format: TextFormat,
 ) -> Result<String> {
     let cx = PageContext::new(board, scope.benchmark.clone(), Page::Compare.key(), params, Medium::Report)?;
+    let criteria = verdict.filter(|verdict| !verdict.criteria.is_empty());
     let outcome = verdict.map(|verdict| {
+        if criteria.is_some() && verdict.passed {
+            return "Gate passed: every criterion is met".into();
+        }
         gate_outcome(
             &verdict.reasons,
             &comparison.metrics[&scope.metric].estimate,
@@ -66,7 +74,8 @@ pub fn comparison_text(
         &comparison.base.run,
         &comparison.candidate.run,
     );
-    Ok(comparison_summary(&cx, scope, comparison)?.write_with(
+    let criteria = criteria.map(|verdict| criteria_table(&verdict.criteria));
+    Ok(Summary { criteria, ..comparison_summary(&cx, scope, comparison)? }.write_with(
         &cx,
         format,
         outcome,
@@ -97,6 +106,7 @@ pub fn group_comparison_text(
     });
     let summary = Summary {
         finding: groups::finding(&cx, scope, comparison, best_on),
+        criteria: None,
         table: groups::summary(&cx, comparison, best_on),
         remarks: Vec::new(),
     };
@@ -114,6 +124,7 @@ fn comparison_summary(cx: &PageContext, scope: &Scope, comparison: &Comparison) 
     );
     Ok(Summary {
         finding: compare::finding(cx, scope, comparison)?,
+        criteria: None,
         table: compare::summary(cx, comparison),
         remarks: vec![tally],
     })
@@ -157,10 +168,13 @@ impl Summary {
     /// CSV is the table alone.
     fn write(self, cx: &PageContext, format: TextFormat) -> String {
         let table = Table { simulated: cx.is_simulated(), ..self.table };
+        let criteria = self.criteria.map(|criteria| Table { simulated: table.simulated, ..criteria });
+        let all =
+            |write: fn(&Table) -> String| criteria.iter().chain([&table]).map(write).collect::<Vec<_>>().join("\n");
         let (rows, escape): (_, fn(&str) -> String) = match format {
-            TextFormat::Csv => return table.to_csv(),
-            TextFormat::Markdown => (table.to_markdown(), sentence::markdown),
-            TextFormat::Table | TextFormat::Json => (table.to_terminal(), sentence::plain),
+            TextFormat::Csv => return criteria.as_ref().unwrap_or(&table).to_csv(),
+            TextFormat::Markdown => (all(Table::to_markdown), sentence::markdown),
+            TextFormat::Table | TextFormat::Json => (all(Table::to_terminal), sentence::plain),
         };
         let caveats = caveats::of_the_address(cx).into_iter().chain(self.finding.caveats).map(|caveat| caveat.text);
         let remarks = caveats.chain(self.remarks).chain([table.caption, cx.view_in_words()]);

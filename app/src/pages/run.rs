@@ -4,14 +4,14 @@ use cascadeboard_board::{
     Error, Result, RunRow, Scope, Status,
     questions::{Detail, Focus, Leaderboard, Standing},
 };
-use cascadeboard_model::{Metric, Page, RunRef, count, query, with_commas};
+use cascadeboard_model::{Metric, Page, RunKind, RunRef, count, query, with_commas};
 use cascadeboard_present::words;
 use leptos::prelude::*;
 
 use super::{
     PageBody, PageData, caveats,
     compare::CompareQuery,
-    figures::{Drawn, metrics_in_order},
+    figures::{Drawn, FocusedView, metrics_in_order},
     leaderboard::{SmallCharts, SmallChartsRow, small_charts},
     notes::{Notes, NotesCard},
     origin::{Origin, OriginCard},
@@ -19,9 +19,10 @@ use super::{
     wording::{self, Finding},
 };
 use crate::{
-    components::{Control, Link, Notice, Sentence, Stat, Stats, Tone},
+    components::{Control, Notice, Sentence, Stat, Stats, Tone},
     context::PageContext,
     downloads::Downloads,
+    environment::is_site,
     prerender::Prerender,
 };
 
@@ -38,14 +39,16 @@ struct RunData {
     stats: Vec<Stat>,
     against_base: Option<AgainstBase>,
     charts: SmallCharts,
-    worst: WorstSamples,
-    origin: Origin,
-    notes: Notes,
+    /// `None` for a reader who may see only scores.
+    worst: Option<WorstSamples>,
+    /// `None` for a reference line.
+    stored: Option<(Origin, Notes)>,
 }
 
 struct AgainstBase {
     text: String,
     compare_url: String,
+    gains_url: Option<String>,
 }
 
 pub fn load(cx: &PageContext, row: &RunRow) -> Result<PageData> {
@@ -63,9 +66,12 @@ pub fn load(cx: &PageContext, row: &RunRow) -> Result<PageData> {
         stats: stats(cx, standing),
         against_base: base.as_ref().map(|base| against_base(cx, &all, base, &standing.run)).transpose()?,
         charts: small_charts(cx, &alone, &Drawn::of(&alone, &[]), Focus { runs: vec![row.id.to_string()] })?,
-        worst: WorstSamples::load(cx, "Worst samples", &standing.sample_set)?,
-        origin: Origin::of_run(cx, row),
-        notes: Notes::on_run(cx, &row.id),
+        worst: cx
+            .benchmark
+            .offers(Page::Samples)
+            .then(|| WorstSamples::load(cx, "Worst samples", &standing.sample_set))
+            .transpose()?,
+        stored: row.baseline().is_none().then(|| (Origin::of_run(cx, row), Notes::on_run(cx, &row.id))),
     };
     let controls = Control::scoring(cx).into_iter().chain([Control::Filters]).collect();
     let finding = Finding::from(finding(&leaderboard, standing)).with_caveats(caveats::of_runs(cx, &alone));
@@ -75,7 +81,7 @@ pub fn load(cx: &PageContext, row: &RunRow) -> Result<PageData> {
 
 impl PageBody for RunData {
     fn downloads(&self) -> Downloads<'_> {
-        Downloads::default().charts(&self.charts.charts).table(&self.worst.table)
+        Downloads::default().charts(&self.charts.charts).tables(self.worst.as_ref().map(|worst| &worst.table))
     }
 
     fn render(self: Box<Self>) -> AnyView {
@@ -85,7 +91,15 @@ impl PageBody for RunData {
 
 #[component]
 fn RunPage(data: RunData) -> impl IntoView {
-    let RunData { is_archived, skipped_records, stats, against_base, charts, worst, origin, notes } = data;
+    let RunData { is_archived, skipped_records, stats, against_base, charts, worst, stored } = data;
+    let stored = stored.map(|(origin, notes)| {
+        view! {
+            <div class="grid items-start gap-4 lg:grid-cols-2">
+                <OriginCard origin />
+                <NotesCard notes />
+            </div>
+        }
+    });
     let archived = is_archived
         .then(|| view! { <Notice>"This run is archived: it has no rank, and is left out of views that do not name it."</Notice> });
     let skipped = (skipped_records > 0).then(|| {
@@ -93,11 +107,19 @@ fn RunPage(data: RunData) -> impl IntoView {
             format!("The import skipped {} of its file that could not be read.", count(skipped_records, "record"));
         view! { <Notice tone=Tone::Warning>{text}</Notice> }
     });
-    let against_base = against_base.map(|AgainstBase { text, compare_url }| {
+    let against_base = against_base.map(|AgainstBase { text, compare_url, gains_url }| {
         view! {
             <Notice>
                 <Sentence text />
-                <Link href=compare_url>"See what moved"</Link>
+                {is_site().then(|| view! { <a href=compare_url>"See what moved"</a> })}
+                {gains_url
+                    .filter(|_| is_site())
+                    .map(|href| {
+                        view! {
+                            " · "
+                            <a href=href>"What to fix"</a>
+                        }
+                    })}
             </Notice>
         }
     });
@@ -107,11 +129,8 @@ fn RunPage(data: RunData) -> impl IntoView {
         <Stats stats />
         {against_base}
         <SmallChartsRow charts />
-        <WorstSamplesCard samples=worst />
-        <div class="grid items-start gap-4 lg:grid-cols-2">
-            <OriginCard origin />
-            <NotesCard notes />
-        </div>
+        {worst.map(|samples| view! { <WorstSamplesCard samples /> })}
+        {stored}
     }
 }
 
@@ -119,9 +138,14 @@ fn finding(leaderboard: &Leaderboard, standing: &Standing) -> String {
     let (estimate, ranked) = (&standing.metrics[&leaderboard.metric], leaderboard.ranked().count());
     let place = match (standing.rank, standing.rank_range) {
         _ if estimate.n == 0 => return "No sample of this view is scored.".into(),
+        _ if let RunKind::Baseline(line) = standing.run.kind => {
+            format!(
+                ". This is a reference line, with no model and no rank. {}",
+                line.explanation().trim_end_matches('.')
+            )
+        }
         _ if standing.run.archived => ", with no rank since it is archived".into(),
-        _ if leaderboard.runs.len() == 1 => String::new(),
-        (Some(_), _) if leaderboard.runs.len() == 1 => String::new(),
+        _ if leaderboard.runs.iter().filter(|other| !other.run.is_baseline()).count() == 1 => String::new(),
         (Some(_), _) if ranked == 1 => ", and no other run can be ranked with it".into(),
         (Some(rank), Some([best, worst])) if best < worst => {
             format!(", rank {rank} of {ranked}, and anywhere from {best} to {worst} within the noise")
@@ -178,5 +202,9 @@ fn against_base(cx: &PageContext, all: &Scope, base: &RunRef, run: &RunRef) -> R
         with_commas(difference.same)
     );
     let compare_url = cx.page_url(Page::Compare, &CompareQuery::of_pair(cx.view.clone(), base, run));
-    Ok(AgainstBase { text, compare_url })
+    let gains_url = cx.offered_url(
+        Page::Gains,
+        &FocusedView { view: cx.view.clone(), focus: Focus { runs: vec![run.id.to_string()] } },
+    );
+    Ok(AgainstBase { text, compare_url, gains_url })
 }

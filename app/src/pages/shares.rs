@@ -33,8 +33,9 @@ pub fn shares(board: &Board, made: Option<&MadeShare>) -> Result<Document> {
 
 fn new_link(MadeShare { share, url }: &MadeShare) -> NewLink {
     let caption = format!(
-        "Copy it now: it cannot be shown again. Whoever has it can read the benchmark's samples and {} until {}.",
+        "Copy it now: it cannot be shown again. Whoever has it can read {} ({}) until {}.",
         count(share.runs.len(), "run"),
+        share.shows.label(),
         moment(&share.expires)
     );
     NewLink { url: url.clone(), caption }
@@ -92,7 +93,8 @@ fn ShareEntry(share: Share) -> impl IntoView {
                         &format!("/s/{}", share.link),
                     )>{sanitize(share.benchmark.as_deref().unwrap_or("A deleted benchmark"))}</a>
                 <span class="text-muted">{format!("made {}", moment(&share.created))}</span>
-                <span class="badge">{state}</span> <div class="ml-auto">{revoke}</div>
+                <span class="badge">{share.shows.label()}</span> <span class="badge">{state}</span>
+                <div class="ml-auto">{revoke}</div>
             </header>
             <p>{if share.runs.is_empty() { "No run".into() } else { sanitize(&share.runs.join(", ")) }}</p>
         </article>

@@ -4,9 +4,10 @@ use cascadeboard_board::{
     Result, Scope,
     questions::{RunSlices, Slice, SliceBy, Slices},
 };
-use cascadeboard_model::{Filter, Metric, query, with_commas};
+use cascadeboard_model::{Filter, Metric, count, query, quoted, with_commas};
 use cascadeboard_present::{
     chart::{Axis, Chart, Mark, Plot, Scale, Series, Size, Style},
+    sentence,
     table::{Cell, Look, Table},
     words,
 };
@@ -14,11 +15,11 @@ use leptos::prelude::*;
 
 use super::{
     PageBody, PageData, caveats,
-    figures::Drawn,
+    figures::{Drawn, highest},
     wording::{self, Finding, Parts},
 };
 use crate::{
-    components::{ChartCard, Control, DataTable},
+    components::{Caveat, ChartCard, Control, DataTable},
     context::PageContext,
     downloads::{Downloads, FileFormat},
     prerender::Prerender,
@@ -60,7 +61,10 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     let controls = Control::with_baselines(cx, [Control::select(cx, "by", "Slice by", "", options)]);
     let (slices, noun) = (scope.slices(&by)?, by.to_string().replace("tag:", ""));
     let parts = Parts { plural: &format!("slices by {noun}"), place: &|key| format!("on {}", by.slice_name(key)) };
-    let finding = finding(cx, &scope, &by, &slices, &parts)?;
+    let finding = match by {
+        SliceBy::Filter(Filter::Label) => of_labels(cx, &scope, &slices),
+        _ => finding(cx, &scope, &by, &slices, &parts)?,
+    };
     let drawn = Drawn::of(&scope, &finding.named);
     let shown = drawn.pick(&slices.runs, &slices.baselines, |run| &run.run);
     let chart = chart(cx, &scope, &by, &shown, &noun)
@@ -103,6 +107,27 @@ pub fn finding(cx: &PageContext, scope: &Scope, by: &SliceBy, slices: &Slices, p
     Ok(wording::of_trend(scope, &scope.slices_trend(by, slices), parts)
         .with_caveats(caveats::of_runs(cx, scope))
         .with_noise_check(cx, &scope.noise_check(Some(by), cx.patience())?, Some(parts)))
+}
+
+/// Labels overlap, and are given after the scores are seen, so no test between them would be fair.
+fn of_labels(cx: &PageContext, scope: &Scope, slices: &Slices) -> Finding {
+    let top = &slices.runs[0];
+    let lowest = highest(&top.slices, |slice| slice.metrics[&scope.metric].merit().map(|merit| -merit));
+    let Some((lowest, _)) = lowest else { return "No scored sample of this view has a label.".into() };
+    let estimate = &lowest.metrics[&scope.metric];
+    let text = format!(
+        "Of {}, {} does worst on {}: {} {} on {}.",
+        count(top.slices.len(), "label"),
+        sentence::name(&top.run),
+        quoted(&lowest.key),
+        scope.metric.label(),
+        words::score(estimate.mean),
+        count(estimate.n, "sample")
+    );
+    let picked = Caveat::plain(
+        "Labelled samples were picked for what went wrong in them, and one can have several labels. They are no fair sample of the benchmark.",
+    );
+    Finding::from(text).with_caveats([picked].into_iter().chain(caveats::of_runs(cx, scope)))
 }
 
 fn chart(cx: &PageContext, scope: &Scope, by: &SliceBy, runs: &[&RunSlices], noun: &str) -> Option<Chart> {

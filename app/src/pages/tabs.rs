@@ -1,7 +1,7 @@
 //! The tabs of a benchmark's pages, in their sections.
 
-use cascadeboard_board::questions::Contents;
-use cascadeboard_model::{Keyword, Page, Task};
+use cascadeboard_board::{Benchmark, questions::Contents};
+use cascadeboard_model::{Keyword, Page};
 use leptos::prelude::*;
 
 use super::{
@@ -23,10 +23,10 @@ pub struct TabLink {
     lack: Option<&'static str>,
 }
 
-/// The pages of `task` that have a tab, in order, each with its section and its label.
-pub fn of_task(task: Task) -> Vec<(Page, Section, &'static str)> {
+/// The pages of `benchmark` that have a tab, in order, each with its section and its label.
+pub fn of_benchmark(benchmark: &Benchmark) -> Vec<(Page, Section, &'static str)> {
     let tab = |&page: &Page| match entry(page).tab {
-        Tab::Own { section, position, label } if task.has_page(page) => Some((section, position, page, label)),
+        Tab::Own { section, position, label } if benchmark.offers(page) => Some((section, position, page, label)),
         Tab::Own { .. } | Tab::Under(_) => None,
     };
     let mut tabs: Vec<_> = Page::ALL.iter().filter_map(tab).collect();
@@ -41,7 +41,9 @@ pub fn load(cx: &PageContext, current: Page, contents: Option<Contents>) -> Vec<
         Tab::Under(parent) => parent,
     };
     // The samples of a comparison lead back to it.
-    let named = |key| cx.given(key).filter(|_| current != Page::CompareGroups).map(Into::into);
+    let named = |key| {
+        cx.given(key).filter(|_| ![Page::CompareGroups, Page::Labels, Page::Reviews].contains(&current)).map(Into::into)
+    };
     let comparison = CompareQuery {
         view: cx.view.clone(),
         base: named("base"),
@@ -59,7 +61,7 @@ pub fn load(cx: &PageContext, current: Page, contents: Option<Contents>) -> Vec<
         is_main: MAIN.contains(&page),
         lack: lack(page, cx.benchmark.runs.len(), contents),
     };
-    of_task(cx.task()).into_iter().map(tab).collect()
+    of_benchmark(&cx.benchmark).into_iter().map(tab).collect()
 }
 
 fn lack(page: Page, runs: usize, contents: Option<Contents>) -> Option<&'static str> {

@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use cascadeboard_model::{Metric, RunRef, UnknownValue, quoted};
+use cascadeboard_model::{Baseline, Keyword, Metric, RunRef, UnknownValue, quoted};
 use cascadeboard_score::Profile;
 use cascadeboard_store::{self as store, BenchmarkRow, Catalog, Deleted, Deletion, RunRow, Store};
 use foldhash::HashMap;
@@ -16,8 +16,10 @@ use tokio::runtime::Handle;
 
 use crate::{
     Error, ErrorKind, Result, Urls,
+    access::{Grant, Shared},
     data::{BenchmarkCache, Blocks, OnceLru},
     database::Database,
+    labels::Labels,
     run_tags::RunTags,
 };
 
@@ -32,7 +34,7 @@ pub struct Board {
     snapshot: RwLock<Arc<Snapshot>>,
     refreshing: Mutex<()>,
     /// Set on a board that is narrowed to these links, whose snapshot is never renewed.
-    pub(crate) only_links: Option<Vec<store::LinkRow>>,
+    pub(crate) only_links: Option<Vec<Grant>>,
 }
 
 #[derive(Default)]
@@ -42,18 +44,25 @@ pub(crate) struct Snapshot {
     pub profiles: BTreeMap<String, Profile>,
     pub deletions: Vec<Deletion>,
     pub notes: store::Notes,
+    pub entries: store::Entries,
 }
 
 pub struct Benchmark {
     pub row: BenchmarkRow,
     /// In the order of import, with those that are archived.
     pub runs: Vec<RunRow>,
+    /// Empty for a task that has no reference lines.
+    baselines: Vec<RunRow>,
     /// The place among `runs` of each id and each name.
     places: HashMap<String, usize>,
     /// The reported metrics of which any run says that lower is better.
     pub(crate) lower_is_better: BTreeSet<Metric>,
     run_tags: OnceCell<RunTags>,
     pub(crate) notes: Vec<Arc<store::Note>>,
+    pub(crate) entries: store::Entries,
+    pub(crate) labels: OnceCell<Labels>,
+    /// Set where an outsider is shown it.
+    pub(crate) shared: Option<Shared>,
     /// What derives from the samples. They never change, so this passes from one snapshot to the next.
     pub(crate) cache: Arc<BenchmarkCache>,
     /// Starts empty in each snapshot, so that no answer outlives an edit, a note or a new run.
@@ -75,21 +84,40 @@ impl Benchmark {
             .chain(runs.iter().map(|run| run.id.to_string()).zip(0..));
         let (places, lower_is_better) =
             (keys.collect(), runs.iter().flat_map(|run| run.about.lower_is_better()).collect());
+        let baselines = Baseline::ALL.iter().filter(|_| row.task.scores_changes());
         Self {
+            baselines: baselines.map(|&baseline| RunRow::of_baseline(baseline, &row)).collect(),
             row,
             runs,
             places,
             lower_is_better,
             run_tags: OnceCell::new(),
             notes,
+            entries: store::Entries::default(),
+            labels: OnceCell::new(),
+            shared: None,
             cache,
             answers: AnswerCache::new(ANSWERS_CACHED),
         }
     }
 
-    /// By id, or else by name.
+    /// By id, or else by name, or else a reference line.
     pub fn find_run(&self, key: &str) -> Option<&RunRow> {
+        self.imported_run(key).or_else(|| self.baselines.iter().find(|line| line.id == key || *line.name == *key))
+    }
+
+    pub(crate) fn imported_run(&self, key: &str) -> Option<&RunRow> {
         self.places.get(key).map(|&place| &self.runs[place])
+    }
+
+    /// False for a reference line whose key an imported run has as its name.
+    pub fn can_name(&self, run: &RunRef) -> bool {
+        self.find_run(&run.id).is_some_and(|row| row.id == run.id)
+    }
+
+    /// Those that an address can name.
+    pub fn reference_lines(&self) -> impl Iterator<Item = RunRef> {
+        self.baselines.iter().map(RunRef::from).filter(|line| self.can_name(line))
     }
 
     pub fn run_tags(&self) -> &RunTags {
@@ -98,7 +126,7 @@ impl Benchmark {
 
     /// `None` for a reference line.
     pub fn row_of(&self, run: &RunRef) -> Option<&RunRow> {
-        self.find_run(&run.id).filter(|row| row.id == run.id)
+        self.imported_run(&run.id).filter(|row| row.id == run.id)
     }
 
     pub(crate) fn unknown_run(&self, key: &str) -> UnknownValue {
@@ -115,7 +143,7 @@ impl Board {
         Ok(board)
     }
 
-    pub(crate) fn fixed_at(&self, snapshot: Snapshot, links: Vec<store::LinkRow>) -> Self {
+    pub(crate) fn fixed_at(&self, snapshot: Snapshot, links: Vec<Grant>) -> Self {
         let (database, urls, snapshot) = (self.database.clone(), self.urls.clone(), RwLock::new(Arc::new(snapshot)));
         Self { database, urls, snapshot, refreshing: Mutex::default(), only_links: Some(links) }
     }
@@ -161,6 +189,7 @@ impl Board {
         }
         let Catalog { revision, benchmarks, runs, profiles, deletions } = self.database.wait(self.store().catalog())?;
         let notes = self.database.wait(self.store().notes(&old.notes))?;
+        let entries = self.database.wait(self.store().entries(&old.entries))?;
         let benchmarks = benchmarks.into_iter().map(|row| {
             let known = old.benchmarks.iter().find(|known| known.row.id == row.id).map(|known| known.cache.clone());
             let blocks = || Blocks::stored(&self.database, &row.id, row.blocks, row.task);
@@ -168,13 +197,13 @@ impl Board {
             let runs = runs.iter().filter(|run| run.benchmark == row.id).cloned().collect();
             let notes = notes.all.iter().filter(|note| note.benchmark == row.id).cloned().collect();
             cache.forget(deletions.iter().map(|deletion| deletion.id.as_str()));
-            Arc::new(Benchmark::new(row, runs, notes, cache))
+            Arc::new(Benchmark { entries: entries.of_benchmark(&row.id), ..Benchmark::new(row, runs, notes, cache) })
         });
         let benchmarks = benchmarks.collect();
         let profiles = profiles.into_iter().map(|row| Ok((row.name, serde_json::from_str(&row.definition)?)));
         let profiles = profiles.collect::<Result<_, serde_json::Error>>().map_err(Error::internal)?;
         *self.snapshot.write() =
-            Arc::new(Snapshot { revision: Some(revision), benchmarks, profiles, deletions, notes });
+            Arc::new(Snapshot { revision: Some(revision), benchmarks, profiles, deletions, notes, entries });
         Ok(true)
     }
 
@@ -204,7 +233,7 @@ impl Board {
         self.refresh().is_ok() && !Arc::ptr_eq(seen, &self.snapshot())
     }
 
-    /// By id, or else by name.
+    /// As [`Benchmark::find_run`].
     pub fn run(&self, benchmark: &Benchmark, key: &str) -> Result<RunRow> {
         benchmark.find_run(key).cloned().ok_or_else(|| {
             self.deletion(key).unwrap_or_else(|| {
@@ -228,4 +257,12 @@ impl Board {
         let message = format!("the {kind} {} was deleted on {day}", quoted(&deletion.name));
         Some(Error::Message { kind: ErrorKind::Deleted, message, help })
     }
+}
+
+/// For what only an imported run can undergo.
+pub(crate) fn require_imported(run: &RunRow) -> Result<()> {
+    let refusal = |_| {
+        Error::invalid(format!("{} is a reference line, and is not stored", quoted(&run.name)), "name an imported run")
+    };
+    run.baseline().map(refusal).map_or(Ok(()), Err)
 }

@@ -7,7 +7,7 @@ use cascadeboard_store::RunRow;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Benchmark, Board, Error, ErrorKind, Result, edit::edit_tags, ids, questions::RunFacts};
+use crate::{Benchmark, Board, Error, Result, edit::edit_tags, ids, questions::RunFacts};
 
 keywords! {
     pub enum RunState {
@@ -59,8 +59,10 @@ pub struct BulkOutcome {
 impl Benchmark {
     /// In the order of import. With no filter it is every run.
     pub fn select_runs(&self, selection: &RunSelection) -> Result<Vec<&RunRow>> {
-        let named =
-            selection.runs.iter().map(|key| self.find_run(key).map(|run| &run.id).ok_or_else(|| self.unknown_run(key)));
+        let named = selection
+            .runs
+            .iter()
+            .map(|key| self.imported_run(key).map(|run| &run.id).ok_or_else(|| self.unknown_run(key)));
         let named = named.collect::<Result<HashSet<_>, _>>()?;
         let mut spared = HashSet::new();
         for tag in &selection.except_tag {
@@ -102,9 +104,8 @@ impl Board {
             benchmark.select_runs(selection)?.into_iter().map(|run| benchmark.run_facts(run, &self.urls)).collect();
         let fingerprint: String = ids::id_of(&runs.iter().map(|run| run.id.as_str()).collect::<String>());
         if if_match.is_some_and(|expected| expected != fingerprint) {
-            let message =
-                "the filter picks other runs than it did when they were listed, so nothing was changed".into();
-            return Err(Error::Message { kind: ErrorKind::Conflict, message, help: Some("list them again".into()) });
+            let message = "the filter picks other runs than it did when they were listed, so nothing was changed";
+            return Err(Error::conflict(message, "list them again"));
         }
         Ok(BulkOutcome { notes: runs.iter().map(|run| run.notes).sum(), runs, fingerprint, dry_run: true })
     }

@@ -7,7 +7,7 @@ use cascadeboard_store::RunRow;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Benchmark, Board, Result, ids};
+use crate::{Benchmark, Board, Result, board::require_imported, ids};
 
 /// A key that is left out stays as it is.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
@@ -65,6 +65,7 @@ impl Board {
     }
 
     pub fn edit_run(&self, run: &RunRow, edit: RunEdit) -> Result<()> {
+        require_imported(run)?;
         let name = edit.name.map(|name| name.parse()).transpose()?;
         let parse = |key: String| (!key.is_empty()).then(|| Rollout::parse("rollout", &key)).transpose();
         let new_rollout = edit.rollout.map(parse).transpose()?;
@@ -86,6 +87,7 @@ impl Board {
     }
 
     pub fn delete_run(&self, run: &RunRow) -> Result<()> {
+        require_imported(run)?;
         self.change(self.store().delete_runs(std::slice::from_ref(&run.id), &ids::now()))
     }
 

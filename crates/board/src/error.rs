@@ -27,6 +27,8 @@ pub enum ErrorKind {
     NotFound,
     Deleted,
     Conflict,
+    /// The caller may not do or see this one thing.
+    Forbidden,
     TooLarge,
     /// The database cannot be reached or written.
     Unavailable,
@@ -40,6 +42,14 @@ impl Error {
 
     pub fn not_found(message: impl Into<String>, help: impl Into<String>) -> Self {
         Self::Message { kind: ErrorKind::NotFound, message: message.into(), help: Some(help.into()) }
+    }
+
+    pub fn forbidden(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self::Message { kind: ErrorKind::Forbidden, message: message.into(), help: Some(help.into()) }
+    }
+
+    pub fn conflict(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self::Message { kind: ErrorKind::Conflict, message: message.into(), help: Some(help.into()) }
     }
 
     pub fn internal(message: impl ToString) -> Self {

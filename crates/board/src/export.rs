@@ -8,19 +8,21 @@ use cascadeboard_store::{Parts, RunRow, block::Record};
 use serde::Serialize;
 
 use crate::{
-    Benchmark, Board, Result,
+    Benchmark, Board, Page, Result,
     data::{Blocks, ScoreSource, position},
     pipeline,
 };
 
 impl Board {
     pub fn export_benchmark(&self, benchmark: &Benchmark, out: &mut impl Write) -> Result<()> {
+        benchmark.require(Page::Samples)?;
         native::write_benchmark_header(out, &benchmark.row.name, benchmark.row.task, &benchmark.row.about)?;
         write_records::<Sample>(&benchmark.cache.samples.blocks, |_| true, out)
     }
 
     /// Predictions that a retry replaced are left out.
     pub fn export_run(&self, benchmark: &Benchmark, run: &RunRow, out: &mut impl Write) -> Result<()> {
+        benchmark.require(Page::Samples)?;
         let (blocks, kept) = self.kept_predictions(benchmark, run)?;
         native::write_run_header_for(out, &run.name, benchmark.row.task, &run.about)?;
         write_records::<Prediction>(&blocks, |position| kept.binary_search(&position).is_ok(), out)
@@ -28,11 +30,9 @@ impl Board {
 
     /// The run's blocks, and the positions in them of the predictions that no retry replaced.
     pub(crate) fn kept_predictions(&self, benchmark: &Benchmark, run: &RunRow) -> Result<(Blocks, Vec<u32>)> {
-        let scores = benchmark.cache.raw()?.scores(&[ScoreSource::of_run(run)])?;
-        Ok((
-            benchmark.cache.run_blocks(&run.id, run.blocks),
-            scores.iter().flat_map(|scores| scores.calls().kept_positions()).collect(),
-        ))
+        let (raw, source) = (benchmark.cache.raw()?, ScoreSource::of_run(run));
+        let scores = raw.scores(std::slice::from_ref(&source))?;
+        Ok((raw.blocks(&source)?, scores.iter().flat_map(|scores| scores.calls().kept_positions()).collect()))
     }
 }
 

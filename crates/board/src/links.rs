@@ -7,7 +7,7 @@ use cascadeboard_store::{LinkRow, LinkTarget};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Benchmark, Board, Error, Page, Result, Urls, ids};
+use crate::{Benchmark, Board, Error, Page, REVIEW_PREFIX, Result, Urls, ids};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -43,14 +43,27 @@ pub(crate) enum Pinning {
 fn names_its_runs(page: &str, params: &Params, view: &ViewQuery) -> bool {
     let has = |key| params.get(key).is_some();
     match Page::parse("page", page) {
-        Ok(Page::Health) => true,
+        Ok(Page::Health | Page::Reviews) => true,
         Ok(Page::Diff) => has("run"),
         // Every run of the view decides which samples are common.
         _ if view.common => false,
-        Ok(Page::Leaderboard | Page::Profile | Page::Runs | Page::CompareGroups | Page::Curves | Page::Table) => false,
+        Ok(
+            Page::Leaderboard
+            | Page::Profile
+            | Page::Runs
+            | Page::CompareGroups
+            | Page::Curves
+            | Page::Table
+            | Page::Labels,
+        ) => false,
         Ok(_) => has("focus") || (has("base") && has("candidate")),
         Err(_) => page.starts_with("runs/"),
     }
+}
+
+fn link_to(benchmark: &Benchmark, target: LinkTarget) -> Result<LinkRow> {
+    let id = ids::link_id(&serde_json::to_string(&(&benchmark.row.id, &target)).map_err(Error::internal)?);
+    Ok(LinkRow { id, benchmark: benchmark.row.id.clone(), target, created: ids::now() })
 }
 
 impl Board {
@@ -70,6 +83,14 @@ impl Board {
         let view = ViewQuery::parse(&params)?;
         self.profile(view.profile_name())?;
         let id_of = |key: &str| self.run(benchmark, key).map(|run| run.id);
+        if let Some(review) = link.page.strip_prefix(REVIEW_PREFIX) {
+            // A review holds its own runs and settings.
+            let page = format!("{REVIEW_PREFIX}{}", benchmark.stored_review(review)?.id);
+            return link_to(
+                benchmark,
+                LinkTarget { page, params: Vec::new(), anchor: String::new(), runs: Vec::new() },
+            );
+        }
         let (page, mut subjects) = match link.page.strip_prefix("runs/") {
             Some(run) => (format!("runs/{}", id_of(run)?), vec![id_of(run)?]),
             None => (Page::parse("page", &link.page)?.key().into(), Vec::new()),
@@ -116,9 +137,7 @@ impl Board {
             replaced.fold(params, Params::without).iter().map(|(key, value)| (key.into(), value.into())).collect();
         let anchor = link.anchor.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(64).collect();
 
-        let target = LinkTarget { page, params, anchor, runs };
-        let id = ids::link_id(&serde_json::to_string(&(&benchmark.row.id, &target)).map_err(Error::internal)?);
-        Ok(LinkRow { id, benchmark: benchmark.row.id.clone(), target, created: ids::now() })
+        link_to(benchmark, LinkTarget { page, params, anchor, runs })
     }
 
     /// The link, and the benchmark that it leads into.
@@ -126,7 +145,7 @@ impl Board {
         let missing =
             || Error::not_found(format!("there is no link {}", quoted(id)), "check that all of it was copied");
         let link = match &self.only_links {
-            Some(links) => links.iter().find(|link| link.id == id).cloned(),
+            Some(links) => links.iter().map(|grant| &grant.link).find(|link| link.id == id).cloned(),
             None => self.database.wait(self.store().link(id))?,
         };
         let link = link.ok_or_else(missing)?;
@@ -143,7 +162,8 @@ impl Board {
     /// The address of the page that a short link leads to.
     pub fn follow_link(&self, id: &str) -> Result<String> {
         let (LinkRow { target, .. }, benchmark) = self.link(id)?;
-        let params = target.params.into_iter().collect::<Params>().with("pin", id);
+        let pin = (!target.page.starts_with(REVIEW_PREFIX)).then_some(id);
+        let params = target.params.into_iter().collect::<Params>().with_all("pin", pin);
         let anchor = if target.anchor.is_empty() { String::new() } else { format!("#{}", target.anchor) };
         Ok(self.urls.below(&benchmark.row.slug, &target.page, &params) + &anchor)
     }

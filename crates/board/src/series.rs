@@ -52,7 +52,7 @@ impl Scope {
     /// What `run` is best compared with: the checkpoint before it in its own series. For a run that is no checkpoint it
     /// is an earlier one of the same model, method and seed, with as many of its tags as any.
     pub fn predecessor(&self, run: &str) -> Option<RunRef> {
-        let own = self.benchmark.find_run(run)?;
+        let own = self.benchmark.imported_run(run)?;
         let ours = &own.about;
         let others = self.runs().filter_map(|other| self.benchmark.row_of(other)).filter(|other| {
             let theirs = &other.about;

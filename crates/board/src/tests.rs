@@ -28,7 +28,7 @@ impl Fixture {
         let fixture = Self { database: ScratchDatabase::create(), runtime: Runtime::new().unwrap() };
         let (board, settings) = (fixture.open(), Settings::default());
         let inputs = vec![(fixture.file("b", [("a", "1"); 3]), None)];
-        board.import_benchmark(&BenchmarkImport { name: None, inputs }, &settings).unwrap();
+        board.import_benchmark(&BenchmarkImport { revises: None, name: None, inputs }, &settings).unwrap();
         let inputs = ["one", "two"].map(|name| fixture.file(name, [("a", "1"), ("a", "2"), ("z", "1")])).into();
         board.import_runs(&RunImport { benchmark: "b".into(), inputs, ..RunImport::default() }, &settings).unwrap();
         fixture

@@ -28,7 +28,7 @@ impl Urls {
         let mut url = format!("{}{path}", self.base);
         if !params.is_empty() {
             url.push('?');
-            url.push_str(&form_urlencoded::Serializer::new(String::new()).extend_pairs(params.iter()).finish());
+            url.push_str(&Self::query_of(params));
         }
         url
     }
@@ -53,6 +53,11 @@ impl Urls {
     /// An address for use outside the pages: absolute if the public one is known.
     pub fn public(&self, url: &str) -> String {
         format!("{}{url}", self.origin)
+    }
+
+    /// Without the `?`.
+    pub fn query_of(params: &Params) -> String {
+        form_urlencoded::Serializer::new(String::new()).extend_pairs(params.iter()).finish()
     }
 
     pub fn parse_query(query: &[u8]) -> Params {

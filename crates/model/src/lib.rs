@@ -12,6 +12,7 @@ mod natural_order;
 mod page;
 mod prediction;
 pub mod query;
+mod review;
 mod run_ref;
 mod sample;
 mod tasks;
@@ -29,7 +30,10 @@ pub use name::{InvalidName, Name};
 pub use natural_order::natural_order;
 pub use page::Page;
 pub use prediction::{Prediction, Usage};
-pub use query::{Filter, GroupBy, HorizonMode, OnFailure, Params, Query, QueryError, RunFilter, Trials, ViewQuery};
+pub use query::{
+    Exclusion, Filter, GroupBy, HorizonMode, OnFailure, Params, Query, QueryError, RunFilter, Trials, ViewQuery,
+};
+pub use review::{Decision, Disclosure, LabelState};
 pub use run_ref::{Baseline, RunKind, RunRef};
 pub use sample::{Sample, Tags};
 pub use tasks::{Answer, AnswerShape, Call, Task, TruthSource, Violation};

@@ -12,7 +12,7 @@ pub use field::{Field, QueryValue};
 pub use grouping::GroupBy;
 pub use parameter::{Flag, Occurrence, Parameter, ValueType, reordered};
 pub use params::Params;
-pub use view::{Filter, FilterKey, HorizonMode, OnFailure, ProfileName, RunFilter, Trials, ViewQuery};
+pub use view::{Exclusion, Filter, FilterKey, HorizonMode, OnFailure, ProfileName, RunFilter, Trials, ViewQuery};
 
 use crate::UnknownValue;
 

@@ -39,6 +39,15 @@ keywords! {
     }
 }
 
+impl Baseline {
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::NoChange => "It predicts that nothing changes.",
+            Self::Lookup => "It predicts what the same tool usually did in the benchmark's other trajectories.",
+        }
+    }
+}
+
 impl RunRef {
     /// The name as a sentence or a legend gives it.
     pub fn label(&self) -> String {
@@ -47,6 +56,11 @@ impl RunRef {
 
     pub fn noun(&self) -> &'static str {
         if matches!(self.kind, RunKind::Group { .. }) { "group" } else { "run" }
+    }
+
+    /// Whether it may have a rank.
+    pub fn is_contender(&self) -> bool {
+        !self.archived && !self.is_baseline()
     }
 
     pub fn is_baseline(&self) -> bool {

@@ -89,13 +89,22 @@ pub fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
     join(names.into_iter().map(|name| visible(name.as_ref()).into()).collect())
 }
 
-pub(crate) fn join(mut names: Vec<String>) -> String {
+/// As [`listed`], with `or`.
+pub fn alternatives<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
+    join_with("or", names.into_iter().map(|name| visible(name.as_ref()).into()).collect())
+}
+
+pub(crate) fn join(names: Vec<String>) -> String {
+    join_with("and", names)
+}
+
+fn join_with(conjunction: &str, mut names: Vec<String>) -> String {
     if names.len() > 4 {
         let others = names.split_off(3).len();
         names.push(format!("{others} others"));
     }
     match names.pop() {
-        Some(last) if !names.is_empty() => format!("{} and {last}", names.join(", ")),
+        Some(last) if !names.is_empty() => format!("{} {conjunction} {last}", names.join(", ")),
         only => only.unwrap_or_default(),
     }
 }

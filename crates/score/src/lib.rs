@@ -27,7 +27,7 @@ pub use trace::{Retrieval, RulesMet, trigger_table};
 
 /// Stored scores carry this stamp and are rebuilt when it differs. Raise it with any change to a score or its form.
 /// A new metric needs no new version: scores that lack one of their task's columns are rebuilt too.
-pub const SCORER_VERSION: i64 = 4;
+pub const SCORER_VERSION: i64 = 5;
 
 /// Scores closer than this are equal.
 pub const TOLERANCE: f64 = 1e-12;

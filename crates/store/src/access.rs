@@ -4,7 +4,7 @@
 use sqlx::FromRow;
 
 use crate::{Error, LinkRow, Store, columns::Stored, connection::SqlValue::Text};
-use cascadeboard_model::{ShareId, TokenId};
+use cascadeboard_model::{Disclosure, Keyword, ShareId, TokenId};
 
 #[derive(Debug, Clone, PartialEq, FromRow)]
 pub struct TokenRow {
@@ -33,6 +33,8 @@ pub struct ShareRow {
     #[sqlx(flatten)]
     pub link: LinkRow,
     pub name: String,
+    #[sqlx(try_from = "Stored<Disclosure>")]
+    pub shows: Disclosure,
     pub secret_hash: String,
     #[sqlx(rename = "share_created")]
     pub created: String,
@@ -92,7 +94,8 @@ impl Store {
 
     /// The oldest first, with those that have expired or are revoked.
     pub async fn shares(&self) -> Result<Vec<ShareRow>, Error> {
-        let sql = "SELECT shares.id AS share_id, name, secret_hash, shares.created AS share_created, expires, revoked,
+        let sql =
+            "SELECT shares.id AS share_id, name, shows, secret_hash, shares.created AS share_created, expires, revoked,
                           links.id AS id, benchmark, target, links.created AS created
                    FROM shares JOIN links ON links.id = shares.link ORDER BY shares.created, shares.id";
         self.fetch(sql, &[]).await
@@ -101,9 +104,11 @@ impl Store {
     /// Adds nothing if a share link has that secret already.
     pub async fn add_share(&self, row: &ShareRow) -> Result<(), Error> {
         let mut write = self.write().await?;
-        let sql = "INSERT INTO shares (id, link, name, secret_hash, created, expires, revoked)
-                   VALUES ($1, $2, $3, $4, $5, $6, '') ON CONFLICT (secret_hash) DO NOTHING";
-        let values = [row.id.as_str(), &row.link.id, &row.name, &row.secret_hash, &row.created, &row.expires].map(Text);
+        let sql = "INSERT INTO shares (id, link, name, secret_hash, created, expires, shows, revoked)
+                   VALUES ($1, $2, $3, $4, $5, $6, $7, '') ON CONFLICT (secret_hash) DO NOTHING";
+        let values =
+            [row.id.as_str(), &row.link.id, &row.name, &row.secret_hash, &row.created, &row.expires, row.shows.key()]
+                .map(Text);
         write.execute(sql, &values).await?;
         write.commit().await
     }

@@ -1,6 +1,8 @@
 //! The rows that describe benchmarks, runs and deletions, and their edits.
 
-use cascadeboard_model::{BenchmarkAbout, BenchmarkId, Name, Provenance, RunAbout, RunId, RunKind, RunRef, Task};
+use cascadeboard_model::{
+    Baseline, BenchmarkAbout, BenchmarkId, Keyword, Name, Provenance, RunAbout, RunId, RunKind, RunRef, Task,
+};
 use sqlx::FromRow;
 
 use crate::{
@@ -30,6 +32,9 @@ pub struct BenchmarkRow {
     #[sqlx(try_from = "Stored<Provenance>")]
     pub provenance: Provenance,
     pub created: String,
+    /// The version before, which may have been deleted since.
+    #[sqlx(try_from = "Stored<Option<BenchmarkId>>")]
+    pub revises: Option<BenchmarkId>,
 }
 
 #[derive(Debug, Clone, PartialEq, FromRow)]
@@ -53,13 +58,36 @@ pub struct RunRow {
     pub created: String,
 }
 
+impl RunRow {
+    /// Stands for a reference line wherever a run is named. It is never stored.
+    pub fn of_baseline(baseline: Baseline, benchmark: &BenchmarkRow) -> Self {
+        let RunRef { id, name, .. } = baseline.into();
+        Self {
+            id,
+            benchmark: benchmark.id.clone(),
+            ordinal: 0,
+            name: name.parse().expect("a reference line has a short name"),
+            archived: false,
+            blocks: 0,
+            about: RunAbout::default(),
+            provenance: Provenance::default(),
+            created: benchmark.created.clone(),
+        }
+    }
+
+    /// The reference line that it stands for.
+    pub fn baseline(&self) -> Option<Baseline> {
+        Baseline::ALL.iter().copied().find(|baseline| self.id == baseline.key())
+    }
+}
+
 impl From<&RunRow> for RunRef {
     fn from(row: &RunRow) -> Self {
         Self {
             id: row.id.clone(),
             name: (*row.name).into(),
             archived: row.archived,
-            kind: RunKind::Imported { ordinal: row.ordinal },
+            kind: row.baseline().map_or(RunKind::Imported { ordinal: row.ordinal }, RunKind::Baseline),
         }
     }
 }
@@ -117,7 +145,7 @@ impl Store {
     }
 
     async fn benchmarks(&self) -> Result<Vec<BenchmarkRow>, Error> {
-        let sql = "SELECT id, slug, name, task, samples, blocks, about, provenance, created
+        let sql = "SELECT id, slug, name, task, samples, blocks, about, provenance, created, revises
                    FROM benchmarks ORDER BY name";
         self.fetch(sql, &[]).await
     }
@@ -136,7 +164,7 @@ impl Store {
     /// other edit is lost.
     pub async fn edit_benchmark(&self, id: &BenchmarkId, edit: impl FnOnce(&mut BenchmarkRow)) -> Result<(), Error> {
         let mut write = self.write().await?;
-        let sql = "SELECT id, slug, name, task, samples, blocks, about, provenance, created
+        let sql = "SELECT id, slug, name, task, samples, blocks, about, provenance, created, revises
                    FROM benchmarks WHERE id = $1";
         let mut row: BenchmarkRow = write.fetch(sql, &[Text(id)]).await?.pop().ok_or(Error::Gone("benchmark"))?;
         edit(&mut row);
@@ -173,7 +201,7 @@ impl Store {
         write.commit().await
     }
 
-    /// Deletes the benchmark with its runs and notes.
+    /// Deletes the benchmark with its runs, notes, labels, saved views and reviews.
     pub async fn delete_benchmark(&self, id: &BenchmarkId, now: &str) -> Result<(), Error> {
         let mut write = self.write().await?;
         let runs: Vec<(String,)> = write.fetch("SELECT id FROM runs WHERE benchmark = $1", &[Text(id)]).await?;
@@ -185,6 +213,9 @@ impl Store {
         write.execute(record, &[Text(id), Text(now)]).await?;
         for sql in [
             "DELETE FROM notes WHERE benchmark = $1",
+            "DELETE FROM labels WHERE benchmark = $1",
+            "DELETE FROM saved_views WHERE benchmark = $1",
+            "DELETE FROM reviews WHERE benchmark = $1",
             "DELETE FROM scores WHERE benchmark = $1",
             "DELETE FROM blocks WHERE owner = $1",
             "DELETE FROM benchmarks WHERE id = $1",

@@ -2,7 +2,7 @@
 //!
 //! The schema has only text, integers and bytes, and no NULL, so that one SQL text serves both databases.
 
-use cascadeboard_model::{BenchmarkAbout, Keyword, Name, Provenance, RunAbout, RunId, Task};
+use cascadeboard_model::{BenchmarkAbout, BenchmarkId, Disclosure, Keyword, Name, Provenance, RunAbout, RunId, Task};
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{Database, Decode, Type, error::BoxDynError};
 
@@ -57,6 +57,8 @@ stored! {
     bool = |number: i64| Ok(number != 0);
     Option<String> = |text: String| Ok((!text.is_empty()).then_some(text));
     Option<RunId> = |id: String| Ok((!id.is_empty()).then(|| id.into()));
+    Option<BenchmarkId> = |id: String| Ok((!id.is_empty()).then(|| id.into()));
+    Disclosure = |key: String| Disclosure::parse("shows", &key).map_err(Error::damaged);
     Name = |bytes: Vec<u8>| str::from_utf8(&bytes).map_err(Error::damaged)?.parse().map_err(Error::damaged);
     Task = |key: String| Task::parse("task", &key).map_err(Error::damaged);
     BenchmarkAbout = |json: String| from_json(&json);

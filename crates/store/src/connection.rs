@@ -62,7 +62,7 @@ impl Store {
 
     pub(crate) async fn fetch<T: FromAnyRow>(
         &self,
-        sql: &'static str,
+        sql: impl SqlSafeStr,
         values: &[SqlValue<'_>],
     ) -> Result<Vec<T>, Error> {
         Ok(match &self.pool {

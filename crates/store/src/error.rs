@@ -55,7 +55,7 @@ impl Error {
             }
             Self::Spool(_) => Some("free some disk space, or point TMPDIR at a disk that has some"),
             Self::NameTaken { kind: "benchmark", .. } => Some(
-                "stored data never changes: give this one another --name, and `copy run` will score the old runs on it",
+                "stored data never changes: import it with --revises as the next version, or give it another --name",
             ),
             Self::NameTaken { kind: "profile", .. } => Some("a saved profile never changes: choose another name"),
             Self::NameTaken { .. } => {

@@ -2,14 +2,17 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use cascadeboard_model::{BenchmarkId, NoteId, RunId};
+use cascadeboard_model::{BenchmarkId, NoteId, RunId, TokenId};
 use serde::{Deserialize, Serialize};
 use sqlx::FromRow;
 
 use crate::{
     Error, Store,
     columns::{Stored, from_json, stored, to_json},
-    connection::SqlValue::{Number, Text},
+    connection::{
+        SqlValue::{Number, Text},
+        WriteTransaction,
+    },
 };
 
 #[derive(Debug, Clone, PartialEq, FromRow)]
@@ -25,12 +28,24 @@ pub struct Note {
     pub created: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct NoteContent {
     pub sample: Option<String>,
     pub author: String,
     pub text: String,
     pub labels: Vec<String>,
+    /// The first note of its thread, which may have been deleted since.
+    pub reply_to: Option<NoteId>,
+    pub token: Option<SigningToken>,
+    /// When it was last edited.
+    pub edited: Option<String>,
+}
+
+/// The token that something was written with.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SigningToken {
+    pub id: TokenId,
+    pub name: String,
 }
 
 stored! {
@@ -79,12 +94,17 @@ impl Store {
         if let Some(run) = &note.run {
             write.require("run", "SELECT id FROM runs WHERE id = $1", run).await?;
         }
-        let sql = "INSERT INTO notes (id, benchmark, run, content, created, revision)
-                   SELECT $1, $2, $3, $4, $5, revision FROM cascadeboard WHERE NOT EXISTS (SELECT 1 FROM notes WHERE id = $1)";
-        let (run, content) = (note.run.as_deref().unwrap_or_default(), to_json(&note.content)?);
-        write
-            .execute(sql, &[Text(&note.id), Text(&note.benchmark), Text(run), Text(&content), Text(&note.created)])
-            .await?;
+        write.add_note(note).await?;
+        write.commit().await
+    }
+
+    /// `edit` is given the note under the write lock.
+    pub async fn edit_note(&self, id: &str, edit: impl FnOnce(&mut NoteContent)) -> Result<(), Error> {
+        let mut write = self.write().await?;
+        let sql = "SELECT id, benchmark, run, content, created FROM notes WHERE id = $1";
+        let mut note: Note = write.fetch(sql, &[Text(id)]).await?.pop().ok_or(Error::Gone("note"))?;
+        edit(&mut note.content);
+        write.rewrite_note(&note).await?;
         write.commit().await
     }
 
@@ -92,5 +112,25 @@ impl Store {
         let mut write = self.write().await?;
         write.execute("DELETE FROM notes WHERE id = $1", &[Text(id)]).await?;
         write.commit().await
+    }
+}
+
+impl WriteTransaction {
+    pub(crate) async fn add_note(&mut self, note: &Note) -> Result<(), Error> {
+        let sql = "INSERT INTO notes (id, benchmark, run, content, created, revision)
+                   SELECT $1, $2, $3, $4, $5, revision FROM cascadeboard WHERE NOT EXISTS (SELECT 1 FROM notes WHERE id = $1)";
+        let (run, content) = (note.run.as_deref().unwrap_or_default(), to_json(&note.content)?);
+        self.execute(sql, &[Text(&note.id), Text(&note.benchmark), Text(run), Text(&content), Text(&note.created)])
+            .await?;
+        Ok(())
+    }
+
+    /// A note with no text and no label is deleted.
+    pub(crate) async fn rewrite_note(&mut self, Note { id, content, .. }: &Note) -> Result<(), Error> {
+        if content.text.is_empty() && content.labels.is_empty() {
+            return self.execute("DELETE FROM notes WHERE id = $1", &[Text(id)]).await.map(drop);
+        }
+        let sql = "UPDATE notes SET content = $2, revision = (SELECT revision FROM cascadeboard) WHERE id = $1";
+        self.execute(sql, &[Text(id), Text(&to_json(content)?)]).await.map(drop)
     }
 }

@@ -4,7 +4,7 @@ use cascadeboard_model::Keyword;
 use sqlx::AssertSqlSafe;
 
 use crate::{
-    BenchmarkRow, Error, RunRow, ScoresKey, Spool, Store,
+    BenchmarkRow, Entry, Error, LabelContent, Note, RunRow, ScoresKey, Spool, Store,
     block::Block,
     columns::to_json,
     connection::{
@@ -20,10 +20,13 @@ pub struct NewBenchmark {
     pub row: BenchmarkRow,
     /// Where its blocks start in the spool.
     pub first_block: usize,
+    /// What follows from the version before.
+    pub notes: Vec<Note>,
+    pub labels: Vec<Entry<LabelContent>>,
 }
 
 pub struct NewRun {
-    /// Its ordinal is set on publishing.
+    /// Its ordinal is set on publishing, unless it comes with a new version of its benchmark.
     pub row: RunRow,
     /// Where its blocks start in the spool.
     pub first_block: usize,
@@ -44,12 +47,19 @@ impl Store {
 
     async fn add_all(&self, benchmark: Option<&NewBenchmark>, runs: &[NewRun], spool: &Spool) -> Result<(), Error> {
         let mut write = self.write().await?;
-        if let Some(NewBenchmark { row, first_block }) = benchmark {
+        if let Some(NewBenchmark { row, first_block, notes, labels }) = benchmark {
             write.add_benchmark(row).await?;
             write.add_blocks(&row.id, spool, *first_block, row.blocks).await?;
+            for note in notes {
+                write.add_note(note).await?;
+            }
+            for label in labels {
+                write.put_entry(&row.id, &label.id, &label.created, Some(&label.content)).await?;
+            }
         }
+        let keeps_ordinals = benchmark.is_some_and(|benchmark| benchmark.row.revises.is_some());
         for NewRun { row, first_block, scores, scorer_version } in runs {
-            write.add_run(row).await?;
+            write.add_run(row, keeps_ordinals).await?;
             write.add_blocks(&row.id, spool, *first_block, row.blocks).await?;
             let key =
                 ScoresKey { benchmark: &row.benchmark, run: &row.id, profile: "raw", scorer_version: *scorer_version };
@@ -61,8 +71,8 @@ impl Store {
 
 impl WriteTransaction {
     async fn add_benchmark(&mut self, row: &BenchmarkRow) -> Result<(), Error> {
-        let sql = "INSERT INTO benchmarks (id, slug, name, task, samples, blocks, about, provenance, created)
-                   VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING";
+        let sql = "INSERT INTO benchmarks (id, slug, name, task, samples, blocks, about, provenance, created, revises)
+                   VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING";
         let values = [
             Text(&row.id),
             Text(&row.slug),
@@ -73,6 +83,7 @@ impl WriteTransaction {
             Text(&to_json(&row.about)?),
             Text(&to_json(&row.provenance)?),
             Text(&row.created),
+            Text(row.revises.as_deref().unwrap_or_default()),
         ];
         match self.execute(sql, &values).await? {
             0 => Err(Error::NameTaken { kind: "benchmark", name: (*row.name).into() }),
@@ -80,13 +91,14 @@ impl WriteTransaction {
         }
     }
 
-    async fn add_run(&mut self, row: &RunRow) -> Result<(), Error> {
+    async fn add_run(&mut self, row: &RunRow, keeps_ordinal: bool) -> Result<(), Error> {
         self.require_benchmark(&row.benchmark).await?;
         if self.run_named(&row.benchmark, &row.name).await?.is_some() {
             return Err(Error::NameTaken { kind: "run", name: (*row.name).into() });
         }
         let sql = "INSERT INTO runs (id, benchmark, ordinal, name, archived, blocks, about, provenance, created)
-                   SELECT $1, $2, COALESCE(MAX(ordinal) + 1, 0), $3, 0, $4, $5, $6, $7 FROM runs WHERE benchmark = $2";
+                   SELECT $1, $2, COALESCE(NULLIF($8, -1), MAX(ordinal) + 1, 0), $3, $9, $4, $5, $6, $7
+                   FROM runs WHERE benchmark = $2";
         let values = [
             Text(&row.id),
             Text(&row.benchmark),
@@ -95,6 +107,8 @@ impl WriteTransaction {
             Text(&to_json(&row.about)?),
             Text(&to_json(&row.provenance)?),
             Text(&row.created),
+            Number(if keeps_ordinal { row.ordinal as i64 } else { -1 }),
+            Number(row.archived.into()),
         ];
         self.execute(sql, &values).await.map(drop)
     }

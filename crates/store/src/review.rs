@@ -1,13 +1,16 @@
-//! What reviewers add: saved profiles and short links.
+//! What reviewers add: saved profiles, short links, saved views and reviews.
 
-use cascadeboard_model::{BenchmarkId, LinkId, RunId};
+use std::collections::BTreeMap;
+
+use cascadeboard_model::{BenchmarkId, Decision, LinkId, RunId};
 use serde::{Deserialize, Serialize};
 use sqlx::FromRow;
 
 use crate::{
-    Error, Store,
+    Error, SigningToken, Store,
     columns::{Stored, from_json, stored, to_json},
     connection::SqlValue::Text,
+    entries::Content,
 };
 
 #[derive(Debug, Clone, PartialEq, FromRow)]
@@ -38,6 +41,39 @@ pub struct LinkTarget {
     pub anchor: String,
     /// The ids of the pinned runs.
     pub runs: Vec<RunId>,
+}
+
+/// A short link with a name: a saved view, or one that a review pins.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PinnedView {
+    pub name: String,
+    pub link: LinkId,
+}
+
+impl Content for PinnedView {
+    const TABLE: &str = "saved_views";
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ReviewContent {
+    pub title: String,
+    pub summary: String,
+    pub verdict: Decision,
+    pub author: String,
+    pub token: Option<SigningToken>,
+    pub base: RunId,
+    pub candidate: RunId,
+    /// The view that the criteria are checked in.
+    pub params: Vec<(String, String)>,
+    pub criteria: Vec<String>,
+    /// The run that each name in the criteria stood for, since names can be edited.
+    pub named_runs: BTreeMap<String, RunId>,
+    pub views: Vec<PinnedView>,
+    pub edited: Option<String>,
+}
+
+impl Content for ReviewContent {
+    const TABLE: &str = "reviews";
 }
 
 stored! {

@@ -1,11 +1,14 @@
 //! Benchmarks as stored things.
 
+use std::collections::BTreeMap;
+
 use axum::http::StatusCode;
+use cascadeboard_app::pages::{self, ReportQuery, SiteQuery};
 use cascadeboard_board::{
     BenchmarkEdit,
-    questions::{BenchmarkFacts, Health},
+    questions::{BenchmarkFacts, Health, Revision},
 };
-use cascadeboard_model::{Query, ViewQuery, query};
+use cascadeboard_model::ViewQuery;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -25,13 +28,15 @@ use crate::{
 
 pub fn routes() -> Routes<AppState> {
     Routes::new()
-        .operation(Clearance::Share, routes!(list_benchmarks))
-        .operation(Clearance::Share, routes!(show_benchmark))
+        .operation(Clearance::Scores, routes!(list_benchmarks))
+        .operation(Clearance::Scores, routes!(show_benchmark))
         .operation(Clearance::Write, routes!(edit_benchmark))
         .operation(Clearance::Admin, routes!(delete_benchmark))
         .operation(Clearance::Share, routes!(export_benchmark))
         .operation(Clearance::Share, routes!(health))
-        .operation(Clearance::Share, routes!(report))
+        .operation(Clearance::Scores, routes!(report))
+        .operation(Clearance::Read, routes!(site))
+        .operation(Clearance::Browse, routes!(versions))
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -91,27 +96,39 @@ async fn health(context: RequestContext) -> ApiResult {
     context.json(|context| context.benchmark()?.health().cloned()).await
 }
 
-query! {
-    struct ReportQuery {
-        /// Of the comparison. The default is the candidate's own base.
-        base: Option<String>,
-        /// The default is the best run.
-        candidate: Option<String>,
-        view: ViewQuery,
-    }
-}
-
 /// One HTML file with the findings, charts and worst diffs, which opens with no server.
 #[utoipa::path(get, path = "/benchmarks/{b}/report", tag = "benchmarks", params(BenchmarkSegment, ReportQuery), responses((status = 200, description = "The report", content_type = "text/html")))]
 async fn report(context: RequestContext, client: ClientAddress, ApiQuery(query): ApiQuery<ReportQuery>) -> ApiResult {
     let permit = context.state.exports.admit(client).await?;
     let write = move |context: &RequestContext| {
         let benchmark = context.benchmark()?;
-        let html = cascadeboard_app::pages::report(context.board(), &benchmark, &query.params(), assets::STYLESHEET)?;
+        let html = pages::report(context.board(), &benchmark, &query, assets::STYLESHEET)?;
         Ok((format!("{}-report.html", benchmark.row.slug), html))
     };
     let (name, html) = context.blocking(write).await?;
     Ok(attachment(permit, &name, "text/html; charset=utf-8", move |out| {
         Ok(std::io::Write::write_all(out, html.as_bytes())?)
     }))
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct StaticSite {
+    /// Each file's content, by its name.
+    pub files: BTreeMap<String, String>,
+}
+
+/// The files of a static site, which work from any folder or host.
+#[utoipa::path(get, path = "/benchmarks/{b}/site", tag = "benchmarks", params(BenchmarkSegment, SiteQuery), responses((status = 200, body = StaticSite)))]
+async fn site(context: RequestContext, client: ClientAddress, ApiQuery(query): ApiQuery<SiteQuery>) -> ApiResult {
+    let _permit = context.state.exports.admit(client).await?;
+    let write = move |context: &RequestContext| {
+        Ok(StaticSite { files: pages::site(context.board(), &*context.benchmark()?, &query, assets::STYLESHEET)? })
+    };
+    context.json(write).await
+}
+
+/// Which samples did this version change, and how did ranks move? Of the view, only the settings count.
+#[utoipa::path(get, path = "/benchmarks/{b}/versions", tag = "benchmarks", params(BenchmarkSegment, ViewQuery), responses((status = 200, body = Revision)))]
+async fn versions(context: RequestContext, ApiQuery(view): ApiQuery<ViewQuery>) -> ApiResult {
+    context.json(move |context| context.board().changes_in(&context.benchmark()?, &view)).await
 }

@@ -6,7 +6,8 @@ use axum::{
 };
 use cascadeboard_app::pages::comparison_text;
 use cascadeboard_board::{
-    Result, Scope,
+    Error, Result, Scope,
+    criteria::parse_criteria,
     questions::{Comparison, ComparisonDetail, GroupVerdict, Verdict},
 };
 use cascadeboard_model::{
@@ -35,9 +36,9 @@ pub const GATE_HEADER: &str = "cascadeboard-gate";
 
 pub fn routes() -> Routes<AppState> {
     Routes::new()
-        .operation(Clearance::Share, routes!(compare))
+        .operation(Clearance::Scores, routes!(compare))
         .operation(Clearance::Share, routes!(compare_in_detail))
-        .operation(Clearance::Share, routes!(gate))
+        .operation(Clearance::Scores, routes!(gate))
 }
 
 query! {
@@ -120,6 +121,9 @@ query! {
         /// With `by`: choose each seed's best checkpoint on this split, and judge it on the view's splits, or else on all others.
         #[after("by")]
         best_on: Option<String>,
+        /// Such as `beats lookup`. Criteria take the place of the usual check, unless `margin` is given too.
+        #[after("best_on")]
+        "criterion" => criteria: Vec<String>,
     }
 }
 
@@ -157,7 +161,11 @@ enum AnyVerdict {
 async fn gate(context: RequestContext, ApiQuery(query): ApiQuery<GateQuery>) -> ApiResult {
     let answer = move |context: &RequestContext| {
         let (pair, Margin(margin)) = (&query.compare.pair, query.margin.unwrap_or_default());
+        let criteria = parse_criteria(&query.criteria.join("\n"))?;
         let (passed, response) = if query.by.is_some() || query.best_on.is_some() {
+            if !criteria.is_empty() {
+                return Err(Error::invalid("criteria are about two runs, and not two groups", "leave out `by`"));
+            }
             let (groups, scope) = (context.query::<CompareGroupsQuery>()?, context.scope(&pair.view)?);
             let verdict = scope.gate_groups(
                 &groups.grouping.by,
@@ -168,7 +176,13 @@ async fn gate(context: RequestContext, ApiQuery(query): ApiQuery<GateQuery>) -> 
             (verdict.passed, groups.respond(context, &scope, &verdict.comparison, Some(&verdict))?)
         } else {
             let scope = pair.scope(context)?;
-            let verdict = scope.gate(&pair.base, &pair.candidate, margin)?;
+            let runs = [&*pair.base, &*pair.candidate];
+            let verdict = if criteria.is_empty() {
+                scope.gate(&pair.base, &pair.candidate, margin)?
+            } else {
+                let results = context.board().check_criteria(&scope.benchmark, &pair.view, runs, &criteria)?;
+                scope.gate_on(runs, results, query.margin.map(|_| margin))?
+            };
             (verdict.passed, query.compare.respond(context, &scope, &verdict.comparison, Some(&verdict))?)
         };
         Ok(([(GATE_HEADER, if passed { "passed" } else { "failed" })], response).into_response())

@@ -117,4 +117,6 @@ path_segments! {
     BenchmarkSegment: "b", "The benchmark's slug.";
     RunSegment: "id", "The run's id.";
     NoteSegment: "id", "The note's id.";
+    ViewSegment: "id", "The saved view's id.";
+    ReviewSegment: "id", "The review's id.";
 }

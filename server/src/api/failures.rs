@@ -1,6 +1,6 @@
-//! Kinds of mistake.
+//! Kinds of mistake, and what mending them is worth.
 
-use cascadeboard_board::questions::{Breakdown, Failures, Focus, Mistakes};
+use cascadeboard_board::questions::{Breakdown, Failures, Focus, Gains, GainsBy, Mistakes};
 use cascadeboard_model::{ViewQuery, query};
 use utoipa_axum::routes;
 
@@ -15,7 +15,10 @@ use crate::{
 };
 
 pub fn routes() -> Routes<AppState> {
-    Routes::new().operation(Clearance::Share, routes!(failures)).operation(Clearance::Share, routes!(breakdown))
+    Routes::new()
+        .operation(Clearance::Share, routes!(failures))
+        .operation(Clearance::Share, routes!(breakdown))
+        .operation(Clearance::Share, routes!(gains))
 }
 
 query! {
@@ -46,6 +49,26 @@ async fn breakdown(context: RequestContext, ApiQuery(query): ApiQuery<BreakdownQ
     let answer = move |context: &RequestContext| {
         let BreakdownQuery { mistakes, focus, view, lists } = &query;
         context.focused_scope(view, focus)?.breakdown(only_run(view, focus)?, mistakes, lists.or(Breakdown::LISTED))
+    };
+    context.json(answer).await
+}
+
+query! {
+    struct GainsQuery {
+        /// The default is `table`.
+        by: GainsBy,
+        focus: Focus,
+        view: ViewQuery,
+    }
+}
+
+/// What is a fix worth? One `run` must be given.
+#[utoipa::path(get, path = "/benchmarks/{b}/gains", tag = "failures", params(BenchmarkSegment, GainsQuery), responses((status = 200, body = Gains)))]
+async fn gains(context: RequestContext, ApiQuery(query): ApiQuery<GainsQuery>) -> ApiResult {
+    let answer = move |context: &RequestContext| {
+        let GainsQuery { by, focus, view } = &query;
+        let run = only_run(view, focus)?;
+        Ok(Gains::clone(&*context.focused_scope(view, focus)?.gains(run, *by)?))
     };
     context.json(answer).await
 }

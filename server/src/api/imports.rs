@@ -31,6 +31,7 @@ pub struct ImportAnswer {
     #[serde(flatten)]
     pub summary: Summary,
     /// What the same request imported before it: the benchmark that a combined file made, and any other runs.
+    /// For a new version of a benchmark, the runs that it carried over.
     pub others: Vec<Summary>,
 }
 

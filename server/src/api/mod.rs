@@ -10,12 +10,14 @@ mod extract;
 mod failures;
 mod groups;
 mod imports;
+mod links;
 mod reviews;
 mod runs;
 mod samples;
 mod score_rows;
 mod scores;
 mod streaming;
+mod triage;
 pub mod warnings;
 
 use std::sync::LazyLock;
@@ -24,17 +26,17 @@ pub use access::{ShareList, TokenList};
 use axum::{
     Json,
     extract::State,
-    http::header,
+    http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
 pub use backups::{BackupContents, BackupQuery, CheckResult, explain, refuse_damage, restore_from};
-pub use benchmarks::BenchmarkList;
+pub use benchmarks::{BenchmarkList, StaticSite};
 pub use bulk::BulkQuery;
 use cascadeboard_board::{Result, Urls};
 pub use comparisons::{CompareQuery, GATE_HEADER, GateQuery, Margin, RunPair};
 pub use groups::{CompareGroupsQuery, Grouping};
 pub use imports::ImportAnswer;
-pub use reviews::ProfileList;
+pub use links::ProfileList;
 pub use runs::{RunCopy, RunList};
 pub use score_rows::{RowFormat, ScoresQuery};
 pub use scores::LeaderboardQuery;
@@ -54,11 +56,12 @@ use crate::{
 const PREFIX: &str = "/api/v1";
 
 type ApiResult = Result<Response, Problem>;
+type Made<T> = Result<(StatusCode, Json<T>), Problem>;
 
 pub fn routes() -> Routes<AppState> {
     let describe = async |State(state): State<AppState>| Json(document(&state.board.urls));
     Routes::new()
-        .operation(Clearance::Share, routes!(revision))
+        .operation(Clearance::Scores, routes!(revision))
         .merge(benchmarks::routes())
         .merge(imports::routes())
         .merge(runs::routes())
@@ -69,6 +72,8 @@ pub fn routes() -> Routes<AppState> {
         .merge(samples::routes())
         .merge(comparisons::routes())
         .merge(failures::routes())
+        .merge(triage::routes())
+        .merge(links::routes())
         .merge(reviews::routes())
         .merge(access::routes())
         .merge(backups::routes())

@@ -22,8 +22,8 @@ use crate::{
 
 pub fn routes() -> Routes<AppState> {
     Routes::new()
-        .operation(Clearance::Share, routes!(list_runs))
-        .operation(Clearance::Share, routes!(show_run))
+        .operation(Clearance::Scores, routes!(list_runs))
+        .operation(Clearance::Scores, routes!(show_run))
         .operation(Clearance::Write, routes!(edit_run))
         .operation(Clearance::Admin, routes!(delete_run))
         .operation(Clearance::Share, routes!(export_run))

@@ -24,12 +24,12 @@ use crate::{
 
 pub fn routes() -> Routes<AppState> {
     Routes::new()
-        .operation(Clearance::Share, routes!(leaderboard))
-        .operation(Clearance::Share, routes!(shift))
-        .operation(Clearance::Share, routes!(slices))
-        .operation(Clearance::Share, routes!(horizon))
+        .operation(Clearance::Scores, routes!(leaderboard))
+        .operation(Clearance::Scores, routes!(shift))
+        .operation(Clearance::Scores, routes!(slices))
+        .operation(Clearance::Scores, routes!(horizon))
         .operation(Clearance::Share, routes!(classes))
-        .operation(Clearance::Share, routes!(cost))
+        .operation(Clearance::Scores, routes!(cost))
         .operation(Clearance::Share, routes!(try_profile))
 }
 
@@ -88,7 +88,7 @@ async fn shift(context: RequestContext, ApiQuery(view): ApiQuery<ViewQuery>) -> 
 
 query! {
     struct SlicesQuery {
-        /// `tier` (the default), `split`, `world`, `step`, `tool`, `size` or `tag:NAME`.
+        /// `tier` (the default), `split`, `world`, `step`, `tool`, `size`, `label` or `tag:NAME`.
         by: Option<String>,
         view: ViewQuery,
     }

@@ -60,7 +60,7 @@ fn warnings(context: &RequestContext, known: &[String]) -> Vec<String> {
         benchmark.zip(context.query::<ViewQuery>().ok()).filter(|_| known.contains(&"label"))
     {
         let unused = benchmark.unused_labels(&view).into_iter();
-        warnings.extend(unused.map(|label| format!("no note has the label {}, so it matches nothing", quoted(label))));
+        warnings.extend(unused.map(|label| format!("nothing has the label {}, so it matches nothing", quoted(label))));
     }
     warnings
 }

@@ -10,7 +10,7 @@ use cascadeboard_board::{
     Board,
     access::{Clearance, Credential, ShareState, Viewer},
 };
-use cascadeboard_model::Keyword;
+use cascadeboard_model::{Disclosure, Keyword};
 
 use super::{
     authenticator::{AuthConfig, Authenticator},
@@ -49,6 +49,8 @@ pub async fn authorize(
     if !is_asset {
         authenticator.look_for_changes().await;
     }
+    // With no route there is only a 404 to see.
+    let needed = route.map_or(Clearance::Scores, |route| policy.needed(&request.method, route));
     if config.asks_for_no_token(&*authenticator.keyring().await?) {
         // On a network the server cannot know its own host names unless it is told one.
         if !config.is_exposed || !urls.origin().is_empty() {
@@ -56,11 +58,9 @@ pub async fn authorize(
         }
         access.viewer = Viewer::Owner;
     } else if !is_asset {
-        identify(access, config, keys(authenticator, request).await?, &request.uri.to_string());
+        identify(access, config, keys(authenticator, request).await?, &request.uri.to_string(), needed);
     }
-    // With no route there is only a 404 to see.
-    let needed = route.map_or(Clearance::Share, |route| policy.needed(&request.method, route));
-    if let Some(ending) = access.ending.filter(|_| needed == Clearance::Share) {
+    if let Some(ending) = access.ending.filter(|_| matches!(needed, Clearance::Scores | Clearance::Share)) {
         return Err(Problem::new(StatusCode::UNAUTHORIZED, ending, Some("ask whoever sent it for a new one".into())));
     }
     access.ending = None;
@@ -72,16 +72,16 @@ pub async fn authorize(
     Ok(())
 }
 
-fn identify(access: &mut Access, config: AuthConfig, keys: Vec<Credential>, address: &str) {
+fn identify(access: &mut Access, config: AuthConfig, keys: Vec<Credential>, address: &str, needed: Clearance) {
     let (mut links, mut ended) = (Vec::new(), Vec::new());
     for key in keys {
         match key {
             Credential::Token(token) | Credential::Session(token) => {
-                access.viewer = Viewer::Member { name: token.name, role: token.role };
+                access.viewer = Viewer::Member { token: token.id, name: token.name, role: token.role };
                 return;
             }
-            Credential::Share { link, state: ShareState::Active, .. } => links.push(link),
-            Credential::Share { link, state, .. } => ended.push((link.id, state)),
+            Credential::Share { grant, state: ShareState::Active, .. } => links.push(grant),
+            Credential::Share { grant, state, .. } => ended.push((grant.link.id, state)),
         }
     }
     if config.public_read {
@@ -89,11 +89,15 @@ fn identify(access: &mut Access, config: AuthConfig, keys: Vec<Credential>, addr
         return;
     }
     // The pages of a link have its id in their address, which tells the links of one browser apart.
-    ended.retain(|(id, _)| links.iter().all(|link| link.id != *id));
+    ended.retain(|(id, _)| links.iter().all(|grant| grant.link.id != *id));
     let named = ended.iter().find(|(id, _)| address.contains(id.as_str()));
     access.ending = named.or(ended.last().filter(|_| links.is_empty())).and_then(|(_, state)| state.ending());
     if !links.is_empty() {
-        (access.viewer, access.board) = (Viewer::Guest, Arc::new(access.board.narrowed(links)));
+        let scores_only = links.iter().all(|grant| grant.shows == Disclosure::Scores);
+        // A route that has not declared itself fit for a scores-only link gets nothing through one.
+        links.retain(|grant| needed <= Clearance::Scores || grant.shows > Disclosure::Scores);
+        (access.viewer, access.board) =
+            (Viewer::Guest { scores_only }, Arc::new(access.board.narrowed(links, address)));
     }
 }
 
@@ -129,7 +133,12 @@ fn require(viewer: &Viewer, needed: Clearance) -> Result<(), Problem> {
             format!("{needs}, and yours has {}", role.key()),
             Some("ask an admin for one".into()),
         ),
-        Viewer::Guest => Problem::new(StatusCode::FORBIDDEN, format!("{needs}, not a share link"), Some(how.into())),
+        Viewer::Guest { scores_only: true } if needed == Clearance::Share => {
+            Problem::new(StatusCode::FORBIDDEN, "this share link shows scores only", Some("ask whoever sent it".into()))
+        }
+        Viewer::Guest { .. } => {
+            Problem::new(StatusCode::FORBIDDEN, format!("{needs}, not a share link"), Some(how.into()))
+        }
         _ => Problem::new(StatusCode::UNAUTHORIZED, needs, Some(how.into())),
     })
 }

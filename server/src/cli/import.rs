@@ -41,6 +41,9 @@ pub enum Command {
         /// Import PATH, and put its samples in the split NAME; repeat it
         #[arg(long, value_name = "NAME=PATH")]
         split: Vec<String>,
+        /// Make the next version of this benchmark, with its runs, notes and labels. The earlier one stays
+        #[arg(long, value_name = "NAME")]
+        revises: Option<String>,
         #[command(flatten)]
         reading: Reading,
     },
@@ -130,12 +133,13 @@ impl Reading {
 impl Command {
     pub fn run(self, context: &Context) -> CliResult {
         let (paths, benchmark, reading, own) = match self {
-            Self::Benchmark { paths, split, reading } => {
+            Self::Benchmark { paths, split, revises, reading } => {
                 let splits =
                     split.iter().map(|text| pair("split", text).map(|(name, path)| (path.into(), Some(name.into()))));
                 let paths =
                     paths.into_iter().map(|path| Ok((path, None))).chain(splits).collect::<Result<Vec<_>, Error>>()?;
-                (paths, None, reading, Params::default())
+                let earlier = revises.map(|name| context.existing()?.benchmark(&name)).transpose()?;
+                (paths, None, reading, Params::default().with_all("revises", earlier.map(|earlier| earlier.slug)))
             }
             Self::Run { paths, benchmark, model, method, rollout, reading } => {
                 let own = given([

@@ -18,6 +18,7 @@ mod pipe;
 mod predict;
 mod profile;
 mod public_url;
+mod publish;
 mod questions;
 mod remote;
 mod serve;
@@ -62,6 +63,8 @@ enum Command {
     Compare(questions::Compare),
     /// Write one HTML file with findings, charts and the worst diffs
     Report(questions::Report),
+    /// Write a static site with the leaderboard, the charts, the runs and some diffs
+    Publish(publish::Args),
     /// List the benchmarks, or one benchmark's runs
     List(manage::List),
     /// Write a benchmark or a run in the native format, or all scores, to standard output
@@ -145,6 +148,7 @@ fn run(context: &Context, command: Command) -> CliResult {
         Command::Leaderboard(args) => args.run(&context.existing()?),
         Command::Compare(args) => args.run(&context.existing()?),
         Command::Report(args) => args.run(&context.existing()?),
+        Command::Publish(args) => args.run(&context.existing()?),
         Command::List(args) => args.run(&context.client()?),
         Command::Export(command) => command.run(&context.existing()?),
         Command::Edit(command) => command.run(&context.existing()?),

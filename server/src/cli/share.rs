@@ -7,7 +7,7 @@ use cascadeboard_board::{
     Urls,
     access::{DEFAULT_SHARE_DAYS, MadeShare, NewShare, Share},
 };
-use cascadeboard_model::{Keyword, Params, count, quoted, visible};
+use cascadeboard_model::{Disclosure, Keyword, Params, count, quoted, visible};
 use cascadeboard_present::{
     table::{Cell, Table, TextFormat},
     words::moment,
@@ -34,6 +34,12 @@ pub enum Command {
         /// How long it works
         #[arg(long, default_value_t = DEFAULT_SHARE_DAYS, value_parser = clap::value_parser!(u32).range(1..=365))]
         days: u32,
+        /// Show no sample id, field name, value, raw output or note
+        #[arg(long)]
+        scores_only: bool,
+        /// Leave out the notes and labels
+        #[arg(long)]
+        no_notes: bool,
     },
     /// List the share links, without their secrets
     List {
@@ -47,19 +53,28 @@ pub enum Command {
 impl Command {
     pub fn run(self, client: &Client) -> CliResult {
         match self {
-            Self::Create { benchmark, run, profile, name, days } => {
+            Self::Create { benchmark, run, profile, name, days, scores_only, no_notes } => {
                 let query =
                     Urls::default().at("", &Params::default().with_all("run", run).with_all("profile", profile));
                 let share = NewShare {
                     query,
                     name: name.unwrap_or_default(),
                     seconds: days * 24 * 3600,
+                    shows: match (scores_only, no_notes) {
+                        (true, _) => Disclosure::Scores,
+                        (_, true) => Disclosure::NoNotes,
+                        _ => Disclosure::All,
+                    },
                     ..NewShare::default()
                 };
                 let MadeShare { share, url } =
                     client.submit(Method::POST, &client.path(&benchmark, "shares")?, &share)?;
                 let (runs, expires) = (count(share.runs.len(), "run"), moment(&share.expires));
-                eprintln!("Share link {} shows {runs} until {expires}. It cannot be shown again.", visible(&share.id));
+                eprintln!(
+                    "Share link {} shows {runs} ({}) until {expires}. It cannot be shown again.",
+                    visible(&share.id),
+                    share.shows.label()
+                );
                 say(visible(&client.absolute(&url)))
             }
             Self::List { format } => {
@@ -73,10 +88,11 @@ impl Command {
                         &moment(&share.expires),
                         share.state.key(),
                         &share.name,
+                        share.shows.key(),
                     ]
                     .map(Cell::text)
                 };
-                let table = Table::default().columns(["Id", "Benchmark", "Runs", "Expires", "State", "Name"]);
+                let table = Table::default().columns(["Id", "Benchmark", "Runs", "Expires", "State", "Name", "Shows"]);
                 print_as(&format, &table.rows(list.shares.iter().map(row)), &list)
             }
             Self::Revoke { id } => {

@@ -50,7 +50,7 @@ pub async fn observe(State(metrics): State<Arc<Metrics>>, request: Request, next
     metrics.count(&method, route, status, started.elapsed());
     let viewer = match response.extensions().get() {
         Some(Viewer::Member { name, .. }) => Some(name.as_str()),
-        Some(Viewer::Guest) => Some("(share link)"),
+        Some(Viewer::Guest { .. }) => Some("(share link)"),
         _ => None,
     };
     macro_rules! line {

@@ -6,8 +6,7 @@ use axum::{
 };
 use cascadeboard_app::{FormRefusal, PageResponse, pages};
 use cascadeboard_board::{
-    BulkEdit, Error, ErrorKind, NamedProfile, NewLink, NewNote, Page, Result, RunEdit, RunSelection, TrialProfileQuery,
-    Urls,
+    BulkEdit, Error, ErrorKind, NamedProfile, NewLink, Page, Result, RunEdit, RunSelection, TrialProfileQuery, Urls,
 };
 use cascadeboard_model::{Params, Query, ViewQuery, query};
 use cascadeboard_score::Profile;
@@ -27,8 +26,6 @@ pub fn routes() -> Routes<AppState> {
     };
     Routes::new()
         .post("/b/{b}/links", Clearance::Read, form(create_link))
-        .post("/b/{b}/notes", Clearance::Write, |context, body| submit_fields(context, body, add_note))
-        .post("/b/{b}/notes/{id}/delete", Clearance::Admin, form(delete_note))
         .post("/b/{b}/profiles", Clearance::Write, |context, body| submit_fields(context, body, save_profile))
         .post("/b/{b}/runs/{id}/archive", Clearance::Write, form(archive))
         .post("/b/{b}/edit-runs", Clearance::Write, |context, body| submit_fields(context, body, edit_runs))
@@ -41,14 +38,14 @@ pub async fn submit(context: RequestContext, body: Bytes, act: fn(&RequestContex
 }
 
 /// What became of a form that the reader filled in.
-enum Outcome {
+pub enum Outcome {
     /// With the address to go to.
     Stored(String),
     /// The form is on the page at `address`, which is shown again with `error` beside `field`.
     Refused { address: String, field: &'static str, error: Error },
 }
 
-async fn submit_fields(
+pub async fn submit_fields(
     mut context: RequestContext,
     body: Bytes,
     act: impl FnOnce(&RequestContext) -> Result<Outcome> + Send + 'static,
@@ -91,7 +88,7 @@ query! {
 }
 
 /// The form's `back`, if that is a page of this benchmark, and else its leaderboard.
-fn back(context: &RequestContext) -> Result<String> {
+pub fn back(context: &RequestContext) -> Result<String> {
     let home = context.board().urls.page(&context.benchmark()?.row.slug, Page::Leaderboard, &Params::default());
     let is_ours = |address: &String| address.starts_with(&home) && address.bytes().all(|byte| byte.is_ascii_graphic());
     Ok(context.query::<BackField>()?.back.filter(is_ours).unwrap_or(home))
@@ -108,43 +105,6 @@ fn create_link(context: &RequestContext) -> Result<String> {
     let LinkForm { page, query } = context.query()?;
     let link = NewLink { page: page.unwrap_or_default(), query: query.unwrap_or_default(), anchor: String::new() };
     context.board().follow_link(&context.board().create_link(&*context.benchmark()?, &link)?.id)
-}
-
-query! {
-    struct NoteForm {
-        run: Option<String>,
-        sample: Option<String>,
-        author: Option<String>,
-        text: Option<String>,
-        /// Separated by commas.
-        labels: Option<String>,
-        /// The database's, when the form was shown.
-        revision: Option<String>,
-    }
-}
-
-fn add_note(context: &RequestContext) -> Result<Outcome> {
-    let NoteForm { run, sample, author, text, labels, revision } = context.query()?;
-    let note = NewNote {
-        run,
-        sample,
-        author: author.unwrap_or_default(),
-        text: text.unwrap_or_default().replace("\r\n", "\n"),
-        labels: labels.unwrap_or_default().split(',').map(Into::into).collect(),
-    };
-    match note.fault() {
-        // With no `back` there is no form to show again.
-        Some((field, error)) if context.params.get("back").is_some() => {
-            return Ok(Outcome::Refused { address: back(context)?, field, error });
-        }
-        _ => context.board().add_note(&*context.benchmark()?, note, revision.as_deref())?,
-    };
-    back(context).map(Outcome::Stored)
-}
-
-fn delete_note(context: &RequestContext) -> Result<String> {
-    context.board().delete_note(&*context.benchmark()?, context.segment("id"))?;
-    back(context)
 }
 
 query! {

@@ -5,8 +5,10 @@ mod forms;
 mod import;
 mod pages;
 mod render;
+mod reviews;
 mod shares;
 mod sign_in;
+mod triage;
 
 pub use pages::not_found;
 pub use sign_in::refusal;
@@ -17,6 +19,8 @@ pub fn routes() -> Routes<AppState> {
     render::prepare();
     pages::routes()
         .merge(forms::routes())
+        .merge(triage::routes())
+        .merge(reviews::routes())
         .merge(import::routes())
         .merge(sign_in::routes())
         .merge(shares::routes())

@@ -8,7 +8,7 @@ use axum::{
 };
 use cascadeboard_app::{Document, PageResponse, pages};
 use cascadeboard_board::{Error, Urls};
-use cascadeboard_model::quoted;
+use cascadeboard_model::{Keyword, Page, quoted};
 
 use super::{render, sign_in};
 use crate::{
@@ -20,13 +20,17 @@ use crate::{
 
 pub fn routes() -> Routes<AppState> {
     Routes::new()
-        .get("/", Clearance::Share, home)
-        .get("/b/{b}", Clearance::Share, of_benchmark)
-        .get("/b/{b}/", Clearance::Share, of_benchmark)
-        .get("/b/{b}/{*below}", Clearance::Share, of_benchmark)
-        .get("/s/{id}", Clearance::Share, follow_link)
-        .get("/find", Clearance::Share, find)
-        .post("/guide/dismiss", Clearance::Share, dismiss_guide)
+        .get("/", Clearance::Scores, home)
+        .get("/b/{b}", Clearance::Scores, of_benchmark)
+        .get("/b/{b}/", Clearance::Scores, of_benchmark)
+        .get("/b/{b}/{*below}", Clearance::Scores, of_benchmark)
+        // A form posts to this path too, which takes it away from the line above.
+        .get("/b/{b}/notes", Clearance::Scores, |context, headers| {
+            page_below(context, headers, Page::Notes.key().into())
+        })
+        .get("/s/{id}", Clearance::Scores, follow_link)
+        .get("/find", Clearance::Scores, find)
+        .post("/guide/dismiss", Clearance::Scores, dismiss_guide)
         .get("/manual", Clearance::Anyone, manual)
         .get("/manual/{name}", Clearance::Anyone, manual)
         .get("/api", Clearance::Anyone, api_reference)
@@ -63,9 +67,13 @@ async fn manual(context: RequestContext) -> Response {
 }
 
 async fn of_benchmark(context: RequestContext, headers: HeaderMap) -> Response {
+    let below = context.segment("below").trim_end_matches('/').to_owned();
+    page_below(context, headers, below).await
+}
+
+async fn page_below(context: RequestContext, headers: HeaderMap, below: String) -> Response {
     let build = move |context: &RequestContext| {
-        let below = context.segment("below").trim_end_matches('/');
-        Ok(match pages::of_benchmark(context.board(), context.benchmark()?, below, context.params.clone())? {
+        Ok(match pages::of_benchmark(context.board(), context.benchmark()?, &below, context.params.clone())? {
             PageResponse::Page(page) => minding_the_guide(*page, &headers),
             file => file,
         })

@@ -10,7 +10,7 @@ use cascadeboard_board::{
     Error, Result, Urls,
     access::{Credential, NewShare, ShareState},
 };
-use cascadeboard_model::query;
+use cascadeboard_model::{Disclosure, query};
 
 use super::{forms, render};
 use crate::{
@@ -43,9 +43,9 @@ async fn open(context: RequestContext, headers: HeaderMap) -> Response {
 async fn enter(context: &RequestContext, headers: &HeaderMap) -> Result<Response, Problem> {
     let (urls, secret) = (&context.board().urls, context.segment("secret"));
     match context.state.authenticator.find(secret).await? {
-        Some(Credential::Share { id, link, state: ShareState::Active }) => {
+        Some(Credential::Share { id, grant, state: ShareState::Active }) => {
             let cookie = cookies::set(urls, headers, &format!("{}{id}", cookies::SHARE_PREFIX), secret, COOKIE_SECONDS);
-            Ok((cookie, Redirect::to(&urls.path(&format!("/s/{}", link.id)))).into_response())
+            Ok((cookie, Redirect::to(&urls.path(&format!("/s/{}", grant.link.id)))).into_response())
         }
         Some(Credential::Share { state, .. }) => {
             let page = pages::link_ended(urls, state.ending().unwrap_or_default(), &urls.path("/"));
@@ -64,6 +64,7 @@ query! {
         link: forms::LinkForm,
         name: Option<String>,
         seconds: Option<String>,
+        shows: Disclosure,
         /// The short link whose runs the form listed.
         listed: Option<String>,
         /// The database's, when the form was shown. Making a link raises it, so the next form makes another.
@@ -75,12 +76,12 @@ query! {
 async fn create(mut context: RequestContext, headers: HeaderMap, body: Bytes) -> impl IntoResponse {
     context.params = Urls::parse_query(&body);
     let build = move |context: &RequestContext| {
-        let (board, ShareForm { link, name, seconds, listed, revision }) = (context.board(), context.query()?);
+        let (board, ShareForm { link, name, seconds, shows, listed, revision }) = (context.board(), context.query()?);
         let seconds = seconds.as_deref().map_or(Ok(NewShare::default().seconds), str::parse);
         let seconds = seconds.map_err(|_| Error::invalid("`seconds` is not a whole number", "choose from the list"))?;
         let (page, query) = (link.page.unwrap_or_default(), link.query.unwrap_or_default());
         let (benchmark, share) =
-            (context.benchmark()?, NewShare { page, query, name: name.unwrap_or_default(), seconds });
+            (context.benchmark()?, NewShare { page, query, name: name.unwrap_or_default(), seconds, shows });
         if listed
             .is_some_and(|listed| board.preview_share(&benchmark, &share).is_ok_and(|now| now.link != listed.as_str()))
         {

@@ -78,7 +78,9 @@ fn a_page_has_the_latest_notes() {
     for page in ["runs/r?", "diff?sample=s0"] {
         let latest = light(&app, page);
         assert!(
-            latest.contains("The latest 50 of 60 notes") && latest.contains("note 59.") && !latest.contains("note 0.")
+            latest.contains("The latest 50 of 60 threads")
+                && latest.contains("note 59.")
+                && !latest.contains("note 0.")
         );
         assert!(light(&app, &format!("{page}&all=notes")).contains("note 0."));
     }

@@ -25,7 +25,7 @@ fn the_same_content_again_does_nothing_whatever_its_order() {
 
     let other = app.upload("/benchmarks?name=b", format!("{}\n{second}", first.replace("1.50", "1.51"))).expect(409);
     assert_eq!(other.header("content-type"), "application/problem+json");
-    assert!(other.json()["help"].as_str().unwrap().contains("copy run"));
+    assert!(other.json()["help"].as_str().unwrap().contains("--revises"));
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod access;
 mod app;
 mod commands;
 mod costs;
+mod deciding;
 mod durability;
 mod experiments;
 mod exploring;

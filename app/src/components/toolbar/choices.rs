@@ -8,7 +8,7 @@ use crate::prerender::Prerender;
 
 pub struct ChoiceGroup {
     key: &'static str,
-    title: &'static str,
+    title: String,
     values: Vec<String>,
     chosen: Vec<String>,
     /// If not all values are listed: how many are, and the address that lists all.
@@ -17,11 +17,16 @@ pub struct ChoiceGroup {
 
 impl ChoiceGroup {
     /// `applied` are the view's filters. A chosen value is always listed, so that it can be unticked.
-    pub fn new<F: Keyword>(filter: F, title: &'static str, mut values: Vec<String>, applied: &[(F, String)]) -> Self {
+    pub fn new<F: Keyword>(
+        filter: F,
+        title: impl Into<String>,
+        mut values: Vec<String>,
+        applied: &[(F, String)],
+    ) -> Self {
         let chosen: Vec<_> = applied.iter().filter(|(one, _)| *one == filter).map(|(_, value)| value.clone()).collect();
         let unlisted: Vec<_> = chosen.iter().filter(|value| !values.contains(value)).cloned().collect();
         values.extend(unlisted);
-        Self { key: filter.key(), title, values, chosen, cut: None }
+        Self { key: filter.key(), title: title.into(), values, chosen, cut: None }
     }
 
     /// A lone value narrows nothing, unless it is a reviewer's label, which only some runs or samples have.

@@ -147,7 +147,7 @@ impl Control {
             Self::Search(_) => vec![SEARCH_KEY],
             Self::Runs => RunFilter::ALL.iter().map(|filter| filter.key()).chain(["run"]).collect(),
             Self::RunFilters => RunFilter::ALL.iter().map(|filter| filter.key()).collect(),
-            Self::Filters => Filter::ALL.iter().map(|filter| filter.key()).collect(),
+            Self::Filters => Filter::ALL.iter().flat_map(|filter| [filter.key(), filter.opposite().key()]).collect(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What the filter panel offers.
 
 use cascadeboard_board::{Result, questions::FilterValues};
-use cascadeboard_model::{Filter, Keyword, count, with_commas};
+use cascadeboard_model::{Exclusion, Filter, Keyword, count, with_commas};
 use leptos::prelude::*;
 
 use super::choices::{ChoiceGroup, ChoiceGroups};
@@ -22,6 +22,14 @@ impl FiltersData {
         let mut values = cx.benchmark.choices(most)?;
         // Trajectories are too many to list: the diff page links to one.
         values.remove(&Filter::Trajectory);
+        // A chip turns any other filter into its opposite, so the panel need not list each value twice.
+        let labels = values.get(&Filter::Label).map(|labels| labels.listed.clone()).unwrap_or_default();
+        let exclusions = Exclusion::ALL.iter().filter_map(|&not| {
+            let offered = if not == Exclusion::Label { labels.clone() } else { Vec::new() };
+            let group =
+                ChoiceGroup::new(not, format!("Leave out: {}", not.opposite().key()), offered, &cx.view.exclusions);
+            group.is_worth_showing(true).then_some(group)
+        });
         let groups = Filter::ALL.iter().filter_map(|&filter| {
             let FilterValues { listed, total } = values.remove(&filter).unwrap_or_default();
             let text = format!("{} of {}.", with_commas(listed.len()), count(total, "value"));
@@ -31,11 +39,11 @@ impl FiltersData {
             group.cut = cut;
             group.is_worth_showing(filter == Filter::Label).then_some(group)
         });
-        let summary = match cx.view.filters.len() {
+        let summary = match cx.view.filters.len() + cx.view.exclusions.len() {
             0 => "Filter samples".into(),
             filters => count(filters, "filter"),
         };
-        Ok(Self { summary, groups: groups.collect() })
+        Ok(Self { summary, groups: groups.chain(exclusions).collect() })
     }
 }
 

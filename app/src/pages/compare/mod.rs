@@ -5,19 +5,20 @@ mod overall;
 
 use cascadeboard_board::{
     Result, Scope,
+    access::Clearance,
     questions::{ComparisonDetail, Mover},
 };
-use cascadeboard_model::{RunRef, ViewQuery, count, query};
+use cascadeboard_model::{Baseline, Page, RunRef, ViewQuery, count, query};
 use cascadeboard_present::{chart::Chart, table::Table};
 use leptos::prelude::*;
 
 pub use self::overall::{finding, summary};
-use super::{PageBody, PageData, show_all::ShowAll};
+use super::{PageBody, PageData, figures::with_reference_lines, reviews::ReviewsQuery, show_all::ShowAll};
 use crate::{
-    components::{ChartCard, Control, CutFooter, DataTable, Folded, Stat, Stats, TableGrid},
+    components::{Caveat, ChartCard, Control, CutFooter, DataTable, Folded, Stat, Stats, TableGrid},
     context::PageContext,
     downloads::Downloads,
-    environment::Medium,
+    environment::{Medium, viewer_may},
     prerender::Prerender,
 };
 
@@ -42,8 +43,9 @@ struct CompareData {
     stats: Vec<Stat>,
     summary: Table,
     histogram: Chart,
-    regressions: Movers,
-    gains: Movers,
+    /// The regressions and the gains. Empty for a reader who may see only scores.
+    movers: Vec<Movers>,
+    review_url: Option<String>,
     slices: Table,
     /// The slices that a report folds away, since it has no link to them.
     other_slices: Option<Table>,
@@ -63,7 +65,13 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     let Some([base, candidate]) = choose_pair(&scope, &query) else {
         let (finding, advice) =
             ("A comparison needs two runs, and this view has one.", "Import another run, or choose more.");
-        return Ok(PageData::unsupported("Compare", finding, advice, vec![Control::Runs]));
+        let (lookup, only) = (Baseline::Lookup.into(), scope.runs().find(|run| !run.is_baseline()));
+        let offer = only.filter(|_| cx.benchmark.can_name(&lookup)).map(|only| {
+            let href = cx.page_url(Page::Compare, &CompareQuery::of_pair(cx.view.clone(), &lookup, only));
+            Caveat::plain("A reference line can be the base.").linked("Compare with lookup", href)
+        });
+        let page = PageData::unsupported("Compare", finding, advice, vec![Control::Runs]);
+        return Ok(PageData { caveats: Vec::from_iter(offer), ..page });
     };
     let comparison = scope.compare(&base.id, &candidate.id)?;
     let fields = cx.limit("fields", ComparisonDetail::FIELDS_LISTED);
@@ -93,8 +101,14 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
                 String::new()
             },
         ),
-        regressions: movers("regressions", "Largest regressions", &detail.regressions, difference.worse),
-        gains: movers("gains", "Largest gains", &detail.gains, difference.better),
+        movers: match cx.benchmark.offers(Page::Samples) {
+            true => vec![
+                movers("regressions", "Largest regressions", &detail.regressions, difference.worse),
+                movers("gains", "Largest gains", &detail.gains, difference.better),
+            ],
+            false => Vec::new(),
+        },
+        review_url: cx.offered_url(Page::Reviews, &ReviewsQuery::starting(&cx.view, pair)),
         slices: slices(first).out_of(detail.slices.len(), "slice"),
         other_slices: (cx.medium == Medium::Report && !others.is_empty()).then(|| slices(others)),
         drivers: (!detail.fields.is_empty())
@@ -111,7 +125,8 @@ impl PageBody for CompareData {
         Downloads::default()
             .table(&self.summary)
             .chart(&self.histogram)
-            .tables([&self.regressions.table, &self.gains.table, &self.slices])
+            .tables(self.movers.iter().map(|movers| &movers.table))
+            .table(&self.slices)
             .tables(&self.drivers)
     }
 
@@ -122,7 +137,19 @@ impl PageBody for CompareData {
 
 #[component]
 fn ComparePage(data: CompareData) -> impl IntoView {
-    let CompareData { stats, summary, histogram, regressions, gains, slices, other_slices, drivers } = data;
+    let CompareData { stats, summary, histogram, movers, review_url, slices, other_slices, drivers } = data;
+    let review = review_url.filter(|_| viewer_may(Clearance::Write));
+    let review = review.map(|href| {
+        view! {
+            <footer>
+                <a href=href>"Write a review of this pair"</a>
+            </footer>
+        }
+    });
+    let movers = (!movers.is_empty()).then(|| {
+        let cards = movers.into_iter().map(|movers| view! { <MoversCard movers /> });
+        view! { <div class="grid gap-4 lg:grid-cols-2">{cards.collect_view()}</div> }
+    });
     let other_slices = other_slices.map(|table| {
         view! {
             <Folded summary=format!("The other {}", count(table.rows.len(), "slice"))>
@@ -134,14 +161,11 @@ fn ComparePage(data: CompareData) -> impl IntoView {
         <div class="grid gap-4 lg:grid-cols-[7fr_4fr]">
             <div class="stack grid-rows-[auto_1fr] content-stretch">
                 <Stats stats />
-                <DataTable table=summary />
+                <DataTable table=summary>{review}</DataTable>
             </div>
             <ChartCard chart=histogram />
         </div>
-        <div class="grid gap-4 lg:grid-cols-2">
-            <MoversCard movers=regressions />
-            <MoversCard movers=gains />
-        </div>
+        {movers}
         <DataTable table=slices>{other_slices}</DataTable>
         {drivers.map(|table| view! { <DataTable table /> })}
     }
@@ -164,9 +188,8 @@ fn choose_pair(scope: &Scope, query: &CompareQuery) -> Option<[RunRef; 2]> {
 }
 
 fn controls(cx: &PageContext, scope: &Scope, [base, candidate]: [&str; 2]) -> Vec<Control> {
-    let pickers = [
-        Control::run("base", "Base", scope.runs(), base),
-        Control::run("candidate", "Candidate", scope.runs(), candidate),
-    ];
+    let offered = with_reference_lines(scope);
+    let pickers =
+        [Control::run("base", "Base", &offered, base), Control::run("candidate", "Candidate", &offered, candidate)];
     pickers.into_iter().chain(Control::scoring(cx)).chain([Control::Filters]).collect()
 }

@@ -13,7 +13,7 @@ use cascadeboard_board::{
     Error, Result, Scope, Status,
     questions::{Case, SampleFacts, SampleQuery},
 };
-use cascadeboard_model::{Call, Json, RunRef, Trials, ViewQuery};
+use cascadeboard_model::{Call, Json, Query, RunRef, Trials, ViewQuery};
 use cascadeboard_present::{
     sentence,
     words::{self, shortened},
@@ -30,6 +30,7 @@ use self::{
 use super::{
     PageBody, PageData,
     diff_query::{DiffQuery, MOST_RUNS},
+    labels::{LabelBar, SampleLabels},
     notes::{Notes, NotesCard},
     wording::Finding,
 };
@@ -44,6 +45,7 @@ use crate::{
 struct DiffData {
     /// `None` in a report.
     navigation: Option<Navigation>,
+    labels: Option<SampleLabels>,
     action: Option<String>,
     diff: SideBySide,
     /// `None` in a report.
@@ -67,8 +69,10 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
 
     let subject = subject(cx, &query, &cases);
     let (task, is_site) = (cx.task(), cx.medium == Medium::Site);
+    let settled = DiffQuery { sample: Some(id.clone()), ..DiffQuery::default() };
     let data = DiffData {
         navigation: is_site.then(|| Navigation::load(cx, &query, &scope, &facts, &cases)).transpose()?,
+        labels: SampleLabels::load(cx, &id, subject.map(|case| &case.run), cx.permalink(&settled.params())),
         action: facts.sample.action.as_ref().filter(|_| !task.truth_is_action()).map(action_line),
         diff: if task.scores_changes() {
             SideBySide::Cascade(CascadeDiff::new(cx, &query, &scope.truth_rows(&facts), &facts, &cases))
@@ -88,7 +92,7 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     let finding = Finding::from(finding(&scope, &cases)).with_caveats(cut);
     let page = PageData::new(title(&facts), finding, controls(cx, &cases), data).about(scope.runs());
     let stepper = is_site.then(|| navigation::stepper(cx, &query, &listed, &id)).transpose()?;
-    Ok(PageData { stepper, ..page }.settling(&DiffQuery { sample: Some(id), ..DiffQuery::default() }))
+    Ok(PageData { stepper, ..page }.settling(&settled))
 }
 
 impl PageBody for DiffData {
@@ -106,13 +110,14 @@ impl PageBody for DiffData {
 
 #[component]
 fn DiffPage(data: DiffData) -> impl IntoView {
-    let DiffData { navigation, action, diff, details, notes } = data;
+    let DiffData { navigation, labels, action, diff, details, notes } = data;
     let diff = match diff {
         SideBySide::Cascade(diff) => view! { <CascadeDiffCard diff /> }.prerender(),
         SideBySide::Answers(diff) => view! { <AnswerDiffCard diff /> }.prerender(),
     };
     view! {
         {navigation.map(|navigation| view! { <NavigationBar navigation /> })}
+        {labels.map(|labels| view! { <LabelBar labels /> })}
         {action.map(|action| view! { <pre class="whitespace-pre-wrap wrap-anywhere">{action}</pre> })}
         {diff}
         {details.map(|cards| view! { <DetailCards cards /> })}
@@ -132,7 +137,7 @@ fn subject<'c>(cx: &PageContext, query: &DiffQuery, cases: &'c [Case]) -> Option
 }
 
 fn subject_first(subject: Option<&Case>, cases: &[Case]) -> Vec<RunRef> {
-    let mut runs: Vec<_> = cases.iter().map(|case| case.run.clone()).collect();
+    let mut runs: Vec<_> = cases.iter().map(|case| case.run.clone()).filter(|run| !run.is_baseline()).collect();
     runs.sort_by_key(|run| subject.is_none_or(|subject| subject.run != *run));
     runs
 }

@@ -83,7 +83,8 @@ fn run_links(cx: &PageContext, query: &DiffQuery, cases: &[Case]) -> Result<Vec<
         query = DiffQuery { list, among, ..query };
     }
     let offered = cx.board.chosen_runs(&cx.benchmark, &ViewQuery { runs: Vec::new(), ..cx.view.clone() })?;
-    Ok(offered.into_iter().map(|run| run_link(cx, &query, &shown, &run.into())).collect())
+    let offered = offered.into_iter().map(RunRef::from).chain(cx.benchmark.reference_lines());
+    Ok(offered.map(|run| run_link(cx, &query, &shown, &run)).collect())
 }
 
 fn run_link(cx: &PageContext, query: &DiffQuery, shown: &[&str], run: &RunRef) -> RunLink {

@@ -39,6 +39,7 @@ struct BenchmarkSummary {
     name: String,
     href: String,
     is_simulated: bool,
+    is_superseded: bool,
     size: String,
     finding: String,
 }
@@ -64,7 +65,8 @@ pub fn home(board: &Board) -> Result<Document> {
         };
         let own_runs = board.chosen_runs(benchmark, &ViewQuery::default())?.len();
         runs += own_runs;
-        benchmarks.push(summarize(&board.urls, benchmark, own_runs, &finding));
+        let is_superseded = board.later_version(benchmark).is_some();
+        benchmarks.push(BenchmarkSummary { is_superseded, ..summarize(&board.urls, benchmark, own_runs, &finding) });
     }
     let finding = match all.len() {
         0 => "Nothing has been imported yet.".into(),
@@ -96,6 +98,7 @@ fn summarize(urls: &Urls, Benchmark { row, .. }: &Benchmark, runs: usize, findin
         name: sanitize(&row.name),
         href: urls.page(&row.slug, Page::Leaderboard, &Params::default()),
         is_simulated: row.about.simulated,
+        is_superseded: false,
         size: format!("{} · {} · {}", row.task.label(), count(row.samples, "sample"), count(runs, "run")),
         finding: finding.into(),
     }
@@ -123,7 +126,7 @@ fn HomePage(finding: String, guide: Option<Guide>, benchmarks: Vec<BenchmarkSumm
 
 #[component]
 fn BenchmarkCard(summary: BenchmarkSummary) -> impl IntoView {
-    let BenchmarkSummary { name, href, is_simulated, size, finding } = summary;
+    let BenchmarkSummary { name, href, is_simulated, is_superseded, size, finding } = summary;
     view! {
         <article class="card p-4">
             <h2 class="flex flex-wrap items-center gap-2 text-base">
@@ -131,6 +134,7 @@ fn BenchmarkCard(summary: BenchmarkSummary) -> impl IntoView {
                     {name}
                 </a>
                 {is_simulated.then(SimulatedBadge)}
+                {is_superseded.then(|| view! { <span class="badge">"earlier version"</span> })}
             </h2>
             <p class="text-muted">{size}</p>
             <p class="mt-2 wrap-anywhere">

@@ -35,7 +35,8 @@ const MOST_CELLS: usize = 2000;
 pub const MOST_STEPS: usize = 100;
 
 struct HorizonData {
-    /// The address of the mix of tools by step, if a slope may come from that and not from compounding errors.
+    /// A slope may come from the mix of tools by step, and not from compounding errors.
+    is_unsure: bool,
     tool_mix: Option<String>,
     chart: Chart,
     /// If some predictor was run both free and teacher-forced.
@@ -122,7 +123,8 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
         None => (&horizon, format!("{thinning} The CSV file has all.")),
     };
     let data = HorizonData {
-        tool_mix: is_unsure.then(|| cx.page_url(Page::Health, &cx.view) + "#tools"),
+        is_unsure,
+        tool_mix: cx.offered_url(Page::Health, &cx.view).map(|url| url + "#tools"),
         chart: Chart::plot("horizon", title, plot).captioned(caption),
         compounding: compounding::chart(cx, &horizon, metric, &finding.named)
             .map(|chart| (chart, compounding::table(cx, listed, metric, &remark))),
@@ -145,9 +147,9 @@ impl PageBody for HorizonData {
 
 #[component]
 fn HorizonPage(data: HorizonData) -> impl IntoView {
-    let HorizonData { tool_mix, chart, compounding, breaks, table } = data;
+    let HorizonData { is_unsure, tool_mix, chart, compounding, breaks, table } = data;
     view! {
-        {tool_mix.map(|tool_mix| view! { <RolloutNotice tool_mix /> })}
+        {is_unsure.then(|| view! { <RolloutNotice tool_mix /> })}
         <ChartCard chart />
         {breaks.map(|table| view! { <DataTable table /> })}
         {compounding
@@ -162,7 +164,7 @@ fn HorizonPage(data: HorizonData) -> impl IntoView {
 }
 
 #[component]
-fn RolloutNotice(tool_mix: String) -> impl IntoView {
+fn RolloutNotice(tool_mix: Option<String>) -> impl IntoView {
     view! {
         <Notice>
             "Errors compound only where a predictor carries on from its own predictions (a free rollout), and not every run here says that it does. A slope can also come from "

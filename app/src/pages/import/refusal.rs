@@ -45,7 +45,10 @@ fn in_form_terms(help: &str) -> String {
         ("with `import run`", "by choosing its benchmark under \"The files are\""),
         ("with `import benchmark`", "by choosing \"a new benchmark\" under \"The files are\""),
         ("pass --benchmark", "under \"The files are\" choose"),
-        ("--name, and `copy run` will score the old runs on it", "name"),
+        (
+            "import it with --revises as the next version",
+            "make it the next version with the command `import benchmark --revises`",
+        ),
         ("another --name", "another name"),
         ("import them one at a time with --name, or give one --name", "import them one at a time, or give one name"),
         ("with --name, or ?name= in the API", "under \"Name\""),

@@ -84,7 +84,7 @@ pub fn finding(cx: &PageContext, scope: &Scope, leaderboard: &Leaderboard) -> Re
 fn unranked_ahead(leaderboard: &Leaderboard) -> Option<&Standing> {
     let merit = |run: &Standing| run.metrics[&leaderboard.metric].merit();
     let leader = leaderboard.ranked().next().filter(|_| leaderboard.ranked().count() > 1)?;
-    let best = leaderboard.runs.iter().find(|run| run.rank.is_none() && !run.run.archived)?;
+    let best = leaderboard.runs.iter().find(|run| run.rank.is_none() && run.run.is_contender())?;
     (merit(best) > merit(leader)).then_some(best)
 }
 

@@ -4,7 +4,7 @@ use cascadeboard_board::{
     Result, Scope,
     questions::{Focus, SliceBy},
 };
-use cascadeboard_model::{Keyword, Page, ViewQuery, query};
+use cascadeboard_model::{Keyword, Page};
 use cascadeboard_present::chart::{Chart, Plot, Size};
 use leptos::prelude::*;
 
@@ -12,7 +12,7 @@ use crate::{
     components::ChartCard,
     context::PageContext,
     pages::{
-        figures::Drawn,
+        figures::{Drawn, FocusedView},
         horizon,
         shift::{self, NoSplitsCard},
         tiers,
@@ -26,16 +26,9 @@ pub struct SmallCharts {
     lacks_splits: bool,
 }
 
-query! {
-    struct ChartQuery {
-        view: ViewQuery,
-        focus: Focus,
-    }
-}
-
 /// Each chart opens its page with `focus`.
 pub fn small_charts(cx: &PageContext, scope: &Scope, drawn: &Drawn, focus: Focus) -> Result<SmallCharts> {
-    let query = ChartQuery { view: cx.view.clone(), focus };
+    let query = FocusedView { view: cx.view.clone(), focus };
     let chart = |page: Page, title: &str, plot: Option<Plot>, note: &str| {
         Some(Chart::plot(page.key(), title, plot?).captioned(drawn.caption(cx, note)).link(cx.page_url(page, &query)))
     };

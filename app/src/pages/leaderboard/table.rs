@@ -105,7 +105,7 @@ fn rank_range(run: &Standing) -> Cell {
 /// Below the name stands why the run is unranked, or else its model and method.
 fn name(cx: &PageContext, run: &Standing) -> Cell {
     let about = [&run.model, &run.method].into_iter().flatten().filter(|text| **text != run.run.name).cloned();
-    let why_unranked = run.unranked.clone().filter(|_| !run.run.archived);
+    let why_unranked = run.unranked.clone().filter(|_| run.run.is_contender());
     let note = why_unranked.or(about.reduce(|model, method| format!("{model} · {method}")));
     run_cell(cx, &run.run).note(note).status(run.unranked.as_ref())
 }

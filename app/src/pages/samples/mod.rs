@@ -5,6 +5,7 @@ mod worst;
 
 use cascadeboard_board::{
     Result, Scope, Status,
+    labels::Progress,
     questions::{DifferenceRange, SampleList, SampleListQuery, SampleQuery, Sort},
 };
 use cascadeboard_model::{Keyword, Page, RunRef, count, query};
@@ -13,7 +14,10 @@ use leptos::prelude::*;
 
 use self::table::SampleTable;
 pub use self::worst::{WorstSamples, WorstSamplesCard};
-use super::{PageBody, PageData};
+use super::{
+    PageBody, PageData,
+    labels::{ListLabelling, ListLabellingForm},
+};
 use crate::{
     components::{Control, Cursor, DataTable, Pager, PagerFooter},
     context::{PageContext, SHOWN_RUNS},
@@ -39,6 +43,7 @@ pub fn row_url(cx: &PageContext, list: SampleListQuery, place: usize) -> String 
 }
 
 struct SamplesData {
+    labelling: Option<ListLabelling>,
     page: Table,
     pager: Option<Pager>,
     /// A download holds the whole list, not a page of it.
@@ -51,9 +56,11 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     let scope = if query.own_runs().is_empty() { scope.best_first() } else { scope };
     let list = scope.samples(&query.samples, cursor.after.as_deref(), PAGE_SIZE, SHOWN_RUNS)?;
     let finding = finding(&scope, &query.samples, &list);
+    let labelling = ListLabelling::load(cx, &query, &Vec::from_iter(scope.runs()), list.total);
     let whole = SampleTable::new(TITLE, scope.clone(), query);
-    let page = Table { first_row: Some(cursor.start().saturating_add(1)), ..whole.page(cx, &list) };
-    let data = SamplesData { page, pager: Pager::of(cx, cursor.start(), PAGE_SIZE, list.total), whole };
+    let mut page = Table { first_row: Some(cursor.start().saturating_add(1)), ..whole.page(cx, &list) };
+    page.rows.iter_mut().zip(&list.samples).for_each(|(row, sample)| row[0].tick = Some(sample.id.clone()));
+    let data = SamplesData { labelling, page, pager: Pager::of(cx, cursor.start(), PAGE_SIZE, list.total), whole };
     Ok(PageData::new(TITLE, finding, controls(cx), data).about(scope.runs()))
 }
 
@@ -63,13 +70,16 @@ impl PageBody for SamplesData {
     }
 
     fn render(self: Box<Self>) -> AnyView {
-        view! { <SamplesPage table=self.page pager=self.pager /> }.prerender()
+        view! { <SamplesPage labelling=self.labelling table=self.page pager=self.pager /> }.prerender()
     }
 }
 
 #[component]
-fn SamplesPage(table: Table, pager: Option<Pager>) -> impl IntoView {
-    view! { <DataTable table>{pager.map(|pager| view! { <PagerFooter pager /> })}</DataTable> }
+fn SamplesPage(labelling: Option<ListLabelling>, table: Table, pager: Option<Pager>) -> impl IntoView {
+    view! {
+        {labelling.map(|labelling| view! { <ListLabellingForm labelling /> })}
+        <DataTable table>{pager.map(|pager| view! { <PagerFooter pager /> })}</DataTable>
+    }
 }
 
 fn controls(cx: &PageContext) -> Vec<Control> {
@@ -115,6 +125,14 @@ fn difference_in_words(scope: &Scope, query: &SampleQuery) -> Option<String> {
     let [base, candidate] =
         query.pair()?.map(|key| scope.benchmark.find_run(key).map(|run| sentence::name(&RunRef::from(run))));
     let (base, candidate) = base.zip(candidate)?;
+    if let Some(progress) = query.progress {
+        return Some(match progress {
+            Progress::Fixed => format!(" on which {candidate} has a full score and {base} does not"),
+            Progress::Better => format!(" on which {candidate} is better than {base}, short of a full score"),
+            Progress::Same => format!(" on which {candidate} scores as {base} does"),
+            Progress::Worse => format!(" on which {candidate} is worse than {base}"),
+        });
+    }
     Some(match query.difference? {
         range if range == DifferenceRange::regressions(scope.range()) => {
             format!(" on which {candidate} is worse than {base}")

@@ -57,7 +57,7 @@ impl SampleTable {
         let task = self.scope.task();
         let keys = [
             Cell::code(&sample.id).link(self.diff_url(cx, sample, opened)),
-            Cell::text(sample.labels.join(", ")),
+            Cell::optional(cx.with_notes.then(|| sample.labels.join(", "))),
             Cell::optional(sample.split.as_ref()),
             Cell::code(sample.tool.clone().unwrap_or_default()),
             Cell::optional(sample.truth.as_ref().filter(|_| task.answers_with_class())),

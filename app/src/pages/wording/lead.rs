@@ -32,6 +32,8 @@ pub fn of_lead(lead: &Lead, metric: Metric, runs: usize) -> Finding {
         Lead::Unranked { highest } => {
             let why = if highest.run.archived {
                 "archived runs never are"
+            } else if highest.run.is_baseline() {
+                "reference lines never are"
             } else {
                 "with failed calls left out, each is scored on different samples"
             };

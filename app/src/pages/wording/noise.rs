@@ -23,7 +23,7 @@ impl Finding {
             (self.name(leader), self.name(rival), if patterns.len() == 1 { "looks" } else { "look" });
         self.say(&format!(
             "{leader} is above {rival}{place}, {with}, but without {}, which {looks} like noise, it trails, {without}.",
-            listed(patterns)
+            if patterns.is_empty() { "some fields".into() } else { listed(patterns) }
         ));
         self
     }
@@ -39,7 +39,7 @@ impl Finding {
                 let limit = with_commas(MOST_SAMPLES_CHECKED);
                 let text =
                     format!("With over {limit} samples, whether the winner changes without noise is not checked.");
-                Some(Caveat::plain(text).linked("Try it", cx.page_url(Page::Profile, &cx.view)))
+                Some(Caveat::plain(text).linked("Try it", cx.offered_url(Page::Profile, &cx.view)))
             }
             NoiseCheck::Reversed(reversal) => {
                 let own = cx.board.profile(cx.view.profile_name()).map(|profile| profile.ignore).unwrap_or_default();
@@ -51,7 +51,7 @@ impl Finding {
                 if cx.below == Page::Compare.key() && !view.common {
                     view.runs = [&reversal.leader, &reversal.rival].map(|run| run.id.to_string()).into();
                 }
-                let href = cx.page_url(Page::Profile, &ProfileQuery { view, trial, name: None });
+                let href = cx.offered_url(Page::Profile, &ProfileQuery { view, trial, name: None });
                 Some(
                     Caveat::plain("Which run is ahead depends on fields that look like noise.")
                         .linked("Try a profile without them", href),

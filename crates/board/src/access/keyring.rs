@@ -3,9 +3,9 @@
 use std::{collections::HashMap, sync::Arc};
 
 use cascadeboard_model::ShareId;
-use cascadeboard_store::{LinkRow, access::ShareRow};
+use cascadeboard_store::access::ShareRow;
 
-use super::{ShareState, Token, secret};
+use super::{Grant, ShareState, Token, secret};
 use crate::{Benchmark, Board, Result, ids};
 
 /// The token, session or share link that a secret belongs to.
@@ -13,7 +13,7 @@ use crate::{Benchmark, Board, Result, ids};
 pub enum Credential {
     Token(Token),
     Session(Token),
-    Share { id: ShareId, link: LinkRow, state: ShareState },
+    Share { id: ShareId, grant: Grant, state: ShareState },
 }
 
 /// Each map is keyed by the hash of a secret, so the time that a look-up takes tells nothing of any secret.
@@ -49,7 +49,7 @@ impl Keyring {
         let share = self.shares.get(&hash)?;
         Some(Credential::Share {
             id: share.id.clone(),
-            link: share.link.clone(),
+            grant: Grant { link: share.link.clone(), shows: share.shows },
             state: ShareState::of(share, &self.benchmarks),
         })
     }

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use cascadeboard_model::{LinkId, RunId, ShareId, keywords, quoted};
-use cascadeboard_store::{LinkRow, access::ShareRow};
+use cascadeboard_model::{Disclosure, Filter, Keyword, LinkId, Page, RunId, ShareId, keywords, quoted};
+use cascadeboard_store::{LinkRow, LinkTarget, access::ShareRow};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::secret;
-use crate::{Benchmark, Board, Error, NewLink, Result, ids, links::Pinning};
+use super::{narrowing::is_open_to_all, secret};
+use crate::{Benchmark, Board, Error, NewLink, REVIEW_PREFIX, Result, ids, links::Pinning};
 
 pub const DEFAULT_SHARE_DAYS: u32 = 14;
 pub const LONGEST_SHARE_NAME: usize = 100;
@@ -27,11 +27,25 @@ pub struct NewShare {
     /// How long it works.
     #[schema(minimum = 1, maximum = 31_536_000)]
     pub seconds: u32,
+    /// The default is `all`.
+    #[serde(skip_serializing_if = "is_all")]
+    pub shows: Disclosure,
+}
+
+/// Left out, so that an earlier server takes the request.
+fn is_all(shows: &Disclosure) -> bool {
+    *shows == Disclosure::All
 }
 
 impl Default for NewShare {
     fn default() -> Self {
-        Self { page: String::new(), query: String::new(), name: String::new(), seconds: DEFAULT_SHARE_DAYS * 24 * 3600 }
+        Self {
+            page: String::new(),
+            query: String::new(),
+            name: String::new(),
+            seconds: DEFAULT_SHARE_DAYS * 24 * 3600,
+            shows: Disclosure::All,
+        }
     }
 }
 
@@ -77,6 +91,8 @@ pub struct SharePreview {
     pub link: LinkId,
     /// Their names.
     pub runs: Vec<String>,
+    /// The least that it can show.
+    pub least: Disclosure,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -97,6 +113,8 @@ pub struct Share {
     pub created: String,
     pub expires: String,
     pub state: ShareState,
+    #[serde(default)]
+    pub shows: Disclosure,
 }
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
@@ -115,7 +133,11 @@ impl Board {
 
     pub fn preview_share(&self, benchmark: &Benchmark, share: &NewShare) -> Result<SharePreview> {
         let link = self.link_to_share(benchmark, share)?;
-        Ok(SharePreview { runs: run_names(benchmark, &link.target.runs), link: link.id })
+        Ok(SharePreview {
+            runs: run_names(benchmark, &link.target.runs),
+            least: least_for(&link.target)?,
+            link: link.id,
+        })
     }
 
     fn link_to_share(&self, benchmark: &Benchmark, share: &NewShare) -> Result<LinkRow> {
@@ -134,6 +156,14 @@ impl Board {
             return Err(Error::invalid(format!("a share link cannot be named {}", quoted(name)), help));
         }
         let link = self.link_to_share(benchmark, share)?;
+        let least = least_for(&link.target)?;
+        if share.shows < least {
+            let message = format!("a link that shows {} cannot open that page", share.shows.label());
+            return Err(Error::invalid(
+                message,
+                format!("share the leaderboard, or let the link show {}", least.label()),
+            ));
+        }
         self.database.wait(self.store().add_link(&link))?;
         let secret =
             seed.map_or_else(|| secret::generate(secret::SHARE), |seed| Ok(secret::derive(secret::SHARE, seed)))?;
@@ -141,6 +171,7 @@ impl Board {
             id: ids::new_id(),
             link,
             name: name.into(),
+            shows: share.shows,
             secret_hash: secret::hash(&secret),
             created: ids::now(),
             expires: ids::in_seconds(share.seconds),
@@ -173,7 +204,25 @@ impl Board {
             created: row.created.clone(),
             expires: row.expires.clone(),
             state: ShareState::of(row, &benchmarks),
+            shows: row.shows,
         }
+    }
+}
+
+/// What a link must show for its holder to open its page.
+fn least_for(target: &LinkTarget) -> Result<Disclosure> {
+    let names_samples =
+        |(key, by): &(String, String)| key == "by" && by != "tier" && !Filter::parse(key, by).is_ok_and(is_open_to_all);
+    let page =
+        if target.page.starts_with(REVIEW_PREFIX) { Ok(Page::Reviews) } else { Page::parse("page", &target.page) };
+    match page {
+        Ok(Page::Slices) if target.params.contains(&("by".into(), Filter::Label.key().into())) => Ok(Disclosure::All),
+        Ok(Page::Slices) if target.params.iter().any(names_samples) => Ok(Disclosure::NoNotes),
+        Ok(page) => {
+            page.needs().ok_or_else(|| Error::invalid("that page is for the team alone", "export a report instead"))
+        }
+        // A run's page.
+        Err(_) => Ok(Disclosure::Scores),
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::secret;
-use crate::{Board, Error, ErrorKind, Result, ids};
+use crate::{Board, Error, Result, ids};
 
 pub const SESSION_SECONDS: u32 = 30 * 24 * 3600;
 const LONGEST_NAME: usize = 100;
@@ -78,8 +78,7 @@ impl Board {
         };
         if !self.change(self.store().add_token(&row))? {
             let message = format!("a token named {} is already there", quoted(name));
-            let help = Some("choose another name, or revoke that token first".into());
-            return Err(Error::Message { kind: ErrorKind::Conflict, message, help });
+            return Err(Error::conflict(message, "choose another name, or revoke that token first"));
         }
         Ok(MadeToken { token: Token::of(&row)?, secret })
     }

@@ -46,6 +46,8 @@ pub struct Fields {
     pub entries: Vec<u32>,
     /// The origin of each entry, up to the last that has one.
     origins: Vec<Origin>,
+    /// Each entry that several rules wrote, with each of them but the first. Ordered by entry.
+    later_rules: Vec<(u32, u32)>,
     /// Each entry's depth, at most [`DEEPEST`]. Empty if the benchmark gives no causes.
     pub depths: Vec<u8>,
     /// Each field's table, as a position in [`Self::tables`], and its name, by fingerprint.
@@ -62,6 +64,7 @@ struct TrueField {
     field: Text,
     /// The rule, and the table that it is defined on.
     rule: Option<(Text, Text)>,
+    later_rules: Vec<Text>,
     depth: u16,
     /// The fingerprint of the field whose change caused this one.
     cause: Option<u64>,
@@ -85,7 +88,9 @@ impl Fields {
     fn add(&mut self, sample: Vec<TrueField>) {
         let place = |cause| sample.binary_search_by_key(&cause, |found| found.fingerprint).ok()?.try_into().ok();
         let causes: Vec<u16> = sample.iter().map(|found| found.cause.and_then(place).unwrap_or(u16::MAX)).collect();
-        for (TrueField { fingerprint, table, field, rule, depth, .. }, cause) in sample.into_iter().zip(causes) {
+        for (TrueField { fingerprint, table, field, rule, later_rules, depth, .. }, cause) in
+            sample.into_iter().zip(causes)
+        {
             let entry = self.names.entry(fingerprint);
             let name = entry.index() as u32;
             entry.or_insert_with(|| {
@@ -99,6 +104,9 @@ impl Fields {
             if origin != Origin::UNKNOWN {
                 self.origins.resize(self.entries.len(), Origin::UNKNOWN);
                 self.origins.push(origin);
+            }
+            for rule in later_rules {
+                self.later_rules.push((self.entries.len() as u32, self.rules.insert_full(rule).0 as u32));
             }
             self.entries.push(name);
         }
@@ -132,6 +140,19 @@ impl Fields {
         self.origins.get(entry).copied().unwrap_or(Origin::UNKNOWN)
     }
 
+    /// Every rule that wrote an entry, as positions in [`Self::rules`]. One may come twice.
+    pub fn writers(&self, entry: usize) -> impl Iterator<Item = u32> {
+        let later = &self.later_rules[self.later_rules.partition_point(|later| (later.0 as usize) < entry)..];
+        let later = later.iter().take_while(move |later| later.0 as usize == entry).map(|later| later.1);
+        Some(self.origin(entry).rule).filter(|rule| *rule != NO_RULE).into_iter().chain(later)
+    }
+
+    /// The entry of `sample` whose change set off that of `entry`. Its depth is lower, so a chain cannot loop.
+    pub fn cause(&self, sample: u32, entry: usize) -> Option<usize> {
+        let origin = self.origin(entry);
+        self.range(sample).nth(origin.cause.into()).filter(|&cause| self.origin(cause).depth < origin.depth)
+    }
+
     /// The table and the field.
     pub fn name(&self, name: u32) -> (&str, &str) {
         let (table, field) = &self.names[name as usize];
@@ -158,6 +179,7 @@ fn find(changes: &[Change], profile: &CompiledProfile) -> Vec<TrueField> {
                 table: profiled.table.into(),
                 field: profiled.field.into(),
                 rule: change.rule.clone().map(|rule| (rule, trigger_table(change, changes).into())),
+                later_rules: Vec::new(),
                 depth,
                 cause: change
                     .cause
@@ -171,6 +193,9 @@ fn find(changes: &[Change], profile: &CompiledProfile) -> Vec<TrueField> {
         let same = later.fingerprint == first.fingerprint;
         if same && first.rule.is_none() {
             first.rule = later.rule.take();
+        } else if same {
+            let is_another = |rule: &Text| first.rule.as_ref().is_some_and(|(own, _)| own != rule);
+            first.later_rules.extend(later.rule.take().map(|(rule, _)| rule).filter(is_another));
         }
         same
     });

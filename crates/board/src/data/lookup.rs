@@ -6,6 +6,7 @@ use cascadeboard_model::{Change, Sample, Text};
 use cascadeboard_score::{field_fingerprint, stats::NO_UNIT};
 use cascadeboard_store::Parts;
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 
 use super::{fields::Fields, profiled_samples::ProfiledSamples};
 use crate::Result;
@@ -44,7 +45,7 @@ pub fn predict(profiled: &ProfiledSamples, mut take: impl FnMut(u32, &[Change]) 
                 let (table, field) = fields.name(*name);
                 Some(Change::new(table, field, old, new))
             };
-            let changes: Vec<_> = usual[&(tool, trajectory)].iter().filter_map(change).collect();
+            let changes: Vec<_> = usual[&(tool, trajectory)].iter().sorted().filter_map(change).collect();
             samples.iter().try_for_each(|&sample| take(sample, &changes))?;
         }
     }

@@ -1,8 +1,10 @@
 //! What is derived from one benchmark's stored blocks. Each part is built on first use.
 
+mod baselines;
 mod benchmark_cache;
 mod blocks;
 mod dimension;
+mod field_errors;
 mod field_outcome;
 mod fields;
 mod index;
@@ -23,6 +25,7 @@ pub use benchmark_cache::BenchmarkCache;
 pub use blocks::{Blocks, position};
 pub use cascadeboard_model::Baseline;
 pub use dimension::Dimension;
+pub use field_errors::{FieldErrors, TrialErrors, WrongField};
 pub use field_outcome::FieldOutcome;
 pub use fields::{DEEPEST, Fields, NO_RULE};
 pub use index::Index;

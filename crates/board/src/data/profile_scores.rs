@@ -13,9 +13,10 @@ use once_cell::sync::OnceCell;
 use parking_lot::{Mutex, RwLock};
 
 use super::{
+    baselines,
     blocks::Blocks,
+    field_errors::FieldErrors,
     invented::{Invented, InventionSearch},
-    lookup,
     once_lru::OnceLru,
     profile_lru::ProfileUsage,
     profiled_samples::ProfiledSamples,
@@ -31,6 +32,7 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(4);
 const LEAST_RUNS_ASSUMED: usize = 20;
 /// Only pages about one or two runs need their invented fields.
 const INVENTED_RUNS_CACHED: usize = 6;
+const FIELD_ERRORS_CACHED: usize = 2;
 const SEARCHES_CACHED: usize = 8;
 
 /// Something that can be scored.
@@ -42,7 +44,7 @@ pub enum ScoreSource {
 
 impl ScoreSource {
     pub fn of_run(run: &RunRow) -> Self {
-        Self::Run { id: run.id.clone(), blocks: run.blocks }
+        run.baseline().map_or_else(|| Self::Run { id: run.id.clone(), blocks: run.blocks }, Self::Baseline)
     }
 
     fn id(&self) -> &str {
@@ -75,6 +77,8 @@ pub struct ProfileScores {
     last_used: Mutex<Instant>,
     /// By run.
     invented: OnceLru<Arc<Invented>>,
+    field_errors: OnceLru<Arc<FieldErrors>>,
+    baseline_blocks: OnceLru<Blocks>,
     /// By the patterns that they ignore besides this profile's. They go with it, and so never evict it.
     stricter: Mutex<HashMap<Vec<String>, Arc<Self>>>,
 }
@@ -103,6 +107,8 @@ impl ProfileScores {
             scoring_lock: scoring_lock.clone(),
             last_used: Mutex::new(Instant::now()),
             invented: OnceLru::new(INVENTED_RUNS_CACHED),
+            field_errors: OnceLru::new(FIELD_ERRORS_CACHED),
+            baseline_blocks: OnceLru::new(Baseline::ALL.len()),
             stricter: Mutex::default(),
         }
     }
@@ -215,19 +221,13 @@ impl ProfileScores {
     fn compute(&self, scorer: &Scorer, source: &ScoreSource) -> Result<ScoreParts> {
         let mut trials = Vec::with_capacity(scorer.index.len());
         match source {
-            ScoreSource::Run { id, blocks } => {
+            ScoreSource::Run { .. } => {
                 let score = |block, coded: Coded<_>| scorer.score_block(block, &coded);
-                let blocks = Blocks::stored(&self.database, id, *blocks, scorer.task);
-                blocks.scan_coded(Parts::Whole, score, |block| trials.extend(block))?;
+                self.blocks(source)?.scan_coded(Parts::Whole, score, |block| trials.extend(block))?;
             }
-            ScoreSource::Baseline(baseline) => {
-                let mut score =
-                    |sample, changes: &[_]| scorer.score_changes(sample, changes).map(|trial| trials.push(trial));
-                match baseline {
-                    Baseline::NoChange => (0..scorer.index.len() as u32).try_for_each(|sample| score(sample, &[]))?,
-                    Baseline::Lookup => lookup::predict(&self.samples, score)?,
-                }
-            }
+            ScoreSource::Baseline(baseline) => baselines::predict(*baseline, &self.samples, |sample, changes| {
+                scorer.score_changes(sample, changes, trials.len() as u32).map(|trial| trials.push(trial))
+            })?,
         }
         Ok(ScoreParts::new(scorer, &trials))
     }
@@ -247,7 +247,30 @@ impl ProfileScores {
         });
     }
 
-    pub fn invented(&self, run: &str, blocks: &Blocks, scores: &RunScores) -> Result<Arc<Invented>> {
-        self.invented.get_or_compute(run.into(), || Invented::find(&self.samples, blocks, scores).map(Arc::new))
+    /// A reference line's predictions are made when they are first read.
+    pub fn blocks(&self, source: &ScoreSource) -> Result<Blocks> {
+        match source {
+            ScoreSource::Run { id, blocks } => {
+                Ok(Blocks::stored(&self.database, id, *blocks, self.samples.stored.task))
+            }
+            ScoreSource::Baseline(baseline) => self
+                .baseline_blocks
+                .get_or_compute(baseline.key().into(), || baselines::blocks(*baseline, &self.samples)),
+        }
+    }
+
+    pub fn invented(&self, source: &ScoreSource, scores: &RunScores) -> Result<Arc<Invented>> {
+        let find = || Invented::find(&self.samples, &self.blocks(source)?, scores).map(Arc::new);
+        self.invented.get_or_compute(source.id().into(), find)
+    }
+
+    pub fn field_errors(
+        &self,
+        source: &ScoreSource,
+        scores: &RunScores,
+        with_values: bool,
+    ) -> Result<Arc<FieldErrors>> {
+        let find = || FieldErrors::find(&self.samples, &self.blocks(source)?, scores, with_values).map(Arc::new);
+        self.field_errors.get_or_compute(format!("{} {with_values}", source.id()), find)
     }
 }

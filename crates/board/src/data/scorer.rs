@@ -76,9 +76,10 @@ impl<'a> Scorer<'a> {
         Ok(trials)
     }
 
-    /// Scores a baseline's prediction, which is in no block.
-    pub fn score_changes(&self, sample: u32, changes: &[Change]) -> Result<Trial> {
-        let score = |coded: &[_], hashes: &StringHashes| self.score(sample, &Prediction::default(), coded, hashes, 0);
+    /// Scores a baseline's prediction, which is in no block yet.
+    pub fn score_changes(&self, sample: u32, changes: &[Change], position: u32) -> Result<Trial> {
+        let score =
+            |coded: &[_], hashes: &StringHashes| self.score(sample, &Prediction::default(), coded, hashes, position);
         StringHashes::of_changes(changes, &self.samples.profile, score)
     }
 

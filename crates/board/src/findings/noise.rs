@@ -7,7 +7,6 @@ use cascadeboard_score::{TOLERANCE, matches_any, stats::FEW};
 
 use crate::{
     Result, Scope,
-    data::ScoreSource,
     questions::{NoiseKind, SliceBy},
 };
 
@@ -31,7 +30,7 @@ pub enum NoiseCheck {
 pub struct Reversal {
     /// The key of the slice in which it happens. `None` over all samples.
     pub slice: Option<String>,
-    /// What was ignored, the most widespread first.
+    /// What was ignored, the most widespread first. Empty for a reader who may see only scores.
     pub patterns: Vec<String>,
     pub leader: RunRef,
     pub rival: RunRef,
@@ -55,7 +54,7 @@ impl Scope {
         let (mut ranked, mut selection) = self.ranked_group();
         if self.is_ranked_by_luck(ranked.len()) {
             // Pages then set the runs side by side, each on its own samples.
-            ranked = (0..self.scored_runs.len()).filter(|&run| !self.scored_runs[run].run.archived).collect();
+            ranked = (0..self.scored_runs.len()).filter(|&run| self.scored_runs[run].run.is_contender()).collect();
             selection = self.selection.clone();
         }
         let scored_runs = ranked.iter().map(|&run| self.scored_runs[run].clone()).collect();
@@ -116,9 +115,7 @@ impl Scope {
     /// `None` if the runs are not scored within `patience`. That goes on in the background.
     fn also_ignoring(&self, patterns: &[String], patience: Option<Duration>) -> Result<Option<Self>> {
         let profile_scores = self.profile_scores.also_ignoring(patterns)?;
-        let sources =
-            self.scored_runs.iter().map(|run| ScoreSource::Run { id: run.run.id.clone(), blocks: run.blocks });
-        let sources: Vec<_> = sources.collect();
+        let sources: Vec<_> = self.scored_runs.iter().map(|run| run.source.clone()).collect();
         if let Some(patience) = patience.filter(|_| !profile_scores.missing(&sources).is_empty()) {
             let (own_scores, own_sources) = (profile_scores.clone(), sources.clone());
             profile_scores.scoring_job.start_and_wait(patience, move || own_scores.scores(&own_sources).map(drop))?;
@@ -163,7 +160,7 @@ impl Scope {
         let [(leader, of_leader), (rival, of_rival)] = [highest(0)?, highest(1)?];
         let reversal = Reversal {
             slice: slice.clone(),
-            patterns: patterns.to_vec(),
+            patterns: if self.benchmark.is_scores_only() { Vec::new() } else { patterns.to_vec() },
             leader: self.scored_runs[leader].run.clone(),
             rival: self.scored_runs[rival].run.clone(),
             with_noise: [of_leader[0], of_rival[0]],

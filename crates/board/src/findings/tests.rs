@@ -74,7 +74,7 @@ impl Stories {
             json!({"id": at.id(), "split": at.split(), "trajectory": at.trajectory.to_string(), "step": at.step,
                 "action": {"tool": format!("tool{}", at.step)}, "changes": at.changes(0..10)})
         });
-        let import = BenchmarkImport { name: None, inputs: vec![(file, None)] };
+        let import = BenchmarkImport { revises: None, name: None, inputs: vec![(file, None)] };
         stories.board.import_benchmark(&import, &Settings::default()).unwrap();
         stories
     }

@@ -32,7 +32,7 @@ fn digest<T: Record + Serialize>((blocks, counted): Records, hash: impl Fn(&Json
     Ok(sum)
 }
 
-fn as_parsed(json: &Json) -> u128 {
+pub fn as_parsed(json: &Json) -> u128 {
     let mut bytes = json.as_str().as_bytes()[..1].to_vec();
     if let Some(members) = json.members() {
         for (key, value) in members {

@@ -1,9 +1,10 @@
 //! Reads files into the store: all or nothing, and nothing at all if the same content is there.
 
 mod draft;
-mod equality;
+pub(crate) mod equality;
 mod intake;
 mod predictions;
+mod revision;
 mod samples;
 mod summary;
 
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use cascadeboard_formats::{Input, Options};
 use cascadeboard_model::{Name, Rollout, Tags, Task};
 use cascadeboard_store::{self as store, NewBenchmark, NewRun, Spool};
+use samples::Purpose;
 pub use summary::{ColumnMapping, Imported, Summary};
 
 use crate::{Board, Error, Result};
@@ -35,6 +37,8 @@ pub struct BenchmarkImport {
     pub name: Option<Name>,
     /// Each with the split that its samples are put in.
     pub inputs: Vec<(Input, Option<String>)>,
+    /// The slug or name of a benchmark of which this is the next version.
+    pub revises: Option<String>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -60,8 +64,12 @@ struct ImportAttempt<'a> {
 }
 
 impl Board {
+    /// For a new version, the summaries of its runs come first.
     pub fn import_benchmark(&self, request: &BenchmarkImport, settings: &Settings) -> Result<Vec<Summary>> {
-        self.import(settings, |attempt| attempt.add_benchmark(request, false).map(drop))
+        self.import(settings, |attempt| match &request.revises {
+            Some(earlier) => attempt.add_revision(request, earlier),
+            None => attempt.add_benchmark(request, Purpose::Itself).map(drop),
+        })
     }
 
     /// The summaries of the runs, after that of the benchmark if the files made one.

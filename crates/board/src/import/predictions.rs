@@ -13,10 +13,12 @@ use super::{
     BenchmarkImport, ImportAttempt, Imported, RunImport, Summary,
     draft::{RunDraft, ScoredRunImport},
     equality,
+    samples::Purpose,
 };
 use crate::{
-    Error, ErrorKind, Result,
-    data::{Blocks, RunScores, Scorer},
+    Benchmark, Error, ErrorKind, Result,
+    board::require_imported,
+    data::{Blocks, Index, RunScores, Scorer},
     ids,
     paging::ScoreFile,
     scope::{ScoredRun, Scoring},
@@ -35,7 +37,10 @@ impl ImportAttempt<'_> {
                 if inputs.is_empty() {
                     return Err(missing);
                 }
-                self.add_benchmark(&BenchmarkImport { name: Some(request.benchmark.parse()?), inputs }, true)?
+                self.add_benchmark(
+                    &BenchmarkImport { name: Some(request.benchmark.parse()?), inputs, revises: None },
+                    Purpose::ForRuns,
+                )?
             }
             found => found?,
         };
@@ -94,6 +99,7 @@ impl ImportAttempt<'_> {
     pub(super) fn add_copy(&mut self, from: &str, run: &str, to: &str, name: Option<&Name>) -> Result<()> {
         let (from, to) = (self.board.benchmark(from)?, self.board.benchmark(to)?);
         let run = self.board.run(&from, run)?;
+        require_imported(&run)?;
         let label: Arc<str> = format!("run {} of benchmark {}", quoted(&run.name), quoted(&from.row.name)).into();
         let place = Place::File(label.clone());
         let (own, other) = (from.row.task.key(), to.row.task.key());
@@ -101,24 +107,11 @@ impl ImportAttempt<'_> {
             let cause = format!("this is a run of the {own} task, and the other benchmark's task is {other}");
             return Err(LocatedError::new(place, cause).with_help("copy it to a benchmark of the same task").into());
         }
-        let task = from.row.task;
-        let batches = from.cache.run_blocks(&run.id, run.blocks).iter(Parts::Whole).map(move |block| {
-            let predictions = block.and_then(|(_, block)| Ok(block.decode::<Prediction>(task)?));
-            let predictions = predictions.map_err(|error| LocatedError::new(place.clone(), error.to_string()))?;
-            let place = place.clone();
-            Ok(Pending::new(move |take| {
-                predictions.into_iter().for_each(|prediction| take(Ok((place.clone(), prediction))));
-                Warnings::default()
-            }))
-        });
-        let mut reading = Reading::new(Format::Native, Box::new(batches));
-        reading.header = Header { run_name: Some((*run.name).into()), ..Header::default() };
-
         let profile_scores = to.cache.raw()?;
         let scorer = Scorer::new(&profile_scores.samples)?;
         let mut draft = RunDraft::new(&to, &scorer, &self.spool);
         // A path's last part is taken for the source's name, and a run's name may hold slashes.
-        draft.read(&label.replace('/', "∕"), reading, &self.spool, false)?;
+        draft.read(&label.replace('/', "∕"), stored_predictions(&from, &run, place, None), &self.spool, false)?;
         self.check(&mut draft)?;
         self.finish(draft.build_columns()?, name, run.about)
     }
@@ -128,7 +121,7 @@ impl ImportAttempt<'_> {
         draft.intake.check(self.settings, "predictions")
     }
 
-    fn finish(&mut self, scored: ScoredRunImport, name: Option<&Name>, about: RunAbout) -> Result<()> {
+    pub(super) fn finish(&mut self, scored: ScoredRunImport, name: Option<&Name>, about: RunAbout) -> Result<()> {
         let ScoredRunImport { benchmark, blocks, mut intake, stored_scores } = scored;
         let file = ScoreFile::new(&self.board.database.score_memory);
         let scores = RunScores::from_fresh_bytes(&stored_scores, benchmark.row.task, &file)?;
@@ -149,6 +142,12 @@ impl ImportAttempt<'_> {
             provenance: intake.provenance(),
             created: ids::now(),
         };
+        if let Some(later) = self.board.later_version(benchmark) {
+            intake.warnings.add(&format!(
+                "the benchmark has a later version, {}, which does not get this run",
+                quoted(&later.row.name)
+            ));
+        }
         let existing = benchmark.runs.iter().find(|run| run.name == row.name);
         match existing {
             None => self.runs.push(NewRun {
@@ -219,6 +218,29 @@ impl ImportAttempt<'_> {
         );
         Err(LocatedError::new(fault.place.clone(), cause).with_help(help).into())
     }
+}
+
+/// With `within`, only those for its samples.
+pub(super) fn stored_predictions(
+    from: &Benchmark,
+    run: &RunRow,
+    place: Place,
+    within: Option<Arc<Index>>,
+) -> Reading<Prediction> {
+    let task = from.row.task;
+    let batches = from.cache.run_blocks(&run.id, run.blocks).iter(Parts::Whole).map(move |block| {
+        let predictions = block.and_then(|(_, block)| Ok(block.decode::<Prediction>(task)?));
+        let mut predictions = predictions.map_err(|error| LocatedError::new(place.clone(), error.to_string()))?;
+        predictions.retain(|prediction| within.as_ref().is_none_or(|index| index.find(&prediction.id).is_some()));
+        let place = place.clone();
+        Ok(Pending::new(move |take| {
+            predictions.into_iter().for_each(|prediction| take(Ok((place.clone(), prediction))));
+            Warnings::default()
+        }))
+    });
+    let mut reading = Reading::new(Format::Native, Box::new(batches));
+    reading.header = Header { run_name: Some((*run.name).into()), ..Header::default() };
+    reading
 }
 
 /// What `given` says of a run that `stored` does not.

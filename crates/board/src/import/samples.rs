@@ -3,7 +3,7 @@
 use std::{collections::hash_map::Entry, sync::Arc};
 
 use cascadeboard_formats::{Batch, Input, LocatedError, Options, Pending, Place, Reading, read_samples};
-use cascadeboard_model::{Params, Sample, Task, Text, quoted};
+use cascadeboard_model::{Keyword, Params, Sample, Task, Text, quoted};
 use cascadeboard_store::{self as store, BenchmarkRow, NewBenchmark, block::Block};
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
@@ -18,26 +18,50 @@ use crate::{
 /// Where each id was first seen, and in a combined file a hash of its truth.
 type FirstOccurrences = HashMap<Text, (Place, u64)>;
 
+#[derive(Clone, Copy)]
+pub(super) enum Purpose<'a> {
+    Itself,
+    /// The inputs are runs that hold the truth, so their name and description are not the benchmark's.
+    ForRuns,
+    /// It is the version after this one.
+    Revising(&'a Arc<Benchmark>),
+}
+
 impl ImportAttempt<'_> {
     pub(super) fn options(&self, task: Option<Task>) -> Options {
         Options { task: task.or(self.settings.task), ..self.settings.reading.clone() }
     }
 
-    /// With `for_runs` the inputs are runs that hold the truth, so their name and description are not the benchmark's.
-    pub(super) fn add_benchmark(&mut self, request: &BenchmarkImport, for_runs: bool) -> Result<Arc<Benchmark>> {
+    pub(super) fn add_benchmark(&mut self, request: &BenchmarkImport, purpose: Purpose) -> Result<Arc<Benchmark>> {
         let (mut intake, mut seen, first_block) = (Intake::default(), FirstOccurrences::default(), self.spool.end());
-        let mut task = self.settings.task;
+        let earlier = if let Purpose::Revising(earlier) = purpose { Some(earlier) } else { None };
+        let mut task = self.settings.task.or(earlier.map(|earlier| earlier.row.task));
         for (input, split) in &request.inputs {
             let reading = read_samples(input, &self.options(task))?;
             intake.open(&input.label, &reading);
             let task = *task.get_or_insert(reading.header.task.unwrap_or_default());
+            if let Some(earlier) = earlier.filter(|earlier| {
+                [Some(task), reading.header.task].iter().flatten().any(|own| *own != earlier.row.task)
+            }) {
+                let message = format!(
+                    "{} is of the {} task, and this is of another",
+                    quoted(&earlier.row.name),
+                    earlier.row.task.key()
+                );
+                return Err(Error::invalid(message, "import it as a benchmark of its own, without --revises"));
+            }
             self.read_samples(reading, task, split.as_deref(), &mut seen, &mut intake)?;
         }
         intake.check(self.settings, "samples")?;
 
         let name = intake.name(request.name.as_ref(), intake.header.benchmark_name.as_ref())?;
         let mut about = intake.header.benchmark.clone();
-        if !for_runs {
+        if let Some(earlier) = earlier.map(|earlier| earlier.row.about.clone()) {
+            about.simulated |= earlier.simulated;
+            about.description = Some(about.description).filter(|own| !own.is_empty()).unwrap_or(earlier.description);
+            about.tags = earlier.tags.into_iter().chain(about.tags).collect();
+        }
+        if !matches!(purpose, Purpose::ForRuns) {
             about.description = self.settings.description.clone().unwrap_or(about.description);
             about.tags.extend(self.settings.tags.clone());
         }
@@ -52,20 +76,24 @@ impl ImportAttempt<'_> {
             about,
             provenance: intake.provenance(),
             created: ids::now(),
+            revises: earlier.map(|earlier| earlier.row.id.clone()),
         };
         let blocks = Blocks::spooled(&self.spool, first_block, row.blocks, row.task);
+        let is_same =
+            |other: &Benchmark| equality::same::<Sample>((&other.cache.samples.blocks, None), (&blocks, None));
         let benchmark = match others.into_iter().find(|other| other.row.name == row.name) {
+            _ if let Some(earlier) = earlier
+                && is_same(earlier)? =>
+            {
+                earlier.clone()
+            }
             None => {
-                self.benchmark = Some(NewBenchmark { row: row.clone(), first_block });
+                self.benchmark =
+                    Some(NewBenchmark { row: row.clone(), first_block, notes: Vec::new(), labels: Vec::new() });
                 let cache = Arc::new(BenchmarkCache::new(&row, blocks, &self.board.database));
                 Arc::new(Benchmark::new(row, Vec::new(), Vec::new(), cache))
             }
-            Some(existing)
-                if existing.row.task == row.task
-                    && equality::same::<Sample>((&existing.cache.samples.blocks, None), (&blocks, None))? =>
-            {
-                existing
-            }
+            Some(existing) if earlier.is_none() && existing.row.task == row.task && is_same(&existing)? => existing,
             Some(_) => return Err(store::Error::NameTaken { kind: "benchmark", name: (*row.name).into() }.into()),
         };
         let BenchmarkRow { id, slug, name, .. } = benchmark.row.clone();
@@ -135,7 +163,7 @@ impl ImportAttempt<'_> {
             let fault = |(place, sample): (Place, Sample)| {
                 let (id, name) = (quoted(&sample.id), quoted(&benchmark.row.name));
                 LocatedError::new(place, format!("the truth of sample {id} is not the one in benchmark {name}"))
-                    .with_help("a corrected benchmark is a new one: give --benchmark another name")
+                    .with_help("import the corrected truth with `import benchmark --revises`, or give --benchmark another name")
             };
             Ok(pending
                 .parse()

@@ -107,7 +107,7 @@ impl Scope {
     /// `trial` is the run's first if `None`.
     pub fn case(&self, facts: &SampleFacts, run: &str, trial: Option<&str>) -> Result<Case> {
         let (scored_run, task, truth) = (self.scored_run(run)?, self.task(), &facts.sample.changes);
-        let blocks = self.blocks_of(scored_run);
+        let blocks = self.profile_scores.blocks(&scored_run.source)?;
         let predictions: Vec<Prediction> =
             scored_run.scores.calls().trials(facts.place).map(|at| blocks.record(at)).collect::<Result<_>>()?;
         let trials: Vec<_> = predictions.iter().map(|prediction| prediction.trial).collect();

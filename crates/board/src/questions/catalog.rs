@@ -1,6 +1,6 @@
 //! What is here?
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use cascadeboard_model::{BenchmarkAbout, BenchmarkId, Filter, Keyword, Params, Provenance, RunAbout, RunId, Task};
 use cascadeboard_store::RunRow;
@@ -24,6 +24,9 @@ pub struct BenchmarkFacts {
     pub about: BenchmarkAbout,
     pub provenance: Provenance,
     pub created: String,
+    /// The id of the version before.
+    #[schema(value_type = Option<String>)]
+    pub revises: Option<BenchmarkId>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -63,6 +66,7 @@ impl Benchmark {
             about: row.about,
             provenance: row.provenance,
             created: row.created,
+            revises: row.revises,
         }
     }
 
@@ -83,6 +87,7 @@ impl Benchmark {
     pub fn choices(&self, most: impl Fn(Filter) -> usize) -> Result<Choices> {
         let index = self.cache.samples.index()?;
         let values = |filter: Filter, most: usize| match index.dimension(filter) {
+            _ if !self.offers_filter(filter) => FilterValues::default(),
             Some(Dimension { keys, .. }) => {
                 FilterValues { listed: keys.iter().take(most).map(ToString::to_string).collect(), total: keys.len() }
             }
@@ -96,7 +101,7 @@ impl Benchmark {
                 }
             }
             None => {
-                let labels: BTreeSet<_> = self.sample_labels().map(|(label, _)| label.to_owned()).collect();
+                let labels: Vec<_> = self.labels().of_samples().map(|label| label.name.to_string()).collect();
                 FilterValues { total: labels.len(), listed: labels.into_iter().take(most).collect() }
             }
         };

@@ -1,6 +1,6 @@
 //! What did my change fix, and break?
 
-use cascadeboard_model::{ByMetric, Filter, Keyword, Metric, Tier};
+use cascadeboard_model::{ByMetric, Filter, Keyword, Metric, Page, Tier};
 use cascadeboard_score::{
     Measure, TOLERANCE,
     stats::{Difference, Estimate, Selection, Series, benjamini_hochberg},
@@ -150,11 +150,13 @@ impl Scope {
         let mut differences = Vec::with_capacity(paired.selection.len());
         Series::from(of_candidate).each_difference(of_base.into(), &paired.selection, |one| differences.push(one));
         let (pair, range) = (SampleSet::of_pair(&base.run, &candidate.run), self.range());
+        let names_samples = self.benchmark.offers(Page::Samples);
         let movers = |sign: f64, range| {
             let position =
                 |(&sample, difference): (&u32, &f64)| Position::new(-as_key(sign * difference), sample, &self.index);
             let first = paired.selection.samples().iter().zip(&differences).map(position).k_smallest_relaxed(MOVERS);
-            let moved = first.map(Position::sample).filter(|&sample| sign * difference(sample) > TOLERANCE);
+            let moved =
+                first.map(Position::sample).filter(|&sample| names_samples && sign * difference(sample) > TOLERANCE);
             let mover = |sample| Mover {
                 id: self.index.id(sample).into(),
                 tool: self.index.tool.key_of(sample).map(Into::into),
@@ -166,7 +168,7 @@ impl Scope {
             };
             moved.map(mover).collect()
         };
-        let (fields, fields_total) = if self.task().scores_changes() && !self.metric.is_custom() {
+        let (fields, fields_total) = if names_samples && self.task().scores_changes() && !self.metric.is_custom() {
             paired.drivers(base, candidate, listed)?
         } else {
             (Vec::new(), 0)
@@ -208,7 +210,9 @@ impl Scope {
             };
             if parts.len() > 1 { parts.iter().map(of_part).collect() } else { Vec::new() }
         };
-        let slicings: Vec<_> = self.slicings().into_iter().filter(|by| *by != SliceBy::Filter(Filter::Size)).collect();
+        // Samples are labelled for how a run scored on them, which would bias a test.
+        let is_tested = |by: &SliceBy| !matches!(by, SliceBy::Filter(Filter::Size | Filter::Label));
+        let slicings: Vec<_> = self.slicings().into_iter().filter(is_tested).collect();
         let mut slices: Vec<_> =
             slicings.par_iter().flat_map_iter(of_slicing).filter(|one| one.difference.estimate.n > 0).collect();
         let adjusted = benjamini_hochberg(&slices.iter().map(|slice| slice.difference.p).collect::<Vec<_>>());

@@ -1,6 +1,6 @@
 //! What a benchmark has to show, and where a sample is.
 
-use crate::{Benchmark, Result};
+use crate::{Benchmark, Page, Result};
 
 /// It is true of the whole benchmark, whatever the view.
 #[derive(Debug, Clone, Copy)]
@@ -36,6 +36,7 @@ impl Benchmark {
 
     /// In the benchmark's order.
     pub fn sample_ids(&self) -> Result<impl Iterator<Item = &str>> {
+        self.require(Page::Samples)?;
         Ok(self.cache.samples.index()?.ids.iter().map(|id| id.as_str()))
     }
 }

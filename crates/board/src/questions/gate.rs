@@ -1,12 +1,15 @@
 //! May we merge?
 
-use cascadeboard_model::{GroupBy, Metric, OnFailure, count};
+use cascadeboard_model::{GroupBy, Metric, OnFailure, count, quoted};
 use cascadeboard_score::stats::Estimate;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Comparison, GroupComparison};
-use crate::{Error, Result, Scope};
+use crate::{
+    Error, Result, Scope,
+    criteria::{CriterionOutcome, CriterionResult},
+};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Verdict {
@@ -15,6 +18,9 @@ pub struct Verdict {
     pub reasons: Vec<String>,
     pub metric: Metric,
     pub margin: f64,
+    /// Given only if criteria were.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub criteria: Vec<CriterionResult>,
     #[serde(flatten)]
     pub comparison: Comparison,
 }
@@ -35,7 +41,31 @@ impl Scope {
         self.require_fair_gate(margin)?;
         let comparison = self.compare(base, candidate)?;
         let reasons = self.reasons(&comparison.metrics[&self.metric].estimate, comparison.base.unmatched, margin)?;
-        Ok(Verdict { passed: reasons.is_empty(), reasons, metric: self.metric, margin, comparison })
+        Ok(Verdict {
+            passed: reasons.is_empty(),
+            reasons,
+            metric: self.metric,
+            margin,
+            criteria: Vec::new(),
+            comparison,
+        })
+    }
+
+    /// By `criteria`, and with a `margin` by [`Self::gate`] as well.
+    pub fn gate_on(
+        &self,
+        [base, candidate]: [&str; 2],
+        criteria: Vec<CriterionResult>,
+        margin: Option<f64>,
+    ) -> Result<Verdict> {
+        let usual = margin.map(|margin| self.gate(base, candidate, margin)).transpose()?;
+        let unmet = criteria.iter().filter(|result| !result.has_passed()).map(|result| match result.outcome {
+            CriterionOutcome::Undecided => format!("{} cannot be decided", quoted(&result.criterion)),
+            _ => format!("{} is not met", quoted(&result.criterion)),
+        });
+        let reasons: Vec<_> = usual.into_iter().flat_map(|verdict| verdict.reasons).chain(unmet).collect();
+        let (margin, comparison) = (margin.unwrap_or_default(), self.compare(base, candidate)?);
+        Ok(Verdict { passed: reasons.is_empty(), reasons, metric: self.metric, margin, criteria, comparison })
     }
 
     pub fn gate_groups(
@@ -55,7 +85,7 @@ impl Scope {
         Ok(GroupVerdict { passed: reasons.is_empty(), reasons, metric: self.metric, margin, comparison })
     }
 
-    fn require_fair_gate(&self, margin: f64) -> Result<()> {
+    pub(crate) fn require_fair_gate(&self, margin: f64) -> Result<()> {
         if !(0.0..=self.range().span()).contains(&margin) {
             let help = format!("give a difference in score from 0 to {}, such as 0.01", self.range().span());
             return Err(Error::invalid(format!("the margin cannot be {margin}"), help));

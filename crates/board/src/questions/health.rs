@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::SampleSet;
+use super::{SampleSet, Suspects, suspects};
 use cascadeboard_model::{Change, Filter, Sample, keywords};
 use cascadeboard_score::{ClockFields, stats::NO_UNIT};
 use cascadeboard_store::Parts;
@@ -39,6 +39,8 @@ pub struct Health {
     pub tools: Vec<ToolMix>,
     /// The most widespread first.
     pub noise: Vec<Noise>,
+    /// Samples whose truth is likely to be wrong.
+    pub suspects: Vec<Suspects>,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -110,6 +112,8 @@ impl Benchmark {
                 size: size.to_string(),
                 samples: index.size.codes.iter().filter(|own| **own == code).count(),
             };
+            let fields = raw.samples.fields()?;
+            let (noise, is_noise) = noise(index, fields, &*self.cache.samples.clock_fields()?);
             Ok(Health {
                 samples: index.len(),
                 trajectories: index.trajectory.keys.len(),
@@ -126,7 +130,8 @@ impl Benchmark {
                 sizes: (0..).zip(&index.size.keys).map(size_count).collect(),
                 steps: index.step.keys.iter().map(ToString::to_string).collect(),
                 tools: tool_mix(index),
-                noise: noise(index, raw.samples.fields()?, &*self.cache.samples.clock_fields()?),
+                noise,
+                suspects: suspects::find(index, fields, &is_noise),
             })
         })
     }
@@ -173,7 +178,8 @@ fn tool_mix(index: &Index) -> Vec<ToolMix> {
     tools
 }
 
-fn noise(index: &Index, fields: &Fields, clock_fields: &ClockFields) -> Vec<Noise> {
+/// With whether each name of a field is among them.
+fn noise(index: &Index, fields: &Fields, clock_fields: &ClockFields) -> (Vec<Noise>, Vec<bool>) {
     let samples = || 0..index.len() as u32;
     let mut counts = vec![0; fields.names.len()];
     fields.entries.iter().for_each(|&name| counts[name as usize] += 1);
@@ -212,5 +218,5 @@ fn noise(index: &Index, fields: &Fields, clock_fields: &ClockFields) -> Vec<Nois
     let mut noise: Vec<_> =
         patterns.into_iter().map(|(pattern, (kind, samples, _))| Noise { pattern, kind, samples }).collect();
     noise.sort_by(|a, b| (b.samples, &a.pattern).cmp(&(a.samples, &b.pattern)));
-    noise
+    (noise, pattern_of.iter().map(Option::is_some).collect())
 }

@@ -25,6 +25,9 @@ pub struct Leaderboard {
     pub simulated: bool,
     /// How many samples the view has.
     pub samples: usize,
+    /// How many more it would have without its `not_` filters. Given only if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub excluded_samples: Option<usize>,
     /// How many of them have no changes under the profile, and so can score only 0 or 1.
     pub empty_samples: usize,
     /// Best first, with the unranked last.
@@ -147,6 +150,10 @@ impl Scope {
             metric: self.metric,
             simulated: self.benchmark.row.about.simulated,
             samples: self.selection.len(),
+            excluded_samples: match self.view.exclusions[..] {
+                [] => None,
+                _ => Some(self.benchmark.excluded(&self.view)?.0),
+            },
             empty_samples: self.empty_samples()?,
             runs,
             baselines: self.for_baselines(|baselines| baselines.each(|run| of_baseline(baselines, run)))?,
@@ -178,6 +185,7 @@ impl Scope {
     fn why_unranked(&self, standing: &Standing, ranked_samples: usize) -> String {
         match (standing.metrics[&self.metric].n, with_commas(ranked_samples)) {
             _ if standing.run.archived => "archived".into(),
+            _ if standing.run.is_baseline() => "a reference line".into(),
             (0, _) if self.metric.is_custom() => format!("given no {} on this view's samples", self.metric.key()),
             (0, _) => "no sample of this view is scored".into(),
             (own, theirs) if own == ranked_samples => format!("scored on other samples than the ranked runs' {theirs}"),
@@ -251,7 +259,7 @@ impl Leaderboard {
     pub fn without_meaningless_rank(mut self) -> Self {
         if self.is_ranked_by_luck {
             let metric = self.metric;
-            for standing in self.runs.iter_mut().filter(|standing| !standing.run.archived) {
+            for standing in self.runs.iter_mut().filter(|standing| standing.run.is_contender()) {
                 let own = count(standing.metrics[&metric].n, "sample");
                 (standing.rank, standing.rank_range) = (None, None);
                 standing.unranked = Some(format!("scored on its own {own}"));

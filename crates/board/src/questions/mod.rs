@@ -10,6 +10,7 @@ mod contents;
 mod cost;
 mod drivers;
 mod failures;
+mod gains;
 mod gate;
 mod groups;
 mod health;
@@ -24,6 +25,8 @@ mod score_rows;
 mod shift;
 mod slices;
 mod streaks;
+mod suspects;
+mod versions;
 
 pub use breakdown::{Breakdown, BreakdownTotals, NamedCount};
 pub use case::{Case, SampleFacts, Step};
@@ -35,6 +38,7 @@ pub use contents::Contents;
 pub use cost::{CostAxis, CostPoint, Costs, Spending};
 pub use drivers::Driver;
 pub use failures::{DepthRecall, ErrorCount, Failures, FieldCount, RunFailures};
+pub use gains::{FailedCallsGain, Fix, Gain, Gains, GainsBy, RuleMisses, ScoreAfter};
 pub use gate::{GroupVerdict, Verdict};
 pub use groups::{
     BestCheckpoint, BestOfGroup, Curve, CurveAxis, CurvePoint, Curves, CurvesQuery, Group, GroupComparison, GroupSide,
@@ -52,5 +56,7 @@ pub use shift::{RunShift, Shift, SplitScore};
 pub use slices::{RunSlices, Slice, SliceBy, Slices};
 pub use streaks::Streak;
 pub(crate) use streaks::unbroken_column;
+pub use suspects::{Suspects, Suspicion};
+pub use versions::{ChangedSample, RankMove, Revision, SampleChange};
 
 pub use crate::scope::Coverage;

@@ -7,8 +7,8 @@ use cascadeboard_model::{
 };
 use cascadeboard_score::{FailureClass, Retrieval, TOLERANCE};
 
-use super::Streak;
-use crate::{Benchmark, Board, Result, Scope, Status};
+use super::{Fix, Streak, Suspicion};
+use crate::{Benchmark, Board, Result, Scope, Status, labels::Progress};
 
 query! {
     /// Everything that decides which samples a list has, and their order.
@@ -64,6 +64,12 @@ query! {
         "streak" => streaks: Vec<Streak>,
         /// A filter on this list alone, such as `split:shift`. The tabs of a page do not carry it on.
         "slice" => slices: Vec<SliceFilter>,
+        /// Only samples whose score a fix would raise: `table:TABLE`, `field:TABLE.FIELD` or `rule:NAME`.
+        fix: Option<Fix>,
+        /// Only samples on which `candidate` fares so against `base`.
+        progress: Option<Progress>,
+        /// Only samples whose truth the health checks doubt for this reason.
+        suspect: Option<Suspicion>,
     }
 }
 

@@ -2,11 +2,11 @@
 
 use cascadeboard_model::{Filter, RunRef, Tier, ViewQuery};
 
-use super::Streak;
 use super::sample_query::{
     DifferenceRange, Focus, LastStep, Mistakes, SampleListQuery, SampleQuery, Seen, SliceFilter, Sort,
 };
-use crate::Status;
+use super::{Fix, Streak, Suspicion};
+use crate::{Status, labels::Progress};
 
 /// How a figure narrows the view that it was computed in. The default is all of the view's samples and runs.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -30,6 +30,11 @@ impl SampleSet {
         }
     }
 
+    /// Lists `run` alone, whether it has a score for them or not.
+    pub(super) fn about(self, run: &RunRef) -> Self {
+        Self { run: Some(run.clone()), ..self }
+    }
+
     /// Repeats of one filter are "or".
     pub fn with_filter(mut self, filter: Filter, value: impl Into<String>) -> Self {
         self.query.slices.push(SliceFilter(filter, value.into()));
@@ -49,6 +54,21 @@ impl SampleSet {
 
     pub fn with_difference(mut self, range: DifferenceRange) -> Self {
         self.query.difference = Some(range);
+        self
+    }
+
+    pub(crate) fn with_progress(mut self, progress: Progress) -> Self {
+        self.query.progress = Some(progress);
+        self
+    }
+
+    pub(super) fn with_suspicion(mut self, suspicion: Suspicion) -> Self {
+        self.query.suspect = Some(suspicion);
+        self
+    }
+
+    pub(super) fn with_fix(mut self, fix: Fix) -> Self {
+        self.query.fix = Some(fix);
         self
     }
 
@@ -97,9 +117,9 @@ impl SampleSet {
         self
     }
 
-    /// False for a reference line, whose predictions are not kept.
-    pub fn can_be_listed(&self) -> bool {
-        !self.run.as_ref().is_some_and(RunRef::is_baseline)
+    /// The one run that they are of.
+    pub fn run(&self) -> Option<&RunRef> {
+        self.run.as_ref()
     }
 
     /// The query that lists these samples. It leaves `view` as it is, so that the reader can go back to it by any tab.

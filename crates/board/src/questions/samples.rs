@@ -1,6 +1,6 @@
 //! Which cases should I read?
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
 use cascadeboard_model::{ByMetric, Metric, Text, Tier, quoted};
 use cascadeboard_score::{Measure, stats::Selection};
@@ -12,7 +12,7 @@ use super::{
     Mistakes, SampleQuery, SliceFilter,
     order::{Position, positions},
 };
-use crate::{Error, Page, Result, RunRef, Scope, Status, data::Dimension, scope::ScoredRun};
+use crate::{Error, Page, Result, RunRef, Scope, Status, data::Dimension, labels::Progress, scope::ScoredRun};
 
 /// Enough for a page of the site. A download could fill the memory.
 const MOST_CELLS_CACHED: usize = 1000;
@@ -118,11 +118,7 @@ impl Scope {
 
     fn listed(&self, samples: impl Iterator<Item = u32>, query: &SampleQuery, columns: usize) -> Vec<ListedSample> {
         let measure = measure(query.tier, self.metric);
-        let mut labels: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-        for (label, id) in self.benchmark.sample_labels() {
-            let own = labels.entry(id).or_default();
-            own.extend((!own.iter().any(|known| known == label)).then(|| label.into()));
-        }
+        let labels = self.benchmark.labels().of_samples();
         let listed = |sample: u32| {
             let scores = self.scored_runs.iter().filter_map(|scored_run| scored_run.values(measure).get(sample));
             let (sum, n) = scores.fold((0.0, 0), |(sum, n), score| (sum + score, n + 1));
@@ -136,7 +132,11 @@ impl Scope {
                 truth: key(&index.class),
                 changes: index.sizes[sample as usize],
                 mean: (n > 0).then(|| sum / f64::from(n)),
-                labels: labels.get(index.id(sample)).cloned().unwrap_or_default(),
+                labels: labels
+                    .clone()
+                    .filter(|label| label.samples.contains(index.id(sample)))
+                    .map(|label| label.name.to_string())
+                    .collect(),
                 runs: self
                     .scored_runs
                     .iter()
@@ -169,7 +169,8 @@ impl Scope {
         Ok(positions(&self.index, matching.samples(), &columns, query))
     }
 
-    fn matching(&self, query: &SampleQuery) -> Result<Arc<Selection>> {
+    pub(crate) fn matching(&self, query: &SampleQuery) -> Result<Arc<Selection>> {
+        self.benchmark.require(Page::Samples)?;
         let slices: Vec<_> = query.slices.iter().map(|SliceFilter(filter, value)| (*filter, value.clone())).collect();
         let mut selection = self.samples_within(&slices)?;
         if let Some(last) = query.last_step {
@@ -229,8 +230,15 @@ impl Scope {
                     .any(|(class, _)| class.is_some_and(|class| scored_run.class_name(class) == predicted))
             });
         }
-        if query.difference.is_some() || query.base.is_some() || query.candidate.is_some() {
+        if query.difference.is_some() || query.progress.is_some() || query.base.is_some() || query.candidate.is_some() {
             selection = self.with_difference(&selection, query)?.into();
+        }
+        if let Some(kind) = query.suspect {
+            let suspects = self.benchmark.health()?.suspects.iter().find(|suspects| suspects.kind == kind);
+            selection = selection.filter(|sample| suspects.is_some_and(|suspects| suspects.include(sample))).into();
+        }
+        if let Some(fix) = &query.fix {
+            selection = self.raised_by(&selection, fix)?.into();
         }
         if let Some(seen) = query.seen {
             selection = self.with_field_seen(&selection, &query.mistakes, seen)?.into();
@@ -249,7 +257,12 @@ impl Scope {
             [self.scored_run(base)?, self.scored_run(candidate)?].map(|run| run.series(self.metric).values);
         let is_wanted =
             |difference: f64| query.difference.map_or(!difference.is_nan(), |range| range.contains(difference));
-        Ok(selection.filter(|sample| is_wanted(candidate.or_nan(sample) - base.or_nan(sample))))
+        let fares_so =
+            |base, candidate| query.progress.is_none_or(|wanted| wanted == Progress::of(base, candidate, self.range()));
+        Ok(selection.filter(|sample| {
+            let (base, candidate) = (base.or_nan(sample), candidate.or_nan(sample));
+            is_wanted(candidate - base) && fares_so(base, candidate)
+        }))
     }
 
     fn search(&self, selection: &Selection, search: &str) -> Result<Selection> {

@@ -89,15 +89,23 @@ pub struct Slice {
 impl Scope {
     /// Every way to slice this benchmark, whether or not its samples have the key.
     fn all_slicings(&self) -> impl Iterator<Item = SliceBy> {
-        let keys = [Filter::Split, Filter::World, Filter::Step, Filter::Tool, Filter::Size].map(SliceBy::Filter);
+        let keys = [Filter::Split, Filter::World, Filter::Step, Filter::Tool, Filter::Size, Filter::Label]
+            .map(SliceBy::Filter);
         let tier = self.task().scores_changes().then_some(SliceBy::Tier);
-        tier.into_iter().chain(keys).chain(self.index.tags.keys().cloned().map(SliceBy::Tag))
+        let all = tier.into_iter().chain(keys).chain(self.index.tags.keys().cloned().map(SliceBy::Tag));
+        all.filter(|by| match by {
+            SliceBy::Tier => true,
+            SliceBy::Filter(filter) => self.benchmark.offers_filter(*filter),
+            SliceBy::Tag(_) => self.benchmark.offers_filter(Filter::Tag),
+        })
     }
 
     /// The ways to slice that give more than one slice.
     pub fn slicings(&self) -> Vec<SliceBy> {
         let keys = |by: &SliceBy| match by {
             SliceBy::Tier => Tier::ALL.len(),
+            // The samples with no label are as good as another slice.
+            SliceBy::Filter(Filter::Label) => self.benchmark.labels().of_samples().count() + 1,
             SliceBy::Filter(filter) => self.index.dimension(*filter).map_or(0, |dimension| dimension.keys.len()),
             SliceBy::Tag(name) => self.index.tags[name].values().len(),
         };
@@ -113,6 +121,10 @@ impl Scope {
     pub(crate) fn slices_by(&self, by: &SliceBy) -> Option<Vec<(&Text, Selection)>> {
         match by {
             SliceBy::Tier => None,
+            SliceBy::Filter(Filter::Label) => {
+                let parts = self.benchmark.labels().of_samples().map(|label| (&label.name, self.labelled(label)));
+                Some(parts.filter(|(_, part)| !part.is_empty()).collect())
+            }
             SliceBy::Filter(filter) => Some(self.slice_selections(self.index.dimension(*filter)?)),
             SliceBy::Tag(name) => Some(self.index.tags.get(name)?.partition(&self.selection)),
         }

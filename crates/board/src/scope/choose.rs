@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use cascadeboard_model::{Filter, Keyword, Page, RunFilter, Tags, UnknownValue, ViewQuery};
+use cascadeboard_model::{Exclusion, Filter, Keyword, Page, RunFilter, Tags, UnknownValue, ViewQuery};
 use cascadeboard_score::stats::Selection;
 use cascadeboard_store::{LinkTarget, RunRow};
 
@@ -39,6 +39,7 @@ pub fn samples(
         if values.is_empty() {
             continue;
         }
+        values.iter().try_for_each(|value| benchmark.require_filter(filter, value))?;
         selection = if let Some(dimension) = index.dimension(filter) {
             require_known(filter.key(), &values, |value| dimension.code(value).is_some(), &dimension.keys)?;
             let values = BTreeSet::from_iter(values);
@@ -46,11 +47,26 @@ pub fn samples(
         } else if filter == Filter::Tag {
             with_tags(selection, index, &values)?
         } else {
-            // A label goes with its last note, so an unknown one matches nothing and is no error.
-            let labelled = benchmark.sample_labels().filter(|(label, _)| values.contains(label));
-            let labelled: BTreeSet<_> = labelled.filter_map(|(_, id)| index.find(id)).collect();
+            // A label goes with its last sample, so an unknown one matches nothing and is no error.
+            let labelled =
+                values.iter().filter_map(|label| benchmark.labels().get(label)).flat_map(|label| &label.samples);
+            let labelled: BTreeSet<_> = labelled.filter_map(|id| index.find(id)).collect();
             selection.filter(|sample| labelled.contains(&sample)).into()
         };
+    }
+    Ok(selection)
+}
+
+/// Those of `selection` that match none of `exclusions`.
+pub fn without<'a>(
+    benchmark: &Benchmark,
+    index: &Index,
+    mut selection: Arc<Selection>,
+    exclusions: impl IntoIterator<Item = &'a (Exclusion, String)>,
+) -> Result<Arc<Selection>> {
+    for (exclusion, value) in exclusions {
+        let matching = samples(benchmark, index, selection.clone(), &[(exclusion.opposite(), value.clone())])?;
+        selection = selection.filter(|sample| !matching.contains(sample)).into();
     }
     Ok(selection)
 }
@@ -78,12 +94,20 @@ fn with_tags(mut selection: Arc<Selection>, index: &Index, wanted: &[&str]) -> R
 }
 
 impl Benchmark {
-    /// The labels that `view` filters by and that no note has.
+    /// How many samples the view's exclusions leave out, and how many pass its other filters.
+    pub fn excluded(&self, view: &ViewQuery) -> Result<(usize, usize)> {
+        let index = self.cache.samples.index()?;
+        let filtered = samples(self, index, index.all.clone(), &view.filters)?;
+        Ok((filtered.len() - without(self, index, filtered.clone(), &view.exclusions)?.len(), filtered.len()))
+    }
+
+    /// The labels that `view` filters by and that nothing has.
     pub fn unused_labels<'v>(&self, view: &'v ViewQuery) -> Vec<&'v str> {
         let mut of_samples = values_of(&view.filters, Filter::Label);
-        of_samples.retain(|wanted| self.sample_labels().all(|(label, _)| label != *wanted));
+        of_samples.extend(values_of(&view.exclusions, Exclusion::Label));
+        of_samples.retain(|wanted| self.labels().get(wanted).is_none_or(|label| label.samples.is_empty()));
         let mut of_runs = values_of(&view.run_filters, RunFilter::Label);
-        of_runs.retain(|wanted| self.run_labels().all(|(label, _)| label != *wanted));
+        of_runs.retain(|wanted| self.labels().get(wanted).is_none_or(|label| label.runs.is_empty()));
         [of_samples, of_runs].concat()
     }
 
@@ -95,9 +119,8 @@ impl Benchmark {
             RunFilter::Model => run.about.model.iter().cloned().collect(),
             RunFilter::Tag => tags(&run.about.tags),
             RunFilter::Label => {
-                let labels: BTreeSet<_> =
-                    self.run_labels().filter(|(_, id)| run.id == *id).map(|(label, _)| label).collect();
-                labels.into_iter().map(Into::into).collect()
+                let labels = self.labels().iter().filter(|label| label.runs.contains(run.id.as_str()));
+                labels.map(|label| label.name.to_string()).collect()
             }
         }
     }
@@ -150,9 +173,12 @@ impl Benchmark {
     /// Those of `runs` that pass `filters`.
     pub fn filtered<'b>(&self, mut runs: Vec<&'b RunRow>, filters: &[(RunFilter, String)]) -> Result<Vec<&'b RunRow>> {
         for &filter in RunFilter::ALL {
-            let values = values_of(filters, filter);
+            let mut values = values_of(filters, filter);
             if values.is_empty() {
                 continue;
+            }
+            for value in values.iter_mut().filter(|_| filter == RunFilter::Label) {
+                *value = self.labels().get(value).map_or(value, |label| &label.name);
             }
             let known: BTreeSet<_> = self.runs.iter().flat_map(|run| self.run_values(run, filter)).collect();
             require_known(filter.key(), &values, |value| filter == RunFilter::Label || known.contains(value), &known)?;

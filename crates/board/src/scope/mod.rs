@@ -16,7 +16,7 @@ use cascadeboard_score::{
     Profile,
     stats::{Estimate, Selection},
 };
-pub(crate) use choose::samples as choose_samples;
+pub(crate) use choose::{samples as choose_samples, without as exclude_samples};
 use foldhash::HashMap;
 use rayon::prelude::*;
 pub use readiness::Readiness;
@@ -26,7 +26,7 @@ pub(crate) use scoring::Scoring;
 
 use crate::{
     Benchmark, Board, Error, Result, Urls,
-    data::{Baseline, Blocks, Fields, Index, Invented, ProfileScores, ScoreSource},
+    data::{Baseline, Fields, Index, Invented, ProfileScores, ScoreSource},
     profiles,
 };
 
@@ -124,7 +124,8 @@ impl Board {
         profile_scores: Arc<ProfileScores>,
     ) -> Result<Scope> {
         let index = benchmark.cache.samples.index()?.clone();
-        let mut selection = choose::samples(benchmark, &index, index.all.clone(), &view.filters)?;
+        let selection = choose::samples(benchmark, &index, index.all.clone(), &view.filters)?;
+        let mut selection = choose::without(benchmark, &index, selection, &view.exclusions)?;
         let runs = self.chosen_runs(benchmark, view)?;
         let sources: Vec<_> = runs.iter().copied().map(ScoreSource::of_run).collect();
         let scores = profile_scores.scores(&sources)?;
@@ -162,6 +163,7 @@ pub(crate) fn scored_in_all<'a>(
 
 impl Benchmark {
     pub(crate) fn sample_place(&self, id: &str) -> Result<u32> {
+        self.require(crate::Page::Samples)?;
         let index = self.cache.samples.index()?;
         index.find(id).ok_or_else(|| {
             let message = format!("benchmark {} has no sample {}", quoted(&self.row.name), quoted(id));
@@ -251,7 +253,7 @@ impl Scope {
     pub(crate) fn is_ranked_by_luck(&self, ranked: usize) -> bool {
         let has_failures = || self.scored_runs.iter().any(|scored_run| scored_run.scores.outline().has_errors);
         ranked == 1
-            && self.runs().filter(|run| !run.archived).count() > 1
+            && self.runs().filter(|run| run.is_contender()).count() > 1
             && self.leaves_out_failures()
             && has_failures()
     }
@@ -309,18 +311,14 @@ impl Scope {
         self.profile_scores.samples.fields()
     }
 
-    pub(crate) fn blocks_of(&self, scored_run: &ScoredRun) -> Blocks {
-        self.benchmark.cache.run_blocks(&scored_run.run.id, scored_run.blocks)
-    }
-
     pub(crate) fn invented(&self, scored_run: &ScoredRun) -> Result<Arc<Invented>> {
-        self.profile_scores.invented(&scored_run.run.id, &self.blocks_of(scored_run), &scored_run.scores)
+        self.profile_scores.invented(&scored_run.source, &scored_run.scores)
     }
 
-    /// Refuses a question that makes no sense for the benchmark's task.
+    /// Refuses a question that makes no sense for the benchmark's task, or that a share link withholds.
     pub fn require(&self, page: crate::Page) -> Result<()> {
         if self.task().has_page(page) {
-            return Ok(());
+            return self.benchmark.require(page);
         }
         let message = format!("the {} task has no {} view", self.task().key(), page.key());
         Err(Error::not_found(message, "the leaderboard lists the views that this benchmark has"))

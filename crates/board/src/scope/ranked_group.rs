@@ -16,7 +16,8 @@ impl Scope {
             self.selection.samples().iter().copied().filter(|&sample| !has_score(sample)).collect()
         };
         let mut groups: IndexMap<Vec<u32>, Vec<usize>, foldhash::fast::RandomState> = IndexMap::default();
-        let can_be_ranked = |scored_run: &ScoredRun| scored_run.has_metric(self.metric) && !scored_run.run.archived;
+        let can_be_ranked =
+            |scored_run: &ScoredRun| scored_run.has_metric(self.metric) && scored_run.run.is_contender();
         for (run, scored_run) in self.scored_runs.iter().enumerate().filter(|(_, run)| can_be_ranked(run)) {
             groups.entry(unscored(scored_run)).or_default().push(run);
         }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Scoring;
-use crate::data::{RunScores, Status};
+use crate::data::{RunScores, ScoreSource, Status};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Coverage {
@@ -28,7 +28,7 @@ pub struct ScoredRun {
     pub run: RunRef,
     /// A clone holds none of their parts in memory.
     pub scores: RunScores,
-    pub blocks: usize,
+    pub source: ScoreSource,
     /// The metrics that answers are given in: the view's, unless a page has narrowed them.
     pub metrics: Arc<[Metric]>,
     scoring: Arc<Scoring>,
@@ -38,11 +38,18 @@ pub struct ScoredRun {
 impl ScoredRun {
     pub fn new(row: &RunRow, scores: RunScores, scoring: &Arc<Scoring>) -> Self {
         let (metrics, failed) = (scoring.metrics.clone(), scoring.failed);
-        Self { run: row.into(), scores, blocks: row.blocks, metrics, scoring: scoring.clone(), failed }
+        Self { run: row.into(), scores, source: ScoreSource::of_run(row), metrics, scoring: scoring.clone(), failed }
     }
 
     pub fn baseline(baseline: Baseline, scores: RunScores, scoring: &Arc<Scoring>, metrics: Arc<[Metric]>) -> Self {
-        Self { run: baseline.into(), scores, blocks: 0, metrics, scoring: scoring.clone(), failed: OnFailure::Zero }
+        Self {
+            run: baseline.into(),
+            scores,
+            source: ScoreSource::Baseline(baseline),
+            metrics,
+            scoring: scoring.clone(),
+            failed: OnFailure::Zero,
+        }
     }
 
     /// The same run, scored on its answers alone.

@@ -51,6 +51,32 @@ keywords! {
 }
 
 keywords! {
+    /// The opposite of each [`Filter`], in the same order.
+    pub enum Exclusion {
+        Split = "not_split",
+        World = "not_world",
+        Trajectory = "not_trajectory",
+        Step = "not_step",
+        Tool = "not_tool",
+        Size = "not_size",
+        Tag = "not_tag",
+        Label = "not_label",
+    }
+}
+
+impl Filter {
+    pub fn opposite(self) -> Exclusion {
+        Exclusion::ALL[self as usize]
+    }
+}
+
+impl Exclusion {
+    pub fn opposite(self) -> Filter {
+        Filter::ALL[self as usize]
+    }
+}
+
+keywords! {
     /// The query parameters that narrow the runs.
     pub enum RunFilter {
         Method = "method",
@@ -94,10 +120,16 @@ query! {
         pin: Option<String>,
         run_filters: Vec<(RunFilter, String)>,
         filters: Vec<(Filter, String)>,
+        exclusions: Vec<(Exclusion, String)>,
     }
 }
 
 impl ViewQuery {
+    /// The same runs and settings, on all samples.
+    pub fn unfiltered(&self) -> Self {
+        Self { filters: Vec::new(), exclusions: Vec::new(), common: false, ..self.clone() }
+    }
+
     pub fn metric_for(&self, task: Task) -> Metric {
         self.metric.unwrap_or_else(|| self.default_metric(task))
     }
@@ -189,9 +221,25 @@ impl FilterKey for Filter {
                 "Keep the samples with this tag, as `name:value`.",
                 Flag::default().help("Keep the samples with this tag").value_name("NAME:VALUE"),
             ),
-            Self::Label => ("Keep the samples that a note gives this label.", Flag::default()),
+            Self::Label => ("Keep the samples with this label, in any case.", Flag::default()),
         };
         Parameter::new(self.key(), description, flag)
+    }
+}
+
+impl FilterKey for Exclusion {
+    fn parameter(self) -> Parameter {
+        let (description, value_name) = match self {
+            Self::Split => ("Leave out the samples of this split.", "SPLIT"),
+            Self::World => ("Leave out the samples of this world.", "WORLD"),
+            Self::Trajectory => ("Leave out the samples of this trajectory.", "TRAJECTORY"),
+            Self::Step => ("Leave out the samples of this step.", "STEP"),
+            Self::Tool => ("Leave out the samples whose action used this tool.", "TOOL"),
+            Self::Size => ("Leave out the samples with this many changes.", "SIZE"),
+            Self::Tag => ("Leave out the samples with this tag.", "NAME:VALUE"),
+            Self::Label => ("Leave out the samples with this label.", "LABEL"),
+        };
+        Parameter::new(self.key(), description, Flag::default().value_name(value_name))
     }
 }
 
@@ -213,6 +261,13 @@ impl FilterKey for RunFilter {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_filter_has_an_opposite_of_its_own_name() {
+        for filter in Filter::ALL {
+            assert_eq!(filter.opposite().key(), format!("not_{}", filter.key()));
+        }
+    }
     use crate::Query;
 
     #[test]

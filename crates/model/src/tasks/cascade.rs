@@ -14,7 +14,7 @@ pub const TASK: TaskDefinition = TaskDefinition {
         Recall => "The share of the audit log's (table, field) pairs that were predicted.",
         Exact => "The share of samples whose changes were all predicted, with their values, and no others.",
     },
-    pages: &[Page::Tiers, Page::Horizon, Page::Failures, Page::Profile],
+    pages: &[Page::Tiers, Page::Horizon, Page::Failures, Page::Gains, Page::Profile],
     truth: TruthSource::Changes,
     answer: AnswerDefinition {
         key: "changes",

@@ -16,6 +16,8 @@ pub struct Cell {
     pub look: Look,
     /// A page shows this button in place of the value.
     pub action: Option<PostAction>,
+    /// A page shows a checkbox before the value, which adds this sample to a form.
+    pub tick: Option<String>,
 }
 
 /// A button that changes something.
@@ -66,7 +68,7 @@ impl Look {
 
 impl Cell {
     fn of(value: CellValue) -> Self {
-        Self { value, href: None, note: None, status: None, look: Look::Plain, action: None }
+        Self { value, href: None, note: None, status: None, look: Look::Plain, action: None, tick: None }
     }
 
     pub fn text(text: impl Into<String>) -> Self {

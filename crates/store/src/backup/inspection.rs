@@ -5,14 +5,14 @@ use std::{
     io::Read,
 };
 
-use cascadeboard_model::{BenchmarkAbout, Name, Provenance, RunAbout, Task, count, quoted};
+use cascadeboard_model::{BenchmarkAbout, Disclosure, Name, Provenance, RunAbout, Task, count, quoted};
 
 use super::{
     BackupError,
     file::{BackupRow, Reader},
 };
 use crate::{
-    Error, LinkTarget, NoteContent,
+    Error, LabelContent, LinkTarget, NoteContent, PinnedView, ReviewContent,
     block::Block,
     columns::{FromColumn, from_json},
 };
@@ -90,7 +90,7 @@ impl Inspection {
             }
             (table, Some(fault)) => {
                 let key = if id.is_empty() { row.text("name") } else { id };
-                self.report(format!("the {} {}", table.trim_end_matches('s'), quoted(&key)), fault);
+                self.report(format!("the {} {}", table.trim_end_matches('s').replace('_', " "), quoted(&key)), fault);
             }
             ("links", None) => _ = self.sound_links.insert(id),
             ("notes", None) => {
@@ -154,6 +154,7 @@ impl Inspection {
             && match row.table {
                 "benchmarks" | "runs" => is_sound("id"),
                 "notes" => is_sound("benchmark") && (row.bytes("run").is_empty() || is_sound("run")),
+                "labels" | "saved_views" | "reviews" => is_sound("benchmark"),
                 "shares" => self.sound_links.contains(&row.text("link")),
                 _ => true,
             }
@@ -175,6 +176,11 @@ fn fault_of(row: &BackupRow) -> Option<String> {
         "profiles" => from_json::<serde_json::Value>(&row.text("definition")).map(drop),
         "links" => text::<LinkTarget>(row, "target"),
         "notes" => text::<NoteContent>(row, "content"),
+        "labels" => from_json::<LabelContent>(&row.text("content")).map(drop),
+        "saved_views" => from_json::<PinnedView>(&row.text("content")).map(drop),
+        "reviews" => from_json::<ReviewContent>(&row.text("content")).map(drop),
+        // A backup of schema 1 lacks the column.
+        "shares" if !row.bytes("shows").is_empty() => text::<Disclosure>(row, "shows"),
         "deletions" => name(),
         _ => Ok(()),
     };

@@ -18,7 +18,18 @@ pub struct Table {
 }
 
 /// Not backed up: scores are recomputed, browsers sign in again, and the others describe the database itself.
-pub const LEFT_OUT: [&str; 5] = ["scores", "sessions", "cascadeboard", "_sqlx_migrations", "notes.revision"];
+pub const LEFT_OUT: [&str; 8] = [
+    "scores",
+    "sessions",
+    "cascadeboard",
+    "_sqlx_migrations",
+    "notes.revision",
+    "labels.revision",
+    "saved_views.revision",
+    "reviews.revision",
+];
+
+const ENTRY: &[Column] = &[("id", Text), ("benchmark", Text), ("content", Text), ("created", Text)];
 
 /// Each comes after those that it refers to. Older backups must stay readable, so a new column needs a default in the
 /// schema, and a column that is renamed or dropped needs a translation in the reader.
@@ -35,6 +46,7 @@ pub const TABLES: &[Table] = &[
             ("about", Text),
             ("provenance", Text),
             ("created", Text),
+            ("revises", Text),
         ],
     },
     Table {
@@ -58,6 +70,9 @@ pub const TABLES: &[Table] = &[
         name: "notes",
         columns: &[("id", Text), ("benchmark", Text), ("run", Text), ("content", Text), ("created", Text)],
     },
+    Table { name: "labels", columns: ENTRY },
+    Table { name: "saved_views", columns: ENTRY },
+    Table { name: "reviews", columns: ENTRY },
     Table {
         name: "tokens",
         columns: &[
@@ -79,6 +94,7 @@ pub const TABLES: &[Table] = &[
             ("expires", Text),
             ("revoked", Text),
             ("name", Text),
+            ("shows", Text),
         ],
     },
     Table { name: "deletions", columns: &[("id", Text), ("slug", Text), ("name", Bytes), ("deleted", Text)] },

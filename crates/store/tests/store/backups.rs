@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use cascadeboard_model::{Prediction, Task};
 use cascadeboard_store::{
-    Catalog, Parts, ProfileRow, Store,
+    Catalog, LabelContent, Parts, PinnedView, ProfileRow, ReviewContent, Store,
     backup::{BackupError, LEFT_OUT, Snapshot, TABLES, verify},
     block::Block,
 };
@@ -22,7 +22,30 @@ async fn full() -> (Store, ScratchDatabase) {
     store.add_link(&link("l")).await.unwrap();
     store.add_profile(&ProfileRow { name: "p".into(), definition: "{}".into(), created: NOW.into() }).await.unwrap();
     sql(&database, "INSERT INTO tokens VALUES ('t', 'ci', 'write', 'hash', 'then', '')").await;
-    sql(&database, "INSERT INTO shares VALUES ('s', 'l', 'hash', 'then', 'later', 'since', 'named')").await;
+    sql(&database, "INSERT INTO shares VALUES ('s', 'l', 'hash', 'then', 'later', 'since', 'named', 'scores')").await;
+    let (benchmark, view) = ("b".into(), PinnedView { name: AWKWARD.into(), link: "l".into() });
+    let label = LabelContent {
+        name: AWKWARD.into(),
+        samples: [("r1".into(), [AWKWARD.into()].into())].into(),
+        ..Default::default()
+    };
+    let review = ReviewContent {
+        title: AWKWARD.into(),
+        summary: AWKWARD.into(),
+        verdict: Default::default(),
+        author: AWKWARD.into(),
+        token: None,
+        base: "r1".into(),
+        candidate: "r2".into(),
+        params: Vec::new(),
+        criteria: vec![AWKWARD.into()],
+        named_runs: Default::default(),
+        views: vec![view.clone()],
+        edited: None,
+    };
+    store.edit_entry(&benchmark, "label", NOW, |_| Some(label)).await.unwrap();
+    store.edit_entry(&benchmark, "view", NOW, |_| Some(view)).await.unwrap();
+    store.edit_entry(&benchmark, "review", NOW, |_| Some(review)).await.unwrap();
     (store, database)
 }
 
@@ -72,6 +95,12 @@ async fn a_restore_gives_back_every_table() {
     assert_eq!(restored.blocks("r2", 0..2, Parts::Whole).await.unwrap(), [block(2), block(3)]);
     assert_eq!(restored.notes(&before).await.unwrap().all, [note("n", Some("r1")).into()]);
     assert_eq!(restored.link("l").await.unwrap(), Some(link("l")));
+    let contents = async |store: &Store| {
+        let entries = store.entries(&Default::default()).await.unwrap();
+        (entries.labels[0].content.clone(), entries.saved_views[0].content.clone(), entries.reviews[0].content.clone())
+    };
+    assert_eq!(contents(&restored).await, contents(&store).await);
+    assert_eq!(restored.shares().await.unwrap(), store.shares().await.unwrap());
     let access = "SELECT tokens.name || role || tokens.secret_hash || link || expires || shares.revoked || shares.name FROM tokens, shares";
     assert_eq!(sql(&database, access).await, ["ciwritehashllatersincenamed"]);
     assert_eq!(restored.revision().await.unwrap(), 1);

@@ -67,9 +67,10 @@ pub fn benchmark(id: &str) -> NewBenchmark {
         about: Default::default(),
         provenance: Provenance { sources: vec![AWKWARD.into()], ..Default::default() },
         created: NOW.into(),
+        revises: None,
     };
     row.about.description = AWKWARD.into();
-    NewBenchmark { row, first_block: 0 }
+    NewBenchmark { row, first_block: 0, notes: Vec::new(), labels: Vec::new() }
 }
 
 /// A run of the benchmark `b`.
@@ -90,8 +91,12 @@ pub fn run(id: &str) -> NewRun {
 }
 
 pub fn note(id: &str, run: Option<&str>) -> Note {
-    let content =
-        NoteContent { sample: Some(AWKWARD.into()), author: AWKWARD.into(), text: AWKWARD.into(), labels: Vec::new() };
+    let content = NoteContent {
+        sample: Some(AWKWARD.into()),
+        author: AWKWARD.into(),
+        text: AWKWARD.into(),
+        ..Default::default()
+    };
     Note { id: id.into(), benchmark: "b".into(), run: run.map(Into::into), content, created: NOW.into() }
 }
 

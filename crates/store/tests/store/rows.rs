@@ -93,6 +93,7 @@ async fn a_share_and_its_link_each_keep_their_own_id_and_time() {
     store.add_link(&link("l")).await.unwrap();
     let share = ShareRow {
         name: "named".into(),
+        shows: cascadeboard_model::Disclosure::Scores,
         id: "s".into(),
         link: link("l"),
         secret_hash: "hash".into(),

@@ -1,8 +1,10 @@
 //! Who may do what, and how a server behaves for those who run it.
 
+mod authors;
 mod controls;
 mod operations;
 mod origins;
+mod outsiders;
 mod remote;
 mod roles;
 mod running;

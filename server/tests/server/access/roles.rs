@@ -8,7 +8,7 @@ use crate::app::TestApp;
 const CALLERS: [&str; 6] = ["none", "share", "public", "read", "write", "admin"];
 
 /// What the OpenAPI document does not list, with the least caller who may use it.
-const OUTSIDE_THE_API: [(&str, &str, &str); 25] = [
+const OUTSIDE_THE_API: [(&str, &str, &str); 33] = [
     ("GET", "/healthz", "none"),
     ("GET", "/favicon.svg", "none"),
     ("GET", "/pkg/cascadeboard.css", "none"),
@@ -30,7 +30,15 @@ const OUTSIDE_THE_API: [(&str, &str, &str); 25] = [
     ("POST", "/b/b/notes", "write"),
     ("POST", "/b/b/profiles", "write"),
     ("POST", "/b/b/runs/x/archive", "write"),
-    ("POST", "/b/b/notes/x/delete", "admin"),
+    ("GET", "/b/b/notes", "share"),
+    ("POST", "/b/b/notes/x/edit", "write"),
+    ("POST", "/b/b/notes/x/delete", "write"),
+    ("POST", "/b/b/label-samples", "write"),
+    ("POST", "/b/b/edit-label", "write"),
+    ("POST", "/b/b/save-view", "write"),
+    ("POST", "/b/b/views/x/delete", "write"),
+    ("POST", "/b/b/save-review", "write"),
+    ("POST", "/b/b/reviews/x/delete", "write"),
     ("GET", "/shares", "admin"),
     ("POST", "/b/b/shares", "admin"),
     ("POST", "/shares/x/revoke", "admin"),
@@ -39,8 +47,11 @@ const OUTSIDE_THE_API: [(&str, &str, &str); 25] = [
 /// The roles as the documentation states them, said apart from the server's own table.
 fn least_caller(method: &str, route: &str) -> &'static str {
     match (method, route.rsplit('/').next().unwrap()) {
+        ("DELETE", _) if ["/notes/", "/views/", "/reviews/"].iter().any(|own| route.contains(own)) => "write",
         ("DELETE", _) | (_, "tokens" | "shares" | "backup" | "check" | "restore") => "admin",
-        ("GET", "profiles") => "public",
+        ("GET", "profiles" | "views" | "versions") => "public",
+        ("GET", _) if route.contains("/reviews") => "public",
+        ("GET", "site") => "read",
         ("GET", _) => "share",
         ("POST", "links") => "read",
         _ => "write",

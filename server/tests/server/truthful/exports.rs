@@ -21,8 +21,11 @@ fn every_download_names_its_benchmark_its_runs_and_its_view() {
     let (app, mut checked) = (untidy("cascade"), 0);
     let pages = tabs(&page(&app, "/b/b?run=flaky&run=retried&profile=content&tag=team:1")).into_iter();
     let view = "profile=content&tag=team:1";
-    let pages =
-        pages.chain([format!("/b/b/runs/flaky?{view}"), format!("/b/b/failures?class=exact&focus=flaky&{view}")]);
+    let pages = pages.filter(|address| !address.contains("/gains")).chain([
+        format!("/b/b/runs/flaky?{view}"),
+        format!("/b/b/gains?focus=flaky&{view}"),
+        format!("/b/b/failures?class=exact&focus=flaky&{view}"),
+    ]);
     for address in pages.filter(|address| !address.contains("/health") && !address.contains("/runs?")) {
         let files = links_to("/b/b", &page(&app, &address)).into_iter();
         for file in files.filter(|link| link.contains("download=") && !link.contains("download=profiles.")) {

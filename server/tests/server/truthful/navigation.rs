@@ -89,10 +89,10 @@ fn a_label_whose_last_note_is_gone_matches_nothing() {
     let list = page(&app, "/b/b/samples?label=odd");
     assert_eq!(finding(&list), "No sample matches.");
     for address in tabs(&list).into_iter().chain(tabs(&page(&app, "/b/b?run_label=odd"))) {
-        assert!(page(&app, &address).contains("No note has the label"), "{address}");
+        assert!(page(&app, &address).contains("Nothing has the label"), "{address}");
     }
     assert_eq!(
         app.ask("b/samples?label=odd")["warnings"],
-        json!(["no note has the label \"odd\", so it matches nothing"])
+        json!(["nothing has the label \"odd\", so it matches nothing"])
     );
 }

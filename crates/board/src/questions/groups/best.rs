@@ -9,7 +9,7 @@ use itertools::Itertools;
 use crate::{
     Result, Scope,
     questions::as_key,
-    scope::{ScoredRun, choose_samples},
+    scope::{ScoredRun, choose_samples, exclude_samples},
 };
 
 /// The runs and samples that a question about groups is asked of.
@@ -46,6 +46,8 @@ impl Scope {
         let others = self.view.filters.iter().filter(|(filter, _)| *filter != Filter::Split).cloned();
         let filters = others.chain([(Filter::Split, split.into())]).collect_vec();
         let choosing = choose_samples(&self.benchmark, &self.index, self.index.all.clone(), &filters)?;
+        let exclusions = self.view.exclusions.iter().filter(|(exclusion, _)| exclusion.opposite() != Filter::Split);
+        let choosing = exclude_samples(&self.benchmark, &self.index, choosing, exclusions)?;
 
         let seeds = self.gathered(by).into_iter().flat_map(|(_, runs)| self.by_seed(&runs, x)).collect_vec();
         let choices = self.each_of(&seeds, |runs| self.choose_among(runs, &choosing));
@@ -54,12 +56,13 @@ impl Scope {
         let lacking = seeds.iter().zip(&best).filter(|(_, best)| best.is_none()).map(|(runs, _)| runs).collect_vec();
         let best: Vec<(&ScoredRun, f64)> = best.into_iter().flatten().collect();
 
+        let is_excluded = |key: &str| self.view.exclusions.contains(&(Filter::Split.opposite(), key.into()));
         let mut scope = self.of_runs(best.iter().map(|(run, _)| *run));
         if !self.view.filters.iter().any(|(filter, _)| *filter == Filter::Split) && splits.keys.len() > 1 {
             let others = splits
                 .keys
                 .iter()
-                .filter(|key| *key != split)
+                .filter(|key| *key != split && !is_excluded(key))
                 .map(|key| (Filter::Split, key.to_string()))
                 .collect_vec();
             scope.selection = scope.samples_within(&others)?;

@@ -36,7 +36,7 @@ pub fn group_ref(name: &str, ordinal: usize) -> RunRef {
 
 impl Scope {
     pub(super) fn row(&self, scored_run: &ScoredRun) -> &RunRow {
-        self.benchmark.row_of(&scored_run.run).expect("a scope's runs are its benchmark's")
+        self.benchmark.find_run(&scored_run.run.id).expect("a scope's runs are its benchmark's")
     }
 
     /// What tells the scope's runs apart, the likeliest to name a recipe first. Progress and the seed come last.
