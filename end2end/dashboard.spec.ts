@@ -2,7 +2,7 @@ import { expect } from "@playwright/test";
 import { AWKWARD_RUN, importShop } from "./data.js";
 import { expectAccessible, islandsReady, open, test } from "./fixtures.js";
 
-const PAGES = ["", "shift", "tiers", "horizon", "slices", "samples", "diff", "compare", "failures", "cost", "profile", "runs", "runs/steady", "health"];
+const PAGES = ["", "shift", "tiers", "horizon", "slices", "samples", "diff", "compare", "failures", "gains", "labels", "notes", "reviews", "cost", "profile", "runs", "runs/steady", "health"];
 
 test("an open page learns of an import by another process", async ({ page, server }) => {
   await open(page, server.url);

@@ -97,7 +97,7 @@ for (const width of [1360, 390]) {
       await expect(filters).toBeFocused();
       expect(await scrollOf(page)).toBe(60);
 
-      await page.getByText("Settings").click();
+      await page.getByText("Settings", { exact: true }).click();
       await page.getByLabel("Failed calls").selectOption("skip");
       await expect(page.getByRole("link", { name: "Remove failed calls: left out" })).toBeAttached();
       await expect(page.getByRole("combobox", { name: "Failed calls" })).toBeVisible();

@@ -237,7 +237,7 @@ test("on a sample reached by key, runs are found, the author is remembered and d
   await page.keyboard.press("Escape");
 
   await page.getByRole("textbox", { name: "Note" }).focus();
-  await expect(page.getByLabel("Your name")).toHaveValue("Ann");
+  await expect(page.locator("#note-form").getByLabel("Your name")).toHaveValue("Ann");
 
   const questions: string[] = [];
   page.on("dialog", (dialog) => (questions.push(dialog.message()) === 1 ? dialog.dismiss() : dialog.accept()));

@@ -23,7 +23,7 @@ test("a whole review of the real data", async ({ page, server, browser }) => {
     await open(page, `${server.url}/b/wow`);
     await expect(finding).toContainText("no clear difference from claude-sonnet-4.5 and gpt-5");
     await expect(page.getByText("claude-sonnet-4 failed on 111 of its 171 samples")).toBeVisible();
-    await page.getByText("Settings").click();
+    await page.getByText("Settings", { exact: true }).click();
     await page.getByLabel("Reference lines").check();
     await expect(page.getByRole("link", { name: "Remove reference lines" })).toBeAttached();
     await page.keyboard.press("Escape");

@@ -17,6 +17,9 @@ use crate::{
 /// The id of the form that takes the ticked samples.
 pub const TICKED_FORM: &str = "label-samples";
 
+/// In bytes.
+const SHORT_TEXT: usize = 24;
+
 /// Holds what cells need from the context. A table can have ten thousand cells, so it looks these up only once.
 pub struct CellRenderer {
     has_links: bool,
@@ -41,6 +44,7 @@ impl CellRenderer {
             let label = format!("Tick {text}");
             view! { <input class="tick" r#type="checkbox" form=TICKED_FORM name="sample" value=id aria-label=label /> }
         });
+        let is_phrase = matches!(&value, CellValue::Text(text) if text.len() > SHORT_TEXT);
         let bar = match (look, &value) {
             (Look::Bar(top), CellValue::Score(estimate)) => Some(view! { <IntervalBar estimate=*estimate top /> }),
             _ => None,
@@ -49,7 +53,12 @@ impl CellRenderer {
         let note =
             interval.into_iter().chain(note.as_deref().map(sanitize)).reduce(|all, more| format!("{all} · {more}"));
         let note = note.map(|note| view! { <small>{note}</small> });
-        let class = format!("{}{}{}", if is_numeric { "figure" } else { "words" }, look_class(look), placing);
+        let kind = match (is_numeric, is_phrase) {
+            (true, _) => "figure",
+            (_, true) => "words is-phrase",
+            _ => "words",
+        };
+        let class = format!("{kind}{}{placing}", look_class(look));
         match bar {
             Some(bar) => view! {
                 <td class=class>

@@ -123,8 +123,9 @@ fn finding(labels: &[LabelSummary]) -> String {
     let largest = open.first().filter(|label| label.samples > 0).map(|label| {
         let progress = label.progress.as_ref().map(|progress| {
             let [base, candidate] = [&progress.base, &progress.candidate].map(sentence::name);
-            let [fixed, worse] = [Progress::Fixed, Progress::Worse].map(|one| with_commas(progress.counts[&one]));
-            format!(": against {base}, {candidate} fixes {fixed} and is worse on {worse}")
+            let [fixed, better, worse] =
+                [Progress::Fixed, Progress::Better, Progress::Worse].map(|one| with_commas(progress.counts[&one]));
+            format!(": against {base}, {candidate} fixes {fixed}, is better on {better} more, and is worse on {worse}")
         });
         let name = quoted(&label.name);
         format!(

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use cascadeboard_model::{Keyword, RunId, Tier, UnknownValue, ViewQuery, count, quoted, share, with_commas};
 use cascadeboard_score::{
     Measure, TOLERANCE,
-    stats::{Difference, LEVEL, Selection, Series},
+    stats::{Difference, Selection, Series, widening},
 };
 
 use super::{
@@ -186,15 +186,17 @@ fn too_thin(Difference { estimate, .. }: &Difference) -> (CriterionOutcome, Stri
     (Undecided, format!("The runs share {clusters}, and a test takes {FEWEST_CLUSTERS}."))
 }
 
-/// Any one of `parts` can fail the criterion, so p has Bonferroni's correction.
+/// Any one of `parts` can fail the criterion, so the interval has Bonferroni's correction. Correcting p would let any
+/// loss pass on slices of few clusters, where p has a floor.
 fn not_worse(difference: &Difference, margin: f64, parts: usize) -> (CriterionOutcome, String) {
     let Some((_, best)) = ends(difference) else { return too_thin(difference) };
+    let mean = difference.estimate.merit().unwrap_or_default();
     let (outcome, remark) = match best < -margin {
-        true if difference.p.is_some_and(|p| p * parts as f64 <= LEVEL) => (Failed, "It is clearly worse."),
-        true => (Passed, "It is worse, but not clearly so after correcting for the number of slices."),
-        false if difference.estimate.merit() < Some(-margin - TOLERANCE) => {
-            (Passed, "It is worse, but not clearly so.")
+        true if mean + (best - mean) * widening(difference.estimate.clusters, parts) < -margin => {
+            (Failed, "It is clearly worse.")
         }
+        true => (Passed, "It is worse, but not clearly so after correcting for the number of slices."),
+        false if mean < -margin - TOLERANCE => (Passed, "It is worse, but not clearly so."),
         false => (Passed, ""),
     };
     (outcome, remark.into())
@@ -228,22 +230,36 @@ mod tests {
         for trajectories in [6, 12, 40] {
             let (mut failed, mut beaten) = (0, 0);
             for _ in 0..ROUNDS {
-                let slices = [(); 8].map(|()| equal_pair(&mut random, trajectories));
+                let slices = [(); 8].map(|()| pair(&mut random, trajectories, 0.0));
                 failed += usize::from(slices.iter().any(|slice| not_worse(slice, 0.0, slices.len()).0 == Failed));
-                beaten += usize::from(beats(&slices[0], 0.0).0 == Passed);
+                beaten += slices.iter().filter(|slice| beats(slice, 0.0).0 == Passed).count();
             }
-            assert!(failed * 25 <= ROUNDS && beaten * 25 <= ROUNDS, "{trajectories} trajectories: {failed}, {beaten}");
+            let rates = [failed as f64 / ROUNDS as f64, beaten as f64 / (8 * ROUNDS) as f64];
+            println!("{trajectories} trajectories: failed and beaten at {rates:?}");
+            assert!(rates.iter().all(|rate| *rate <= 0.05));
         }
     }
 
-    fn equal_pair(random: &mut fastrand::Rng, trajectories: u32) -> Difference {
+    #[test]
+    fn a_large_loss_can_fail_on_one_of_many_slices_of_few_clusters() {
+        let mut random = fastrand::Rng::with_seed(19);
+        for (trajectories, least) in [(6, 50), (12, 190)] {
+            let losses = (0..200).map(|_| pair(&mut random, trajectories, 0.9));
+            let failed = losses.filter(|loss| not_worse(loss, 0.0, 8).0 == Failed).count();
+            println!("{trajectories} trajectories: {failed} of 200 failed");
+            assert!(failed >= least);
+        }
+    }
+
+    /// The candidate loses the share `loss` of each score.
+    fn pair(random: &mut fastrand::Rng, trajectories: u32, loss: f64) -> Difference {
         let of_sample: Vec<u32> =
             (0..trajectories).flat_map(|one| std::iter::repeat_n(one, 1 + one as usize % 4 * 3)).collect();
-        let [base, candidate] = [(); 2].map(|()| {
+        let [base, candidate] = [1.0, 1.0 - loss].map(|kept| {
             let levels: Vec<_> = (0..trajectories).map(|_| random.f64() / 2.0).collect();
             let mut column = ColumnBuilder::combining(of_sample.len(), Trials::Mean, false);
             for (sample, &trajectory) in (0..).zip(&of_sample) {
-                column.set(sample, [(levels[trajectory as usize] + random.f64() / 2.0, false)].into_iter());
+                column.set(sample, [(kept * (levels[trajectory as usize] + random.f64() / 2.0), false)].into_iter());
             }
             column.finish()
         });

@@ -26,4 +26,5 @@ pub use packed::Packed;
 pub use seeds::{GroupEstimate, SeedMean};
 pub use selection::{Cluster, Selection};
 pub use series::Series;
+pub use student::widening;
 pub use units::{NO_UNIT, Units};

@@ -53,6 +53,12 @@ impl Student {
     }
 }
 
+/// How much wider each of `intervals` 95% intervals must be for all to hold together, by Bonferroni's correction.
+pub fn widening(clusters: usize, intervals: usize) -> f64 {
+    let t = Student::new(clusters as f64 - 1.0, 1.0).distribution();
+    t.inverse_cdf(1.0 - 0.025 / intervals as f64) / t.inverse_cdf(0.975)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -70,6 +76,12 @@ mod tests {
             let critical = Student::new(f64::from(freedom), 1.0).reach(1.0);
             assert!((critical - expected).abs() < 1e-7, "{freedom}: {critical}");
         }
+    }
+
+    #[test]
+    fn widening_agrees_with_scipy() {
+        assert!((widening(6, 8) - 1.760_580_502).abs() < 1e-6);
+        assert_eq!(widening(6, 1), 1.0);
     }
 
     #[test]

@@ -115,7 +115,8 @@ fn a_newer_run_is_counted_against_the_run_that_a_label_was_found_in() {
     }
     assert_eq!(app.ask("b/labels?base=good")["labels"][0]["progress"]["same"], 2);
     assert!(
-        finding(&page(&app, "/b/b/labels")).ends_with("with 4 samples: against poor, newer fixes 1 and is worse on 1.")
+        finding(&page(&app, "/b/b/labels"))
+            .ends_with("with 4 samples: against poor, newer fixes 1, is better on 1 more, and is worse on 1.")
     );
 }
 
