@@ -48,6 +48,19 @@ test("keys label one sample after another", async ({ page, server }) => {
   await expect(page.getByText("Left out: 2 of 36 samples")).toBeVisible();
 });
 
+test("keys that are typed ahead of a slow server wait their turn", async ({ page, server }) => {
+  await open(page, `${server.url}/b/shop/diff?sample=t6/1`);
+  await page.route("**/b/shop/**", async (route) => {
+    await new Promise((resolve) => setTimeout(resolve, 150));
+    await route.continue();
+  });
+  await page.keyboard.type(`jlrule 1 fails\n${"j1".repeat(6)}`);
+  const labels = async () => (await (await page.request.get(`${server.url}/api/v1/benchmarks/shop/labels`)).json()).labels;
+  await expect.poll(labels, { timeout: 60_000 }).toMatchObject([{ name: "rule 1 fails", samples: 7 }]);
+  await expect(page.getByRole("button", { name: "rule 1 fails" })).toHaveAttribute("aria-pressed", "true");
+  await page.unrouteAll({ behavior: "ignoreErrors" });
+});
+
 test("a note takes Markdown, a reply and an edit, and the name is remembered", async ({ page, server }) => {
   await open(page, `${server.url}/b/shop/runs/steady`);
   await page.getByRole("textbox", { name: "Note" }).fill("It is **slow** <i>here</i>");

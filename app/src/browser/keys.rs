@@ -4,7 +4,11 @@ use leptos::prelude::document;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlDialogElement, HtmlElement, KeyboardEvent};
 
-use super::{dom, key_queue, place};
+use super::{
+    dom,
+    key_queue::{self, LABEL_FIELD},
+    place,
+};
 
 pub fn start() {
     dom::listen(&document(), "keydown", |event: KeyboardEvent| {
@@ -17,6 +21,10 @@ pub fn start() {
         match event.key().as_str() {
             "k" | "K" if (event.ctrl_key() || event.meta_key()) && !event.shift_key() => press("#open-palette", &event),
             _ if is_typing || is_shortcut || dom::find::<Element>("dialog[open]").is_some() => {}
+            key if key_queue::is_taking_a_label() || (key == "l" && dom::find::<Element>(LABEL_FIELD).is_some()) => {
+                event.prevent_default();
+                key_queue::push(key, false);
+            }
             "?" => _ = dom::find::<HtmlDialogElement>("#keys").map(|keys| keys.show_modal()),
             "f" => open_panel("#choose-filters > summary", &event),
             "r" => open_panel("#choose-runs > summary, #choose-run > summary", &event),
@@ -24,11 +32,7 @@ pub fn start() {
                 event.prevent_default();
                 _ = search.focus();
             }
-            "l" if let Some(label) = dom::find::<HtmlElement>("#new-label") => {
-                event.prevent_default();
-                _ = label.focus();
-            }
-            key if key.len() == 1 && "jk[]123456789".contains(key) => key_queue::push(key),
+            key if key.len() == 1 && "jk[]123456789".contains(key) => key_queue::push(key, event.repeat()),
             _ => {}
         }
     });

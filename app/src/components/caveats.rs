@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use super::{Notice, Sentence, Tone};
 use crate::{environment::is_site, prerender::Prerender};
 
+#[derive(Clone)]
 pub struct Caveat {
     pub text: String,
     /// The label and the address of a view that shows more.

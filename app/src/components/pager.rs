@@ -9,7 +9,7 @@ use leptos::prelude::*;
 
 use crate::{
     context::PageContext,
-    environment::{ALL_KEY, ORDER_KEY},
+    environment::{ALL_KEY, ORDER_KEY, is_site},
     prerender::Prerender,
 };
 
@@ -90,7 +90,7 @@ impl RunWindow {
 #[component]
 pub fn PagerFooter(pager: Pager) -> impl IntoView {
     let button = |href: Option<String>, label: &'static str, key: &'static str| {
-        href.map(|href| {
+        href.filter(|_| is_site()).map(|href| {
             view! {
                 <a class="button" href=href data-key=key data-swap="step">
                     {label}

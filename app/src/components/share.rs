@@ -59,6 +59,7 @@ pub fn Share(action: String, target: Params, offer: ShareOffer) -> impl IntoView
             <fieldset class="grid gap-1">
                 <legend class="sr-only">"What it shows"</legend>
                 {DISCLOSURES.map(choice)}
+                <small class="text-muted">"Each shows what this page is filtered by, such as a label's name."</small>
             </fieldset>
             <label class="field">
                 <span>"Name"</span>

@@ -41,6 +41,8 @@ pub fn DraftForm(
         if !is_sending.get_untracked() {
             is_sending.set(true);
             key_queue::hold();
+            // A label's field would swallow the next key.
+            _ = dom::find::<HtmlElement>(key_queue::LABEL_FIELD).map(|field| field.blur());
             spawn_local(async move {
                 if post(&form, &action, &draft).await.is_none() {
                     toast("The server did not answer. What you typed is kept.");
@@ -89,9 +91,8 @@ async fn post(form: &HtmlFormElement, action: &str, draft: &Draft) -> Option<()>
         // What was typed meanwhile has not been stored.
         if dom::fields_of(form).ok()?.to_string() == sent.to_string() {
             draft.discard(form);
-            // The fold that held the form has done its job, and so has a label's field, which would swallow the next key.
+            // The fold that held the form has done its job.
             _ = form.closest("details").ok()?.map(|fold| fold.remove_attribute("open"));
-            _ = dom::find::<HtmlElement>("#new-label:focus").map(|field| field.blur());
         }
         let history = if url.ends_with(&navigation::address()) { History::Keep } else { History::Step };
         return navigation::swap(&response.body, &url, history).or_else(|| window().location().assign(&url).ok());

@@ -31,7 +31,11 @@ pub fn of_the_address(cx: &PageContext) -> Vec<Caveat> {
     let unused = cx.benchmark.unused_labels(&cx.view).into_iter();
     let unused =
         unused.map(|label| Caveat::plain(format!("Nothing has the label {}, so it matches nothing.", quoted(label))));
-    ignored.into_iter().chain(unused).chain(of_exclusions(cx)).collect()
+    ignored.into_iter().chain(unused).chain(of_exclusions(cx)).chain(of_a_withheld_version(cx)).collect()
+}
+
+pub fn of_a_withheld_version(cx: &PageContext) -> Option<Caveat> {
+    cx.benchmark.has_withheld_version().then(|| Caveat::plain("This benchmark has a later version."))
 }
 
 pub fn of_exclusions(cx: &PageContext) -> Option<Caveat> {

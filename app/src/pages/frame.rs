@@ -131,6 +131,9 @@ fn PageHeader(
 #[component]
 fn RestrictionNotice(restriction: Restriction) -> impl IntoView {
     let text = match restriction {
+        Restriction::Shared { runs: 0, is_scores_only: true } => {
+            "A share link lets you read the scores of this benchmark's reference lines, and of no run.".prerender()
+        }
         Restriction::Shared { runs, is_scores_only: true } => {
             format!("A share link lets you read the scores of {} of this benchmark.", count(runs, "run")).prerender()
         }

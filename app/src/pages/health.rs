@@ -13,7 +13,7 @@ use cascadeboard_present::{
 use leptos::prelude::*;
 
 use super::{
-    PageBody, PageData,
+    PageBody, PageData, caveats,
     diff_query::DiffQuery,
     origin::{Origin, OriginCard},
     profile::{ProfileQuery, why_noise},
@@ -159,7 +159,8 @@ pub fn warnings(cx: &PageContext) -> Result<Vec<Caveat>> {
     let later = cx
         .board
         .later_version(&cx.benchmark)
-        .map(|later| format!("This benchmark has a later version, {}.", later.row.name));
+        .map(|later| format!("This benchmark has a later version, {}.", later.row.name))
+        .or_else(|| caveats::of_a_withheld_version(cx).map(|caveat| caveat.text));
     let skipped =
         (provenance.skipped > 0).then(|| format!("Its import skipped {}.", count(provenance.skipped, "record")));
     let of_import = provenance

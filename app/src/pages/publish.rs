@@ -28,7 +28,11 @@ query! {
     pub struct SiteQuery {
         /// The default is `no_notes`.
         shows: Option<Disclosure>,
-        /// A sample whose diff is a page. The default is the best run's five worst.
+        /// Of the comparison: a run or a reference line. The default is the candidate's own base.
+        base: Option<String>,
+        /// The default is the best run.
+        candidate: Option<String>,
+        /// A sample whose diff is a page. The default is the candidate's five worst.
         "diff" => diffs: Vec<String>,
         view: ViewQuery,
     }
@@ -67,7 +71,8 @@ pub fn site(
     }
     let scope = cx.scope()?.best_first();
     let mut pages = Vec::new();
-    for (page, section) in report::findings(&cx, &scope, &cx.query::<CompareQuery>()?)? {
+    let pair = CompareQuery { base: query.base.clone(), candidate: query.candidate.clone(), ..cx.query()? };
+    for (page, section) in report::findings(&cx, &scope, &pair)? {
         pages.push((main_page(page), section));
     }
     if cx.benchmark.offers(Page::Notes) {
@@ -80,9 +85,10 @@ pub fn site(
         pages
             .push((SitePage { kind: Kind::Run, file, label: run.label() }, Section::load(&cx, &below, view.params())?));
     }
-    let samples = if query.diffs.is_empty() { report::worst_samples(&scope)? } else { query.diffs.clone() };
+    let in_diffs = report::runs_in_diffs(&cx, &scope, &pair)?;
+    let samples = if query.diffs.is_empty() { report::worst_samples(&in_diffs)? } else { query.diffs.clone() };
     for (number, sample) in (1..).zip(samples) {
-        let section = report::diff(&cx, &scope, &sample)?;
+        let section = report::diff(&cx, &in_diffs, &sample)?;
         pages.push((SitePage { kind: Kind::Diff, file: format!("diff-{number}.html"), label: sample }, section));
     }
 
@@ -90,14 +96,13 @@ pub fn site(
         (PublishedFiles(Arc::new(run_files.into_iter().collect())), report::subtitle(&view, &scope));
     let (pages, sections): (Vec<_>, Vec<_>) = pages.into_iter().unzip();
     let mut files = BTreeMap::from([(STYLESHEET.to_owned(), stylesheet.to_owned())]);
-    // The first page is the leaderboard.
-    let mut warnings = health::warnings(&cx)?;
+    let warnings = health::warnings(&cx)?;
     for (page, section) in pages.iter().zip(sections) {
         let html = report::document(&cx, &format!("{} · {}", page.label, benchmark.row.name), &subtitle, || {
             provide_context(published.clone());
             let body = view! {
                 {navigation(&pages, page)}
-                <Warnings warnings=std::mem::take(&mut warnings) />
+                <Warnings warnings=warnings.clone() />
                 <StaticSection section />
             };
             (view! { <link rel="stylesheet" href=STYLESHEET /> }.prerender(), body.prerender())

@@ -30,7 +30,7 @@ query! {
     pub struct ReportQuery {
         /// Of the comparison. The default is the candidate's own base.
         base: Option<String>,
-        /// The default is the best run.
+        /// Its worst diffs are shown. The default is the best run.
         candidate: Option<String>,
         /// Include the notes and labels.
         notes: bool,
@@ -49,8 +49,8 @@ pub fn offer(cx: &PageContext, page: Page, settled: &Params) -> Option<ReportOff
         None if cx.benchmark.is_scores_only() => "this view's findings and charts",
         None => "this view's findings, charts and worst diffs",
     };
-    let query =
-        ReportQuery { base: run("base"), candidate: run("candidate"), notes: false, review, view: cx.view.clone() };
+    let candidate = run("candidate").or_else(|| cx.below.strip_prefix("runs/").map(String::from));
+    let query = ReportQuery { base: run("base"), candidate, notes: false, review, view: cx.view.clone() };
     let has_notes = cx.benchmark.offers(Page::Notes)
         && (cx.benchmark.notes().len() > 0 || cx.benchmark.labels().iter().next().is_some());
     // A diff's header has no room for it.
@@ -73,8 +73,9 @@ pub fn report(board: &Board, benchmark: &Arc<Benchmark>, query: &ReportQuery, st
         // A caveat stands once, where it first holds.
         let mut said = BTreeSet::new();
         sections.iter_mut().for_each(|section| section.data.caveats.retain(|caveat| said.insert(caveat.text.clone())));
-        for sample in worst_samples(&scope)? {
-            let mut diff = diff(&cx, &scope, &sample)?;
+        let in_diffs = runs_in_diffs(&cx, &scope, &pair)?;
+        for sample in worst_samples(&in_diffs)? {
+            let mut diff = diff(&cx, &in_diffs, &sample)?;
             diff.data.title.insert_str(0, "Among the worst: ");
             diff.data.caveats.retain(|caveat| !said.contains(&caveat.text));
             sections.push(diff);
@@ -108,7 +109,13 @@ pub(super) fn findings(cx: &PageContext, scope: &Scope, pair: &CompareQuery) -> 
     Page::ALL.iter().filter(is_included).map(|&page| Ok((page, Section::load(cx, page.key(), params(page))?))).collect()
 }
 
-/// Of the best run. Empty for a reader who may see only scores.
+/// The candidate and its base if they are given, and else the best runs.
+pub(super) fn runs_in_diffs(cx: &PageContext, best_first: &Scope, pair: &CompareQuery) -> Result<Scope> {
+    let Some(candidate) = &pair.candidate else { return Ok(best_first.clone()) };
+    cx.board.scope_focused(&cx.benchmark, &cx.view, &Vec::from_iter([candidate].into_iter().chain(&pair.base)))
+}
+
+/// Of the first run. Empty for a reader who may see only scores.
 pub(super) fn worst_samples(scope: &Scope) -> Result<Vec<String>> {
     if !scope.benchmark.offers(Page::Diff) {
         return Ok(Vec::new());

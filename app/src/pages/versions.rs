@@ -12,9 +12,9 @@ use cascadeboard_present::{
 };
 use leptos::prelude::*;
 
-use super::{PageBody, PageData, diff_query::DiffQuery};
+use super::{PageBody, PageData, diff_query::DiffQuery, wording::Finding};
 use crate::{
-    components::{Control, DataTable, Notice, Tone},
+    components::{Caveat, Control, DataTable, Notice, Tone},
     context::PageContext,
     downloads::Downloads,
     prerender::Prerender,
@@ -36,8 +36,10 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
     let revision = cx.board.changes_in(&later, &cx.view)?;
     let title = format!("From {} to {}", revision.earlier.name, revision.later.name);
     let data = VersionsData([ranks(cx, &revision), samples(cx, &revision)]);
-    Ok(PageData::new(title, finding(&revision), Control::scoring(cx), data)
-        .about(revision.runs.iter().map(|one| &one.run)))
+    let is_filtered = settings(cx) != ViewQuery { reference: None, ..cx.view.clone() };
+    let unfiltered = Caveat::plain("This page has all samples and runs, whatever the view's filters.");
+    let finding = Finding::from(finding(&revision)).with_caveats(is_filtered.then_some(unfiltered));
+    Ok(PageData::new(title, finding, Control::scoring(cx), data).about(revision.runs.iter().map(|one| &one.run)))
 }
 
 impl PageBody for VersionsData {

@@ -212,6 +212,8 @@ impl Store {
             "INSERT INTO deletions (id, slug, name, deleted) SELECT id, slug, name, $2 FROM benchmarks WHERE id = $1";
         write.execute(record, &[Text(id), Text(now)]).await?;
         for sql in [
+            // The versions on either side of it stay joined.
+            "UPDATE benchmarks SET revises = (SELECT revises FROM benchmarks WHERE id = $1) WHERE revises = $1",
             "DELETE FROM notes WHERE benchmark = $1",
             "DELETE FROM labels WHERE benchmark = $1",
             "DELETE FROM saved_views WHERE benchmark = $1",

@@ -28,7 +28,13 @@ pub struct Args {
     /// Include the notes and labels
     #[arg(long)]
     notes: bool,
-    /// A sample whose diff is a page; repeat it [default: the best run's five worst]
+    /// Of the comparison: a run, lookup or no-change [default: the candidate's own base]
+    #[arg(long, value_name = "RUN")]
+    base: Option<String>,
+    /// [default: the best run]
+    #[arg(long, value_name = "RUN")]
+    candidate: Option<String>,
+    /// A sample whose diff is a page; repeat it [default: the candidate's five worst]
     #[arg(long, value_name = "SAMPLE")]
     diff: Vec<String>,
     #[command(flatten)]
@@ -49,8 +55,16 @@ impl Args {
             (_, true) => Disclosure::All,
             _ => Disclosure::NoNotes,
         };
-        let (query, mut answer) =
-            (SiteQuery { shows: Some(shows), diffs: self.diff, view: self.view.query()? }, Vec::new());
+        let (query, mut answer) = (
+            SiteQuery {
+                shows: Some(shows),
+                base: self.base,
+                candidate: self.candidate,
+                diffs: self.diff,
+                view: self.view.query()?,
+            },
+            Vec::new(),
+        );
         client.send(Method::GET, &client.path(&self.benchmark, "site")?, &query.params(), None, &mut answer)?;
         let site: StaticSite = parsed(&answer)?;
         replace(&self.out, &site)?;

@@ -62,6 +62,9 @@ pub fn LabelEditorCard(editor: LabelEditor) -> impl IntoView {
                     <input r#type="checkbox" name="merge" value="true" checked=merges />
                     "If another label has that name, merge this one into it. That cannot be undone."
                 </label>
+                <p class="text-muted">
+                    "After a new name, links, views and reviews that filter by the old one match nothing, and say so."
+                </p>
                 <div class="flex gap-2">
                     <button class="button primary">"Save the label"</button>
                     <a class="button" href=cancel_url>

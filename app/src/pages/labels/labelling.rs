@@ -13,7 +13,7 @@ use crate::{
     components::{HiddenFields, Link, TICKED_FORM},
     context::PageContext,
     environment::viewer_may,
-    islands::DraftForm,
+    islands::{ConfirmButton, DraftForm},
     prerender::Prerender,
 };
 
@@ -105,13 +105,14 @@ pub fn ListLabellingForm(labelling: ListLabelling) -> impl IntoView {
         <button class="button" formaction=format!("{action}?whole=true")>
             {format!("Label {all}")}
         </button>
-        <span class="text-muted">"or take it off"</span>
-        <button class="link" aria-label="Take it off the ticked" formaction=format!("{action}?remove=true")>
-            "the ticked"
+        <button class="quiet-link mx-2" formaction=format!("{action}?remove=true")>
+            "Take it off the ticked"
         </button>
-        <button class="link" aria-label=off_all formaction=format!("{action}?whole=true&remove=true")>
-            {all.clone()}
-        </button>
+        <ConfirmButton
+            label=off_all.clone()
+            question=format!("{off_all}? That cannot be undone.")
+            action=format!("{action}?whole=true&remove=true")
+        />
     }
     .prerender();
     view! {

@@ -1,7 +1,7 @@
 //! The form that writes or edits a review.
 
 use cascadeboard_board::{NewReview, Result, Review, Urls, access::Clearance};
-use cascadeboard_model::{Baseline, Decision, Keyword, Page, Params, Query, RunRef, ViewQuery};
+use cascadeboard_model::{Baseline, Decision, Keyword, OnFailure, Page, Params, Query, RunRef, ViewQuery};
 use cascadeboard_present::words::sanitize;
 use leptos::prelude::*;
 
@@ -38,7 +38,10 @@ pub fn for_new(cx: &PageContext, query: &ReviewsQuery) -> Result<PageData> {
     let splits = if cx.benchmark.contents()?.has_splits { " on any split" } else { "" };
     let criteria =
         [format!("not worse than the base{splits}")].into_iter().chain(has_lookup.then(|| "beats lookup".into()));
-    let view = ViewQuery { runs: Vec::new(), pin: None, run_filters: Vec::new(), ..cx.view.clone() };
+    // Criteria refuse the settings that would hide missing answers.
+    let failed = if cx.view.failed == OnFailure::Skip { OnFailure::default() } else { cx.view.failed };
+    let view =
+        ViewQuery { runs: Vec::new(), pin: None, run_filters: Vec::new(), failed, common: false, ..cx.view.clone() };
     let review = NewReview {
         base: id(&query.base).or(earlier).unwrap_or(Baseline::Lookup.key().into()),
         candidate,
@@ -119,7 +122,7 @@ fn ReviewFormCard(form: ReviewForm) -> impl IntoView {
         <TextArea label="Summary, in Markdown" name="summary" value=review.summary rows=6 />
         <TextArea label="Criteria, one a line" name="criteria" value=review.criteria.join("\n") rows=4 />
         <p class="-mt-2 text-muted">
-            "Such as " <code>"beats the base by 0.01 in strict"</code> ", " <code>"at least 0.8 on split shift"</code>
+            "Such as " <code>"beats the base by 0.01 in strict"</code> ", " <code>"at least 0.8 on split NAME"</code>
             " or " <code>"fails on at most 1%"</code> ". " <a href=help_url>"All forms"</a>
         </p>
         <PinnedViews views pinned=review.views />

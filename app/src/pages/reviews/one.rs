@@ -5,7 +5,7 @@ use cascadeboard_board::{
     access::Viewer,
     criteria::{CriterionOutcome, CriterionResult},
 };
-use cascadeboard_model::{Decision, Keyword, Page, Params, Query, RunRef, query, quoted, with_commas};
+use cascadeboard_model::{Decision, Filter, Keyword, Page, Params, Query, RunRef, query, quoted, with_commas};
 use cascadeboard_present::{
     sentence,
     table::{Cell, Look, Table},
@@ -84,7 +84,8 @@ pub fn load(cx: &PageContext, id: &str) -> Result<PageData> {
 
 fn pinned_view(cx: &PageContext, link: &str, name: &str) -> Result<Result<Section, String>> {
     let (target, called) = (cx.board.link(link)?.0.target, quoted(if name.is_empty() { link } else { name }));
-    let is_of_notes = [Page::Notes, Page::Labels].iter().any(|page| page.key() == target.page);
+    let is_of_notes = [Page::Notes, Page::Labels].iter().any(|page| page.key() == target.page)
+        || target.params.iter().any(|(key, value)| key == "by" && value == Filter::Label.key());
     if target.page.starts_with(REVIEW_PREFIX) || (is_of_notes && !cx.with_notes) {
         return Ok(Err(format!("The pinned view {called} is not shown here.")));
     }

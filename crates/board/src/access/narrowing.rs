@@ -20,6 +20,7 @@ pub struct Grant {
 /// How a benchmark is shown to an outsider.
 pub(crate) struct Shared {
     shows: Disclosure,
+    is_superseded: bool,
     /// Those that the links name. They work whatever else is withheld, so that the figures are the ones that were shared.
     filters: Vec<(Filter, String)>,
     /// The labels among them, each with its samples.
@@ -44,6 +45,11 @@ impl Benchmark {
     /// `None` for the team.
     pub fn shared_as(&self) -> Option<Disclosure> {
         self.shared.as_ref().map(|shared| shared.shows)
+    }
+
+    /// Whether it has a later version, which its reader cannot see.
+    pub fn has_withheld_version(&self) -> bool {
+        self.shared.as_ref().is_some_and(|shared| shared.is_superseded)
     }
 
     pub fn is_scores_only(&self) -> bool {
@@ -74,7 +80,7 @@ impl Benchmark {
     }
 
     /// `grants` are all for this benchmark, and either all or none show scores only.
-    fn narrowed(&self, grants: &[&Grant]) -> Self {
+    fn narrowed(&self, grants: &[&Grant], is_superseded: bool) -> Self {
         let shows = grants.iter().map(|grant| grant.shows).max().unwrap_or(Disclosure::Scores);
         let pinned_by = |least: Disclosure| -> HashSet<&str> {
             let grants = grants.iter().filter(|grant| grant.shows >= least);
@@ -109,8 +115,12 @@ impl Benchmark {
             .iter()
             .filter(|(filter, _)| *filter == Filter::Label)
             .filter_map(|(_, name)| self.labels().get(name));
-        let shared =
-            Shared { shows, labels: named.map(|label| (label.name.clone(), label.samples.clone())).collect(), filters };
+        let shared = Shared {
+            shows,
+            is_superseded,
+            labels: named.map(|label| (label.name.clone(), label.samples.clone())).collect(),
+            filters,
+        };
         let mut narrowed = Self::new(row, runs, notes.collect(), self.cache.clone());
         (narrowed.entries, narrowed.shared) = (Entries { labels, ..Entries::default() }, Some(shared));
         // A guest must see the ranks that the team does, whichever run said it.
@@ -141,7 +151,10 @@ impl Board {
         let is_named = |profile: &String| {
             targets().flat_map(|target| &target.params).any(|(key, value)| key == "profile" && value == profile)
         };
-        let narrow = |one: &Arc<Benchmark>| Arc::new(one.narrowed(&deciding(&grants, &one.row.id, address)));
+        let narrow = |one: &Arc<Benchmark>| {
+            let is_superseded = one.has_withheld_version() || self.later_version(one).is_some();
+            Arc::new(one.narrowed(&deciding(&grants, &one.row.id, address), is_superseded))
+        };
         let profiles = whole.profiles.iter().filter(|(name, _)| is_named(name));
         let deletions = whole.deletions.iter().filter(|gone| is_linked(&gone.id) || pinned.contains(gone.id.as_str()));
         let snapshot = Snapshot {
@@ -156,8 +169,12 @@ impl Board {
 
     /// The board as the holder of a share link to `view` would see it, and the view that shows the same there.
     pub fn as_shared(&self, benchmark: &Benchmark, view: &ViewQuery, shows: Disclosure) -> Result<(Self, ViewQuery)> {
-        let runs: Vec<_> = self.chosen_runs(benchmark, view)?.into_iter().map(|run| run.id.clone()).collect();
-        let view = ViewQuery { runs: Vec::new(), pin: None, run_filters: Vec::new(), ..view.clone() };
+        let chosen = self.chosen_runs(benchmark, view)?;
+        let runs: Vec<_> = chosen.iter().map(|run| run.id.clone()).collect();
+        // These show only in a view that names them.
+        let must_name = chosen.iter().any(|run| run.archived || run.baseline().is_some());
+        let named = runs.iter().filter(|_| must_name).map(ToString::to_string).collect();
+        let view = ViewQuery { runs: named, pin: None, run_filters: Vec::new(), ..view.clone() };
         let params = view.params().iter().map(|(key, value)| (key.into(), value.into())).collect();
         let target = LinkTarget { page: String::new(), params, anchor: String::new(), runs };
         let link = LinkRow { id: crate::new_id(), benchmark: benchmark.row.id.clone(), target, created: crate::now() };

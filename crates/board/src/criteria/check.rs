@@ -33,17 +33,16 @@ impl Board {
         criteria: &[Criterion],
         named_runs: &BTreeMap<String, RunId>,
     ) -> Result<Vec<Result<CriterionResult>>> {
-        let pair = self.scope_about(benchmark, view, &[base, candidate])?.in_its_metric().compare(base, candidate)?;
+        let scope = self.scope_about(benchmark, view, &[base, candidate])?.in_its_metric();
+        let lacking = scope.lacking(&scope.compare(base, candidate)?)?;
         let check = |criterion: &Criterion| {
             let other = criterion.named_run().map_or(base, |name| named_runs.get(name).map_or(name, |id| id.as_str()));
             let view = ViewQuery { metric: criterion.metric.or(view.metric), ..view.clone() };
             self.scope_about(benchmark, &view, &[other, candidate])?.check(criterion, other, candidate)
         };
-        // A reference line has every sample, also those that no run was asked.
-        let lacking = Some(pair.base.unmatched).filter(|lacking| *lacking > 0 && !pair.base.run.is_baseline());
-        let lacking = lacking.filter(|_| !criteria.is_empty()).map(|lacking| {
-            let remark = format!("The candidate lacks {}.", count(lacking, "sample"));
-            Ok(CriterionResult::new("has every sample that the base has", Failed, remark))
+        let lacking = (lacking.samples > 0 && !criteria.is_empty()).then(|| {
+            let remark = format!("The candidate lacks {}.", count(lacking.samples, "sample"));
+            Ok(CriterionResult::new(&format!("has every sample that {} has", lacking.holder), Failed, remark))
         });
         Ok(criteria.iter().map(check).chain(lacking).collect())
     }
@@ -74,6 +73,13 @@ impl Scope {
         let (other, candidate) = (self.scored_run(other)?, self.scored_run(candidate)?);
         let (Test::NotWorse { margin, .. } | Test::Beats { margin, .. }) = criterion.test else {
             self.require_fair_gate(0.0)?;
+            if let Test::AtLeast(limit) | Test::AtMost(limit) = criterion.test
+                && self.range().is_share()
+                && !(0.0..=1.0).contains(&limit)
+            {
+                let message = format!("{} goes from 0 to 1, and cannot be {limit}", self.metric.label());
+                return Err(Error::invalid(message, "write it like 0.6, or 60%"));
+            }
             return self.check_parts(criterion, other, candidate);
         };
         self.require_fair_gate(margin)?;
@@ -88,14 +94,28 @@ impl Scope {
         if matches!(criterion.test, Test::FailsOnAtMost(_)) && parts.iter().any(|part| part.tier.is_some()) {
             return Err(Error::invalid("a call fails as a whole, and not in a tier", "slice by something else"));
         }
-        let judged = self.each_of(&parts, |part| self.judge(criterion, part, [other, candidate], parts.len()));
+        let judge_all = |tests| self.each_of(&parts, |part| self.judge(criterion, part, [other, candidate], tests));
+        let mut judged = judge_all(parts.len());
         let thin = judged.iter().filter(|(result, _)| result.outcome == Undecided).count();
         // A thin slice cannot show a loss, and must not block a candidate for good.
         let forgives_thin = matches!(criterion.test, Test::NotWorse { .. }) && thin < parts.len();
+        if forgives_thin && thin > 0 {
+            judged = judge_all(parts.len() - thin);
+        }
         let deciding = judged.into_iter().filter(|(result, _)| !forgives_thin || result.outcome != Undecided);
         let Some((mut result, _)) = deciding.min_by_key(|(result, slack)| (result.outcome, as_key(*slack))) else {
             return Ok(CriterionResult::new(&criterion.text, Undecided, "The view has no such slice."));
         };
+        // A loss that is spread over many slices may be clear in none of them.
+        if result.outcome != Failed && criterion.is_not_worse_on_any() {
+            let whole = self.check_parts(&Criterion { slices: None, ..criterion.clone() }, other, candidate)?;
+            if whole.outcome == Failed {
+                return Ok(CriterionResult {
+                    remark: "It is clearly worse on all the slices together.".into(),
+                    ..whole
+                });
+            }
+        }
         if forgives_thin && thin > 0 {
             let unchecked = format!("Too thin to check: {} of {}.", with_commas(thin), count(parts.len(), "slice"));
             result.remark = format!("{} {unchecked}", result.remark).trim_start().into();
@@ -130,7 +150,7 @@ impl Scope {
             .collect())
     }
 
-    /// With how far the part is from failing, by its mean. `parts` is how many the criterion has.
+    /// With how far the part is from failing, by its mean. `parts` is how many the criterion tests.
     fn judge(&self, criterion: &Criterion, part: &Part, runs: [&ScoredRun; 2], parts: usize) -> (CriterionResult, f64) {
         let [other, candidate] = runs.map(|run| match part.tier {
             Some(tier) => Series::from(run.values(Measure::Tier(tier, self.metric))),

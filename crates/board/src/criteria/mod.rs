@@ -75,6 +75,10 @@ pub struct CriterionResult {
 }
 
 impl Criterion {
+    fn is_not_worse_on_any(&self) -> bool {
+        matches!((&self.test, &self.slices), (Test::NotWorse { .. }, Some(Slicing { key: None, .. })))
+    }
+
     /// The run that it names, unless that is the base.
     pub(crate) fn named_run(&self) -> Option<&str> {
         match &self.test {

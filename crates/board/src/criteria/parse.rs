@@ -111,7 +111,9 @@ impl FromStr for Criterion {
                 }
                 (*margin, has_margin) = (words.number()?, true);
             } else if metric.is_none() && words.take(&["in"]) {
-                metric = Some(Metric::named(&words.name("the metric")?).map_err(|error| error.to_string())?);
+                let name = words.name("the metric")?;
+                let computed = Metric::named(&name.to_lowercase()).ok().filter(|metric| !metric.is_custom());
+                metric = Some(computed.map_or_else(|| Metric::named(&name), Ok).map_err(|error| error.to_string())?);
             } else if slices.is_none() && words.take(&["on"]) {
                 slices = Some(words.slicing(&test)?);
             } else {

@@ -8,7 +8,7 @@ use cascadeboard_store::{Entry, LabelContent, NewBenchmark, Note, RunRow};
 
 use super::{BenchmarkImport, ImportAttempt, draft::RunDraft, predictions::stored_predictions, samples::Purpose};
 use crate::{
-    Benchmark, Result,
+    Benchmark, Error, Result,
     data::{Index, Scorer},
     ids, labels,
 };
@@ -26,6 +26,16 @@ impl ImportAttempt<'_> {
         let mut summaries = std::mem::take(&mut self.summaries);
         let (raw, mut warnings, mut runs) = (later.cache.raw()?, Vec::new(), HashMap::new());
         let scorer = Scorer::new(&raw.samples)?;
+        let added = scorer.index.ids.difference(&earlier.cache.samples.index()?.ids).count();
+        if added == scorer.index.len() {
+            let message = format!("it has no sample in common with {}", quoted(&earlier.row.name));
+            return Err(Error::invalid(message, "a sample keeps its id from version to version: check the file"));
+        }
+        if added > 0 && !earlier.runs.is_empty() {
+            let message =
+                format!("a sample is not in {}, so no run has a prediction for it", quoted(&earlier.row.name));
+            warnings.push(Warning { message, count: added });
+        }
         for run in &earlier.runs {
             match self.carry_run(&earlier, run, &later, &scorer)? {
                 Some(id) => _ = runs.insert(run.id.clone(), id),
@@ -52,6 +62,12 @@ impl ImportAttempt<'_> {
             warnings.extend(
                 Some(Warning { message, count: earlier.notes.len() - notes.len() }).filter(|left| left.count > 0),
             );
+            warnings.extend(earlier.labels().of_samples().filter_map(|label| {
+                let count = label.samples.iter().filter(|sample| scorer.index.find(sample).is_none()).count();
+                let message =
+                    format!("a sample with the label {} is not in {}", quoted(&label.name), quoted(&row.name));
+                (count > 0).then_some(Warning { message, count })
+            }));
         }
         summaries.iter_mut().for_each(|summary| summary.provenance.warnings.append(&mut warnings));
         self.summaries.append(&mut summaries);

@@ -57,8 +57,11 @@ fn valid_name(name: &str) -> Result<&str> {
         return Err(Error::invalid("the label has no name", "type one, such as bad truth"));
     }
     // A note's form parts labels at commas.
-    if name.chars().count() > LONGEST || name.chars().any(|c| c.is_control() || c == ',') {
-        let help = format!("use up to {LONGEST} characters that can be printed, and no comma");
+    if name.contains(',') {
+        return Err(Error::invalid("a label cannot have a comma", "add one label at a time"));
+    }
+    if name.chars().count() > LONGEST || name.chars().any(char::is_control) {
+        let help = format!("use up to {LONGEST} characters that can be printed");
         return Err(Error::invalid(format!("a label cannot be named {}", quoted(name)), help));
     }
     Ok(name)

@@ -7,8 +7,9 @@ use utoipa::ToSchema;
 
 use super::{Comparison, GroupComparison};
 use crate::{
-    Error, Result, Scope,
+    Error, Result, Scope, Status,
     criteria::{CriterionOutcome, CriterionResult},
+    data::ScoreSource,
 };
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -36,11 +37,40 @@ pub struct GroupVerdict {
     pub comparison: GroupComparison,
 }
 
+/// The samples that a candidate should have answered, and did not.
+pub(crate) struct Lacking {
+    pub samples: usize,
+    /// What has them.
+    pub holder: &'static str,
+}
+
+impl Lacking {
+    fn of_the_base(samples: usize) -> Self {
+        Self { samples, holder: "the base" }
+    }
+}
+
 impl Scope {
+    /// A reference line has every sample, also those that no run was asked. So the other runs say which ones count.
+    pub(crate) fn lacking(&self, Comparison { base, candidate, .. }: &Comparison) -> Result<Lacking> {
+        let others = self.benchmark.runs.iter().filter(|run| !run.archived && run.id != candidate.run.id);
+        let others: Vec<_> = others.map(ScoreSource::of_run).collect();
+        if !base.run.is_baseline() || base.unmatched == 0 || others.is_empty() {
+            return Ok(Lacking::of_the_base(base.unmatched));
+        }
+        let candidate = self.scored_run(&candidate.run.id)?;
+        let mut unasked = self.selection.filter(|sample| !candidate.is_scored(sample)).samples().to_vec();
+        let absent = unasked.len();
+        for other in self.profile_scores.scores(&others)? {
+            unasked.retain(|&sample| other.calls().statuses[sample as usize] == Status::Absent);
+        }
+        Ok(Lacking { samples: absent - unasked.len(), holder: "another run" })
+    }
+
     pub fn gate(&self, base: &str, candidate: &str, margin: f64) -> Result<Verdict> {
         self.require_fair_gate(margin)?;
         let comparison = self.compare(base, candidate)?;
-        let reasons = self.reasons(&comparison.metrics[&self.metric].estimate, comparison.base.unmatched, margin)?;
+        let reasons = self.reasons(&comparison.metrics[&self.metric].estimate, self.lacking(&comparison)?, margin)?;
         Ok(Verdict {
             passed: reasons.is_empty(),
             reasons,
@@ -77,8 +107,11 @@ impl Scope {
     ) -> Result<GroupVerdict> {
         self.require_fair_gate(margin)?;
         let comparison = self.compare_groups(by, keys, best_on)?;
-        let mut reasons =
-            self.reasons(&comparison.metrics[&self.metric].estimate, comparison.base.unmatched, margin)?;
+        let mut reasons = self.reasons(
+            &comparison.metrics[&self.metric].estimate,
+            Lacking::of_the_base(comparison.base.unmatched),
+            margin,
+        )?;
         if let unscored @ 1.. = comparison.candidate.unscored_runs {
             reasons.push(format!("the candidate has {} with no score", count(unscored, "run")));
         }
@@ -101,10 +134,10 @@ impl Scope {
         Ok(())
     }
 
-    /// Why the candidate fails. `lacking` counts the base's samples that it has no score for.
-    fn reasons(&self, difference: &Estimate, lacking: usize, margin: f64) -> Result<Vec<String>> {
+    /// Why the candidate fails.
+    fn reasons(&self, difference: &Estimate, Lacking { samples, holder }: Lacking, margin: f64) -> Result<Vec<String>> {
         let mut reasons = Vec::from_iter(
-            (lacking > 0).then(|| format!("the candidate lacks {} that the base has", count(lacking, "sample"))),
+            (samples > 0).then(|| format!("the candidate lacks {} that {holder} has", count(samples, "sample"))),
         );
         let range = self.range();
         let (best_end, side, sign) =

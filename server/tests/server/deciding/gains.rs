@@ -203,7 +203,7 @@ fn failed_calls_are_an_item_apart() {
     assert_eq!([&gains["failed_calls"], &gains["ceiling"]], [&json!({"gain": 0.25, "calls": 1}), &json!(0.75)]);
     assert_eq!(
         finding(&page(&app, "/b/b/gains?focus=poor")),
-        "Getting the table t right would raise the IoU of poor most: from 0.208 to 0.583."
+        "Getting the table “t” right would raise the IoU of poor most: from 0.208 to 0.583."
     );
     app.get("/api/v1/benchmarks/b/gains").expect(400);
 }

@@ -43,7 +43,7 @@ fn each_form_of_criterion_passes_and_fails() {
         ("not worse than the base on any tag:team", "passed", Some("tag team:many")),
         ("beats lookup", "passed", None),
         ("beats the base", "failed", None),
-        ("beats the base on split home in strict", "passed", Some("split home")),
+        ("beats the base on split home in Strict", "passed", Some("split home")),
         ("beats the base by 0.6 on split home", "failed", Some("split home")),
         ("beats lookup on every tag:team", "undecided", Some("tag team:few")),
         ("at least 0.5625", "passed", None),
@@ -87,6 +87,7 @@ fn the_gate_takes_a_file_and_cannot_be_passed_by_leaving_samples_out() {
         ("\nbeets lookup", "criteria.txt: line 2"),
         ("# None", "no criterion"),
         ("beats nobody", "nobody"),
+        ("at most 60", "goes from 0 to 1"),
         ("at least 1 on split x", "shift"),
     ] {
         assert!(gate("new", criteria, &[]).expect(2).text.contains(cause), "{criteria}");
@@ -146,4 +147,57 @@ fn a_report_has_the_notes_only_if_they_are_chosen() {
     assert!(!page(&app, "/api/v1/benchmarks/b/report").contains("planted"));
     let with_notes = page(&app, "/api/v1/benchmarks/b/report?notes=true");
     assert!(["planted on 21", "planted on 0", "planted label"].iter().all(|said| with_notes.contains(said)));
+}
+
+#[test]
+fn a_loss_that_is_spread_over_thin_slices_fails() {
+    let app = TestApp::new();
+    let ids = || (0..40).map(|id: usize| (id, id.to_string()));
+    app.benchmark(
+        ids().map(|(id, name)| with(record(&name, &["t.a"]), json!({"tags": {"team": (id.max(9) - 9).to_string()}}))),
+    );
+    app.run("old", ids().map(|(_, name)| record(&name, &["t.a"])));
+    app.run("new", ids().map(|(id, name)| record(&name, &[if id < 10 { "t.a" } else { "t.b" }])));
+    let result = &gate(&app, "not worse than the base on any tag:team")["criteria"][0];
+    assert_eq!(
+        json!([result["outcome"], result["slice"], result["difference"]["mean"]]),
+        json!(["failed", null, -0.75])
+    );
+}
+
+#[test]
+fn against_a_reference_line_a_candidate_needs_the_samples_that_other_runs_have() {
+    let app = TestApp::new();
+    let first = |samples: usize| (0..samples).map(|id| record(&id.to_string(), &["t.a"]));
+    app.benchmark(first(30));
+    let reasons = |run: &str| {
+        ["", "&criterion=at+least+0.5"]
+            .map(|more| app.ask(&format!("b/gate?base=no-change&candidate={run}{more}"))["reasons"][0].clone())
+    };
+    app.run("part", first(10));
+    assert_eq!(reasons("part")[0], "the candidate lacks 20 samples that the base has");
+    app.run("most", first(28));
+    assert_eq!(
+        reasons("part"),
+        ["the candidate lacks 18 samples that another run has", "\"has every sample that another run has\" is not met"]
+    );
+    assert_eq!(reasons("most"), [Value::Null, Value::Null]);
+}
+
+#[test]
+fn a_report_without_notes_has_no_label_and_no_link_to_the_server() {
+    let app = pair();
+    app.submit("POST", "/benchmarks/b/labels", json!({"label": "our secret", "query": ""})).expect(200);
+    let views = [("slices", "by=label"), ("samples", "after=1")].map(|(page, query)| {
+        let view = json!({"name": page, "page": page, "query": query});
+        app.submit("POST", "/benchmarks/b/views", view).expect(201).json()["link"].clone()
+    });
+    let review = json!({"title": "Ship?", "author": "a", "base": "old", "candidate": "new", "views": views});
+    let id = text(&app.submit("POST", "/benchmarks/b/reviews", review).expect(201).json()["id"]);
+    let report = |query: &str| app.get(&format!("/api/v1/benchmarks/b/report?{query}")).expect(200).text;
+    let without = report(&format!("review={id}"));
+    assert!(!without.contains("our secret") && !without.contains("href=\"/b/"));
+    assert!(report(&format!("review={id}&notes=true")).contains("our secret"));
+    // `old` is the worse run, and scores a half on every sample.
+    assert_eq!(report("candidate=old").matches("IoU 0.500: 1 of 2 fields").count(), 5);
 }

@@ -112,5 +112,27 @@ fn a_revision_follows_the_latest_version_and_is_made_once() {
     );
 
     app.submit("DELETE", "/benchmarks/b-v2", json!({})).expect(204);
-    assert_eq!(finding(&page(&app, "/b/b-v3/versions")), "This benchmark has no other version.");
+    assert_eq!(
+        finding(&page(&app, "/b/b-v3/versions")),
+        "The later version differs in 4 samples: 1 with another truth and 3 removed. The rank moves for 1 run, and first place goes from a to a and b."
+    );
+}
+
+#[test]
+fn a_revision_says_what_it_loses_and_a_deleted_version_leaves_the_others_joined() {
+    let app = noted();
+    app.file("other.jsonl", lines([record("x", &[])]));
+    let refusal = app.cli(&["import", "benchmark", "other.jsonl", "--revises", "b"]).expect(2).text;
+    assert!(refusal.contains("no sample in common"), "{refusal}");
+    let said = app.cli(&REVISE).expect(0).text;
+    assert!(said.contains("no run has a prediction") && said.contains("the label \"bad truth\" is not in"), "{said}");
+
+    app.file("fixed.jsonl", lines([record("1", &["t.c"])]));
+    app.cli(&REVISE).expect(0);
+    app.submit("DELETE", "/benchmarks/b-v2", json!({})).expect(204);
+    assert!(finding(&page(&app, "/b/b-v3/versions")).contains("1 with another truth and 3 removed"));
+
+    app.cli(&["publish", "--benchmark", "b", "--out", "site", "--run", "a", "--run", "lookup"]).expect(0);
+    let run_page = std::fs::read_to_string(app.database.folder.path().join("site/run-lookup.html")).unwrap();
+    assert!(run_page.contains("This benchmark has a later version."));
 }
