@@ -1,6 +1,6 @@
 """Prints the figures of docs/performance.md. `scripts/benchmark` builds what it needs and calls it.
 
-usage: measure.py RELEASE_FOLDER peer|many-runs|many-samples|postgres
+usage: measure.py RELEASE_FOLDER peer|many-runs|many-samples|postgres|gains
 """
 
 import os
@@ -194,6 +194,24 @@ def on_postgres(bench: Bench) -> None:
         report("from start to the first leaderboard", f"{server.seconds_to_leaderboard:.2f} s")
 
 
+def gains(bench: Bench) -> None:
+    """On the workload, and on the gym, which has rules. A run's first answer reads its predictions."""
+    plain, simulated, gym = bench.product(), bench.product(), bench.folder / "gym"
+    plain.load(bench.workload(SAMPLES, 5))
+    simulated.run("gym", "generate", "--out", gym, "--transitions", str(SAMPLES))
+    simulated.run("import", "benchmark", gym / "benchmark.jsonl", "--name", "load")
+    for method in ["schema", "learned", "discovery"]:
+        simulated.run("predict", "--gym", gym, "--method", method, "--out", gym / f"{method}.jsonl", "--import", "load")
+    for name, product, kinds in [("workload", plain, ["field", "table"]), ("gym", simulated, ["rule", "field"])]:
+        with product.serving() as server:
+            server.wait_until_idle()
+            reader = Reader(server.port)
+            runs = [run["id"] for run in reader.json(f"{API}/runs")["runs"]]
+            for by, when in zip(kinds, ["first", "next"], strict=True):
+                slowest = max(reader.time(f"{API}/gains?run={run}&by={by}") for run in runs)
+                report(f"a run's {when} gains on the {name}, by {by}", f"at most {slowest * 1000:.0f} ms")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(sys.argv[1]).resolve(), Path(folder))
@@ -206,6 +224,8 @@ def main() -> None:
                 at_scale(bench, SAMPLES * 10, RUNS)
             case "postgres":
                 on_postgres(bench)
+            case "gains":
+                gains(bench)
             case _:
                 sys.exit(__doc__)
 
