@@ -40,6 +40,8 @@ test("keys label one sample after another", async ({ page, server }) => {
   await expect(label).toHaveAttribute("aria-pressed", "true");
   await open(page, `${server.url}/b/shop/diff?sample=t7/1`);
   await expect(label).toHaveAttribute("aria-pressed", "false");
+  await page.keyboard.press("l");
+  await page.keyboard.press("Escape");
   await page.keyboard.press("1");
   await page.keyboard.press("j");
   await expect(page.getByRole("heading", { level: 1 })).not.toContainText("t7/1");
@@ -118,4 +120,13 @@ test("a published site works from a folder", async ({ page, server }) => {
   await expect(page).toHaveURL(/run-\w+\.html$/);
   await page.getByRole("link", { name: "t6/1" }).first().click();
   await expect(page.getByText("Release stock").first()).toBeVisible();
+});
+
+test("on a phone the header's panels lie within the screen", async ({ page, server }) => {
+  await page.setViewportSize({ width: 390, height: 800 });
+  for (const [below, panel] of [["", "save-view"], ["", "report"], ["/diff?sample=t0/1", "save-view"]]) {
+    await open(page, `${server.url}/b/shop${below}`);
+    await page.locator(`#${panel} summary`).click();
+    await expect(page.locator(`#${panel} .panel`)).toBeInViewport({ ratio: 0.99 });
+  }
 });

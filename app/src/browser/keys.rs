@@ -20,6 +20,9 @@ pub fn start() {
             (event.ctrl_key() || event.alt_key() || event.meta_key()) && !event.get_modifier_state("AltGraph");
         match event.key().as_str() {
             "k" | "K" if (event.ctrl_key() || event.meta_key()) && !event.shift_key() => press("#open-palette", &event),
+            "Escape" if let Some(label) = dom::find::<HtmlElement>(&[LABEL_FIELD, ":focus"].concat()) => {
+                _ = label.blur()
+            }
             _ if is_typing || is_shortcut || dom::find::<Element>("dialog[open]").is_some() => {}
             key if key_queue::is_taking_a_label() || (key == "l" && dom::find::<Element>(LABEL_FIELD).is_some()) => {
                 event.prevent_default();

@@ -13,7 +13,7 @@ use cascadeboard_present::{
 };
 use cascadeboard_score::stats::{Cluster, Estimate, FEW};
 
-use super::compare::CompareQuery;
+use super::compare_query::CompareQuery;
 use crate::{components::Caveat, context::PageContext};
 
 /// A run that failed on this share of its samples is called out.

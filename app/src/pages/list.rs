@@ -7,9 +7,9 @@ use cascadeboard_board::{
 use cascadeboard_model::{Filter, Page, Query};
 
 use super::{
-    PageData, classes, compare, cost, curves, diff, diff_query::DiffQuery, failures, gains, groups, health, horizon,
-    labels, leaderboard, mistakes::MistakesQuery, notes, pivot, profile, reviews, runs, samples, shift, slices, tiers,
-    versions,
+    PageData, classes, compare, compare_query::CompareQuery, cost, curves, diff, diff_query::DiffQuery, failures,
+    gains, groups, health, horizon, labels, leaderboard, mistakes::MistakesQuery, notes, pivot, profile, reviews, runs,
+    samples, shift, slices, tiers, versions,
 };
 use crate::{components::Cursor, context::PageContext};
 
@@ -83,7 +83,7 @@ pub fn entry(page: Page) -> PageEntry {
         Page::Slices => of_runs(tab(BreakDown, 5, "Slices"), Never, slices::SlicesQuery::keys, slices::load),
         Page::Samples => of_benchmark(tab(Inspect, 1, "Samples"), samples::SamplesQuery::keys, samples::load),
         Page::Diff => of_benchmark(Tab::Under(Page::Samples), DiffQuery::keys, diff::load),
-        Page::Compare => of_runs(tab(Rank, 2, "Compare"), WithRuns(2), compare::CompareQuery::keys, compare::load),
+        Page::Compare => of_runs(tab(Rank, 2, "Compare"), WithRuns(2), CompareQuery::keys, compare::load),
         Page::CompareGroups => of_runs(tab(Rank, 3, "Groups"), Never, groups::GroupsQuery::keys, groups::load),
         Page::Curves => of_runs(tab(Track, 1, "Curves"), Never, CurvesQuery::keys, curves::load),
         Page::Table => of_runs(tab(BreakDown, 6, "Table"), Never, PivotQuery::keys, pivot::load),

@@ -8,6 +8,7 @@ mod api_reference;
 mod caveats;
 mod classes;
 mod compare;
+mod compare_query;
 mod cost;
 mod curves;
 mod data;

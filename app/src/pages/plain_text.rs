@@ -14,8 +14,8 @@ use cascadeboard_present::{
 use cascadeboard_score::stats::Estimate;
 
 use super::{
-    caveats,
-    compare::{self, CompareQuery},
+    caveats, compare,
+    compare_query::CompareQuery,
     groups::{self, GroupsQuery},
     leaderboard,
     reviews::one::criteria_table,

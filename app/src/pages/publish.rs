@@ -8,11 +8,12 @@ use cascadeboard_present::words::sanitize;
 use leptos::prelude::*;
 
 use super::{
-    compare::CompareQuery,
+    compare_query::CompareQuery,
     health,
     list::{Tab, entry},
     report::{self, Warnings},
-    section::{Section, StaticSection},
+    section::StaticSection,
+    subject::load_section,
 };
 use crate::{
     context::PageContext,
@@ -76,14 +77,13 @@ pub fn site(
         pages.push((main_page(page), section));
     }
     if cx.benchmark.offers(Page::Notes) {
-        pages.push((main_page(Page::Notes), Section::load(&cx, Page::Notes.key(), Params::default())?));
+        pages.push((main_page(Page::Notes), load_section(&cx, Page::Notes.key(), Params::default())?));
     }
     let mut run_files = Vec::new();
     for run in scope.runs() {
         let (below, file) = (format!("runs/{}", run.id), format!("run-{}.html", run.id));
         run_files.push((cx.at(&below, &Params::default()), file.clone()));
-        pages
-            .push((SitePage { kind: Kind::Run, file, label: run.label() }, Section::load(&cx, &below, view.params())?));
+        pages.push((SitePage { kind: Kind::Run, file, label: run.label() }, load_section(&cx, &below, view.params())?));
     }
     let in_diffs = report::runs_in_diffs(&cx, &scope, &pair)?;
     let samples = if query.diffs.is_empty() { report::worst_samples(&in_diffs)? } else { query.diffs.clone() };

@@ -10,11 +10,12 @@ use cascadeboard_present::words::{moment, sanitize};
 use leptos::prelude::*;
 
 use super::{
-    compare::CompareQuery,
+    compare_query::CompareQuery,
     diff_query::DiffQuery,
     health,
     list::{self, InReport},
     section::{Section, StaticSection},
+    subject::load_section,
 };
 use crate::{
     components::{Caveat, Caveats, ReportOffer, SimulatedBadge},
@@ -65,7 +66,7 @@ pub fn report(board: &Board, benchmark: &Arc<Benchmark>, query: &ReportQuery, st
     let cx = PageContext::new(board, benchmark.clone(), Page::Leaderboard.key(), query.view.params(), Medium::Report)?;
     let cx = PageContext { with_notes: query.notes, ..cx };
     let (mut sections, subtitle) = if let Some(review) = &query.review {
-        (vec![Section::load(&cx, &format!("{REVIEW_PREFIX}{review}"), Params::default())?], written_on())
+        (vec![load_section(&cx, &format!("{REVIEW_PREFIX}{review}"), Params::default())?], written_on())
     } else {
         let scope = cx.scope()?.best_first();
         let pair = CompareQuery { base: query.base.clone(), candidate: query.candidate.clone(), ..cx.query()? };
@@ -84,8 +85,8 @@ pub fn report(board: &Board, benchmark: &Arc<Benchmark>, query: &ReportQuery, st
     };
     if query.notes && benchmark.offers(Page::Notes) {
         let has_labels = benchmark.labels().iter().next().is_some();
-        sections.extend(has_labels.then(|| Section::load(&cx, Page::Labels.key(), cx.view.params())).transpose()?);
-        sections.push(Section::load(&cx, Page::Notes.key(), Params::default())?);
+        sections.extend(has_labels.then(|| load_section(&cx, Page::Labels.key(), cx.view.params())).transpose()?);
+        sections.push(load_section(&cx, Page::Notes.key(), Params::default())?);
     }
     let (title, warnings) = (format!("{} · cascadeboard report", benchmark.row.name), health::warnings(&cx)?);
     Ok(document(&cx, &title, &subtitle, || {
@@ -106,7 +107,7 @@ pub(super) fn findings(cx: &PageContext, scope: &Scope, pair: &CompareQuery) -> 
         InReport::WithSeveral(filter) => runs > 0 && choices[&filter].total > 1,
     };
     let params = |page| if page == Page::Compare { pair.params() } else { cx.view.params() };
-    Page::ALL.iter().filter(is_included).map(|&page| Ok((page, Section::load(cx, page.key(), params(page))?))).collect()
+    Page::ALL.iter().filter(is_included).map(|&page| Ok((page, load_section(cx, page.key(), params(page))?))).collect()
 }
 
 /// The candidate and its base if they are given, and else the best runs.
@@ -129,7 +130,7 @@ pub(super) fn worst_samples(scope: &Scope) -> Result<Vec<String>> {
 /// With the first runs of `scope`.
 pub(super) fn diff(cx: &PageContext, scope: &Scope, sample: &str) -> Result<Section> {
     let leaders = scope.runs().take(RUNS_IN_A_DIFF).map(|run| run.id.to_string()).collect();
-    Section::load(
+    load_section(
         cx,
         Page::Diff.key(),
         DiffQuery::of_sample(ViewQuery { runs: leaders, ..cx.view.clone() }, sample).params(),

@@ -10,7 +10,7 @@ use leptos::prelude::*;
 
 use super::{
     PageBody, PageData, caveats,
-    compare::CompareQuery,
+    compare_query::CompareQuery,
     figures::{Drawn, FocusedView, metrics_in_order},
     leaderboard::{SmallCharts, SmallChartsRow, small_charts},
     notes::{Notes, NotesCard},

@@ -5,13 +5,16 @@ use cascadeboard_model::Params;
 use cascadeboard_present::words::sanitize;
 use leptos::prelude::*;
 
-use super::{PageData, caveats, subject::Subject};
+use super::{PageData, caveats};
 use crate::{
     components::{Caveats, Sentence},
     context::PageContext,
     environment::{CurrentPage, Medium, is_site},
     prerender::Prerender,
 };
+
+/// Takes the context of what the section is a part of, and a page's path and parameters.
+pub type LoadSection = fn(&PageContext, &str, Params) -> Result<Section>;
 
 pub struct Section {
     page: CurrentPage,
@@ -22,13 +25,9 @@ pub struct Section {
 }
 
 impl Section {
-    /// `outer` is the context of what it is a part of.
-    pub fn load(outer: &PageContext, below: &str, params: Params) -> Result<Self> {
-        let (mut cx, subject) = Subject::open(outer.board, outer.benchmark.clone(), below, params, Medium::Report)?;
-        cx.with_notes = outer.with_notes;
-        let mut data = subject.load(&cx)?;
-        data.caveats.splice(0..0, caveats::of_exclusions(&cx));
-        Ok(Self { page: cx.current_page(), data, source: None, view: cx.view_in_words() })
+    pub fn new(cx: &PageContext, mut data: PageData) -> Self {
+        data.caveats.splice(0..0, caveats::of_exclusions(cx));
+        Self { page: cx.current_page(), data, source: None, view: cx.view_in_words() }
     }
 
     /// An empty name leaves the page's own title.

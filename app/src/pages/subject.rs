@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cascadeboard_board::{Benchmark, Board, Error, REVIEW_PREFIX, Result, RunRow};
 use cascadeboard_model::{Keyword, Page, Params, Query, quoted};
 
-use super::{PageData, address, list, reviews, run};
+use super::{PageData, address, list, reviews, run, section::Section};
 use crate::{context::PageContext, environment::Medium};
 
 pub enum Subject {
@@ -52,9 +52,16 @@ impl Subject {
         match self {
             Self::Page(page) => list::load(cx, *page),
             Self::Run(run) => run::load(cx, run),
-            Self::Review(id) => reviews::one::load(cx, id),
+            Self::Review(id) => reviews::one::load(cx, id, load_section),
         }
     }
+}
+
+/// `outer` is the context of what it is a part of.
+pub fn load_section(outer: &PageContext, below: &str, params: Params) -> Result<Section> {
+    let (mut cx, subject) = Subject::open(outer.board, outer.benchmark.clone(), below, params, Medium::Report)?;
+    cx.with_notes = outer.with_notes;
+    Ok(Section::new(&cx, subject.load(&cx)?))
 }
 
 fn no_page(benchmark: &Benchmark, below: &str) -> Error {

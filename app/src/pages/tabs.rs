@@ -5,7 +5,7 @@ use cascadeboard_model::{Keyword, Page};
 use leptos::prelude::*;
 
 use super::{
-    compare::CompareQuery,
+    compare_query::CompareQuery,
     list::{Section, Tab, entry},
 };
 use crate::{context::PageContext, prerender::Prerender};

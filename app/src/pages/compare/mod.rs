@@ -8,12 +8,12 @@ use cascadeboard_board::{
     access::Clearance,
     questions::{ComparisonDetail, Mover},
 };
-use cascadeboard_model::{Baseline, Page, RunRef, ViewQuery, count, query};
+use cascadeboard_model::{Baseline, Page, RunRef, ViewQuery, count};
 use cascadeboard_present::{chart::Chart, table::Table};
 use leptos::prelude::*;
 
 pub use self::overall::{finding, summary};
-use super::{PageBody, PageData, figures::with_reference_lines, reviews::ReviewsQuery, show_all::ShowAll};
+use super::{PageBody, PageData, compare_query::CompareQuery, figures::with_reference_lines, reviews::ReviewsQuery};
 use crate::{
     components::{Caveat, ChartCard, Control, CutFooter, DataTable, Folded, Stat, Stats, TableGrid},
     context::PageContext,
@@ -21,23 +21,6 @@ use crate::{
     environment::{Medium, viewer_may},
     prerender::Prerender,
 };
-
-query! {
-    pub struct CompareQuery {
-        view: ViewQuery,
-        /// The default is the candidate's predecessor, or else the best other run.
-        base: Option<String>,
-        /// The default is the best run other than the base.
-        candidate: Option<String>,
-        slices: ShowAll,
-    }
-}
-
-impl CompareQuery {
-    pub fn of_pair(view: ViewQuery, base: &RunRef, candidate: &RunRef) -> Self {
-        Self { view, base: Some(base.id.to_string()), candidate: Some(candidate.id.to_string()), ..Self::default() }
-    }
-}
 
 struct CompareData {
     stats: Vec<Stat>,

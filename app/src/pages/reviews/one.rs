@@ -21,9 +21,9 @@ use crate::{
     environment::{Medium, is_site},
     islands::ConfirmButton,
     pages::{
-        PageBody, PageData, caveats,
-        compare::{self, CompareQuery},
-        section::{Section, StaticSection},
+        PageBody, PageData, caveats, compare,
+        compare_query::CompareQuery,
+        section::{LoadSection, Section, StaticSection},
         wording::Finding,
     },
     prerender::Prerender,
@@ -47,7 +47,7 @@ struct ReviewData {
     views: Vec<Result<Section, String>>,
 }
 
-pub fn load(cx: &PageContext, id: &str) -> Result<PageData> {
+pub fn load(cx: &PageContext, id: &str, load_section: LoadSection) -> Result<PageData> {
     let CheckedReview { review, passed, results } = cx.board.review(&cx.benchmark, id)?;
     if cx.query::<ReviewQuery>()?.edit {
         return form::for_stored(cx, review);
@@ -70,7 +70,12 @@ pub fn load(cx: &PageContext, id: &str) -> Result<PageData> {
         let href = cx.page_url(Page::Compare, &CompareQuery::of_pair(in_view.view.clone(), base, candidate));
         comparison = Some((table.captioned(caption), href));
     }
-    let views = review.content.views.iter().zip(&review.view_names).map(|(link, name)| pinned_view(cx, link, name));
+    let views = review
+        .content
+        .views
+        .iter()
+        .zip(&review.view_names)
+        .map(|(link, name)| pinned_view(cx, link, name, load_section));
     let data = ReviewData {
         edit_url: cx.here_with(&ReviewQuery { edit: true }),
         delete_url: cx.at(&format!("{}/delete", cx.below), &Params::default()),
@@ -82,7 +87,7 @@ pub fn load(cx: &PageContext, id: &str) -> Result<PageData> {
     Ok(PageData::new(data.review.content.title.clone(), finding, Vec::new(), data).about(pair.iter().flatten()))
 }
 
-fn pinned_view(cx: &PageContext, link: &str, name: &str) -> Result<Result<Section, String>> {
+fn pinned_view(cx: &PageContext, link: &str, name: &str, load_section: LoadSection) -> Result<Result<Section, String>> {
     let (target, called) = (cx.board.link(link)?.0.target, quoted(if name.is_empty() { link } else { name }));
     let is_of_notes = [Page::Notes, Page::Labels].iter().any(|page| page.key() == target.page)
         || target.params.iter().any(|(key, value)| key == "by" && value == Filter::Label.key());
@@ -90,7 +95,7 @@ fn pinned_view(cx: &PageContext, link: &str, name: &str) -> Result<Result<Sectio
         return Ok(Err(format!("The pinned view {called} is not shown here.")));
     }
     let params = Params::from_iter(target.params).with("pin", link);
-    Ok(match Section::load(cx, &target.page, params) {
+    Ok(match load_section(cx, &target.page, params) {
         Ok(section) => Ok(section.named(name).linked(cx.board.urls.path(&format!("/s/{link}")))),
         Err(error) if matches!(error.kind(), ErrorKind::Unavailable | ErrorKind::Internal) => return Err(error),
         Err(error) => Err(format!("The pinned view {called} cannot be shown: {error}.")),
