@@ -3,6 +3,7 @@
 mod about;
 mod by_metric;
 mod change;
+mod configuration;
 mod ids;
 mod json;
 mod keyword;
@@ -22,6 +23,7 @@ mod written;
 pub use about::{BenchmarkAbout, Provenance, Rollout, RunAbout, Warning};
 pub use by_metric::ByMetric;
 pub use change::{Change, CodedChange, Tier};
+pub use configuration::{InstanceConfiguration, InstanceRow};
 pub use ids::{BenchmarkId, LinkId, NoteId, RunId, ShareId, TokenId};
 pub use json::{Extra, Json};
 pub use keyword::{Keyword, UnknownValue};
