@@ -14,6 +14,9 @@ use crate::{
     supervisor::{Halted, Supervisor},
 };
 
+/// The key that marks a prediction whose prompt the server seems to have cut.
+const TRUNCATED: &str = "prompt_truncated";
+
 /// The parts of a request that are the same for every sample.
 pub struct RequestTemplate {
     pub prompt: Prompt,
@@ -53,8 +56,8 @@ impl SampleRunner<'_> {
     pub fn ask(&self, id: &Text, Question { values, mut instance }: Question) -> Result<Prediction, Halted> {
         let mut messages = self.script.prompt.messages(&values);
         let mut spent = Usage::default();
-        let mut must_answer = false;
-        let prediction = loop {
+        let (mut must_answer, mut is_truncated) = (false, false);
+        let mut prediction = loop {
             let querying = instance.as_mut().filter(|instance| instance.queries_left() > 0 && !must_answer);
             let reply = match self.reply(id, &messages, querying.is_some()) {
                 Ok(reply) => reply,
@@ -62,10 +65,11 @@ impl SampleRunner<'_> {
                 Err(CallError::Halted) => return Err(Halted),
             };
             spent = spent + reply.spent;
+            is_truncated |= reply.prompt_truncated;
             let Some(instance) = querying else { break self.read(&reply) };
             if !wants_tools(&reply) {
                 let prediction = self.read(&reply);
-                if !prediction.failed() {
+                if !prediction.failed() || reply.is_filtered() {
                     break prediction;
                 }
                 // The other methods answer under a schema, so the agent gets to do so too.
@@ -76,6 +80,10 @@ impl SampleRunner<'_> {
             messages.push(reply.message);
             messages.extend(results);
         };
+        if is_truncated {
+            prediction.extra.insert(TRUNCATED.into(), Json::of(&true));
+            self.supervisor.count_truncated();
+        }
         let trace = instance.map(|instance| instance.trace());
         Ok(Prediction { id: id.clone(), trace, usage: spent, ..prediction })
     }

@@ -79,6 +79,7 @@ fn tally_so_far(ids: &HashSet<Text>, earlier: &SavedPredictions, turns: &Turns, 
         total: ids.len(),
         failed: answers.iter().filter(|(prediction, _)| prediction.failed()).count(),
         failed_calls: 0,
+        truncated: earlier.truncated,
         spent: priced.fold(Usage::default(), |sum, spent| sum + spent),
     }
 }

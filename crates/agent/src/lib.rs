@@ -13,7 +13,7 @@ mod saved;
 mod settings;
 mod supervisor;
 
-pub use api::http_client;
+pub use api::{http_client, is_azure};
 pub use error::Error;
 pub use job::{JobSummary, predict};
 pub use prompts::write_prompts;

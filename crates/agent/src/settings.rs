@@ -2,7 +2,7 @@
 
 use std::{fmt, path::PathBuf, time::Duration};
 
-use cascadeboard_model::{Rollout, Usage, keywords};
+use cascadeboard_model::{Extra, Rollout, Usage, keywords, quoted};
 
 use crate::Error;
 
@@ -40,6 +40,8 @@ pub struct Settings {
     pub endpoint: String,
     pub model: String,
     pub api_key: Option<String>,
+    /// Each as `Name: value`. The values are treated as secrets.
+    pub headers: Vec<String>,
     pub method: Method,
     /// The run's file. If it exists, the job resumes it.
     pub out: PathBuf,
@@ -62,6 +64,10 @@ pub struct Settings {
     pub temperature: Option<f64>,
     /// For one reply. `None` leaves it to the server.
     pub max_tokens: Option<u32>,
+    /// In the server's own words, such as `none` or `high`.
+    pub reasoning_effort: Option<String>,
+    /// Further keys for the body of every request.
+    pub extra_body: Extra,
     /// For one request.
     pub timeout: Duration,
     /// A folder whose files replace the built-in prompt files.
@@ -75,6 +81,7 @@ impl Default for Settings {
             endpoint: String::new(),
             model: String::new(),
             api_key: None,
+            headers: Vec::new(),
             method: Method::Prompted,
             out: PathBuf::new(),
             limit: None,
@@ -87,13 +94,15 @@ impl Default for Settings {
             output_price: None,
             temperature: None,
             max_tokens: None,
+            reasoning_effort: None,
+            extra_body: Extra::new(),
             timeout: Duration::from_secs(600),
             prompts: None,
         }
     }
 }
 
-/// Leaves out the key, and the endpoint, into which a key may have been pasted.
+/// Leaves out the key, the headers, and the endpoint, into which a key may have been pasted.
 impl fmt::Debug for Settings {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut shown = formatter.debug_struct("Settings");
@@ -134,6 +143,12 @@ impl Settings {
             &format!("--timeout cannot be {} seconds", self.timeout.as_secs()),
             "give more than no time, and at most a day",
         )?;
+        require(
+            self.reasoning_effort.as_ref().is_none_or(|effort| !effort.trim().is_empty()),
+            "--reasoning-effort is empty",
+            "give a level that the model knows, such as none, low or high",
+        )?;
+        self.check_extra_body()?;
         let figures = [
             ("max-cost", self.max_cost),
             ("input-price", self.input_price),
@@ -149,5 +164,21 @@ impl Settings {
             "only one of the two prices is given",
             "give both --input-price and --output-price, in dollars a million tokens",
         )
+    }
+
+    /// A key that is sent twice would leave it to the server which stands, and the run's tags could then be false.
+    fn check_extra_body(&self) -> Result<(), Error> {
+        let is_taken = |key: &str, value: &str| match key {
+            "model" | "messages" | "tools" | "tool_choice" | "response_format" => true,
+            "stream" => value != "false",
+            "temperature" => self.temperature.is_some(),
+            "max_tokens" | "max_completion_tokens" => self.max_tokens.is_some(),
+            "reasoning_effort" => self.reasoning_effort.is_some(),
+            _ => false,
+        };
+        self.extra_body.iter().find(|(key, value)| is_taken(key, value.as_str())).map_or(Ok(()), |(key, _)| {
+            let cause = format!("--extra-body cannot set {}, which the job or another flag decides", quoted(key));
+            Err(Error::settings(cause, "take that key out of --extra-body"))
+        })
     }
 }

@@ -26,6 +26,8 @@ pub struct Progress {
     pub total: usize,
     /// Failed calls, and answers that cannot be read.
     pub failed: usize,
+    /// Samples whose prompt the server seems to have cut to its context window.
+    pub truncated: usize,
     pub input_tokens: u64,
     pub output_tokens: u64,
     /// `None` without prices, unless the server reports costs.
@@ -49,6 +51,7 @@ pub struct Tally {
     pub total: usize,
     pub failed: usize,
     pub failed_calls: usize,
+    pub truncated: usize,
     pub spent: Usage,
 }
 
@@ -58,6 +61,7 @@ impl Tally {
             done: self.done,
             total: self.total,
             failed: self.failed,
+            truncated: self.truncated,
             input_tokens: self.spent.input_tokens.unwrap_or(0),
             output_tokens: self.spent.output_tokens.unwrap_or(0),
             cost_usd: self.spent.cost_usd,
@@ -144,6 +148,10 @@ impl<'j> Supervisor<'j> {
         if self.max_cost.is_some() && spent.cost_usd.is_none() {
             self.abort(Error::CostUnknown { has_tokens: spent.input_tokens.and(spent.output_tokens).is_some() });
         }
+    }
+
+    pub fn count_truncated(&self) {
+        self.update(|state| state.tally.truncated += 1);
     }
 
     pub fn count_answer(&self, is_readable: bool) {

@@ -10,7 +10,7 @@ use std::{
     time::Duration,
 };
 
-use cascadeboard_agent::{Ending, Progress, Settings, Subject};
+use cascadeboard_agent::{Ending, Progress, Settings, Subject, is_azure};
 use cascadeboard_board::Error;
 use cascadeboard_formats::{Input, Options, read_samples};
 use cascadeboard_model::{Params, count, with_commas};
@@ -19,11 +19,14 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{CliResult, Client, Context, Failure};
 
-/// The first that is set holds the API key.
-const KEY_VARIABLES: [&str; 2] = ["CASCADEBOARD_API_KEY", "OPENAI_API_KEY"];
+const AZURE_KEY: &str = "AZURE_OPENAI_API_KEY";
+/// The first that is set holds the API key. Azure's counts only for an endpoint of Azure's.
+const KEY_VARIABLES: [&str; 3] = ["CASCADEBOARD_API_KEY", AZURE_KEY, "OPENAI_API_KEY"];
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Language models (the key is read from CASCADEBOARD_API_KEY, or else OPENAI_API_KEY)")]
+#[command(
+    next_help_heading = "Language models (the key is read from CASCADEBOARD_API_KEY, or else AZURE_OPENAI_API_KEY for Azure, or OPENAI_API_KEY)"
+)]
 pub struct ModelFlags {
     /// The base URL of an OpenAI-compatible API, such as http://127.0.0.1:8080/v1
     #[arg(long, value_name = "URL", requires = "model")]
@@ -48,6 +51,15 @@ pub struct ModelFlags {
     /// For one reply [default: the server's]
     #[arg(long, value_name = "TOKENS")]
     max_tokens: Option<u32>,
+    /// How hard a reasoning model thinks, such as none, low or high [default: the server's]
+    #[arg(long, value_name = "LEVEL")]
+    reasoning_effort: Option<String>,
+    /// A JSON object whose keys are added to every request
+    #[arg(long, value_name = "JSON")]
+    extra_body: Option<String>,
+    /// A header for every request to the endpoint. Its value is never saved or shown. May be repeated
+    #[arg(long, value_name = "NAME: VALUE")]
+    header: Vec<String>,
     /// For one request
     #[arg(long, value_name = "SECONDS", default_value_t = Settings::default().timeout.as_secs())]
     timeout: u64,
@@ -63,10 +75,18 @@ impl ModelFlags {
             let help = "give --endpoint, the base URL of an OpenAI-compatible API, and --model";
             return Err(Failure::bad_input("this method calls a language model, and there is no default host", help));
         };
+        // The error does not quote the text, which may hold a secret.
+        let extra_body = serde_json::from_str(self.extra_body.as_deref().unwrap_or("{}"))
+            .map_err(|_| Failure::bad_input("--extra-body is not a JSON object", r#"write it as '{"top_p": 0.9}'"#))?;
+        let mut variables = KEY_VARIABLES.iter().filter(|name| **name != AZURE_KEY || is_azure(&endpoint));
+        let api_key = variables.find_map(|name| std::env::var(name).ok().filter(|key| !key.is_empty()));
         Ok(Settings {
             endpoint,
             model,
-            api_key: KEY_VARIABLES.iter().find_map(|name| std::env::var(name).ok().filter(|key| !key.is_empty())),
+            api_key,
+            headers: self.header,
+            reasoning_effort: self.reasoning_effort,
+            extra_body,
             concurrency: self.concurrency,
             max_cost: self.max_cost,
             input_price: self.input_price,
@@ -120,6 +140,14 @@ pub fn predict(context: &Context, subject: &Subject, settings: &Settings) -> Cli
     if outcome.failed_calls > 0 {
         eprintln!("warning: {} got no answer; the same command asks again", count(outcome.failed_calls, "sample"));
     }
+    if outcome.progress.truncated > 0 {
+        eprintln!(
+            "warning: the server seems to have cut the prompt of {} to its context window: it counted too few tokens \
+             in. Those predictions are marked prompt_truncated\n  help: raise the server's context length \
+             (OLLAMA_CONTEXT_LENGTH for Ollama), and start again with another --out",
+            count(outcome.progress.truncated, "sample")
+        );
+    }
     let (message, help) = match outcome.ending {
         Ending::Finished => return Ok(done),
         Ending::Interrupted => ("the job was interrupted", "the same command goes on from here"),
@@ -131,7 +159,9 @@ pub fn predict(context: &Context, subject: &Subject, settings: &Settings) -> Cli
 fn spending(progress: &Progress) -> String {
     let [input, output] = [progress.input_tokens, progress.output_tokens].map(|tokens| with_commas(tokens as usize));
     let cost = progress.cost_usd.map(|cost| format!(", ${}", amount(cost))).unwrap_or_default();
-    format!("{} failed, {input} tokens in, {output} out{cost}", with_commas(progress.failed))
+    let cut = (progress.truncated > 0).then(|| format!(", {} cut short", count(progress.truncated, "prompt")));
+    let cut = cut.unwrap_or_default();
+    format!("{} failed, {input} tokens in, {output} out{cost}{cut}", with_commas(progress.failed))
 }
 
 async fn stop_on_interrupt(stop: Arc<AtomicBool>) {

@@ -4,7 +4,22 @@ use cascadeboard_model::Usage;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Endpoint;
+use super::{Endpoint, usage};
+
+/// Finish reasons, in lower case. Gateways pass on those of the provider behind them.
+const CUT_OFF: [&str; 4] = ["length", "max_tokens", "model_length", "model_context_window_exceeded"];
+const FILTERED: [&str; 9] = [
+    "content_filter",
+    "content_filtered",
+    "guardrail_intervened",
+    "safety",
+    "recitation",
+    "prohibited_content",
+    "blocklist",
+    "spii",
+    "refusal",
+];
+const BAD_CALL: [&str; 2] = ["function_call_filter", "malformed_function_call"];
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Completion {
@@ -14,6 +29,9 @@ pub struct Completion {
     /// The kind of structured output that was asked for.
     pub response_format: Option<String>,
     pub spent: Usage,
+    /// Whether the server seems to have read only a part of the prompt.
+    #[serde(default)]
+    pub prompt_truncated: bool,
 }
 
 pub struct ToolCall<'r> {
@@ -24,24 +42,26 @@ pub struct ToolCall<'r> {
 
 impl Completion {
     /// `None` if the body is no completion. A gateway may report an error under status 200.
-    pub(super) fn read(body: &str, endpoint: &Endpoint) -> Option<Self> {
+    pub(super) fn read(body: &str, endpoint: &Endpoint, sent: &str) -> Option<Self> {
         let mut body: Value = serde_json::from_str(body).ok()?;
-        endpoint.hide_key(&mut body);
-        let (choice, usage) = (&body["choices"][0], &body["usage"]);
-        if choice["error"].is_object() || choice["finish_reason"] == "error" {
-            return None;
-        }
-        let mut message = choice["message"].as_object()?.clone();
+        endpoint.hide_secrets(&mut body, sent);
+        let choice = &body["choices"][0];
+        let mut message = choice["message"].as_object().cloned().unwrap_or_default();
         message.retain(|key, value| key == "content" || !value.is_null());
         message.insert("role".into(), "assistant".into());
-        let spent = Usage {
-            input_tokens: usage["prompt_tokens"].as_u64(),
-            output_tokens: usage["completion_tokens"].as_u64(),
-            cost_usd: usage["cost"].as_f64().filter(|cost| *cost >= 0.0),
-            latency_ms: None,
+        // OpenRouter calls some of a provider's filters "error" or "stop", and gives the provider's word beside that.
+        let native = choice["native_finish_reason"].as_str().filter(|reason| is_among(reason, &FILTERED));
+        let completion = Self {
+            message: message.into(),
+            finish_reason: native.or(choice["finish_reason"].as_str()).map(Into::into),
+            response_format: None,
+            spent: usage::read(&body["usage"]),
+            prompt_truncated: false,
         };
-        let finish_reason = choice["finish_reason"].as_str().map(Into::into);
-        Some(Self { message: message.into(), finish_reason, response_format: None, spent })
+        let is_error = choice["error"].is_object() || choice["finish_reason"] == "error";
+        // Gemini leaves the message out where it has no text for it.
+        let is_whole = choice["message"].is_object() || completion.flaw().is_some();
+        (completion.is_filtered() || (is_whole && !is_error)).then_some(completion)
     }
 
     pub fn text(&self) -> String {
@@ -53,12 +73,17 @@ impl Completion {
 
     /// Why the completion counts as failed, whatever its text holds.
     pub fn flaw(&self) -> Option<&'static str> {
-        match self.finish_reason.as_deref() {
-            Some("length") => Some("the answer is cut off at the limit of tokens"),
-            Some("content_filter") => Some("the server's content filter withheld the answer"),
+        match self.finish_reason.as_deref().unwrap_or_default() {
+            reason if is_among(reason, &CUT_OFF) => Some("the answer is cut off at the limit of tokens"),
+            reason if is_among(reason, &FILTERED) => Some("the server's content filter withheld the answer"),
+            reason if is_among(reason, &BAD_CALL) => Some("the server could not read the model's tool call"),
             _ if self.message["refusal"].as_str().is_some_and(|it| !it.is_empty()) => Some("the model refused"),
             _ => None,
         }
+    }
+
+    pub fn is_filtered(&self) -> bool {
+        self.finish_reason.as_deref().is_some_and(|reason| is_among(reason, &FILTERED))
     }
 
     pub fn tool_calls(&self) -> Vec<ToolCall<'_>> {
@@ -71,4 +96,10 @@ impl Completion {
         });
         calls.collect()
     }
+}
+
+/// Gemini adds a cause to the reason, as in `content_filter: RECITATION`.
+fn is_among(finish_reason: &str, reasons: &[&str]) -> bool {
+    let reason = finish_reason.split([':', ' ']).next().unwrap_or_default();
+    reasons.iter().any(|known| reason.eq_ignore_ascii_case(known))
 }

@@ -1,4 +1,4 @@
-//! The server's address and its API key. No other module sees the key.
+//! The server's address, and sending it a request.
 
 use std::{fmt, net::IpAddr};
 
@@ -7,18 +7,16 @@ use serde_json::Value;
 use ureq::{
     Agent, Proxy,
     config::ConfigBuilder,
-    http::{HeaderValue, Response, Uri, header::AUTHORIZATION},
+    http::{HeaderValue, Response, Uri, header::CONTENT_TYPE},
     tls::{Certificate, RootCerts, TlsConfig},
     typestate::AgentScope,
 };
 
+use super::credentials::{Credentials, HIDDEN, is_azure};
 use crate::{Error, Settings};
 
 const ROUTE: &str = "/chat/completions";
 const EXAMPLE: &str = "give --endpoint the base URL of an OpenAI-compatible API, such as http://127.0.0.1:8080/v1";
-const HIDDEN: &str = "[key]";
-/// A shorter key is a placeholder for a server that needs none, such as `none`, and may be a word of an answer.
-const SHORTEST_SECRET: usize = 8;
 const LONGEST_MESSAGE: usize = 400;
 /// Keeps a prediction's line within the import's limit on a record.
 const LARGEST_REPLY: u64 = 8 << 20;
@@ -29,7 +27,7 @@ pub struct Endpoint {
     /// Without the query, which may hold a secret.
     shown: String,
     url: String,
-    key: Option<(String, HeaderValue)>,
+    pub(super) credentials: Credentials,
 }
 
 impl Endpoint {
@@ -50,38 +48,39 @@ impl Endpoint {
         let base = uri.path().trim_end_matches('/');
         let shown = format!("{scheme}://{authority}{}{ROUTE}", base.strip_suffix(ROUTE).unwrap_or(base));
         let url = uri.query().map_or_else(|| shown.clone(), |query| format!("{shown}?{query}"));
-        let key = settings.api_key.as_deref().map(str::trim).filter(|key| !key.is_empty());
-        let key = key.map(|key| bearer(key).map(|header| (key.into(), header))).transpose()?;
+        let credentials = Credentials::new(settings)?;
         let config = http_client(authority.host())
             .timeout_global(Some(settings.timeout))
             .max_idle_connections(settings.concurrency)
             .max_idle_connections_per_host(settings.concurrency);
-        Ok(Self { agent: config.build().into(), host: authority.to_string(), shown, url, key })
+        Ok(Self { agent: config.build().into(), host: authority.to_string(), shown, url, credentials })
     }
 
     pub fn host(&self) -> &str {
         &self.host
     }
 
-    pub fn has_key(&self) -> bool {
-        self.key.is_some()
+    /// Azure behind a company's own host name is told only by its path, which other providers have too.
+    pub(super) fn may_be_azure(&self) -> bool {
+        is_azure(&self.url) || self.shown.contains("/openai/v1/")
     }
 
-    pub(super) fn post(&self, body: String) -> Result<Response<String>, ureq::Error> {
-        let mut request = self.agent.post(&self.url).content_type("application/json");
-        if let Some((_, header)) = &self.key {
-            request = request.header(AUTHORIZATION, header);
-        }
+    pub(super) fn post(&self, body: &str) -> Result<Response<String>, ureq::Error> {
+        let mut headers = self.credentials.headers();
+        headers.entry(CONTENT_TYPE).or_insert(HeaderValue::from_static("application/json"));
+        let request =
+            headers.iter().fold(self.agent.post(&self.url), |request, (name, value)| request.header(name, value));
         let (head, body) = request.send(body)?.into_parts();
         let bytes = body.into_with_config().limit(LARGEST_REPLY).read_to_vec()?;
         Ok(Response::from_parts(head, String::from_utf8_lossy(&bytes).into()))
     }
 
-    /// A server's message as one short line, with the API key redacted. Servers quote a bad key, whole or partly
+    /// A server's message as one short line, with the secrets redacted. Servers quote a bad key, whole or partly
     /// masked.
     pub(super) fn printable(&self, message: &str) -> String {
-        let message = self.without_key(message);
-        let words = message.split_whitespace().map(|word| if word.contains("***") { HIDDEN } else { word });
+        let message = self.credentials.redact(message, "");
+        let is_secret = |word: &str| word.contains("***") || self.credentials.is_header_value(word);
+        let words = message.split_whitespace().map(|word| if is_secret(word) { HIDDEN } else { word });
         let line = words.collect::<Vec<_>>().join(" ");
         match line.char_indices().nth(LONGEST_MESSAGE) {
             Some((end, _)) => format!("{}…", visible(&line[..end])),
@@ -89,37 +88,21 @@ impl Endpoint {
         }
     }
 
-    pub(super) fn hide_key(&self, value: &mut Value) {
+    /// Redacts the reply to the request `sent`.
+    pub(super) fn hide_secrets(&self, value: &mut Value, sent: &str) {
         match value {
-            Value::String(text) => *text = self.without_key(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.hide_key(item)),
-            Value::Object(members) => members.values_mut().for_each(|member| self.hide_key(member)),
+            Value::String(text) => *text = self.credentials.redact(text, sent),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.hide_secrets(item, sent)),
+            Value::Object(members) => members.values_mut().for_each(|member| self.hide_secrets(member, sent)),
             _ => {}
-        }
-    }
-
-    fn without_key(&self, text: &str) -> String {
-        match &self.key {
-            Some((key, _)) if key.len() >= SHORTEST_SECRET => text.replace(key, HIDDEN),
-            _ => text.into(),
         }
     }
 }
 
 impl fmt::Display for Endpoint {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.without_key(&self.shown))
+        formatter.write_str(&self.credentials.redact(&self.shown, ""))
     }
-}
-
-fn bearer(key: &str) -> Result<HeaderValue, Error> {
-    let header = HeaderValue::try_from(format!("Bearer {key}")).ok();
-    let mut header = header.filter(|_| key.bytes().all(|byte| byte.is_ascii_graphic())).ok_or_else(|| {
-        let cause = "the API key has a space, a line break or a character outside ASCII in it";
-        Error::settings(cause, "copy it anew into CASCADEBOARD_API_KEY")
-    })?;
-    header.set_sensitive(true);
-    Ok(header)
 }
 
 /// The settings of every HTTP client in cascadeboard, for one that will talk to `host`.

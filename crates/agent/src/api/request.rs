@@ -1,13 +1,13 @@
 //! A request's body, in the dialect that the server has been found to accept.
 
-use cascadeboard_model::Json;
+use cascadeboard_model::{Extra, Json};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::failure::RequestFailure;
 use crate::Settings;
 
-const FORMAT_WORDS: [&str; 6] =
+pub const FORMAT_WORDS: [&str; 6] =
     ["response_format", "response format", "json_schema", "json_object", "structured output", "grammar"];
 
 pub struct Request<'r> {
@@ -94,6 +94,10 @@ struct Body<'r> {
     max_tokens: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     max_completion_tokens: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasoning_effort: Option<&'r str>,
+    #[serde(flatten)]
+    extra: &'r Extra,
 }
 
 #[derive(Serialize)]
@@ -116,6 +120,8 @@ impl Request<'_> {
             temperature: settings.temperature,
             max_tokens: settings.max_tokens.filter(|_| !dialect.max_completion_tokens),
             max_completion_tokens: settings.max_tokens.filter(|_| dialect.max_completion_tokens),
+            reasoning_effort: settings.reasoning_effort.as_deref(),
+            extra: &settings.extra_body,
         };
         crate::json::text(&body)
     }

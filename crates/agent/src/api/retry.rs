@@ -2,6 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
+use jiff::SignedDuration;
 use ureq::http::HeaderMap;
 
 pub const ATTEMPTS: u32 = 7;
@@ -23,6 +24,21 @@ pub fn asked_wait(headers: &HeaderMap, now: SystemTime) -> Option<Duration> {
     number("retry-after-ms", 1000.0).or_else(|| number("retry-after", 1.0)).or_else(date)
 }
 
+/// The longest wait that an error's text, in lower case, asks for. Google's `retryDelay` is looked for as text too,
+/// since gateways wrap the provider's JSON in a string.
+pub fn wait_in_body(body: &str) -> Option<Duration> {
+    let leads = ["retrydelay", "retry_delay", "retry in ", "retry after ", "try again in "];
+    let rests = leads.iter().flat_map(|lead| body.split(lead).skip(1));
+    let waits = rests.filter_map(|rest| {
+        let mut words = rest.split(|it: char| !it.is_ascii_alphanumeric() && it != '.').filter(|it| !it.is_empty());
+        let (first, second) = (words.next()?, words.next().unwrap_or_default());
+        // `1m2.5s`, `6 seconds`, or Protobuf's `{"seconds": 6}`.
+        let forms = [first.into(), format!("{first} {second}"), format!("{second} {first}")];
+        forms.iter().find_map(|form| form.trim_end_matches('.').parse::<SignedDuration>().ok())
+    });
+    waits.map(SignedDuration::unsigned_abs).max().filter(|wait| !wait.is_zero())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -41,6 +57,24 @@ mod tests {
         assert_eq!(asked(&[("retry-after", "Wed, 21 Oct 2015 07:00:00 GMT")]), Some(0.0));
         for nonsense in ["soon", "-1", "NaN", "1e400"] {
             assert_eq!(asked(&[("retry-after", nonsense)]), None);
+        }
+    }
+
+    #[test]
+    fn a_wait_is_read_from_an_errors_text() {
+        let waits = [
+            (r#"{"details":[{"retrydelay": "17s"}]}"#, Some(17.0)),
+            (r#"{"raw":"{\"retrydelay\":\"0.25s\"}"}"#, Some(0.25)),
+            (r#"{"retrydelay":{"seconds":9}}"#, Some(9.0)),
+            (r#"please retry in 17.5s.", "retrydelay": "17s""#, Some(17.5)),
+            ("please try again in 1m2.5s. visit", Some(62.5)),
+            ("please try again in 250ms", Some(0.25)),
+            ("please retry after 6 seconds.", Some(6.0)),
+            (r#""retrydelay": "0s""#, None),
+            ("try again in a while", None),
+        ];
+        for (body, seconds) in waits {
+            assert_eq!(wait_in_body(body).map(|wait| wait.as_secs_f64()), seconds, "{body}");
         }
     }
 

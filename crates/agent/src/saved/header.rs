@@ -11,14 +11,18 @@ use crate::{Method, Settings, api::Endpoint, conversation::RequestTemplate, json
 
 const PROMPT: &str = "prompt_hash";
 const SAMPLES: &str = "samples_hash";
+/// A hash, since a gateway may take a secret in the body.
+const EXTRA_BODY: &str = "extra_body_hash";
 const PRICES: [&str; 2] = ["input_price", "output_price"];
 /// The tags that must not change when a run is resumed, each with its name in messages.
-const FIXED: [(&str, &str); 6] = [
+const FIXED: [(&str, &str); 8] = [
     (SAMPLES, "the samples' hash"),
     ("budget", "--budget"),
     (PROMPT, "the prompt's hash"),
     ("temperature", "--temperature"),
     ("max_tokens", "--max-tokens"),
+    ("reasoning_effort", "--reasoning-effort"),
+    (EXTRA_BODY, "the hash of --extra-body"),
     ("seed", "--seed"),
 ];
 
@@ -36,14 +40,17 @@ impl Header {
     pub fn new(settings: &Settings, endpoint: &Endpoint, plan: &Plan, script: &RequestTemplate) -> Self {
         let Settings { model, method, .. } = settings;
         let wording = json::text(&(&script.prompt.text, &script.schema, &script.tools));
+        let hash = |text: &str| format!("{:016x}", xxh3_64(text.as_bytes()));
         let tags = [
-            (PROMPT, Some(format!("{:016x}", xxh3_64(wording.as_bytes())))),
+            (PROMPT, Some(hash(&wording))),
             (SAMPLES, Some(format!("{:016x}", plan.fingerprint))),
             ("endpoint", Some(endpoint.host().into())),
             ("seed", Some(settings.seed.to_string())),
             ("budget", (*method == Method::DiscoveryAgent).then(|| settings.budget.to_string())),
             ("temperature", settings.temperature.map(|it| it.to_string())),
             ("max_tokens", settings.max_tokens.map(|it| it.to_string())),
+            ("reasoning_effort", settings.reasoning_effort.clone()),
+            (EXTRA_BODY, (!settings.extra_body.is_empty()).then(|| hash(&json::text(&settings.extra_body)))),
             (PRICES[0], settings.input_price.map(|it| it.to_string())),
             (PRICES[1], settings.output_price.map(|it| it.to_string())),
         ];

@@ -24,6 +24,8 @@ pub struct SavedPredictions {
     /// Holds only what a rollout needs. An unreadable answer counts as answered: asking again would be a second chance.
     pub answers: HashMap<Text, (Prediction, Usage)>,
     pub failed_calls: HashSet<Text>,
+    /// How many of the answers are to a prompt that the server seems to have cut.
+    pub truncated: usize,
 }
 
 #[derive(Deserialize)]
@@ -32,6 +34,8 @@ struct SavedLine {
     changes: Vec<SavedChange>,
     error: Option<String>,
     output: Option<IgnoredAny>,
+    #[serde(default)]
+    prompt_truncated: bool,
     #[serde(flatten)]
     spent: Usage,
 }
@@ -46,11 +50,12 @@ struct SavedChange {
 }
 
 impl SavedPredictions {
-    fn add(&mut self, SavedLine { id, changes, error, output, spent }: SavedLine) {
+    fn add(&mut self, SavedLine { id, changes, error, output, prompt_truncated, spent }: SavedLine) {
         if error.is_some() && output.is_none() {
             self.failed_calls.insert(id);
             return;
         }
+        self.truncated += usize::from(prompt_truncated);
         let change =
             |row: SavedChange| Change { record: row.record, ..Change::new(&row.table, &row.field, &row.old, &row.new) };
         let changes = changes.into_iter().map(change).collect();

@@ -14,8 +14,8 @@ fn a_strict_schema_is_asked_for_and_nothing_that_was_not_set() {
     let request = &mock.seen()[0];
     assert_eq!(Vec::from_iter(request.body.as_object().unwrap().keys()), ["messages", "model", "response_format"]);
     assert_eq!(
-        (&request.body["response_format"]["json_schema"]["strict"], &request.authorization),
-        (&json!(true), &None)
+        (&request.body["response_format"]["json_schema"]["strict"], request.headers.get("authorization")),
+        (&json!(true), None)
     );
     assert_eq!(job.predictions()[0].extra["response_format"].text(), "json_schema");
 }

@@ -5,6 +5,7 @@ mod failures;
 mod harness;
 mod mock;
 mod prompts;
+mod providers;
 mod resuming;
 mod rollouts;
 mod settings;

@@ -1,6 +1,7 @@
 //! An OpenAI-compatible server on loopback, which answers as a test tells it to.
 
 use std::{
+    collections::BTreeMap,
     sync::{Arc, Mutex},
     thread,
 };
@@ -15,7 +16,8 @@ pub struct Seen {
     /// From 0.
     pub number: usize,
     pub url: String,
-    pub authorization: Option<String>,
+    /// By their names in lower case.
+    pub headers: BTreeMap<String, String>,
     pub raw: String,
     pub body: Value,
 }
@@ -110,12 +112,12 @@ impl Mock {
             let unanswered = Arc::new(Mutex::new(Vec::new()));
             for mut request in server.incoming_requests() {
                 let raw = std::io::read_to_string(request.as_reader()).unwrap();
-                let key = request.headers().iter().find(|header| header.field.equiv("Authorization"));
+                let header = |it: &Header| (it.field.to_string().to_lowercase(), it.value.to_string());
                 let mut log = log.lock().unwrap();
                 let seen = Seen {
                     number: log.len(),
                     url: request.url().into(),
-                    authorization: key.map(|header| header.value.to_string()),
+                    headers: request.headers().iter().map(header).collect(),
                     body: serde_json::from_str(&raw).unwrap(),
                     raw,
                 };

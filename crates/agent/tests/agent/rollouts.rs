@@ -18,8 +18,15 @@ fn a_run_is_native_and_says_how_it_was_made() {
     let mock = Mock::always(says(r#"{"changes":[{"table":"t","record":"","field":"f","old":"","new":"1"}]}"#));
     let outcome = job.run(&mock);
 
-    let progress =
-        Progress { done: 20, total: 20, failed: 0, input_tokens: 20_000, output_tokens: 2000, cost_usd: Some(20.0) };
+    let progress = Progress {
+        done: 20,
+        total: 20,
+        failed: 0,
+        truncated: 0,
+        input_tokens: 20_000,
+        output_tokens: 2000,
+        cost_usd: Some(20.0),
+    };
     assert_eq!(outcome, JobSummary { progress, ending: Ending::Finished, resumed: 0, failed_calls: 0 });
     let (about, first, request) = (job.about(), &job.predictions()[0], &mock.seen()[0]);
     assert_eq!((about.model.as_deref(), about.rollout), (Some("tiny"), Some(Rollout::Free)));
@@ -27,7 +34,7 @@ fn a_run_is_native_and_says_how_it_was_made() {
     assert!(about.tags["endpoint"].starts_with("127.0.0.1"));
     assert_eq!(first.changes, [cascadeboard_model::Change::new("t", "f", "", "1")]);
     assert_eq!((first.usage.input_tokens, first.usage.cost_usd), (Some(1000), Some(1.0)));
-    assert_eq!((&*request.url, &request.authorization), ("/v1/chat/completions", &Some(format!("Bearer {KEY}"))));
+    assert_eq!((&*request.url, &request.headers["authorization"]), ("/v1/chat/completions", &format!("Bearer {KEY}")));
     assert_eq!((&request.body["temperature"], &request.body["max_tokens"]), (&json!(0.5), &json!(300)));
 }
 
