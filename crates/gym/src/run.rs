@@ -7,7 +7,8 @@ use std::{
 };
 
 use cascadeboard_formats::native::{write_line, write_run_header};
-use cascadeboard_model::{self as model, Prediction, RunAbout};
+use cascadeboard_model::{self as model, Prediction, RunAbout, Sample};
+use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use crate::{Error, Gym, Rollout, Step, draw::Draw};
@@ -36,6 +37,27 @@ impl Default for PredictOptions {
     }
 }
 
+impl PredictOptions {
+    pub(crate) fn check_limit(&self) -> Result<(), Error> {
+        if self.limit == Some(0) {
+            let help = "give --limit a number of samples from 1 up, or leave it out for all".into();
+            return Err(Error::Options { cause: "a limit of 0 leaves nothing to predict".into(), help });
+        }
+        Ok(())
+    }
+}
+
+/// Each with its steps in order. A sample outside any trajectory is one by itself.
+pub fn group_trajectories(samples: &[Sample]) -> Vec<Vec<&Sample>> {
+    let mut trajectories: IndexMap<_, Vec<_>> = IndexMap::new();
+    for sample in samples {
+        let key = sample.trajectory.as_ref().map(|trajectory| (&sample.world, trajectory)).ok_or(&sample.id);
+        trajectories.entry(key).or_default().push(sample);
+    }
+    trajectories.values_mut().for_each(|steps| steps.sort_by_key(|sample| sample.step));
+    trajectories.into_values().collect()
+}
+
 /// Whole trajectories with at most `limit` samples, and at least one, in the order given. A higher limit draws the same
 /// ones and more. Every predictor draws here, so that runs with the same limit and seed can be ranked together.
 pub fn draw_trajectories<T>(trajectories: &[Vec<T>], limit: Option<usize>, seed: u64) -> Vec<&[T]> {
@@ -56,10 +78,7 @@ pub fn draw_trajectories<T>(trajectories: &[Vec<T>], limit: Option<usize>, seed:
 impl Gym {
     /// The trajectories that `options` draws, in the benchmark's order.
     pub fn rollouts(&self, options: &PredictOptions) -> Result<Vec<Rollout<'_>>, Error> {
-        if options.limit == Some(0) {
-            let help = "give --limit a number of samples from 1 up, or leave it out for all".into();
-            return Err(Error::Options { cause: "a limit of 0 leaves nothing to predict".into(), help });
-        }
+        options.check_limit()?;
         Ok(draw_trajectories(&self.trajectories, options.limit, options.seed)
             .into_iter()
             .map(|steps| Rollout::new(steps, options.rollout))

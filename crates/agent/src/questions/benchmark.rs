@@ -2,9 +2,8 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use cascadeboard_gym::draw_trajectories;
+use cascadeboard_gym::{draw_trajectories, group_trajectories};
 use cascadeboard_model::{Json, Keyword, Prediction, Rollout, Sample, Task, Text, quoted};
-use indexmap::IndexMap;
 use serde::Serialize;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -53,7 +52,7 @@ pub fn plan<'s>(name: &str, task: Task, samples: &'s [Sample], settings: &Settin
         return Err(Error::settings(cause, format!("import it with {keys} on its samples")));
     }
 
-    let mut trajectories = trajectories(samples);
+    let mut trajectories = group_trajectories(samples);
     let has_steps = task.scores_changes() && trajectories.iter().any(|steps| steps.len() > 1);
     let has_states = samples.iter().any(|sample| shown::state(sample).is_some());
     let rollout = has_steps.then_some(if has_states { Rollout::TeacherForced } else { Rollout::Free });
@@ -76,17 +75,6 @@ fn fingerprint(samples: &[Sample]) -> u64 {
     let mut hash = Xxh3::new();
     samples.iter().for_each(|sample| hash.update(json::text(sample).as_bytes()));
     hash.digest()
-}
-
-/// A sample outside any trajectory is one by itself.
-fn trajectories(samples: &[Sample]) -> Vec<Vec<&Sample>> {
-    let mut trajectories: IndexMap<_, Vec<_>> = IndexMap::new();
-    for sample in samples {
-        let key = sample.trajectory.as_ref().map(|trajectory| (&sample.world, trajectory)).ok_or(&sample.id);
-        trajectories.entry(key).or_default().push(sample);
-    }
-    trajectories.values_mut().for_each(|steps| steps.sort_by_key(|sample| sample.step));
-    trajectories.into_values().collect()
 }
 
 struct Steps<'s> {

@@ -12,6 +12,7 @@ use compact_str::ToCompactString;
 use rayon::prelude::*;
 
 pub(crate) use self::learned::Learner;
+pub use self::learned::{HeldOut, predict_held_out};
 use self::{causal::Mechanisms, discovery::discover, hybrid::fill_gaps};
 use crate::{
     Action, Error, Gym, PredictOptions, Split, Step,

@@ -3,6 +3,7 @@ mod chat;
 mod confounding;
 mod engine;
 mod fixtures;
+mod imported;
 mod predictors;
 mod queries;
 mod regenerating;

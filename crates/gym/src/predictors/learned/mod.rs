@@ -1,6 +1,7 @@
 //! Learns what follows from an action by example. It is given states, actions and audit logs, and never a rule.
 
 mod guess;
+mod imported;
 mod model;
 mod situation;
 mod tree;
@@ -9,6 +10,7 @@ use cascadeboard_model::{Change, Text};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+pub use self::imported::{HeldOut, predict_held_out};
 pub(super) use self::model::{Example, Model};
 use super::from_schema;
 use crate::{

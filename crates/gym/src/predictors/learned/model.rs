@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Later writes to one field within a cascade are rare, and each would cost two more trees.
-const WRITES_A_FIELD: usize = 4;
+pub const WRITES_A_FIELD: usize = 4;
 
 /// A change, without its record's id and its values.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
