@@ -1,0 +1,195 @@
+//! Reads a query's rows page by page. The instance cuts a page before its access rules hide rows, so a short or empty
+//! page is not the end.
+
+use std::collections::HashSet;
+
+use cascadeboard_model::InstanceRow;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::{
+    Client, Error, Filter, Notice,
+    page::{Link, Page},
+};
+
+pub const PAGE_SIZE: usize = 1000;
+/// After this many whole pages in a row, a size that was halved is doubled.
+const PAGES_TO_RECOVER: usize = 20;
+const TRIES_OF_ONE_ROW: usize = 3;
+/// With neither a count nor links, this many empty pages in a row are taken for the end.
+const EMPTY_PAGES_AT_END: usize = 3;
+
+#[derive(Debug, Clone)]
+pub struct Query<'a> {
+    pub table: &'a str,
+    /// `sys_id` and the filter's columns are read too. With none, every column is.
+    pub columns: &'a [&'a str],
+    pub filter: Filter,
+}
+
+#[derive(Debug, Default)]
+pub struct Rows {
+    /// Oldest first. Each meets the filter.
+    pub rows: Vec<InstanceRow>,
+    /// How many the instance counted and did not show.
+    pub hidden: usize,
+}
+
+impl Client {
+    pub fn rows(&self, query: &Query) -> Result<Rows, Error> {
+        let mut pager = Pager::new(self, query, Cursor::default(), PAGE_SIZE);
+        let mut rows = Vec::new();
+        while let Some(page) = pager.next_page()? {
+            rows.extend(page);
+        }
+        Ok(Rows { rows, hidden: pager.cursor.hidden() })
+    }
+}
+
+/// How far a query has been read. Another process can go on from it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cursor {
+    pub offset: usize,
+    /// The instance's count of the query's rows.
+    pub total: Option<usize>,
+    /// How many rows the pages so far prove that there are, for an instance that does not count.
+    pub at_least: usize,
+    /// Distinct rows, including those outside the filter.
+    pub received: usize,
+    pub outside_filter: usize,
+    pub is_done: bool,
+}
+
+impl Cursor {
+    /// Among the rows that have been passed.
+    pub fn hidden(&self) -> usize {
+        let known = self.total.unwrap_or(self.at_least);
+        if self.is_done { known } else { known.min(self.offset) }.saturating_sub(self.received)
+    }
+}
+
+pub struct Pager<'a> {
+    client: &'a Client,
+    query: &'a Query<'a>,
+    pub cursor: Cursor,
+    largest: usize,
+    size: usize,
+    whole_pages: usize,
+    empty_pages: usize,
+    /// Hashes of `sys_id`. A row that is added during the reading pushes another onto a second page.
+    seen: HashSet<u128>,
+    previous: Vec<u128>,
+    repeats: usize,
+}
+
+impl<'a> Pager<'a> {
+    pub fn new(client: &'a Client, query: &'a Query, cursor: Cursor, size: usize) -> Self {
+        let (seen, previous, size) = (HashSet::new(), Vec::new(), size.max(1));
+        Self { client, query, cursor, largest: size, size, whole_pages: 0, empty_pages: 0, seen, previous, repeats: 0 }
+    }
+
+    /// Notes a row as read, and says whether it is new.
+    pub fn remember(&mut self, row: &InstanceRow) -> bool {
+        id(row).is_none_or(|id| self.seen.insert(id))
+    }
+
+    /// The new rows of the next page that meet the filter, which may be none. `None` after the last page.
+    pub fn next_page(&mut self) -> Result<Option<Vec<InstanceRow>>, Error> {
+        if self.cursor.is_done || self.query.filter.matches_nothing() {
+            return Ok(None);
+        }
+        let page = self.fetch_whole()?;
+        self.check(&page)?;
+        self.advance(&page);
+        let mut rows = page.rows;
+        rows.retain(|row| self.remember(row));
+        let received = rows.len();
+        // The instance drops a condition that it does not understand, and says nothing.
+        rows.retain(|row| self.query.filter.matches(row));
+        self.cursor.received += received;
+        self.cursor.outside_filter += received - rows.len();
+        Ok(Some(rows))
+    }
+
+    fn fetch_whole(&mut self) -> Result<Page, Error> {
+        if self.whole_pages >= PAGES_TO_RECOVER {
+            (self.size, self.whole_pages) = (self.largest.min(self.size * 2), 0);
+        }
+        let mut tries_of_one_row = 0;
+        while tries_of_one_row < TRIES_OF_ONE_ROW {
+            if let Some(page) = self.client.page(self.query.table, &self.parameters()?)? {
+                self.whole_pages += 1;
+                return Ok(page);
+            }
+            tries_of_one_row += usize::from(self.size == 1);
+            (self.size, self.whole_pages) = (self.size.div_ceil(2), 0);
+            self.client.notify(&Notice::SmallerPages { rows: self.size });
+        }
+        Err(Error::CutOff { table: self.query.table.into() })
+    }
+
+    fn parameters(&self) -> Result<Vec<(&'static str, String)>, Error> {
+        let Query { columns, filter, .. } = self.query;
+        let mut parameters = vec![
+            ("sysparm_query", filter.encoded()?),
+            ("sysparm_display_value", "false".into()),
+            ("sysparm_exclude_reference_link", "true".into()),
+            ("sysparm_limit", self.size.to_string()),
+            ("sysparm_offset", self.cursor.offset.to_string()),
+        ];
+        if !columns.is_empty() {
+            let mut fields: Vec<_> = columns.iter().copied().chain(filter.columns()).chain(["sys_id"]).collect();
+            fields.sort_unstable();
+            fields.dedup();
+            parameters.push(("sysparm_fields", fields.join(",")));
+        }
+        Ok(parameters)
+    }
+
+    fn check(&mut self, page: &Page) -> Result<(), Error> {
+        let table = || self.query.table.to_owned();
+        let is_hidden = |column: &&str| !page.rows.is_empty() && page.rows.iter().all(|row| !row.contains_key(*column));
+        if let Some(column) = self.query.filter.columns().find(is_hidden) {
+            return Err(Error::HiddenColumns { table: table(), columns: column.into() });
+        }
+        let ids: Vec<_> = page.rows.iter().filter_map(id).collect();
+        // Added rows can make a page repeat once.
+        self.repeats = if !ids.is_empty() && ids == self.previous { self.repeats + 1 } else { 0 };
+        self.previous = ids;
+        if self.repeats > 1 { Err(Error::NotPaging { table: table() }) } else { Ok(()) }
+    }
+
+    fn advance(&mut self, page: &Page) {
+        let Cursor { offset, total, at_least, is_done, .. } = &mut self.cursor;
+        let removed = total.zip(page.total).map_or(0, |(before, now)| before.saturating_sub(now));
+        *total = page.total.or(*total);
+        if removed > 0 && *offset > 0 {
+            // Rows that were not yet read have moved forward, perhaps to before this page.
+            *offset = offset.saturating_sub(removed);
+            return;
+        }
+        let asked_end = *offset + self.size.max(page.rows.len());
+        let end = match page.link {
+            // The instance may allow only smaller pages than were asked for.
+            Link::Next(Some(next)) if next > *offset => next.min(asked_end),
+            _ => asked_end,
+        };
+        self.empty_pages = if page.rows.is_empty() { self.empty_pages + 1 } else { 0 };
+        if matches!(page.link, Link::Next(_)) {
+            *at_least = end.max(*at_least);
+        } else if !page.rows.is_empty() {
+            *at_least = (*offset + page.rows.len()).max(*at_least);
+        }
+        *is_done = match (*total, page.link) {
+            (Some(total), _) => end >= total,
+            (None, Link::Next(_)) => false,
+            (None, Link::Last) => true,
+            (None, Link::Absent) => self.empty_pages >= EMPTY_PAGES_AT_END,
+        };
+        *offset = end;
+    }
+}
+
+fn id(row: &InstanceRow) -> Option<u128> {
+    row.get("sys_id").filter(|id| !id.is_empty()).map(|id| xxh3_128(id.as_bytes()))
+}
