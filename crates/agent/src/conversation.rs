@@ -1,6 +1,6 @@
 //! Asking the model about one sample: a single call, or an agent's queries and then its answer.
 
-use cascadeboard_gym::{Instance, QUERY_GUIDE, QUERY_TOOL};
+use cascadeboard_gym::{QUERY_GUIDE, QUERY_TOOL};
 use cascadeboard_model::{Json, Prediction, Text, Usage};
 use serde_json::{Value, json};
 
@@ -8,8 +8,9 @@ use crate::{
     Error, Method, Settings,
     answer::AnswerForm,
     api::{CallError, Client, Completion, Request, Schema},
+    configuration,
     prompts::Prompt,
-    questions::{Plan, Question},
+    questions::{Plan, QueryTool, Question},
     saved::Turns,
     supervisor::{Halted, Supervisor},
 };
@@ -29,18 +30,24 @@ impl RequestTemplate {
         Ok(Self {
             prompt: Prompt::load(plan.prompt_file, plan.placeholders, settings.prompts.as_deref())?,
             schema: plan.form.schema(),
-            tools: (settings.method == Method::DiscoveryAgent).then(tools),
+            tools: (settings.method == Method::DiscoveryAgent).then(|| tools(plan)),
         })
     }
 }
 
-fn tools() -> Value {
-    let parameters = json!({
+fn tools(plan: &Plan) -> Value {
+    let mut parameters = json!({
         "type": "object",
         "properties": {"table": {"type": "string"}, "where": {"type": "object", "additionalProperties": true}},
         "required": ["table", "where"],
     });
-    json!([{"type": "function", "function": {"name": QUERY_TOOL, "description": QUERY_GUIDE, "parameters": parameters}}])
+    let guide = if plan.configuration.is_some() {
+        parameters["properties"]["offset"] = json!({"type": "integer"});
+        configuration::QUERY_GUIDE
+    } else {
+        QUERY_GUIDE
+    };
+    json!([{"type": "function", "function": {"name": QUERY_TOOL, "description": guide, "parameters": parameters}}])
 }
 
 pub struct SampleRunner<'j> {
@@ -53,7 +60,7 @@ pub struct SampleRunner<'j> {
 
 impl SampleRunner<'_> {
     /// A failed call gives a prediction with an error and no output.
-    pub fn ask(&self, id: &Text, Question { values, mut instance }: Question) -> Result<Prediction, Halted> {
+    pub fn ask(&self, id: &Text, Question { values, mut instance, extra }: Question) -> Result<Prediction, Halted> {
         let mut messages = self.script.prompt.messages(&values);
         let mut spent = Usage::default();
         let (mut must_answer, mut is_truncated) = (false, false);
@@ -76,7 +83,7 @@ impl SampleRunner<'_> {
                 must_answer = true;
                 continue;
             }
-            let results = run_queries(&reply, instance);
+            let results = run_queries(&reply, &mut **instance).map_err(|error| self.supervisor.abort(error))?;
             messages.push(reply.message);
             messages.extend(results);
         };
@@ -84,6 +91,7 @@ impl SampleRunner<'_> {
             prediction.extra.insert(TRUNCATED.into(), Json::of(&true));
             self.supervisor.count_truncated();
         }
+        prediction.extra.extend(extra);
         let trace = instance.map(|instance| instance.trace());
         Ok(Prediction { id: id.clone(), trace, usage: spent, ..prediction })
     }
@@ -118,16 +126,16 @@ fn wants_tools(reply: &Completion) -> bool {
 }
 
 /// Every call gets its result, as the API demands. Each costs a query, so a conversation always ends.
-fn run_queries(reply: &Completion, instance: &mut Instance) -> Vec<Value> {
+fn run_queries(reply: &Completion, instance: &mut dyn QueryTool) -> Result<Vec<Value>, Error> {
     let results = reply.tool_calls().into_iter().map(|call| {
         let content = if call.name == QUERY_TOOL {
-            instance.query(&call.arguments).text()
+            instance.query(&call.arguments)?.text()
         } else {
-            instance.query(&format!("{}({})", call.name, call.arguments));
+            instance.query(&format!("{}({})", call.name, call.arguments))?;
             let error = format!("the only tool is {QUERY_TOOL}");
             json!({"error": error, "queries_left": instance.queries_left()}).to_string()
         };
-        json!({"role": "tool", "tool_call_id": call.id, "content": content})
+        Ok(json!({"role": "tool", "tool_call_id": call.id, "content": content}))
     });
     results.collect()
 }

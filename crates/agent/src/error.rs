@@ -19,6 +19,8 @@ pub enum Error {
     File { place: Place, cause: String, help: String },
     #[error(transparent)]
     Gym(#[from] cascadeboard_gym::Error),
+    #[error(transparent)]
+    Instance(#[from] cascadeboard_servicenow::Error),
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: io::Error },
     #[error("cannot reach {endpoint}: {cause}")]
@@ -43,6 +45,7 @@ impl Error {
         Some(match self {
             Self::Settings { help, .. } | Self::File { help, .. } => help.clone(),
             Self::Gym(error) => return error.help(),
+            Self::Instance(error) => error.help(),
             Self::Write { .. } => "check that the folder of --out exists, can be written to, and has room".into(),
             Self::Unreachable { cause, .. } if cause.contains("certificate") => {
                 "check --endpoint; to trust a private authority, name its PEM file in SSL_CERT_FILE".into()
@@ -64,6 +67,7 @@ impl Error {
     pub fn is_bad_input(&self) -> bool {
         match self {
             Self::Gym(error) => error.is_bad_input(),
+            Self::Instance(error) => error.is_bad_input(),
             Self::Settings { .. }
             | Self::File { .. }
             | Self::BadKey { .. }

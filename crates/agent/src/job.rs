@@ -9,7 +9,7 @@ use std::{
 use cascadeboard_model::{Text, Usage};
 
 use crate::{
-    Ending, Error, Progress, Settings, Subject,
+    Ending, Error, Method, Progress, Settings, Subject,
     api::{Client, Endpoint},
     conversation::{RequestTemplate, SampleRunner},
     questions::Sequence,
@@ -27,6 +27,9 @@ pub struct JobSummary {
     pub failed_calls: usize,
 }
 
+/// Is given each line that the user should read: what is sent where, and warnings.
+pub type OnNotice<'a> = &'a (dyn Fn(&str) + Sync);
+
 /// Writes a native run at `settings.out`, or resumes the one that is there. A job that gets no prediction leaves no
 /// file.
 ///
@@ -37,10 +40,17 @@ pub fn predict(
     settings: &Settings,
     stop: &AtomicBool,
     on_progress: &(dyn Fn(&Progress) + Sync),
+    on_notice: OnNotice,
 ) -> Result<JobSummary, Error> {
     let endpoint = Endpoint::new(settings)?;
     settings.check()?;
-    let plan = subject.plan(settings)?;
+    if settings.method != Method::Prompted && matches!(subject, Subject::Benchmark { configuration: Some(_), .. }) {
+        on_notice(&format!(
+            "This sends the instance's rule scripts, and more of its configuration, to the model's endpoint at {}.",
+            endpoint.host()
+        ));
+    }
+    let plan = subject.plan(settings, on_notice)?;
     let script = RequestTemplate::new(&plan, settings)?;
     let ids = plan.sequences.iter().flat_map(|sequence| sequence.ids()).collect();
     let (run, earlier) = RunFile::open(settings, &Header::new(settings, &endpoint, &plan, &script), &ids)?;

@@ -3,6 +3,7 @@
 
 mod answer;
 mod api;
+mod configuration;
 mod conversation;
 mod error;
 mod job;
@@ -14,8 +15,9 @@ mod settings;
 mod supervisor;
 
 pub use api::{http_client, is_azure};
+pub use configuration::ConfigurationSource;
 pub use error::Error;
-pub use job::{JobSummary, predict};
+pub use job::{JobSummary, OnNotice, predict};
 pub use prompts::write_prompts;
 pub use questions::Subject;
 pub use settings::{Method, Settings};

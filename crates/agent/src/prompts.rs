@@ -11,18 +11,21 @@ macro_rules! built_in {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../prompts/", $name)))),+] };
 }
 
-const FILES: [(&str, &str); 8] = built_in![
+const FILES: [(&str, &str); 11] = built_in![
     "prompted.md",
     "prompted-rules.md",
     "discovery-agent.md",
     "imported.md",
+    "imported-rules.md",
+    "imported-agent.md",
     "action.md",
     "label.md",
     "engine.md",
-    "rule-language.md"
+    "rule-language.md",
+    "instance.md"
 ];
 /// Files that a prompt includes by name, as in `{{engine.md}}`.
-const PARTS: [&str; 2] = ["engine.md", "rule-language.md"];
+const PARTS: [&str; 3] = ["engine.md", "rule-language.md", "instance.md"];
 /// The line between the system's message and the user's.
 const DIVIDER: &str = "--- user ---";
 

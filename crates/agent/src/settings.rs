@@ -32,6 +32,18 @@ impl Method {
             }
         }
     }
+
+    pub(crate) fn description_on_an_instance(self) -> &'static str {
+        match self {
+            Self::Prompted => self.description(),
+            Self::PromptedRules => {
+                "A language model that is handed the rules and SLA definitions nearest to the action."
+            }
+            Self::DiscoveryAgent => {
+                "A language model that queries the configuration at each step, and reads no records."
+            }
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -51,6 +63,8 @@ pub struct Settings {
     pub seed: u64,
     /// The most queries in one step.
     pub budget: usize,
+    /// The most characters of an instance's configuration in one prompt of `prompted-rules`.
+    pub rules_size: usize,
     /// On a gym. The default is the method's usual one.
     pub rollout: Option<Rollout>,
     /// The most calls under way at once.
@@ -87,6 +101,7 @@ impl Default for Settings {
             limit: None,
             seed: gym.seed,
             budget: gym.budget,
+            rules_size: 60_000,
             rollout: None,
             concurrency: 4,
             max_cost: None,
@@ -136,6 +151,11 @@ impl Settings {
             (1..=MOST_THREADS).contains(&self.concurrency),
             &format!("--concurrency cannot be {}", self.concurrency),
             &format!("give a number from 1 to {MOST_THREADS}"),
+        )?;
+        require(
+            self.method != Method::DiscoveryAgent || self.budget > 0,
+            "a budget of 0 leaves the agent nothing to discover",
+            "give --budget a number from 1 up, or use --method prompted",
         )?;
         require(self.max_tokens != Some(0), "--max-tokens cannot be 0", "give a number from 1 up, or leave it out")?;
         require(

@@ -1,7 +1,6 @@
 //! `predict` with a language model.
 
 use std::{
-    io::BufWriter,
     path::PathBuf,
     sync::{
         Arc,
@@ -11,13 +10,11 @@ use std::{
 };
 
 use cascadeboard_agent::{Ending, Progress, Settings, Subject, is_azure};
-use cascadeboard_board::Error;
-use cascadeboard_formats::{Input, Options, read_samples};
-use cascadeboard_model::{Params, count, with_commas};
+use cascadeboard_model::{count, with_commas};
 use cascadeboard_present::words::amount;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{CliResult, Client, Context, Failure};
+use super::{CliResult, Context, Failure};
 
 const AZURE_KEY: &str = "AZURE_OPENAI_API_KEY";
 /// The first that is set holds the API key. Azure's counts only for an endpoint of Azure's.
@@ -63,6 +60,13 @@ pub struct ModelFlags {
     /// For one request
     #[arg(long, value_name = "SECONDS", default_value_t = Settings::default().timeout.as_secs())]
     timeout: u64,
+    /// Read rules from this ServiceNow instance, in place of the benchmark's saved configuration. Its rule scripts are
+    /// sent to the model's endpoint. The credentials are those of `servicenow pull`
+    #[arg(long, value_name = "URL", conflicts_with = "gym")]
+    pub instance: Option<String>,
+    /// The most configuration in one prompt of prompted-rules, on an imported benchmark
+    #[arg(long, value_name = "CHARACTERS", default_value_t = Settings::default().rules_size, conflicts_with = "gym")]
+    rules_size: usize,
     /// A folder whose files replace the built-in prompts, which `cascadeboard prompts` writes out
     #[arg(long, value_name = "DIR")]
     prompts: Option<PathBuf>,
@@ -95,24 +99,10 @@ impl ModelFlags {
             max_tokens: self.max_tokens,
             timeout: Duration::from_secs(self.timeout),
             prompts: self.prompts,
+            rules_size: self.rules_size,
             ..rest
         })
     }
-}
-
-/// An imported benchmark, by way of its export.
-pub fn imported(client: &Client, name: &str) -> CliResult<Subject> {
-    let (benchmark, file) = (client.benchmark(name)?, tempfile::NamedTempFile::new().map_err(Error::temporary_file)?);
-    let path = format!("/benchmarks/{}/export", benchmark.slug);
-    client.send(axum::http::Method::GET, &path, &Params::default(), None, &mut BufWriter::new(file.as_file()))?;
-    let mut samples = Vec::with_capacity(benchmark.samples);
-    let options = Options { max_bytes: u64::MAX, ..Options::default() };
-    for batch in read_samples(&Input::at(file.path()), &options).map_err(Error::from)?.batches {
-        for record in batch.map_err(Error::from)?.parse().records {
-            samples.push(record.map_err(Error::from)?.1);
-        }
-    }
-    Ok(Subject::Benchmark { name: benchmark.name, task: benchmark.task, samples })
 }
 
 /// Returns how many predictions the run has. A job that ends early is a failure, so that a script does not go on.
@@ -121,11 +111,13 @@ pub fn predict(context: &Context, subject: &Subject, settings: &Settings) -> Cli
         .map_err(Failure::other)?;
     let (bar, stop) = (ProgressBar::no_length().with_style(style), Arc::new(AtomicBool::new(false)));
     context.runtime.spawn(stop_on_interrupt(stop.clone()));
-    let outcome = cascadeboard_agent::predict(subject, settings, &stop, &|progress| {
+    let on_progress = |progress: &Progress| {
         bar.set_length(progress.total as u64);
         bar.set_position(progress.done as u64);
         bar.set_message(spending(progress));
-    });
+    };
+    let on_notice = |notice: &str| bar.suspend(|| eprintln!("{notice}"));
+    let outcome = cascadeboard_agent::predict(subject, settings, &stop, &on_progress, &on_notice);
     bar.finish_and_clear();
 
     let outcome = outcome?;

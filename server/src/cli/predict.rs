@@ -5,14 +5,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use cascadeboard_agent::{Settings, Subject};
-use cascadeboard_formats::{Header, Input, Options, read_predictions};
-use cascadeboard_gym::{Gym, PredictOptions};
-use cascadeboard_model::{Keyword, Params, Rollout, count, visible};
+use cascadeboard_agent::{ConfigurationSource, Settings, Subject};
+use cascadeboard_board::Error;
+use cascadeboard_formats::{Header, Input, Options, read_predictions, read_samples};
+use cascadeboard_gym::{Gym, PredictOptions, predict_held_out};
+use cascadeboard_model::{InstanceConfiguration, Json, Keyword, Params, Rollout, Sample, Task, count, quoted, visible};
 use clap::builder::PossibleValuesParser;
 
 use super::{
-    CliResult, Context, Failure,
+    CliResult, Client, Context, Failure,
     flags::one_of,
     import::import,
     language_model::{self, ModelFlags},
@@ -30,12 +31,16 @@ pub struct Args {
     /// A folder that `gym generate` wrote
     #[arg(long, value_name = "DIR", required_unless_present = "benchmark", conflicts_with = "benchmark")]
     gym: Option<PathBuf>,
-    /// An imported benchmark, for the method `prompted`
+    /// An imported benchmark, for `learned` and the language models. On it, prompted-rules and discovery-agent send the
+    /// instance's rule scripts to the model's endpoint
     #[arg(long, value_name = "NAME")]
     benchmark: Option<String>,
     /// The last three call a language model
     #[arg(long, value_parser = methods())]
     method: String,
+    /// The split of --benchmark that `learned` is fitted on. It predicts the other samples [default: train]
+    #[arg(long, value_name = "SPLIT", conflicts_with = "gym")]
+    train_split: Option<String>,
     /// Where the run is written, in the native format
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
@@ -68,10 +73,18 @@ impl Args {
     pub fn run(self, context: &Context) -> CliResult {
         let Self { limit, budget, seed, interventions, .. } = self;
         let rollout = self.rollout.as_deref().map(|rollout| Rollout::parse("rollout", rollout)).transpose()?;
+        self.refuse_idle_flags()?;
+        let options = PredictOptions { limit, budget, seed, interventions, rollout, timed: false };
         // Checked first, so that no model call is paid for in vain.
         self.import.iter().try_for_each(|benchmark| context.client()?.benchmark(benchmark).map(drop))?;
         let predictions = match (cascadeboard_agent::Method::parse("method", &self.method), &self.gym) {
             (Ok(method), gym) => {
+                let live = self
+                    .model
+                    .instance
+                    .as_deref()
+                    .map(|url| ConfigurationSource::live(url, |wait| eprintln!("{wait}")));
+                let live = live.transpose()?;
                 let settings = self.model.settings(Settings {
                     method,
                     out: self.out.clone(),
@@ -83,21 +96,33 @@ impl Args {
                 })?;
                 let subject = match gym {
                     Some(gym) => Subject::Gym(Gym::open(gym)?),
-                    None => language_model::imported(&context.client()?, &self.benchmark.unwrap_or_default())?,
+                    None => {
+                        let Exported { name, task, samples, configuration } =
+                            export(&context.client()?, &self.benchmark.unwrap_or_default())?;
+                        let configuration = live.or(configuration.map(ConfigurationSource::Saved));
+                        Subject::Benchmark { name, task, samples, configuration }
+                    }
                 };
                 language_model::predict(context, &subject, &settings)?
             }
             (Err(_), Some(gym)) if self.model.endpoint.is_none() => {
                 let (gym, method) = (Gym::open(gym)?, cascadeboard_gym::Method::parse("method", &self.method)?);
-                let options = PredictOptions { limit, budget, seed, interventions, rollout, timed: false };
                 refuse_to_replace_other_work(&self.out, &self.method)?;
                 write_file(&self.out, |out| Ok(gym.predict(method, &options, out)?))?
+            }
+            (Err(_), None) if self.is_learned() && self.model.endpoint.is_none() => {
+                refuse_to_replace_other_work(&self.out, &self.method)?;
+                let benchmark = export(&context.client()?, &self.benchmark.unwrap_or_default())?;
+                learn(benchmark, self.train_split.as_deref(), &options, &self.out)?
+            }
+            (Err(_), _) if self.is_learned() => {
+                return Err(Failure::bad_input("learned calls no model", "leave out --endpoint and --model"));
             }
             (Err(_), _) => {
                 let message = format!("{} is one of the gym's own predictors, and calls no model", self.method);
                 return Err(Failure::bad_input(
                     message,
-                    "give it --gym and no --endpoint, or choose --method prompted",
+                    "give it --gym and no --endpoint, or choose --method learned or prompted",
                 ));
             }
         };
@@ -124,6 +149,69 @@ impl Args {
             Some(outcome) => outcome,
         }
     }
+
+    fn is_learned(&self) -> bool {
+        self.method == cascadeboard_gym::Method::Learned.key()
+    }
+
+    /// A flag that is ignored would let a run pass for what it is not.
+    fn refuse_idle_flags(&self) -> CliResult {
+        use cascadeboard_agent::Method::{DiscoveryAgent, PromptedRules};
+        let reads_rules = [PromptedRules.key(), DiscoveryAgent.key()].contains(&self.method.as_str());
+        let (flag, methods) = match (&self.train_split, &self.model.instance) {
+            (Some(_), _) if !self.is_learned() => ("--train-split", "learned"),
+            (_, Some(_)) if !reads_rules => ("--instance", "prompted-rules or discovery-agent"),
+            _ => return Ok(()),
+        };
+        Err(Failure::bad_input(
+            format!("{} has no use for {flag}", self.method),
+            format!("leave it out, or use {methods}"),
+        ))
+    }
+}
+
+/// An imported benchmark, as its export gives it.
+struct Exported {
+    name: String,
+    task: Task,
+    samples: Vec<Sample>,
+    configuration: Option<Json>,
+}
+
+fn export(client: &Client, name: &str) -> CliResult<Exported> {
+    let (benchmark, file) = (client.benchmark(name)?, tempfile::NamedTempFile::new().map_err(Error::temporary_file)?);
+    let path = format!("/benchmarks/{}/export", benchmark.slug);
+    client.send(axum::http::Method::GET, &path, &Params::default(), None, &mut BufWriter::new(file.as_file()))?;
+    let options = Options { max_bytes: u64::MAX, ..Options::default() };
+    let mut reading = read_samples(&Input::at(file.path()), &options).map_err(Error::from)?;
+    let configuration = reading.header.benchmark.extra.remove(InstanceConfiguration::KEY);
+    let mut samples = Vec::with_capacity(benchmark.samples);
+    for batch in reading.batches {
+        for record in batch.map_err(Error::from)?.parse().records {
+            samples.push(record.map_err(Error::from)?.1);
+        }
+    }
+    Ok(Exported { name: benchmark.name, task: benchmark.task, samples, configuration })
+}
+
+/// Returns how many predictions the run has.
+fn learn(benchmark: Exported, train_split: Option<&str>, options: &PredictOptions, out: &Path) -> CliResult<usize> {
+    let Exported { name, task, samples, .. } = benchmark;
+    if task != Task::Cascade {
+        let message =
+            format!("learned predicts changes, and the benchmark {} has the {} task", quoted(&name), task.key());
+        return Err(Failure::bad_input(message, "choose a benchmark of the cascade task"));
+    }
+    let held_out = write_file(out, |out| Ok(predict_held_out(samples, train_split, options, out)?))?;
+    let (trained_on, split) = (count(held_out.trained_on, "sample"), quoted(&held_out.train_split));
+    eprintln!("Fitted on the {trained_on} of the split {split}, which the run leaves out.");
+    if held_out.unseen_tools > 0 {
+        eprintln!(
+            "warning: that split has no action like that of {} to predict",
+            count(held_out.unseen_tools, "sample")
+        );
+    }
+    Ok(held_out.predictions)
 }
 
 fn header_of(run: &Path) -> Option<Header> {

@@ -10,6 +10,7 @@ mod experiments;
 mod exploring;
 mod imports;
 mod pages;
+mod predicting;
 mod progress;
 mod questions;
 mod real_data;

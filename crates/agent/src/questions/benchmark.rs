@@ -7,24 +7,28 @@ use cascadeboard_model::{Json, Keyword, Prediction, Rollout, Sample, Task, Text,
 use serde::Serialize;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Plan, Question, Sequence, shown};
-use crate::{Error, Method, Settings, answer::AnswerForm, json, prompts::PromptValues};
+use super::{Plan, Question, Sequence, configured::Configured, shown};
+use crate::{ConfigurationSource, Error, Method, OnNotice, Settings, answer::AnswerForm, json, prompts::PromptValues};
 
 /// As in the study, and in World of Workflows' published runs, with which a run can then be ranked.
 const ROLLOUT_STEPS: usize = 5;
 
 type Show = Arc<dyn Fn(&Sample) -> PromptValues + Send + Sync>;
 
-pub fn plan<'s>(name: &str, task: Task, samples: &'s [Sample], settings: &Settings) -> Result<Plan<'s>, Error> {
+pub fn plan<'s>(
+    name: &str,
+    task: Task,
+    samples: &'s [Sample],
+    configuration: Option<&'s ConfigurationSource>,
+    settings: &Settings,
+    on_notice: OnNotice<'s>,
+) -> Result<Plan<'s>, Error> {
     let name = quoted(name);
-    if settings.method != Method::Prompted {
-        let cause = format!("{} needs a world's rules, which the benchmark {name} lacks", settings.method.key());
-        return Err(Error::settings(cause, "use --method prompted, or give --gym in place of --benchmark"));
-    }
+    let configuration = needed_configuration(&name, task, configuration, settings.method)?;
     let (prompt_file, placeholders, form, show): (_, &[_], _, Show) = match task {
         Task::Cascade => {
-            let placeholders = &["world", "step", "schema", "state", "action", "history"];
-            ("imported.md", placeholders, AnswerForm::Changes, Arc::new(shown::cause))
+            let (file, placeholders) = cascade_prompt(settings.method);
+            (file, placeholders, AnswerForm::Changes, Arc::new(shown::cause))
         }
         Task::Action => {
             let tools = shown::tools(samples);
@@ -56,7 +60,8 @@ pub fn plan<'s>(name: &str, task: Task, samples: &'s [Sample], settings: &Settin
     let has_steps = task.scores_changes() && trajectories.iter().any(|steps| steps.len() > 1);
     let has_states = samples.iter().any(|sample| shown::state(sample).is_some());
     let rollout = has_steps.then_some(if has_states { Rollout::TeacherForced } else { Rollout::Free });
-    let runs_free = rollout == Some(Rollout::Free);
+    // Samples that were cut from a log follow each other only in time, so each is asked by itself.
+    let runs_free = rollout == Some(Rollout::Free) && !samples.iter().any(shown::is_inferred);
     if runs_free {
         trajectories.iter_mut().for_each(|steps| steps.truncate(ROLLOUT_STEPS));
     }
@@ -64,22 +69,66 @@ pub fn plan<'s>(name: &str, task: Task, samples: &'s [Sample], settings: &Settin
     if !runs_free {
         drawn = drawn.into_iter().flatten().map(std::slice::from_ref).collect();
     }
+    let configured = configuration.map(|source| Configured::new(source, &drawn.concat(), settings, on_notice));
+    let configured = configured.transpose()?.map(Arc::new);
     let sequence = |steps: &[&'s Sample]| {
-        Box::new(Steps { remaining: steps.to_vec().into(), show: show.clone(), history: Vec::new() }) as _
+        let (show, configured) = (show.clone(), configured.clone());
+        Box::new(Steps { remaining: steps.to_vec().into(), show, configured, history: Vec::new() }) as _
     };
     let sequences = drawn.into_iter().map(sequence).collect();
-    Ok(Plan { prompt_file, placeholders, form, rollout, fingerprint: fingerprint(samples), sequences })
+    let fingerprint = fingerprint(samples, configuration);
+    Ok(Plan { prompt_file, placeholders, form, rollout, configuration, fingerprint, sequences })
 }
 
-fn fingerprint(samples: &[Sample]) -> u64 {
+/// `None` for a method that reads none.
+fn needed_configuration<'s>(
+    name: &str,
+    task: Task,
+    given: Option<&'s ConfigurationSource>,
+    method: Method,
+) -> Result<Option<&'s ConfigurationSource>, Error> {
+    let key = method.key();
+    match given {
+        _ if method == Method::Prompted => Ok(None),
+        _ if task != Task::Cascade => Err(Error::settings(
+            format!("{key} predicts changes, and the benchmark {name} has the {} task", task.key()),
+            "use --method prompted, or choose a benchmark of the cascade task",
+        )),
+        None => Err(Error::settings(
+            format!("{key} needs a world's rules, and the benchmark {name} has no saved configuration"),
+            "give --instance URL, or import a folder that `cascadeboard servicenow pull` wrote; for a gym give --gym \
+             in place of --benchmark; or use --method prompted",
+        )),
+        given => Ok(given),
+    }
+}
+
+fn cascade_prompt(method: Method) -> (&'static str, &'static [&'static str]) {
+    match method {
+        Method::Prompted => ("imported.md", &["world", "step", "schema", "state", "action", "history"]),
+        Method::PromptedRules => (
+            "imported-rules.md",
+            &["world", "step", "schema", "state", "action", "history", "rules", "dictionary", "left_out"],
+        ),
+        Method::DiscoveryAgent => {
+            ("imported-agent.md", &["world", "step", "schema", "state", "action", "history", "budget"])
+        }
+    }
+}
+
+fn fingerprint(samples: &[Sample], configuration: Option<&ConfigurationSource>) -> u64 {
     let mut hash = Xxh3::new();
     samples.iter().for_each(|sample| hash.update(json::text(sample).as_bytes()));
+    if let Some(ConfigurationSource::Saved(saved)) = configuration {
+        hash.update(saved.as_str().as_bytes());
+    }
     hash.digest()
 }
 
 struct Steps<'s> {
     remaining: VecDeque<&'s Sample>,
     show: Show,
+    configured: Option<Arc<Configured<'s>>>,
     /// Stands in for the state, where a benchmark has none.
     history: Vec<PastStep>,
 }
@@ -97,11 +146,13 @@ impl<'s> Sequence<'s> for Steps<'s> {
     }
 
     fn question(&self) -> Option<Question<'s>> {
-        let mut values = (self.show)(self.remaining.front()?);
+        let sample = self.remaining.front()?;
+        let mut question = Question { values: (self.show)(sample), ..Question::default() };
         if !self.history.is_empty() {
-            values.insert("history", json::text(&self.history));
+            question.values.insert("history", json::text(&self.history));
         }
-        Some(Question { values, instance: None })
+        self.configured.iter().for_each(|configured| configured.add_to(&mut question, &sample.id));
+        Some(question)
     }
 
     fn advance(&mut self, prediction: &Prediction) {

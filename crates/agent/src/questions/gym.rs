@@ -2,11 +2,11 @@
 
 use std::{collections::HashSet, ptr};
 
-use cascadeboard_gym::{Gym, PredictOptions, Rollout};
-use cascadeboard_model::{Keyword, Prediction, Text};
+use cascadeboard_gym::{Gym, Instance, PredictOptions, Rollout};
+use cascadeboard_model::{Json, Prediction, Text};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Plan, Question, Sequence};
+use super::{Plan, QueryTool, Question, Sequence};
 use crate::{Error, Method, Settings, answer::AnswerForm, json, prompts::PromptValues};
 
 pub fn plan<'s>(gym: &'s Gym, settings: &Settings) -> Result<Plan<'s>, Error> {
@@ -16,10 +16,6 @@ pub fn plan<'s>(gym: &'s Gym, settings: &Settings) -> Result<Plan<'s>, Error> {
         Method::PromptedRules => ("prompted-rules.md", &["world", "step", "schema", "state", "action", "rules"]),
         Method::DiscoveryAgent => ("discovery-agent.md", &["world", "step", "schema", "state", "action", "budget"]),
     };
-    if method == Method::DiscoveryAgent && budget == 0 {
-        let help = format!("give --budget a number from 1 up, or use --method {}", Method::Prompted.key());
-        return Err(Error::settings("a budget of 0 leaves the agent nothing to discover", help));
-    }
     let rollouts = gym.rollouts(&PredictOptions { limit, seed, rollout, ..PredictOptions::default() })?;
     let sequences = rollouts.into_iter().map(|rollout| Box::new(Steps { rollout, method, budget }) as _);
     Ok(Plan {
@@ -27,6 +23,7 @@ pub fn plan<'s>(gym: &'s Gym, settings: &Settings) -> Result<Plan<'s>, Error> {
         placeholders,
         form: AnswerForm::Changes,
         rollout: Some(rollout.unwrap_or(method.usual_rollout())),
+        configuration: None,
         fingerprint: fingerprint(gym)?,
         sequences: sequences.collect(),
     })
@@ -69,11 +66,25 @@ impl<'s> Sequence<'s> for Steps<'s> {
             Method::PromptedRules => Some(("rules", json::text(&step.configuration()))),
             Method::DiscoveryAgent => Some(("budget", self.budget.to_string())),
         });
-        let instance = (self.method == Method::DiscoveryAgent).then(|| step.instance(self.budget));
-        Some(Question { values, instance })
+        let instance = (self.method == Method::DiscoveryAgent).then(|| Box::new(step.instance(self.budget)) as _);
+        Some(Question { values, instance, ..Question::default() })
     }
 
     fn advance(&mut self, prediction: &Prediction) {
         self.rollout.advance(prediction);
+    }
+}
+
+impl QueryTool for Instance<'_> {
+    fn queries_left(&self) -> usize {
+        Instance::queries_left(self)
+    }
+
+    fn query(&mut self, input: &str) -> Result<Json, Error> {
+        Ok(Instance::query(self, input))
+    }
+
+    fn trace(&self) -> Json {
+        Instance::trace(self)
     }
 }

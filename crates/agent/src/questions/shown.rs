@@ -13,15 +13,19 @@ use crate::{json, prompts::PromptValues};
 /// The keys of an action that tell what came of it.
 const OUTCOME_KEYS: [&str; 4] = ["response", "tool_response", "result", "output"];
 const CONTEXT_KEYS: [&str; 4] = ["messages", "context", "input", "text"];
+/// Follows the action, and is in no prompt file, so that runs that were begun with those files can go on.
+const INFERRED: &str = "The action is inferred: it is the first write of the log that you predict. Give that write's own \
+                        rows, with their likeliest old values, and then all that follows from it.";
 
 /// For the cascade task.
 pub fn cause(sample: &Sample) -> PromptValues {
+    let note = if is_inferred(sample) { format!("\n{INFERRED}") } else { String::new() };
     present([
         ("world", sample.world.as_ref().map(ToString::to_string)),
         ("step", sample.step.map(|step| step.to_string())),
         ("schema", sample.extra.get("schema").map(Json::text)),
         ("state", state(sample).map(Json::text)),
-        ("action", action(sample).map(|action| action.text())),
+        ("action", action(sample).map(|action| action.text() + &note)),
     ])
 }
 
@@ -68,6 +72,11 @@ pub fn action(sample: &Sample) -> Option<Json> {
     let before = members.len();
     members.retain(|key, _| !OUTCOME_KEYS.contains(&key.as_str()));
     Some(if members.len() == before { action.clone() } else { Json::of(&members) })
+}
+
+/// Whether the sample was cut from a log that has no list of actions.
+pub fn is_inferred(sample: &Sample) -> bool {
+    sample.action.as_ref().and_then(|action| action.get("inferred")).is_some_and(|flag| flag.as_str() == "true")
 }
 
 /// Changes as a plain audit log shows them, with no rule, cause or tier.

@@ -15,8 +15,10 @@ const SAMPLES: &str = "samples_hash";
 const EXTRA_BODY: &str = "extra_body_hash";
 const PRICES: [&str; 2] = ["input_price", "output_price"];
 /// The tags that must not change when a run is resumed, each with its name in messages.
-const FIXED: [(&str, &str); 8] = [
+const FIXED: [(&str, &str); 10] = [
+    ("configuration", "the source of the configuration"),
     (SAMPLES, "the samples' hash"),
+    ("rules_size", "--rules-size"),
     ("budget", "--budget"),
     (PROMPT, "the prompt's hash"),
     ("temperature", "--temperature"),
@@ -41,12 +43,17 @@ impl Header {
         let Settings { model, method, .. } = settings;
         let wording = json::text(&(&script.prompt.text, &script.schema, &script.tools));
         let hash = |text: &str| format!("{:016x}", xxh3_64(text.as_bytes()));
+        let selects_rules = plan.configuration.is_some() && *method == Method::PromptedRules;
+        let description =
+            if plan.configuration.is_some() { method.description_on_an_instance() } else { method.description() };
         let tags = [
             (PROMPT, Some(hash(&wording))),
             (SAMPLES, Some(format!("{:016x}", plan.fingerprint))),
             ("endpoint", Some(endpoint.host().into())),
             ("seed", Some(settings.seed.to_string())),
             ("budget", (*method == Method::DiscoveryAgent).then(|| settings.budget.to_string())),
+            ("configuration", plan.configuration.map(|source| source.name().into())),
+            ("rules_size", selects_rules.then(|| settings.rules_size.to_string())),
             ("temperature", settings.temperature.map(|it| it.to_string())),
             ("max_tokens", settings.max_tokens.map(|it| it.to_string())),
             ("reasoning_effort", settings.reasoning_effort.clone()),
@@ -58,7 +65,7 @@ impl Header {
             model: Some(model.clone()),
             method: Some(method.key().into()),
             rollout: plan.rollout,
-            description: method.description().into(),
+            description: description.into(),
             tags: tags.into_iter().filter_map(|(key, value)| Some((key.into(), value?.into()))).collect::<Tags>(),
             ..RunAbout::default()
         };

@@ -3,7 +3,7 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    sync::{Arc, atomic::AtomicBool},
+    sync::{Arc, Mutex, atomic::AtomicBool},
 };
 
 use cascadeboard_agent::*;
@@ -22,6 +22,7 @@ pub struct Job {
     pub subject: Subject,
     pub settings: Settings,
     pub stop: Arc<AtomicBool>,
+    pub notices: Mutex<String>,
     scratch: TempDir,
 }
 
@@ -59,7 +60,10 @@ impl Job {
     }
 
     pub fn of_samples(task: Task, samples: Vec<Sample>) -> Self {
-        Self::new(Subject::Benchmark { name: "mine".into(), task, samples }, tempfile::tempdir().unwrap())
+        Self::new(
+            Subject::Benchmark { name: "mine".into(), task, samples, configuration: None },
+            tempfile::tempdir().unwrap(),
+        )
     }
 
     fn new(subject: Subject, scratch: TempDir) -> Self {
@@ -70,7 +74,7 @@ impl Job {
             concurrency: 1,
             ..Settings::default()
         };
-        Self { subject, settings, stop: Arc::default(), scratch }
+        Self { subject, settings, stop: Arc::default(), notices: Mutex::default(), scratch }
     }
 
     pub fn with(mut self, change: impl FnOnce(&mut Settings)) -> Self {
@@ -99,7 +103,10 @@ impl Job {
     }
 
     pub fn try_at(&self, endpoint: &str) -> Result<JobSummary, Error> {
-        predict(&self.subject, &Settings { endpoint: endpoint.into(), ..self.settings.clone() }, &self.stop, &|_| ())
+        let settings = Settings { endpoint: endpoint.into(), ..self.settings.clone() };
+        predict(&self.subject, &settings, &self.stop, &|_| (), &|notice| {
+            self.notices.lock().unwrap().extend([notice, "\n"])
+        })
     }
 
     pub fn run(&self, mock: &Mock) -> JobSummary {

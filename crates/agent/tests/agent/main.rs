@@ -3,6 +3,7 @@ mod dialects;
 mod discovery;
 mod failures;
 mod harness;
+mod instances;
 mod mock;
 mod prompts;
 mod providers;

@@ -116,7 +116,8 @@ fn calls_go_side_by_side_up_to_the_concurrency() {
     });
     let job = Job::shop().with(|it| (it.concurrency, it.endpoint) = (3, mock.endpoint()));
     let reports = Mutex::new(Vec::new());
-    predict(&job.subject, &job.settings, &job.stop, &|progress| reports.lock().unwrap().push(progress.done)).unwrap();
+    predict(&job.subject, &job.settings, &job.stop, &|progress| reports.lock().unwrap().push(progress.done), &|_| ())
+        .unwrap();
 
     let reports = reports.into_inner().unwrap();
     assert_eq!((most.load(SeqCst), job.predictions().len()), (3, 20));
