@@ -6,7 +6,9 @@ use cascadeboard_board::{
     Board, Error, Result,
     import::{BenchmarkImport, RunImport, Settings, Summary},
 };
-use cascadeboard_formats::{Format, Input, Options, Progress, TextEncoding, UnknownEncoding};
+use cascadeboard_formats::{
+    Clock, DateOrder, Format, Input, Options, Progress, TextEncoding, UnknownEncoding, pause_seconds,
+};
 use cascadeboard_model::{Name, Params, Query, Rollout, Task, query, quoted};
 
 query! {
@@ -25,10 +27,22 @@ query! {
         description: Option<String>,
         /// `NAME=VALUE`.
         "tag" => tags: Vec<String>,
-        /// `OURS=THEIRS`: which of a table's headers holds one of our columns.
+        /// `OURS=THEIRS`: which of a table's headers, or which path into nested JSON, holds one of our columns.
         "column" => columns: Vec<String>,
         /// The column that tells which sample an audit row belongs to.
         group_by: Option<String>,
+        /// Cut an audit log into samples after each pause longer than this, such as `5s`.
+        cut_after: Option<String>,
+        /// Leave out this user's rows. Commas separate several.
+        "ignore_user" => ignored_users: Vec<String>,
+        /// An account, beside `system`, whose rows follow from other users' actions. Commas separate several.
+        "system_user" => system_users: Vec<String>,
+        /// The table of every change, for a log with no such column.
+        table: Option<String>,
+        /// Of a log's times that name none, such as `+01:00` or `Europe/Berlin`. The default is UTC.
+        time_zone: Option<String>,
+        /// Of a log's dates that could have the day or the month first.
+        date_order: Option<DateOrder>,
         /// Leave faulty records out, and take the rest.
         skip_bad: bool,
         /// Store nothing, and show the first records as they were understood.
@@ -89,6 +103,16 @@ fn encoding(label: &str) -> Result<TextEncoding> {
     label.parse().map_err(|unknown: UnknownEncoding| Error::invalid(unknown.to_string(), unknown.help()))
 }
 
+fn names(lists: &[String]) -> Vec<String> {
+    lists
+        .iter()
+        .flat_map(|list| list.split(','))
+        .map(str::trim)
+        .filter(|name| !name.is_empty())
+        .map(Into::into)
+        .collect()
+}
+
 impl Import<'_> {
     pub fn run(self, board: &Board) -> Result<Vec<Summary>> {
         let inputs = &self.files.inputs;
@@ -113,6 +137,9 @@ impl Import<'_> {
         let of_form = self.params.iter().filter_map(|(key, theirs)| Some(Ok((key.strip_prefix("column.")?, theirs))));
         let columns = query.columns.iter().map(|text| pair("column", text)).chain(of_form);
         let tags = query.tags.iter().map(|text| pair("tag", text).map(|(name, value)| (name.into(), value.into())));
+        let cut_after = query.cut_after.as_deref().map(pause_seconds).transpose();
+        let zone = query.time_zone.as_deref().map(str::parse).transpose();
+        let zone = zone.map_err(|cause: String| Error::invalid(cause, "write it as +01:00 or Europe/Berlin"))?;
         Ok(Settings {
             reading: Options {
                 format: query.format,
@@ -128,6 +155,11 @@ impl Import<'_> {
                     .collect::<Result<_>>()?,
                 group_by: query.group_by,
                 actions: self.files.actions.clone(),
+                cut_after: cut_after.map_err(|cause| Error::invalid(cause, "write it as 5s or 2m"))?,
+                ignored_users: names(&query.ignored_users),
+                system_users: names(&query.system_users),
+                table: query.table,
+                clock: Clock { zone, date_order: query.date_order },
             },
             skip_bad: query.skip_bad,
             dry_run: query.dry_run,

@@ -3,7 +3,13 @@
 use cascadeboard_model::{Change, Text, Tier};
 use jiter::Peek;
 
-use crate::{error::ParseError, json::Cursor, limits, scalar, side::Side};
+use crate::{
+    error::ParseError,
+    json::{Cursor, Node},
+    limits, scalar,
+    side::Side,
+    table_api,
+};
 
 pub const MISSING_OLD: &str = "a change has no \"old\", which was read as empty";
 const NAN_VALUE: &str = "an old or new value is a bare NaN, which was read as the text \"NaN\"";
@@ -95,7 +101,10 @@ fn read(cursor: &mut Cursor, change: &mut Change, index: usize, side: Side) -> R
         if cursor.peek()? == Peek::NaN {
             cursor.warn(NAN_VALUE);
         }
-        let value = cursor.text()?;
+        let value = match cursor.peek()? {
+            Peek::Object if PARTS[part] == "record" => table_api::cell_text(Node::of(&cursor.json()?)).into(),
+            _ => cursor.text()?,
+        };
         if std::mem::replace(&mut given[part], true) && *slot != value {
             return Err(ParseError::new(format!("\"{}\" is given twice, with two values", PARTS[part]), "keep one"));
         }

@@ -24,6 +24,7 @@ mod scalar;
 mod side;
 mod source;
 mod table;
+mod table_api;
 
 pub use answer::{AnswerSpec, ChangesAnswer, NoAnswer, answer_from_text};
 pub use error::{LocatedError, Place, Warnings};
@@ -33,4 +34,4 @@ pub use open::{read_predictions, read_samples};
 pub use options::Options;
 pub use reading::{BATCH_RECORDS, Batch, Batches, Columns, Header, Parsed, Pending, Reading, fold_id};
 pub use source::{CASE_FILES, TextEncoding, UnknownEncoding};
-pub use table::COLUMN_NAMES;
+pub use table::{COLUMN_NAMES, Clock, DateOrder, LIST_NAMES, Zone, pause_seconds};

@@ -8,13 +8,14 @@ use crate::{
     reader::{Reader, Recognised},
     recognise::recognise,
     side::Side,
+    table::offering_paths,
 };
 
 /// A table is read to its end here, since the rows of a sample may lie anywhere in it. Other formats are only opened.
 pub fn read_samples(input: &Input, options: &Options) -> Result<Reading<Sample>, LocatedError> {
     let options = &options.for_input(input);
     let (reader, input) = open(input, options, Side::Truth)?;
-    let reading = reader.samples(&input)?;
+    let reading = offering_paths(reader.samples(&input)?, &input);
     // `--task` may override a native file's header. Any other format holds the truth of one task only.
     match reading.header.task.zip(options.task).filter(|_| reading.format != Format::Native) {
         Some((own, given)) if own != given => {
@@ -29,7 +30,7 @@ pub fn read_samples(input: &Input, options: &Options) -> Result<Reading<Sample>,
 pub fn read_predictions(input: &Input, options: &Options) -> Result<Reading<Prediction>, LocatedError> {
     let options = &options.for_input(input);
     let (reader, input) = open(input, options, Side::Prediction)?;
-    reader.predictions(&input)
+    Ok(offering_paths(reader.predictions(&input)?, &input))
 }
 
 fn open<'a>(
@@ -49,10 +50,9 @@ fn check_options(format: Format, input: &Recognised) -> Result<(), ParseError> {
     if let Some(named) = options.format.filter(|named| *named != format && !input.files.is_empty()) {
         return Err(ParseError::new(format!("it is not in the format \"{}\"", named.key()), "leave out --as"));
     }
-    let has_table_options = !options.columns.is_empty() || options.group_by.is_some() || options.actions.is_some();
-    if has_table_options && !format.is_table() && !options.mixes_formats {
-        let cause = "--column, --group-by and --actions are for tables with one change a row, which this is not";
-        return Err(ParseError::new(cause, "leave them out, or pass --as table"));
+    if let Some(flag) = options.table_flag().filter(|_| !format.is_table() && !options.mixes_formats) {
+        let cause = format!("{flag} is for tables with one change a row, which this is not");
+        return Err(ParseError::new(cause, "leave it out, or pass --as table"));
     }
     Ok(())
 }

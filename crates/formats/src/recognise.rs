@@ -10,6 +10,7 @@ use crate::{
     readers::{READERS, Registered},
     side::Side,
     source::{Listing, Meter, Source},
+    table,
 };
 
 /// A file, with the reader that claims it. Only a zip that merely packs other files has none.
@@ -98,6 +99,7 @@ fn claimed(source: &Source, meter: &Meter, options: &Options) -> Result<Claimed,
             Some(if named.reader.accepts_when_named(&file) { named } else { Registered::of(Format::Native) })
         }
         Some(named) if named.reader.recognise(&file, options)?.is_some() => Some(named),
+        None if table::maps_into(file.outline.keys(), options) => Some(Registered::of(Format::Table)),
         _ => most_confident(&file, options)?.map_or_else(|| fallback(&file), |chosen| Ok(Some(chosen)))?,
     };
     Ok((file, claim))

@@ -12,7 +12,7 @@ use cascadeboard_board::{
     Board, Error,
     import::{Imported, Summary},
 };
-use cascadeboard_formats::{Format, Input, Progress};
+use cascadeboard_formats::{DateOrder, Format, Input, Progress};
 use cascadeboard_model::{Keyword, Params, Rollout, Task, count, quoted, visible, with_commas};
 use cascadeboard_present::words;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -85,15 +85,33 @@ pub struct Reading {
     /// The encoding of text with no byte-order mark, such as windows-1250 [default: told from the content]
     #[arg(long, value_name = "LABEL")]
     encoding: Option<String>,
-    /// Which of a table's headers holds one of our columns; repeat it
+    /// Which header, or which path such as steps[].audits[].field, holds one of our columns; repeat it
     #[arg(long, value_name = "OURS=THEIRS")]
     column: Vec<String>,
+    /// The table of every change, for a log with no such column
+    #[arg(long, value_name = "NAME")]
+    table: Option<String>,
     /// Make one sample of the audit rows that agree in this column
     #[arg(long, value_name = "COLUMN")]
     group_by: Option<String>,
     /// Cut an audit log into samples by a list of {id, action, start, end}
     #[arg(long, value_name = "FILE")]
     actions: Option<PathBuf>,
+    /// Cut an audit log into samples after each pause longer than this, such as 5s, and each user's rows apart
+    #[arg(long, value_name = "PAUSE")]
+    cut_after: Option<String>,
+    /// Leave out this user's rows; repeat it
+    #[arg(long, value_name = "NAME")]
+    ignore_user: Vec<String>,
+    /// An account, beside system, whose rows follow from other users' actions; repeat it
+    #[arg(long, value_name = "NAME")]
+    system_user: Vec<String>,
+    /// The zone of a log's times that name none, such as +01:00 or Europe/Berlin [default: UTC]
+    #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
+    time_zone: Option<String>,
+    /// Whether a log's dates such as 04/03/2026 have the day or the month first
+    #[arg(long, value_name = "ORDER", value_parser = one_of::<DateOrder>())]
+    date_order: Option<String>,
     /// Leave faulty records out, and take the rest
     #[arg(long)]
     skip_bad: bool,
@@ -122,6 +140,12 @@ impl Reading {
             ("encoding", self.encoding.as_slice()),
             ("column", &self.column),
             ("group_by", self.group_by.as_slice()),
+            ("table", self.table.as_slice()),
+            ("cut_after", self.cut_after.as_slice()),
+            ("ignore_user", &self.ignore_user),
+            ("system_user", &self.system_user),
+            ("time_zone", self.time_zone.as_slice()),
+            ("date_order", self.date_order.as_slice()),
         ]);
         params.extend(
             [("skip_bad", self.skip_bad), ("dry_run", self.dry_run)].map(|(key, is_on)| (key, is_on.to_string())),

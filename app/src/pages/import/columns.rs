@@ -1,7 +1,7 @@
 //! The choice of which of a table's columns holds each part of a change.
 
 use cascadeboard_board::import::ColumnMapping;
-use cascadeboard_formats::COLUMN_NAMES;
+use cascadeboard_formats::{COLUMN_NAMES, LIST_NAMES};
 use cascadeboard_model::Params;
 use leptos::prelude::*;
 
@@ -32,14 +32,17 @@ pub fn carried(params: &Params) -> Option<ColumnMapping> {
     Some(ColumnMapping { headers, ..ColumnMapping::default() })
 }
 
-/// One for each of `COLUMN_NAMES`, or none without a `mapping`.
+/// One for each of `COLUMN_NAMES`, and of `LIST_NAMES` where the file has lists, or none without a `mapping`.
 pub fn pickers(mapping: Option<&ColumnMapping>, params: &Params) -> Vec<ColumnPicker> {
     let Some(mapping) = mapping else { return Vec::new() };
-    COLUMN_NAMES.iter().map(|column| picker(column, mapping, params)).collect()
+    let lists = mapping.headers.iter().filter(|path| path.ends_with("[]")).cloned().collect();
+    let lists = ColumnMapping { headers: lists, ..ColumnMapping::default() };
+    let of_lists = LIST_NAMES.iter().filter(|_| !lists.headers.is_empty()).map(|name| picker(name, &lists, params));
+    COLUMN_NAMES.iter().map(|column| picker(column, mapping, params)).chain(of_lists).collect()
 }
 
 fn picker(column: &'static str, mapping: &ColumnMapping, params: &Params) -> ColumnPicker {
-    let found = mapping.mapped.get(column).map_or("by its header".into(), |header| format!("{header} (found)"));
+    let found = mapping.mapped.get(column).map_or("by its name".into(), |header| format!("{header} (found)"));
     let headers = mapping.headers.iter().map(|header| (header.clone(), header.clone()));
     let (key, options) = (format!("column.{column}"), [(String::new(), found)].into_iter().chain(headers).collect());
     let (chosen, mut options): (Option<String>, Vec<_>) = (params.get(&key).map(Into::into), options);
@@ -60,7 +63,7 @@ pub fn ColumnsCard(columns: Vec<ColumnPicker>) -> impl IntoView {
             essential[0].options[1..].iter().map(|(header, _)| header.as_str()).collect::<Vec<_>>().join("\n");
         let params = Params::default().with(HEADERS_KEY, &headers[..headers.floor_char_boundary(MOST_CARRIED)]);
         view! {
-            <Card id="columns" title="Columns" caption="Which of the file's columns holds each part of a change.">
+            <Card id="columns" title="Columns" caption="Which column or path of the file holds each part of a change. In a path, [] is every item of a list.">
                 <div class="grid gap-3 p-4">
                     <HiddenFields params />
                     <PickerGrid pickers=essential />

@@ -1,7 +1,7 @@
 //! The import form's fields.
 
 use cascadeboard_board::Board;
-use cascadeboard_formats::Format;
+use cascadeboard_formats::{DateOrder, Format};
 use cascadeboard_model::{Keyword, Task, query};
 use cascadeboard_present::words::shortened;
 use leptos::prelude::*;
@@ -11,7 +11,7 @@ use crate::{
     prerender::Prerender,
 };
 
-const LONGEST_OPTION: usize = 60;
+const LONGEST_OPTION: usize = 120;
 
 query! {
     /// The fields are text, since the form must also show values that the import refused.
@@ -21,10 +21,22 @@ query! {
         "as" => format: Option<String>,
         task: Option<String>,
         encoding: Option<String>,
-        group_by: Option<String>,
         model: Option<String>,
         method: Option<String>,
         skip_bad: Option<String>,
+        log: LogForm,
+    }
+}
+
+query! {
+    pub struct LogForm {
+        cut_after: Option<String>,
+        group_by: Option<String>,
+        ignore_user: Option<String>,
+        system_user: Option<String>,
+        table: Option<String>,
+        time_zone: Option<String>,
+        date_order: Option<String>,
     }
 }
 
@@ -44,7 +56,9 @@ pub fn keywords<K: Keyword>() -> Vec<(String, String)> {
 
 #[component]
 pub fn ImportFields(form: ImportForm, destinations: Vec<(String, String)>) -> impl IntoView {
-    let open = ImportForm { benchmark: None, name: None, ..form.clone() } != ImportForm::default();
+    let open =
+        ImportForm { benchmark: None, name: None, log: LogForm::default(), ..form.clone() } != ImportForm::default();
+    let (log_is_open, log) = (form.log != LogForm::default(), form.log.clone());
     view! {
         <div class="field-row">
             <SelectField label="The files are" name="benchmark" options=destinations chosen=form.benchmark.clone() />
@@ -61,30 +75,23 @@ pub fn ImportFields(form: ImportForm, destinations: Vec<(String, String)>) -> im
         <Folded summary="More options" open>
             <MoreOptions form />
         </Folded>
+        <Folded summary="Audit log" open=log_is_open>
+            <LogOptions log />
+        </Folded>
     }
     .prerender()
 }
 
 #[component]
 fn MoreOptions(form: ImportForm) -> impl IntoView {
-    let ImportForm { format, task, encoding, group_by, model, method, skip_bad, .. } = form;
+    let ImportForm { format, task, encoding, model, method, skip_bad, .. } = form;
     let (formats, tasks) = (keywords::<Format>(), keywords::<Task>());
     view! {
         <div class="grid items-end gap-3 sm:grid-cols-3">
             <SelectField label="Format of all files" name="as" options=formats chosen=format />
             <SelectField label="Task" name="task" options=tasks chosen=task />
-            <TextField
-                label="Group an audit log's rows by"
-                name="group_by"
-                value=group_by.unwrap_or_default()
-                placeholder="a column"
-            />
             <TextField label="Model" name="model" value=model.unwrap_or_default() />
             <TextField label="Method" name="method" value=method.unwrap_or_default() />
-            <label class="field">
-                <span>"Or cut it by a file of actions"</span>
-                <input type="file" name="actions" />
-            </label>
             <TextField
                 label="Encoding"
                 name="encoding"
@@ -95,6 +102,34 @@ fn MoreOptions(form: ImportForm) -> impl IntoView {
                 <input type="checkbox" name="skip_bad" value="true" checked=skip_bad.is_some() />
                 "Skip records that cannot be read"
             </label>
+        </div>
+    }
+    .prerender()
+}
+
+#[component]
+fn LogOptions(log: LogForm) -> impl IntoView {
+    let field = |label: &'static str, name: &'static str, value: Option<String>, placeholder: &'static str| {
+        view! { <TextField label name value=value.unwrap_or_default() placeholder /> }
+    };
+    let orders = [
+        ("", "as the dates show"),
+        (DateOrder::DayFirst.key(), "day first"),
+        (DateOrder::MonthFirst.key(), "month first"),
+    ];
+    let orders = orders.map(|(value, label)| (value.to_owned(), label.to_owned())).to_vec();
+    view! {
+        <div class="grid items-end gap-3 sm:grid-cols-3">
+            {field("Cut after a pause of", "cut_after", log.cut_after, "e.g. 5s")}
+            {field("Or group the rows by", "group_by", log.group_by, "a column")}
+            <label class="field">
+                <span>"Or cut it by a file of actions"</span>
+                <input type="file" name="actions" />
+            </label> {field("Users to ignore", "ignore_user", log.ignore_user, "e.g. guest, monitor")}
+            {field("Other system accounts", "system_user", log.system_user, "beside system")}
+            {field("Table of all rows", "table", log.table, "if no column names it")}
+            {field("Time zone", "time_zone", log.time_zone, "UTC, or e.g. Europe/Berlin")}
+            <SelectField label="Order of dates" name="date_order" options=orders chosen=log.date_order />
         </div>
     }
     .prerender()

@@ -8,6 +8,7 @@ use cascadeboard_present::{
 };
 use leptos::prelude::*;
 
+use super::refusal::in_form_terms;
 use crate::{
     components::{Card, Facts, Notice, TableGrid, Tone},
     prerender::Prerender,
@@ -67,7 +68,8 @@ fn warnings(summary: &Summary) -> Vec<String> {
         .then(|| "The same content is already there under this name, so nothing new will be stored.".to_owned());
     let skipped = (provenance.skipped > 0)
         .then(|| format!("{} will be skipped:\n{}", count(provenance.skipped, "record"), summary.faults.join("\n")));
-    let of_reader = provenance.warnings.iter().map(|one| format!("{} ({})", one.message, count(one.count, "time")));
+    let of_reader =
+        provenance.warnings.iter().map(|one| format!("{} ({})", in_form_terms(&one.message), count(one.count, "time")));
     known.into_iter().chain(skipped).chain(of_reader).collect()
 }
 

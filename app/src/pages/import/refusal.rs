@@ -37,10 +37,14 @@ pub fn unmapped_columns(error: &Error) -> Option<ColumnMapping> {
 }
 
 /// Advice names the command line's flags, and this form has fields for them.
-fn in_form_terms(help: &str) -> String {
+pub fn in_form_terms(help: &str) -> String {
     let terms = [
         ("pass --skip-bad", "under More options tick \"Skip records that cannot be read\""),
-        ("pass --group-by COLUMN", "under More options name a column to group the rows by"),
+        ("pass --cut-after 5s", "under \"Audit log\" give a pause such as 5s"),
+        ("pass --group-by COLUMN", "name a column there to group the rows by"),
+        ("pass --table NAME", "name the table under \"Audit log\""),
+        ("pass --time-zone", "set \"Time zone\" to"),
+        ("--date-order dmy or mdy", "\"Order of dates\""),
         ("pass --actions FILE", "choose a file of actions there"),
         ("with `import run`", "by choosing its benchmark under \"The files are\""),
         ("with `import benchmark`", "by choosing \"a new benchmark\" under \"The files are\""),
@@ -55,10 +59,15 @@ fn in_form_terms(help: &str) -> String {
         ("pass --as table", "choose the format \"table\""),
         ("leave out --as", "set the format to \"from the file\""),
         ("leave out --task", "set \"Task\" to \"from the file\""),
-        ("--column, --group-by and --actions", "columns, grouping and a file of actions"),
         ("--column names", "\"Columns\" names"),
         ("--column maps", "\"Columns\" maps"),
-        ("--group-by", "\"Group an audit log's rows by\""),
+        ("--group-by", "\"Or group the rows by\""),
+        ("--cut-after", "\"Cut after a pause of\""),
+        ("--ignore-user", "\"Users to ignore\""),
+        ("--system-user", "\"Other system accounts\""),
+        ("--time-zone", "\"Time zone\""),
+        ("--date-order", "\"Order of dates\""),
+        ("--table", "\"Table of all rows\""),
         ("--actions", "a file of actions"),
         ("--skip-bad", "\"Skip records that cannot be read\""),
         ("--benchmark", "\"The files are\""),

@@ -2,13 +2,14 @@
 
 use cascadeboard_model::Json;
 
-use super::{lines::Lines, scanner::Scanner};
+use super::{Node, lines::Lines, scanner::Scanner};
 use crate::{
     LocatedError, Place, Warnings,
     batching::RawRecord,
     error::ParseError,
     limits::{SURVEYED_BYTES, SURVEYED_RECORDS},
     source::{Meter, Source},
+    table_api,
 };
 
 pub type RawRecords = Box<dyn Iterator<Item = Result<RawRecord, LocatedError>> + Send>;
@@ -132,6 +133,7 @@ impl Values {
                 self.open.push(Within::Page { has_records: true });
                 self.enter(b'[', Within::Records)
             }
+            Some(key) if key == "error" && matches!(self.key, Some("result" | "records")) => self.refuse_error(),
             Some(_) => self.scanner.skip(usize::MAX).map(drop),
             None if self.scanner.peek()?.is_none() => Ok(()),
             None if has_records => self.leave(b'}'),
@@ -141,6 +143,14 @@ impl Values {
                     .at(self.scanner.place()))
             }
         }
+    }
+
+    /// An error beside an export's rows means that some are missing.
+    fn refuse_error(&mut self) -> Result<(), LocatedError> {
+        let error = super::compact(&self.scanner.value()?, &mut Warnings::default());
+        let error = error.map_err(|error| error.at(self.scanner.place()))?;
+        let message = Node::of(&error).error().map(|error| error.get("message").or(error).text());
+        message.map_or(Ok(()), |message| Err(table_api::cut_off(&message).at(self.scanner.place())))
     }
 
     fn enter(&mut self, opener: u8, within: Within) -> Result<(), LocatedError> {

@@ -6,6 +6,7 @@ mod inspect;
 mod lm_eval;
 mod native;
 mod openai_batch;
+mod pulled;
 mod table;
 mod wow;
 

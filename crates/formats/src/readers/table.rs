@@ -2,12 +2,13 @@
 
 use cascadeboard_model::{Prediction, Sample};
 
+use super::pulled;
 use crate::{
     LocatedError, Options, Reading,
     probe::{Container, Probe},
     reader::{Confidence, Grouping, Reader, Recognised},
-    side::Side,
-    source::Source,
+    side::{Side, wrong_side},
+    source::{Listing, Source},
     table::{self, TableFormat},
 };
 
@@ -23,6 +24,10 @@ impl Reader for Tables {
         })
     }
 
+    fn recognises_folder(&self, listing: &Listing) -> bool {
+        pulled::is_pulled(listing)
+    }
+
     /// Several tables of samples can be the pages of one log. Several tables of predictions are more likely several runs.
     fn grouping(&self, _: &Probe, side: Side) -> Grouping {
         match side {
@@ -32,10 +37,16 @@ impl Reader for Tables {
     }
 
     fn samples(&self, input: &Recognised) -> Result<Reading<Sample>, LocatedError> {
+        if input.files.is_empty() {
+            return pulled::samples(input);
+        }
         table::samples(&files(input), &input.meter, input.options)
     }
 
     fn predictions(&self, input: &Recognised) -> Result<Reading<Prediction>, LocatedError> {
+        if input.files.is_empty() {
+            return Err(wrong_side(Side::Prediction).at(input.place()));
+        }
         table::predictions(&files(input), &input.meter, input.options)
     }
 }
@@ -50,7 +61,9 @@ fn files(input: &Recognised) -> Vec<(Source, TableFormat)> {
 }
 
 fn table_format(file: &Probe, options: &Options) -> Option<TableFormat> {
-    let is_row = || options.format.is_none() && table::names_a_change(file.outline.keys(), options);
+    let keys = || file.outline.keys();
+    let is_row =
+        || table::maps_into(keys(), options) || (options.format.is_none() && table::names_a_change(keys(), options));
     match file.container {
         Container::Text => Some(TableFormat::Delimited),
         Container::Xml => Some(TableFormat::Xml),

@@ -2,24 +2,26 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use cascadeboard_model::{Keyword, Sample, Text, with_commas};
-use indexmap::{IndexMap, IndexSet};
+use cascadeboard_model::{Keyword, Text, with_commas};
+use indexmap::IndexMap;
 
 use super::{
-    actions::Actions,
     columns::{self, Column, OF_PREDICTION, OF_SAMPLE, Role},
     format::TableFormat,
+    grouping::{Grouping, Member},
+    nested::Paths,
     origin::{Numbering, Origin},
     record::{Group, Table},
-    spelling::{check_id, unescaped, without_point_zero},
+    requirements,
+    row::Row,
     spool::Spool,
-    time,
+    users::IgnoredUsers,
 };
 use crate::{
     AnswerSpec, Columns, Format, LocatedError, Options, Place, Reading, Warnings,
     batching::{RawRecord, in_batches},
     error::ParseError,
-    limits, scalar,
+    limits,
     side::{Side, probably_wrong_side},
     source::{Meter, Source, no_scratch},
 };
@@ -28,27 +30,28 @@ pub const MOST_COLUMNS: usize = 16_384;
 /// Bad rows are held in memory, and a file with so many is probably not such a table at all.
 const MOST_BAD_ROWS: usize = 100_000;
 const EXPORT_ROWS: usize = 10_000;
-const OUTSIDE_ACTIONS: &str = "a row lies in no action's time, and was left out";
+const BY_RECORD: &str = "rows were grouped by record, which splits a cascade that reaches other records and joins all actions on one: --cut-after or --actions keeps cascades whole";
 
 pub struct Collector<'o> {
     pub options: &'o Options,
     pub warnings: Warnings,
     pub has_semicolons: bool,
+    /// What the first rows hold, to offer for a mapping.
+    pub paths: Paths,
     side: Side,
     meter: Meter,
     /// What messages call the file that is being read.
     label: Arc<str>,
     format: TableFormat,
+    rows: usize,
     rows_in_file: usize,
     sheets: Vec<Numbering>,
     columns: IndexMap<String, Column>,
     /// Whether the required columns have been found.
     checked: bool,
     is_audit: bool,
-    actions: Option<Actions>,
-    /// The id and trial of each group.
-    keys: IndexSet<(Text, u32)>,
-    has_decimal_ids: bool,
+    grouping: Grouping<'o>,
+    ignored: IgnoredUsers<'o>,
     spool: Spool,
     /// The first error of each group that has one.
     bad_groups: BTreeMap<usize, (Origin, ParseError)>,
@@ -60,7 +63,7 @@ pub struct Collector<'o> {
 impl<'o> Collector<'o> {
     pub fn new(label: Arc<str>, meter: &Meter, options: &'o Options, side: Side) -> Result<Self, LocatedError> {
         let place = || Place::File(label.clone());
-        columns::check_options(options).map_err(|error| error.at(place()))?;
+        requirements::check_options(options, side).map_err(|error| error.at(place()))?;
         Ok(Self {
             options,
             warnings: Warnings::default(),
@@ -68,14 +71,15 @@ impl<'o> Collector<'o> {
             side,
             meter: meter.clone(),
             format: TableFormat::Delimited,
+            rows: 0,
             rows_in_file: 0,
             sheets: Vec::new(),
             columns: IndexMap::new(),
             checked: false,
             is_audit: options.format == Some(Format::ServiceNow),
-            actions: options.actions.as_ref().map(|input| Actions::read(input, meter)).transpose()?,
-            keys: IndexSet::new(),
-            has_decimal_ids: false,
+            grouping: Grouping::new(options, side, meter)?,
+            ignored: IgnoredUsers::new(&options.ignored_users),
+            paths: Paths::default(),
             spool: Spool::new().map_err(|error| no_scratch(&error).at(place()))?,
             bad_groups: BTreeMap::new(),
             strays: Vec::new(),
@@ -124,9 +128,18 @@ impl<'o> Collector<'o> {
     }
 
     fn unmapped(&self, error: ParseError, layout: &[u32]) -> LocatedError {
-        let headers =
-            self.listed(layout).into_iter().map(|column| column.header.clone()).filter(|header| !header.is_empty());
-        LocatedError { headers: headers.collect(), ..error.at(Place::File(self.label.clone())) }
+        LocatedError { headers: self.offered(layout), ..error.at(Place::File(self.label.clone())) }
+    }
+
+    /// The headers and paths that a mapping can name.
+    fn offered(&self, layout: &[u32]) -> Vec<String> {
+        let headers = self.listed(layout).into_iter().map(|column| column.header.clone());
+        self.paths.beside(headers.filter(|header| !header.is_empty()))
+    }
+
+    /// The refusal of a mapping that does not fit the file.
+    pub fn refusal(&self, error: ParseError) -> LocatedError {
+        self.unmapped(error, &self.all_columns())
     }
 
     /// The column of each header, for the rows that have them.
@@ -145,7 +158,7 @@ impl<'o> Collector<'o> {
                     .at(Place::File(self.label.clone())));
             }
         }
-        columns::check_distinct(&self.listed(&layout)).map_err(|error| self.unmapped(error, &layout))?;
+        requirements::check_distinct(&self.listed(&layout)).map_err(|error| self.unmapped(error, &layout))?;
         let is_named = |name| headers.iter().any(|header| columns::is_same(header.as_ref(), name));
         let is_dated = is_named("sys_created_on") || is_named("created");
         let is_audit = is_named("tablename") && is_named("fieldname") && (self.side == Side::Truth || is_dated);
@@ -169,7 +182,8 @@ impl<'o> Collector<'o> {
         if is_other_side && self.options.format.is_none() {
             return Err(probably_wrong_side(self.side).at(Place::File(self.label.clone())));
         }
-        columns::check_enough(&columns, self.options, self.side).map_err(|error| self.unmapped(error, layout))?;
+        requirements::check_enough(&columns, &self.offered(layout), self.options, self.side)
+            .map_err(|error| self.unmapped(error, layout))?;
         self.checked = true;
         Ok(())
     }
@@ -205,17 +219,26 @@ impl<'o> Collector<'o> {
         cells: &[Text],
         error: Option<ParseError>,
     ) -> Result<(), LocatedError> {
+        self.rows += 1;
         self.rows_in_file += 1;
         // Objects have no header, so their columns are judged once some have been seen.
-        if !self.checked && self.rows_in_file == 1000 {
+        if !self.checked && self.rows_in_file == 1000 && !self.paths.are_mapped {
             self.check_enough(&self.all_columns())?;
         }
-        let unescapes = self.is_audit && self.format == TableFormat::Delimited;
-        let cells =
-            layout.iter().copied().zip(cells.iter().map(move |cell| if unescapes { unescaped(cell) } else { cell }));
-        let group = match self.group_of(number, cells.clone(), error.is_some())? {
+        let is_guarded =
+            self.is_audit && matches!(self.format, TableFormat::Delimited | TableFormat::Xlsx | TableFormat::Xls);
+        let row = Row { columns: &self.columns, layout, cells, is_guarded };
+        if error.is_none() && self.ignored.leaves_out(|| row.user()) {
+            return Ok(());
+        }
+        let group = match self.grouping.group_of(row, &mut self.warnings) {
             Ok(Some(group)) => group,
             Ok(None) => return error.map_or(Ok(()), |error| self.stray(number, error)),
+            // Skipping a row that has no time would leave some sample short, with no way to tell which.
+            Err(own) if self.grouping.goes_by_time() && error.is_none() => {
+                let own = own.at(self.place(number));
+                return self.check_enough(&self.all_columns()).and(Err(own));
+            }
             Err(own) => return self.stray(number, error.unwrap_or(own)),
         };
         self.filed = true;
@@ -226,7 +249,7 @@ impl<'o> Collector<'o> {
         }
         let columns = &self.columns;
         // An empty value differs from one that is not there.
-        let kept = cells.filter(|(column, text)| {
+        let kept = row.iter().filter(|(column, text)| {
             !text.is_empty() || matches!(columns[*column as usize].role, Some(Role::Old | Role::New))
         });
         match self.spool.push(group, origin, kept) {
@@ -236,37 +259,16 @@ impl<'o> Collector<'o> {
         }
     }
 
-    fn group_of<'c>(
-        &mut self,
-        number: u64,
-        cells: impl Iterator<Item = (u32, &'c str)> + Clone,
-        is_bad: bool,
-    ) -> Result<Result<Option<usize>, ParseError>, LocatedError> {
-        let cell = |is: &dyn Fn(&Column) -> bool| {
-            cells.clone().find(|(column, _)| is(&self.columns[*column as usize])).map_or("", |(_, text)| text.trim())
-        };
-        if let Some(actions) = &self.actions {
-            // Skipping a row that has no time would leave some sample short, with no way to tell which.
-            return match time::seconds(cell(&|column| column.role == Some(Role::CreatedOn))) {
-                Ok(time) => {
-                    let action = actions.at(time, &mut self.warnings);
-                    action.is_none().then(|| self.warnings.add(OUTSIDE_ACTIONS));
-                    Ok(Ok(action))
-                }
-                Err(error) if is_bad => Ok(Err(error)),
-                Err(error) => {
-                    let error = error.at(self.place(number));
-                    self.check_enough(&self.all_columns()).and(Err(error))
-                }
-            };
+    /// Why no row went into any sample.
+    fn nothing_filed(&self) -> ParseError {
+        if self.ignored.rows() > 0 && self.ignored.rows() >= self.rows {
+            return ParseError::new("every row is by an ignored user", "ignore fewer users");
         }
-        let id = cell(&|column| column.groups);
-        let trial = cell(&|column| column.role == Some(Role::Trial) && self.side == Side::Prediction);
-        Ok(check_id(id).and_then(|()| scalar::count("trial", trial)).map(|trial| {
-            let whole = without_point_zero(id);
-            self.has_decimal_ids |= whole == id && id.contains('.') && id.parse::<f64>().is_ok();
-            Some(self.keys.insert_full((whole.into(), trial.unwrap_or(1))).0)
-        }))
+        if self.rows == 0 {
+            return ParseError::no_records();
+        }
+        let help = "check the time zone: times with no zone are UTC, unless --time-zone gives the log's";
+        ParseError::new("no row lies in any action's time", self.grouping.doubt_of_times().unwrap_or(help.into()))
     }
 
     pub fn finish<T: 'static>(
@@ -274,44 +276,49 @@ impl<'o> Collector<'o> {
         build: fn(&Table, Group, &mut Warnings) -> Result<T, LocatedError>,
     ) -> Result<Reading<T>, LocatedError> {
         let task = columns::task(&self.listed(&self.all_columns()), self.options, self.side);
-        let Self { meter, mut spool, mut bad_groups, strays, .. } = self;
-        let file = Place::File(self.label);
-        if !self.filed && strays.is_empty() {
-            let outside = ParseError::new(
-                "no row lies in any action's time",
-                "check the time zone: the log's times are UTC, as are times with no zone",
-            );
-            return Err(if self.rows_in_file > 0 { outside } else { ParseError::no_records() }.at(file));
+        let file = Place::File(self.label.clone());
+        if !self.filed && self.strays.is_empty() {
+            return Err(self.nothing_filed().at(file));
         }
-        meter.warn_all(self.warnings);
-        let named = self.columns.values().filter(|column| !column.header.is_empty());
         let columns = Columns {
-            headers: named.clone().map(|column| column.header.clone()).collect(),
-            mapped: named.filter_map(|column| Some((column.role?.key().into(), column.header.clone()))).collect(),
+            headers: self.offered(&self.all_columns()),
+            mapped: self
+                .columns
+                .values()
+                .filter_map(|column| Some((column.role?.key().into(), column.header.clone())))
+                .collect(),
         };
+        let Self { meter, mut spool, mut bad_groups, strays, mut warnings, .. } = self;
+        if self.side == Side::Truth
+            && self.columns.values().any(|column| column.groups && column.role == Some(Role::Record))
+        {
+            warnings.add(BY_RECORD);
+        }
+        self.ignored.report(&mut warnings);
+        let keeps_point_zero = self.grouping.has_decimal_ids;
+        let members = self.grouping.into_members(&mut warnings);
+        meter.warn_all(warnings);
         let table = Arc::new(Table {
             columns: self.columns.into_values().collect(),
             spec: AnswerSpec { task, ..self.options.answer_spec() },
             sheets: self.sheets,
             is_audit: self.is_audit,
             has_semicolons: self.has_semicolons,
-            keeps_point_zero: self.has_decimal_ids,
+            keeps_point_zero,
+            options: self.options.clone(),
         });
-        let actions = self.actions.into_iter().flat_map(|actions| actions.list);
-        let starts =
-            actions.map(|action| Some((action.place, action.sample))).chain(std::iter::repeat_n(None, self.keys.len()));
         let places = table.clone();
         let failed_record = move |(origin, error): (Origin, ParseError)| {
             let place = places.place(origin);
             RawRecord { body: Err(error.at(place.clone())), place, bytes: 0 }
         };
         let (places, strays) = (table.clone(), strays.into_iter().map(failed_record.clone()).map(Ok));
-        let groups = starts.enumerate().map(move |(index, action): (usize, Option<(Place, Sample)>)| {
-            if let Some(error) = bad_groups.remove(&index) {
+        let groups = members.map(move |Member { groups, sample: action, place }| {
+            if let Some(error) = groups.iter().find_map(|group| bad_groups.remove(group)) {
                 return Ok(failed_record(error));
             }
-            let rows = spool.rows(index).map_err(|error| no_scratch(&error).at(file.clone()))?;
-            let (place, action) = action.unzip();
+            let rows = spool.rows(&groups).map_err(|error| no_scratch(&error).at(file.clone()))?;
+            let rows = rows.ok_or_else(|| limits::too_many_rows().at(file.clone()))?;
             let place = place
                 .or_else(|| rows.iter().next().map(|(origin, _)| places.place(origin)))
                 .unwrap_or_else(|| file.clone());

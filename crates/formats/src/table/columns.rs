@@ -1,8 +1,8 @@
 //! Which of our columns a header stands for.
 
-use cascadeboard_model::{Keyword, Task, Text, TruthSource, keywords, quoted};
+use cascadeboard_model::{Keyword, Task, Text, keywords};
 
-use crate::{Options, error::ParseError, side::Side};
+use crate::{Options, side::Side};
 
 macro_rules! roles {
     ($($variant:ident = $key:literal,)+) => {
@@ -41,7 +41,11 @@ roles! {
     OutputTokens = "output_tokens",
     CostUsd = "cost_usd",
     CreatedOn = "sys_created_on",
+    User = "user",
 }
+
+/// What `--column` calls the lists of a nested file, from the outside in.
+pub const LIST_NAMES: [&str; 3] = ["samples", "steps", "changes"];
 
 pub const OF_SAMPLE: [Role; 7] =
     [Role::World, Role::Split, Role::Trajectory, Role::Step, Role::Tags, Role::Action, Role::State];
@@ -84,12 +88,11 @@ const ALIASES: [(&str, Role); 8] = [
 ];
 
 /// The other columns of `sys_audit`, by label and name, so that every kind of export gives the same keys.
-const AUDIT_COLUMNS: [(&str, &str); 6] = [
+const AUDIT_COLUMNS: [(&str, &str); 5] = [
     ("sysid", "sys_id"),
     ("createdby", "sys_created_by"),
     ("recordinternalcheckpoint", "internal_checkpoint"),
     ("updatecount", "record_checkpoint"),
-    ("user", "user"),
     ("reason", "reason"),
 ];
 
@@ -101,6 +104,8 @@ pub struct Column {
     pub key: Text,
     /// Its value tells a row's sample.
     pub groups: bool,
+    /// The name of the tag that it holds, as `tags.industry` does.
+    pub tag: Option<String>,
 }
 
 impl Column {
@@ -119,17 +124,17 @@ impl Column {
         };
         let groups = match &options.group_by {
             Some(name) => is_same(name, header) || is_same(name, &key) || (role.is_some() && role == usual_role(name)),
-            None => options.actions.is_none() && role == Some(Role::Id),
+            None => options.grouping_flags().next().is_none() && role == Some(Role::Id),
         };
-        Self { header: header.into(), role, key, groups }
+        let tag = mapping(header, options).map_or_else(|| tag(header), tag).filter(|_| role.is_none()).map(Into::into);
+        Self { header: header.into(), role, key, groups, tag }
     }
+}
 
-    /// The name of the tag that a column such as `tags.industry` holds.
-    pub fn tag(&self) -> Option<&str> {
-        let (prefix, name) = self.header.split_once(['.', ':']).filter(|_| self.role.is_none())?;
-        let is_tag = ["tags", "tag"].iter().any(|word| prefix.trim_end().eq_ignore_ascii_case(word));
-        Some(name.trim_start()).filter(|name| is_tag && !name.is_empty())
-    }
+pub fn tag(name: &str) -> Option<&str> {
+    let (prefix, name) = name.split_once(['.', ':'])?;
+    let is_tag = ["tags", "tag"].iter().any(|word| prefix.trim_end().eq_ignore_ascii_case(word));
+    Some(name.trim_start()).filter(|name| is_tag && !name.is_empty())
 }
 
 /// A header without its case, spaces and punctuation.
@@ -142,11 +147,15 @@ fn letters(header: &str) -> impl Iterator<Item = char> {
 }
 
 pub fn is_same(left: &str, right: &str) -> bool {
+    // Punctuation is all that tells some paths apart.
+    if [left, right].iter().all(|text| text.contains(['[', '*']) || text.ends_with(".#")) {
+        return left.trim() == right.trim();
+    }
     let plain_left = plain(left);
     left.trim() == right.trim() || (!plain_left.is_empty() && plain_left == plain(right))
 }
 
-fn usual_role(header: &str) -> Option<Role> {
+pub fn usual_role(header: &str) -> Option<Role> {
     let plain = plain(header);
     let named = Role::ALL.iter().find(|role| role.key().bytes().filter(|&byte| byte != b'_').eq(plain.bytes()));
     // `_id` is the number that a database gave the row.
@@ -154,9 +163,16 @@ fn usual_role(header: &str) -> Option<Role> {
     named.or_else(|| ALIASES.iter().find(|(alias, _)| *alias == plain).map(|(_, role)| role)).copied()
 }
 
+/// The one of our columns that `--column` maps a header to.
+fn mapping<'o>(header: &str, options: &'o Options) -> Option<&'o str> {
+    let mut mapped =
+        options.columns.iter().filter(|(ours, theirs)| !theirs.is_empty() && !LIST_NAMES.contains(&ours.as_str()));
+    mapped.find(|(_, theirs)| is_same(theirs, header)).map(|(ours, _)| ours.as_str())
+}
+
 pub fn role(header: &str, options: &Options) -> Option<Role> {
-    match options.columns.iter().find(|(_, theirs)| is_same(theirs, header)) {
-        Some((ours, _)) => usual_role(ours),
+    match mapping(header, options) {
+        Some(ours) => usual_role(ours),
         None => {
             usual_role(header).filter(|role| options.columns.iter().all(|(ours, _)| usual_role(ours) != Some(*role)))
         }
@@ -173,92 +189,6 @@ pub fn names(cell: &str, wanted: Role, options: &Options) -> bool {
 
 pub fn names_a_change<'h>(headers: impl Iterator<Item = &'h str>, options: &Options) -> bool {
     let roles: Vec<_> = headers.filter_map(|header| role(header, options)).collect();
-    roles.contains(&Role::Table) && roles.contains(&Role::Field)
-}
-
-pub fn check_options(options: &Options) -> Result<(), ParseError> {
-    if options.group_by.is_some() && options.actions.is_some() {
-        return Err(ParseError::new("--group-by and --actions each say how rows become samples", "pass only one"));
-    }
-    for (index, (ours, theirs)) in options.columns.iter().enumerate() {
-        if usual_role(ours).is_none() {
-            let help = format!("write --column OURS=THEIRS, where OURS is one of {}", COLUMN_NAMES.join(", "));
-            return Err(ParseError::new(
-                format!("--column names {}, which is not one of our columns", quoted(ours)),
-                help,
-            ));
-        }
-        if options.columns[..index].iter().any(|(_, earlier)| is_same(earlier, theirs)) {
-            return Err(ParseError::new(
-                format!("--column maps {} twice", quoted(theirs)),
-                "map it to one of our columns",
-            ));
-        }
-    }
-    Ok(())
-}
-
-/// Refuses columns that stand side by side and would be read into one place.
-pub fn check_distinct(columns: &[&Column]) -> Result<(), ParseError> {
-    let mut seen = std::collections::HashMap::new();
-    for column in columns.iter().filter(|column| !column.header.is_empty()) {
-        if let Some(earlier) = seen.insert(&column.key, &column.header) {
-            let cause = format!(
-                "the columns {} and {} both stand for {}",
-                quoted(earlier),
-                quoted(&column.header),
-                quoted(&column.key)
-            );
-            let choose = column.role.filter(|_| !is_same(earlier, &column.header));
-            let help = choose.map(|role| format!("choose one with --column {}=HEADER", role.key()));
-            return Err(ParseError::new(cause, help.unwrap_or_else(|| "rename or remove one".into())));
-        }
-    }
-    Ok(())
-}
-
-/// Refuses columns that cannot make samples. A table of raw outputs needs no columns for changes.
-pub fn check_enough(columns: &[&Column], options: &Options, side: Side) -> Result<(), ParseError> {
-    let has = |role| columns.iter().any(|column| column.role == Some(role));
-    let headers = || {
-        let named = columns.iter().filter(|column| !column.header.is_empty());
-        format!(
-            "the headers are {}",
-            named.take(30).map(|column| quoted(&column.header)).collect::<Vec<_>>().join(", ")
-        )
-    };
-    let absent = |flag: &str, name: &str| {
-        Err(ParseError::new(format!("{flag} names {}, which is not a column", quoted(name)), headers()))
-    };
-    if let Some((_, theirs)) =
-        options.columns.iter().find(|(_, theirs)| !columns.iter().any(|column| is_same(&column.header, theirs)))
-    {
-        return absent("--column", theirs);
-    }
-    let task = task(columns, options, side);
-    let needed = match task.truth_source() {
-        TruthSource::Changes => vec![Role::Table, Role::Field, Role::New],
-        TruthSource::Nowhere if side == Side::Truth => Vec::new(),
-        TruthSource::Action | TruthSource::AnswerKey | TruthSource::Nowhere => vec![answer_role(task)],
-    };
-    let missing: Vec<_> = needed.iter().filter(|role| !has(**role)).map(|role| role.key()).collect();
-    if let Some(first) =
-        missing.first().filter(|_| !(missing.len() == needed.len() && has(Role::Output) && side == Side::Prediction))
-    {
-        let cause = format!("read as a table, it has no column for \"{}\"", missing.join("\", \""));
-        return Err(ParseError::new(cause, format!("name each with --column {first}=HEADER; {}", headers())));
-    }
-    match (&options.group_by, &options.actions) {
-        (None, Some(_)) if has(Role::CreatedOn) => Ok(()),
-        (None, Some(_)) => Err(ParseError::new(
-            "--actions cuts a log by time, and there is no column \"sys_created_on\"",
-            format!("export that column too, or name it with --column sys_created_on=HEADER; {}", headers()),
-        )),
-        _ if columns.iter().any(|column| column.groups) => Ok(()),
-        (Some(name), _) => absent("--group-by", name),
-        (None, None) => Err(ParseError::new(
-            "nothing says which rows belong to one sample",
-            "add a column \"id\" or \"sample\", pass --group-by COLUMN, or pass --actions FILE with each action's start and end",
-        )),
-    }
+    let has = |role| roles.contains(&role);
+    has(Role::Field) && (has(Role::Table) || (has(Role::New) && options.table.is_some()))
 }

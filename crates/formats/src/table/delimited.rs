@@ -4,6 +4,7 @@ use cascadeboard_model::Text;
 
 use super::{
     collector::{Collector, MOST_COLUMNS},
+    keyed_rows::KeyedRows,
     sheet::{self, Sheet, SheetRow, TITLE_ROWS},
 };
 use crate::{
@@ -13,13 +14,18 @@ use crate::{
     source::{Meter, Source, Stream},
 };
 
-pub fn read(file: &Source, meter: &Meter, collector: &mut Collector) -> Result<(), LocatedError> {
+pub fn read(
+    file: &Source,
+    meter: &Meter,
+    keyed: &mut KeyedRows,
+    collector: &mut Collector,
+) -> Result<(), LocatedError> {
     let dialect = dialect(file, meter, collector.options)?;
     collector.has_semicolons |= dialect.separator == b';';
     let (mut rows, mut sheet, mut row) =
         (RowParser::new(file.open(meter)?, dialect), Sheet::default(), SheetRow::default());
     while sheet.is_promising() && rows.read(&mut row)? {
-        sheet.push(&mut row, collector)?;
+        sheet.push(&mut row, keyed, collector)?;
     }
     if sheet.layout.is_some() { Ok(()) } else { Err(Sheet::refusal(&[sheet], file, collector)) }
 }

@@ -8,13 +8,16 @@ use cascadeboard_model::{
 
 use super::{
     columns::{Column, OF_PREDICTION, OF_SAMPLE, Role, answer_role},
+    inferred,
     origin::{Numbering, Origin},
-    spelling::{is_nothing, is_null_mark, is_respelled, is_rule_line, local_figure, without_point_zero},
+    spelling::{
+        is_cropped, is_nothing, is_null_mark, is_respelled, is_rule_line, local_figure, unescaped, without_point_zero,
+    },
     spool::Rows,
-    time,
+    write_order::sort_as_written,
 };
 use crate::{
-    AnswerSpec, LocatedError, Place, Warnings,
+    AnswerSpec, LocatedError, Options, Place, Warnings,
     answer::value_from_text,
     change,
     error::ParseError,
@@ -27,9 +30,12 @@ const POINT_ZERO: &str = "an id such as 1.0 was read as 1";
 const REPEATED_ROW: &str = "a row repeats another with the same sys_id, and was left out";
 const RESPELLED: &str = "an old or new value may have been respelled by a spreadsheet (TRUE, 1/31/2026, 1.2E+15, 4.0), which Strict IoU counts as another value";
 
-const NULL_MARK: &str = "an old or new value is NA, NULL or \\N, which was kept as text although it may mean empty";
+const NULL_MARK: &str =
+    "an old or new value is a word such as NULL, None or NA, which was kept as text although it may mean empty";
 const PADDED: &str = "cells have spaces around them, which old and new values keep, and Strict IoU counts";
-const UNSORTED: &str = "the time of an audit row could not be read, so its sample's rows were left in the file's order";
+const CROPPED: &str =
+    "an old or new value is 32,000 or 32,767 characters long, where exports crop it: export raw values, as JSON or XML";
+const GUARDED: &str = "an old or new value starts with ' and then + - = or @, which was kept although the ' may only guard against formulas";
 
 pub struct Table {
     pub columns: Vec<Column>,
@@ -39,6 +45,7 @@ pub struct Table {
     pub has_semicolons: bool,
     /// Some id is a true decimal, so `1.0` is not a `1` that a spreadsheet respelled.
     pub keeps_point_zero: bool,
+    pub options: Options,
 }
 
 impl Table {
@@ -50,14 +57,19 @@ impl Table {
 /// The rows of one sample, or of one trial of it.
 pub struct Group {
     pub rows: Rows,
-    /// The action whose time they lie in.
+    /// The sample with no changes yet, where the log is cut by time.
     pub action: Option<Sample>,
     pub place: Place,
 }
 
 pub fn sample(table: &Table, group: Group, warnings: &mut Warnings) -> Result<Sample, LocatedError> {
     let merged = Merged::of(table, &group.rows, Side::Truth, warnings)?;
-    merged.into_sample(table.spec.task, group.action, warnings).map_err(|error| error.at(group.place))
+    let mut sample =
+        merged.into_sample(table.spec.task, group.action, warnings).map_err(|error| error.at(group.place))?;
+    if table.options.cut_after.is_some() && sample.action.is_none() {
+        sample.action = inferred::action(&sample.changes, &table.options.system_users);
+    }
+    Ok(sample)
 }
 
 pub fn prediction(table: &Table, group: Group, warnings: &mut Warnings) -> Result<Prediction, LocatedError> {
@@ -91,7 +103,7 @@ impl<'r> Merged<'r> {
             merged.add(table, &cells, side, warnings).map_err(|error| error.at(table.place(origin)))?;
         }
         if table.is_audit && side == Side::Truth {
-            sort_as_written(&mut merged.changes, warnings);
+            sort_as_written(&mut merged.changes, &table.options.clock, warnings);
         }
         Ok(merged)
     }
@@ -122,7 +134,12 @@ impl<'r> Merged<'r> {
                 Some(Role::Trial) if side == Side::Prediction => set(self.shared.entry(Role::Trial).or_default(), text),
                 Some(role) if role == answer_role(table.spec.task) => Ok(self.share(role, text)?),
                 Some(role) if OF_SAMPLE.contains(&role) || OF_PREDICTION.contains(&role) => Ok(self.share(role, text)?),
-                _ => Ok(column.tag().map(|name| add_tag(&mut self.tags, name, text.trim())).transpose()?.is_some()),
+                _ => Ok(column
+                    .tag
+                    .as_ref()
+                    .map(|name| add_tag(&mut self.tags, name, text.trim()))
+                    .transpose()?
+                    .is_some()),
             };
             // A predictor's tier and cause are never scored, so an invalid one is kept and not refused.
             let understood = if side == Side::Truth { understood? } else { understood.unwrap_or(false) };
@@ -137,6 +154,7 @@ impl<'r> Merged<'r> {
             self.extra.extend(change.extra.into_iter().map(|(key, value)| (native::unreserved(key), value)));
             return Ok(());
         }
+        table.options.table.iter().for_each(|name| change.table = name.trim().into());
         change::check_names(&change).map_err(|error| error.within("the row"))?;
         if !has_new {
             return Err(ParseError::new(
@@ -147,12 +165,14 @@ impl<'r> Merged<'r> {
         if !has_old {
             warnings.add(change::MISSING_OLD);
         }
-        if is_respelled(&change.old) || is_respelled(&change.new) {
-            warnings.add(RESPELLED);
-        }
-        if [&change.old, &change.new].iter().any(|value| is_null_mark(value)) {
-            warnings.add(NULL_MARK);
-        }
+        let values = [change.old.as_str(), &change.new];
+        let doubts = [
+            (RESPELLED, values.map(is_respelled)),
+            (NULL_MARK, values.map(is_null_mark)),
+            (CROPPED, values.map(is_cropped)),
+            (GUARDED, values.map(|value| !table.is_audit && unescaped(value) != value)),
+        ];
+        doubts.iter().filter(|(_, holds)| holds.contains(&true)).for_each(|(doubt, _)| warnings.add(doubt));
         if cells.iter().any(|(column, text)| column.role == Some(Role::Field) && text.trim() != *text)
             && change.new.trim() != change.new
         {
@@ -184,7 +204,7 @@ impl<'r> Merged<'r> {
                     quoted(text),
                     quoted(earlier)
                 ),
-                "give a sample one value, or rename the column if it is about the single change",
+                format!("give a sample one value, or pass --column {}= if it is about the single change", role.key()),
             )),
             _ => Ok(true),
         }
@@ -253,7 +273,7 @@ impl<'r> Merged<'r> {
         self.refuse_totals()?;
         let task = table.spec.task;
         let lists_changes =
-            task.scores_changes() && table.columns.iter().any(|column| column.role == Some(Role::Table));
+            task.scores_changes() && table.columns.iter().any(|column| column.role == Some(Role::Field));
         let figure = if table.has_semicolons { local_figure } else { scalar::figure };
         let given = self.shared.remove(&answer_role(task)).and_then(|text| match task.answer_shape() {
             // "None" may well be a class.
@@ -315,17 +335,6 @@ fn set<T>(slot: &mut T, value: T) -> Result<bool, ParseError> {
 fn identity<'r>(cells: &[(&Column, &'r str)]) -> Option<[&'r str; 5]> {
     let cell = |key| cells.iter().find(|(column, _)| column.key == key).map(|(_, text)| *text);
     cell("sys_id").map(|_| ["sys_id", "table", "field", "old", "new"].map(|key| cell(key).unwrap_or_default()))
-}
-
-/// Exports come in any order, and often newest first.
-fn sort_as_written(changes: &mut [Change], warnings: &mut Warnings) {
-    let time = |change: &Change| time::seconds(&change.extra.get(Role::CreatedOn.key())?.text()).ok();
-    if changes.iter().all(|change| change.cause.is_none() && time(change).is_some()) {
-        changes.sort_by_cached_key(time);
-    } else if changes.iter().any(|change| change.extra.contains_key(Role::CreatedOn.key()) && time(change).is_none()) {
-        warnings.add(UNSORTED);
-    }
-    change::sort_by_checkpoint(changes);
 }
 
 fn answer(task: Task, cell: &str) -> Json {

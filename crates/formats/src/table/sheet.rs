@@ -5,8 +5,10 @@ use cascadeboard_model::{Text, count};
 use super::{
     collector::Collector,
     columns::{self, Role},
+    keyed_rows::KeyedRows,
+    nested,
 };
-use crate::{LocatedError, Options, error::ParseError};
+use crate::{LocatedError, Options, error::ParseError, table_api};
 
 /// How many rows that are not empty may stand above the header.
 pub const TITLE_ROWS: usize = 30;
@@ -41,6 +43,8 @@ pub struct Sheet {
     pub pads_rows: bool,
     pub layout: Option<Vec<u32>>,
     header: Vec<Text>,
+    /// The mapping leads into its cells.
+    is_nested: bool,
     /// Of [`TELLING`].
     telling: Vec<Role>,
     /// The most cells that a row may have. Rows can end in empty ones, but then the first does too.
@@ -63,7 +67,18 @@ pub fn is_header(cells: &[Text], options: &Options) -> bool {
         [Role::Output, Role::Violations, Role::Label, Role::Score].into_iter().any(has)
             || options.task.is_some_and(|task| !task.has_truth() || (task.truth_is_action() && has(Role::Action)))
     };
-    (has(Role::Table) && has(Role::Field)) || (has(Role::Id) && is_answered())
+    let names = || cells.iter().map(Text::as_str);
+    columns::names_a_change(names(), options) || (has(Role::Id) && is_answered()) || nested::maps_into(names(), options)
+}
+
+/// Whether a row could be a header of any names: its cells are all different, and each starts as a word does.
+fn is_all_names(cells: &[Text]) -> bool {
+    let is_name = |cell: &Text| cell.trim_start().starts_with(|first: char| first.is_alphabetic() || first == '_');
+    // A data frame's index has an empty header.
+    let named = &cells[usize::from(cells.first().is_some_and(|first| first.is_empty()))..];
+    named.len() > 1
+        && named.iter().all(is_name)
+        && named.iter().collect::<std::collections::HashSet<_>>().len() == named.len()
 }
 
 impl Sheet {
@@ -87,18 +102,26 @@ impl Sheet {
         self.layout.is_none() && self.above == 0
     }
 
-    pub fn push(&mut self, row: &mut SheetRow, collector: &mut Collector) -> Result<(), LocatedError> {
+    pub fn push(
+        &mut self,
+        row: &mut SheetRow,
+        rows: &mut KeyedRows,
+        collector: &mut Collector,
+    ) -> Result<(), LocatedError> {
         let filled = row.cells.iter().rposition(|cell| !cell.trim().is_empty()).map_or(0, |last| last + 1);
         if filled == 0 && row.error.is_none() {
             return Ok(());
         }
-        let Some(layout) = &self.layout else { return self.seek_header(&row.cells[..filled], collector) };
+        let Some(layout) = &self.layout else { return self.seek_header(&row.cells[..filled], rows, collector) };
         let lone =
             row.cells.iter().find(|cell| !cell.is_empty()).filter(|first| Some(*first) == row.cells[..filled].last());
         if lone.is_some_and(|text| text.starts_with("Export stopped")) {
-            let help = "export the rest too, in smaller parts, or pass --skip-bad to import what is there";
+            let help = "export it again, in smaller parts";
             return collector
                 .stray(row.number, ParseError::new("the export is cut off: ServiceNow stopped it here", help));
+        }
+        if let Some(message) = lone.filter(|text| text.contains("Transaction cancelled")) {
+            return Err(table_api::cut_off(message).at(collector.place(row.number)));
         }
         // Joined files each bring a header, perhaps with the columns in another order.
         let unmarked = || row.cells[..filled].iter().map(|cell| cell.trim_start_matches('\u{feff}'));
@@ -107,7 +130,7 @@ impl Sheet {
         }
         let is_named = |role: &Role| unmarked().any(|cell| columns::names(cell, *role, collector.options));
         if self.telling.len() > 1 && self.telling.iter().all(is_named) {
-            return self.take_header(&unmarked().map(Text::new).collect::<Vec<_>>(), collector);
+            return self.take_header(&unmarked().map(Text::new).collect::<Vec<_>>(), rows, collector);
         }
         let is_lone_id =
             row.cells.len() == 1 && layout.first().is_some_and(|&first| collector.role(first) == Some(Role::Id));
@@ -119,31 +142,48 @@ impl Sheet {
         } else if (is_short || is_long) && row.error.is_none() {
             let cause = format!("the row has {} where the header has {}", count(row.cells.len(), "cell"), layout.len());
             let help = if is_short {
-                "it may be cut off: complete it, or pass --skip-bad"
+                "it may be cut off: complete it"
             } else {
                 "put a value that holds the separator in quotes"
             };
             row.error = Some(ParseError::new(cause, help));
         }
         row.cells.resize(layout.len(), Text::default());
+        if self.is_nested {
+            return rows.push(
+                row.number,
+                self.header.clone(),
+                std::mem::take(&mut row.cells),
+                row.error.take(),
+                collector,
+            );
+        }
+        collector.paths.survey(&self.header, &row.cells);
         collector.row(row.number, layout, &row.cells, row.error.take())
     }
 
-    fn seek_header(&mut self, cells: &[Text], collector: &mut Collector) -> Result<(), LocatedError> {
+    fn seek_header(&mut self, cells: &[Text], rows: &KeyedRows, collector: &mut Collector) -> Result<(), LocatedError> {
         if !is_header(cells, collector.options) {
             self.above += 1;
-            if likeness(cells, collector.options) > likeness(&self.likeliest, collector.options) {
+            // Values such as "state" and "new" can make a row below the header look more like one.
+            if is_all_names(&self.likeliest) && self.likeliest.len() >= cells.len() {
+                collector.paths.survey(&self.likeliest, cells);
+            } else if likeness(cells, collector.options) > likeness(&self.likeliest, collector.options) {
                 self.likeliest = cells.to_vec();
             }
             return Ok(());
         }
         (0..self.above).for_each(|_| collector.warnings.add(ABOVE_HEADER));
-        self.take_header(cells, collector)
+        self.take_header(cells, rows, collector)
     }
 
-    fn take_header(&mut self, cells: &[Text], collector: &mut Collector) -> Result<(), LocatedError> {
+    fn take_header(&mut self, cells: &[Text], rows: &KeyedRows, collector: &mut Collector) -> Result<(), LocatedError> {
         let layout = collector.layout(cells)?;
-        collector.check_enough(&layout)?;
+        // Which columns the paths give is known only from the rows.
+        self.is_nested = rows.looks_into(cells);
+        if !self.is_nested {
+            collector.check_enough(&layout)?;
+        }
         let has = |role: &Role| layout.iter().any(|&column| collector.role(column) == Some(*role));
         self.telling = TELLING.into_iter().filter(has).take(4).collect();
         (self.layout, self.header, self.width) = (Some(layout), cells.to_vec(), None);

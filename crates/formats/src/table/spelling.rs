@@ -4,7 +4,7 @@ use cascadeboard_model::quoted;
 
 use crate::{error::ParseError, scalar};
 
-/// ServiceNow guards a CSV cell that a spreadsheet would take for a formula.
+/// ServiceNow guards a cell that a spreadsheet would take for a formula.
 pub fn unescaped(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|rest| rest.starts_with(['+', '-', '=', '@'])).unwrap_or(cell)
 }
@@ -36,9 +36,18 @@ fn is_rounded(text: &str) -> bool {
         && text.replace(',', ".").parse::<f64>().is_ok()
 }
 
-/// How R and SQL exports write a missing value.
+/// How databases, R and data frames write a missing value.
 pub fn is_null_mark(text: &str) -> bool {
-    matches!(text, "NA" | "NULL" | "\\N")
+    let is_null =
+        text.len() <= "(null)".len() && text.trim_matches(['(', ')', '<', '>', '[', ']']).eq_ignore_ascii_case("null");
+    is_null || matches!(text, "NA" | "N/A" | "<NA>" | "\\N" | "None" | "NaN" | "nan" | "NaT" | "nil" | "undefined")
+}
+
+/// ServiceNow's CSV stops a value at 32,000 characters, and Excel at 32,767.
+pub fn is_cropped(text: &str) -> bool {
+    let lengths = |text: &str| [text.chars().count(), text.encode_utf16().count()];
+    let is_at_limit = |text| lengths(text).iter().any(|length| [32_000, 32_767].contains(length));
+    text.len() >= 32_000 && (is_at_limit(text) || is_at_limit(text.trim_end_matches(['.', '…'])))
 }
 
 pub fn is_nothing(text: &str) -> bool {

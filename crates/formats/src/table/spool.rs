@@ -77,8 +77,18 @@ impl Spool {
         Ok(())
     }
 
-    /// A group's rows, in the order in which they were added.
-    pub fn rows(&mut self, group: usize) -> io::Result<Rows> {
+    /// The rows of each group in turn, in the order in which they were added. `None` if they are past the limit.
+    pub fn rows(&mut self, groups: &[usize]) -> io::Result<Option<Rows>> {
+        let bytes: usize = groups.iter().filter_map(|&group| self.groups.get(group)).map(|group| group.bytes).sum();
+        if bytes > limits::ROWS_BYTES {
+            return Ok(None);
+        }
+        let mut rows = Vec::with_capacity(bytes);
+        groups.iter().try_for_each(|&group| self.read(group, &mut rows))?;
+        Ok(Some(Rows(rows)))
+    }
+
+    fn read(&mut self, group: usize, rows: &mut Vec<u8>) -> io::Result<()> {
         self.end_run()?;
         let mut runs = Vec::new();
         let mut extent = self.groups.get(group).copied().unwrap_or_default().last_run;
@@ -91,7 +101,8 @@ impl Spool {
             extent = Extent { start: number(), length: number() };
             runs.push(run);
         }
-        Ok(Rows(runs.iter().rev().map(|run| &run[LINK_BYTES..]).collect::<Vec<_>>().concat()))
+        runs.iter().rev().for_each(|run| rows.extend(&run[LINK_BYTES..]));
+        Ok(())
     }
 }
 

@@ -1,10 +1,13 @@
 //! Times as exports, spreadsheets and people spell them.
 
-use cascadeboard_model::quoted;
+use std::str::FromStr;
+
+use cascadeboard_model::{keywords, quoted};
 use jiff::{
-    Timestamp,
+    SignedDuration, Timestamp,
     civil::{Date, DateTime, Time},
-    tz::Offset,
+    fmt::temporal::DateTimeParser,
+    tz::TimeZone,
 };
 
 use crate::error::ParseError;
@@ -24,8 +27,51 @@ const DATES: [&str; 10] = [
 const DAY_FIRST: [&str; 2] = ["%d/%m/%Y", "%d-%m-%Y"];
 const MONTH_FIRST: [&str; 2] = ["%m/%d/%Y", "%m-%d-%Y"];
 
-/// Whole seconds since 1970, which is all that an audit log records. A time with no zone is UTC.
-pub fn seconds(text: &str) -> Result<i64, ParseError> {
+keywords! {
+    /// Which comes first in a date such as 04/03/2026: the day (`dmy`) or the month (`mdy`).
+    pub enum DateOrder {
+        DayFirst = "dmy",
+        MonthFirst = "mdy",
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Zone(TimeZone);
+
+impl FromStr for Zone {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        // The parser alone would also take `UTC+1`, which in POSIX is an hour behind.
+        let zone = if text.starts_with(['+', '-']) {
+            DateTimeParser::new().parse_time_zone(text)
+        } else {
+            TimeZone::get(text)
+        };
+        zone.map(Self).map_err(|_| format!("the time zone {} is not known", quoted(text)))
+    }
+}
+
+/// How to read the times of a log that leave their zone or their order open.
+#[derive(Debug, Clone, Default)]
+pub struct Clock {
+    /// The default is UTC.
+    pub zone: Option<Zone>,
+    pub date_order: Option<DateOrder>,
+}
+
+/// A pause such as `5s` or `2m`. A log's times are whole seconds, so it must be too.
+pub fn pause_seconds(text: &str) -> Result<u32, String> {
+    let whole = text.parse::<SignedDuration>().ok().filter(|pause| pause.subsec_nanos() == 0);
+    let seconds = whole.and_then(|pause| pause.as_secs().try_into().ok());
+    seconds.ok_or_else(|| format!("the pause {} is not a whole number of seconds with its unit", quoted(text)))
+}
+
+/// Whole seconds since 1970, which is all that an audit log records. `log` is `None` for a time that is not a log's.
+pub fn seconds(text: &str, log: Option<&Clock>) -> Result<i64, ParseError> {
+    let is_utc = ["UTC", "GMT"].iter().any(|name| text.trim_end().ends_with(name));
+    let zone =
+        log.and_then(|clock| clock.zone.as_ref()).filter(|_| !is_utc).map_or(TimeZone::UTC, |zone| zone.0.clone());
     let text = text.trim().trim_end_matches("UTC").trim_end_matches("GMT").trim_end();
     let unclear = |why: &str| {
         ParseError::new(format!("the time {} {why}", quoted(text)), "write it as 2026-01-31 14:05:09, in UTC")
@@ -48,12 +94,25 @@ pub fn seconds(text: &str) -> Result<i64, ParseError> {
     let read = |formats: &[&str]| {
         formats.iter().find_map(|format| Date::strptime(format, date).ok().filter(|date| date.year() >= 1970))
     };
-    let date = match (read(&DATES), read(&DAY_FIRST), read(&MONTH_FIRST)) {
-        (None, Some(one), Some(other)) if one != other => return Err(unclear("could have its day or its month first")),
-        (plain, day_first, month_first) => plain.or(day_first).or(month_first),
+    let order = log.and_then(|clock| clock.date_order);
+    let in_order = |wanted, formats: &[&str]| read(formats).filter(|_| order.is_none_or(|order| order == wanted));
+    let either = (in_order(DateOrder::DayFirst, &DAY_FIRST), in_order(DateOrder::MonthFirst, &MONTH_FIRST));
+    let date = match (read(&DATES), either) {
+        (None, (Some(one), Some(other))) if one != other => {
+            let error = unclear("could have its day or its month first");
+            let help = "say which with --date-order dmy or mdy";
+            return Err(if log.is_some() { ParseError::new(error.cause, help) } else { error });
+        }
+        (plain, (day_first, month_first)) => plain.or(day_first).or(month_first),
     };
-    let instant = date.and_then(|date| Offset::UTC.to_timestamp(DateTime::from_parts(date, time)).ok());
-    instant.map(Timestamp::as_second).ok_or_else(|| unclear("has no date that can be read"))
+    let unread = if order.is_some() {
+        "has no date that can be read in the order given"
+    } else {
+        "has no date that can be read"
+    };
+    let moment = DateTime::from_parts(date.ok_or_else(|| unclear(unread))?, time);
+    let instant = zone.to_ambiguous_timestamp(moment).unambiguous();
+    instant.map(Timestamp::as_second).map_err(|_| unclear("is skipped or repeated as the clocks change in its zone"))
 }
 
 /// The digits of an ISO 8601 time of day, without its fraction and its zone.

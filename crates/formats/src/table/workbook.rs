@@ -11,6 +11,7 @@ use cascadeboard_model::{Text, quoted};
 use super::{
     collector::{Collector, MOST_COLUMNS},
     columns::Role,
+    keyed_rows::KeyedRows,
     sheet::{Sheet, SheetRow},
 };
 use crate::{
@@ -29,12 +30,17 @@ const XLS_CELLS: u64 = 4 << 20;
 const TYPED: &str =
     "an old or new value is stored as a number, date or truth value, so its spelling may differ from the log's";
 
-pub fn read_xlsx(file: &Source, meter: &Meter, collector: &mut Collector) -> Result<(), LocatedError> {
+pub fn read_xlsx(
+    file: &Source,
+    meter: &Meter,
+    rows: &mut KeyedRows,
+    collector: &mut Collector,
+) -> Result<(), LocatedError> {
     let file = file.on_disk(meter)?;
     for part in file.members(meter)? {
         check_size(&part, meter)?;
     }
-    Book::read(&file, meter, collector, |book| {
+    Book::read(&file, meter, rows, collector, |book| {
         let mut workbook = Xlsx::new(BufReader::new(file.file()?)).map_err(|error| damaged(&file, error))?;
         let is_grid = |sheet: &&calamine::Sheet| sheet.typ == calamine::SheetType::WorkSheet;
         let names: Vec<_> = workbook.sheets_metadata().iter().filter(is_grid).map(|sheet| sheet.name.clone()).collect();
@@ -50,14 +56,19 @@ pub fn read_xlsx(file: &Source, meter: &Meter, collector: &mut Collector) -> Res
     })
 }
 
-pub fn read_xls(file: &Source, meter: &Meter, collector: &mut Collector) -> Result<(), LocatedError> {
+pub fn read_xls(
+    file: &Source,
+    meter: &Meter,
+    rows: &mut KeyedRows,
+    collector: &mut Collector,
+) -> Result<(), LocatedError> {
     let file = file.on_disk(meter)?;
     let bytes = file.file()?.metadata().map_err(|error| file.unreadable(&error))?.len();
     if bytes > XLS_BYTES {
         return Err(too_large(XLS_BYTES as usize).at(file.place()));
     }
     meter.advance(bytes);
-    Book::read(&file, meter, collector, |book| {
+    Book::read(&file, meter, rows, collector, |book| {
         let mut options = XlsOptions::default();
         options.max_cells = XLS_CELLS as _;
         let mut workbook =
@@ -110,6 +121,7 @@ fn check_size(part: &Source, meter: &Meter) -> Result<(), LocatedError> {
 
 struct Book<'c, 'o> {
     file: &'c Source,
+    rows: &'c mut KeyedRows,
     collector: &'c mut Collector<'o>,
     /// Cells are counted apart from the file, since any number of them can share one stored string.
     meter: Meter,
@@ -120,10 +132,11 @@ impl<'c, 'o> Book<'c, 'o> {
     fn read(
         file: &'c Source,
         meter: &Meter,
+        rows: &'c mut KeyedRows,
         collector: &'c mut Collector<'o>,
         read_sheets: impl FnOnce(&mut Self) -> Result<(), LocatedError>,
     ) -> Result<(), LocatedError> {
-        let mut book = Self { file, collector, meter: meter.aside(), sheets: Vec::new() };
+        let mut book = Self { file, rows, collector, meter: meter.aside(), sheets: Vec::new() };
         // The library indexes by numbers from the file, and a damaged upload must not end the server's task.
         catch_unwind(AssertUnwindSafe(|| read_sheets(&mut book))).map_err(|_| damaged(file, "it is damaged"))??;
         if book.sheets.iter().any(|sheet| sheet.layout.is_some()) {
@@ -145,7 +158,7 @@ impl<'c, 'o> Book<'c, 'o> {
             let ((number, column), value) = cell?;
             let (number, column) = (u64::from(number) + 1, column as usize);
             if number != row.number {
-                sheet.push(&mut row, self.collector)?;
+                sheet.push(&mut row, self.rows, self.collector)?;
                 (row, row_bytes) = (SheetRow { number, ..SheetRow::default() }, 0);
             }
             if !sheet.is_promising() {
@@ -170,7 +183,7 @@ impl<'c, 'o> Book<'c, 'o> {
                 row.cells[column] = text;
             }
         }
-        sheet.push(&mut row, self.collector)?;
+        sheet.push(&mut row, self.rows, self.collector)?;
         if sheet.is_nearly_a_table(self.collector.options) {
             let refusal = Sheet::refusal(&[sheet], self.file, self.collector);
             return Err(LocatedError { cause: format!("sheet {}: {}", quoted(name), refusal.cause), ..refusal });

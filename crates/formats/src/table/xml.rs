@@ -11,40 +11,51 @@ use quick_xml::{
 
 use super::{
     collector::{Collector, MOST_COLUMNS},
-    json_rows::KeyedRows,
+    keyed_rows::KeyedRows,
 };
 use crate::{
     LocatedError, Place,
     error::ParseError,
     limits,
     source::{Meter, Source},
+    table_api,
 };
 
 /// A list's own XML view and the Table API have other names for the same shape.
 const ROOTS: [&str; 3] = ["unload", "xml", "response"];
 const ROWS: [&str; 2] = ["sys_audit", "result"];
+/// The Table API wraps a value in the same parts as in JSON.
+const PARTS: [&str; 3] = ["value", "link", "display_value"];
 const OTHER_TABLE: &str = "an element that is not a sys_audit row was left out";
 
-pub fn read(file: &Source, meter: &Meter, collector: &mut Collector) -> Result<(), LocatedError> {
+pub fn read(file: &Source, meter: &Meter, rows: &mut KeyedRows, collector: &mut Collector) -> Result<(), LocatedError> {
+    refuse_hibernation(file, meter)?;
     let mut reader =
         Reader::from_reader(CountingReader { text: file.open(meter)?.into_reader(), line: 1, row_bytes: 0 });
     reader.config_mut().expand_empty_elements = true;
-    let (mut walk, mut rows, mut buffer) = (Walk::default(), KeyedRows::default(), Vec::new());
+    let (mut walk, mut buffer) = (Walk::default(), Vec::new());
+    let mut has_failed = false;
     loop {
         buffer.clear();
         let event = reader.read_event_into(&mut buffer);
         let line = reader.get_ref().line;
         let here = |error: ParseError| error.at(Place::Line(file.label.clone(), line));
         match event {
+            Ok(Event::Eof) if has_failed => return Err(here(table_api::cut_off(""))),
             Ok(Event::Eof) if walk.path.is_empty() => return Ok(()),
             Ok(Event::Eof) => return Err(here(ParseError::new("the XML is cut off", "export it again"))),
             Ok(Event::End(_)) if walk.path.len() == 2 => {
-                if walk.in_row() {
-                    rows.push(walk.line, std::mem::take(&mut walk.keys), &walk.cells, collector)?;
-                } else {
-                    collector.warnings.add(OTHER_TABLE);
+                let (keys, cells) = (std::mem::take(&mut walk.keys), std::mem::take(&mut walk.cells));
+                let text = std::mem::take(&mut walk.text);
+                match walk.path[1].as_str() {
+                    "error" => {
+                        let message = keys.iter().position(|key| key == "message").map_or(text.trim(), |at| &cells[at]);
+                        return Err(here(table_api::cut_off(message)));
+                    }
+                    "status" if text.trim() == "failure" => has_failed = true,
+                    _ if walk.in_row() => rows.push(walk.line, keys, cells, None, collector)?,
+                    _ => collector.warnings.add(OTHER_TABLE),
                 }
-                walk.cells.clear();
                 walk.path.pop();
                 reader.get_mut().row_bytes = 0;
             }
@@ -60,6 +71,15 @@ pub fn read(file: &Source, meter: &Meter, collector: &mut Collector) -> Result<(
     }
 }
 
+fn refuse_hibernation(file: &Source, meter: &Meter) -> Result<(), LocatedError> {
+    let head = String::from_utf8_lossy(&file.text_head(&meter.aside(), 64 << 10)?).to_lowercase();
+    if head.contains("<html") && head.contains("hibernat") && !head.contains("sys_audit") && !head.contains("<result") {
+        let help = "wake it by signing in to the Developer Site, and export again";
+        return Err(ParseError::new("this is the page of a hibernating instance, not an export", help).at(file.place()));
+    }
+    Ok(())
+}
+
 #[derive(Default)]
 struct Walk {
     /// The elements that are open.
@@ -68,8 +88,10 @@ struct Walk {
     line: u64,
     keys: Vec<Text>,
     cells: Vec<Text>,
-    /// The last cell has elements in it, so the space between them is no part of its value.
-    is_wrapped: bool,
+    /// The last cell's [`PARTS`]. If it has any, the space between them is no part of its value.
+    parts: [Option<String>; 3],
+    /// What stands in the element below the root itself.
+    text: String,
 }
 
 impl Walk {
@@ -77,10 +99,24 @@ impl Walk {
         self.path.get(1).is_some_and(|name| ROWS.contains(&name.as_str()))
     }
 
+    fn has_cells(&self) -> bool {
+        self.in_row() || self.path.get(1).is_some_and(|name| name == "error")
+    }
+
+    fn close(&mut self) {
+        if self.path.len() == 3 && self.parts.iter().any(Option::is_some) {
+            let [value, link, shown] = std::mem::take(&mut self.parts);
+            if let Some(cell) = self.cells.last_mut() {
+                *cell = table_api::raw_value(value, link, shown).into();
+            }
+        }
+        self.path.pop();
+    }
+
     fn take(&mut self, event: Event, line: u64) -> Result<(), ParseError> {
         match event {
             Event::Start(element) => return self.open(element.local_name().into_inner(), line),
-            Event::End(_) => _ = self.path.pop(),
+            Event::End(_) => self.close(),
             Event::Text(text) => self.append(&text.xml10_content()),
             Event::CData(text) => self.append(&text.xml10_content()),
             Event::GeneralRef(reference) => self.append(&resolved(&reference)?),
@@ -103,17 +139,11 @@ impl Walk {
                 return Err(ParseError::new(cause, "export sys_audit as XML, CSV or Excel"));
             }
             1 => self.line = line,
-            2 if self.in_row() => {
+            2 if self.has_cells() => {
                 self.keys.push(name.into());
                 self.cells.push(Text::default());
-                self.is_wrapped = false;
             }
-            // The Table API wraps a value in the same parts as in JSON.
-            3 if ["value", "display_value", "link"].contains(&name) => {
-                if let (false, Some(cell)) = (std::mem::replace(&mut self.is_wrapped, true), self.cells.last_mut()) {
-                    cell.clear();
-                }
-            }
+            3 if let Some(part) = PARTS.iter().position(|part| *part == name) => self.parts[part] = Some(String::new()),
             3.. if self.in_row() => {
                 return Err(ParseError::new(
                     format!("a column holds the element {}", quoted(name)),
@@ -131,12 +161,12 @@ impl Walk {
     }
 
     fn append(&mut self, text: &str) {
-        let is_value = match self.path.len() {
-            3 => !self.is_wrapped,
-            depth => depth == 4 && self.path[3] == "value",
-        };
-        if let (true, Some(cell)) = (is_value && self.in_row(), self.cells.last_mut()) {
-            cell.push_str(text);
+        let part = self.path.get(3).and_then(|name| PARTS.iter().position(|part| part == name));
+        match (self.path.len(), part) {
+            (2, _) => self.text.push_str(text),
+            (3, _) if self.has_cells() => self.cells.last_mut().into_iter().for_each(|cell| cell.push_str(text)),
+            (4, Some(part)) => self.parts[part].get_or_insert_default().push_str(text),
+            _ => {}
         }
     }
 }

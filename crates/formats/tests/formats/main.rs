@@ -1,10 +1,13 @@
 mod answers;
+mod audit_exports;
+mod cutting;
 mod damage;
 mod encodings;
 mod examples;
 mod harness;
 mod limits;
 mod native;
+mod nested;
 mod packing;
 mod recognition;
 mod results;

@@ -92,7 +92,7 @@ fn keys_that_define_a_format_outrank_keys_that_only_suggest_another() {
 
 #[test]
 fn an_option_that_would_do_nothing_is_refused() {
-    assert_says(file(example("benchmark.jsonl")).column("id", "key").benchmark_refusal(), "are for tables");
+    assert_says(file(example("benchmark.jsonl")).column("id", "key").benchmark_refusal(), "--column is for tables");
     let forced = file(example("inspect.eval")).with(|options| options.format = Some(Format::Native));
     assert_says(forced.run_refusal(), "not in the format \"native\"");
 }
