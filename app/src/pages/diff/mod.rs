@@ -219,5 +219,7 @@ fn action_line(action: &Json) -> String {
             given.map(|(name, value)| format!("{name} = {}", shortened(value.as_str(), 60))).collect();
         format!("{}({})", call.tool, parameters.join(", "))
     };
-    shortened(&Call::read(action).map_or_else(|| action.text(), line), 420)
+    let is_inferred = action.get("inferred").is_some_and(|inferred| inferred.as_str() == "true");
+    let preface = if is_inferred { "Inferred from the first write: " } else { "" };
+    format!("{preface}{}", shortened(&Call::read(action).map_or_else(|| action.text(), line), 420))
 }
