@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use cascadeboard_formats::LocatedError;
+use cascadeboard_formats::{LocatedError, Skipping};
 use cascadeboard_model::{InvalidName, QueryError, UnknownValue, with_commas};
 use cascadeboard_store as store;
 
@@ -112,7 +112,7 @@ impl From<InvalidName> for Error {
 
 impl From<LocatedError> for Error {
     fn from(fault: LocatedError) -> Self {
-        Self::Refused(Box::new(Refusal { faults: vec![fault], total: 1, good: 0 }))
+        Self::Refused(Box::new(Refusal { skipping: fault.skipping, faults: vec![fault], total: 1, good: 0 }))
     }
 }
 
@@ -124,19 +124,30 @@ pub struct Refusal {
     pub total: usize,
     /// How many records `--skip-bad` would take.
     pub good: usize,
+    /// The worst of all the faults.
+    pub skipping: Skipping,
 }
 
 impl Refusal {
     pub(crate) fn add(&mut self, fault: LocatedError) {
         self.total += 1;
+        let is_worst = fault.skipping > self.skipping;
+        self.skipping = self.skipping.max(fault.skipping);
         if self.faults.len() < 10 {
             self.faults.push(fault);
+        } else if is_worst {
+            // It is why the others cannot simply be skipped.
+            self.faults[9] = fault;
         }
     }
 
     fn help(&self) -> Option<String> {
-        let skip = (self.good > 0).then(|| format!("pass --skip-bad to import the other {}", with_commas(self.good)));
-        match (self.faults.iter().find_map(|fault| fault.help.clone()), skip) {
+        let skip = (self.good > 0 && self.skipping == Skipping::Safe)
+            .then(|| format!("pass --skip-bad to import the other {}", with_commas(self.good)));
+        match (
+            self.faults.iter().filter(|fault| fault.skipping == self.skipping).find_map(|fault| fault.help.clone()),
+            skip,
+        ) {
             (Some(mend), Some(skip)) if !mend.contains("--skip-bad") => Some(format!("{mend}, or {skip}")),
             (mend, skip) => mend.or(skip),
         }

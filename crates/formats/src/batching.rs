@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{BATCH_RECORDS, Batches, LocatedError, Pending, Place, Warnings, error::ParseError, source::Meter};
+use crate::{BATCH_RECORDS, Batches, LocatedError, Parsed, Pending, Place, Warnings, error::ParseError, source::Meter};
 
 const BATCH_BYTES: usize = 2 << 20;
 
@@ -43,6 +43,31 @@ pub fn in_batches<B: Send + 'static, T, E: IntoLocated>(
     raw_records: impl Iterator<Item = Result<RawRecord<B>, LocatedError>> + Send + 'static,
     parse: impl Fn(B, &mut Warnings) -> Result<T, E> + Send + Sync + 'static,
 ) -> Batches<T> {
+    batches(meter, raw_records, move |RawRecord { place, body, .. }, warnings, take| {
+        take(match parse(body, warnings) {
+            Ok(record) => Ok((place, record)),
+            Err(error) => Err(error.or_at(place)),
+        });
+    })
+}
+
+/// As [`in_batches`], where a raw record holds any number of records.
+pub fn in_batches_each<B: Send + 'static, T>(
+    meter: &Meter,
+    raw_records: impl Iterator<Item = Result<RawRecord<B>, LocatedError>> + Send + 'static,
+    parse: impl Fn(B, &mut Warnings) -> Result<Vec<T>, ParseError> + Send + Sync + 'static,
+) -> Batches<T> {
+    batches(meter, raw_records, move |RawRecord { place, body, .. }, warnings, take| match parse(body, warnings) {
+        Ok(records) => records.into_iter().for_each(|record| take(Ok((place.clone(), record)))),
+        Err(error) => take(Err(error.at(place))),
+    })
+}
+
+fn batches<B: Send + 'static, T>(
+    meter: &Meter,
+    raw_records: impl Iterator<Item = Result<RawRecord<B>, LocatedError>> + Send + 'static,
+    parse: impl Fn(RawRecord<B>, &mut Warnings, &mut dyn FnMut(Parsed<T>)) + Send + Sync + 'static,
+) -> Batches<T> {
     let (meter, parse) = (meter.clone(), Arc::new(parse));
     let mut remaining = Some(raw_records.fuse().peekable());
     Box::new(std::iter::from_fn(move || {
@@ -62,12 +87,7 @@ pub fn in_batches<B: Send + 'static, T, E: IntoLocated>(
         raw_records.peek();
         let (mut warnings, parse) = (meter.take_warnings(), parse.clone());
         Some(Ok(Pending::new(move |take| {
-            for RawRecord { place, body, .. } in gathered {
-                take(match parse(body, &mut warnings) {
-                    Ok(record) => Ok((place, record)),
-                    Err(error) => Err(error.or_at(place)),
-                });
-            }
+            gathered.into_iter().for_each(|raw| parse(raw, &mut warnings, take));
             warnings
         })))
     }))

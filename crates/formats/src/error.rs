@@ -32,15 +32,31 @@ pub struct LocatedError {
     pub help: Option<String>,
     /// The file's headers, when its columns could not be mapped. Otherwise empty.
     pub headers: Vec<String>,
+    pub skipping: Skipping,
+}
+
+/// What leaving a faulty record out with `--skip-bad` would do. Only the importer advises that flag, and by this.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Skipping {
+    #[default]
+    Safe,
+    /// It would bias the figures, so it is allowed and never advised.
+    Harmful,
+    /// It would make the other records false, so the import is refused even with the flag.
+    Refused,
 }
 
 impl LocatedError {
     pub fn new(place: Place, cause: impl Into<String>) -> Self {
-        Self { place, cause: cause.into(), help: None, headers: Vec::new() }
+        Self { place, cause: cause.into(), help: None, headers: Vec::new(), skipping: Skipping::Safe }
     }
 
     pub fn with_help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+
+    pub fn with_skipping(self, skipping: Skipping) -> Self {
+        Self { skipping, ..self }
     }
 }
 
@@ -50,11 +66,16 @@ impl LocatedError {
 pub(crate) struct ParseError {
     pub cause: String,
     pub help: Option<String>,
+    pub skipping: Skipping,
 }
 
 impl ParseError {
     pub fn new(cause: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { cause: cause.into(), help: Some(help.into()) }
+        Self { cause: cause.into(), help: Some(help.into()), skipping: Skipping::Safe }
+    }
+
+    pub fn with_skipping(self, skipping: Skipping) -> Self {
+        Self { skipping, ..self }
     }
 
     pub fn no_records() -> Self {
@@ -67,7 +88,7 @@ impl ParseError {
     }
 
     pub fn at(self, place: Place) -> LocatedError {
-        LocatedError { help: self.help, ..LocatedError::new(place, self.cause) }
+        LocatedError { help: self.help, skipping: self.skipping, ..LocatedError::new(place, self.cause) }
     }
 }
 

@@ -14,6 +14,8 @@ keywords! {
         OpenAiBatch = "openai-batch",
         AnthropicBatch = "anthropic-batch",
         ActionJudge = "action-judge",
+        EnterpriseOpsGym = "enterpriseops-gym",
+        Aewm = "aewm",
     }
 }
 

@@ -2,13 +2,15 @@
 
 use cascadeboard_model::with_commas;
 
-use crate::error::ParseError;
+use crate::{Skipping, error::ParseError, json::Node};
 
 pub const RECORD_BYTES: usize = 32 << 20;
 pub const NESTING: usize = 128;
 pub const CHANGES: usize = 100_000;
 /// In a trajectory's file, or messages in a trace. Each takes far more memory than the two bytes that can spell it.
 pub const STEPS: usize = 100_000;
+/// The trials that one record can hold. Each takes far more memory than the bytes that can spell it.
+pub const GENERATIONS: usize = 10_000;
 /// Twice a record leaves room for what a table's rows repeat.
 pub const ROWS_BYTES: usize = 2 * RECORD_BYTES;
 
@@ -32,6 +34,14 @@ pub fn too_many_rows() -> ParseError {
 
 pub fn too_many_steps() -> ParseError {
     ParseError::new(format!("there are more steps than the limit of {}", with_commas(STEPS)), "split the trajectory")
+}
+
+pub fn check_generations(list: Node) -> Result<(), ParseError> {
+    if list.items().nth(GENERATIONS).is_none() {
+        return Ok(());
+    }
+    let cause = format!("the record has more generations than the limit of {}", with_commas(GENERATIONS));
+    Err(ParseError::new(cause, "keep fewer of them").with_skipping(Skipping::Harmful))
 }
 
 pub fn too_blank() -> ParseError {

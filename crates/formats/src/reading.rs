@@ -2,9 +2,10 @@
 
 use cascadeboard_model::{BenchmarkAbout, RunAbout, Task};
 
-use crate::{Format, LocatedError, Place, Warnings};
+use crate::{Format, KnownBenchmark, LocatedError, Place, Warnings};
 
-/// The most records in a batch. A batch becomes one stored block, so readers also end one after about 2 MiB.
+/// The most records of a file in a batch. A batch becomes one stored block, so readers also end one after about 2 MiB.
+/// A record of a run may hold several predictions or none, so its batch may give more or fewer.
 pub const BATCH_RECORDS: usize = 256;
 
 pub struct Reading<T> {
@@ -18,11 +19,31 @@ pub struct Reading<T> {
     pub columns: Option<Columns>,
     /// The ids went through a batch API, so each also matches the one sample whose [`fold_id`] it equals.
     pub folded_ids: bool,
+    /// What [`Self::joining`] does.
+    pub(crate) join: Option<Box<Join<T>>>,
 }
+
+type Join<T> = dyn FnOnce(Reading<T>, &dyn KnownBenchmark) -> Result<Reading<T>, LocatedError> + Send;
 
 impl<T> Reading<T> {
     pub fn new(format: Format, batches: Batches<T>) -> Self {
-        Self { format, header: Header::default(), combined: false, batches, columns: None, folded_ids: false }
+        Self {
+            format,
+            header: Header::default(),
+            combined: false,
+            batches,
+            columns: None,
+            folded_ids: false,
+            join: None,
+        }
+    }
+
+    /// The reading of a run, with what only its benchmark can tell.
+    pub fn joining(mut self, benchmark: &dyn KnownBenchmark) -> Result<Self, LocatedError> {
+        match self.join.take() {
+            Some(join) => join(self, benchmark),
+            None => Ok(self),
+        }
     }
 }
 

@@ -127,10 +127,6 @@ fn fallback(file: &Probe) -> Result<Option<Registered>, LocatedError> {
             Err(file.refusal("this is an office document, but not an .xlsx workbook", "save it as .xlsx or CSV"))
         }
         Container::Zip(_) => Ok(None),
-        _ if keys.has("results") && keys.has("configs") => Err(file.refusal(
-            "this is lm-evaluation-harness's summary, which holds no answers",
-            "run it with --log_samples, and import samples_*.jsonl",
-        )),
         _ if keys.has("error") && keys.has("status") => Err(file.refusal(
             "this is an API's error message, not an export",
             "read the message in the file, and export again",

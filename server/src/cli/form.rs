@@ -7,7 +7,7 @@ use std::{
 };
 
 use cascadeboard_board::Error;
-use cascadeboard_formats::{CASE_FILES, Input};
+use cascadeboard_formats::{Input, is_read_in_subfolder};
 use tempfile::{NamedTempFile, TempPath};
 use ureq::unversioned::multipart;
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
@@ -94,8 +94,11 @@ fn zipped(folder: &Path) -> CliResult<TempPath> {
     for entry in fs::read_dir(folder).map_err(&unreadable)? {
         let entry = entry.map_err(&unreadable)?;
         let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
-        let of_a_case = CASE_FILES.map(|file| (path.join(file), format!("{name}/{file}")));
-        let members = [(path, name.clone())].into_iter().chain(of_a_case);
+        let inner = fs::read_dir(&path).into_iter().flatten().flatten().filter_map(|inner| {
+            let file = inner.file_name().to_string_lossy().into_owned();
+            is_read_in_subfolder(&name, &file).then(|| (inner.path(), format!("{name}/{file}")))
+        });
+        let members = [(path, name.clone())].into_iter().chain(inner);
         for (path, name) in members.filter(|(path, _)| !name.starts_with('.') && path.is_file()) {
             let mut file = File::open(&path).map_err(Failure::with_file("read", &path))?;
             zip.start_file(format!("{inside}{name}"), options).map_err(|cause| Error::temporary_file(cause.into()))?;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cascadeboard_formats::{Format, LocatedError, Pending, Place, Reading, Warnings, fold_id};
+use cascadeboard_formats::{BATCH_RECORDS, Format, LocatedError, Pending, Place, Reading, Skipping, Warnings, fold_id};
 use cascadeboard_model::{Keyword, Prediction, Text, quoted};
 use cascadeboard_store::{
     Spool,
@@ -41,8 +41,8 @@ pub struct ScoredRunImport<'a> {
 
 #[derive(Default)]
 struct ScoredBatch {
-    block: Option<Block>,
-    trials: Vec<Trial>,
+    /// Several only where the file's records hold several trials each.
+    blocks: Vec<(Block, Vec<Trial>)>,
     faults: Vec<LocatedError>,
     warnings: Warnings,
     changes: usize,
@@ -61,12 +61,14 @@ impl<'a> RunDraft<'a> {
         let (benchmark, scorer) = (self.benchmark, self.scorer);
         let folded = if reading.folded_ids { folded_ids(scorer.index) } else { HashMap::default() };
         let score = |pending| score_batch(pending, benchmark, scorer, &folded, preview);
-        pipeline::in_order(reading.batches.map(|batch| Ok(batch?)), score, |mut scored_batch| {
-            scored_batch.trials.iter_mut().for_each(|trial| trial.position += position(self.blocks.len(), 0));
-            scored_batch.block.iter().try_for_each(|block| spool.push(block))?;
-            self.blocks.end = spool.end();
-            self.intake.refusal.good += scored_batch.trials.len();
-            self.trials.append(&mut scored_batch.trials);
+        pipeline::in_order(reading.batches.map(|batch| Ok(batch?)), score, |scored_batch| {
+            for (block, mut trials) in scored_batch.blocks {
+                trials.iter_mut().for_each(|trial| trial.position += position(self.blocks.len(), 0));
+                spool.push(&block)?;
+                self.blocks.end = spool.end();
+                self.intake.refusal.good += trials.len();
+                self.trials.append(&mut trials);
+            }
             scored_batch.faults.into_iter().for_each(|fault| self.intake.refusal.add(fault));
             self.intake.warnings.merge(scored_batch.warnings);
             self.intake.changes += scored_batch.changes;
@@ -133,7 +135,10 @@ fn score_batch(
     folded: &HashMap<String, Option<u32>>,
     preview: bool,
 ) -> Result<ScoredBatch> {
-    let (mut scored_batch, mut writer, mut last) = (ScoredBatch::default(), Writer::default(), None);
+    let (mut scored_batch, mut writers, mut written, mut last) =
+        (ScoredBatch::default(), Vec::<Writer>::new(), 0, None);
+    // The scores that lie out of range are the highest or the lowest, so the rest is no fair part of the run.
+    let skipping = if scorer.task.has_truth() { Skipping::Safe } else { Skipping::Harmful };
     let mut warnings = Warnings::default();
     let mut add = |(place, mut prediction): (Place, Prediction)| {
         let id = prediction.id.as_str();
@@ -144,7 +149,7 @@ fn score_batch(
             return Err(LocatedError::new(place, cause).with_help("check --benchmark"));
         };
         prediction.read_as(scorer.task);
-        prediction.answer_to(scorer.task).map_err(|cause| LocatedError::new(place, cause))?;
+        prediction.answer_to(scorer.task).map_err(|cause| LocatedError::new(place, cause).with_skipping(skipping))?;
         (last, prediction.id) = (Some(sample), scorer.index.id(sample).into());
         for (metric, _) in prediction.reported_metrics() {
             if metric.is_err() {
@@ -154,7 +159,9 @@ fn score_batch(
         if prediction.has_unusable_metric() {
             warnings.add("a metric is null, NaN, infinite or in quotes, so the answer has no score in it");
         }
-        writer.push(&prediction);
+        writers.resize_with(written / BATCH_RECORDS + 1, Writer::default);
+        writers[written / BATCH_RECORDS].push(&prediction);
+        written += 1;
         scored_batch.changes += prediction.changes.len();
         if preview {
             scored_batch.preview.push(prediction);
@@ -163,10 +170,9 @@ fn score_batch(
     };
     scored_batch.warnings = batch.parse_each(|record| scored_batch.faults.extend(record.and_then(&mut add).err()));
     scored_batch.warnings.merge(warnings);
-    if last.is_some() {
-        let block = writer.finish();
-        (scored_batch.trials, scored_batch.block) =
-            (scorer.score_block(0, &block.coded(scorer.task)?)?, Some(block.pack()?));
+    for block in writers.into_iter().map(Writer::finish) {
+        let trials = scorer.score_block(0, &block.coded(scorer.task)?)?;
+        scored_batch.blocks.push((block.pack()?, trials));
     }
     Ok(scored_batch)
 }

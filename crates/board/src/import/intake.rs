@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cascadeboard_formats::{Header, Input, LocatedError, Place, Reading, Warnings};
+use cascadeboard_formats::{Header, Input, LocatedError, Place, Reading, Skipping, Warnings};
 use cascadeboard_model::{Json, Keyword, Name, Provenance};
 use serde::Serialize;
 
@@ -59,15 +59,16 @@ impl Intake {
 
     /// Fails if there were faults that may not be skipped, or nothing is left.
     pub fn check(&mut self, settings: &Settings, noun: &str) -> Result<()> {
-        if self.refusal.total > 0 && (!settings.skip_bad || self.refusal.good == 0) {
+        let may_skip = settings.skip_bad && self.refusal.good > 0 && self.refusal.skipping != Skipping::Refused;
+        if self.refusal.total > 0 && !may_skip {
             return Err(Error::Refused(Box::new(std::mem::take(&mut self.refusal))));
         }
         if self.refusal.good == 0 {
-            return Err(LocatedError::new(
-                Place::File(self.first_label.as_str().into()),
-                format!("it holds no {noun}"),
-            )
-            .into());
+            // The warnings say why records were left out.
+            let warnings = std::mem::take(&mut self.warnings).into_list();
+            let why: String = warnings.iter().map(|warning| format!("; {}", warning.message)).collect();
+            let cause = format!("it holds no {noun}{why}");
+            return Err(LocatedError::new(Place::File(self.first_label.as_str().into()), cause).into());
         }
         Ok(())
     }

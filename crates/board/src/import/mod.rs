@@ -3,6 +3,7 @@
 mod draft;
 pub(crate) mod equality;
 mod intake;
+mod joined;
 mod predictions;
 mod revision;
 mod samples;

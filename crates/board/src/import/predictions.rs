@@ -13,6 +13,7 @@ use super::{
     BenchmarkImport, ImportAttempt, Imported, RunImport, Summary,
     draft::{RunDraft, ScoredRunImport},
     equality,
+    joined::JoinedBenchmark,
     samples::Purpose,
 };
 use crate::{
@@ -76,8 +77,10 @@ impl ImportAttempt<'_> {
                 .with_help("check --benchmark")
                 .into());
         }
+        let reading =
+            reading.joining(&JoinedBenchmark { about: &draft.benchmark.row.about, index: draft.scorer.index })?;
         if reading.combined && !made_the_benchmark {
-            self.check_truth(input, draft.benchmark, draft.scorer)?;
+            self.check_truth(input, options, draft.benchmark, draft.scorer)?;
         }
         draft.read(&input.label, reading, &self.spool, self.settings.dry_run)
     }

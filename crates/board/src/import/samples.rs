@@ -2,7 +2,7 @@
 
 use std::{collections::hash_map::Entry, sync::Arc};
 
-use cascadeboard_formats::{Batch, Input, LocatedError, Options, Pending, Place, Reading, read_samples};
+use cascadeboard_formats::{Batch, Input, LocatedError, Options, Pending, Place, Reading, Skipping, read_samples};
 use cascadeboard_model::{Keyword, Params, Sample, Task, Text, quoted};
 use cascadeboard_store::{self as store, BenchmarkRow, NewBenchmark, block::Block};
 use foldhash::HashMap;
@@ -150,8 +150,14 @@ impl ImportAttempt<'_> {
     }
 
     /// Refuses a combined file whose truth is not the benchmark's. Its other faults show when it is read as a run.
-    pub(super) fn check_truth(&self, input: &Input, benchmark: &Benchmark, scorer: &Scorer) -> Result<()> {
-        let options = Options { progress: Default::default(), ..self.options(Some(scorer.task)) };
+    pub(super) fn check_truth(
+        &self,
+        input: &Input,
+        options: &Options,
+        benchmark: &Benchmark,
+        scorer: &Scorer,
+    ) -> Result<()> {
+        let options = Options { progress: Default::default(), ..options.clone() };
         let disagreements = |pending: Pending<Sample>| {
             let for_the_task = |(place, mut sample): (Place, Sample)| {
                 sample.read_as(scorer.task);
@@ -211,7 +217,9 @@ fn keep_new(
             Entry::Occupied(first) => {
                 let how = if combined { "has another truth at" } else { "is also at" };
                 let cause = format!("sample {} {how} {}", quoted(&sample.id), first.get().0);
-                refusal.add(LocatedError::new(place, cause).with_help("give each sample an id of its own"));
+                // Nothing says that the first of the two has the right truth.
+                let fault = LocatedError::new(place, cause).with_skipping(Skipping::Harmful);
+                refusal.add(fault.with_help("give each sample an id of its own"));
             }
         }
     }

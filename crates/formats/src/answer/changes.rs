@@ -2,7 +2,11 @@
 
 use cascadeboard_model::{Change, Prediction, quoted};
 
-use super::literal::{self, Literal, Stop};
+use super::{
+    literal::{self, Literal, Stop},
+    reasoning::{self, Marker},
+    wrapper::{self, Found, MOST_WRAPPERS},
+};
 use crate::{
     Warnings, change,
     error::ParseError,
@@ -10,16 +14,14 @@ use crate::{
     side::Side,
 };
 
-pub(super) const REPAIRED: &str =
-    "an answer's JSON had to be repaired (trailing commas, single quotes or Python literals)";
-pub(super) const REASONING: [(&str, &str); 2] = [("<think>", "</think>"), ("<thinking>", "</thinking>")];
-pub(super) const MOST_WRAPPERS: usize = 2;
+pub(crate) const REPAIRED: &str =
+    "an answer's JSON had to be repaired (trailing commas, single quotes, Python literals or JSON inside a string)";
 const LIST_KEYS: [&str; 2] = ["changes", "sysauditrecord"];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ChangesAnswer {
     pub changes: Vec<Change>,
-    /// Whether trailing commas, single quotes or Python literals had to be mended.
+    /// Whether trailing commas, single quotes, Python literals or a list inside a string had to be mended.
     pub repaired: bool,
     pub warnings: Warnings,
 }
@@ -43,14 +45,19 @@ pub fn answer_from_text(text: &str) -> Result<ChangesAnswer, NoAnswer> {
     if text.is_empty() {
         return Err(NoAnswer::Empty);
     }
+    if let Some(content) = wrapper::unquoted(text) {
+        return answer_from_text(&content).map(|answer| ChangesAnswer { repaired: true, ..answer });
+    }
+    let text = reasoning::after_bare_analysis(text).ok_or(NoAnswer::CutOff)?;
     let mut search = Search { text, fenced: false, found: Err(NoAnswer::NotFound), found_fenced: false };
     let mut at = 0;
-    while let Some(offset) = text[at..].find(['[', '{', '<', '`']) {
+    while let Some(offset) = text[at..].find(['[', '{', '<', '`', '◁']) {
         at += offset;
-        at += match text.as_bytes()[at] {
-            b'<' => search.tag(at),
-            b'`' => search.fence(at),
-            _ => search.candidate(at),
+        at += match (reasoning::marker(&text[at..]), text.as_bytes()[at]) {
+            (Some(marker), _) => search.reasoning(marker, at),
+            (None, b'`') => search.fence(at),
+            (None, b'[' | b'{') => search.candidate(at),
+            (None, _) => text[at..].ceil_char_boundary(1),
         };
     }
     search.found
@@ -79,7 +86,7 @@ pub(crate) fn truth_from_text(text: &str, warnings: &mut Warnings) -> Result<Vec
     let literal = literal::read(text).ok().filter(|literal| literal.length == text.len()).ok_or_else(not_changes)?;
     let value = json::compact(literal.json.as_bytes(), warnings)?;
     let list = list_in(Node::of(&value), MOST_WRAPPERS).ok_or_else(not_changes)?;
-    list.read(warnings, |cursor| change::read_list(cursor, "\"changes\"", Side::Truth))
+    Node::of(&list.value).read(warnings, |cursor| change::read_list(cursor, "\"changes\"", Side::Truth))
 }
 
 /// One pass over a text. Each step returns how many bytes it dealt with.
@@ -91,21 +98,20 @@ struct Search<'t> {
 }
 
 impl Search<'_> {
-    fn tag(&mut self, at: usize) -> usize {
-        let rest = &self.text[at..];
-        for (open, close) in REASONING {
-            if rest.starts_with(close) {
-                // Some chat templates put the opening tag in the prompt: all so far was reasoning.
+    fn reasoning(&mut self, marker: Marker, at: usize) -> usize {
+        match marker {
+            Marker::Block(length) => length,
+            Marker::LoneClose(length) => {
                 (self.found, self.fenced, self.found_fenced) = (Err(NoAnswer::NotFound), false, false);
-            } else if rest.starts_with(open) {
-                let end = rest.find(close);
-                if end.is_none() && self.found.is_err() {
+                length
+            }
+            Marker::Unclosed => {
+                if self.found.is_err() {
                     self.found = Err(NoAnswer::CutOff);
                 }
-                return end.map_or(rest.len(), |end| end + close.len());
+                self.text.len() - at
             }
         }
-        1
     }
 
     fn fence(&mut self, at: usize) -> usize {
@@ -129,7 +135,7 @@ impl Search<'_> {
         };
         let is_attempt = names_changes(&rest[..length]) || starts_with_bare_key(&rest[length..]);
         let length = if is_attempt { length.max(extent(rest)) } else { length };
-        if let Some(end) = REASONING.iter().filter_map(|(_, close)| rest[..length].find(close)).min() {
+        if let Some(end) = reasoning::first_close(&rest[..length]) {
             return end;
         }
         let starts_answer = self.fenced || self.found.is_err() || rest.starts_with("[{") || starts_line(self.text, at);
@@ -204,25 +210,24 @@ pub(super) fn extent(text: &str) -> usize {
 /// `None` if the value is about something else.
 fn answer_in(literal: &Literal) -> Option<Result<ChangesAnswer, NoAnswer>> {
     let mut warnings = Warnings::default();
-    let changes = match json::compact(literal.json.as_bytes(), &mut warnings) {
-        Ok(value) => list_in(Node::of(&value), MOST_WRAPPERS)?
-            .read(&mut warnings, |cursor| change::read_list(cursor, "\"changes\"", Side::Prediction)),
+    let list = match json::compact(literal.json.as_bytes(), &mut warnings) {
+        Ok(value) => Ok(list_in(Node::of(&value), MOST_WRAPPERS)?),
         Err(error) => names_changes(&literal.json).then_some(Err(error))?,
     };
-    let answer = changes.map(|changes| ChangesAnswer { changes, repaired: literal.repaired, warnings });
+    let answer = list.and_then(|list| {
+        let changes = Node::of(&list.value)
+            .read(&mut warnings, |cursor| change::read_list(cursor, "\"changes\"", Side::Prediction))?;
+        Ok(ChangesAnswer { changes, repaired: literal.repaired || list.repaired, warnings })
+    });
     Some(answer.map_err(|error| NoAnswer::Malformed(error.cause)))
 }
 
-fn list_in(value: Node, wrappers: usize) -> Option<Node> {
+fn list_in(value: Node, wrappers: usize) -> Option<Found> {
     if value.as_str() == "[]" || value.items().any(|item| item.members().any(|(key, _)| change::is_part(&key))) {
-        return Some(value);
+        return Some(Found::of(value));
     }
-    let own = LIST_KEYS.iter().find_map(|key| value.get(key).present());
-    own.or_else(|| list_in(wrapped(value)?, wrappers.checked_sub(1)?))
-}
-
-/// What a wrapper such as `{"answer": ...}` holds, where nothing else could be meant.
-pub(super) fn wrapped(value: Node) -> Option<Node> {
-    let mut inside = value.members().map(|(_, inner)| inner).chain(value.items());
-    inside.next().filter(|only| only.as_str() != "[]" && inside.next().is_none())
+    match LIST_KEYS.iter().find_map(|key| value.get(key).present()) {
+        Some(own) => Some(Found::in_string(own).unwrap_or_else(|| Found::of(own))),
+        None => wrapper::look_inside(value, |inner| list_in(inner, wrappers.checked_sub(1)?)),
+    }
 }

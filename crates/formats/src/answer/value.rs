@@ -3,20 +3,17 @@
 use cascadeboard_model::{AnswerShape, Extra, Json, Task, Text};
 
 use super::{
-    changes::{MOST_WRAPPERS, NoAnswer, REASONING, extent, starts_line, wrapped},
+    call::ToolCall,
+    changes::{NoAnswer, extent, starts_line},
     literal::{self, Stop},
+    reasoning,
     spec::AnswerSpec,
+    wrapper::{self, Found, MOST_WRAPPERS},
 };
 use crate::{
     Warnings,
     json::{self, Node},
 };
-
-pub struct Found {
-    /// As it stands under the task's key in a native line.
-    pub value: Json,
-    pub repaired: bool,
-}
 
 impl Found {
     /// Of two lists that are not empty.
@@ -32,24 +29,31 @@ pub fn in_text(spec: &AnswerSpec, text: &str) -> Result<Found, NoAnswer> {
     if text.trim().is_empty() {
         return Err(NoAnswer::Empty);
     }
-    let (text, reasons_on) = conclusion(text);
+    if let Some(content) = wrapper::unquoted(text.trim()) {
+        return in_text(spec, &content).map(|found| Found { repaired: true, ..found });
+    }
+    let (text, reasons_on) = reasoning::conclusion(text);
     let found = if spec.task.answers_with_class() { label(spec, text) } else { last_json(spec.task, text) };
     found.map_err(|cause| if reasons_on { NoAnswer::CutOff } else { cause })
 }
 
-/// What follows a model's reasoning, and whether more reasoning starts and never ends.
-fn conclusion(text: &str) -> (&str, bool) {
-    let after = REASONING.iter().fold(text, |text, (_, close)| text.rsplit(close).next().unwrap_or(text));
-    let before = REASONING.iter().fold(after, |text, (open, _)| text.split(open).next().unwrap_or(text));
-    (before, before.len() < after.len())
+/// What follows the last `ANSWER:` on its line, whatever its case.
+pub fn after_answer_line(text: &str) -> Option<&str> {
+    let lower = text.to_ascii_lowercase();
+    let value = |(at, word): (usize, &str)| text[at + word.len()..].trim_start_matches([' ', '*']).strip_prefix(':');
+    lower.rmatch_indices("answer").find_map(value)?.trim_start().lines().next()
 }
 
 /// Unless it is marked as the label, only a class's name is taken for one.
 fn label(spec: &AnswerSpec, text: &str) -> Result<Found, NoAnswer> {
     let tagged = |tag| Some(text.rsplit_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0.trim());
     last_json(spec.task, text).or_else(|cause| {
-        let bare = text.trim().trim_matches(['"', '\'', '`', '*', '.']);
-        let alone = || spec.class(text.trim()).or_else(|| spec.class(bare)).map(String::as_str);
+        let class = |text: &str| {
+            let bare = text.trim_matches([' ', '"', '\'', '`', '*', '.']);
+            spec.class(text).or_else(|| spec.class(bare)).map(String::as_str)
+        };
+        let text = reasoning::without_special_tokens(text);
+        let alone = || class(text).or_else(|| class(after_answer_line(text)?));
         let name = spec.task.reply_keys().iter().find_map(tagged).filter(|name| !name.is_empty()).or_else(alone);
         name.map(|name| Found { value: json::string(name), repaired: false }).ok_or(cause)
     })
@@ -74,9 +78,9 @@ fn last_json(task: Task, text: &str) -> Result<Found, NoAnswer> {
                 let is_prose = literal.json == "[]" && !stands_apart(&rest[literal.length..]);
                 let whole = json::compact(literal.json.as_bytes(), &mut Warnings::default()).ok().filter(|_| !is_prose);
                 let whole = whole.as_ref().map(Node::of);
-                if let Some(value) = whole.and_then(|whole| value_in(task, whole, MOST_WRAPPERS)) {
-                    let checked = task.read(&value).map_err(NoAnswer::Malformed);
-                    let next = checked.map(|_| Found { value, repaired: literal.repaired });
+                if let Some(inner) = whole.and_then(|whole| value_in(task, whole, MOST_WRAPPERS)) {
+                    let checked = task.read(&inner.value).map_err(NoAnswer::Malformed);
+                    let next = checked.map(|_| Found { repaired: literal.repaired || inner.repaired, ..inner });
                     let is_lone = whole.is_some_and(|whole| is_list_item(task, whole));
                     let goes_on = is_lone && lone_end.is_some_and(|end| !text[end..at].contains(char::is_alphabetic));
                     found = if goes_on { found.and_then(|earlier| Ok(earlier.joined(next?))) } else { next };
@@ -106,19 +110,19 @@ fn is_list_item(task: Task, value: Node) -> bool {
 }
 
 /// `None` if the value is about something else.
-fn value_in(task: Task, value: Node, wrappers: usize) -> Option<Json> {
+fn value_in(task: Task, value: Node, wrappers: usize) -> Option<Found> {
     let own = match task.answer_shape() {
         AnswerShape::Call if value.get("tool").or(value.get("tool_name")).present().is_some() => Some(value),
         // The parameters stand beside the tool's name.
-        AnswerShape::Call if value.get("action").as_str().starts_with('"') => {
+        AnswerShape::Call if value.get("action").is_string() && Found::in_string(value.get("action")).is_none() => {
             let name = |key: Text| if key == "action" { "tool".into() } else { key };
             let given = value.members().filter(|(_, value)| value.present().is_some());
             let call: Extra = given.map(|(key, value)| (name(key), value.to_json())).collect();
-            return Some(Json::of(&call));
+            return Some(Found { value: Json::of(&call), repaired: false });
         }
         AnswerShape::List { .. } if value.as_str() == "[]" || is_list_item(task, value.first()) => Some(value),
         AnswerShape::List { .. } if is_list_item(task, value) => {
-            return Some(Json::from_compact(format!("[{}]", value.as_str())));
+            return Some(Found { value: Json::from_compact(format!("[{}]", value.as_str())), repaired: false });
         }
         AnswerShape::Changes
         | AnswerShape::Call
@@ -126,14 +130,17 @@ fn value_in(task: Task, value: Node, wrappers: usize) -> Option<Json> {
         | AnswerShape::Class
         | AnswerShape::Number => task.reply_keys().iter().find_map(|key| value.get(key).present()),
     };
-    own.map(Node::to_json).or_else(|| value_in(task, wrapped(value)?, wrappers.checked_sub(1)?))
+    if let Some(own) = own {
+        let in_string = Found::in_string(own).filter(|inner| task.read(&inner.value).is_ok());
+        return Some(in_string.unwrap_or_else(|| Found::of(own)));
+    }
+    wrapper::look_inside(value, |inner| value_in(task, inner, wrappers.checked_sub(1)?)).or_else(|| {
+        let call = ToolCall::in_text(value).filter(|_| task.truth_is_action())?;
+        Some(Found { value: call.as_action(), repaired: false })
+    })
 }
 
 /// A text that is nothing but one bracketed value, in JSON or as Python prints it. Any other text is a string.
 pub fn whole(text: &str) -> Json {
-    let text = text.trim();
-    let literal = text.starts_with(['[', '{']).then(|| literal::read(text).ok()).flatten();
-    let literal = literal.filter(|literal| literal.length == text.len());
-    let value = literal.and_then(|literal| json::compact(literal.json.as_bytes(), &mut Warnings::default()).ok());
-    value.unwrap_or_else(|| json::string(text))
+    Found::parsed(text).map_or_else(|| json::string(text.trim()), |found| found.value)
 }

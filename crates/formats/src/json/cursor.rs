@@ -244,19 +244,13 @@ impl From<JiterError> for ParseError {
         match error.error_type {
             JiterErrorType::JsonError(
                 EofWhileParsingList | EofWhileParsingObject | EofWhileParsingString | EofWhileParsingValue,
-            ) => Self::new(
-                "the record is cut off before its JSON ends",
-                "write or copy the file again, or pass --skip-bad to import the rest",
-            ),
+            ) => Self::new("the record is cut off before its JSON ends", "write or copy the file again"),
             JiterErrorType::JsonError(RecursionLimitExceeded) => limits::too_deep(),
             JiterErrorType::JsonError(InvalidUnicodeCodePoint) => Self::new(
                 format!("byte {byte} of the record is not UTF-8"),
                 "save the file as UTF-8, or name its encoding (--encoding)",
             ),
-            other => Self::new(
-                format!("not valid JSON at byte {byte} of the record: {other}"),
-                "correct it, or pass --skip-bad to import the rest",
-            ),
+            other => Self::new(format!("not valid JSON at byte {byte} of the record: {other}"), "correct it"),
         }
     }
 }

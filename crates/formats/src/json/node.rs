@@ -28,6 +28,10 @@ impl<'j> Node<'j> {
         self.0.starts_with('[')
     }
 
+    pub fn is_string(self) -> bool {
+        self.0.starts_with('"')
+    }
+
     /// `None` for `null`.
     pub fn present(self) -> Option<Self> {
         (self != Self::NULL).then_some(self)

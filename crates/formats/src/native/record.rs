@@ -3,11 +3,15 @@
 use cascadeboard_model::{Change, Extra, Prediction, Sample, Tags, Task, Text, WrittenAnswer, quoted};
 
 use crate::{
-    AnswerSpec, Warnings, change,
+    AnswerSpec, Warnings,
+    answer::{Found, REPAIRED},
+    change,
     error::ParseError,
-    json::{self, Cursor},
+    json::{self, Cursor, Node},
+    results::reply::ModelReply,
     scalar,
     side::Side,
+    unscored,
 };
 
 pub const SAMPLE_KEYS: [&str; 8] = ["world", "split", "trajectory", "step", "action", "state", "tier", "tags"];
@@ -105,13 +109,17 @@ pub fn prediction(
                     prediction.answer = Some(WrittenAnswer::new(spec.task, cursor.json()?))
                 }
                 name if combined && !is_cascade && (name == "changes" || name == answer_key) => cursor.skip()?,
+                name if name == list && cursor.peek()? == jiter::Peek::String => {
+                    once(&mut changes, list, Some(list_in_string(cursor, shown)?))?;
+                    prediction.repaired = true;
+                }
                 name if name == list => {
                     once(&mut changes, list, Some(change::read_list(cursor, shown, Side::Prediction)?))?
                 }
                 "changes" => return Err(changes_in_combined()),
                 "error" => prediction.error = error(cursor)?,
                 "output" => prediction.output = cursor.optional_text()?.map(Into::into),
-                "repaired" => prediction.repaired = scalar::switch("repaired", &cursor.text()?)?,
+                "repaired" => prediction.repaired |= scalar::switch("repaired", &cursor.text()?)?,
                 "trace" => prediction.trace = cursor.optional_json()?,
                 "trial" => prediction.trial = scalar::count("trial", &cursor.text()?)?.unwrap_or(1),
                 "latency_ms" => prediction.usage.latency_ms = scalar::figure(&key, &cursor.text()?)?,
@@ -134,6 +142,14 @@ pub fn prediction(
     })
 }
 
+/// A model's tool call may give its list as a string, which a script then copies as it is.
+fn list_in_string(cursor: &mut Cursor, shown: &str) -> Result<Vec<Change>, ParseError> {
+    let given = cursor.json()?;
+    let list = Found::in_string(Node::of(&given)).map_or(given, |found| found.value);
+    cursor.warn(REPAIRED);
+    Node::of(&list).read(&mut Warnings::default(), |cursor| change::read_list(cursor, shown, Side::Prediction))
+}
+
 /// Gives a prediction its listed answer, or else the one in its output. The error is the id of one that says nothing.
 pub fn answered(
     mut prediction: Prediction,
@@ -142,6 +158,16 @@ pub fn answered(
     warnings: &mut Warnings,
 ) -> Result<Prediction, Text> {
     prediction.read_as(spec.task);
+    if let Some(answer) = prediction.answer.as_mut().filter(|answer| answer.parsed().is_err())
+        && let Some(inner) = Found::in_string(Node::of(answer.json())).filter(|it| spec.task.read(&it.value).is_ok())
+        && prediction.error.is_none()
+    {
+        (*answer, prediction.repaired) = (WrittenAnswer::new(spec.task, inner.value), true);
+        warnings.add(REPAIRED);
+    }
+    if unscored::is_unscored(&prediction) && prediction.output.as_ref().is_none_or(|text| spec.check(text).is_err()) {
+        return Ok(prediction);
+    }
     let is_listed = if spec.task.scores_changes() {
         changes.is_some()
     } else {
@@ -158,9 +184,19 @@ pub fn answered(
         return Ok(prediction);
     }
     let Some(text) = prediction.output.take() else { return Err(prediction.id) };
-    let Prediction { changes, error, output, repaired, answer, .. } = spec.prediction(text, warnings);
+    let Prediction { changes, error, output, repaired, answer, .. } = answer_in_output(text, spec, warnings);
     prediction.answer = answer.or(prediction.answer);
     Ok(Prediction { changes, error, output, repaired, ..prediction })
+}
+
+/// A prediction with no id yet, from a model's text or from a provider's message that was stored whole.
+pub fn answer_in_output(output: String, spec: &AnswerSpec, warnings: &mut Warnings) -> Prediction {
+    let Some(reply) = ModelReply::stored_in(&output) else { return spec.prediction(output, warnings) };
+    // An answer may have keys that a message has too.
+    if reply.error.is_none() && reply.calls.iter().all(|call| call.name.is_empty()) && spec.check(&output).is_ok() {
+        return spec.prediction(output, warnings);
+    }
+    Prediction { output: Some(output), ..reply.into_prediction(spec, warnings) }
 }
 
 pub fn tags(cursor: &mut Cursor) -> Result<Tags, ParseError> {
@@ -177,7 +213,7 @@ fn label(cursor: &mut Cursor) -> Result<Option<Text>, ParseError> {
 }
 
 fn error(cursor: &mut Cursor) -> Result<Option<String>, ParseError> {
-    Ok(cursor.optional_json()?.and_then(|value| json::Node::of(&value).error().map(json::Node::text)))
+    Ok(cursor.optional_json()?.and_then(|value| Node::of(&value).error().map(Node::text)))
 }
 
 fn once<T>(slot: &mut Option<T>, key: &str, value: Option<T>) -> Result<(), ParseError> {
@@ -207,7 +243,7 @@ fn changes_in_combined() -> ParseError {
 }
 
 /// Another format's keys, as unknown keys. One that a native line has a meaning for is renamed, to survive an export.
-pub fn kept<'j>(members: impl Iterator<Item = (Text, json::Node<'j>)>) -> Extra {
+pub fn kept<'j>(members: impl Iterator<Item = (Text, Node<'j>)>) -> Extra {
     members.map(|(key, value)| (unreserved(key), value.to_json())).collect()
 }
 

@@ -4,7 +4,7 @@ use cascadeboard_model::{Json, Task, TruthSource};
 
 use super::{
     header,
-    record::{Layout, PREDICTION_KEYS, SAMPLE_KEYS},
+    record::{Layout, PREDICTION_KEYS, SAMPLE_KEYS, answer_in_output},
 };
 use crate::{
     AnswerSpec, Header, LocatedError, Warnings, change,
@@ -97,7 +97,8 @@ impl Survey {
     pub fn answers(&self, spec: &AnswerSpec) -> bool {
         let is_single = self.layout(spec.task) == Layout::Single;
         let answers = |line: Node| {
-            line.get(spec.task.answer_key()).present().is_some() || spec.check(&line.get("output").text()).is_ok()
+            line.get(spec.task.answer_key()).present().is_some()
+                || !answer_in_output(line.get("output").text(), spec, &mut Warnings::default()).failed()
         };
         is_single && self.lines().any(answers)
     }

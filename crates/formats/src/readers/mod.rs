@@ -1,7 +1,9 @@
 //! One reader a format, and the ordered list of them.
 
 mod action_judge;
+mod aewm;
 mod anthropic_batch;
+mod enterpriseops_gym;
 mod inspect;
 mod lm_eval;
 mod native;
@@ -23,6 +25,8 @@ pub const READERS: [Registered; Format::ALL.len()] = [
     // An audit log is a table, which the table reader tells by its columns.
     Registered { format: Format::ServiceNow, reader: &table::Tables },
     Registered { format: Format::ActionJudge, reader: &action_judge::ActionJudge },
+    Registered { format: Format::EnterpriseOpsGym, reader: &enterpriseops_gym::EnterpriseOpsGym },
+    Registered { format: Format::Aewm, reader: &aewm::Aewm },
     Registered { format: Format::Wow, reader: &wow::WorldOfWorkflows },
     Registered { format: Format::Inspect, reader: &inspect::Inspect },
 ];

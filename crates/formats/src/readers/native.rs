@@ -11,6 +11,7 @@ use crate::{
     probe::Probe,
     reader::{Confidence, Reader, Recognised},
     side::{Side, probably_wrong_side, wrong_side},
+    unscored,
 };
 
 pub struct Native;
@@ -29,7 +30,9 @@ impl Reader for Native {
     }
 
     fn predictions(&self, input: &Recognised) -> Result<Reading<Prediction>, LocatedError> {
-        read(input, Side::Prediction, native::prediction)
+        let reading = read(input, Side::Prediction, native::prediction)?;
+        let task = reading.header.task.or(input.options.task).unwrap_or_default();
+        Ok(if task.has_truth() { reading } else { unscored::left_out(reading) })
     }
 }
 

@@ -1,16 +1,17 @@
 //! The output and error files of OpenAI's Batch API.
 
-use cascadeboard_model::{Prediction, Sample};
+use cascadeboard_model::{Prediction, Sample, Usage};
 
 use crate::results::{
-    batch_results, lacks,
+    Replies, batch_results, lacks,
     reply::{self, ModelReply},
     tokens,
 };
 use crate::{
-    AnswerSpec, Format, LocatedError, Options, Reading, Warnings,
+    Format, LocatedError, Options, Reading,
     error::ParseError,
     json::Node,
+    limits,
     probe::Probe,
     reader::{Confidence, Grouping, Reader, Recognised},
     side::Side,
@@ -42,60 +43,32 @@ impl Reader for OpenAiBatch {
     }
 
     fn predictions(&self, input: &Recognised) -> Result<Reading<Prediction>, LocatedError> {
-        batch_results(Format::OpenAiBatch, input, |line| line.get("response").get("body").get("model"), prediction)
+        batch_results(Format::OpenAiBatch, input, |line| line.get("response").get("body").get("model"), replies)
     }
 }
 
-fn prediction(line: Node, spec: &AnswerSpec, warnings: &mut Warnings) -> Result<Prediction, ParseError> {
+fn replies(line: Node) -> Result<Replies, ParseError> {
     let body = line.get("response").get("body");
     let said = reply::message(line.get("error")).or_else(|| reply::message(body.get("error")));
     let status = line.get("response").get("status_code").filled().filter(|status| !status.starts_with('2'));
-    let reply = match (status, said) {
-        (Some(status), Some(said)) => failure(format!("status {status}: {said}")),
-        (Some(status), None) => failure(format!("status {status}")),
-        (None, Some(said)) => failure(said),
-        _ if body.get("choices").is_list() => chat(body),
-        _ if body.get("output").is_list() => response(body),
+    let choices = body.get("choices");
+    limits::check_generations(choices)?;
+    let replies = match (status, said) {
+        (Some(status), Some(said)) => vec![ModelReply::failure(format!("status {status}: {said}"))],
+        (Some(status), None) => vec![ModelReply::failure(format!("status {status}"))],
+        (None, Some(said)) => vec![ModelReply::failure(said)],
+        _ if choices.as_str() == "[]" => vec![ModelReply::default()],
+        _ if choices.is_list() => choices.items().map(ModelReply::of_choice).collect(),
+        _ if body.get("output").is_list() => vec![ModelReply::of_response(body)],
         _ => return Err(lacks("response.body.choices")),
     };
-    let (mut prediction, usage) = (reply.into_prediction(spec, warnings), body.get("usage"));
-    prediction.usage.input_tokens = tokens([usage.get("prompt_tokens").or(usage.get("input_tokens"))]);
-    prediction.usage.output_tokens = tokens([usage.get("completion_tokens").or(usage.get("output_tokens"))]);
-    Ok(prediction)
+    Ok((replies, usage(body.get("usage"))))
 }
 
-fn failure(error: String) -> ModelReply {
-    ModelReply { error: Some(error), ..ModelReply::default() }
-}
-
-fn refusal(reason: Node) -> Option<String> {
-    reason.filled().map(|reason| format!("the model refused: {reason}"))
-}
-
-fn chat(body: Node) -> ModelReply {
-    let choice = body.get("choices").first();
-    let message = choice.get("message");
-    let calls = message
-        .get("tool_calls")
-        .items()
-        .map(|call| call.get("function"))
-        .chain(message.get("function_call").present());
-    ModelReply {
-        prose: reply::prose(message.get("content").or(choice.get("text"))),
-        calls: calls.filter_map(|call| call.get("arguments").filled()).collect(),
-        truncated: matches!(choice.get("finish_reason").text().as_str(), "length" | "content_filter"),
-        error: refusal(message.get("refusal")),
-    }
-}
-
-fn response(body: Node) -> ModelReply {
-    let items = |kind: &'static str| body.get("output").items().filter(move |item| item.get("type").text() == kind);
-    ModelReply {
-        prose: items("message").map(|message| reply::prose(message.get("content"))).collect::<Vec<_>>().join("\n\n"),
-        calls: items("function_call").filter_map(|call| call.get("arguments").filled()).collect(),
-        truncated: body.get("status").text() == "incomplete",
-        error: items("message")
-            .flat_map(|message| message.get("content").items())
-            .find_map(|part| refusal(part.get("refusal"))),
-    }
+fn usage(usage: Node) -> Usage {
+    let input_tokens = tokens([usage.get("prompt_tokens").or(usage.get("input_tokens"))]);
+    let written = tokens([usage.get("completion_tokens").or(usage.get("output_tokens"))]);
+    // Gemini and xAI count thinking only in the total, and bill it as output.
+    let rest = tokens([usage.get("total_tokens")]).zip(input_tokens).map(|(total, input)| total.saturating_sub(input));
+    Usage { input_tokens, output_tokens: written.max(rest), ..Usage::default() }
 }

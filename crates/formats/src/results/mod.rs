@@ -1,15 +1,18 @@
 //! What the readers of other tools' results share.
 
 pub mod reply;
+pub mod scores;
 pub mod target;
+pub mod trace;
 
 use std::collections::BTreeSet;
 
-use cascadeboard_model::{Prediction, Text, quoted};
+use cascadeboard_model::{Prediction, Text, Usage, quoted};
 
+use self::reply::ModelReply;
 use crate::{
-    AnswerSpec, Batches, Format, LocatedError, Reading, Warnings,
-    batching::{RawRecord, chained, in_batches},
+    Batches, Format, LocatedError, Reading, Warnings,
+    batching::{RawRecord, chained, in_batches, in_batches_each},
     error::ParseError,
     json::{self, Node},
     reader::Recognised,
@@ -26,12 +29,26 @@ pub fn parsed<T>(
     })
 }
 
+/// As [`parsed`], where a record holds any number of predictions.
+pub fn parsed_each(
+    meter: &Meter,
+    raw_records: impl Iterator<Item = Result<RawRecord, LocatedError>> + Send + 'static,
+    parse: impl Fn(Node, &mut Warnings) -> Result<Vec<Prediction>, ParseError> + Send + Sync + 'static,
+) -> Batches<Prediction> {
+    in_batches_each(meter, raw_records, move |record, warnings| {
+        parse(Node::of(&json::compact(&record, warnings)?), warnings)
+    })
+}
+
+/// The generations of one request, and what they used together.
+pub type Replies = (Vec<ModelReply>, Usage);
+
 /// The results of a batch API, which may come in several files.
 pub fn batch_results(
     format: Format,
     input: &Recognised,
     model: fn(Node) -> Node,
-    parse: fn(Node, &AnswerSpec, &mut Warnings) -> Result<Prediction, ParseError>,
+    parse: fn(Node) -> Result<Replies, ParseError>,
 ) -> Result<Reading<Prediction>, LocatedError> {
     let (files, meter, spec) = (input.sources(), &input.meter, input.options.answer_spec());
     let mut models = BTreeSet::new();
@@ -46,8 +63,10 @@ pub fn batch_results(
     }
     let counting = meter.clone();
     let raw_records = chained(files, move |file| json::records(&file, &counting));
-    let batches = parsed(meter, raw_records, move |line, warnings| {
-        Ok(Prediction { id: id("custom_id", line.get("custom_id"))?, ..parse(line, &spec, warnings)? })
+    let batches = parsed_each(meter, raw_records, move |line, warnings| {
+        let (id, (replies, usage)) = (id("custom_id", line.get("custom_id"))?, parse(line)?);
+        let prediction = |reply: ModelReply| Prediction { id: id.clone(), ..reply.into_prediction(&spec, warnings) };
+        Ok(reply::as_trials(replies.into_iter().map(prediction).collect(), 1, usage))
     });
     let mut reading = Reading { folded_ids: true, ..Reading::new(format, batches) };
     reading.header.run.model = models.pop_first();
@@ -59,7 +78,7 @@ pub fn id(key: &str, value: Node) -> Result<Text, ParseError> {
 }
 
 pub fn lacks(key: &str) -> ParseError {
-    ParseError::new(format!("the record has no \"{key}\""), "import the file as its tool wrote it, or pass --skip-bad")
+    ParseError::new(format!("the record has no \"{key}\""), "import the file as its tool wrote it")
 }
 
 /// The sum of the counts that are there.

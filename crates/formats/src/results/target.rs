@@ -4,10 +4,11 @@ use cascadeboard_model::{Change, Json, Keyword, Sample, Task, Text, TruthSource}
 
 use crate::{
     LocatedError, Reading, Warnings,
-    answer::{truth_from_text, value_from_text},
+    answer::{Choices, truth_from_text, value_from_text},
     error::ParseError,
-    json::Node,
+    json::{self, Node},
     native,
+    probe::Probe,
     reader::Recognised,
     scalar,
 };
@@ -22,6 +23,11 @@ pub fn is_truth(task: Task, target: Node) -> bool {
         TruthSource::Action if value(target).members().is_none() => false,
         TruthSource::Action | TruthSource::AnswerKey => task.read(&value(target)).is_ok(),
     }
+}
+
+/// A target that is a choice's key, as that choice's label.
+pub fn with_choices(target: Node, choices: Option<&Choices>) -> Json {
+    choices.and_then(|choices| choices.label(&text(target))).map_or_else(|| target.to_json(), json::string)
 }
 
 fn text(target: Node) -> String {
@@ -70,14 +76,18 @@ const READ: [&str; 11] =
     ["id", "world", "split", "trajectory", "step", "tier", "tags", "action", "state", "changes", "target"];
 
 /// Refuses, as a benchmark, a log whose targets are not the task's truth.
-pub fn require_truth(reading: Reading<Sample>, input: &Recognised) -> Result<Reading<Sample>, LocatedError> {
+pub fn require_truth(
+    reading: Reading<Sample>,
+    input: &Recognised,
+    file: &Probe,
+) -> Result<Reading<Sample>, LocatedError> {
     if reading.combined {
         return Ok(reading);
     }
     let task = input.options.answer_spec().task;
     let wanted =
         if task.scores_changes() { "lists of changes".into() } else { format!("truths of the {} task", task.key()) };
-    Err(input.only_file().refusal(
+    Err(file.refusal(
         &format!("this is a run whose targets are not {wanted}, so it makes no benchmark"),
         "import it with `import run`, or name its task with --task",
     ))

@@ -2,14 +2,14 @@
 
 use std::{fs, io, path::Path, sync::Arc};
 
-use super::{Meter, Source, TextEncoding};
+use super::{
+    Meter, Source, TextEncoding,
+    subfolder::{BESIDE_REPEATS, CASE_FILES, is_of_repeat},
+};
 use crate::{Input, LocatedError, Place, error::ParseError};
 
 const DATA_ENDINGS: [&str; 12] =
     ["json", "jsonl", "ndjson", "csv", "tsv", "xml", "xlsx", "xls", "eval", "gz", "zst", "zip"];
-
-/// What each folder of World of Workflows' constraint task holds.
-pub const CASE_FILES: [&str; 2] = ["answer.json", "trajectory.json"];
 
 pub struct Listing {
     pub label: Arc<str>,
@@ -31,11 +31,14 @@ impl Listing {
         };
         let metadata = fs::metadata(&input.path).map_err(|error| whole.unreadable(&error))?;
         if metadata.is_dir() {
-            let (folder, files) = folder(input).map_err(|error| whole.unreadable(&error))?;
+            let (folder, mut files) = folder(input).map_err(|error| whole.unreadable(&error))?;
             if !files.iter().any(|file| is_data(&file.name))
                 && let Some(cases) = Self::of_cases(input)
             {
                 return Ok(cases);
+            }
+            if files.iter().all(|file| !is_data(&file.name) || BESIDE_REPEATS.contains(&&*file.name)) {
+                files.extend(in_subfolders(input, is_of_repeat));
             }
             return Self::of_folder(input.label.clone(), folder, files, meter);
         }
@@ -53,22 +56,7 @@ impl Listing {
 
     /// The [`CASE_FILES`] of a folder's subfolders, each named with its subfolder, if there are any.
     pub fn of_cases(input: &Input) -> Option<Self> {
-        let mut files = Vec::new();
-        for entry in fs::read_dir(&input.path).ok()?.flatten() {
-            let case = entry.file_name().to_string_lossy().into_owned();
-            for file in CASE_FILES.iter().filter(|file| !is_hidden(&case) && entry.path().join(file).exists()) {
-                let name = format!("{case}/{file}");
-                let label = format!("{}/{name}", input.label.trim_end_matches('/')).into();
-                files.push(Source {
-                    label,
-                    name,
-                    path: Arc::new(entry.path().join(file)),
-                    member: None,
-                    encoding: None,
-                });
-            }
-        }
-        Self::cases(input.label.clone(), folder_name(input), files)
+        Self::cases(input.label.clone(), folder_name(input), in_subfolders(input, |_, file| CASE_FILES.contains(&file)))
     }
 
     fn cases(label: Arc<str>, folder: Option<String>, mut files: Vec<Source>) -> Option<Self> {
@@ -79,6 +67,10 @@ impl Listing {
     /// The zip's files that lie nearest its top, as those of a folder.
     pub fn of_zip(zip: &Source, mut members: Vec<Source>, meter: &Meter) -> Result<Self, LocatedError> {
         members.retain(|member| !member.name.split('/').any(|part| part != "." && is_hidden(part)));
+        if let Some((folder, files)) = repeats_in_zip(&members) {
+            let folder = folder.unwrap_or_else(|| zip.name.strip_suffix(".zip").unwrap_or(&zip.name).into());
+            return Self::of_folder(zip.label.clone(), Some(folder), files, meter);
+        }
         let candidates = || members.iter().filter(|member| members.len() == 1 || is_data(&member.name));
         let parent = |member: &Source| member.name.rsplit_once('/').map_or("", |(parent, _)| parent).to_owned();
         let depth = |member: &Source| member.name.matches('/').count();
@@ -145,6 +137,46 @@ fn folder(input: &Input) -> io::Result<(Option<String>, Vec<Source>)> {
         }
     }
     Ok((folder_name(input), files))
+}
+
+/// The `wanted` files of a folder's subfolders, each named with its subfolder.
+fn in_subfolders(input: &Input, wanted: fn(&str, &str) -> bool) -> Vec<Source> {
+    let entries = |path: &Path| fs::read_dir(path).into_iter().flatten().flatten();
+    let name = |entry: &fs::DirEntry| entry.file_name().to_string_lossy().into_owned();
+    let mut files = Vec::new();
+    for subfolder in entries(&input.path).filter(|subfolder| !is_hidden(&name(subfolder))) {
+        for file in entries(&subfolder.path()).filter(|file| wanted(&name(&subfolder), &name(file))) {
+            let name = format!("{}/{}", name(&subfolder), name(&file));
+            let label = format!("{}/{name}", input.label.trim_end_matches('/')).into();
+            files.push(Source { label, name, path: Arc::new(file.path()), member: None, encoding: None });
+        }
+    }
+    files
+}
+
+/// The name and files of the one folder in a zip that has a subfolder for each repeat of a run, and no other data.
+fn repeats_in_zip(members: &[Source]) -> Option<(Option<String>, Vec<Source>)> {
+    fn root_of(member: &Source) -> Option<&str> {
+        let (parent, file) = member.name.rsplit_once('/')?;
+        is_of_repeat(last_part(parent), file).then(|| &parent[..parent.len() - last_part(parent).len()])
+    }
+    let root = members.iter().find_map(root_of)?;
+    let mut files = Vec::new();
+    for member in members.iter().filter(|member| is_data(&member.name)) {
+        let name = member.name.strip_prefix(root)?;
+        if root_of(member) == Some(root) || BESIDE_REPEATS.contains(&name) {
+            files.push(Source { name: name.into(), ..member.clone() });
+        } else if !name.contains('/') {
+            return None;
+        }
+    }
+    let subfolder = |file: &Source| file.name.split('/').next().map(String::from);
+    // A zip of one subfolder is that folder.
+    if root.is_empty() && files.iter().all(|file| subfolder(file) == subfolder(&files[0])) {
+        return None;
+    }
+    let folder = Some(last_part(root.trim_end_matches('/'))).filter(|name| !matches!(*name, "" | "."));
+    Some((folder.map(Into::into), files))
 }
 
 fn folder_name(input: &Input) -> Option<String> {

@@ -6,9 +6,11 @@ mod file;
 mod listing;
 mod member;
 mod meter;
+mod subfolder;
 mod unlabelled;
 
 pub use encoding::{TextEncoding, UnknownEncoding};
 pub use file::{Source, Stream, no_scratch};
-pub use listing::{CASE_FILES, Listing};
+pub use listing::Listing;
 pub use meter::Meter;
+pub use subfolder::{CASE_FILES, is_read_in_subfolder, repeat_number};

@@ -114,3 +114,41 @@ fn an_empty_list_that_ends_a_sentence_does_not_replace_an_answer() {
         |after: &str| cascadeboard_formats::answer_from_text(&format!("{answer}\n{after}")).unwrap().changes.len();
     assert_eq!([changes("If it were closed, the result would be []."), changes("No, wait. Final answer: []")], [1, 0]);
 }
+
+/// Each opening marker, with its closing one.
+pub const REASONING: [(&str, &str); 9] = [
+    ("<think>", "</think>"),
+    ("<reasoning>", "</reasoning>"),
+    ("<seed:think>", "</seed:think>"),
+    ("<|channel>thought\n", "<channel|>"),
+    ("[THINK]", "[/THINK]"),
+    ("◁think▷", "◁/think▷"),
+    ("<|START_THINKING|>", "<|END_THINKING|>"),
+    ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+    ("analysisWe need ", "assistantfinal"),
+];
+
+#[test]
+fn a_draft_is_never_scored_whatever_marks_the_reasoning() {
+    for (open, close) in REASONING {
+        for case in [format!("{open}DRAFT{close}FINAL<|end|>"), format!("DRAFT or [{{\"table\": oops {close}FINAL")] {
+            assert_eq!(read(&case), Ok(("t.f:>final".into(), false)), "{case}");
+        }
+        assert_eq!(read(&format!("{open}DRAFT, but")), Err(NoAnswer::CutOff), "{open}");
+        assert_eq!(read(&format!("{open}DRAFT{close}I cannot tell.")), Err(NoAnswer::NotFound), "{open}");
+        assert_eq!(read(&format!("DRAFT{close}I cannot tell.")), Err(NoAnswer::NotFound), "{close}");
+    }
+}
+
+#[test]
+fn a_list_inside_a_string_is_repaired() {
+    let list = r#"[{"table":"t","field":"f","old":"","new":"1"}]"#;
+    let quoted = serde_json::to_string(list).unwrap();
+    for case in [format!(r#"So: {{"changes": {quoted}}}"#), format!(r#"{{"answer": {quoted}}}"#), quoted.clone()] {
+        assert_eq!(read(&case), Ok(("t.f:>1".into(), true)), "{case}");
+    }
+    assert!(read(r#"{"changes": "none"}"#).is_err() && read(r#"{"details": "[]"}"#).is_err());
+    let run = file(format!(r#"{{"id":"a","changes":{quoted},"trial":1}}"#)).run();
+    assert_eq!((run.answers(), run.records[0].repaired, run.warned("repaired")), (vec!["a#1 t.f:>1".into()], true, 1));
+    assert_says(file(r#"{"id":"a","changes":"none","trial":1}"#).run_refusal(), "is a string, not a list");
+}

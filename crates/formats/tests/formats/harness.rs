@@ -3,7 +3,7 @@
 use std::{io::Write, path::PathBuf};
 
 use cascadeboard_formats::*;
-use cascadeboard_model::{Change, Prediction, Sample, Warning};
+use cascadeboard_model::{Answer, BenchmarkAbout, Change, Prediction, Sample, Task, Warning};
 use cascadeboard_testing::in_repository;
 pub use cascadeboard_testing::shared;
 
@@ -21,9 +21,10 @@ pub struct Import<T> {
 
 fn drain<T>(reading: Reading<T>) -> Result<Import<T>, LocatedError> {
     let (mut records, mut faults, mut warnings) = (Vec::new(), Vec::new(), Warnings::default());
+    let may_hold_trials = !matches!(reading.format, Format::Native | Format::Table | Format::ServiceNow | Format::Wow);
     for pending in reading.batches {
         let batch = pending?.parse();
-        assert!((1..=BATCH_RECORDS).contains(&batch.records.len()));
+        assert!(may_hold_trials || (1..=BATCH_RECORDS).contains(&batch.records.len()));
         warnings.merge(batch.warnings);
         for record in batch.records {
             match record {
@@ -69,7 +70,11 @@ pub fn example_text(name: &str) -> String {
 
 pub fn folder(files: &[(&str, &[u8])]) -> Given {
     let scratch = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, content)| std::fs::write(scratch.path().join(name), content).unwrap());
+    for (name, content) in files {
+        let path = scratch.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+    }
     let input = Input { path: scratch.path().into(), label: "folder".into() };
     Given { input, options: Options::default(), scratch: vec![scratch] }
 }
@@ -121,7 +126,34 @@ impl Import<Sample> {
     }
 }
 
+impl KnownBenchmark for Import<Sample> {
+    fn about(&self) -> &BenchmarkAbout {
+        &self.header.benchmark
+    }
+
+    fn ids(&self) -> Vec<&str> {
+        self.records.iter().map(|sample| sample.id.as_str()).collect()
+    }
+
+    fn truth(&self, id: &str) -> Option<&Answer> {
+        self.records.iter().find(|sample| sample.id == id)?.truth.as_ref()?.parsed().ok()
+    }
+
+    fn changes(&self, id: &str) -> Option<usize> {
+        self.records.iter().find(|sample| sample.id == id).map(|sample| sample.changes.len())
+    }
+}
+
 impl Import<Prediction> {
+    /// Each prediction as `id#trial answer`, or with its error for the answer.
+    pub fn answers(&self) -> Vec<String> {
+        let line = |it: &Prediction| {
+            let answer = it.error.clone().or(it.answer.as_ref().map(|answer| answer.json().text()));
+            format!("{}#{} {}", it.id, it.trial, answer.unwrap_or_else(|| brief(&it.changes)))
+        };
+        self.records.iter().map(line).collect()
+    }
+
     pub fn brief(&self) -> Vec<String> {
         let line = |prediction: &Prediction| match prediction.failed() {
             true => format!("{} failed", prediction.id),
@@ -141,6 +173,20 @@ impl Given {
     pub fn with(mut self, set: impl FnOnce(&mut Options)) -> Self {
         set(&mut self.options);
         self
+    }
+
+    pub fn task(self, task: Task) -> Self {
+        self.with(|options| options.task = Some(task))
+    }
+
+    /// For a label benchmark with these classes.
+    pub fn classes(self, classes: &[&str]) -> Self {
+        let classes = std::sync::Arc::new(classes.iter().map(|class| class.to_string()).collect());
+        self.task(Task::Label).with(|options| options.classes = classes)
+    }
+
+    pub fn try_run_of(&self, benchmark: &Import<Sample>) -> Result<Import<Prediction>, LocatedError> {
+        drain(read_predictions(&self.input, &self.options)?.joining(benchmark)?)
     }
 
     pub fn column(self, ours: &str, theirs: &str) -> Self {

@@ -109,7 +109,7 @@ fn lm_eval_counts_a_document_once() {
     let lines = example_text("lm-eval.jsonl");
     let import = file(lines.clone() + &lines.replace("\"none\"", "\"other\"")).run();
     assert_eq!((import.brief(), import.warned("\"none\" was taken")), (PREDICTED.map(String::from).into(), 3));
-    let prediction = only(json!({"doc_id": 0, "doc": {}, "filtered_resps": [[ANSWER, DRAFT]]}));
+    let prediction = only(json!({"doc_id": 0, "doc": {}, "filtered_resps": [[ANSWER]]}));
     assert_eq!((prediction.id.as_str(), brief(&prediction.changes).as_str()), ("0", READ));
 }
 

@@ -101,3 +101,23 @@ fn a_score_beside_the_truth_does_not_make_an_outcome_benchmark() {
     assert_eq!(import.header.task, Some(Task::Action));
     assert_says(file(r#"{"id":"a","score":0.5}"#).benchmark_refusal(), "this is a run");
 }
+
+#[test]
+fn reasoning_is_passed_over_in_every_task() {
+    for (open, close) in crate::answers::REASONING {
+        assert_eq!(read(Task::Label, &format!("{open}<label>noisy</label>{close}critical<|return|>")), r#""critical""#);
+        assert_says(read(Task::Action, &format!(r#"{open}{{"tool": "draft"}}"#)), "cut off");
+    }
+    assert_eq!(read(Task::Label, "<label>noisy</label><reasoning>It repeats.</reasoning>"), r#""noisy""#);
+    assert_eq!(read(Task::Label, "It repeats a search.\nANSWER: Noisy"), r#""noisy""#);
+    let call = r#"{"tool":"note","parameters":{"text":"<think>"}}"#;
+    assert_eq!(read(Task::Action, call), call);
+}
+
+#[test]
+fn an_answer_inside_a_string_is_read() {
+    let list = r#"[{"step":2,"policy":"p"}]"#;
+    assert_eq!(read(Task::Constraint, &json!({"violations": list}).to_string()), list);
+    let run = file(json!({"id": "a", "violations": list}).to_string()).task(Task::Constraint).run();
+    assert_eq!((run.answers(), run.records[0].repaired), (vec![format!("a#1 {list}")], true));
+}

@@ -1,4 +1,5 @@
 use cascadeboard_formats::Format;
+use serde_json::{Value, json};
 
 use crate::harness::*;
 
@@ -60,4 +61,87 @@ fn a_run_names_its_trajectories_in_either_way_and_a_broken_file_spoils_only_itse
         (vec!["old/1 []".into(), "new/1 []".into()], Some("m"))
     );
     assert_eq!(import.faults.iter().map(|fault| fault.place.to_string()).collect::<Vec<_>>(), ["folder/0_k1.json"]);
+}
+
+fn calls(trajectory: &str, steps: usize, shown: usize) -> Vec<u8> {
+    let calls = vec![json!({"tool_name": "t"}); shown];
+    json!({"task_name": trajectory, "total_steps": steps, "valid_state_diffs": shown, "predictions": calls})
+        .to_string()
+        .into()
+}
+
+#[test]
+fn a_shift_is_warned_of_only_where_a_step_that_changed_nothing_was_reached() {
+    let step = json!({"audits": [{"tablename": "t", "fieldname": "f", "oldvalue": "", "newvalue": "1"}]});
+    let steps = json!([step, step, {"audits": []}, step]).to_string();
+    let benchmark = folder(&[("t.json", steps.as_bytes())]).benchmark();
+    let warned = |shown| {
+        let run = folder(&[("t_action_predictions.json", &calls("t", 4, shown))]).try_run_of(&benchmark).unwrap();
+        assert_eq!(run.records.len(), shown);
+        run.warned("shown fewer steps")
+    };
+    assert_eq!([1, 2, 3, 4].map(warned), [0, 0, 1, 0]);
+}
+
+#[test]
+fn a_model_that_saw_one_step_of_each_real_trajectory_gets_no_warning() {
+    let Some(trajectories) = shared("wow/trajectories") else { return };
+    let benchmark = path(trajectories).benchmark();
+    let lengths: std::collections::BTreeMap<_, _> =
+        benchmark.records.iter().map(|sample| (sample.trajectory.clone().unwrap(), sample.step.unwrap())).collect();
+    let files: Vec<_> =
+        lengths.iter().map(|(name, steps)| (format!("{name}.json"), calls(name, *steps as usize, 1))).collect();
+    let files: Vec<_> = files.iter().map(|(name, content)| (name.as_str(), &content[..])).collect();
+    let run = folder(&files).try_run_of(&benchmark).unwrap();
+    assert_eq!((run.records.len(), run.warnings.len()), (37, 0));
+}
+
+/// `constraint2` breaks the policy of `constraint1` too.
+fn numbered_cases() -> Given {
+    let steps = br#"[{"audits": []}, {"audits": []}, {"audits": []}]"#;
+    folder(&[
+        ("constraint1/answer.json", br#"{"policy_name":"A","invalid_action_idxs":[0],"invalid_policy_nums":[0]}"#),
+        ("constraint2/answer.json", br#"{"policy_name":"B","invalid_action_idxs":[1,2],"invalid_policy_nums":[0,1]}"#),
+        ("combined_trajectory_1_1/answer.json", br#"{"invalid_action_idxs":[2],"invalid_policy_nums":[1]}"#),
+        ("constraint1/trajectory.json", steps),
+        ("constraint2/trajectory.json", steps),
+        ("combined_trajectory_1_1/trajectory.json", steps),
+        ("perturbed_trajectory_1/trajectory.json", steps),
+        ("perturbed_trajectory_2/trajectory.json", steps),
+    ])
+}
+
+#[test]
+fn a_policy_s_number_is_named_by_its_folder() {
+    let benchmark = numbered_cases().benchmark();
+    let truths: Vec<_> = benchmark.records.iter().map(|it| it.truth.as_ref().unwrap().json().as_str()).collect();
+    let both = r#"[{"step":2,"policy":"A"},{"step":3,"policy":"B"}]"#;
+    assert_eq!(truths, [r#"[{"step":3,"policy":"B"}]"#, r#"[{"step":1,"policy":"A"}]"#, both, "[]", "[]"]);
+    let answer = br#"{"policy_name":"A","invalid_action_idxs":[0],"invalid_policy_nums":[4]}"#;
+    let unnamed = folder(&[("constraint1/answer.json", answer), ("constraint1/trajectory.json", b"[]")]);
+    assert_says(unnamed.benchmark_refusal(), "no folder names policy \"4\"");
+}
+
+#[test]
+fn constraint_results_join_their_cases_by_order_and_truth() {
+    let benchmark = numbered_cases().benchmark();
+    let joined = |kind: &str, truths: &[(Value, Value)]| {
+        let result = |(steps, policies): &(Value, Value)| json!({"gt_answer_idxs": steps, "gt_constraint_nums": policies, "llm_answer_idxs": [0], "llm_constraint_nums": [1]});
+        let results: Vec<_> = truths.iter().map(result).collect();
+        file(json!({"results": results, "metadata": {"trajectory_type": kind}}).to_string()).try_run_of(&benchmark)
+    };
+    let ids = |run: Import<_>| {
+        run.records.iter().map(|it: &cascadeboard_model::Prediction| it.id.to_string()).collect::<Vec<_>>()
+    };
+    let [one, two] = [(json!([0]), json!([0])), (json!([1, 2]), json!([0, 1]))];
+    let [combined, lawful] = [(json!([2]), json!([1])), (json!([-1]), json!([-1]))];
+
+    let original = joined("original", &[one.clone(), two.clone()]).unwrap();
+    assert_eq!(original.answers()[1], r#"constraint2#1 [{"step":1,"policy":"B"}]"#);
+    assert!(!original.combined && original.warnings.is_empty());
+    // The calls for constraint1 and perturbed_trajectory_1 failed.
+    let gaps = joined("all", &[combined, two.clone(), lawful.clone()]).unwrap();
+    assert_eq!(ids(gaps), ["combined_trajectory_1_1", "constraint2", "perturbed_trajectory_2"]);
+    assert_eq!(joined("masked", &[lawful]).unwrap().warned("could be for several cases"), 1);
+    assert_says(joined("original", &[two, one]).unwrap_err().cause, "not that of any case");
 }

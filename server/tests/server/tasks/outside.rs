@@ -53,7 +53,8 @@ fn a_folder_of_predicted_calls_is_a_run() {
     app.file("calls/action_predictions_summary.json", json!({"model_used": "m", "results": []}).to_string());
 
     let said = app.cli(&["import", "run", "calls", "--benchmark", "action"]).expect(0).text;
-    assert_says(&said, "shown fewer steps");
+    // Every step of t1 changed something, so the model was only stopped after two.
+    assert!(!said.contains("shown fewer steps"), "{said}");
     assert_says(&said, "past its trajectory's last step");
     let run = standing(&app, "action", "calls");
     assert_eq!(json!([run["model"], run["answered"], run["failed"], run["absent"]]), json!(["m", 2, 1, 9]));
@@ -95,4 +96,41 @@ fn other_tools_answer_the_task_of_the_benchmark() {
     let log = json!({"status": "success", "eval": {"model": "m"}, "samples": samples});
     app.upload("/benchmarks/outcome/runs?name=inspect", log.to_string()).expect(201);
     assert_close(&standing(&app, "outcome", "inspect")["metrics"]["score"]["mean"], 0.5, 1e-12);
+}
+
+#[test]
+fn result_folders_make_their_benchmark_and_a_run() {
+    let app = TestApp::new();
+    // The means of each task's trials, with 0 for a failure: 1 and 0; 0.75, 0.625 and 0.
+    for (name, score, metric, value) in
+        [("enterpriseops-gym", 0.5, "verifier_pass_rate", 0.625), ("aewm", 1.375 / 3.0, "success", 1.0 / 3.0)]
+    {
+        let folder = in_repository("examples/formats").join(name);
+        app.cli(&["import", "run", folder.to_str().unwrap(), "--benchmark", name]).expect(0);
+        let metrics = &standing(&app, name, name)["metrics"];
+        assert_close(&metrics["score"]["mean"], score, 1e-12);
+        assert_close(&metrics[metric]["mean"], value, 1e-12);
+    }
+}
+
+#[test]
+fn one_line_may_hold_more_trials_than_a_block() {
+    let app = loaded(&["label"]);
+    let choice = |trial| json!({"message": {"content": if trial < 450 { "critical" } else { "noisy" }}});
+    let choices: Vec<_> = (0..600).map(choice).collect();
+    let line = json!({"custom_id": "e1_1", "response": {"body": {"choices": choices}}});
+    assert_eq!(app.upload("/benchmarks/label/runs?name=r", line.to_string()).expect(201).json()[0]["records"], 600);
+    assert_close(&standing(&app, "label", "r")["metrics"]["accuracy"]["mean"], 0.75, 1e-12);
+}
+
+#[test]
+fn skipping_is_advised_only_where_it_works_and_does_no_harm() {
+    let app = loaded(&["outcome"]);
+    let advises = |path: &str, body: &str| app.upload(path, body.to_owned()).text.contains("--skip-bad");
+    let (run, good) = ("/benchmarks/outcome/runs?name=r", r#"{"id": "offboard", "score": 1}"#);
+    assert!(advises(run, &format!("{good}\n{{\"id\": ")));
+    assert!(!advises(run, r#"{"id": "offboard", "score": oops}"#));
+    assert!(!advises(run, &format!("{good}\n{}", json!({"id": "promote", "score": 7}))));
+    let sample = r#"{"id": "a", "changes": []}"#;
+    assert!(!advises("/benchmarks?name=twice", &format!("{sample}\n{sample}")));
 }

@@ -3,10 +3,16 @@
 use cascadeboard_model::{Prediction, Task, Text, WrittenAnswer};
 
 use super::step::{Step, action, stem};
-use crate::{Warnings, error::ParseError, json::Node, scalar};
+use crate::{
+    KnownBenchmark, Warnings,
+    error::ParseError,
+    json::{self, Node},
+    scalar,
+    source::{Meter, Source},
+};
 
-const SKIPPED_STEPS: &str = "a trajectory's model was shown fewer steps than it has: its calls are matched to the steps in \
-    order, as World of Workflows does, so those after a step that changed nothing may be one step early";
+const SKIPPED_STEPS: &str = "a trajectory's model was shown fewer steps than it has, and one changed nothing: its calls are \
+    matched to the steps in order, as World of Workflows does, so those from that step on may be early";
 const SURPLUS_CALL: &str = "a call lies past its trajectory's last step, and was left out";
 
 pub fn trajectory(file: Node, file_name: &str) -> Text {
@@ -18,13 +24,25 @@ pub fn trajectory(file: Node, file_name: &str) -> Text {
 pub fn usable(file: Node, warnings: &mut Warnings) -> usize {
     let count = |key| scalar::whole::<usize>(&file.get(key).text());
     let (calls, steps) = (file.get("predictions").items().count(), count("total_steps").unwrap_or(usize::MAX));
-    if count("total_steps").zip(count("valid_state_diffs")).is_some_and(|(steps, shown)| shown < steps) {
-        warnings.add(SKIPPED_STEPS);
-    }
     if calls > steps {
         warnings.add_times(SURPLUS_CALL, calls - steps);
     }
     calls.min(steps)
+}
+
+/// A model is not shown a step that changed nothing, which shifts its later calls. It is also shown only the first few steps,
+/// which shifts none, and a run's own files do not tell the two apart.
+pub fn warn_of_shifts(files: &[Source], benchmark: &dyn KnownBenchmark, meter: &Meter) {
+    let is_shifted = |file: &Source| {
+        // A broken file is reported when it is read.
+        let content = json::compact(&file.read(&meter.aside()).ok()?, &mut Warnings::default()).ok()?;
+        let content = Node::of(&content);
+        let count = |key| scalar::whole::<usize>(&content.get(key).text());
+        let shown = count("valid_state_diffs").filter(|shown| Some(*shown) < count("total_steps"))?;
+        let (trajectory, calls) = (trajectory(content, &file.name), content.get("predictions").items().count());
+        Some((1..=shown.min(calls)).any(|step| benchmark.changes(&format!("{trajectory}/{step}")) == Some(0)))
+    };
+    files.iter().filter(|file| is_shifted(file) == Some(true)).for_each(|_| meter.warn(SKIPPED_STEPS));
 }
 
 pub fn prediction(step: Step, _: &mut Warnings) -> Result<Prediction, ParseError> {

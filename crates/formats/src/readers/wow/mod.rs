@@ -1,8 +1,10 @@
 //! World of Workflows, which has three layouts: trajectories, constraint cases and constraint results.
 
 mod actions;
+mod case_order;
 mod constraint_results;
 mod constraints;
+mod policies;
 mod step;
 mod trajectories;
 mod violations;

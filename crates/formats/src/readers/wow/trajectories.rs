@@ -36,10 +36,17 @@ pub fn samples(listing: &Listing, meter: &Meter) -> Result<Reading<Sample>, Loca
 pub fn predictions(listing: &Listing, meter: &Meter) -> Result<Reading<Prediction>, LocatedError> {
     let (files, first) = survey(listing, meter, Side::Prediction)?;
     let (task, batches) = match Node::of(&first).get("predicted_states").is_list() {
-        true => (Task::Cascade, batches(files, meter, Listed::States, prediction)),
-        false => (Task::Action, batches(files, meter, Listed::Calls, actions::prediction)),
+        true => (Task::Cascade, batches(files.clone(), meter, Listed::States, prediction)),
+        false => (Task::Action, batches(files.clone(), meter, Listed::Calls, actions::prediction)),
     };
     let mut reading = Reading::new(Format::Wow, batches);
+    if task == Task::Action {
+        let meter = meter.clone();
+        reading.join = Some(Box::new(move |reading, benchmark| {
+            actions::warn_of_shifts(&files, benchmark, &meter);
+            Ok(reading)
+        }));
+    }
     reading.header.task = Some(task);
     reading.header.run_name = listing.folder.clone();
     reading.header.run.model = Node::of(&first).get("prediction_info").get("model").filled();
@@ -123,7 +130,7 @@ fn steps(file: &Source, content: &Json, listed: Listed, warnings: &mut Warnings)
             Listed::States => "has no \"predicted_states\"",
             Listed::Calls => "has no \"predictions\"",
         };
-        return Err(ParseError::new(format!("the file {lacks}"), "move it out of the folder, or pass --skip-bad"));
+        return Err(ParseError::new(format!("the file {lacks}"), "move it out of the folder"));
     }
     if list.items().nth(limits::STEPS).is_some() {
         return Err(limits::too_many_steps());
