@@ -1,5 +1,7 @@
 //! What the tests of several crates share. Internal to cascadeboard: not a stable API.
 
+pub mod servicenow;
+
 use std::{
     env,
     io::Write,
