@@ -8,6 +8,7 @@ mod error;
 mod filter;
 mod page;
 mod paging;
+mod pull;
 mod retry;
 mod url;
 
@@ -17,4 +18,5 @@ pub use credentials::Credentials;
 pub use error::Error;
 pub use filter::Filter;
 pub use paging::{PAGE_SIZE, Query, Rows};
+pub use pull::{Period, Progress, Pull, Pulled};
 pub use url::InstanceUrl;

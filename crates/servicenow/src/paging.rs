@@ -52,6 +52,8 @@ pub struct Cursor {
     pub offset: usize,
     /// The instance's count of the query's rows.
     pub total: Option<usize>,
+    /// By how much that has fallen during the reading.
+    pub removed: usize,
     /// How many rows the pages so far prove that there are, for an instance that does not count.
     pub at_least: usize,
     /// Distinct rows, including those outside the filter.
@@ -64,7 +66,8 @@ impl Cursor {
     /// Among the rows that have been passed.
     pub fn hidden(&self) -> usize {
         let known = self.total.unwrap_or(self.at_least);
-        if self.is_done { known } else { known.min(self.offset) }.saturating_sub(self.received)
+        let passed = if self.is_done { known } else { known.min(self.offset) };
+        (passed + self.removed).saturating_sub(self.received)
     }
 }
 
@@ -100,6 +103,9 @@ impl<'a> Pager<'a> {
         }
         let page = self.fetch_whole()?;
         self.check(&page)?;
+        if self.step_back(&page) {
+            return Ok(Some(Vec::new()));
+        }
         self.advance(&page);
         let mut rows = page.rows;
         rows.retain(|row| self.remember(row));
@@ -159,15 +165,16 @@ impl<'a> Pager<'a> {
         if self.repeats > 1 { Err(Error::NotPaging { table: table() }) } else { Ok(()) }
     }
 
+    /// When the count falls, rows that were not yet read may have moved to before this page.
+    fn step_back(&mut self, page: &Page) -> bool {
+        let Cursor { offset, total, removed, .. } = &mut self.cursor;
+        let fall = total.zip(page.total).map_or(0, |(before, now)| before.saturating_sub(now));
+        (*total, *removed, *offset) = (page.total.or(*total), *removed + fall, offset.saturating_sub(fall));
+        fall > 0
+    }
+
     fn advance(&mut self, page: &Page) {
         let Cursor { offset, total, at_least, is_done, .. } = &mut self.cursor;
-        let removed = total.zip(page.total).map_or(0, |(before, now)| before.saturating_sub(now));
-        *total = page.total.or(*total);
-        if removed > 0 && *offset > 0 {
-            // Rows that were not yet read have moved forward, perhaps to before this page.
-            *offset = offset.saturating_sub(removed);
-            return;
-        }
         let asked_end = *offset + self.size.max(page.rows.len());
         let end = match page.link {
             // The instance may allow only smaller pages than were asked for.

@@ -22,6 +22,7 @@ mod publish;
 mod questions;
 mod remote;
 mod serve;
+mod servicenow;
 mod share;
 mod token;
 
@@ -90,6 +91,9 @@ enum Command {
     /// Make simulated enterprises and their benchmark
     #[command(subcommand)]
     Gym(gym::Command),
+    /// Read a live ServiceNow instance
+    #[command(subcommand)]
+    Servicenow(servicenow::Command),
     /// Run a predictor, and write its run
     Predict(predict::Args),
     /// Write out the language models' prompts, to edit and give to `predict --prompts`
@@ -158,6 +162,7 @@ fn run(context: &Context, command: Command) -> CliResult {
         Command::Token(command) => command.run(&context.client()?),
         Command::Share(command) => command.run(&context.existing()?),
         Command::Gym(command) => command.run(),
+        Command::Servicenow(command) => command.run(),
         Command::Predict(args) => args.run(context),
         Command::Prompts { out } => {
             let files = cascadeboard_model::count(cascadeboard_agent::write_prompts(&out)?, "prompt file");

@@ -1,0 +1,7 @@
+//! The client and the pull, against the stand-in.
+
+mod access;
+mod configuration;
+mod harness;
+mod paging;
+mod resuming;
