@@ -1,6 +1,6 @@
 //! The card that says where a run or a benchmark came from.
 
-use cascadeboard_board::{RunRow, access::Clearance};
+use cascadeboard_board::{ConfigurationCounts, RunRow, access::Clearance, without_configuration};
 use cascadeboard_model::{Extra, Provenance, RunAbout, Tags, count, with_commas};
 use cascadeboard_present::{table::PostAction, words};
 use leptos::prelude::*;
@@ -22,9 +22,14 @@ pub struct Origin {
 impl Origin {
     pub fn of_benchmark(cx: &PageContext) -> Self {
         let row = &cx.benchmark.row;
-        let own = vec![("Description", row.about.description.clone()), ("Task", row.task.label().into())];
+        let about = without_configuration(row.about.clone());
+        let own = vec![
+            ("Description", about.description),
+            ("Task", row.task.label().into()),
+            ("Saved configuration", cx.benchmark.configuration_counts().map(in_words).unwrap_or_default()),
+        ];
         Self {
-            pairs: pairs(own, &row.about.tags, &row.about.extra, &row.provenance, &row.created),
+            pairs: pairs(own, &about.tags, &about.extra, &row.provenance, &row.created),
             export_url: export_url(cx, ""),
             archive: None,
         }
@@ -46,6 +51,10 @@ impl Origin {
             archive: Some(archive_action(cx, run)),
         }
     }
+}
+
+fn in_words(ConfigurationCounts { rules, slas }: ConfigurationCounts) -> String {
+    format!("{}, {}", count(rules, "rule"), count(slas, "SLA"))
 }
 
 fn export_url(cx: &PageContext, below: &str) -> Option<String> {

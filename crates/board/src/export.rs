@@ -9,14 +9,18 @@ use serde::Serialize;
 
 use crate::{
     Benchmark, Board, Page, Result,
+    access::{Clearance, Viewer},
     data::{Blocks, ScoreSource, position},
-    pipeline,
+    pipeline, without_configuration,
 };
 
 impl Board {
-    pub fn export_benchmark(&self, benchmark: &Benchmark, out: &mut impl Write) -> Result<()> {
+    /// A saved configuration goes only to a `viewer` with a token, or where none is needed.
+    pub fn export_benchmark(&self, benchmark: &Benchmark, viewer: &Viewer, out: &mut impl Write) -> Result<()> {
         benchmark.require(Page::Samples)?;
-        native::write_benchmark_header(out, &benchmark.row.name, benchmark.row.task, &benchmark.row.about)?;
+        let about = benchmark.row.about.clone();
+        let about = if viewer.clearance() >= Clearance::Read { about } else { without_configuration(about) };
+        native::write_benchmark_header(out, &benchmark.row.name, benchmark.row.task, &about)?;
         write_records::<Sample>(&benchmark.cache.samples.blocks, |_| true, out)
     }
 

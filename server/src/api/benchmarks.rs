@@ -83,10 +83,10 @@ async fn delete_benchmark(context: RequestContext) -> Result<StatusCode, Problem
 #[utoipa::path(get, path = "/benchmarks/{b}/export", tag = "benchmarks", params(BenchmarkSegment), responses((status = 200, description = "JSON Lines", content_type = "application/x-ndjson")))]
 async fn export_benchmark(context: RequestContext, client: ClientAddress) -> ApiResult {
     let permit = context.state.exports.admit(client).await?;
-    let board = context.state.board.clone();
+    let (board, viewer) = (context.state.board.clone(), context.state.viewer.clone());
     let benchmark = context.blocking(RequestContext::benchmark).await?;
     Ok(attachment(permit, &format!("{}.jsonl", benchmark.row.slug), JSON_LINES, move |out| {
-        board.export_benchmark(&benchmark, out)
+        board.export_benchmark(&benchmark, &viewer, out)
     }))
 }
 

@@ -14,6 +14,7 @@ mod progress;
 mod questions;
 mod real_data;
 mod reviews;
+mod servicenow;
 mod snapshots;
 mod tasks;
 mod truthful;

@@ -8,7 +8,7 @@ use std::{
 use cascadeboard_model::{Disclosure, Exclusion, Filter, Keyword, Page, Provenance, Query, Text, ViewQuery};
 use cascadeboard_store::{self as store, Entries, Entry, LinkRow, LinkTarget, RunRow};
 
-use crate::{Benchmark, Board, Error, Result, board::Snapshot};
+use crate::{Benchmark, Board, Error, Result, board::Snapshot, without_configuration};
 
 /// What one share link gives.
 #[derive(Debug, Clone)]
@@ -90,6 +90,7 @@ impl Benchmark {
         let shows_notes_on = |run: &str| shows == Disclosure::All && (run.is_empty() || with_notes.contains(run));
 
         let mut row = self.row.clone();
+        row.about = without_configuration(row.about);
         let mut runs: Vec<RunRow> = self.runs.iter().filter(|run| pinned.contains(run.id.as_str())).cloned().collect();
         if shows == Disclosure::Scores {
             // An import's warnings and a file's unknown keys may quote samples.

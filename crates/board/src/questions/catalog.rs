@@ -7,7 +7,7 @@ use cascadeboard_store::RunRow;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Benchmark, Page, Result, Urls, data::Dimension};
+use crate::{Benchmark, Page, Result, Urls, data::Dimension, without_configuration};
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct BenchmarkFacts {
@@ -63,7 +63,7 @@ impl Benchmark {
             samples: row.samples,
             runs: self.runs.len(),
             notes: self.notes.len(),
-            about: row.about,
+            about: without_configuration(row.about),
             provenance: row.provenance,
             created: row.created,
             revises: row.revises,

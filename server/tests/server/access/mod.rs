@@ -4,7 +4,7 @@ mod authors;
 mod controls;
 mod operations;
 mod origins;
-mod outsiders;
+pub mod outsiders;
 mod remote;
 mod roles;
 mod running;
@@ -29,7 +29,7 @@ fn request(method: &str, path: &str, headers: Headers, body: &str) -> Request<Bo
     request
 }
 
-fn call(app: &TestApp, method: &str, path: &str, headers: Headers, body: &str) -> TestResponse {
+pub fn call(app: &TestApp, method: &str, path: &str, headers: Headers, body: &str) -> TestResponse {
     app.send(request(method, path, headers, body))
 }
 
@@ -51,11 +51,11 @@ fn stocked() -> TestApp {
 }
 
 /// The secret of a new token, which is named for its role.
-fn token(app: &TestApp, role: &str) -> String {
+pub fn token(app: &TestApp, role: &str) -> String {
     app.cli(&["token", "create", role, "--role", role]).expect(0).text.lines().next().unwrap().into()
 }
 
-fn bearer(secret: &str) -> String {
+pub fn bearer(secret: &str) -> String {
     format!("Bearer {secret}")
 }
 

@@ -60,13 +60,13 @@ fn planted(task: &str) -> TestApp {
     app
 }
 
-fn share(app: &TestApp, settings: Value) -> (String, String) {
+pub fn share(app: &TestApp, settings: Value) -> (String, String) {
     let made = app.submit("POST", "/benchmarks/b/shares", settings).expect(201).json();
     (cookie(&app.get(&text(&made["url"])).expect(303)), text(&made["link"]))
 }
 
 /// Every route and page under many queries, and then each link that those answers have.
-fn everything_seen(app: &TestApp, held: &str, mut look: impl FnMut(&str, u16, &str)) {
+pub fn everything_seen(app: &TestApp, held: &str, mut look: impl FnMut(&str, u16, &str)) {
     let document = call(app, "GET", "/api/v1/openapi.json", &[], "").json();
     let routes =
         document["paths"].as_object().unwrap().keys().map(|route| route.replace("{b}", "b").replace("{id}", "noisy"));
@@ -105,7 +105,7 @@ fn everything_seen(app: &TestApp, held: &str, mut look: impl FnMut(&str, u16, &s
     }
 }
 
-fn published(app: &TestApp, flags: &[&str]) -> Vec<(String, String)> {
+pub fn published(app: &TestApp, flags: &[&str]) -> Vec<(String, String)> {
     app.cli(&[&["publish", "--benchmark", "b", "--out", "site"], flags].concat()).expect(0);
     let files = fs::read_dir(app.database.folder.path().join("site")).unwrap().map(Result::unwrap);
     files.map(|file| (file.file_name().into_string().unwrap(), fs::read_to_string(file.path()).unwrap())).collect()
