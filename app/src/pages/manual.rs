@@ -11,7 +11,7 @@ macro_rules! chapters {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../../../docs/", $name, ".md")))),+] };
 }
 
-const CHAPTERS: [(&str, &str); 17] = chapters!(
+const CHAPTERS: [(&str, &str); 18] = chapters!(
     "tutorial",
     "pages",
     "reviewing",
@@ -20,6 +20,7 @@ const CHAPTERS: [(&str, &str); 17] = chapters!(
     "python",
     "scoring",
     "formats",
+    "servicenow",
     "tasks",
     "gym",
     "predictors",
