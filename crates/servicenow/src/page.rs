@@ -1,10 +1,14 @@
 //! One answer of the Table API, decoded.
 
+use std::{collections::BTreeMap, ffi::CString};
+
 use cascadeboard_model::InstanceRow;
-use serde_json::Value;
+use serde_json::value::RawValue;
 use ureq::http::{HeaderMap, Response};
 
 use crate::Error;
+
+type Members<'a> = BTreeMap<String, &'a RawValue>;
 
 pub struct Page {
     pub rows: Vec<InstanceRow>,
@@ -26,32 +30,40 @@ impl Page {
     pub fn decode(response: &Response<String>) -> Result<Option<Self>, Error> {
         let not_the_api = || Error::NotTheApi { status: response.status().as_u16() };
         let text = response.body().trim_start_matches('\u{feff}').trim();
-        let Ok(mut body) = serde_json::from_str::<Value>(text) else {
+        let Ok(body) = serde_json::from_str::<Members>(text) else {
             return if text.is_empty() || text.starts_with('{') { Ok(None) } else { Err(not_the_api()) };
         };
-        if !body["error"].is_null() || body["status"] == "failure" {
+        let member = |name: &str| body.get(name).map_or("null", |value| value.get());
+        if member("error") != "null" || member("status") == "\"failure\"" {
             return Ok(None);
         }
-        let Some(Value::Array(items)) = body.get_mut("result").map(Value::take) else { return Err(not_the_api()) };
+        let items: Vec<&RawValue> = serde_json::from_str(member("result")).map_err(|_| not_the_api())?;
         let headers = response.headers();
         let total = headers.get("x-total-count").and_then(|count| count.to_str().ok()?.trim().parse().ok());
         Ok(items.into_iter().map(row).collect::<Option<_>>().map(|rows| Self { rows, total, link: link(headers) }))
     }
 }
 
-fn row(item: Value) -> Option<InstanceRow> {
-    let Value::Object(columns) = item else { return None };
-    Some(columns.into_iter().map(|(name, value)| (name, raw(value))).collect())
+fn row(item: &RawValue) -> Option<InstanceRow> {
+    let columns: Members = serde_json::from_str(item.get()).ok()?;
+    columns.into_iter().map(|(name, value)| Some((name, raw(value.get())?))).collect()
 }
 
-fn raw(value: Value) -> String {
-    match value {
-        Value::String(text) => text,
-        Value::Null => String::new(),
-        // A reference, with its link.
-        Value::Object(mut members) if members.contains_key("value") => raw(members["value"].take()),
-        other => other.to_string(),
+fn raw(json: &str) -> Option<String> {
+    if json.starts_with('"') {
+        return serde_json::from_str(json).ok().or_else(|| with_half_characters(json));
     }
+    // A reference may come with its link.
+    match serde_json::from_str::<Members>(json).unwrap_or_default().get("value") {
+        Some(value) => raw(value.get()),
+        None => Some(if json == "null" { "" } else { json }.into()),
+    }
+}
+
+/// A value that was cropped inside an emoji ends in half of a surrogate pair, which only a string of bytes can take.
+fn with_half_characters(json: &str) -> Option<String> {
+    let bytes: CString = serde_json::from_str(json).ok()?;
+    Some(bytes.to_string_lossy().replace("\u{fffd}\u{fffd}\u{fffd}", "\u{fffd}"))
 }
 
 fn link(headers: &HeaderMap) -> Link {
@@ -92,7 +104,9 @@ mod tests {
 
     #[test]
     fn values_become_raw_text() {
-        let page = decode(r#"{"result": [{"a": {"link": "l", "value": "v"}, "b": null, "c": -1}]}"#).unwrap().unwrap();
-        assert_eq!(page.rows[0].values().collect::<Vec<_>>(), ["v", "", "-1"]);
+        let page = decode(r#"{"result": [{"a": {"link": "l", "value": "v"}, "b": null, "c": -1, "d": "é\ud83d"}]}"#)
+            .unwrap()
+            .unwrap();
+        assert_eq!(page.rows[0].values().collect::<Vec<_>>(), ["v", "", "-1", "é\u{fffd}"]);
     }
 }

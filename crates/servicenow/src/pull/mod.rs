@@ -142,7 +142,7 @@ fn lacking(row: &InstanceRow) -> Vec<&'static str> {
 fn log_warnings(manifest: &Manifest, contents: &Contents, has_ended: bool) -> impl Iterator<Item = String> + use<> {
     let Manifest { rows, hidden_rows, cursor, .. } = manifest;
     let hidden = format!(
-        "access rules hid {} of {AUDIT}, so samples may lack changes: pull again as a user who may read them all",
+        "access rules hid {} of {AUDIT}, so samples may lack changes: pull to a new folder as a user who may read all",
         count(*hidden_rows, "row")
     );
     let outside = format!(
