@@ -1,6 +1,6 @@
 //! Asking the model about one sample: a single call, or an agent's queries and then its answer.
 
-use cascadeboard_gym::{Instance, QUERY_GUIDE, QUERY_TOOL};
+use cascadeboard_gym::{QUERY_GUIDE, QUERY_TOOL};
 use cascadeboard_model::{Json, Prediction, Text, Usage};
 use serde_json::{Value, json};
 
@@ -8,11 +8,15 @@ use crate::{
     Error, Method, Settings,
     answer::AnswerForm,
     api::{CallError, Client, Completion, Request, Schema},
+    configuration,
     prompts::Prompt,
-    questions::{Plan, Question},
+    questions::{Plan, QueryTool, Question},
     saved::Turns,
     supervisor::{Halted, Supervisor},
 };
+
+/// The key that marks a prediction whose prompt the server seems to have cut.
+const TRUNCATED: &str = "prompt_truncated";
 
 /// The parts of a request that are the same for every sample.
 pub struct RequestTemplate {
@@ -26,18 +30,24 @@ impl RequestTemplate {
         Ok(Self {
             prompt: Prompt::load(plan.prompt_file, plan.placeholders, settings.prompts.as_deref())?,
             schema: plan.form.schema(),
-            tools: (settings.method == Method::DiscoveryAgent).then(tools),
+            tools: (settings.method == Method::DiscoveryAgent).then(|| tools(plan)),
         })
     }
 }
 
-fn tools() -> Value {
-    let parameters = json!({
+fn tools(plan: &Plan) -> Value {
+    let mut parameters = json!({
         "type": "object",
         "properties": {"table": {"type": "string"}, "where": {"type": "object", "additionalProperties": true}},
         "required": ["table", "where"],
     });
-    json!([{"type": "function", "function": {"name": QUERY_TOOL, "description": QUERY_GUIDE, "parameters": parameters}}])
+    let guide = if plan.configuration.is_some() {
+        parameters["properties"]["offset"] = json!({"type": "integer"});
+        configuration::QUERY_GUIDE
+    } else {
+        QUERY_GUIDE
+    };
+    json!([{"type": "function", "function": {"name": QUERY_TOOL, "description": guide, "parameters": parameters}}])
 }
 
 pub struct SampleRunner<'j> {
@@ -50,11 +60,11 @@ pub struct SampleRunner<'j> {
 
 impl SampleRunner<'_> {
     /// A failed call gives a prediction with an error and no output.
-    pub fn ask(&self, id: &Text, Question { values, mut instance }: Question) -> Result<Prediction, Halted> {
+    pub fn ask(&self, id: &Text, Question { values, mut instance, extra }: Question) -> Result<Prediction, Halted> {
         let mut messages = self.script.prompt.messages(&values);
         let mut spent = Usage::default();
-        let mut must_answer = false;
-        let prediction = loop {
+        let (mut must_answer, mut is_truncated) = (false, false);
+        let mut prediction = loop {
             let querying = instance.as_mut().filter(|instance| instance.queries_left() > 0 && !must_answer);
             let reply = match self.reply(id, &messages, querying.is_some()) {
                 Ok(reply) => reply,
@@ -62,20 +72,26 @@ impl SampleRunner<'_> {
                 Err(CallError::Halted) => return Err(Halted),
             };
             spent = spent + reply.spent;
+            is_truncated |= reply.prompt_truncated;
             let Some(instance) = querying else { break self.read(&reply) };
             if !wants_tools(&reply) {
                 let prediction = self.read(&reply);
-                if !prediction.failed() {
+                if !prediction.failed() || reply.is_filtered() {
                     break prediction;
                 }
                 // The other methods answer under a schema, so the agent gets to do so too.
                 must_answer = true;
                 continue;
             }
-            let results = run_queries(&reply, instance);
+            let results = run_queries(&reply, &mut **instance).map_err(|error| self.supervisor.abort(error))?;
             messages.push(reply.message);
             messages.extend(results);
         };
+        if is_truncated {
+            prediction.extra.insert(TRUNCATED.into(), Json::of(&true));
+            self.supervisor.count_truncated();
+        }
+        prediction.extra.extend(extra);
         let trace = instance.map(|instance| instance.trace());
         Ok(Prediction { id: id.clone(), trace, usage: spent, ..prediction })
     }
@@ -110,16 +126,16 @@ fn wants_tools(reply: &Completion) -> bool {
 }
 
 /// Every call gets its result, as the API demands. Each costs a query, so a conversation always ends.
-fn run_queries(reply: &Completion, instance: &mut Instance) -> Vec<Value> {
+fn run_queries(reply: &Completion, instance: &mut dyn QueryTool) -> Result<Vec<Value>, Error> {
     let results = reply.tool_calls().into_iter().map(|call| {
         let content = if call.name == QUERY_TOOL {
-            instance.query(&call.arguments).text()
+            instance.query(&call.arguments)?.text()
         } else {
-            instance.query(&format!("{}({})", call.name, call.arguments));
+            instance.query(&format!("{}({})", call.name, call.arguments))?;
             let error = format!("the only tool is {QUERY_TOOL}");
             json!({"error": error, "queries_left": instance.queries_left()}).to_string()
         };
-        json!({"role": "tool", "tool_call_id": call.id, "content": content})
+        Ok(json!({"role": "tool", "tool_call_id": call.id, "content": content}))
     });
     results.collect()
 }

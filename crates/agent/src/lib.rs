@@ -3,6 +3,7 @@
 
 mod answer;
 mod api;
+mod configuration;
 mod conversation;
 mod error;
 mod job;
@@ -13,9 +14,10 @@ mod saved;
 mod settings;
 mod supervisor;
 
-pub use api::http_client;
+pub use api::{http_client, is_azure};
+pub use configuration::ConfigurationSource;
 pub use error::Error;
-pub use job::{JobSummary, predict};
+pub use job::{JobSummary, OnNotice, predict};
 pub use prompts::write_prompts;
 pub use questions::Subject;
 pub use settings::{Method, Settings};
