@@ -117,7 +117,7 @@ def test_nothing_that_is_mistyped_is_ignored(two_runs):
     with pytest.raises(Error, match=r"(?s)tset.*known values: .*test"):
         two_runs.leaderboard("b", split="tset")
     for ask in (two_runs.samples, two_runs.scores):
-        with pytest.warns(BoardWarning, match='no note has the label "odd"'):
+        with pytest.warns(BoardWarning, match='nothing has the label "odd"'):
             ask("b", label="odd")
 
 

@@ -10,6 +10,7 @@ use crate::{
     side::{Side, wrong_side},
     source::{Listing, Source},
     table::{self, TableFormat},
+    unscored,
 };
 
 pub struct Tables;
@@ -47,7 +48,7 @@ impl Reader for Tables {
         if input.files.is_empty() {
             return Err(wrong_side(Side::Prediction).at(input.place()));
         }
-        table::predictions(&files(input), &input.meter, input.options)
+        table::predictions(&files(input), &input.meter, input.options).map(unscored::left_out)
     }
 }
 

@@ -18,7 +18,7 @@ use super::{
     users::IgnoredUsers,
 };
 use crate::{
-    AnswerSpec, Columns, Format, LocatedError, Options, Place, Reading, Warnings,
+    AnswerSpec, Columns, Format, LocatedError, Options, Place, Reading, Skipping, Warnings,
     batching::{RawRecord, in_batches},
     error::ParseError,
     limits,
@@ -194,7 +194,9 @@ impl<'o> Collector<'o> {
 
     /// A bad row that belongs to no sample.
     pub fn stray(&mut self, number: u64, error: ParseError) -> Result<(), LocatedError> {
-        self.strays.push((self.origin(number), error));
+        // Without it some sample is short. Where actions cut the log, one may be left with a false "no change".
+        let skipping = if self.options.actions.is_some() { Skipping::Refused } else { Skipping::Harmful };
+        self.strays.push((self.origin(number), error.with_skipping(skipping)));
         self.check_bad_rows()
     }
 
@@ -244,6 +246,8 @@ impl<'o> Collector<'o> {
         self.filed = true;
         let origin = self.origin(number);
         if let Some(error) = error {
+            // It may be where the export was cut off, and later actions would then seem to have changed nothing.
+            let error = if self.grouping.goes_by_time() { error.with_skipping(Skipping::Harmful) } else { error };
             self.bad_groups.entry(group).or_insert((origin, error));
             return self.check_bad_rows();
         }

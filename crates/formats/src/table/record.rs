@@ -24,6 +24,7 @@ use crate::{
     json::{self, string},
     limits, native, scalar,
     side::Side,
+    unscored,
 };
 
 const POINT_ZERO: &str = "an id such as 1.0 was read as 1";
@@ -225,10 +226,7 @@ impl<'r> Merged<'r> {
         if self.changes.is_empty()
             && ["total", "totals", "sum", "grand total"].contains(&self.id.to_lowercase().as_str())
         {
-            return Err(ParseError::new(
-                "this looks like a row of totals, not a sample",
-                "delete it, or pass --skip-bad",
-            ));
+            return Err(ParseError::new("this looks like a row of totals, not a sample", "delete it"));
         }
         Ok(())
     }
@@ -278,6 +276,7 @@ impl<'r> Merged<'r> {
         let given = self.shared.remove(&answer_role(task)).and_then(|text| match task.answer_shape() {
             // "None" may well be a class.
             AnswerShape::Class => Some(answer(task, text)),
+            AnswerShape::Number if unscored::is_nan(text) => Some(string(text)),
             _ if scalar::is_missing(text) => None,
             AnswerShape::Number => {
                 Some(figure("score", text).ok().flatten().map_or_else(|| string(text), |score| Json::of(&score)))

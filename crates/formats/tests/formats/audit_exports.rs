@@ -1,6 +1,6 @@
 //! Exports as instances and their users really make them.
 
-use cascadeboard_formats::DateOrder;
+use cascadeboard_formats::{DateOrder, Skipping};
 use cascadeboard_model::InstanceConfiguration;
 
 use crate::harness::*;
@@ -182,4 +182,17 @@ fn the_shared_cases_come_out_right() {
     }
     assert_eq!(log("cropped-32000.csv").benchmark().warned("crop"), 1);
     assert_eq!(log("deletion-order.json").benchmark().records[0].changes[0].field, "DELETED");
+}
+
+#[test]
+fn a_row_whose_sample_is_not_known_is_never_safe_to_skip() {
+    let content = format!("{}\n{{broken\n", ROW.replace('}', r#","sys_created_on":"2026-03-04 10:00:05"}"#));
+    let skipping = |given: Given| given.try_benchmark().unwrap().faults[0].skipping;
+    assert_eq!([file(&content), file(&content).actions(ACTIONS)].map(skipping), [Skipping::Harmful, Skipping::Refused]);
+}
+
+#[test]
+fn a_score_of_nan_in_a_table_is_absent() {
+    let import = file("id,score\na,1\nb,NaN\nc,\n").run();
+    assert_eq!((import.brief(), import.warned("counts as absent")), (vec!["a []".into(), "c failed".into()], 1));
 }
