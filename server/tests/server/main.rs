@@ -15,6 +15,7 @@ mod progress;
 mod questions;
 mod real_data;
 mod reviews;
+mod servicenow;
 mod snapshots;
 mod tasks;
 mod truthful;
