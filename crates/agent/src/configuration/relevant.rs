@@ -121,6 +121,7 @@ pub fn select_rules(
     let mut rules = JsonList::new(size - size / DICTIONARY_SHARE + dictionary.room);
     let mut queue = VecDeque::from_iter(table.map(String::from));
     let (mut seen, mut last) = (BTreeSet::new(), Vec::new());
+    let mut quoted = BTreeSet::new();
     while let Some(name) = queue.pop_front() {
         let lineage = tables.lineage(&name)?;
         let mut rows: Vec<_> =
@@ -134,6 +135,11 @@ pub fn select_rules(
         }
         for row in rows.into_iter().filter(|row| rules.add(row)) {
             queue.extend(written_tables(row, &lineage));
+            quoted.extend(quoted_names(row));
+        }
+        // A script may hand a table's name to a helper. That is a weaker sign, so those tables come later.
+        if queue.is_empty() {
+            queue.extend(tables.named_by(std::mem::take(&mut quoted))?);
         }
     }
     seen.insert(GLOBAL.into());
@@ -164,6 +170,12 @@ fn dictionary(lineage: &[Arc<Table>], target: &Target, size: usize) -> JsonList 
     let mut list = JsonList::new(size);
     rows.for_each(|row| _ = list.add(row));
     list
+}
+
+/// What a rule's script has in quotes that could be a table's name, alone or before a dot.
+fn quoted_names(rule: &InstanceRow) -> impl Iterator<Item = String> {
+    let pieces = row::value(rule, "script").split(['\'', '"']).skip(1);
+    pieces.filter_map(|piece| piece.split('.').next()).filter(|name| row::is_name(name)).map(String::from)
 }
 
 /// The tables that a rule's script opens by name or through a reference, or that an SLA keeps its clocks in.

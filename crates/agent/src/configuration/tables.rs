@@ -13,6 +13,8 @@ use crate::{Error, OnNotice, supervisor::lock};
 
 /// Stands in place of a table in a rule that belongs to none.
 pub const GLOBAL: &str = "global";
+/// Keeps a request's address short.
+const NAMES_A_QUERY: usize = 25;
 const PULL_AGAIN: &str = "import the folder of `cascadeboard servicenow pull` anew, or give --instance";
 
 /// The rows that are in force for one table, without those that it inherits.
@@ -41,6 +43,8 @@ pub struct Tables<'s> {
 #[derive(Default)]
 struct Cache {
     tables: BTreeMap<String, Arc<Table>>,
+    /// For words that scripts quote.
+    is_table: BTreeMap<String, bool>,
     warnings: BTreeSet<String>,
 }
 
@@ -86,6 +90,27 @@ impl<'s> Tables<'s> {
         let read = self.live.filter(|_| !names.is_empty()).map(|client| read_configuration(client, &names));
         let read = read.transpose()?.map(|read| by_table(read.configuration, false)).unwrap_or_default();
         Ok(names.into_iter().find(|name| read.contains_key(name) || self.saved.contains(name)))
+    }
+
+    /// Those of `words` that name a table, as far as that may be known.
+    pub fn named_by(&self, mut words: BTreeSet<String>) -> Result<BTreeSet<String>, Error> {
+        let Some(client) = self.live else {
+            return Ok(words.into_iter().filter(|word| self.saved.contains(word)).collect());
+        };
+        let is_table = &mut lock(&self.cache).is_table;
+        let new: Vec<_> = words.iter().filter(|word| !is_table.contains_key(*word)).collect();
+        for some in new.chunks(NAMES_A_QUERY) {
+            let filter = Filter::default().any_of("name", some);
+            let rows = match client.rows(&Query { table: "sys_db_object", columns: &["name"], filter }) {
+                Err(error) if error.concerns_one_table() => Vec::new(),
+                read => read?.rows,
+            };
+            is_table.extend(
+                some.iter().map(|word| ((*word).clone(), rows.iter().any(|row| row.get("name") == Some(word)))),
+            );
+        }
+        words.retain(|word| is_table[word]);
+        Ok(words)
     }
 
     fn get(&self, name: &str) -> Result<Arc<Table>, Error> {

@@ -36,9 +36,10 @@ fn configuration() -> Value {
             altered(rule("Retired", "incident", ""), "active", "false"),
             altered(rule("Paint", "incident", ""), "when", "before_display"),
             altered(rule("Close", "incident", "new GlideRecord('problem');"), "filter_condition", "stateCHANGESTO7"),
-            rule("Stamp", "task", ""),
+            rule("Stamp", "task", "new Notifier().add('outbox', 'number');"),
             rule("Review", "problem", "new GlideRecord(\"change_request\");"),
             rule("Plan", "change_request", ""),
+            rule("Send", "outbox", ""),
             rule("Welcome", "sys_user", ""),
         ],
         "sys_dictionary": [
@@ -53,7 +54,7 @@ fn configuration() -> Value {
 fn closing(truth: &str) -> Value {
     let parameters = json!({"table": "incident", "record": "r1", "fields": {"state": "7"}});
     json!({
-        "id": "a", "action": {"tool": "update", "parameters": parameters, "inferred": true},
+        "id": "a", "action": {"tool": "update_incident", "parameters": parameters, "inferred": true},
         "changes": [{"table": truth, "field": "f", "old": "", "new": "SECRET"}],
     })
 }
@@ -102,6 +103,7 @@ impl Instance {
         let mut tables = configuration();
         tables["contract_sla"] = json!([]);
         tables["sys_db_object"] = json!([
+            {"sys_id": "3", "name": "outbox", "super_class": ""},
             {"sys_id": "1", "name": "incident", "super_class": "2"}, {"sys_id": "2", "name": "task", "super_class": ""},
         ]);
         thread::spawn(move || {
@@ -138,7 +140,10 @@ fn the_rules_shown_follow_the_action_and_not_the_truth() {
     for truth in ["payroll", "problem"] {
         for source in [saved(&configuration()), instance.source()] {
             let job = job(Method::PromptedRules, closing(truth), source);
-            assert_eq!(names(&rules_shown(&job)), ["Close", "Thank", "Stamp", "Review", "Welcome", "Plan", "Greet"]);
+            assert_eq!(
+                names(&rules_shown(&job)),
+                ["Close", "Thank", "Stamp", "Review", "Welcome", "Plan", "Send", "Greet"]
+            );
             let notices = job.notices.lock().unwrap();
             assert!(notices.starts_with("This sends the instance's rule scripts") && !notices.contains("left out"));
         }
@@ -149,7 +154,10 @@ fn the_rules_shown_follow_the_action_and_not_the_truth() {
 fn a_small_configuration_is_shown_whole_and_a_tool_names_its_table() {
     let sample = json!({"id": "a", "action": {"tool": "create_user", "parameters": {}}});
     let job = job(Method::PromptedRules, sample, saved(&configuration())).with(|it| it.rules_size = 9000);
-    assert_eq!(names(&rules_shown(&job)), ["Welcome", "Plan", "Greet", "Thank", "Close", "Pay", "Review", "Stamp"]);
+    assert_eq!(
+        names(&rules_shown(&job)),
+        ["Welcome", "Plan", "Greet", "Thank", "Close", "Send", "Pay", "Review", "Stamp"]
+    );
 }
 
 #[test]
