@@ -155,7 +155,9 @@ fn a_pull_that_is_killed_goes_on_with_no_row_lost_or_doubled() {
     release.send(()).unwrap();
 
     let text = printed(pull(&app, &stand_in.url()), 0);
-    for words in ["Resuming after 40 saved rows", "Read 60 of ", "warning: access rules hid 1 row of sys_audit"] {
+    let total = expected.len() + 1;
+    let progress = format!("Read {} of {total} rows", total.min(60));
+    for words in ["Resuming after 40 saved rows", &progress, "warning: access rules hid 1 row of sys_audit"] {
         assert!(text.contains(words), "{text}");
     }
     assert!(text.ends_with("Next: cascadeboard import benchmark 'my log' --cut-after 5s\n"), "{text}");
