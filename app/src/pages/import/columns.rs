@@ -63,7 +63,11 @@ pub fn ColumnsCard(columns: Vec<ColumnPicker>) -> impl IntoView {
             essential[0].options[1..].iter().map(|(header, _)| header.as_str()).collect::<Vec<_>>().join("\n");
         let params = Params::default().with(HEADERS_KEY, &headers[..headers.floor_char_boundary(MOST_CARRIED)]);
         view! {
-            <Card id="columns" title="Columns" caption="Which column or path of the file holds each part of a change. In a path, [] is every item of a list.">
+            <Card
+                id="columns"
+                title="Columns"
+                caption="Which column or path of the file holds each part of a change. In a path, [] is every item of a list."
+            >
                 <div class="grid gap-3 p-4">
                     <HiddenFields params />
                     <PickerGrid pickers=essential />

@@ -121,8 +121,7 @@ fn LogOptions(log: LogForm) -> impl IntoView {
     view! {
         <div class="grid items-end gap-3 sm:grid-cols-3">
             {field("Cut after a pause of", "cut_after", log.cut_after, "e.g. 5s")}
-            {field("Or group the rows by", "group_by", log.group_by, "a column")}
-            <label class="field">
+            {field("Or group the rows by", "group_by", log.group_by, "a column")} <label class="field">
                 <span>"Or cut it by a file of actions"</span>
                 <input type="file" name="actions" />
             </label> {field("Users to ignore", "ignore_user", log.ignore_user, "e.g. guest, monitor")}

@@ -3,7 +3,7 @@
 use std::{collections::hash_map::Entry, sync::Arc};
 
 use cascadeboard_formats::{Batch, Input, LocatedError, Options, Pending, Place, Reading, Skipping, read_samples};
-use cascadeboard_model::{Keyword, Params, Sample, Task, Text, quoted};
+use cascadeboard_model::{InstanceConfiguration, Keyword, Params, Sample, Task, Text, quoted};
 use cascadeboard_store::{self as store, BenchmarkRow, NewBenchmark, block::Block};
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
@@ -60,6 +60,11 @@ impl ImportAttempt<'_> {
             about.simulated |= earlier.simulated;
             about.description = Some(about.description).filter(|own| !own.is_empty()).unwrap_or(earlier.description);
             about.tags = earlier.tags.into_iter().chain(about.tags).collect();
+            if let Some((key, configuration)) =
+                earlier.extra.into_iter().find(|(key, _)| key == InstanceConfiguration::KEY)
+            {
+                about.extra.entry(key).or_insert(configuration);
+            }
         }
         if !matches!(purpose, Purpose::ForRuns) {
             about.description = self.settings.description.clone().unwrap_or(about.description);
@@ -79,8 +84,14 @@ impl ImportAttempt<'_> {
             revises: earlier.map(|earlier| earlier.row.id.clone()),
         };
         let blocks = Blocks::spooled(&self.spool, first_block, row.blocks, row.task);
-        let is_same =
-            |other: &Benchmark| equality::same::<Sample>((&other.cache.samples.blocks, None), (&blocks, None));
+        let configuration = row.about.extra.get(InstanceConfiguration::KEY);
+        let is_same = |other: &Benchmark| {
+            let has_other_rules =
+                configuration.is_some() && configuration != other.row.about.extra.get(InstanceConfiguration::KEY);
+            Ok::<_, Error>(
+                !has_other_rules && equality::same::<Sample>((&other.cache.samples.blocks, None), (&blocks, None))?,
+            )
+        };
         let benchmark = match others.into_iter().find(|other| other.row.name == row.name) {
             _ if let Some(earlier) = earlier
                 && is_same(earlier)? =>
