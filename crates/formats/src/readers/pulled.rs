@@ -1,6 +1,6 @@
 //! The folder that `servicenow pull` writes: an audit log, the configuration of its tables, and how the pull went.
 
-use cascadeboard_model::{InstanceConfiguration, Json, Sample, with_commas};
+use cascadeboard_model::{InstanceConfiguration, Json, Sample};
 use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::{
@@ -22,7 +22,7 @@ const PULL_AGAIN: &str = "run the same `servicenow pull` again, which goes on fr
 struct Manifest {
     complete: bool,
     #[serde(default)]
-    hidden_rows: usize,
+    warnings: Vec<String>,
 }
 
 pub fn is_pulled(listing: &Listing) -> bool {
@@ -34,12 +34,7 @@ pub fn samples(input: &Recognised) -> Result<Reading<Sample>, LocatedError> {
     if !manifest.complete {
         return Err(ParseError::new("the pull did not finish", PULL_AGAIN).at(input.place()));
     }
-    if manifest.hidden_rows > 0 {
-        let rows = with_commas(manifest.hidden_rows);
-        input
-            .meter
-            .warn(&format!("access rules hid {rows} of the log's rows from the pull, so samples may lack changes"));
-    }
+    manifest.warnings.iter().for_each(|warning| input.meter.warn(&format!("in the pull, {warning}")));
     let configuration: InstanceConfiguration = read(input, CONFIGURATION)?;
     let mut options: Options = input.options.clone();
     if options.grouping_flags().next().is_none() {

@@ -157,10 +157,10 @@ fn a_pulled_folder_imports_as_it_is_with_its_rules() {
         [("pull.json", manifest), ("configuration.json", configuration), ("sys_audit.jsonl", log)]
             .map(|(name, content)| (name, content.as_bytes()))
     };
-    let whole = files(r#"{"complete":true,"hidden_rows":3}"#);
+    let whole = files(r#"{"complete":true,"warnings":["access rules hid 3 rows"]}"#);
     for given in [folder(&whole), file(zip(&whole))] {
         let import = given.benchmark();
-        assert_eq!((import.brief(), import.warned("hid 3 of")), (vec!["20260304T100005Z [t.f:>x]".into()], 1));
+        assert_eq!((import.brief(), import.warned("hid 3 rows")), (vec!["20260304T100005Z [t.f:>x]".into()], 1));
         assert_says(import.header.benchmark.extra[InstanceConfiguration::KEY].as_str(), "Close tasks");
     }
     assert_says(folder(&files(r#"{"complete":false}"#)).benchmark_refusal(), "did not finish");
