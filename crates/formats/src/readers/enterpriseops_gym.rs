@@ -74,7 +74,7 @@ struct TaskFile {
 /// The mode, domain and task in `results_MODE__DOMAIN__TASK.json`. A task from a local file has only its name.
 fn name_parts(file: &Source) -> Option<(Option<(&str, &str)>, &str)> {
     let name = file.name.rsplit('/').next()?;
-    let stem = &name[..name.rfind(".json")?];
+    let stem = &name[..name.to_ascii_lowercase().rfind(".json")?];
     let stem = stem.strip_prefix("results_").unwrap_or(stem);
     match stem.splitn(3, "__").collect::<Vec<_>>()[..] {
         [mode, domain, task] => Some((Some((mode, domain)), task)),

@@ -13,7 +13,9 @@ pub fn is_read_in_subfolder(subfolder: &str, file: &str) -> bool {
 
 /// Whether `file` has the results of one repeat of a run: EnterpriseOps-Gym's, or the Agent-Editing World Model's.
 pub(super) fn is_of_repeat(subfolder: &str, file: &str) -> bool {
-    (repeat_number(subfolder, "run_").is_some() && file.starts_with("results_") && file.contains(".json"))
+    (repeat_number(subfolder, "run_").is_some()
+        && file.starts_with("results_")
+        && file.to_ascii_lowercase().contains(".json"))
         || (repeat_number(subfolder, "rollout_").is_some() && file.starts_with("results.jsonl"))
 }
 

@@ -53,7 +53,7 @@ fn modes_and_runs_of_one_file_never_replace_each_other() {
     let runs = json!([{"overall_success": true}, {"error": "", "overall_success": false}]);
     let result = json!({"benchmark_config": {}, "runs": runs}).to_string();
     let names =
-        ["run_1/results_oracle__hr__t.json", "run_2/results_oracle__hr__t.json", "run_2/results_plus__hr__t.json"];
+        ["run_1/results_oracle__hr__t.json", "run_2/results_oracle__hr__t.json", "run_2/results_plus__hr__t.JSON"];
     let run = folder(&names.map(|name| (name, result.as_bytes()))).run();
     let trials: Vec<_> = run.records.iter().map(|it| format!("{}#{}", it.id, it.trial)).collect();
     assert_eq!(trials, ["oracle/t#1", "oracle/t#2", "oracle/t#3", "oracle/t#4", "plus/t#3", "plus/t#4"]);

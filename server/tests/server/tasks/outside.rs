@@ -119,7 +119,7 @@ fn one_line_may_hold_more_trials_than_a_block() {
     let choice = |trial| json!({"message": {"content": if trial < 450 { "critical" } else { "noisy" }}});
     let choices: Vec<_> = (0..600).map(choice).collect();
     let line = json!({"custom_id": "e1_1", "response": {"body": {"choices": choices}}});
-    assert_eq!(app.upload("/benchmarks/label/runs?name=r", line.to_string()).expect(201).json()[0]["records"], 600);
+    assert_eq!(app.upload("/benchmarks/label/runs?name=r", line.to_string()).expect(201).json()["records"], 600);
     assert_close(&standing(&app, "label", "r")["metrics"]["accuracy"]["mean"], 0.75, 1e-12);
 }
 
