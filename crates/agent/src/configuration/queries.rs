@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use cascadeboard_gym::QUERY_TOOL;
-use cascadeboard_model::{Extra, InstanceRow, Json, quoted};
+use cascadeboard_model::{Extra, InstanceRow, Json, count, quoted};
 use cascadeboard_servicenow::ConfigurationTable;
 use serde::{Deserialize, Serialize};
 
@@ -96,6 +96,15 @@ struct Reply {
     queries_left: usize,
 }
 
+impl Reply {
+    /// Stands for the reply in a trace, which a share link shows to people who may not read the scripts.
+    fn summary(&self) -> String {
+        let rows = self.result.as_deref().unwrap_or_default();
+        let more = if self.next_offset.is_some() { ", and more to come" } else { "" };
+        self.error.clone().unwrap_or_else(|| format!("{}{more}", count(rows.len(), "row")))
+    }
+}
+
 #[derive(Serialize)]
 struct TraceEntry {
     role: &'static str,
@@ -159,7 +168,7 @@ impl QueryTool for ConfigurationQueries<'_> {
             role: "tool",
             name: QUERY_TOOL,
             input: serde_json::from_str(input).unwrap_or_else(|_| Json::of(&input)),
-            content: Json::of(&reply),
+            content: Json::of(&reply.summary()),
             rules_read: rules.filter_map(|rule| rule.get("name").cloned()).collect(),
         });
         Ok(Json::of(&reply))

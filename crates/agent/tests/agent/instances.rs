@@ -209,6 +209,7 @@ fn the_agent_reads_a_tables_own_and_inherited_configuration() {
         assert_eq!(replies[2]["result"], json!([{"name": "task", "element": "state", "default_value": "1"}]));
         assert_eq!((&replies[3]["result"][0]["label"], &replies[3]["queries_left"]), (&json!("Closed"), &json!(16)));
         assert_eq!(json!(job.predictions()[0].trace)[0]["rules_read"], json!(["Thank", "Close", "Stamp"]));
+        assert_eq!(json!(job.predictions()[0].trace)[0]["content"], "3 rows");
         assert_eq!(job.about().tags["configuration"], tag);
     }
 }
