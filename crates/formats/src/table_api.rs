@@ -4,6 +4,9 @@ use cascadeboard_model::quoted;
 
 use crate::{error::ParseError, json::Node};
 
+/// The keys under which the Table API and the JSON processor list their rows.
+pub const LISTS: [&str; 2] = ["result", "records"];
+
 /// An instance can stop an answer after some rows, and still send it with status 200.
 pub fn cut_off(message: &str) -> ParseError {
     let said = if message.is_empty() { String::new() } else { format!(", and the instance says {}", quoted(message)) };

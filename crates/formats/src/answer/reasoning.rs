@@ -47,15 +47,24 @@ pub fn marker(text: &str) -> Option<Marker> {
     if text.starts_with(FINAL) {
         return Some(Marker::LoneClose(FINAL.len()));
     }
-    PAIRS.iter().find_map(|(open, close)| match text.starts_with(open) {
-        true => Some(text.find(close).map_or(Marker::Unclosed, |end| Marker::Block(end + close.len()))),
-        false => text.starts_with(close).then_some(Marker::LoneClose(close.len())),
+    PAIRS.iter().find_map(|(open, close)| match starts_with(text, open) {
+        true => Some(find(text, close).map_or(Marker::Unclosed, |end| Marker::Block(end + close.len()))),
+        false => starts_with(text, close).then_some(Marker::LoneClose(close.len())),
     })
 }
 
 /// Where the first closing marker starts.
 pub fn first_close(text: &str) -> Option<usize> {
-    PAIRS.iter().map(|(_, close)| *close).chain([FINAL]).filter_map(|close| text.find(close)).min()
+    PAIRS.iter().map(|(_, close)| *close).chain([FINAL]).filter_map(|close| find(text, close)).min()
+}
+
+/// A prompt may ask for a marker in any case.
+fn starts_with(text: &str, marker: &str) -> bool {
+    text.get(..marker.len()).is_some_and(|start| start.eq_ignore_ascii_case(marker))
+}
+
+fn find(text: &str, marker: &str) -> Option<usize> {
+    text.match_indices(marker.chars().next()?).map(|(at, _)| at).find(|&at| starts_with(&text[at..], marker))
 }
 
 /// A server that drops special tokens leaves gpt-oss's channels as bare words: `analysisWe need…assistantfinal…`.

@@ -133,7 +133,9 @@ impl Values {
                 self.open.push(Within::Page { has_records: true });
                 self.enter(b'[', Within::Records)
             }
-            Some(key) if key == "error" && matches!(self.key, Some("result" | "records")) => self.refuse_error(),
+            Some(key) if key == "error" && self.key.is_some_and(|list| table_api::LISTS.contains(&list)) => {
+                self.refuse_error()
+            }
             Some(_) => self.scanner.skip(usize::MAX).map(drop),
             None if self.scanner.peek()?.is_none() => Ok(()),
             None if has_records => self.leave(b'}'),

@@ -8,7 +8,8 @@ use crate::{
     change,
     error::ParseError,
     json::{self, Cursor, Node},
-    results::reply::ModelReply,
+    limits,
+    results::reply::{self, ModelReply},
     scalar,
     side::Side,
     unscored,
@@ -89,16 +90,17 @@ pub fn sample(line: &[u8], layout: Layout, task: Task, warnings: &mut Warnings) 
     })
 }
 
-pub fn prediction(
+/// One, unless its `output` is a response with several choices.
+pub fn predictions(
     line: &[u8],
     layout: Layout,
     spec: &AnswerSpec,
     warnings: &mut Warnings,
-) -> Result<Prediction, ParseError> {
+) -> Result<Vec<Prediction>, ParseError> {
     let combined = layout == Layout::Combined;
     let (list, shown) = if combined { ("predicted", "\"predicted\"") } else { ("changes", "\"changes\"") };
     let (is_cascade, answer_key) = (spec.task.scores_changes(), spec.task.answer_key());
-    let (prediction, changes) = json::parse(line, warnings, |cursor| {
+    let (mut prediction, changes) = json::parse(line, warnings, |cursor| {
         let mut prediction = Prediction::default();
         let (mut id, mut changes) = (None, None);
         cursor.object("the record", |cursor, key| {
@@ -134,12 +136,40 @@ pub fn prediction(
         prediction.id = required_id(id, &prediction.extra)?;
         Ok((prediction, changes))
     })?;
-    answered(prediction, changes, spec, warnings).map_err(|id| {
+    let has_only_output = changes.is_none()
+        && prediction.answer.is_none()
+        && !prediction.failed()
+        && !prediction.extra.contains_key(answer_key);
+    if has_only_output && let Some(trials) = choices_as_trials(&mut prediction, spec, warnings)? {
+        return Ok(trials);
+    }
+    answered(prediction, changes, spec, warnings).map(|prediction| vec![prediction]).map_err(|id| {
         let shown = if combined { shown.into() } else { format!("\"{answer_key}\"") };
         let empty = spec.task.empty_answer_means().map(|meaning| format!("; {shown}: [] {meaning}"));
         let help = format!("give one of them{}", empty.unwrap_or_default());
         ParseError::new(format!("the prediction for {} has no {shown}, \"output\" or \"error\"", quoted(&id)), help)
     })
+}
+
+/// `None` unless the line's `output` has several. The first takes the line's trace and unknown keys.
+fn choices_as_trials(
+    line: &mut Prediction,
+    spec: &AnswerSpec,
+    warnings: &mut Warnings,
+) -> Result<Option<Vec<Prediction>>, ParseError> {
+    let response = line.output.as_deref().filter(|output| output.contains("choices")).and_then(Found::parsed);
+    let Some(response) = response.map(|found| found.value) else { return Ok(None) };
+    let choices = Node::of(&response).get("choices");
+    if !choices.items().nth(1).is_some_and(|second| second.get("message").is_object()) {
+        return Ok(None);
+    }
+    limits::check_generations(choices)?;
+    let trial =
+        |choice| Prediction { id: line.id.clone(), ..ModelReply::of_choice(choice).into_prediction(spec, warnings) };
+    let mut trials: Vec<_> = choices.items().map(trial).collect();
+    (trials[0].trace, trials[0].extra) = (line.trace.take(), std::mem::take(&mut line.extra));
+    let earlier = line.trial.saturating_sub(1).saturating_mul(trials.len() as u32);
+    Ok(Some(reply::as_trials(trials, earlier.saturating_add(1), line.usage)))
 }
 
 /// A model's tool call may give its list as a string, which a script then copies as it is.
@@ -182,6 +212,13 @@ pub fn answered(
     if is_listed || prediction.failed() {
         prediction.changes = changes.unwrap_or_default();
         return Ok(prediction);
+    }
+    // Only the reasons that are known to be bad count, since vLLM puts any stop string here and scripts their own words.
+    let mut reasons = ["finish_reason", "stop_reason"].iter().filter_map(|key| prediction.extra.get(*key));
+    if prediction.output.is_some()
+        && let Some(cause) = reasons.find_map(|reason| reply::stopped_early(&reason.text()))
+    {
+        return Ok(Prediction { error: Some(cause), ..prediction });
     }
     let Some(text) = prediction.output.take() else { return Err(prediction.id) };
     let Prediction { changes, error, output, repaired, answer, .. } = answer_in_output(text, spec, warnings);

@@ -4,43 +4,44 @@ use cascadeboard_model::{Prediction, Sample};
 
 use crate::{
     AnswerSpec, Format, LocatedError, Options, Reading, Warnings,
-    batching::in_batches,
+    batching::in_batches_each,
     error::ParseError,
     json,
     native::{self, Layout, Survey},
     probe::Probe,
     reader::{Confidence, Reader, Recognised},
     side::{Side, probably_wrong_side, wrong_side},
-    unscored,
+    table, unscored,
 };
+
+type ParseLine<T> = fn(&[u8], Layout, &AnswerSpec, &mut Warnings) -> Result<Vec<T>, ParseError>;
 
 pub struct Native;
 
 impl Reader for Native {
-    fn recognise(&self, file: &Probe, _: &Options) -> Result<Option<Confidence>, LocatedError> {
+    fn recognise(&self, file: &Probe, options: &Options) -> Result<Option<Confidence>, LocatedError> {
         let keys = &file.outline;
         if keys.has("id") && keys.has_any(&["changes", "expected"]) {
             return Ok(Some(Confidence::Certain));
         }
-        Ok(keys.has_any(&["id", "run", "benchmark"]).then_some(Confidence::Likely))
+        let is_table = table::maps_one_of(keys.keys(), options);
+        Ok((keys.has_any(&["id", "run", "benchmark"]) && !is_table).then_some(Confidence::Likely))
     }
 
     fn samples(&self, input: &Recognised) -> Result<Reading<Sample>, LocatedError> {
-        read(input, Side::Truth, |line, layout, spec, warnings| native::sample(line, layout, spec.task, warnings))
+        read(input, Side::Truth, |line, layout, spec, warnings| {
+            Ok(vec![native::sample(line, layout, spec.task, warnings)?])
+        })
     }
 
     fn predictions(&self, input: &Recognised) -> Result<Reading<Prediction>, LocatedError> {
-        let reading = read(input, Side::Prediction, native::prediction)?;
+        let reading = read(input, Side::Prediction, native::predictions)?;
         let task = reading.header.task.or(input.options.task).unwrap_or_default();
         Ok(if task.has_truth() { reading } else { unscored::left_out(reading) })
     }
 }
 
-fn read<T: 'static>(
-    input: &Recognised,
-    wanted: Side,
-    parse: fn(&[u8], Layout, &AnswerSpec, &mut Warnings) -> Result<T, ParseError>,
-) -> Result<Reading<T>, LocatedError> {
+fn read<T: 'static>(input: &Recognised, wanted: Side, parse: ParseLine<T>) -> Result<Reading<T>, LocatedError> {
     let (source, meter, options) = (&input.only_file().source, &input.meter, input.options);
     let survey = Survey::of(source, &meter.aside())?;
     let mut header = survey.header.clone().unwrap_or_default();
@@ -62,6 +63,6 @@ fn read<T: 'static>(
         return Err(refusal.at(source.place()));
     }
     let lines = json::records(source, meter)?.skip(usize::from(survey.header.is_some()));
-    let batches = in_batches(meter, lines, move |line, warnings| parse(&line, layout, &spec, warnings));
+    let batches = in_batches_each(meter, lines, move |line, warnings| parse(&line, layout, &spec, warnings));
     Ok(Reading { header, combined: layout == Layout::Combined, ..Reading::new(Format::Native, batches) })
 }

@@ -10,7 +10,7 @@ use crate::{
     side::{Side, wrong_side},
     source::{Listing, Source},
     table::{self, TableFormat},
-    unscored,
+    table_api, unscored,
 };
 
 pub struct Tables;
@@ -20,6 +20,7 @@ impl Reader for Tables {
         Ok(match file.container {
             Container::Text | Container::Xml | Container::Xlsx | Container::Xls => Some(Confidence::Certain),
             Container::Json if table::names_a_change(file.outline.keys(), options) => Some(Confidence::Certain),
+            Container::Json if table::maps_one_of(file.outline.keys(), options) => Some(Confidence::Possible),
             Container::Json => list_of_rows(file).map(|_| Confidence::Possible),
             Container::Zip(_) => None,
         })
@@ -52,9 +53,8 @@ impl Reader for Tables {
     }
 }
 
-/// The key under which ServiceNow's Table API or JSON processor lists its rows.
 fn list_of_rows(file: &Probe) -> Option<&'static str> {
-    ["result", "records"].into_iter().find(|key| file.outline.has_list(key))
+    table_api::LISTS.into_iter().find(|key| file.outline.has_list(key))
 }
 
 fn files(input: &Recognised) -> Vec<(Source, TableFormat)> {

@@ -149,6 +149,14 @@ pub fn unfinished(stop_reason: Node) -> Option<String> {
     match stop_reason.text().to_ascii_lowercase().as_str() {
         "" | "unknown" | "stop" | "stop_sequence" | "end" | "end_turn" | "end_of_turn" | "eos" | "eos_token" => None,
         "complete" | "completed" | "tool_call" | "tool_calls" | "tool_use" | "function_call" => None,
+        reason => stopped_early(reason)
+            .or_else(|| Some(format!("the model did not finish: it stopped with {}", quoted(&stop_reason.text())))),
+    }
+}
+
+/// As [`unfinished`], for the reasons that are known to end a reply before its answer.
+pub fn stopped_early(stop_reason: &str) -> Option<String> {
+    match stop_reason.to_ascii_lowercase().as_str() {
         "refusal" => Some("the model refused".into()),
         "length"
         | "max_tokens"
@@ -156,7 +164,7 @@ pub fn unfinished(stop_reason: Node) -> Option<String> {
         | "model_context_window_exceeded"
         | "content_filter"
         | "incomplete" => Some(NoAnswer::CutOff.to_string()),
-        _ => Some(format!("the model did not finish: it stopped with {}", quoted(&stop_reason.text()))),
+        _ => None,
     }
 }
 

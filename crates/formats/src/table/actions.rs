@@ -75,7 +75,7 @@ impl Actions {
 
 fn action(entry: Node, place: Place, warnings: &mut Warnings) -> Result<Action, ParseError> {
     let time = |key| match entry.get(key).filled() {
-        Some(text) => time::seconds(&text, None),
+        Some(text) => time::instant(&text, None).map(|time| time.as_second()),
         None => Err(ParseError::new(
             format!("the action has no \"{key}\""),
             "give each an \"id\", a \"start\" and an \"end\"",

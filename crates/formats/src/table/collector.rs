@@ -30,7 +30,6 @@ pub const MOST_COLUMNS: usize = 16_384;
 /// Bad rows are held in memory, and a file with so many is probably not such a table at all.
 const MOST_BAD_ROWS: usize = 100_000;
 const EXPORT_ROWS: usize = 10_000;
-const BY_RECORD: &str = "rows were grouped by record, which splits a cascade that reaches other records and joins all actions on one: --cut-after or --actions keeps cascades whole";
 
 pub struct Collector<'o> {
     pub options: &'o Options,
@@ -170,7 +169,10 @@ impl<'o> Collector<'o> {
         let columns = self.listed(layout);
         let task = columns::task(&columns, self.options, self.side);
         let roles = || columns.iter().filter_map(|column| column.role);
-        let of_sample = roles().any(|role| OF_SAMPLE.contains(&role) && role != columns::answer_role(task));
+        // A nested run's steps are placed as its benchmark's are.
+        let places_steps = |role| self.paths.are_mapped && matches!(role, Role::Trajectory | Role::Step);
+        let of_sample =
+            roles().any(|role| OF_SAMPLE.contains(&role) && role != columns::answer_role(task) && !places_steps(role));
         let is_predicted =
             |role| OF_PREDICTION.contains(&role) || (!task.has_truth() && role == columns::answer_role(task));
         // In the label task, a sample's `output` may be the text to classify.
@@ -192,10 +194,16 @@ impl<'o> Collector<'o> {
         self.columns[column as usize].role
     }
 
+    /// Later rows go to samples of their own, even those with an earlier sample's id.
+    pub fn close_samples(&mut self) {
+        self.grouping.close_samples();
+    }
+
     /// A bad row that belongs to no sample.
     pub fn stray(&mut self, number: u64, error: ParseError) -> Result<(), LocatedError> {
-        // Without it some sample is short. Where actions cut the log, one may be left with a false "no change".
-        let skipping = if self.options.actions.is_some() { Skipping::Refused } else { Skipping::Harmful };
+        // Without it some sample is short. Where time cuts the log, one may be split, or left with a false "no change".
+        let skipping =
+            if self.grouping.goes_by_time() { Skipping::Refused } else { error.skipping.max(Skipping::Harmful) };
         self.strays.push((self.origin(number), error.with_skipping(skipping)));
         self.check_bad_rows()
     }
@@ -252,9 +260,13 @@ impl<'o> Collector<'o> {
             return self.check_bad_rows();
         }
         let columns = &self.columns;
-        // An empty value differs from one that is not there.
-        let kept = row.iter().filter(|(column, text)| {
-            !text.is_empty() || matches!(columns[*column as usize].role, Some(Role::Old | Role::New))
+        let is_json = matches!(self.format, TableFormat::Json(_)) || self.paths.are_mapped;
+        let kept = row.iter().filter_map(|(column, text)| match columns[column as usize].role {
+            // An empty value differs from one that is not there.
+            Some(Role::Old | Role::New) => Some((column, text)),
+            // JSON's `null` and `NaN` arrive as empty cells, and mean that nothing was judged.
+            Some(Role::Score) if text.is_empty() && is_json => Some((column, "NaN")),
+            _ => (!text.is_empty()).then_some((column, text)),
         });
         match self.spool.push(group, origin, kept) {
             Ok(true) => Ok(()),
@@ -284,20 +296,17 @@ impl<'o> Collector<'o> {
         if !self.filed && self.strays.is_empty() {
             return Err(self.nothing_filed().at(file));
         }
-        let columns = Columns {
-            headers: self.offered(&self.all_columns()),
-            mapped: self
-                .columns
-                .values()
-                .filter_map(|column| Some((column.role?.key().into(), column.header.clone())))
-                .collect(),
-        };
+        let headers = self.offered(&self.all_columns());
+        // Unnesting adds columns that the file does not have, such as a step's id.
+        let in_file = self.columns.values().filter(|column| {
+            !matches!(column.role, Some(Role::Id | Role::Trajectory | Role::Step))
+                || headers.iter().any(|path| path.ends_with(&column.header))
+        });
+        let mapped = in_file.filter_map(|column| Some((column.role?.key().into(), column.header.clone()))).collect();
+        let columns = Columns { headers, mapped };
         let Self { meter, mut spool, mut bad_groups, strays, mut warnings, .. } = self;
-        if self.side == Side::Truth
-            && self.columns.values().any(|column| column.groups && column.role == Some(Role::Record))
-        {
-            warnings.add(BY_RECORD);
-        }
+        let of_file: Vec<_> = self.columns.values().collect();
+        requirements::doubts(&of_file, self.options, self.side).for_each(|doubt| warnings.add(doubt));
         self.ignored.report(&mut warnings);
         let keeps_point_zero = self.grouping.has_decimal_ids;
         let members = self.grouping.into_members(&mut warnings);

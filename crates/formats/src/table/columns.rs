@@ -138,7 +138,7 @@ pub fn tag(name: &str) -> Option<&str> {
 }
 
 /// A header without its case, spaces and punctuation.
-fn plain(header: &str) -> String {
+pub fn plain(header: &str) -> String {
     letters(header).collect()
 }
 
@@ -191,4 +191,9 @@ pub fn names_a_change<'h>(headers: impl Iterator<Item = &'h str>, options: &Opti
     let roles: Vec<_> = headers.filter_map(|header| role(header, options)).collect();
     let has = |role| roles.contains(&role);
     has(Role::Field) && (has(Role::Table) || (has(Role::New) && options.table.is_some()))
+}
+
+/// Whether `--column` gives one of `headers` a meaning that its name does not have.
+pub fn maps_one_of<'h>(mut headers: impl Iterator<Item = &'h str>, options: &Options) -> bool {
+    headers.any(|header| mapping(header, options).is_some_and(|ours| usual_role(ours) != usual_role(header)))
 }

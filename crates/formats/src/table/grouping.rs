@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use cascadeboard_model::{Sample, Text};
-use indexmap::IndexSet;
 use jiff::Timestamp;
 
 use super::{
@@ -18,12 +17,15 @@ use super::{
 use crate::{LocatedError, Options, Place, Warnings, error::ParseError, scalar, side::Side, source::Meter};
 
 const OUTSIDE_ACTIONS: &str = "a row lies in no action's time, and was left out";
-const INFERRED: &str = "a sample's action was inferred from its first write";
+const INFERRED: &str = "a sample's action was inferred from its first write and holds all that write's values, so compare predictors on tiers 2 and 3";
 const UNSURE: &str = "a sample may hold another action's rows, or lack some of its own, and has the tag cut=unsure";
 
 enum Method {
-    /// The id and trial of each sample.
-    Ids(IndexSet<(Text, u32)>),
+    Ids {
+        /// By id and trial, the groups that may take more rows.
+        open: HashMap<(Text, u32), usize>,
+        groups: usize,
+    },
     Actions(Actions),
     Pauses(Log),
 }
@@ -51,37 +53,45 @@ impl<'o> Grouping<'o> {
         let method = match (&options.actions, options.cut_after) {
             (Some(input), _) => Method::Actions(Actions::read(input, meter)?),
             (None, Some(pause)) => Method::Pauses(Log::new(pause)),
-            (None, None) => Method::Ids(IndexSet::new()),
+            (None, None) => Method::Ids { open: HashMap::new(), groups: 0 },
         };
         Ok(Self { method, options, side, disagreements: Disagreements::default(), has_decimal_ids: false })
     }
 
     pub fn goes_by_time(&self) -> bool {
-        !matches!(self.method, Method::Ids(_))
+        !matches!(self.method, Method::Ids { .. })
+    }
+
+    pub fn close_samples(&mut self) {
+        if let Method::Ids { open, .. } = &mut self.method {
+            open.clear();
+        }
     }
 
     /// The group of the spool that the row goes to, or `None` if it is in no sample.
     pub fn group_of(&mut self, row: Row, warnings: &mut Warnings) -> Result<Option<usize>, ParseError> {
         let mut time = || {
-            let time = time::seconds(row.cell(Role::CreatedOn), Some(&self.options.clock))?;
-            self.disagreements.check(time, row.checkpoint());
+            let time = time::instant(row.cell(Role::CreatedOn), Some(&self.options.clock))?;
+            self.disagreements.check(time.as_second(), row.checkpoint());
             Ok::<_, ParseError>(time)
         };
         match &mut self.method {
             Method::Actions(actions) => {
-                let action = actions.at(time()?, warnings);
+                let action = actions.at(time()?.as_second(), warnings);
                 action.is_none().then(|| warnings.add(OUTSIDE_ACTIONS));
                 Ok(action)
             }
             Method::Pauses(log) => Ok(Some(log.push(time()?, row, &self.options.system_users))),
-            Method::Ids(keys) => {
+            Method::Ids { open, groups } => {
                 let id = row.find(|column| column.groups);
                 check_id(id)?;
                 let trial =
                     scalar::count("trial", if self.side == Side::Prediction { row.cell(Role::Trial) } else { "" })?;
                 let whole = without_point_zero(id);
                 self.has_decimal_ids |= whole == id && id.contains('.') && id.parse::<f64>().is_ok();
-                Ok(Some(keys.insert_full((whole.into(), trial.unwrap_or(1))).0))
+                let group = *open.entry((whole.into(), trial.unwrap_or(1))).or_insert(*groups);
+                *groups = (group + 1).max(*groups);
+                Ok(Some(group))
             }
         }
     }
@@ -94,8 +104,8 @@ impl<'o> Grouping<'o> {
     pub fn into_members(self, warnings: &mut Warnings) -> Box<dyn Iterator<Item = Member> + Send> {
         self.doubt_of_times().inspect(|doubt| warnings.add_times(doubt, self.disagreements.rows));
         match self.method {
-            Method::Ids(keys) => {
-                Box::new((0..keys.len()).map(|group| Member { groups: vec![group], ..Member::default() }))
+            Method::Ids { groups, .. } => {
+                Box::new((0..groups).map(|group| Member { groups: vec![group], ..Member::default() }))
             }
             Method::Actions(actions) => Box::new(actions.list.into_iter().enumerate().map(|(group, action)| Member {
                 groups: vec![group],
@@ -115,8 +125,9 @@ impl<'o> Grouping<'o> {
 
 /// A sample is named by its start, so that a longer pull of the same log gives it the same id.
 fn member(cut: Cut, starts: &mut HashMap<i64, usize>) -> Member {
-    let start = Timestamp::from_second(cut.start).unwrap_or_default().strftime("%Y%m%dT%H%M%SZ");
-    let id = match *starts.entry(cut.start).and_modify(|earlier| *earlier += 1).or_insert(1) {
+    let second = cut.start / 1000;
+    let start = Timestamp::from_second(second).unwrap_or_default().strftime("%Y%m%dT%H%M%SZ");
+    let id = match *starts.entry(second).and_modify(|earlier| *earlier += 1).or_insert(1) {
         1 => start.to_string(),
         number => format!("{start}-{number}"),
     };

@@ -49,13 +49,15 @@ pub fn action(changes: &[Change], system_users: &[String]) -> Option<Json> {
         "internal_checkpoint" => agrees(change, stamp),
         _ => is_same_write(change),
     });
+    let mut had_values = false;
     for change in candidates.filter(is_same_write).filter(|_| !is_deletion) {
+        had_values |= !change.old.is_empty();
         fields.entry(change.field.as_str()).or_insert(change.new.as_str());
     }
 
     let verb = match cell(first, "record_checkpoint").as_str() {
         _ if is_deletion => "delete",
-        "0" => "create",
+        "0" if !had_values => "create",
         _ => "update",
     };
     let parameters = Parameters { table: &first.table, record: first.record.as_deref(), fields };

@@ -2,7 +2,10 @@
 
 use cascadeboard_model::Text;
 
-use super::{collector::Collector, nested::Unnester};
+use super::{
+    collector::Collector,
+    nested::{Unnested, Unnester},
+};
 use crate::{LocatedError, error::ParseError, source::Meter};
 
 pub struct KeyedRows {
@@ -39,7 +42,11 @@ impl KeyedRows {
         };
         collector.paths.are_mapped = true;
         let record = keys.into_iter().zip(cells).collect();
-        unnester.unnest(record, self.is_only_record, &mut |row, own_error| {
+        unnester.unnest(record, self.is_only_record, &mut |unnested| {
+            let Unnested::Row(row, own_error) = unnested else {
+                collector.close_samples();
+                return Ok(());
+            };
             let bytes = row.iter().map(|(key, cell)| key.len() + cell.len()).sum::<usize>();
             self.meter.spend(bytes as u64).map_err(|error| error.at(collector.place(number)))?;
             let (keys, cells): (_, Vec<_>) = row.into_iter().unzip();

@@ -32,7 +32,7 @@ use cascadeboard_model::{Prediction, Sample};
 
 use self::{collector::Collector, keyed_rows::KeyedRows, nested::Unnester};
 pub use self::{
-    columns::{COLUMN_NAMES, LIST_NAMES, names_a_change},
+    columns::{COLUMN_NAMES, LIST_NAMES, maps_one_of, names_a_change},
     format::TableFormat,
     nested::{maps_into, offering_paths},
     time::{Clock, DateOrder, Zone, pause_seconds},
@@ -67,7 +67,7 @@ fn collect<'o>(
 ) -> Result<Collector<'o>, LocatedError> {
     let label = files.first().map(|(file, _)| file.label.clone()).unwrap_or_default();
     let mut collector = Collector::new(label, meter, options, side)?;
-    let unnester = Unnester::new(options).map_err(|error| collector.refusal(error))?;
+    let unnester = Unnester::new(options, side).map_err(|error| collector.refusal(error))?;
     let mut rows = KeyedRows::new(unnester, meter);
     for (file, format) in files {
         rows.is_only_record = files.len() == 1 && matches!(format, TableFormat::Json(_));

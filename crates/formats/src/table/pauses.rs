@@ -1,10 +1,11 @@
 //! Cuts an audit log into samples at its pauses, each user's rows apart.
 //!
 //! A sample is open until a pause has passed since its last row. A user's row joins that user's open sample. A row of the
-//! system joins the open sample that shares a record with it, or else the latest one.
+//! system joins the open sample that shares a record with it, or else the latest one. Times are in milliseconds.
 
 use std::collections::HashMap;
 
+use jiff::Timestamp;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{columns::Role, row::Row, users};
@@ -38,15 +39,15 @@ pub struct Cut {
 
 impl Log {
     pub fn new(pause: u32) -> Self {
-        Self { pause: pause.into(), entries: Vec::new() }
+        Self { pause: i64::from(pause) * 1000, entries: Vec::new() }
     }
 
     /// Returns the row's position.
-    pub fn push(&mut self, time: i64, row: Row, system_users: &[String]) -> usize {
+    pub fn push(&mut self, time: Timestamp, row: Row, system_users: &[String]) -> usize {
         let hashed = |text: &str| (!text.is_empty()).then(|| xxh3_64(text.as_bytes()));
         let user = Some(row.user()).filter(|user| !users::is_system(user, system_users));
         self.entries.push(Entry {
-            time,
+            time: time.as_millisecond(),
             checkpoint: u128::from_str_radix(row.checkpoint(), 16).unwrap_or(u128::MAX),
             user: user.map(|user| xxh3_64(user.to_ascii_lowercase().as_bytes())),
             record: hashed(row.cell(Role::Record)),

@@ -197,6 +197,12 @@ impl<'r> Merged<'r> {
 
     fn share(&mut self, role: Role, text: &'r str) -> Result<bool, ParseError> {
         let text = if role == Role::Output { text } else { text.trim() };
+        // One error fails the prediction, whatever its other rows say.
+        if role == Role::Error && !text.is_empty() && !is_error(self.cell(role)) {
+            self.shared.remove(&role);
+        } else if role == Role::Error {
+            return Ok(true);
+        }
         match if text.is_empty() { None } else { self.shared.insert(role, text) } {
             Some(earlier) if earlier != text => Err(ParseError::new(
                 format!(
@@ -287,9 +293,7 @@ impl<'r> Merged<'r> {
         self.keep(&OF_SAMPLE);
         self.extra.extend(self.tags.iter().map(|(tag, text)| (format!("tags.{tag}").into(), string(text))));
         let error = self.cell(Role::Error);
-        // A cell has no type, so the words for nothing count too.
-        let is_error =
-            !(scalar::is_falsy(&error.to_lowercase()) || scalar::is_missing(error) || error.eq_ignore_ascii_case("no"));
+        let is_error = is_error(error);
         let output = self.shared.get(&Role::Output).map(|text| String::from(*text));
         let prediction = Prediction {
             id: self.id.into(),
@@ -313,6 +317,11 @@ impl<'r> Merged<'r> {
         let changes = Some(self.changes).filter(|changes| !changes.is_empty() || prediction.output.is_none());
         native::answered(prediction, changes, &table.spec, warnings).map_err(|_| ParseError::no_records())
     }
+}
+
+/// A cell has no type, so the words for nothing count as no error too.
+fn is_error(cell: &str) -> bool {
+    !(scalar::is_falsy(&cell.to_lowercase()) || scalar::is_missing(cell) || cell.eq_ignore_ascii_case("no"))
 }
 
 fn add_tag(tags: &mut Tags, name: &str, text: &str) -> Result<(), ParseError> {

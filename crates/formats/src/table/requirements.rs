@@ -11,6 +11,9 @@ use super::{
 };
 use crate::{Options, error::ParseError, side::Side};
 
+const BY_RECORD: &str = "rows were grouped by record, which splits a cascade that reaches other records and joins all actions on one: --cut-after or --actions keeps cascades whole";
+const NO_USERS: &str = "the log has no column \"user\", so actions of several users that overlap were taken for one: if it has such a column, name it with --column user=HEADER";
+
 pub fn check_options(options: &Options, side: Side) -> Result<(), ParseError> {
     if let [one, other, ..] = options.grouping_flags().collect::<Vec<_>>()[..] {
         return Err(ParseError::new(format!("{one} and {other} each say how rows become samples"), "pass only one"));
@@ -77,9 +80,8 @@ pub fn check_enough(columns: &[&Column], offered: &[String], options: &Options, 
         return absent("--column", theirs);
     }
     check_answer(columns, offered, options, side)?;
-    let names_users = columns.iter().any(|column| users::KEYS.contains(&column.key.as_str()));
     for (flag, names) in [("--ignore-user", &options.ignored_users), ("--system-user", &options.system_users)] {
-        if !names.is_empty() && !names_users {
+        if !names.is_empty() && !names_users(columns) {
             return lacking(flag, "goes by who wrote a row", Role::User);
         }
     }
@@ -94,6 +96,20 @@ pub fn check_enough(columns: &[&Column], offered: &[String], options: &Options, 
              pass --group-by COLUMN, or add a column \"id\" or \"sample\"",
         )),
     }
+}
+
+/// What may be wrong with the samples that these columns make.
+pub fn doubts(columns: &[&Column], options: &Options, side: Side) -> impl Iterator<Item = &'static str> + use<> {
+    let is_record = |column: &Column| [column.role, usual_role(&column.header)].contains(&Some(Role::Record));
+    let doubts = [
+        (BY_RECORD, side == Side::Truth && columns.iter().any(|column| column.groups && is_record(column))),
+        (NO_USERS, options.cut_after.is_some() && !names_users(columns)),
+    ];
+    doubts.into_iter().filter_map(|(doubt, holds)| holds.then_some(doubt))
+}
+
+fn names_users(columns: &[&Column]) -> bool {
+    columns.iter().any(|column| users::KEYS.contains(&column.key.as_str()))
 }
 
 /// Refuses columns that lack the task's truth or answer. A table of raw outputs needs none for changes.

@@ -60,15 +60,15 @@ pub struct Clock {
     pub date_order: Option<DateOrder>,
 }
 
-/// A pause such as `5s` or `2m`. A log's times are whole seconds, so it must be too.
+/// A pause such as `5s` or `2m`. Most logs have only whole seconds, so it must be whole too.
 pub fn pause_seconds(text: &str) -> Result<u32, String> {
     let whole = text.parse::<SignedDuration>().ok().filter(|pause| pause.subsec_nanos() == 0);
     let seconds = whole.and_then(|pause| pause.as_secs().try_into().ok());
     seconds.ok_or_else(|| format!("the pause {} is not a whole number of seconds with its unit", quoted(text)))
 }
 
-/// Whole seconds since 1970, which is all that an audit log records. `log` is `None` for a time that is not a log's.
-pub fn seconds(text: &str, log: Option<&Clock>) -> Result<i64, ParseError> {
+/// `log` is `None` for a time that is not a log's.
+pub fn instant(text: &str, log: Option<&Clock>) -> Result<Timestamp, ParseError> {
     let is_utc = ["UTC", "GMT"].iter().any(|name| text.trim_end().ends_with(name));
     let zone =
         log.and_then(|clock| clock.zone.as_ref()).filter(|_| !is_utc).map_or(TimeZone::UTC, |zone| zone.0.clone());
@@ -84,11 +84,11 @@ pub fn seconds(text: &str, log: Option<&Clock>) -> Result<i64, ParseError> {
     if let Ok(number) = text.parse::<f64>() {
         let unix = [number, number / 1e3].into_iter().find(|seconds| (1e9..1e10).contains(seconds));
         return unix
-            .map(|seconds| seconds as i64)
+            .and_then(|seconds| Timestamp::from_microsecond((seconds * 1e6).round() as i64).ok())
             .ok_or_else(|| unclear("is a bare number, such as a spreadsheet's serial date"));
     }
     if let Some(instant) = instant {
-        return Ok(instant.as_second());
+        return Ok(instant);
     }
     let (date, time) = split(text).ok_or_else(|| unclear("is not a date with a time of day"))?;
     let read = |formats: &[&str]| {
@@ -112,7 +112,7 @@ pub fn seconds(text: &str, log: Option<&Clock>) -> Result<i64, ParseError> {
     };
     let moment = DateTime::from_parts(date.ok_or_else(|| unclear(unread))?, time);
     let instant = zone.to_ambiguous_timestamp(moment).unambiguous();
-    instant.map(Timestamp::as_second).map_err(|_| unclear("is skipped or repeated as the clocks change in its zone"))
+    instant.map_err(|_| unclear("is skipped or repeated as the clocks change in its zone"))
 }
 
 /// The digits of an ISO 8601 time of day, without its fraction and its zone.

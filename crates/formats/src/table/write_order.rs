@@ -9,7 +9,7 @@ const UNSORTED: &str = "the time of an audit row could not be read, so its sampl
 
 pub fn sort_as_written(changes: &mut Vec<Change>, clock: &Clock, warnings: &mut Warnings) {
     let written = |change: &Change| change.extra.get(Role::CreatedOn.key()).map(|json| json.text());
-    let time = |change: &Change| time::seconds(&written(change)?, Some(clock)).ok();
+    let time = |change: &Change| time::instant(&written(change)?, Some(clock)).ok();
     let goes_by_time = changes.iter().all(|change| change.cause.is_none() && time(change).is_some());
     if goes_by_time {
         changes.sort_by_cached_key(time);

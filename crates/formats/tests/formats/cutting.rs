@@ -95,6 +95,31 @@ fn the_first_write_of_a_user_is_the_action() {
 fn grouping_by_record_is_warned_of() {
     let by = |column: &str| file(example("sys_audit.json")).with(|options| options.group_by = Some(column.into()));
     assert_eq!([by("documentkey"), by("sys_id")].map(|given| given.benchmark().warned("splits a cascade")), [1, 0]);
+    assert_eq!(file(example("sys_audit.json")).column("id", "documentkey").benchmark().warned("splits a cascade"), 1);
+}
+
+#[test]
+fn fractions_of_a_second_order_the_rows_and_lengthen_a_pause() {
+    assert_eq!(cuts(log(&["00.9 ann r1 b x", "00.1 ann r2 a x", "05.95 ann r1 c x"])), ["ab", "c"]);
+}
+
+#[test]
+fn a_log_with_no_users_is_warned_of_and_a_row_with_no_place_cannot_be_skipped() {
+    let cut = |content: &str| file(content).with(|options| options.cut_after = Some(5));
+    let row = r#"{"sys_created_on":"2026-03-04 10:00:00","by":"ann","table":"t","field":"f","old":"","new":"x"}"#;
+    assert_eq!([cut(row), cut(row).column("user", "by")].map(|it| it.benchmark().warned("--column user=")), [1, 0]);
+    let faults = cut(&format!("{row}\n{{\"table\":}}\n{row}")).try_benchmark().unwrap().faults;
+    assert_eq!(faults[0].skipping, cascadeboard_formats::Skipping::Refused);
+}
+
+#[test]
+fn a_record_that_had_values_was_not_created() {
+    let tool = |old: &str| {
+        let header = "sys_created_on,record_checkpoint,tablename,fieldname,oldvalue,newvalue";
+        let given = file(format!("{header}\n2026-03-04 10:00:00,0,task,f,{old},x\n"));
+        given.with(|options| options.cut_after = Some(5)).benchmark().records[0].tool().unwrap()
+    };
+    assert_eq!([tool(""), tool("a")], ["create_task", "update_task"]);
 }
 
 #[test]

@@ -62,10 +62,7 @@ fn a_list_of_changes_with_our_names_needs_only_its_path() {
     assert_eq!(import.brief(), ["a/1 [t.f:>x]", "b/1 [t.f:>x]"]);
     assert_eq!(import.records[1].tool().as_deref(), Some("go"));
     // The steps' own ids repeat, and must not join them.
-    assert_says(
-        mapped(&content, "changes=steps[].audits id=steps[].id").benchmark_refusal(),
-        "\"trajectory\" is \"b\" here",
-    );
+    assert_says(mapped(&content, "changes=steps[].audits id=steps[].id").benchmark_refusal(), "\"7\" is there twice");
 }
 
 #[test]
@@ -119,14 +116,12 @@ fn a_cell_of_a_table_can_hold_the_changes() {
         format!("row,txn,entity,action,data\nr1,x,order,2,{}\nr2,x,task,1,{}\n", cell("state"), cell("subject"));
     assert!(file(&content).try_benchmark().unwrap_err().headers.contains(&"data.list[].name".into()));
     let parts = "table=entity field=data.list[].name old=data.list[].was new=data.list[].is";
-    let by_group = mapped(&content, parts).with(|options| options.group_by = Some("txn".into()));
-    for given in [by_group, mapped(&content, &format!("{parts} id=txn"))] {
-        let import = given.benchmark();
-        assert_eq!(import.brief(), ["x [order.state:>1 task.subject:>1]"]);
-        assert_eq!(import.records[0].changes[1].extra["row"].text(), "r2");
-    }
-    let cropped = format!("{content}r3,y,task,1,\"{{\"\"list\"\":[\"\n");
-    let import = mapped(cropped, &format!("{parts} id=txn")).try_benchmark().unwrap();
+    let by_group = |content: &str| mapped(content, parts).with(|options| options.group_by = Some("txn".into()));
+    let import = by_group(&content).benchmark();
+    assert_eq!(import.brief(), ["x [order.state:>1 task.subject:>1]"]);
+    assert_eq!(import.records[0].changes[1].extra["row"].text(), "r2");
+    assert_says(mapped(&content, &format!("{parts} id=txn")).benchmark_refusal(), "join them with --group-by");
+    let import = by_group(&format!("{content}r3,y,task,1,\"{{\"\"list\"\":[\"\n")).try_benchmark().unwrap();
     assert_eq!((import.records.len(), import.faults[0].place.to_string()), (1, "upload line 4".into()));
 }
 
@@ -175,10 +170,96 @@ fn another_tasks_truth_can_be_nested() {
 
 #[test]
 fn a_record_cannot_multiply_past_the_size_limit() {
-    let content =
-        format!(r#"{{"schema":"{}","steps":[{}]}}"#, "x".repeat(10_000), [r#"{"audits":[]}"#; 1000].join(","));
-    assert_says(
-        mapped(content, "changes=steps[].audits").with(|options| options.max_bytes = 1 << 20).benchmark_refusal(),
-        "limit of 1 MiB",
+    let with_long = |key: &str| {
+        let steps = vec![format!(r#"{{"audits":[{CHANGE}]}}"#); 1000].join(",");
+        let content = format!(r#"{{"{key}":"{}","steps":[{steps}]}}"#, "x".repeat(10_000));
+        mapped(content, "changes=steps[].audits").with(|options| options.max_bytes = 1 << 20)
+    };
+    assert_says(with_long("world").benchmark_refusal(), "limit of 1 MiB");
+    let samples = with_long("notes").benchmark().records;
+    assert_eq!(Vec::from_iter(samples.iter().take(2).map(|it| it.extra.contains_key("notes"))), [true, false]);
+}
+
+#[test]
+fn what_is_no_list_of_changes_is_a_fault_of_the_truth_and_a_failure_of_a_run() {
+    let mixed = format!(r#"[{CHANGE},{{"error":"boom"}},7]"#);
+    for odd in
+        [r#"[{"a":1}]"#, r#"["t.f"]"#, "[null]", r#"{"error":"boom"}"#, r#""Sorry, I cannot""#, r#""[{""#, &mixed]
+    {
+        let content = format!("{{\"id\":\"a\",\"diff\":[{CHANGE}]}}\n{{\"id\":\"b\",\"diff\":{odd}}}");
+        let truth = mapped(&content, "changes=diff").try_benchmark().unwrap();
+        assert_eq!((truth.brief(), truth.faults.len()), (vec!["a [t.f:>x]".into()], 1), "{odd}");
+        let run = content.replace("\"id\"", "\"error\":false,\"id\"");
+        assert_eq!(mapped(run, "changes=diff").run().brief(), ["a [t.f:>x]", "b failed"], "{odd}");
+    }
+    let fenced = serde_json::json!({"id": "b", "diff": format!("Here:\n```json\n[{CHANGE}]\n```")});
+    let run = mapped(format!("{{\"id\":\"a\",\"diff\":[{CHANGE}]}}\n{fenced}"), "changes=diff").run();
+    assert_eq!(run.brief(), ["a [t.f:>x]", "b [t.f:>x]"]);
+}
+
+#[test]
+fn a_record_that_is_there_twice_is_not_joined() {
+    for (key, mapping) in [("id", "changes=diff"), ("name", "changes=diff id=name")] {
+        let line = |new: &str| format!("{{\"{key}\":\"a\",\"diff\":[{}]}}\n", CHANGE.replace('x', new));
+        let content = line("1") + &line("2");
+        assert_says(mapped(&content, mapping).benchmark_refusal(), "\"a\" is there twice");
+        assert_eq!(mapped(&content, mapping).run().brief(), ["a [t.f:>1]", "a [t.f:>2]"]);
+    }
+}
+
+#[test]
+fn a_record_with_the_id_is_a_sample_even_with_no_steps() {
+    let content = format!("{{\"name\":\"a\",\"turns\":[{{\"log\":[{CHANGE}]}}]}}\n{{\"name\":\"b\",\"turns\":[]}}");
+    assert_eq!(mapped(content, "id=name changes=turns[].log").benchmark().brief(), ["a [t.f:>x]", "b []"]);
+}
+
+#[test]
+fn a_score_that_is_null_leaves_its_prediction_out() {
+    let line = |id, score| format!("{{\"id\":\"{id}\",\"judged\":{{\"reward\":{score}}}}}\n");
+    let content = [line("a", "1"), line("b", "null"), line("c", "NaN")].concat();
+    let run = mapped(content, "score=judged.reward").task(Task::Outcome).run();
+    assert_eq!((run.records.len(), run.warned("counts as absent")), (1, 2));
+}
+
+#[test]
+fn a_cancelled_export_is_refused_when_its_rows_are_mapped() {
+    let rows = CHANGE.replace('{', r#"{"case":"a","#);
+    let content = format!(r#"{{"result":[{rows},""],"error":{{"message":"Transaction cancelled"}}}}"#);
+    let given = mapped(content, "changes=result error=").with(|options| options.group_by = Some("case".into()));
+    let fault = given.try_benchmark().unwrap().faults.remove(0);
+    assert_says(&fault.cause, "cut off, and the instance says \"Transaction cancelled\"");
+    assert_eq!(fault.skipping, cascadeboard_formats::Skipping::Refused);
+}
+
+#[test]
+fn a_change_takes_no_value_from_its_record_unasked() {
+    let content = r#"{"id":"a","old":{"f":"1"},"diff":[{"table":"t","field":"f","new":"x"}]}"#;
+    let import = mapped(content, "changes=diff").benchmark();
+    assert_eq!(
+        (import.brief(), import.records[0].extra["source_old"].text()),
+        (vec!["a [t.f:>x]".into()], r#"{"f":"1"}"#.into())
     );
+}
+
+#[test]
+fn one_trajectory_has_the_ids_that_it_has_among_others_and_so_has_its_run() {
+    let content = format!(r#"{{"id":"a","steps":[{{"step":1,"audits":[{CHANGE}]}},{{"step":2,"audits":[]}}]}}"#);
+    let given = mapped(content, "changes=steps[].audits");
+    assert_eq!([given.benchmark().brief(), given.run().brief()], [["a/1 [t.f:>x]", "a/2 []"]; 2]);
+}
+
+#[test]
+fn members_beside_a_path_are_read() {
+    let line = |id| format!(r#"{{"why":"outer","row":{{"id":"{id}","why":"inner","steps":[{{"log":[{CHANGE}]}}]}}}}"#);
+    let import = mapped(line("a") + "\n" + &line("b"), "changes=row.steps[].log").benchmark();
+    assert_eq!(import.brief(), ["a/1 [t.f:>x]", "b/1 [t.f:>x]"]);
+    assert_eq!(["why", "row.why"].map(|key| import.records[0].extra[key].text()), ["outer", "inner"]);
+}
+
+#[test]
+fn flat_records_with_other_keys_need_only_their_mapping() {
+    let reply = serde_json::json!(format!("[{CHANGE}]"));
+    for (key, mapping) in [("id", "output=reply"), ("case", "id=case output=reply")] {
+        assert_eq!(mapped(format!("{{\"{key}\":\"a\",\"reply\":{reply}}}"), mapping).run().brief(), ["a [t.f:>x]"]);
+    }
 }

@@ -88,3 +88,34 @@ fn choices_are_trials_that_share_the_request_s_tokens() {
     assert_eq!(tokens, [(Some(6), Some(30)), (Some(5), Some(30))]);
     assert_says(file(openai(json!({"choices": vec![json!({}); 10_001]})).to_string()).run_refusal(), "limit of 10,000");
 }
+
+#[test]
+fn the_choices_of_a_stored_response_are_trials() {
+    let choice = |finish| json!({"message": {"content": "[]"}, "finish_reason": finish});
+    let line = |trial| json!({"id": "a", "trial": trial, "cost_usd": 1, "output": {"choices": [choice("stop"), choice("length")]}});
+    let run = file(format!("{}\n{}", line(1), line(2))).run();
+    assert_eq!(run.answers(), ["a#1 ", "a#2 the answer is cut off", "a#3 ", "a#4 the answer is cut off"]);
+    assert!(run.records.iter().all(|trial| trial.usage.cost_usd == Some(0.5)));
+}
+
+#[test]
+fn a_stop_reason_beside_an_output_fails_it_only_if_it_is_known_to_be_bad() {
+    for (reason, is_failed) in [("length", true), ("MAX_TOKENS", true), ("stop", false), ("</answer>", false)] {
+        for key in ["finish_reason", "stop_reason"] {
+            for content in [
+                json!({"id": "a", "output": "[]", key: reason}).to_string(),
+                format!("id,output,{key}\na,[],{reason}\n"),
+            ] {
+                assert_eq!(file(&content).run().records[0].failed(), is_failed, "{content}");
+            }
+        }
+    }
+}
+
+#[test]
+fn reasoning_is_passed_over_in_any_case_of_its_markers() {
+    let draft = json!([{"table": "t", "field": "f", "old": "", "new": "1"}]);
+    for output in [format!("<THINK>{draft}"), format!("<Thinking>{draft}</Thinking>"), format!("{draft}[/think]")] {
+        assert!(file(json!({"id": "a", "output": output}).to_string()).run().records[0].failed(), "{output}");
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use cascadeboard_model::Text;
+use cascadeboard_model::{Keyword, Text};
 
 use super::{
     item::Item,
@@ -26,6 +26,11 @@ pub struct Cell {
     pub header: Text,
     pub text: Text,
     pub role: Option<Role>,
+}
+
+/// The text of the cell that has `role`, unless it is empty.
+pub fn text_of(cells: &[Cell], role: Role) -> Option<&Text> {
+    cells.iter().find(|cell| cell.role == Some(role)).map(|cell| &cell.text).filter(|text| !text.is_empty())
 }
 
 pub struct CellReader {
@@ -54,7 +59,9 @@ impl CellReader {
         }
         if !item.members.is_list && !way.is_some_and(Vec::is_empty) {
             let others = item.members.entries.iter().enumerate().filter(|(at, _)| !taken.contains(at));
-            cells.extend(others.map(|(_, (key, text))| self.member(plan, depth, key, text)));
+            let beside = way.map(|way| item.beside(way)).unwrap_or_default();
+            let others = others.map(|(_, entry)| entry).chain(&beside);
+            cells.extend(others.map(|(key, text)| self.member(plan, depth, key, text)));
         }
         let hides =
             |own: &Cell, cell: &Cell| own.header == cell.header || (own.role.is_some() && own.role == cell.role);
@@ -62,6 +69,16 @@ impl CellReader {
             outer.iter().filter(|cell| !cells.iter().any(|own| hides(own, cell))).cloned().collect();
         cells.extend(inherited);
         (cells, error)
+    }
+
+    /// A cell that the file does not have. `None` if the mapping leaves no header for `role`.
+    pub fn made_up(&self, plan: &Plan, role: Role, text: Text) -> Option<Cell> {
+        let header = plan.mapped.iter().find(|one| one.role == Some(role)).map_or(role.key(), |one| &one.header);
+        (columns::role(header, &self.options) == Some(role)).then(|| Cell {
+            header: header.into(),
+            text,
+            role: Some(role),
+        })
     }
 
     /// A member counts as one of our columns only at a depth where that can be meant. Otherwise it is only kept.
@@ -76,6 +93,8 @@ impl CellReader {
             _ if plan.lists.is_empty() => true,
             _ if is_mapped => false,
             None => true,
+            // Further out they are whole records or states, and not a field's values.
+            Some(Role::Old | Role::New) => depth == plan.lists.len(),
             Some(role) if OF_CHANGE.contains(&role) => true,
             Some(role) if depth != plan.sample_depth => depth < plan.sample_depth && INHERITED.contains(&role),
             Some(Role::Id) => !plan.has_steps() && !plan.joins_records,

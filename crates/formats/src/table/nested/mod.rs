@@ -10,4 +10,4 @@ mod unnest;
 
 pub use offer::{Paths, listing, offering_paths};
 pub use plan::maps_into;
-pub use unnest::Unnester;
+pub use unnest::{Unnested, Unnester};

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use cascadeboard_model::{Keyword, Text, quoted};
 
-use super::{cells::Cell, item::Item, plan::Plan};
-use crate::{
-    Warnings,
-    error::ParseError,
-    table::columns::{Role, usual_role},
+use super::{
+    cells::{Cell, text_of},
+    item::Item,
+    plan::Plan,
 };
+use crate::{Skipping, Warnings, error::ParseError, table::columns::Role};
 
 const BY_POSITION: &str =
     "a sample or a trajectory has no id and was named by its position, so runs must keep the same order";
@@ -18,17 +18,15 @@ const BY_POSITION: &str =
 pub struct Namer {
     trajectories: usize,
     samples: usize,
-    /// Each id and trial.
-    seen: HashSet<(Text, Text)>,
+    seen: HashSet<Text>,
 }
 
 impl Namer {
     pub fn name_trajectory(&mut self, plan: &Plan, item: &Item, cells: &mut Vec<Cell>, warnings: &mut Warnings) {
         self.trajectories += 1;
         if text_of(cells, Role::Trajectory).is_none() && !plan.maps(Role::Trajectory) {
-            let id = item.members.entries.iter().find(|(key, id)| !id.is_empty() && usual_role(key) == Some(Role::Id));
-            let name = id.map_or_else(|| unnamed(item, self.trajectories, warnings), |(_, id)| id.clone());
-            set(cells, Role::Trajectory, name);
+            let id = item.own_id(plan.way(plan.sample_depth - 1));
+            set(cells, Role::Trajectory, id.unwrap_or_else(|| unnamed(item, self.trajectories, warnings)));
         }
     }
 
@@ -47,7 +45,7 @@ impl Namer {
             return Ok(());
         }
         let id = match (text_of(cells, Role::Id), text_of(cells, Role::Trajectory).zip(text_of(cells, Role::Step))) {
-            (Some(id), _) => id,
+            (Some(_), _) => return Ok(()),
             (None, Some((trajectory, step))) => format!("{trajectory}/{step}").into(),
             (None, None) if plan.has_steps() => {
                 return Err(ParseError::new("a step has no trajectory or no number", "check the paths of both"));
@@ -58,12 +56,18 @@ impl Namer {
             }
             (None, None) => unnamed(item, self.samples, warnings),
         };
-        set(cells, Role::Id, id.clone());
-        if self.seen.insert((id.clone(), text_of(cells, Role::Trial).unwrap_or_default())) {
+        set(cells, Role::Id, id);
+        Ok(())
+    }
+
+    /// Refuses a benchmark's second sample of this id, whose changes would otherwise be added to the first's.
+    pub fn claim(&mut self, id: &Text) -> Result<(), ParseError> {
+        if self.seen.insert(id.clone()) {
             return Ok(());
         }
         let help = "give each an id of its own, or join them with --group-by";
-        Err(ParseError::new(format!("the sample {} is there twice", quoted(&id)), help))
+        let error = ParseError::new(format!("the sample {} is there twice", quoted(id)), help);
+        Err(error.with_skipping(Skipping::Harmful))
     }
 }
 
@@ -74,10 +78,6 @@ fn unnamed(item: &Item, number: usize, warnings: &mut Warnings) -> Text {
     }
     warnings.add(BY_POSITION);
     number.to_string().into()
-}
-
-fn text_of(cells: &[Cell], role: Role) -> Option<Text> {
-    cells.iter().find(|cell| cell.role == Some(role)).map(|cell| cell.text.clone()).filter(|text| !text.is_empty())
 }
 
 fn set(cells: &mut Vec<Cell>, role: Role, text: Text) {

@@ -44,7 +44,9 @@ pub struct Plan {
     pub paths: Vec<String>,
     /// The user says which sample a record's changes go to, so several records may make one.
     pub joins_records: bool,
-    /// The input is a single record, which then wraps the samples and is not one trajectory of many.
+    /// The mapping names the list of changes, or a part of one.
+    pub maps_changes: bool,
+    /// The input is a single record with no id, which then wraps the samples and is not a trajectory.
     pub is_one_record: bool,
     /// Whether the items at `sample_depth` are steps. `None` leaves it to `is_one_record`.
     steps_are_told: Option<bool>,
@@ -108,6 +110,7 @@ impl Plan {
         let is_part =
             |one: &&Mapped| matches!(one.role, Some(Role::Table | Role::Record | Role::Field | Role::Old | Role::New));
         let parts = mapped.iter().filter(is_part).map(|one| one.depth).chain(changes);
+        let maps_changes = parts.clone().next().is_some();
         // A sample holds the outermost list in which a part of a change lies, unless its own columns lie deeper.
         let holder = parts.filter(|&depth| depth > 0).min().map_or(lists.len(), |depth| depth - 1);
         let own = mapped.iter().filter(|one| !of_change(one) && one.role.is_some()).map(|one| one.depth);
@@ -127,7 +130,21 @@ impl Plan {
             options.grouping_flags().next().is_some() || mapped.iter().any(|one| one.role == Some(Role::Id));
         let way_to = |depth| lists[..depth].iter().flat_map(|way: &Vec<Step>| way.iter().chain([&Step::Each]));
         let paths = (0..=lists.len()).map(|depth| path::written(way_to(depth))).collect();
-        Ok(Some(Self { lists, mapped, sample_depth, paths, joins_records, is_one_record: false, steps_are_told }))
+        Ok(Some(Self {
+            lists,
+            mapped,
+            sample_depth,
+            paths,
+            joins_records,
+            maps_changes,
+            is_one_record: false,
+            steps_are_told,
+        }))
+    }
+
+    /// The way from an item at `depth` to its list. Empty for the innermost items.
+    pub fn way(&self, depth: usize) -> &[Step] {
+        self.lists.get(depth).map_or(&[], Vec::as_slice)
     }
 
     pub fn has_steps(&self) -> bool {

@@ -4,27 +4,37 @@ use cascadeboard_model::{Text, quoted};
 
 use super::{
     Paths,
-    cells::{Cell, CellReader},
+    cells::{Cell, CellReader, text_of},
     item::Item,
     listing,
     naming::Namer,
+    path::Step,
     plan::{OF_CHANGE, Plan},
 };
 use crate::{
-    LocatedError, Options, Warnings,
+    LocatedError, Options, Skipping, Warnings,
     error::ParseError,
+    side::Side,
     table::columns::{Role, is_same, usual_role},
+    table_api,
 };
 
-/// Where records are joined into samples, a value up to this long is kept with each of the record's changes.
+/// A value that is not mapped is kept once if it is longer, so that the rows grow no faster than the record.
 const SHORT_VALUE: usize = 256;
 
-/// Takes a row as (header, cell), and its fault if it has one.
-type Emit<'e> = dyn FnMut(Vec<(Text, Text)>, Option<ParseError>) -> Result<(), LocatedError> + 'e;
+pub enum Unnested {
+    /// The rows that follow are not those of an earlier sample, even of the same id.
+    NextSample,
+    /// Each cell with its header, and the row's fault if it has one.
+    Row(Vec<(Text, Text)>, Option<ParseError>),
+}
+
+type Emit<'e> = dyn FnMut(Unnested) -> Result<(), LocatedError> + 'e;
 
 pub struct Unnester {
     plan: Plan,
     options: Options,
+    side: Side,
     reader: CellReader,
     namer: Namer,
     /// For each list, whether it has been found anywhere. `None` until it is looked for.
@@ -34,7 +44,7 @@ pub struct Unnester {
 
 impl Unnester {
     /// `None` if the mapping has no path.
-    pub fn new(options: &Options) -> Result<Option<Self>, ParseError> {
+    pub fn new(options: &Options, side: Side) -> Result<Option<Self>, ParseError> {
         Ok(Plan::of(options)?.map(|plan| Self {
             found: vec![None; plan.lists.len()],
             options: options.clone(),
@@ -42,6 +52,7 @@ impl Unnester {
             namer: Namer::default(),
             warnings: Warnings::default(),
             plan,
+            side,
         }))
     }
 
@@ -70,8 +81,20 @@ impl Unnester {
         is_only_record: bool,
         emit: &mut Emit,
     ) -> Result<(), LocatedError> {
-        self.plan.is_one_record = is_only_record;
-        self.visit(0, &Item::of_record(record), &[], emit)
+        let record = Item::of_record(record);
+        self.plan.is_one_record = is_only_record && record.own_id(self.plan.way(0)).is_none();
+        if let Some(error) = self.cancellation(&record) {
+            emit(Unnested::Row(Vec::new(), Some(error.with_skipping(Skipping::Refused))))?;
+        }
+        self.visit(0, &record, &[], emit)
+    }
+
+    /// An error beside the rows of the Table API's answer means that some are missing.
+    fn cancellation(&self, record: &Item) -> Option<ParseError> {
+        let is_export = matches!(self.plan.way(0), [Step::Key(key)] if table_api::LISTS.contains(&key.as_str()));
+        let steps = ["error", "message"].map(|key| Step::Key(key.into()));
+        let message = (is_export && self.side == Side::Truth).then(|| record.value(&steps).ok())??;
+        message.map(|message| table_api::cut_off(&message))
     }
 
     /// `outer` are the cells that the items around this one pass down.
@@ -84,26 +107,89 @@ impl Unnester {
         if is_sample {
             error = error.or(self.namer.name_sample(&self.plan, item, &mut cells, &mut self.warnings).err());
         }
-        if depth == self.plan.lists.len() {
-            return emit(row(cells.iter()), error);
+        let new_id = self.new_id(depth, &cells, outer);
+        let starts_sample = new_id.is_some();
+        if let Some(id) = new_id {
+            emit(Unnested::NextSample)?;
+            // In a run it is a retry.
+            error = error.or_else(|| self.namer.claim(id).err().filter(|_| self.side == Side::Truth));
         }
-        let inner = self.items(depth, item).map_err(|own| error.get_or_insert(own)).unwrap_or_default();
+        if depth == self.plan.lists.len() {
+            let flaw = self.check_change(depth, item, &cells, outer).err();
+            let error = error.or_else(|| self.fail_prediction(flaw?, None, &mut cells));
+            return emit(Unnested::Row(row(cells.iter()), error));
+        }
+        let inner = self.items(depth, item).unwrap_or_else(|flaw| {
+            let text = item.value(self.plan.way(depth)).ok().flatten().filter(|_| is_sample);
+            let is_answer = depth >= self.plan.sample_depth;
+            let fault = if is_answer { self.fail_prediction(flaw, text, &mut cells) } else { Some(flaw) };
+            error = error.take().or(fault);
+            Vec::new()
+        });
         // In a log that is cut by time, a record is nothing but its changes.
         let is_log = self.options.cut_after.is_some() || self.options.actions.is_some();
-        let has_own_row = is_sample && !is_log && (inner.is_empty() || cells.iter().any(|cell| self.places_row(cell)));
+        let has_own_row = match inner.is_empty() {
+            _ if is_log => false,
+            true => {
+                is_sample || starts_sample || (depth > self.plan.sample_depth && text_of(&cells, Role::Error).is_some())
+            }
+            false => is_sample && cells.iter().any(|cell| self.places_row(cell)),
+        };
         if has_own_row || error.is_some() {
             let is_own = |cell: &&Cell| {
-                let is_for_changes = is_of_change(cell) || (self.is_short(cell) && !inner.is_empty());
+                let is_for_changes = is_of_change(cell) || (self.goes_with_changes(cell) && !inner.is_empty());
                 !is_for_changes || self.places_row(cell) || matches!(cell.role, Some(Role::CreatedOn | Role::User))
             };
-            emit(row(cells.iter().filter(is_own)), error)?;
+            emit(Unnested::Row(row(cells.iter().filter(is_own)), error))?;
         }
         if has_own_row {
             cells.retain(|cell| {
-                is_of_change(cell) || self.places_row(cell) || self.is_short(cell) || cell.role == Some(Role::Trial)
+                is_of_change(cell)
+                    || self.places_row(cell)
+                    || self.goes_with_changes(cell)
+                    || cell.role == Some(Role::Trial)
             });
         }
-        inner.iter().try_for_each(|item| self.visit(depth + 1, item, &cells, emit))
+        for item in &inner {
+            self.visit(depth + 1, item, &cells, emit)?;
+            let is_mapped = |cell: &Cell| self.plan.mapped.iter().any(|one| one.header == cell.header);
+            cells.retain(|cell| cell.role.is_some() || cell.text.len() <= SHORT_VALUE || is_mapped(cell));
+        }
+        Ok(())
+    }
+
+    /// The id of the sample that an item stands for as a whole. Changes that each name their sample do not.
+    fn new_id<'c>(&self, depth: usize, cells: &'c [Cell], outer: &[Cell]) -> Option<&'c Text> {
+        let is_change = depth == self.plan.lists.len() && (depth == 0 || self.plan.maps_changes || has_field(cells));
+        let is_grouped = self.options.grouping_flags().next().is_some();
+        text_of(cells, Role::Id).filter(|_| !is_change && !is_grouped && text_of(outer, Role::Id).is_none())
+    }
+
+    /// Refuses an item of a list of changes that has no part of one, and so would be read as "no change".
+    fn check_change(&self, depth: usize, item: &Item, cells: &[Cell], outer: &[Cell]) -> Result<(), ParseError> {
+        let is_change = self.plan.maps_changes && depth > self.plan.sample_depth;
+        let is_placed = |cells: &[Cell]| cells.iter().any(|cell| self.places_row(cell));
+        let names_its_sample = is_placed(cells) && !is_placed(outer);
+        if !is_change || names_its_sample || has_field(cells) {
+            return Ok(());
+        }
+        let cause =
+            format!("an item of {} is {}, which has no field", quoted(&self.plan.paths[depth]), quoted(&item.text));
+        Err(ParseError::new(cause, "check the paths, or mend the record"))
+    }
+
+    /// A bad answer is no fault of a run: its `text` is searched as a model's is, or else the prediction is failed.
+    /// Returns the `flaw` where that cannot be done.
+    fn fail_prediction(&self, flaw: ParseError, text: Option<Text>, cells: &mut Vec<Cell>) -> Option<ParseError> {
+        let (role, text) = match text.filter(|_| text_of(cells, Role::Output).is_none()) {
+            Some(text) => (Role::Output, text),
+            None => (Role::Error, flaw.cause.as_str().into()),
+        };
+        let cell = self.reader.made_up(&self.plan, role, text).filter(|_| self.side == Side::Prediction);
+        let Some(cell) = cell else { return Some(flaw) };
+        cells.retain(|own| own.role != cell.role && !is_of_change(own));
+        cells.push(cell);
+        None
     }
 
     fn items(&mut self, depth: usize, item: &Item) -> Result<Vec<Item>, ParseError> {
@@ -125,9 +211,14 @@ impl Unnester {
         }
     }
 
-    fn is_short(&self, cell: &Cell) -> bool {
+    /// Where several records may make one sample, what a record says is about its own changes.
+    fn goes_with_changes(&self, cell: &Cell) -> bool {
         self.plan.joins_records && cell.role.is_none() && cell.text.len() <= SHORT_VALUE
     }
+}
+
+fn has_field(cells: &[Cell]) -> bool {
+    cells.iter().any(|cell| cell.role == Some(Role::Field))
 }
 
 fn is_of_change(cell: &Cell) -> bool {
