@@ -28,7 +28,7 @@ pub struct ShareOffer {
 /// `target` are the fields that describe the page.
 #[component]
 pub fn Share(action: String, target: Params, offer: ShareOffer) -> impl IntoView {
-    let ShareOffer { preview: SharePreview { link, runs, least }, revision } = offer;
+    let ShareOffer { preview: SharePreview { link, runs, least, may_quote_rules }, revision } = offer;
     let fields = target.with("listed", link.as_str()).with("revision", revision.to_string());
     let lifetimes = OFFERED_DAYS.map(|days| {
         let is_default = days == DEFAULT_SHARE_DAYS as usize;
@@ -38,6 +38,14 @@ pub fn Share(action: String, target: Params, offer: ShareOffer) -> impl IntoView
             </option>
         }
     });
+    let preset = least.max(if may_quote_rules { Disclosure::Scores } else { Disclosure::NoNotes });
+    let of_rules = may_quote_rules.then(|| {
+        view! {
+            <small class="font-medium">
+                "With samples, a model's raw output may quote your instance's rule scripts."
+            </small>
+        }
+    });
     let choice = |(shows, label, what): (Disclosure, &'static str, &'static str)| {
         view! {
             <label class="choice">
@@ -45,7 +53,7 @@ pub fn Share(action: String, target: Params, offer: ShareOffer) -> impl IntoView
                     r#type="radio"
                     name="shows"
                     value=shows.key()
-                    checked=shows == least.max(Disclosure::NoNotes)
+                    checked=shows == preset
                     disabled=shows.lt(&least)
                 />
                 <span>{label}<small>{what}</small></span>
@@ -59,6 +67,7 @@ pub fn Share(action: String, target: Params, offer: ShareOffer) -> impl IntoView
             <fieldset class="grid gap-1">
                 <legend class="sr-only">"What it shows"</legend>
                 {DISCLOSURES.map(choice)}
+                {of_rules}
                 <small class="text-muted">"Each shows what this page is filtered by, such as a label's name."</small>
             </fieldset>
             <label class="field">

@@ -70,8 +70,15 @@ pub fn of_leaderboard(cx: &PageContext, scope: &Scope, leaderboard: &Leaderboard
         unranked(cx, leaderboard),
         leaderboard.runs.first().and_then(|leader| few_clusters(&leader.metrics[&leaderboard.metric])),
         of_the_metric(scope),
+        inferred_actions(cx, scope),
     ];
     Ok(caveats.into_iter().flatten().collect())
+}
+
+fn inferred_actions(cx: &PageContext, scope: &Scope) -> Option<Caveat> {
+    let text = "Each action was inferred from its sample's first write and holds that write's values, so a run scores well just by repeating them.";
+    (scope.has_inferred_actions() && cx.benchmark.offers(Page::Tiers))
+        .then(|| Caveat::plain(text).linked("Compare on tiers 2 and 3", cx.page_url(Page::Tiers, &cx.view)))
 }
 
 pub fn of_the_metric(scope: &Scope) -> Option<Caveat> {

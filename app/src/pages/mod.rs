@@ -69,7 +69,7 @@ pub use import::{ImportOutcome, Uploaded, import};
 pub use manual::manual;
 pub use plain_text::{comparison_text, group_comparison_text, leaderboard_text};
 pub use problem::{link_ended, problem};
-pub use publish::{SiteQuery, site};
+pub use publish::{SiteQuery, run_file, site};
 pub use report::{ReportQuery, report};
 pub use shares::shares;
 pub use sign_in::sign_in;

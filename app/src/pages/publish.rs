@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use cascadeboard_board::{Benchmark, Board, Error, Result};
-use cascadeboard_model::{Disclosure, Keyword, Page, Params, Query, ViewQuery, query};
+use cascadeboard_model::{Disclosure, Keyword, Page, Params, Query, RunId, ViewQuery, query};
 use cascadeboard_present::words::sanitize;
 use leptos::prelude::*;
 
@@ -81,7 +81,7 @@ pub fn site(
     }
     let mut run_files = Vec::new();
     for run in scope.runs() {
-        let (below, file) = (format!("runs/{}", run.id), format!("run-{}.html", run.id));
+        let (below, file) = (format!("runs/{}", run.id), run_file(&run.id));
         run_files.push((cx.at(&below, &Params::default()), file.clone()));
         pages.push((SitePage { kind: Kind::Run, file, label: run.label() }, load_section(&cx, &below, view.params())?));
     }
@@ -110,6 +110,11 @@ pub fn site(
         files.insert(page.file.clone(), html);
     }
     Ok(files)
+}
+
+/// The name of the file that has a run's page.
+pub fn run_file(run: &RunId) -> String {
+    format!("run-{run}.html")
 }
 
 fn main_page(page: Page) -> SitePage {

@@ -17,6 +17,8 @@ use crate::{
 
 /// The key that marks a prediction whose prompt the server seems to have cut.
 const TRUNCATED: &str = "prompt_truncated";
+/// The key of what a failed call's own requests cost. Its earlier turns are kept apart, and replayed.
+const BILLED: &str = "billed_errors";
 
 /// The parts of a request that are the same for every sample.
 pub struct RequestTemplate {
@@ -68,7 +70,15 @@ impl SampleRunner<'_> {
             let querying = instance.as_mut().filter(|instance| instance.queries_left() > 0 && !must_answer);
             let reply = match self.reply(id, &messages, querying.is_some()) {
                 Ok(reply) => reply,
-                Err(CallError::Failed(cause)) => break Prediction { error: Some(cause), ..Prediction::default() },
+                Err(CallError::Failed { cause, billed }) => {
+                    spent = spent + billed;
+                    let extra = (billed != Usage::default()).then(|| (BILLED.into(), Json::of(&billed)));
+                    break Prediction {
+                        error: Some(cause),
+                        extra: extra.into_iter().collect(),
+                        ..Prediction::default()
+                    };
+                }
                 Err(CallError::Halted) => return Err(Halted),
             };
             spent = spent + reply.spent;

@@ -81,7 +81,12 @@ pub fn predict(
 
 fn tally_so_far(ids: &HashSet<Text>, earlier: &SavedPredictions, turns: &Turns, settings: &Settings) -> Tally {
     let answers: Vec<_> = ids.iter().filter_map(|id| earlier.answers.get(id)).collect();
-    let paid = earlier.answers.values().map(|(_, spent)| *spent).chain(turns.spent());
+    let paid = earlier
+        .answers
+        .values()
+        .map(|(_, spent)| *spent)
+        .chain(turns.spent())
+        .chain(earlier.billed_errors.iter().copied());
     // Prices may have been given only now, to keep a --max-cost.
     let priced = paid.map(|spent| if spent.cost_usd.is_some() { spent } else { settings.priced(spent) });
     Tally {

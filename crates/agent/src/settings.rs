@@ -59,6 +59,8 @@ pub struct Settings {
     pub out: PathBuf,
     /// A seeded draw of whole trajectories with at most this many samples, or of one trajectory if it has more.
     pub limit: Option<usize>,
+    /// Of an imported benchmark, those to ask. With none, all are.
+    pub splits: Vec<String>,
     /// The seed of the draw for `limit`.
     pub seed: u64,
     /// The most queries in one step.
@@ -99,6 +101,7 @@ impl Default for Settings {
             method: Method::Prompted,
             out: PathBuf::new(),
             limit: None,
+            splits: Vec::new(),
             seed: gym.seed,
             budget: gym.budget,
             rules_size: 60_000,
@@ -126,11 +129,12 @@ impl fmt::Debug for Settings {
 }
 
 impl Settings {
-    /// With the cost at the user's prices, if there are any and the tokens are known.
+    /// With the cost at the user's prices, if there are any and the tokens are known, unless the server reports more.
     pub(crate) fn priced(&self, usage: Usage) -> Usage {
         let cost = |tokens: Option<u64>, price: Option<f64>| Some(tokens? as f64 * price? / 1e6);
         let parts = cost(usage.input_tokens, self.input_price).zip(cost(usage.output_tokens, self.output_price));
-        Usage { cost_usd: parts.map(|(input, output)| input + output).or(usage.cost_usd), ..usage }
+        let costs = parts.map(|(input, output)| input + output).into_iter().chain(usage.cost_usd);
+        Usage { cost_usd: costs.reduce(f64::max), ..usage }
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {

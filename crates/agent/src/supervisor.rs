@@ -140,11 +140,12 @@ impl<'j> Supervisor<'j> {
     }
 
     /// Notes a call that the server answered.
+    pub fn count_reply(&self) {
+        lock(&self.state).failures_in_a_row = 0;
+    }
+
     pub fn charge(&self, spent: Usage) {
-        self.update(|state| {
-            state.tally.spent = state.tally.spent + spent;
-            state.failures_in_a_row = 0;
-        });
+        self.update(|state| state.tally.spent = state.tally.spent + spent);
         if self.max_cost.is_some() && spent.cost_usd.is_none() {
             self.abort(Error::CostUnknown { has_tokens: spent.input_tokens.and(spent.output_tokens).is_some() });
         }

@@ -18,9 +18,14 @@ pub struct InstanceConfiguration {
     pub contract_sla: Vec<InstanceRow>,
     /// For each table that extends another, that table, whose rules and columns it inherits.
     pub parents: BTreeMap<String, String>,
+    /// What could not be read, and why.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 impl InstanceConfiguration {
     /// Its key on a benchmark's first line.
     pub const KEY: &str = "servicenow_configuration";
+    /// The tag of a run whose model was shown an instance's rules, which its raw output may then quote.
+    pub const RUN_TAG: &str = "configuration";
 }

@@ -37,7 +37,7 @@ pub use query::{
 };
 pub use review::{Decision, Disclosure, LabelState};
 pub use run_ref::{Baseline, RunKind, RunRef};
-pub use sample::{Sample, Tags};
+pub use sample::{Sample, Tags, is_inferred};
 pub use tasks::{Answer, AnswerShape, Call, Task, TruthSource, Violation};
 pub use text::{Text, count, quoted, share, visible, visible_json, with_commas};
 /// For the code that [`query!`] expands to.

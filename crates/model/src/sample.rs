@@ -70,6 +70,16 @@ impl Sample {
         Call::read(self.action.as_ref()?).map(|call| call.tool.into())
     }
 
+    /// Whether the action was taken from the first write of a log that records no requests.
+    pub fn action_is_inferred(&self) -> bool {
+        self.action.as_ref().is_some_and(is_inferred)
+    }
+
+    /// Whether its split is one of `splits`, or there are none to choose by.
+    pub fn is_in_any(&self, splits: &[String]) -> bool {
+        splits.is_empty() || splits.iter().any(|split| self.split.as_deref() == Some(split))
+    }
+
     pub fn parameters(&self) -> Option<Json> {
         self.action.as_ref()?.get("parameters")
     }
@@ -79,6 +89,11 @@ impl Sample {
         let of_action = self.action.as_ref().and_then(|action| action.get("response"));
         of_action.or_else(|| self.extra.get("tool_response").cloned())
     }
+}
+
+pub fn is_inferred(action: &Json) -> bool {
+    // The search spares most actions a parse.
+    action.as_str().contains("\"inferred\"") && action.get("inferred").is_some_and(|flag| flag.as_str() == "true")
 }
 
 #[derive(Serialize)]

@@ -52,19 +52,11 @@ impl ConfigurationTable {
     }
 }
 
-#[derive(Debug)]
-pub struct ConfigurationRead {
-    /// Inactive rows are included.
-    pub configuration: InstanceConfiguration,
-    /// What is missing from it, and why.
-    pub warnings: Vec<String>,
-}
-
-/// The configuration of `tables` and of the tables that they extend, with the global rules.
+/// The configuration of `tables` and of the tables that they extend, with the global rules. Inactive rows are included.
 pub fn read_configuration(
     client: &Client,
     tables: impl IntoIterator<Item = impl AsRef<str>>,
-) -> Result<ConfigurationRead, Error> {
+) -> Result<InstanceConfiguration, Error> {
     let mut reader = Reader { client, warnings: Vec::new() };
     let (mut tables, misnamed): (BTreeSet<String>, _) =
         tables.into_iter().map(|table| table.as_ref().to_owned()).partition(|table| check_name(table).is_ok());
@@ -80,11 +72,12 @@ pub fn read_configuration(
         sys_choice: reader.about(ConfigurationTable::CHOICES, &tables)?,
         contract_sla: reader.about(ConfigurationTable::SLAS, &tables)?,
         parents,
+        warnings: Vec::new(),
     };
     if configuration.sys_script.iter().any(|rule| !rule.contains_key("script")) {
         reader.warn("the user may not read the column script of sys_script, so rules lack their scripts".into());
     }
-    Ok(ConfigurationRead { configuration, warnings: reader.warnings })
+    Ok(InstanceConfiguration { warnings: reader.warnings, ..configuration })
 }
 
 struct Reader<'a> {

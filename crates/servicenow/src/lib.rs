@@ -13,7 +13,7 @@ mod retry;
 mod url;
 
 pub use client::{Client, Notice};
-pub use configuration::{ConfigurationRead, ConfigurationTable, read_configuration};
+pub use configuration::{ConfigurationTable, read_configuration};
 pub use credentials::Credentials;
 pub use error::Error;
 pub use filter::Filter;

@@ -60,6 +60,8 @@ pub struct Cursor {
     pub received: usize,
     pub outside_filter: usize,
     pub is_done: bool,
+    /// Only empty pages showed the end.
+    pub end_is_guessed: bool,
 }
 
 impl Cursor {
@@ -81,14 +83,31 @@ pub struct Pager<'a> {
     empty_pages: usize,
     /// Hashes of `sys_id`. A row that is added during the reading pushes another onto a second page.
     seen: HashSet<u128>,
-    previous: Vec<u128>,
-    repeats: usize,
+    previous: HashSet<u128>,
+    previous_offset: usize,
+    /// The offset of the first of the latest pages that all had the same rows.
+    same_since: usize,
+    /// How far one page has been seen to reach. An instance may allow less than is asked for, and not say so.
+    reach: usize,
 }
 
 impl<'a> Pager<'a> {
     pub fn new(client: &'a Client, query: &'a Query, cursor: Cursor, size: usize) -> Self {
-        let (seen, previous, size) = (HashSet::new(), Vec::new(), size.max(1));
-        Self { client, query, cursor, largest: size, size, whole_pages: 0, empty_pages: 0, seen, previous, repeats: 0 }
+        let (size, offset) = (size.max(1), cursor.offset);
+        Self {
+            client,
+            query,
+            cursor,
+            largest: size,
+            size,
+            whole_pages: 0,
+            empty_pages: 0,
+            seen: HashSet::new(),
+            previous: HashSet::new(),
+            previous_offset: offset,
+            same_since: offset,
+            reach: 0,
+        }
     }
 
     /// Notes a row as read, and says whether it is new.
@@ -102,7 +121,8 @@ impl<'a> Pager<'a> {
             return Ok(None);
         }
         let page = self.fetch_whole()?;
-        self.check(&page)?;
+        self.check_columns(&page)?;
+        self.compare_with_previous(&page)?;
         if self.step_back(&page) {
             return Ok(Some(Vec::new()));
         }
@@ -152,17 +172,29 @@ impl<'a> Pager<'a> {
         Ok(parameters)
     }
 
-    fn check(&mut self, page: &Page) -> Result<(), Error> {
-        let table = || self.query.table.to_owned();
+    fn check_columns(&self, page: &Page) -> Result<(), Error> {
         let is_hidden = |column: &&str| !page.rows.is_empty() && page.rows.iter().all(|row| !row.contains_key(*column));
-        if let Some(column) = self.query.filter.columns().find(is_hidden) {
-            return Err(Error::HiddenColumns { table: table(), columns: column.into() });
+        let hidden = self.query.filter.columns().find(is_hidden);
+        hidden.map_or(Ok(()), |column| {
+            Err(Error::HiddenColumns { table: self.query.table.into(), columns: column.into() })
+        })
+    }
+
+    fn compare_with_previous(&mut self, page: &Page) -> Result<(), Error> {
+        let (ids, offset): (HashSet<_>, _) = (page.rows.iter().filter_map(id).collect(), self.cursor.offset);
+        let shared = ids.intersection(&self.previous).count();
+        let previous_reach = if shared > 0 { offset.saturating_sub(self.previous_offset) + shared } else { 0 };
+        self.reach = self.reach.max(page.rows.len()).max(previous_reach);
+        if ids.is_empty() || ids != self.previous {
+            self.same_since = offset;
         }
-        let ids: Vec<_> = page.rows.iter().filter_map(id).collect();
+        (self.previous, self.previous_offset) = (ids, offset);
         // Added rows can make a page repeat once.
-        self.repeats = if !ids.is_empty() && ids == self.previous { self.repeats + 1 } else { 0 };
-        self.previous = ids;
-        if self.repeats > 1 { Err(Error::NotPaging { table: table() }) } else { Ok(()) }
+        if offset >= self.same_since + 2 * self.largest {
+            Err(Error::NotPaging { table: self.query.table.into() })
+        } else {
+            Ok(())
+        }
     }
 
     /// When the count falls, rows that were not yet read may have moved to before this page.
@@ -174,11 +206,12 @@ impl<'a> Pager<'a> {
     }
 
     fn advance(&mut self, page: &Page) {
-        let Cursor { offset, total, at_least, is_done, .. } = &mut self.cursor;
+        let Cursor { offset, total, at_least, is_done, end_is_guessed, .. } = &mut self.cursor;
         let asked_end = *offset + self.size.max(page.rows.len());
         let end = match page.link {
             // The instance may allow only smaller pages than were asked for.
             Link::Next(Some(next)) if next > *offset => next.min(asked_end),
+            Link::Absent if !page.rows.is_empty() => asked_end.min(*offset + self.reach),
             _ => asked_end,
         };
         self.empty_pages = if page.rows.is_empty() { self.empty_pages + 1 } else { 0 };
@@ -193,6 +226,7 @@ impl<'a> Pager<'a> {
             (None, Link::Last) => true,
             (None, Link::Absent) => self.empty_pages >= EMPTY_PAGES_AT_END,
         };
+        *end_is_guessed = *is_done && total.is_none() && page.link == Link::Absent;
         *offset = end;
     }
 }

@@ -1,6 +1,7 @@
 //! `predict`.
 
 use std::{
+    collections::BTreeSet,
     io::{BufWriter, Write},
     path::{Path, PathBuf},
 };
@@ -41,6 +42,9 @@ pub struct Args {
     /// The split of --benchmark that `learned` is fitted on. It predicts the other samples [default: train]
     #[arg(long, value_name = "SPLIT", conflicts_with = "gym")]
     train_split: Option<String>,
+    /// Predict only this split of --benchmark; repeat it [default: all]
+    #[arg(long, conflicts_with = "gym")]
+    split: Vec<String>,
     /// Where the run is written, in the native format
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
@@ -89,6 +93,7 @@ impl Args {
                     method,
                     out: self.out.clone(),
                     limit,
+                    splits: self.split.clone(),
                     seed,
                     budget,
                     rollout,
@@ -98,7 +103,7 @@ impl Args {
                     Some(gym) => Subject::Gym(Gym::open(gym)?),
                     None => {
                         let Exported { name, task, samples, configuration } =
-                            export(&context.client()?, &self.benchmark.unwrap_or_default())?;
+                            export(&context.client()?, &self.benchmark.unwrap_or_default(), &self.split)?;
                         let configuration = live.or(configuration.map(ConfigurationSource::Saved));
                         Subject::Benchmark { name, task, samples, configuration }
                     }
@@ -112,8 +117,8 @@ impl Args {
             }
             (Err(_), None) if self.is_learned() && self.model.endpoint.is_none() => {
                 refuse_to_replace_other_work(&self.out, &self.method)?;
-                let benchmark = export(&context.client()?, &self.benchmark.unwrap_or_default())?;
-                learn(benchmark, self.train_split.as_deref(), &options, &self.out)?
+                let benchmark = export(&context.client()?, &self.benchmark.unwrap_or_default(), &self.split)?;
+                learn(benchmark, self.train_split.as_deref(), &self.split, &options, &self.out)?
             }
             (Err(_), _) if self.is_learned() => {
                 return Err(Failure::bad_input("learned calls no model", "leave out --endpoint and --model"));
@@ -178,7 +183,8 @@ struct Exported {
     configuration: Option<Json>,
 }
 
-fn export(client: &Client, name: &str) -> CliResult<Exported> {
+/// Fails if it lacks one of `splits`.
+fn export(client: &Client, name: &str, splits: &[String]) -> CliResult<Exported> {
     let (benchmark, file) = (client.benchmark(name)?, tempfile::NamedTempFile::new().map_err(Error::temporary_file)?);
     let path = format!("/benchmarks/{}/export", benchmark.slug);
     client.send(axum::http::Method::GET, &path, &Params::default(), None, &mut BufWriter::new(file.as_file()))?;
@@ -191,18 +197,30 @@ fn export(client: &Client, name: &str) -> CliResult<Exported> {
             samples.push(record.map_err(Error::from)?.1);
         }
     }
+    let known: BTreeSet<_> = samples.iter().filter_map(|sample| sample.split.as_deref()).collect();
+    if let Some(unknown) = splits.iter().find(|split| !known.contains(split.as_str())) {
+        let known = known.into_iter().map(quoted).collect::<Vec<_>>().join(", ");
+        let help = if known.is_empty() { "leave out --split".into() } else { format!("give --split one of {known}") };
+        return Err(Failure::bad_input(format!("the benchmark has no split {}", quoted(unknown)), help));
+    }
     Ok(Exported { name: benchmark.name, task: benchmark.task, samples, configuration })
 }
 
 /// Returns how many predictions the run has.
-fn learn(benchmark: Exported, train_split: Option<&str>, options: &PredictOptions, out: &Path) -> CliResult<usize> {
+fn learn(
+    benchmark: Exported,
+    train_split: Option<&str>,
+    splits: &[String],
+    options: &PredictOptions,
+    out: &Path,
+) -> CliResult<usize> {
     let Exported { name, task, samples, .. } = benchmark;
     if task != Task::Cascade {
         let message =
             format!("learned predicts changes, and the benchmark {} has the {} task", quoted(&name), task.key());
         return Err(Failure::bad_input(message, "choose a benchmark of the cascade task"));
     }
-    let held_out = write_file(out, |out| Ok(predict_held_out(samples, train_split, options, out)?))?;
+    let held_out = write_file(out, |out| Ok(predict_held_out(samples, train_split, splits, options, out)?))?;
     let (trained_on, split) = (count(held_out.trained_on, "sample"), quoted(&held_out.train_split));
     eprintln!("Fitted on the {trained_on} of the split {split}, which the run leaves out.");
     if held_out.unseen_tools > 0 {

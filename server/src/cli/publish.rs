@@ -6,10 +6,10 @@ use std::{
 };
 
 use axum::http::Method;
-use cascadeboard_app::pages::SiteQuery;
+use cascadeboard_app::pages::{SiteQuery, run_file};
 use cascadeboard_model::{Disclosure, Query, ViewQuery, count, quoted, visible};
 
-use super::{CliResult, Client, Failure, exchange::parsed, flags::Flags, say};
+use super::{CliResult, Client, Failure, exchange::parsed, flags::Flags, say, share::warn_of_quoted_rules};
 use crate::api::StaticSite;
 
 /// Lists the files that were written, so that the next site can take the place of this one and of nothing else.
@@ -68,6 +68,9 @@ impl Args {
         client.send(Method::GET, &client.path(&self.benchmark, "site")?, &query.params(), None, &mut answer)?;
         let site: StaticSite = parsed(&answer)?;
         replace(&self.out, &site)?;
+        if !self.scores_only {
+            warn_of_quoted_rules(client, &self.benchmark, |run| site.files.contains_key(&run_file(&run.id)))?;
+        }
         let index = self.out.join("index.html");
         say(format!(
             "Wrote {}, with {}. Open {}",

@@ -6,15 +6,16 @@ use axum::http::Method;
 use cascadeboard_board::{
     Urls,
     access::{DEFAULT_SHARE_DAYS, MadeShare, NewShare, Share},
+    questions::RunFacts,
 };
-use cascadeboard_model::{Disclosure, Keyword, Params, count, quoted, visible};
+use cascadeboard_model::{Disclosure, InstanceConfiguration, Keyword, Params, count, quoted, visible};
 use cascadeboard_present::{
     table::{Cell, Table, TextFormat},
     words::moment,
 };
 
 use super::{CliResult, Client, client::segment, flags::one_of, manage::print_as, say};
-use crate::api::ShareList;
+use crate::api::{RunList, ShareList};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -75,6 +76,9 @@ impl Command {
                     visible(&share.id),
                     share.shows.label()
                 );
+                if !scores_only {
+                    warn_of_quoted_rules(client, &benchmark, |run| share.runs.contains(&run.name))?;
+                }
                 say(visible(&client.absolute(&url)))
             }
             Self::List { format } => {
@@ -107,4 +111,17 @@ impl Command {
             }
         }
     }
+}
+
+/// Warns if a run that `is_shown` to outsiders had a company's scripts in its prompts.
+pub fn warn_of_quoted_rules(client: &Client, benchmark: &str, is_shown: impl Fn(&RunFacts) -> bool) -> CliResult {
+    let RunList { runs } = client.get(&client.path(benchmark, "runs")?)?;
+    let read_rules = |run: &&RunFacts| is_shown(run) && run.about.tags.contains_key(InstanceConfiguration::RUN_TAG);
+    if let Some(run) = runs.iter().find(read_rules) {
+        eprintln!(
+            "warning: the raw output of {} may quote the instance's rule scripts; --scores-only leaves it out",
+            quoted(&run.name)
+        );
+    }
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! `servicenow pull`, and who gets to see the configuration that a benchmark keeps.
 
 use std::{
+    collections::BTreeSet,
     fs,
     process::{Command, Output, Stdio},
     sync::mpsc,
@@ -179,4 +180,50 @@ fn a_pull_that_cannot_start_says_why_and_shows_no_secret() {
 
     stand_in.instance().faults.hibernating = Some(200);
     assert!(printed(pull(&app, &stand_in.url()), 3).contains("error: the instance is hibernating"));
+}
+
+#[test]
+fn a_pulled_folder_imports_with_no_flag_and_each_step_comes_back() {
+    let app = TestApp::new();
+    let stand_in = StandIn::start(gym_instance(&app));
+    printed(pull(&app, &stand_in.url()), 0);
+    app.cli(&["import", "benchmark", "my log", "--name", "b"]).expect(0);
+    let parsed =
+        |text: &str| Vec::<Value>::from_iter(text.lines().skip(1).map(|line| serde_json::from_str(line).unwrap()));
+    // The rows of one write have no order.
+    let writes = |sample: &Value| {
+        let parts = |change: &Value| ["table", "record", "field", "old", "new"].map(|key| change[key].to_string());
+        BTreeSet::from_iter(sample["changes"].as_array().unwrap().iter().map(parts))
+    };
+    let export = app.get(EXPORT).expect(200).text;
+    let mut cut = parsed(&export);
+    cut.retain(|sample| sample["changes"][0]["table"] != "sys_user");
+    let mut steps = parsed(&fs::read_to_string(app.database.folder.path().join("gym/benchmark.jsonl")).unwrap());
+    let world = steps[0]["world"].clone();
+    steps.retain(|step| step["world"] == world && step["split"] != "config_shift" && step["changes"] != json!([]));
+    assert!(steps.len() > 10 && saved_in(&export)["sys_script"].is_array());
+    assert_eq!(Vec::from_iter(cut.iter().map(writes)), Vec::from_iter(steps.iter().map(writes)));
+    let creates = |sample: &Value| sample["action"]["tool"].as_str().unwrap().starts_with("create");
+    assert_eq!(Vec::from_iter(cut.iter().map(creates)), Vec::from_iter(steps.iter().map(creates)));
+
+    app.run("echo", [record(cut[0]["id"].as_str().unwrap(), &["user.active"])]);
+    assert!(app.get("/b/b").expect(200).text.contains("just by repeating them"));
+}
+
+#[test]
+fn sharing_a_run_that_read_the_rules_is_warned_of() {
+    let app = configured();
+    let run = [json!({"run": {"tags": {"configuration": "saved"}}}), record("s1", &["user.active"])];
+    app.upload("/benchmarks/b/runs?name=agent", lines(run)).expect(201);
+    for command in [&["share", "create"][..], &["publish", "--out", "site"]] {
+        for (flags, is_warned) in [(&[][..], true), (&["--scores-only"], false), (&["--run", "honest"], false)] {
+            let output = app.command(&[command, &["--benchmark", "b"], flags].concat()).output().unwrap();
+            let said = String::from_utf8(output.stderr).unwrap();
+            assert_eq!(
+                (output.status.success(), said.contains("rule scripts")),
+                (true, is_warned),
+                "{flags:?}: {said}"
+            );
+        }
+    }
 }

@@ -13,7 +13,7 @@ use cascadeboard_board::{
     Error, Result, Scope, Status,
     questions::{Case, SampleFacts, SampleQuery},
 };
-use cascadeboard_model::{Call, Json, Query, RunRef, Trials, ViewQuery};
+use cascadeboard_model::{Call, Json, Query, RunRef, Trials, ViewQuery, is_inferred};
 use cascadeboard_present::{
     sentence,
     words::{self, shortened},
@@ -219,7 +219,6 @@ fn action_line(action: &Json) -> String {
             given.map(|(name, value)| format!("{name} = {}", shortened(value.as_str(), 60))).collect();
         format!("{}({})", call.tool, parameters.join(", "))
     };
-    let is_inferred = action.get("inferred").is_some_and(|inferred| inferred.as_str() == "true");
-    let preface = if is_inferred { "Inferred from the first write: " } else { "" };
+    let preface = if is_inferred(action) { "Inferred from the first write: " } else { "" };
     format!("{preface}{}", shortened(&Call::read(action).map_or_else(|| action.text(), line), 420))
 }

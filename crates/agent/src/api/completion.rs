@@ -51,9 +51,17 @@ impl Completion {
         message.insert("role".into(), "assistant".into());
         // OpenRouter calls some of a provider's filters "error" or "stop", and gives the provider's word beside that.
         let native = choice["native_finish_reason"].as_str().filter(|reason| is_among(reason, &FILTERED));
+        // Gemini sends no choice at all for a prompt that it blocks.
+        let is_blocked = ["/promptFeedback/blockReason", "/prompt_feedback/block_reason"]
+            .iter()
+            .any(|at| choice.is_null() && body.pointer(at).is_some_and(Value::is_string));
         let completion = Self {
             message: message.into(),
-            finish_reason: native.or(choice["finish_reason"].as_str()).map(Into::into),
+            finish_reason: is_blocked
+                .then_some(FILTERED[0])
+                .or(native)
+                .or(choice["finish_reason"].as_str())
+                .map(Into::into),
             response_format: None,
             spent: usage::read(&body["usage"]),
             prompt_truncated: false,

@@ -2,16 +2,19 @@
 
 use std::{io::ErrorKind, time::Duration};
 
+use cascadeboard_model::Usage;
 use serde_json::Value;
 
 use super::{
     Endpoint, Request,
     retry::{ATTEMPTS, wait_in_body},
+    usage,
 };
 use crate::{Error, Settings};
 
-/// OpenAI reports this with status 429, like a rate limit, and Anthropic with 400.
-const NO_CREDIT: [&str; 4] = ["insufficient_quota", "credit_balance_exhausted", "credit balance", "spend_limit"];
+/// OpenAI reports this with status 429, like a rate limit, Anthropic with 400 and xAI with 403.
+const NO_CREDIT: [&str; 5] =
+    ["insufficient_quota", "credit_balance_exhausted", "credit balance", "spend_limit", "any credits"];
 /// A cap on spending, which Anthropic reports with status 400 and OpenRouter with 403.
 const SPENDING_CAP: [&str; 13] = [
     "usage limit",
@@ -61,6 +64,8 @@ pub struct RequestFailure {
     /// In lower case, to be searched. It may hold the key.
     pub(super) body: String,
     pub retry_after: Option<Duration>,
+    /// A gateway can bill for a generation that ended in an error. Boxed, to keep the failure small.
+    pub spent: Option<Box<Usage>>,
 }
 
 pub enum RetryDecision {
@@ -83,7 +88,13 @@ impl RequestFailure {
             Protocol(_) | BodyExceedsLimit(_) => (FailureKind::ConnectionLost, error.to_string()),
             _ => (FailureKind::Unreachable, error.to_string()),
         };
-        Self { kind, server_message: endpoint.printable(&server_message), body: String::new(), retry_after: None }
+        Self {
+            kind,
+            server_message: endpoint.printable(&server_message),
+            body: String::new(),
+            retry_after: None,
+            spent: None,
+        }
     }
 
     pub fn of_response(status: u16, body: &str, endpoint: &Endpoint) -> Self {
@@ -109,7 +120,8 @@ impl RequestFailure {
             if message.trim().is_empty() { lead } else { format!("{lead}: {}", endpoint.printable(&message)) };
         let body = body.to_lowercase();
         let retry_after = matches!(kind, FailureKind::Status(429 | 503)).then(|| wait_in_body(&body)).flatten();
-        Self { kind, server_message, body, retry_after }
+        let spent = Some(usage::read(&parsed["usage"])).filter(|spent| *spent != Usage::default()).map(Box::new);
+        Self { kind, server_message, body, retry_after, spent }
     }
 
     pub fn mentions(&self, phrases: &[&str]) -> bool {

@@ -14,6 +14,8 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
+use cascadeboard_model::Usage;
+
 pub use self::{
     completion::Completion,
     credentials::is_azure,
@@ -32,7 +34,11 @@ use crate::{
 
 pub enum CallError {
     /// This sample has no answer. Others may yet get one.
-    Failed(String),
+    Failed {
+        cause: String,
+        /// What the server billed for the failed requests.
+        billed: Usage,
+    },
     Halted,
 }
 
@@ -77,16 +83,25 @@ impl<'j> Client<'j> {
         let mut dialect = *lock(&self.dialect);
         let (mut failures, mut delay) = (0, Duration::ZERO);
         let mut may_move_key = is_first;
+        let (mut billed, mut billed_cause) = (Usage::default(), None);
         loop {
-            self.supervisor.clear_to_send(std::mem::take(&mut delay))?;
+            if self.supervisor.clear_to_send(std::mem::take(&mut delay)).is_err() {
+                // What was paid for is recorded, so that the next command counts it.
+                return Err(billed_cause.map_or(CallError::Halted, |cause| CallError::Failed { cause, billed }));
+            }
             let failure = match self.send(request, dialect) {
                 Ok(reply) => {
                     lock(&self.dialect).learn(dialect, request);
+                    self.supervisor.count_reply();
                     self.supervisor.charge(reply.spent);
-                    return Ok(reply);
+                    return Ok(Completion { spent: reply.spent + billed, ..reply });
                 }
                 Err(failure) => failure,
             };
+            if let Some(spent) = failure.spent.as_deref().map(|spent| self.settings.priced(*spent)) {
+                self.supervisor.charge(spent);
+                (billed, billed_cause) = (billed + spent, Some(failure.server_message.clone()));
+            }
             if failure.is_of_the_key_header(self.endpoint)
                 && std::mem::take(&mut may_move_key)
                 && self.endpoint.credentials.switch_key_header()
@@ -114,7 +129,7 @@ impl<'j> Client<'j> {
                 _ => delay = retry::backoff(failures),
             }
             if failures >= attempts {
-                return Err(CallError::Failed(failure.server_message));
+                return Err(CallError::Failed { cause: failure.server_message, billed });
             }
         }
     }

@@ -8,7 +8,17 @@ const TICKS_A_DOLLAR: f64 = 1e10;
 
 pub fn read(usage: &Value) -> Usage {
     let input_tokens = usage["prompt_tokens"].as_u64();
-    Usage { input_tokens, output_tokens: output_tokens(usage, input_tokens), cost_usd: cost(usage), latency_ms: None }
+    let read = Usage {
+        input_tokens,
+        output_tokens: output_tokens(usage, input_tokens),
+        cost_usd: cost(usage),
+        latency_ms: None,
+    };
+    // No prompt is empty, so these zeros stand for counts that the server does not keep.
+    if input_tokens == Some(0) && read.output_tokens.unwrap_or(0) == 0 {
+        return Usage { cost_usd: read.cost_usd.filter(|cost| *cost > 0.0), ..Usage::default() };
+    }
+    read
 }
 
 /// Thinking is billed as output. OpenAI counts it in `completion_tokens`, and Gemini and xAI only in the total.

@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use cascadeboard_model::{InstanceConfiguration, InstanceRow};
+use cascadeboard_model::{InstanceConfiguration, InstanceRow, visible};
 use cascadeboard_servicenow::{Client, ConfigurationTable, Filter, Query, read_configuration};
 
 use super::{ConfigurationSource, row};
@@ -60,7 +60,11 @@ impl<'s> Tables<'s> {
                     let help = format!("check that the instance's user may read sys_script, and {PULL_AGAIN}");
                     return Err(Error::settings("the benchmark's saved configuration has no rules", help));
                 }
-                (None, by_table(saved, false))
+                saved
+                    .warnings
+                    .iter()
+                    .for_each(|warning| on_notice(&format!("warning: in the pull, {}", visible(warning))));
+                (None, by_table(saved))
             }
             ConfigurationSource::Live(client) => {
                 let ConfigurationTable { name: table, subject, .. } = ConfigurationTable::RULES;
@@ -88,7 +92,7 @@ impl<'s> Tables<'s> {
     pub fn first_existing(&self, names: Vec<String>) -> Result<Option<String>, Error> {
         // All at once, and with no warning about the guesses that are wrong.
         let read = self.live.filter(|_| !names.is_empty()).map(|client| read_configuration(client, &names));
-        let read = read.transpose()?.map(|read| by_table(read.configuration, false)).unwrap_or_default();
+        let read = read.transpose()?.map(by_table).unwrap_or_default();
         Ok(names.into_iter().find(|name| read.contains_key(name) || self.saved.contains(name)))
     }
 
@@ -118,8 +122,8 @@ impl<'s> Tables<'s> {
         let mut cache = lock(&self.cache);
         if let Some(client) = self.live.filter(|_| row::is_name(name) && !cache.tables.contains_key(name)) {
             let read = read_configuration(client, [name])?;
-            let tables = by_table(read.configuration, !read.warnings.is_empty());
-            for warning in read.warnings.into_iter().filter(|_| tables.contains_key(name) && name != GLOBAL) {
+            let (warnings, tables) = (read.warnings.clone(), by_table(read));
+            for warning in warnings.into_iter().filter(|_| tables.contains_key(name) && name != GLOBAL) {
                 if cache.warnings.insert(warning.clone()) {
                     (self.on_notice)(&format!("warning: {warning}"));
                 }
@@ -134,9 +138,11 @@ impl<'s> Tables<'s> {
     }
 }
 
-fn by_table(configuration: InstanceConfiguration, is_incomplete: bool) -> BTreeMap<String, Arc<Table>> {
+fn by_table(configuration: InstanceConfiguration) -> BTreeMap<String, Arc<Table>> {
     type Part = fn(&mut Table) -> &mut Vec<InstanceRow>;
-    let InstanceConfiguration { sys_script, sys_dictionary, sys_choice, contract_sla, parents } = configuration;
+    let InstanceConfiguration { sys_script, sys_dictionary, sys_choice, contract_sla, parents, warnings } =
+        configuration;
+    let is_incomplete = !warnings.is_empty();
     let parts: [(_, _, Part); 4] = [
         (sys_script, ConfigurationTable::RULES, |table| &mut table.rules),
         (contract_sla, ConfigurationTable::SLAS, |table| &mut table.slas),

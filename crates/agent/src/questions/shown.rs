@@ -19,7 +19,7 @@ const INFERRED: &str = "The action is inferred: it is the first write of the log
 
 /// For the cascade task.
 pub fn cause(sample: &Sample) -> PromptValues {
-    let note = if is_inferred(sample) { format!("\n{INFERRED}") } else { String::new() };
+    let note = if sample.action_is_inferred() { format!("\n{INFERRED}") } else { String::new() };
     present([
         ("world", sample.world.as_ref().map(ToString::to_string)),
         ("step", sample.step.map(|step| step.to_string())),
@@ -72,11 +72,6 @@ pub fn action(sample: &Sample) -> Option<Json> {
     let before = members.len();
     members.retain(|key, _| !OUTCOME_KEYS.contains(&key.as_str()));
     Some(if members.len() == before { action.clone() } else { Json::of(&members) })
-}
-
-/// Whether the sample was cut from a log that has no list of actions.
-pub fn is_inferred(sample: &Sample) -> bool {
-    sample.action.as_ref().and_then(|action| action.get("inferred")).is_some_and(|flag| flag.as_str() == "true")
 }
 
 /// Changes as a plain audit log shows them, with no rule, cause or tier.

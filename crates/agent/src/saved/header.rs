@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use cascadeboard_formats::native::write_run_header_for;
-use cascadeboard_model::{Keyword, Rollout, RunAbout, Tags, Task, quoted};
+use cascadeboard_model::{InstanceConfiguration, Keyword, Rollout, RunAbout, Tags, Task, quoted};
 use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -16,7 +16,7 @@ const EXTRA_BODY: &str = "extra_body_hash";
 const PRICES: [&str; 2] = ["input_price", "output_price"];
 /// The tags that must not change when a run is resumed, each with its name in messages.
 const FIXED: [(&str, &str); 10] = [
-    ("configuration", "the source of the configuration"),
+    (InstanceConfiguration::RUN_TAG, "the source of the configuration"),
     (SAMPLES, "the samples' hash"),
     ("rules_size", "--rules-size"),
     ("budget", "--budget"),
@@ -52,7 +52,7 @@ impl Header {
             ("endpoint", Some(endpoint.host().into())),
             ("seed", Some(settings.seed.to_string())),
             ("budget", (*method == Method::DiscoveryAgent).then(|| settings.budget.to_string())),
-            ("configuration", plan.configuration.map(|source| source.name().into())),
+            (InstanceConfiguration::RUN_TAG, plan.configuration.map(|source| source.name().into())),
             ("rules_size", selects_rules.then(|| settings.rules_size.to_string())),
             ("temperature", settings.temperature.map(|it| it.to_string())),
             ("max_tokens", settings.max_tokens.map(|it| it.to_string())),

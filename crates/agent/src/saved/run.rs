@@ -24,6 +24,8 @@ pub struct SavedPredictions {
     /// Holds only what a rollout needs. An unreadable answer counts as answered: asking again would be a second chance.
     pub answers: HashMap<Text, (Prediction, Usage)>,
     pub failed_calls: HashSet<Text>,
+    /// What the server billed for each of those that it billed for.
+    pub billed_errors: Vec<Usage>,
     /// How many of the answers are to a prompt that the server seems to have cut.
     pub truncated: usize,
 }
@@ -36,6 +38,7 @@ struct SavedLine {
     output: Option<IgnoredAny>,
     #[serde(default)]
     prompt_truncated: bool,
+    billed_errors: Option<Usage>,
     #[serde(flatten)]
     spent: Usage,
 }
@@ -50,9 +53,10 @@ struct SavedChange {
 }
 
 impl SavedPredictions {
-    fn add(&mut self, SavedLine { id, changes, error, output, prompt_truncated, spent }: SavedLine) {
+    fn add(&mut self, SavedLine { id, changes, error, output, prompt_truncated, billed_errors, spent }: SavedLine) {
         if error.is_some() && output.is_none() {
             self.failed_calls.insert(id);
+            self.billed_errors.extend(billed_errors);
             return;
         }
         self.truncated += usize::from(prompt_truncated);
@@ -66,7 +70,7 @@ impl SavedPredictions {
     fn surplus(&self, ids: &HashSet<Text>) -> Option<String> {
         let held: HashSet<_> = self.answers.keys().chain(&self.failed_calls).collect();
         let surplus = held.into_iter().filter(|id| !ids.contains(*id)).count();
-        (surplus > 0).then(|| format!("it has {} that this --limit leaves out", count(surplus, "sample")))
+        (surplus > 0).then(|| format!("it has {} that this --limit or --split leaves out", count(surplus, "sample")))
     }
 
     pub fn is_empty(&self) -> bool {

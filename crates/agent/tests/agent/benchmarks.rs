@@ -138,3 +138,11 @@ fn what_cannot_be_asked_is_refused() {
     assert_says(&Job::benchmark(Task::Outcome, &[step(1, 1)]).fail(&mock), "has the outcome task");
     assert_says(&Job::benchmark(Task::Cascade, &[json!({"id": "a"})]).fail(&mock), "nothing to show");
 }
+
+#[test]
+fn only_the_chosen_splits_are_asked() {
+    let samples = ["train", "test", "later"].map(|split| json!({"id": split, "split": split, "action": "go"}));
+    let job = Job::benchmark(Task::Cascade, &samples).with(|it| it.splits = vec!["later".into(), "test".into()]);
+    job.run(&Mock::always(says(NO_CHANGE)));
+    assert_eq!(job.ids(), ["test", "later"]);
+}

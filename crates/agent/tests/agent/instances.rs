@@ -280,3 +280,14 @@ fn a_benchmark_without_usable_configuration_is_refused() {
     refusals.iter().for_each(|(job, phrase)| assert_says(&job.fail(&mock), phrase));
     assert_eq!(mock.requests(), 0);
 }
+
+#[test]
+fn what_the_pull_could_not_read_is_said_before_a_call() {
+    let mut configuration = configuration();
+    configuration["warnings"] = json!(["access rules hid 3 rows of sys_script"]);
+    let job = job(Method::DiscoveryAgent, closing("incident"), saved(&configuration));
+    job.stop.store(true, std::sync::atomic::Ordering::Relaxed);
+    let mock = Mock::always(says(NO_CHANGE));
+    job.run(&mock);
+    assert!(mock.requests() == 0 && job.notices.lock().unwrap().contains("in the pull, access rules hid 3 rows"));
+}

@@ -159,6 +159,7 @@ fn a_cap_on_spending_is_no_credit_after_one_request() {
         (400, "You have reached your specified workspace API usage limits."),
         (429, "You have reached your specified API usage limits."),
         (403, "Key limit exceeded (monthly limit)"),
+        (403, "Your newly created team doesn't have any credits yet."),
     ];
     for (status, message) in caps {
         let mock = Mock::always(error(status, "invalid_request_error", message));
@@ -198,4 +199,34 @@ fn a_prompt_that_the_server_cut_is_marked() {
         assert_eq!([job.run(&mock).progress.truncated, job.run(&mock).progress.truncated], [marked; 2]);
         assert_eq!(Vec::from_iter(job.predictions().iter().map(|it| it.extra.contains_key("prompt_truncated"))), marks);
     }
+}
+
+#[test]
+fn an_error_that_is_billed_counts_towards_the_cap_in_every_command() {
+    let choice = json!({"finish_reason": "error", "error": {"code": 502, "message": "The provider broke off"}});
+    let mock = Mock::always(http(200, json!({"choices": [choice], "usage": {"cost": 1.0}})).retry_at_once());
+    let job = Job::shop().with(|it| it.max_cost = Some(2.5));
+    for _ in 0..2 {
+        let summary = job.run(&mock);
+        assert_eq!((summary.ending, summary.progress.cost_usd, mock.requests()), (Ending::CostLimit, Some(3.0), 3));
+    }
+}
+
+#[test]
+fn prices_hide_no_higher_cost_and_zero_tokens_are_no_count() {
+    // At the job's prices these tokens cost a dollar.
+    for (reported, cost) in [(0.25, 1.0), (8.0, 8.0)] {
+        let usage = json!({"prompt_tokens": 1000, "completion_tokens": 100, "cost": reported});
+        assert_eq!(prompts_of(&[1]).priced().run(&Mock::always(using(usage))).progress.cost_usd, Some(cost));
+    }
+    let mock = Mock::always(using(json!({"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0})));
+    assert_says(&Job::shop().priced().with(|it| it.max_cost = Some(1.0)).fail(&mock), "reports no usage");
+    assert_eq!(mock.requests(), 1);
+}
+
+#[test]
+fn a_blocked_prompt_costs_one_request_and_is_kept_as_a_failure() {
+    let mock = Mock::always(http(200, json!({"choices": [], "promptFeedback": {"blockReason": "OTHER"}})));
+    let job = prompts_of(&[1]);
+    assert_eq!([job.run(&mock).progress.failed, job.run(&mock).resumed, mock.requests()], [1; 3]);
 }

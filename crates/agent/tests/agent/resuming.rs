@@ -97,7 +97,7 @@ fn a_limit_that_leaves_out_answered_samples_is_refused() {
     let (job, mock) = (Job::shop().with(|it| it.limit = Some(15)), Mock::always(says(NO_CHANGE)));
     job.run(&mock);
     let (text, job) = (job.text(), job.with(|it| it.limit = Some(5)));
-    assert_says(&job.fail(&mock), "it has 10 samples that this --limit leaves out");
+    assert_says(&job.fail(&mock), "it has 10 samples that this --limit or --split leaves out");
     assert_eq!((job.text(), mock.requests()), (text, 15));
 }
 

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use cascadeboard_model::{Disclosure, Filter, Keyword, LinkId, Page, RunId, ShareId, keywords, quoted};
+use cascadeboard_model::{
+    Disclosure, Filter, InstanceConfiguration, Keyword, LinkId, Page, RunId, ShareId, keywords, quoted,
+};
 use cascadeboard_store::{LinkRow, LinkTarget, access::ShareRow};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -93,6 +95,8 @@ pub struct SharePreview {
     pub runs: Vec<String>,
     /// The least that it can show.
     pub least: Disclosure,
+    /// One of the runs was shown an instance's rules.
+    pub may_quote_rules: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -133,7 +137,9 @@ impl Board {
 
     pub fn preview_share(&self, benchmark: &Benchmark, share: &NewShare) -> Result<SharePreview> {
         let link = self.link_to_share(benchmark, share)?;
+        let mut runs = benchmark.runs.iter().filter(|run| link.target.runs.contains(&run.id));
         Ok(SharePreview {
+            may_quote_rules: runs.any(|run| run.about.tags.contains_key(InstanceConfiguration::RUN_TAG)),
             runs: run_names(benchmark, &link.target.runs),
             least: least_for(&link.target)?,
             link: link.id,

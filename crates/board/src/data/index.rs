@@ -39,6 +39,7 @@ pub struct Index {
     /// Empty for a task whose truth is no [`Answer`].
     pub truths: Vec<Answer>,
     pub tiers_inferred: bool,
+    pub has_inferred_actions: bool,
     /// Every sample. It is kept with its clusters, since most views have no filter.
     pub all: Arc<Selection>,
     id_ranks: OnceCell<Vec<u32>>,
@@ -54,6 +55,7 @@ struct IndexEntry {
     truth: Option<Answer>,
     size: usize,
     has_tiers: bool,
+    is_inferred: bool,
 }
 
 impl Index {
@@ -66,6 +68,7 @@ impl Index {
                     truth: sample.truth_for(task).map_err(Error::internal)?,
                     size: sample.changes.len(),
                     has_tiers: sample.changes.iter().any(|change| change.tier.is_some()),
+                    is_inferred: sample.action_is_inferred(),
                     sample: Sample { changes: Vec::new(), action: None, ..sample },
                 })
             };
@@ -90,12 +93,13 @@ impl Index {
         Ok(index)
     }
 
-    fn add(&mut self, IndexEntry { sample, position, tool, truth, size, has_tiers }: IndexEntry) {
+    fn add(&mut self, IndexEntry { sample, position, tool, truth, size, has_tiers, is_inferred }: IndexEntry) {
         let place = self.len();
         self.ids.insert(sample.id);
         self.positions.push(position);
         self.sizes.push(size as u32);
         self.tiers_inferred &= !has_tiers;
+        self.has_inferred_actions |= is_inferred;
         self.split.set(place, sample.split);
         self.world.set(place, sample.world);
         self.trajectory.set(place, sample.trajectory);

@@ -194,6 +194,10 @@ impl Scope {
         self.index.tiers_inferred
     }
 
+    pub fn has_inferred_actions(&self) -> bool {
+        self.index.has_inferred_actions
+    }
+
     /// The same samples, with only these runs, in this order.
     pub fn with_runs<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Self {
         let by_id: HashMap<_, _> = self.scored_runs.iter().map(|run| (run.run.id.as_str(), run)).collect();

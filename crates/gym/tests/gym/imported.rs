@@ -29,7 +29,7 @@ fn tickets() -> Vec<Sample> {
 
 fn run(samples: Vec<Sample>, split: Option<&str>) -> Result<(HeldOut, Vec<Value>), Error> {
     let mut out = Vec::new();
-    let held_out = predict_held_out(samples, split, &PredictOptions::default(), &mut out)?;
+    let held_out = predict_held_out(samples, split, &[], &PredictOptions::default(), &mut out)?;
     Ok((held_out, lines(&out)))
 }
 

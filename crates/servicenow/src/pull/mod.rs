@@ -9,7 +9,7 @@ use cascadeboard_model::{InstanceConfiguration, InstanceRow, count, quoted};
 
 use self::folder::{Folder, Manifest};
 pub use self::period::Period;
-use crate::{Client, ConfigurationRead, Error, Filter, Query, paging::Pager, read_configuration};
+use crate::{Client, Error, Filter, Query, paging::Pager, read_configuration};
 
 const AUDIT: &str = "sys_audit";
 const TIME: &str = "sys_created_on";
@@ -55,12 +55,14 @@ pub struct Pulled {
 struct Contents {
     tables: BTreeSet<String>,
     lacks_users: bool,
+    last_time: Option<String>,
 }
 
 impl Contents {
     fn add(&mut self, row: &InstanceRow) {
         self.tables.extend(row.get("tablename").cloned());
         self.lacks_users |= !row.contains_key("user");
+        self.last_time = row.get(TIME).cloned();
     }
 }
 
@@ -82,11 +84,12 @@ impl Pull<'_> {
         let contents = self.save_log(folder, report)?;
 
         report(Progress::Configuration { tables: contents.tables.len() });
-        let ConfigurationRead { configuration, warnings } = read_configuration(self.client, &contents.tables)?;
+        let configuration = read_configuration(self.client, &contents.tables)?;
         folder.save_configuration(&configuration)?;
 
         let of_log = log_warnings(&folder.manifest, &contents, has_ended);
-        folder.manifest.warnings = of_log.chain(warnings).chain(self.changed_since(&configuration)).collect();
+        folder.manifest.warnings =
+            of_log.chain(configuration.warnings.clone()).chain(self.changed_since(&configuration)).collect();
         folder.manifest.complete = true;
         folder.save_manifest()?;
         Ok(configuration)
@@ -142,8 +145,14 @@ fn lacking(row: &InstanceRow) -> Vec<&'static str> {
 fn log_warnings(manifest: &Manifest, contents: &Contents, has_ended: bool) -> impl Iterator<Item = String> + use<> {
     let Manifest { rows, hidden_rows, cursor, .. } = manifest;
     let hidden = format!(
-        "access rules hid {} of {AUDIT}, so samples may lack changes: pull to a new folder as a user who may read all",
-        count(*hidden_rows, "row")
+        "access rules hid {} of {AUDIT}{}, so samples may lack changes: pull to a new folder as a user who may read all",
+        count(*hidden_rows, "row"),
+        if cursor.outside_filter > 0 { ", perhaps from outside the period" } else { "" }
+    );
+    let open_end = format!(
+        "the instance does not say where the rows end, so empty pages were taken for the end: if access rules emptied \
+         them, the log goes on after {} UTC",
+        contents.last_time.as_ref().unwrap_or(&manifest.from)
     );
     let outside = format!(
         "left out {} that the instance sent from outside the period: it ignored the filter, or read the times in \
@@ -154,6 +163,7 @@ fn log_warnings(manifest: &Manifest, contents: &Contents, has_ended: bool) -> im
         (*hidden_rows > 0, hidden.as_str()),
         (cursor.outside_filter > 0, outside.as_str()),
         (cursor.total.is_none(), "the instance does not count rows, so some that access rules hide may go unnoticed"),
+        (cursor.end_is_guessed, open_end.as_str()),
         (contents.lacks_users, "the user may not read the column user, so the log cannot be cut or filtered by user"),
         (!has_ended, "the period had not ended, so its last cascades may be missing or cut short"),
         (rows + hidden_rows == 0, "the period has no rows: check that it is in UTC, and that the tables are audited"),

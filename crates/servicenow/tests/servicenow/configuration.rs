@@ -4,7 +4,7 @@ use std::fs;
 
 use cascadeboard_gym::{GenerateOptions, generate};
 use cascadeboard_model::InstanceConfiguration;
-use cascadeboard_servicenow::{ConfigurationRead, read_configuration};
+use cascadeboard_servicenow::read_configuration;
 use cascadeboard_testing::{
     in_repository,
     servicenow::{Faults, Instance, Row, StandIn, row},
@@ -34,7 +34,7 @@ fn sorted<'a>(rows: &'a [Row], column: &str) -> Vec<&'a str> {
     values
 }
 
-fn of_incident(stand_in: &StandIn) -> ConfigurationRead {
+fn of_incident(stand_in: &StandIn) -> InstanceConfiguration {
     read_configuration(&client(stand_in, BASIC), ["incident"]).unwrap()
 }
 
@@ -43,10 +43,10 @@ fn inherited_and_global_rules_come_along_and_no_others() {
     let stand_in = family();
     for ignored in [&[][..], &["collection", "name", "sys_id"]] {
         stand_in.instance().faults.ignored_conditions = ignored.iter().map(ToString::to_string).collect();
-        let ConfigurationRead { configuration, warnings } = of_incident(&stand_in);
+        let configuration = of_incident(&stand_in);
         assert_eq!(sorted(&configuration.sys_script, "name"), ["base", "global", "incident", "task"]);
         assert_eq!(configuration.parents, row([("incident", "task"), ("task", "base")]));
-        assert_eq!(warnings, [""; 0]);
+        assert_eq!(configuration.warnings, [""; 0]);
     }
 }
 
@@ -56,10 +56,11 @@ fn what_cannot_be_read_is_a_warning() {
     stand_in.instance().tables.remove("sys_db_object");
     stand_in.instance().faults.forbidden_tables.push("contract_sla".into());
     stand_in.instance().faults.hidden_columns.push("sys_script.script".into());
-    let ConfigurationRead { configuration, warnings } = of_incident(&stand_in);
+    let configuration = of_incident(&stand_in);
     assert_eq!(sorted(&configuration.sys_script, "name"), ["global", "incident"]);
     let expected =
         ["query of sys_db_object", "inherited rules may be missing", "not read contract_sla", "lack their scripts"];
+    let warnings = configuration.warnings;
     assert!(warnings.len() == 4 && warnings.iter().zip(expected).all(|(own, part)| own.contains(part)), "{warnings:?}");
 }
 
@@ -70,7 +71,7 @@ fn many_tables_are_read_in_several_queries() {
         stand_in.instance().add("sys_choice", row([("name", table)]));
     }
     let read = read_configuration(&client(&stand_in, BASIC), &tables).unwrap();
-    assert_eq!(sorted(&read.configuration.sys_choice, "name"), tables);
+    assert_eq!(sorted(&read.sys_choice, "name"), tables);
 }
 
 #[test]

@@ -32,6 +32,7 @@ fn short_and_empty_pages_are_not_the_end_whatever_headers_there_are() {
         assert_eq!(out.manifest()["hidden_rows"], noticed);
         assert!(warnings.contains(&format!("hid {noticed} rows")), "{warnings}");
         assert_eq!(warnings.contains("does not count"), no_count);
+        assert_eq!(warnings.contains("goes on after 2026-03-02 09:00:32 UTC"), no_count && no_links);
     }
 }
 
@@ -48,9 +49,13 @@ fn a_page_that_is_cut_off_is_asked_for_again_smaller() {
 
 #[test]
 fn an_instance_that_allows_only_small_pages_loses_no_row() {
-    let (stand_in, out) = (StandIn::start(instance(Faults { largest_page: Some(7), ..Faults::default() })), Out::new());
-    assert_eq!(out.pull(&stand_in).unwrap().hidden_rows, 0);
-    out.assert_has(0..100);
+    for (no_links, hidden) in [(false, 0), (true, 0), (true, 5)] {
+        let is_hidden = |number: &usize| number % 10 < hidden;
+        let hidden_rows = (0..100).filter(is_hidden).map(id).collect();
+        let (faults, out) = (Faults { largest_page: Some(7), no_links, hidden_rows, ..Faults::default() }, Out::new());
+        assert_eq!(out.pull(&StandIn::start(instance(faults))).unwrap().hidden_rows, hidden * 10);
+        out.assert_has((0..100).filter(|number| !is_hidden(number)));
+    }
 }
 
 #[test]

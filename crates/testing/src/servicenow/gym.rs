@@ -1,6 +1,6 @@
 //! A gym's world as an instance's tables. It reads the gym's files, so that the gym's own tests can use this crate.
 
-use std::{fs, path::Path};
+use std::{collections::HashMap, fs, path::Path};
 
 use jiff::Timestamp;
 use serde_json::Value;
@@ -16,6 +16,9 @@ const ASYNC_DELAY: i64 = 1_500;
 const CONFIGURED: &str = "2026-01-05 08:00:00";
 const USERS: [&str; 3] = ["ada.byron", "grace.hopper", "alan.kay"];
 const DELETED: &str = "DELETED";
+
+/// By table and record, the time of its last write and how often it has been updated.
+type Writes = HashMap<(String, String), (i64, i64)>;
 
 impl Instance {
     /// The first world of the gym in `dir`, with its configuration and its starting records.
@@ -43,11 +46,13 @@ impl Instance {
         items(&world["slas"]).for_each(|sla| instance.add_guarded("contract_sla", sla_row(sla), &world["access"]));
         instance.faults.forbidden_tables.extend(items(&world["access"]["deny_records_of"]).map(text));
 
-        let mut trajectories = 0;
+        let (mut trajectories, mut writes) = (0, Writes::new());
         for (index, sample) in (0..).zip(&samples) {
             let start = FIRST_ACTION + index * BETWEEN_ACTIONS;
-            trajectories += usize::from(sample["step"] == 1);
-            instance.add_cascade(&sample["changes"], &world["rules"], start, USERS[trajectories % USERS.len()]);
+            if sample["step"] == 1 {
+                (trajectories, writes) = (trajectories + 1, Writes::new());
+            }
+            instance.add_cascade(&sample["changes"], &world, start, USERS[trajectories % USERS.len()], &mut writes);
             if index % 5 == 4 {
                 let at = start + BETWEEN_ACTIONS / 2;
                 instance.add(
@@ -96,7 +101,8 @@ impl Instance {
         self.faults.hidden_rows.extend(is_denied.then_some(id));
     }
 
-    fn add_cascade(&mut self, changes: &Value, rules: &Value, start: i64, user: &str) {
+    fn add_cascade(&mut self, changes: &Value, world: &Value, start: i64, user: &str, writes: &mut Writes) {
+        let rules = &world["rules"];
         let (mut at, mut user, mut last_write) = (start, user, None);
         for change in items(changes) {
             // Async rules run last, so all that follows the first is theirs too.
@@ -107,13 +113,11 @@ impl Instance {
             at += if write == last_write { 0 } else { BETWEEN_WRITES };
             last_write = write;
             let parts = ["table", "record", "field", "old", "new"].map(|key| text(&change[key]));
-            let mut earlier = self.tables["sys_audit"].iter().rev();
-            let previous = earlier.find(|row| row["tablename"] == parts[0] && row["documentkey"] == parts[1]);
-            let updates = previous.map_or(0, |row| {
-                row["record_checkpoint"].parse::<i64>().unwrap_or_default()
-                    + i64::from(row["internal_checkpoint"] != checkpoint(at))
-            });
-            self.add("sys_audit", audit_row(parts.each_ref().map(String::as_str), user, at, updates));
+            // Only an insert has the count 0.
+            let was_there = world["records"][&parts[0]].get(&parts[1]).is_some();
+            let (last, count) = writes.entry((parts[0].clone(), parts[1].clone())).or_insert((at, was_there.into()));
+            (*last, *count) = (at, *count + i64::from(*last != at));
+            self.add("sys_audit", audit_row(parts.each_ref().map(String::as_str), user, at, *count));
         }
     }
 }

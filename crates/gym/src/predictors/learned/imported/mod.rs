@@ -24,18 +24,25 @@ pub struct HeldOut {
     pub unseen_tools: usize,
 }
 
-/// Writes a native run. It leaves the training samples out, so that no score mixes them with held-out ones.
+/// Writes a native run. It leaves the training samples out, so that no score mixes them with held-out ones. Of
+/// those it predicts the ones in `splits`, or all if there are none.
 pub fn predict_held_out(
     samples: Vec<Sample>,
     train_split: Option<&str>,
+    splits: &[String],
     options: &PredictOptions,
     mut out: &mut (dyn Write + Send),
 ) -> Result<HeldOut, Error> {
     options.check_limit()?;
     let split = train_split.unwrap_or(Split::Train.key());
     check_split(&samples, split)?;
+    if splits.iter().any(|predicted| predicted == split) {
+        let cause = format!("the split {} cannot be both fitted on and predicted", quoted(split));
+        return Err(Error::Options { cause, help: "give --split or --train-split another".into() });
+    }
     let (training, mut held_out): (Vec<_>, Vec<_>) =
         samples.into_iter().partition(|sample| sample.split.as_deref() == Some(split));
+    held_out.retain(|sample| sample.is_in_any(splits));
     held_out.iter_mut().for_each(|sample| sample.changes = Vec::new());
 
     let learner = Learner::fit(&training);
