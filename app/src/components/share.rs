@@ -41,7 +41,7 @@ pub fn Share(action: String, target: Params, offer: ShareOffer) -> impl IntoView
     let preset = least.max(if may_quote_rules { Disclosure::Scores } else { Disclosure::NoNotes });
     let of_rules = may_quote_rules.then(|| {
         view! {
-            <small class="font-medium">
+            <small class="font-medium text-warn">
                 "With samples, a model's raw output may quote your instance's rule scripts."
             </small>
         }
@@ -84,7 +84,7 @@ pub fn Share(action: String, target: Params, offer: ShareOffer) -> impl IntoView
                 <span>"For"</span>
                 <select name="seconds">{lifetimes}</select>
             </label>
-            <button class="button primary">"Make a share link"</button>
+            <button class="button primary justify-center">"Make a share link"</button>
         </form>
     }
     .prerender();

@@ -76,9 +76,9 @@ pub fn of_leaderboard(cx: &PageContext, scope: &Scope, leaderboard: &Leaderboard
 }
 
 fn inferred_actions(cx: &PageContext, scope: &Scope) -> Option<Caveat> {
-    let text = "Each action was inferred from its sample's first write and holds that write's values, so a run scores well just by repeating them.";
+    let text = "Each action was inferred from its sample's first write and holds that write's values, so a run scores well just by repeating them. Tier 2 is free of that.";
     (scope.has_inferred_actions() && cx.benchmark.offers(Page::Tiers))
-        .then(|| Caveat::plain(text).linked("Compare on tiers 2 and 3", cx.page_url(Page::Tiers, &cx.view)))
+        .then(|| Caveat::plain(text).linked("See the tiers", cx.page_url(Page::Tiers, &cx.view)))
 }
 
 pub fn of_the_metric(scope: &Scope) -> Option<Caveat> {

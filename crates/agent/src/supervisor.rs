@@ -140,15 +140,16 @@ impl<'j> Supervisor<'j> {
     }
 
     /// Notes a call that the server answered.
-    pub fn count_reply(&self) {
+    pub fn charge_reply(&self, spent: Usage) {
         lock(&self.state).failures_in_a_row = 0;
+        self.charge(spent);
+        if self.max_cost.is_some() && spent.cost_usd.is_none() {
+            self.abort(Error::CostUnknown { has_tokens: spent.input_tokens.and(spent.output_tokens).is_some() });
+        }
     }
 
     pub fn charge(&self, spent: Usage) {
         self.update(|state| state.tally.spent = state.tally.spent + spent);
-        if self.max_cost.is_some() && spent.cost_usd.is_none() {
-            self.abort(Error::CostUnknown { has_tokens: spent.input_tokens.and(spent.output_tokens).is_some() });
-        }
     }
 
     pub fn count_truncated(&self) {

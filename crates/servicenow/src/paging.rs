@@ -16,7 +16,9 @@ pub const PAGE_SIZE: usize = 1000;
 /// After this many whole pages in a row, a size that was halved is doubled.
 const PAGES_TO_RECOVER: usize = 20;
 const TRIES_OF_ONE_ROW: usize = 3;
-/// With neither a count nor links, this many empty pages in a row are taken for the end.
+/// No instance is taken to allow only smaller pages than this, when an empty one shows nothing of its reach.
+const LEAST_REACH: usize = 50;
+/// With neither a count nor links, a gap of this many whole pages is taken for the end.
 const EMPTY_PAGES_AT_END: usize = 3;
 
 #[derive(Debug, Clone)]
@@ -80,7 +82,8 @@ pub struct Pager<'a> {
     largest: usize,
     size: usize,
     whole_pages: usize,
-    empty_pages: usize,
+    /// How far the empty pages since the last row reach.
+    empty_rows: usize,
     /// Hashes of `sys_id`. A row that is added during the reading pushes another onto a second page.
     seen: HashSet<u128>,
     previous: HashSet<u128>,
@@ -101,7 +104,7 @@ impl<'a> Pager<'a> {
             largest: size,
             size,
             whole_pages: 0,
-            empty_pages: 0,
+            empty_rows: 0,
             seen: HashSet::new(),
             previous: HashSet::new(),
             previous_offset: offset,
@@ -211,10 +214,11 @@ impl<'a> Pager<'a> {
         let end = match page.link {
             // The instance may allow only smaller pages than were asked for.
             Link::Next(Some(next)) if next > *offset => next.min(asked_end),
-            Link::Absent if !page.rows.is_empty() => asked_end.min(*offset + self.reach),
+            Link::Absent if page.rows.is_empty() => asked_end.min(*offset + self.reach.max(LEAST_REACH)),
+            Link::Absent => asked_end.min(*offset + self.reach),
             _ => asked_end,
         };
-        self.empty_pages = if page.rows.is_empty() { self.empty_pages + 1 } else { 0 };
+        self.empty_rows = if page.rows.is_empty() { self.empty_rows + end - *offset } else { 0 };
         if matches!(page.link, Link::Next(_)) {
             *at_least = end.max(*at_least);
         } else if !page.rows.is_empty() {
@@ -224,7 +228,7 @@ impl<'a> Pager<'a> {
             (Some(total), _) => end >= total,
             (None, Link::Next(_)) => false,
             (None, Link::Last) => true,
-            (None, Link::Absent) => self.empty_pages >= EMPTY_PAGES_AT_END,
+            (None, Link::Absent) => self.empty_rows >= EMPTY_PAGES_AT_END * self.size,
         };
         *end_is_guessed = *is_done && total.is_none() && page.link == Link::Absent;
         *offset = end;

@@ -11,7 +11,7 @@ use cascadeboard_board::{
 use cascadeboard_model::{Disclosure, InstanceConfiguration, Keyword, Params, count, quoted, visible};
 use cascadeboard_present::{
     table::{Cell, Table, TextFormat},
-    words::moment,
+    words::{listed, moment},
 };
 
 use super::{CliResult, Client, client::segment, flags::one_of, manage::print_as, say};
@@ -117,10 +117,11 @@ impl Command {
 pub fn warn_of_quoted_rules(client: &Client, benchmark: &str, is_shown: impl Fn(&RunFacts) -> bool) -> CliResult {
     let RunList { runs } = client.get(&client.path(benchmark, "runs")?)?;
     let read_rules = |run: &&RunFacts| is_shown(run) && run.about.tags.contains_key(InstanceConfiguration::RUN_TAG);
-    if let Some(run) = runs.iter().find(read_rules) {
+    let names: Vec<_> = runs.iter().filter(read_rules).map(|run| quoted(&run.name)).collect();
+    if !names.is_empty() {
+        let names = listed(names);
         eprintln!(
-            "warning: the raw output of {} may quote the instance's rule scripts; --scores-only leaves it out",
-            quoted(&run.name)
+            "warning: the raw output of {names} may quote the instance's rule scripts; --scores-only leaves it out"
         );
     }
     Ok(())

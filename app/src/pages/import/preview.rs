@@ -121,7 +121,7 @@ pub fn PreviewCard(preview: Preview) -> impl IntoView {
     view! {
         <Card id title>
             <Facts pairs=facts />
-            <div class="grid gap-2 px-4 pb-3 empty:hidden">{warnings.collect_view()}</div>
+            <div class="grid gap-4 px-4 pb-3 empty:hidden">{warnings.collect_view()}</div>
             <TableGrid table=first_records />
         </Card>
     }

@@ -92,8 +92,7 @@ impl<'j> Client<'j> {
             let failure = match self.send(request, dialect) {
                 Ok(reply) => {
                     lock(&self.dialect).learn(dialect, request);
-                    self.supervisor.count_reply();
-                    self.supervisor.charge(reply.spent);
+                    self.supervisor.charge_reply(reply.spent);
                     return Ok(Completion { spent: reply.spent + billed, ..reply });
                 }
                 Err(failure) => failure,

@@ -58,9 +58,10 @@ pub fn first_close(text: &str) -> Option<usize> {
     PAIRS.iter().map(|(_, close)| *close).chain([FINAL]).filter_map(|close| find(text, close)).min()
 }
 
-/// A prompt may ask for a marker in any case.
+/// A prompt may ask for a tag in any case. `[think]` is only prose.
 fn starts_with(text: &str, marker: &str) -> bool {
-    text.get(..marker.len()).is_some_and(|start| start.eq_ignore_ascii_case(marker))
+    let is_tag = marker.starts_with('<');
+    text.get(..marker.len()).is_some_and(|start| start == marker || (is_tag && start.eq_ignore_ascii_case(marker)))
 }
 
 fn find(text: &str, marker: &str) -> Option<usize> {

@@ -100,9 +100,9 @@ pub fn predictions(
     let combined = layout == Layout::Combined;
     let (list, shown) = if combined { ("predicted", "\"predicted\"") } else { ("changes", "\"changes\"") };
     let (is_cascade, answer_key) = (spec.task.scores_changes(), spec.task.answer_key());
-    let (mut prediction, changes) = json::parse(line, warnings, |cursor| {
+    let (mut prediction, changes, trial) = json::parse(line, warnings, |cursor| {
         let mut prediction = Prediction::default();
-        let (mut id, mut changes) = (None, None);
+        let (mut id, mut changes, mut trial) = (None, None, None);
         cursor.object("the record", |cursor, key| {
             match key.as_str() {
                 "id" => once(&mut id, "id", cursor.optional_text()?)?,
@@ -123,7 +123,7 @@ pub fn predictions(
                 "output" => prediction.output = cursor.optional_text()?.map(Into::into),
                 "repaired" => prediction.repaired |= scalar::switch("repaired", &cursor.text()?)?,
                 "trace" => prediction.trace = cursor.optional_json()?,
-                "trial" => prediction.trial = scalar::count("trial", &cursor.text()?)?.unwrap_or(1),
+                "trial" => trial = scalar::count("trial", &cursor.text()?)?,
                 "latency_ms" => prediction.usage.latency_ms = scalar::figure(&key, &cursor.text()?)?,
                 "cost_usd" => prediction.usage.cost_usd = scalar::figure(&key, &cursor.text()?)?,
                 "input_tokens" => prediction.usage.input_tokens = scalar::count(&key, &cursor.text()?)?,
@@ -134,13 +134,18 @@ pub fn predictions(
             Ok(())
         })?;
         prediction.id = required_id(id, &prediction.extra)?;
-        Ok((prediction, changes))
+        Ok((prediction, changes, trial))
     })?;
+    prediction.trial = trial.unwrap_or(1);
     let has_only_output = changes.is_none()
         && prediction.answer.is_none()
         && !prediction.failed()
         && !prediction.extra.contains_key(answer_key);
-    if has_only_output && let Some(trials) = choices_as_trials(&mut prediction, spec, warnings)? {
+    // Choices that were numbered beside the file's own trials could take their numbers.
+    if has_only_output
+        && trial.is_none()
+        && let Some(trials) = choices_as_trials(&mut prediction, spec, warnings)?
+    {
         return Ok(trials);
     }
     answered(prediction, changes, spec, warnings).map(|prediction| vec![prediction]).map_err(|id| {
@@ -168,8 +173,7 @@ fn choices_as_trials(
         |choice| Prediction { id: line.id.clone(), ..ModelReply::of_choice(choice).into_prediction(spec, warnings) };
     let mut trials: Vec<_> = choices.items().map(trial).collect();
     (trials[0].trace, trials[0].extra) = (line.trace.take(), std::mem::take(&mut line.extra));
-    let earlier = line.trial.saturating_sub(1).saturating_mul(trials.len() as u32);
-    Ok(Some(reply::as_trials(trials, earlier.saturating_add(1), line.usage)))
+    Ok(Some(reply::as_trials(trials, 1, line.usage)))
 }
 
 /// A model's tool call may give its list as a string, which a script then copies as it is.
@@ -228,7 +232,7 @@ pub fn answered(
 
 /// A prediction with no id yet, from a model's text or from a provider's message that was stored whole.
 pub fn answer_in_output(output: String, spec: &AnswerSpec, warnings: &mut Warnings) -> Prediction {
-    let Some(reply) = ModelReply::stored_in(&output) else { return spec.prediction(output, warnings) };
+    let Some(reply) = ModelReply::stored_in(&output, warnings) else { return spec.prediction(output, warnings) };
     // An answer may have keys that a message has too.
     if reply.error.is_none() && reply.calls.iter().all(|call| call.name.is_empty()) && spec.check(&output).is_ok() {
         return spec.prediction(output, warnings);

@@ -8,6 +8,7 @@ use crate::{
     json::Node,
 };
 
+const SEVERAL_CHOICES: &str = "an output is a response with several choices, of which the first was taken";
 const SEVERAL_CALLS: &str = "a reply has several tool calls that hold an answer, of which the last was taken";
 
 #[derive(Default)]
@@ -70,7 +71,7 @@ impl ModelReply {
     }
 
     /// An `output` that is a provider's message or response, stored whole.
-    pub fn stored_in(output: &str) -> Option<Self> {
+    pub fn stored_in(output: &str, warnings: &mut Warnings) -> Option<Self> {
         // Spares most outputs a second parse.
         let telling = ["role", "choices", "tool_calls", "type"];
         let found = telling.iter().any(|key| output.contains(key)).then(|| Found::parsed(output))??;
@@ -78,6 +79,7 @@ impl ModelReply {
         let lists = |list, types| of_type(list, types).next().is_some();
         let items = &["message", "function_call", "custom_tool_call"];
         if value.get("choices").first().get("message").is_object() {
+            value.get("choices").items().nth(1).inspect(|_| warnings.add(SEVERAL_CHOICES));
             Some(Self::of_choice(value.get("choices").first()))
         } else if value.get("role").text() == "assistant" || value.get("tool_calls").is_list() {
             Some(Self::of_message(value))
@@ -149,23 +151,39 @@ pub fn unfinished(stop_reason: Node) -> Option<String> {
     match stop_reason.text().to_ascii_lowercase().as_str() {
         "" | "unknown" | "stop" | "stop_sequence" | "end" | "end_turn" | "end_of_turn" | "eos" | "eos_token" => None,
         "complete" | "completed" | "tool_call" | "tool_calls" | "tool_use" | "function_call" => None,
-        reason => stopped_early(reason)
-            .or_else(|| Some(format!("the model did not finish: it stopped with {}", quoted(&stop_reason.text())))),
+        _ => stopped_early(&stop_reason.text()).or_else(|| Some(stopped_with(&stop_reason.text()))),
     }
 }
 
 /// As [`unfinished`], for the reasons that are known to end a reply before its answer.
 pub fn stopped_early(stop_reason: &str) -> Option<String> {
-    match stop_reason.to_ascii_lowercase().as_str() {
+    // Gemini adds a cause, as in `content_filter: RECITATION`.
+    match stop_reason.to_ascii_lowercase().split(':').next()? {
         "refusal" => Some("the model refused".into()),
         "length"
         | "max_tokens"
+        | "max_output_tokens"
         | "model_length"
         | "model_context_window_exceeded"
         | "content_filter"
         | "incomplete" => Some(NoAnswer::CutOff.to_string()),
+        "safety"
+        | "recitation"
+        | "prohibited_content"
+        | "blocklist"
+        | "spii"
+        | "content_filtered"
+        | "guardrail_intervened"
+        | "error"
+        | "abort"
+        | "cancelled"
+        | "pause_turn" => Some(stopped_with(stop_reason)),
         _ => None,
     }
+}
+
+fn stopped_with(stop_reason: &str) -> String {
+    format!("the model did not finish: it stopped with {}", quoted(stop_reason))
 }
 
 /// Numbers the generations of one request from `first_trial`. They share its tokens and cost, so the totals stay right.

@@ -158,6 +158,9 @@ impl<'o> Collector<'o> {
             }
         }
         requirements::check_distinct(&self.listed(&layout)).map_err(|error| self.unmapped(error, &layout))?;
+        if self.listed(&layout).iter().any(|column| column.role == Some(Role::Field)) {
+            self.grouping.rows_are_whole = false;
+        }
         let is_named = |name| headers.iter().any(|header| columns::is_same(header.as_ref(), name));
         let is_dated = is_named("sys_created_on") || is_named("created");
         let is_audit = is_named("tablename") && is_named("fieldname") && (self.side == Side::Truth || is_dated);
@@ -202,8 +205,7 @@ impl<'o> Collector<'o> {
     /// A bad row that belongs to no sample.
     pub fn stray(&mut self, number: u64, error: ParseError) -> Result<(), LocatedError> {
         // Without it some sample is short. Where time cuts the log, one may be split, or left with a false "no change".
-        let skipping =
-            if self.grouping.goes_by_time() { Skipping::Refused } else { error.skipping.max(Skipping::Harmful) };
+        let skipping = if self.grouping.goes_by_time() { Skipping::Refused } else { Skipping::Harmful };
         self.strays.push((self.origin(number), error.with_skipping(skipping)));
         self.check_bad_rows()
     }

@@ -2,28 +2,28 @@
 
 use std::collections::HashMap;
 
-use cascadeboard_model::{Sample, Text};
+use cascadeboard_model::{Keyword, Sample, Task, Text};
 use jiff::Timestamp;
 
 use super::{
     actions::Actions,
     checkpoints::Disagreements,
-    columns::Role,
+    columns::{Role, answer_role, usual_role},
     pauses::{Cut, Log},
     row::Row,
-    spelling::{check_id, without_point_zero},
+    spelling::{check_id, is_error, without_point_zero},
     time,
 };
 use crate::{LocatedError, Options, Place, Warnings, error::ParseError, scalar, side::Side, source::Meter};
 
 const OUTSIDE_ACTIONS: &str = "a row lies in no action's time, and was left out";
-const INFERRED: &str = "a sample's action was inferred from its first write and holds all that write's values, so compare predictors on tiers 2 and 3";
+const INFERRED: &str = "a sample's action was inferred from its first write and holds all that write's values, so compare predictors on tier 2";
 const UNSURE: &str = "a sample may hold another action's rows, or lack some of its own, and has the tag cut=unsure";
 
 enum Method {
     Ids {
-        /// By id and trial, the groups that may take more rows.
-        open: HashMap<(Text, u32), usize>,
+        /// By id and trial, each group that may take more rows, and whether it has an answer or an error.
+        open: HashMap<(Text, u32), (usize, bool)>,
         groups: usize,
     },
     Actions(Actions),
@@ -36,6 +36,8 @@ pub struct Grouping<'o> {
     side: Side,
     disagreements: Disagreements,
     pub has_decimal_ids: bool,
+    /// A run that lists no changes has an answer a row, so a second one for an id is a retry.
+    pub rows_are_whole: bool,
 }
 
 /// One sample, before its rows are read back.
@@ -55,7 +57,18 @@ impl<'o> Grouping<'o> {
             (None, Some(pause)) => Method::Pauses(Log::new(pause)),
             (None, None) => Method::Ids { open: HashMap::new(), groups: 0 },
         };
-        Ok(Self { method, options, side, disagreements: Disagreements::default(), has_decimal_ids: false })
+        let maps_changes = options.columns.iter().any(|(ours, _)| {
+            ours == "changes" || matches!(usual_role(ours), Some(Role::Table | Role::Field | Role::Old | Role::New))
+        });
+        let rows_are_whole = side == Side::Prediction && !maps_changes && options.group_by.is_none();
+        Ok(Self {
+            method,
+            options,
+            side,
+            disagreements: Disagreements::default(),
+            has_decimal_ids: false,
+            rows_are_whole,
+        })
     }
 
     pub fn goes_by_time(&self) -> bool {
@@ -89,9 +102,13 @@ impl<'o> Grouping<'o> {
                     scalar::count("trial", if self.side == Side::Prediction { row.cell(Role::Trial) } else { "" })?;
                 let whole = without_point_zero(id);
                 self.has_decimal_ids |= whole == id && id.contains('.') && id.parse::<f64>().is_ok();
-                let group = *open.entry((whole.into(), trial.unwrap_or(1))).or_insert(*groups);
-                *groups = (group + 1).max(*groups);
-                Ok(Some(group))
+                let answers = self.rows_are_whole && has_answer_or_error(row);
+                let (group, is_answered) = open.entry((whole.into(), trial.unwrap_or(1))).or_insert((*groups, false));
+                if answers && std::mem::replace(is_answered, true) {
+                    *group = *groups;
+                }
+                *groups = (*group + 1).max(*groups);
+                Ok(Some(*group))
             }
         }
     }
@@ -121,6 +138,11 @@ impl<'o> Grouping<'o> {
             }
         }
     }
+}
+
+fn has_answer_or_error(row: Row) -> bool {
+    let mut answers = Task::ALL.iter().map(|task| answer_role(*task)).chain([Role::Output]);
+    answers.any(|role| !row.cell(role).is_empty()) || is_error(row.cell(Role::Error))
 }
 
 /// A sample is named by its start, so that a longer pull of the same log gives it the same id.

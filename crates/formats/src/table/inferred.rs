@@ -3,9 +3,13 @@
 use std::collections::BTreeMap;
 
 use cascadeboard_model::{Change, Json, Keyword};
+use jiff::SignedDuration;
 use serde::Serialize;
 
-use super::{columns::Role, users};
+use super::{columns::Role, time, users};
+use crate::Options;
+
+const ONE_WRITE: SignedDuration = SignedDuration::from_secs(1);
 
 #[derive(Serialize)]
 struct Action<'c> {
@@ -27,30 +31,34 @@ fn cell(change: &Change, key: &str) -> String {
 }
 
 /// The first write of a user, or else of the system. `changes` are in write order.
-pub fn action(changes: &[Change], system_users: &[String]) -> Option<Json> {
+pub fn action(changes: &[Change], options: &Options) -> Option<Json> {
     let is_by_system = |change: &Change| {
         let user = users::KEYS.iter().map(|key| cell(change, key)).find(|name| !name.is_empty());
-        users::is_system(user.unwrap_or_default().trim(), system_users)
+        users::is_system(user.unwrap_or_default().trim(), &options.system_users)
     };
     let changes = &changes[changes.iter().position(|change| !is_by_system(change)).unwrap_or(0)..];
     let first = changes.first()?;
 
-    let stamp =
-        if cell(first, "internal_checkpoint").is_empty() { Role::CreatedOn.key() } else { "internal_checkpoint" };
+    let has_checkpoint = !cell(first, "internal_checkpoint").is_empty();
     let agrees = |change: &Change, key| change.extra.get(key) == first.extra.get(key);
-    let is_same_write = |change: &&Change| {
-        (&change.table, &change.record) == (&first.table, &first.record)
-            && [stamp, "record_checkpoint", "user"].into_iter().all(|key| agrees(change, key))
+    let time = |change| time::instant(&cell(change, Role::CreatedOn.key()), Some(&options.clock)).ok();
+    // A log with fractions of a second stamps each row of a write anew.
+    let is_same_moment = |change| match has_checkpoint {
+        true => agrees(change, "internal_checkpoint"),
+        false => time(change).zip(time(first)).is_some_and(|(own, first)| own.duration_since(first).abs() < ONE_WRITE),
+    };
+    let is_same_write = |change| {
+        is_same_moment(change)
+            && (&change.table, &change.record) == (&first.table, &first.record)
+            && ["record_checkpoint", "user"].into_iter().all(|key| agrees(change, key))
     };
     let mut fields = BTreeMap::new();
     let is_deletion = first.field == "DELETED";
     // Without a checkpoint, a write to another record is all that shows where the first one ended.
-    let candidates = changes.iter().take_while(|change| match stamp {
-        "internal_checkpoint" => agrees(change, stamp),
-        _ => is_same_write(change),
-    });
+    let candidates =
+        changes.iter().take_while(|change| if has_checkpoint { is_same_moment(change) } else { is_same_write(change) });
     let mut had_values = false;
-    for change in candidates.filter(is_same_write).filter(|_| !is_deletion) {
+    for change in candidates.filter(|change| !is_deletion && is_same_write(change)) {
         had_values |= !change.old.is_empty();
         fields.entry(change.field.as_str()).or_insert(change.new.as_str());
     }

@@ -43,9 +43,13 @@ impl KeyedRows {
         collector.paths.are_mapped = true;
         let record = keys.into_iter().zip(cells).collect();
         unnester.unnest(record, self.is_only_record, &mut |unnested| {
-            let Unnested::Row(row, own_error) = unnested else {
-                collector.close_samples();
-                return Ok(());
+            let (row, own_error) = match unnested {
+                Unnested::Row(row, error) => (row, error),
+                Unnested::Refusal(error) => return Err(error.at(collector.place(number))),
+                Unnested::NextSample => {
+                    collector.close_samples();
+                    return Ok(());
+                }
             };
             let bytes = row.iter().map(|(key, cell)| key.len() + cell.len()).sum::<usize>();
             self.meter.spend(bytes as u64).map_err(|error| error.at(collector.place(number)))?;

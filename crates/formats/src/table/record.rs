@@ -11,7 +11,8 @@ use super::{
     inferred,
     origin::{Numbering, Origin},
     spelling::{
-        is_cropped, is_nothing, is_null_mark, is_respelled, is_rule_line, local_figure, unescaped, without_point_zero,
+        is_cropped, is_error, is_nothing, is_null_mark, is_respelled, is_rule_line, local_figure, unescaped,
+        without_point_zero,
     },
     spool::Rows,
     write_order::sort_as_written,
@@ -68,7 +69,7 @@ pub fn sample(table: &Table, group: Group, warnings: &mut Warnings) -> Result<Sa
     let mut sample =
         merged.into_sample(table.spec.task, group.action, warnings).map_err(|error| error.at(group.place))?;
     if table.options.cut_after.is_some() && sample.action.is_none() {
-        sample.action = inferred::action(&sample.changes, &table.options.system_users);
+        sample.action = inferred::action(&sample.changes, &table.options);
     }
     Ok(sample)
 }
@@ -317,11 +318,6 @@ impl<'r> Merged<'r> {
         let changes = Some(self.changes).filter(|changes| !changes.is_empty() || prediction.output.is_none());
         native::answered(prediction, changes, &table.spec, warnings).map_err(|_| ParseError::no_records())
     }
-}
-
-/// A cell has no type, so the words for nothing count as no error too.
-fn is_error(cell: &str) -> bool {
-    !(scalar::is_falsy(&cell.to_lowercase()) || scalar::is_missing(cell) || cell.eq_ignore_ascii_case("no"))
 }
 
 fn add_tag(tags: &mut Tags, name: &str, text: &str) -> Result<(), ParseError> {

@@ -83,3 +83,8 @@ pub fn local_figure(key: &str, text: &str) -> Result<Option<f64>, ParseError> {
     }
     scalar::figure(key, &text.replacen(',', ".", 1)).or_else(|_| scalar::figure(key, text))
 }
+
+/// A cell has no type, so the words for nothing count as no error too.
+pub fn is_error(cell: &str) -> bool {
+    !(scalar::is_falsy(&cell.to_lowercase()) || scalar::is_missing(cell) || cell.eq_ignore_ascii_case("no"))
+}

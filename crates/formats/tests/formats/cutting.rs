@@ -101,6 +101,8 @@ fn grouping_by_record_is_warned_of() {
 #[test]
 fn fractions_of_a_second_order_the_rows_and_lengthen_a_pause() {
     assert_eq!(cuts(log(&["00.9 ann r1 b x", "00.1 ann r2 a x", "05.95 ann r1 c x"])), ["ab", "c"]);
+    let sample = log(&["00.999 ann r1 a 1", "01.002 ann r1 b 2", "02.5 ann r1 c 3"]).benchmark().records.remove(0);
+    assert_eq!(sample.parameters().unwrap().get("fields").unwrap().as_str(), r#"{"a":"1","b":"2"}"#);
 }
 
 #[test]

@@ -183,9 +183,16 @@ fn a_record_cannot_multiply_past_the_size_limit() {
 #[test]
 fn what_is_no_list_of_changes_is_a_fault_of_the_truth_and_a_failure_of_a_run() {
     let mixed = format!(r#"[{CHANGE},{{"error":"boom"}},7]"#);
-    for odd in
-        [r#"[{"a":1}]"#, r#"["t.f"]"#, "[null]", r#"{"error":"boom"}"#, r#""Sorry, I cannot""#, r#""[{""#, &mixed]
-    {
+    let partial = [r#"[{"field":null}]"#, r#"[{"table":"t","field":"f"}]"#, r#"[{"field":"f","new":"x"}]"#];
+    for odd in partial.into_iter().chain([
+        r#"[{"a":1}]"#,
+        r#"["t.f"]"#,
+        "[null]",
+        r#"{"error":"boom"}"#,
+        r#""Sorry, I cannot""#,
+        r#""[{""#,
+        &mixed,
+    ]) {
         let content = format!("{{\"id\":\"a\",\"diff\":[{CHANGE}]}}\n{{\"id\":\"b\",\"diff\":{odd}}}");
         let truth = mapped(&content, "changes=diff").try_benchmark().unwrap();
         assert_eq!((truth.brief(), truth.faults.len()), (vec!["a [t.f:>x]".into()], 1), "{odd}");
@@ -224,11 +231,26 @@ fn a_score_that_is_null_leaves_its_prediction_out() {
 #[test]
 fn a_cancelled_export_is_refused_when_its_rows_are_mapped() {
     let rows = CHANGE.replace('{', r#"{"case":"a","#);
-    let content = format!(r#"{{"result":[{rows},""],"error":{{"message":"Transaction cancelled"}}}}"#);
-    let given = mapped(content, "changes=result error=").with(|options| options.group_by = Some("case".into()));
-    let fault = given.try_benchmark().unwrap().faults.remove(0);
-    assert_says(&fault.cause, "cut off, and the instance says \"Transaction cancelled\"");
-    assert_eq!(fault.skipping, cascadeboard_formats::Skipping::Refused);
+    for error in [r#"{"message":"Cancelled"}"#, r#""Cancelled""#] {
+        let given = mapped(format!(r#"{{"result":[{rows}],"error":{error}}}"#), "changes=result");
+        let refusal = given.with(|options| options.group_by = Some("case".into())).try_benchmark().unwrap_err();
+        assert_says(&refusal.cause, "cut off, and the instance says \"Cancelled\"");
+    }
+}
+
+#[test]
+fn a_second_row_of_a_run_that_lists_no_changes_is_a_retry() {
+    let reply = serde_json::json!(format!("[{CHANGE}]"));
+    let content = format!("{{\"q\":\"a\",\"r\":null,\"error\":\"timeout\"}}\n{{\"q\":\"a\",\"r\":{reply}}}");
+    assert_eq!(mapped(content, "id=q output=r").run().brief(), ["a failed", "a [t.f:>x]"]);
+    assert_eq!(file("id,output,error\na,,timeout\na,[],\n").run().brief(), ["a failed", "a []"]);
+}
+
+#[test]
+fn a_trajectory_with_no_steps_is_warned_of() {
+    let content =
+        format!("{{\"id\":\"a\",\"turns\":[{{\"log\":[{CHANGE}]}}]}}\n{{\"id\":\"b\",\"turns\":[],\"error\":\"x\"}}");
+    assert_eq!(mapped(content, "changes=turns[].log").run().warned("has no steps"), 1);
 }
 
 #[test]

@@ -92,15 +92,21 @@ fn choices_are_trials_that_share_the_request_s_tokens() {
 #[test]
 fn the_choices_of_a_stored_response_are_trials() {
     let choice = |finish| json!({"message": {"content": "[]"}, "finish_reason": finish});
-    let line = |trial| json!({"id": "a", "trial": trial, "cost_usd": 1, "output": {"choices": [choice("stop"), choice("length")]}});
-    let run = file(format!("{}\n{}", line(1), line(2))).run();
-    assert_eq!(run.answers(), ["a#1 ", "a#2 the answer is cut off", "a#3 ", "a#4 the answer is cut off"]);
+    let mut line = json!({"id": "a", "cost_usd": 1, "output": {"choices": [choice("stop"), choice("length")]}});
+    let run = file(line.to_string()).run();
+    assert_eq!(run.answers(), ["a#1 ", "a#2 the answer is cut off"]);
     assert!(run.records.iter().all(|trial| trial.usage.cost_usd == Some(0.5)));
+
+    line["trial"] = 0.into();
+    let run = file(line.to_string()).run();
+    assert_eq!((run.answers(), run.warned("the first was taken")), (vec!["a#0 ".into()], 1));
 }
 
 #[test]
 fn a_stop_reason_beside_an_output_fails_it_only_if_it_is_known_to_be_bad() {
-    for (reason, is_failed) in [("length", true), ("MAX_TOKENS", true), ("stop", false), ("</answer>", false)] {
+    for (reason, is_failed) in
+        [("length", true), ("MAX_TOKENS", true), ("SAFETY", true), ("stop", false), ("</answer>", false)]
+    {
         for key in ["finish_reason", "stop_reason"] {
             for content in [
                 json!({"id": "a", "output": "[]", key: reason}).to_string(),
@@ -115,7 +121,7 @@ fn a_stop_reason_beside_an_output_fails_it_only_if_it_is_known_to_be_bad() {
 #[test]
 fn reasoning_is_passed_over_in_any_case_of_its_markers() {
     let draft = json!([{"table": "t", "field": "f", "old": "", "new": "1"}]);
-    for output in [format!("<THINK>{draft}"), format!("<Thinking>{draft}</Thinking>"), format!("{draft}[/think]")] {
+    for output in [format!("<THINK>{draft}"), format!("<Thinking>{draft}</Thinking>"), format!("{draft}</THINK>")] {
         assert!(file(json!({"id": "a", "output": output}).to_string()).run().records[0].failed(), "{output}");
     }
 }

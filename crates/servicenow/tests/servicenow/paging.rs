@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use cascadeboard_servicenow::Notice;
+use cascadeboard_servicenow::{Filter, Notice, Query};
 use cascadeboard_testing::servicenow::{Faults, Reply, StandIn};
 use serde_json::json;
 
-use crate::harness::{BASIC, Out, assert_says, audit_row, id, instance};
+use crate::harness::{BASIC, Out, assert_says, audit_row, client, id, instance};
 
 const SECONDS_2_TO_4: [&str; 2] = ["2026-03-02 09:00:02", "2026-03-02T10:00:04+01:00"];
 
@@ -138,4 +138,16 @@ fn a_server_that_repeats_one_page_ends_the_pull() {
     let page = json!({"result": [audit_row(0)]});
     let stand_in = StandIn::intercepting(instance(Faults::default()), move |_, _| Some(Reply::new(200, &page)));
     assert_says(Out::new().pull(&stand_in), "the same rows");
+}
+
+#[test]
+fn a_small_page_that_is_wholly_hidden_takes_no_other_rows_with_it() {
+    for no_count in [false, true] {
+        let hidden_rows = (0..60).map(id).collect();
+        let faults = Faults { largest_page: Some(50), no_links: true, no_count, hidden_rows, ..Faults::default() };
+        let stand_in = StandIn::start(instance(faults));
+        let read =
+            client(&stand_in, BASIC).rows(&Query { table: "sys_audit", columns: &[], filter: Filter::default() });
+        assert_eq!(read.unwrap().rows, Vec::from_iter((60..100).map(audit_row)));
+    }
 }

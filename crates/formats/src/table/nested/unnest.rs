@@ -12,10 +12,14 @@ use super::{
     plan::{OF_CHANGE, Plan},
 };
 use crate::{
-    LocatedError, Options, Skipping, Warnings,
+    LocatedError, Options, Warnings,
     error::ParseError,
+    scalar,
     side::Side,
-    table::columns::{Role, is_same, usual_role},
+    table::{
+        columns::{Role, is_same, usual_role},
+        spelling::is_nothing,
+    },
     table_api,
 };
 
@@ -25,6 +29,8 @@ const SHORT_VALUE: usize = 256;
 pub enum Unnested {
     /// The rows that follow are not those of an earlier sample, even of the same id.
     NextSample,
+    /// The whole input cannot be used.
+    Refusal(ParseError),
     /// Each cell with its header, and the row's fault if it has one.
     Row(Vec<(Text, Text)>, Option<ParseError>),
 }
@@ -84,7 +90,7 @@ impl Unnester {
         let record = Item::of_record(record);
         self.plan.is_one_record = is_only_record && record.own_id(self.plan.way(0)).is_none();
         if let Some(error) = self.cancellation(&record) {
-            emit(Unnested::Row(Vec::new(), Some(error.with_skipping(Skipping::Refused))))?;
+            return emit(Unnested::Refusal(error));
         }
         self.visit(0, &record, &[], emit)
     }
@@ -93,8 +99,9 @@ impl Unnester {
     fn cancellation(&self, record: &Item) -> Option<ParseError> {
         let is_export = matches!(self.plan.way(0), [Step::Key(key)] if table_api::LISTS.contains(&key.as_str()));
         let steps = ["error", "message"].map(|key| Step::Key(key.into()));
-        let message = (is_export && self.side == Side::Truth).then(|| record.value(&steps).ok())??;
-        message.map(|message| table_api::cut_off(&message))
+        let error = record.value(&steps[..1]).ok()?.filter(|error| is_export && !scalar::is_falsy(error))?;
+        let message = record.value(&steps).ok().flatten().unwrap_or(error);
+        (self.side == Side::Truth).then(|| table_api::cut_off(&message))
     }
 
     /// `outer` are the cells that the items around this one pass down.
@@ -135,6 +142,9 @@ impl Unnester {
             }
             false => is_sample && cells.iter().any(|cell| self.places_row(cell)),
         };
+        if inner.is_empty() && !has_own_row && !is_log && depth + 1 == self.plan.sample_depth && self.plan.has_steps() {
+            self.warnings.add("a trajectory has no steps, and was left out");
+        }
         if has_own_row || error.is_some() {
             let is_own = |cell: &&Cell| {
                 let is_for_changes = is_of_change(cell) || (self.goes_with_changes(cell) && !inner.is_empty());
@@ -160,22 +170,34 @@ impl Unnester {
 
     /// The id of the sample that an item stands for as a whole. Changes that each name their sample do not.
     fn new_id<'c>(&self, depth: usize, cells: &'c [Cell], outer: &[Cell]) -> Option<&'c Text> {
-        let is_change = depth == self.plan.lists.len() && (depth == 0 || self.plan.maps_changes || has_field(cells));
+        let is_change =
+            depth == self.plan.lists.len() && (depth == 0 || self.plan.maps_changes || has(cells, Role::Field));
         let is_grouped = self.options.grouping_flags().next().is_some();
         text_of(cells, Role::Id).filter(|_| !is_change && !is_grouped && text_of(outer, Role::Id).is_none())
     }
 
-    /// Refuses an item of a list of changes that has no part of one, and so would be read as "no change".
+    /// Refuses an item of a list of changes that is not one. With no part of one, it would be read as "no change".
     fn check_change(&self, depth: usize, item: &Item, cells: &[Cell], outer: &[Cell]) -> Result<(), ParseError> {
-        let is_change = self.plan.maps_changes && depth > self.plan.sample_depth;
         let is_placed = |cells: &[Cell]| cells.iter().any(|cell| self.places_row(cell));
         let names_its_sample = is_placed(cells) && !is_placed(outer);
-        if !is_change || names_its_sample || has_field(cells) {
+        if !self.plan.maps_changes || depth <= self.plan.sample_depth || names_its_sample {
             return Ok(());
         }
-        let cause =
-            format!("an item of {} is {}, which has no field", quoted(&self.plan.paths[depth]), quoted(&item.text));
-        Err(ParseError::new(cause, "check the paths, or mend the record"))
+        let is_named = |role| text_of(cells, role).is_some_and(|name| !name.trim().is_empty());
+        let is_blank = [Role::Field, Role::Old, Role::New]
+            .iter()
+            .all(|role| text_of(cells, *role).is_none_or(|text| is_nothing(text)));
+        let parts = [
+            ("field", is_named(Role::Field) && !is_blank),
+            ("table", is_named(Role::Table) || self.options.table.is_some()),
+            ("new value", has(cells, Role::New)),
+        ];
+        let Some((part, _)) = parts.iter().find(|(_, is_there)| !is_there) else { return Ok(()) };
+        let (list, item) = (quoted(&self.plan.paths[depth]), quoted(&item.text));
+        Err(ParseError::new(
+            format!("an item of {list} is {item}, which has no {part}"),
+            "check the paths, or mend the record",
+        ))
     }
 
     /// A bad answer is no fault of a run: its `text` is searched as a model's is, or else the prediction is failed.
@@ -187,7 +209,9 @@ impl Unnester {
         };
         let cell = self.reader.made_up(&self.plan, role, text).filter(|_| self.side == Side::Prediction);
         let Some(cell) = cell else { return Some(flaw) };
-        cells.retain(|own| own.role != cell.role && !is_of_change(own));
+        cells.retain(|own| own.role != cell.role);
+        // Their headers stay, to show which columns the file has.
+        cells.iter_mut().filter(|own| is_of_change(own)).for_each(|own| own.text.clear());
         cells.push(cell);
         None
     }
@@ -217,8 +241,8 @@ impl Unnester {
     }
 }
 
-fn has_field(cells: &[Cell]) -> bool {
-    cells.iter().any(|cell| cell.role == Some(Role::Field))
+fn has(cells: &[Cell], role: Role) -> bool {
+    cells.iter().any(|cell| cell.role == Some(role))
 }
 
 fn is_of_change(cell: &Cell) -> bool {
