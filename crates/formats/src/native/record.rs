@@ -218,7 +218,7 @@ pub fn answered(
         return Ok(prediction);
     }
     // Only the reasons that are known to be bad count, since vLLM puts any stop string here and scripts their own words.
-    let mut reasons = ["finish_reason", "stop_reason"].iter().filter_map(|key| prediction.extra.get(*key));
+    let mut reasons = reply::STOP_KEYS.iter().filter_map(|key| prediction.extra.get(*key));
     if prediction.output.is_some()
         && let Some(cause) = reasons.find_map(|reason| reply::stopped_early(&reason.text()))
     {

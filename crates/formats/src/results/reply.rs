@@ -8,6 +8,8 @@ use crate::{
     json::Node,
 };
 
+/// Where OpenAI and Anthropic say why a reply ended.
+pub const STOP_KEYS: [&str; 2] = ["finish_reason", "stop_reason"];
 const SEVERAL_CHOICES: &str = "an output is a response with several choices, of which the first was taken";
 const SEVERAL_CALLS: &str = "a reply has several tool calls that hold an answer, of which the last was taken";
 

@@ -239,7 +239,8 @@ impl<'o> Collector<'o> {
         }
         let is_guarded =
             self.is_audit && matches!(self.format, TableFormat::Delimited | TableFormat::Xlsx | TableFormat::Xls);
-        let row = Row { columns: &self.columns, layout, cells, is_guarded };
+        let is_json = matches!(self.format, TableFormat::Json(_)) || self.paths.are_mapped;
+        let row = Row { columns: &self.columns, layout, cells, is_guarded, is_json };
         if error.is_none() && self.ignored.leaves_out(|| row.user()) {
             return Ok(());
         }
@@ -262,13 +263,9 @@ impl<'o> Collector<'o> {
             return self.check_bad_rows();
         }
         let columns = &self.columns;
-        let is_json = matches!(self.format, TableFormat::Json(_)) || self.paths.are_mapped;
-        let kept = row.iter().filter_map(|(column, text)| match columns[column as usize].role {
-            // An empty value differs from one that is not there.
-            Some(Role::Old | Role::New) => Some((column, text)),
-            // JSON's `null` and `NaN` arrive as empty cells, and mean that nothing was judged.
-            Some(Role::Score) if text.is_empty() && is_json => Some((column, "NaN")),
-            _ => (!text.is_empty()).then_some((column, text)),
+        // An empty value differs from one that is not there.
+        let kept = row.iter().filter(|(column, text)| {
+            !text.is_empty() || matches!(columns[*column as usize].role, Some(Role::Old | Role::New))
         });
         match self.spool.push(group, origin, kept) {
             Ok(true) => Ok(()),

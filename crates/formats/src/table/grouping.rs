@@ -2,28 +2,29 @@
 
 use std::collections::HashMap;
 
-use cascadeboard_model::{Keyword, Sample, Task, Text};
+use cascadeboard_model::{Sample, Text};
 use jiff::Timestamp;
 
 use super::{
     actions::Actions,
+    attempt::Attempt,
     checkpoints::Disagreements,
-    columns::{Role, answer_role, usual_role},
+    columns::{Role, usual_role},
     pauses::{Cut, Log},
     row::Row,
-    spelling::{check_id, is_error, without_point_zero},
+    spelling::{check_id, without_point_zero},
     time,
 };
 use crate::{LocatedError, Options, Place, Warnings, error::ParseError, scalar, side::Side, source::Meter};
 
 const OUTSIDE_ACTIONS: &str = "a row lies in no action's time, and was left out";
-const INFERRED: &str = "a sample's action was inferred from its first write and holds all that write's values, so compare predictors on tier 2";
+const INFERRED: &str = "a sample's action was inferred from its first write and holds all that write's values, so tier 2 is the fair place to compare predictors";
 const UNSURE: &str = "a sample may hold another action's rows, or lack some of its own, and has the tag cut=unsure";
 
 enum Method {
     Ids {
-        /// By id and trial, each group that may take more rows, and whether it has an answer or an error.
-        open: HashMap<(Text, u32), (usize, bool)>,
+        /// By id and trial, each group that may take more rows, and what it has answered.
+        open: HashMap<(Text, u32), (usize, Attempt)>,
         groups: usize,
     },
     Actions(Actions),
@@ -36,7 +37,7 @@ pub struct Grouping<'o> {
     side: Side,
     disagreements: Disagreements,
     pub has_decimal_ids: bool,
-    /// A run that lists no changes has an answer a row, so a second one for an id is a retry.
+    /// A run that lists no changes has an answer a row, so another one for an id is a retry.
     pub rows_are_whole: bool,
 }
 
@@ -102,11 +103,9 @@ impl<'o> Grouping<'o> {
                     scalar::count("trial", if self.side == Side::Prediction { row.cell(Role::Trial) } else { "" })?;
                 let whole = without_point_zero(id);
                 self.has_decimal_ids |= whole == id && id.contains('.') && id.parse::<f64>().is_ok();
-                let answers = self.rows_are_whole && has_answer_or_error(row);
-                let (group, is_answered) = open.entry((whole.into(), trial.unwrap_or(1))).or_insert((*groups, false));
-                if answers && std::mem::replace(is_answered, true) {
-                    *group = *groups;
-                }
+                let own = if self.rows_are_whole { Attempt::of(row) } else { Attempt::default() };
+                let (group, so_far) = open.entry((whole.into(), trial.unwrap_or(1))).or_insert((*groups, own));
+                (*group, *so_far) = so_far.joined(own).map_or((*groups, own), |both| (*group, both));
                 *groups = (*group + 1).max(*groups);
                 Ok(Some(*group))
             }
@@ -138,11 +137,6 @@ impl<'o> Grouping<'o> {
             }
         }
     }
-}
-
-fn has_answer_or_error(row: Row) -> bool {
-    let mut answers = Task::ALL.iter().map(|task| answer_role(*task)).chain([Role::Output]);
-    answers.any(|role| !row.cell(role).is_empty()) || is_error(row.cell(Role::Error))
 }
 
 /// A sample is named by its start, so that a longer pull of the same log gives it the same id.

@@ -4,6 +4,7 @@
 //! maps their columns and groups them by sample in a temporary file. Each sample's rows then become a record.
 
 mod actions;
+mod attempt;
 mod checkpoints;
 mod collector;
 mod columns;

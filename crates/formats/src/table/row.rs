@@ -15,13 +15,17 @@ pub struct Row<'r> {
     pub cells: &'r [Text],
     /// The export guards cells that a spreadsheet would take for formulas.
     pub is_guarded: bool,
+    /// The cells come from JSON, whose `null` and `NaN` arrive empty.
+    pub is_json: bool,
 }
 
 impl<'r> Row<'r> {
     /// Each cell, with its column's position.
     pub fn iter(self) -> impl Iterator<Item = (u32, &'r str)> {
-        let cells = self.cells.iter().map(move |cell| if self.is_guarded { unescaped(cell) } else { cell });
-        self.layout.iter().copied().zip(cells)
+        self.layout.iter().zip(self.cells).map(move |(&column, cell)| match cell.as_str() {
+            "" if self.is_json && self.columns[column as usize].role == Some(Role::Score) => (column, "NaN"),
+            cell => (column, if self.is_guarded { unescaped(cell) } else { cell }),
+        })
     }
 
     /// The trimmed cell of the first column that `is_wanted`, or else nothing.

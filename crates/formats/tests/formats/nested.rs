@@ -244,6 +244,10 @@ fn a_second_row_of_a_run_that_lists_no_changes_is_a_retry() {
     let content = format!("{{\"q\":\"a\",\"r\":null,\"error\":\"timeout\"}}\n{{\"q\":\"a\",\"r\":{reply}}}");
     assert_eq!(mapped(content, "id=q output=r").run().brief(), ["a failed", "a [t.f:>x]"]);
     assert_eq!(file("id,output,error\na,,timeout\na,[],\n").run().brief(), ["a failed", "a []"]);
+    let cut = file("id,output,latency_ms,finish_reason\na,[],1,stop\na,,9,length\n");
+    assert_eq!(cut.run().brief(), ["a []", "a failed"]);
+    let scored = mapped("{\"id\":\"a\",\"s\":null}\n{\"id\":\"a\",\"s\":1}", "score=s").task(Task::Outcome).run();
+    assert_eq!(scored.answers(), ["a#1 1.0"]);
 }
 
 #[test]
