@@ -36,5 +36,6 @@ pub use known_benchmark::KnownBenchmark;
 pub use open::{read_predictions, read_samples};
 pub use options::Options;
 pub use reading::{BATCH_RECORDS, Batch, Batches, Columns, Header, Parsed, Pending, Reading, fold_id};
+pub use results::reply::FILTER_REASONS;
 pub use source::{TextEncoding, UnknownEncoding, is_read_in_subfolder};
 pub use table::{COLUMN_NAMES, Clock, DateOrder, LIST_NAMES, Zone, pause_seconds};

@@ -35,6 +35,11 @@ pub struct RunAbout {
 }
 
 impl RunAbout {
+    /// Whether its model was shown an instance's rules, which its raw output may then quote.
+    pub fn may_quote_rules(&self) -> bool {
+        self.tags.contains_key(crate::InstanceConfiguration::RUN_TAG)
+    }
+
     /// The metrics that the first line's `lower_is_better` names, alone or in a list.
     pub fn lower_is_better(&self) -> impl Iterator<Item = Metric> {
         let given = self.extra.get("lower_is_better").into_iter();

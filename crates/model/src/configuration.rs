@@ -26,6 +26,6 @@ pub struct InstanceConfiguration {
 impl InstanceConfiguration {
     /// Its key on a benchmark's first line.
     pub const KEY: &str = "servicenow_configuration";
-    /// The tag of a run whose model was shown an instance's rules, which its raw output may then quote.
+    /// The tag that says where a run's model got an instance's rules from.
     pub const RUN_TAG: &str = "configuration";
 }

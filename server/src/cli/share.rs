@@ -8,7 +8,7 @@ use cascadeboard_board::{
     access::{DEFAULT_SHARE_DAYS, MadeShare, NewShare, Share},
     questions::RunFacts,
 };
-use cascadeboard_model::{Disclosure, InstanceConfiguration, Keyword, Params, count, quoted, visible};
+use cascadeboard_model::{Disclosure, Keyword, Params, count, quoted, visible};
 use cascadeboard_present::{
     table::{Cell, Table, TextFormat},
     words::{listed, moment},
@@ -76,10 +76,12 @@ impl Command {
                     visible(&share.id),
                     share.shows.label()
                 );
+                // The link comes first, since it cannot be shown again if the next request fails.
+                say(visible(&client.absolute(&url)))?;
                 if !scores_only {
                     warn_of_quoted_rules(client, &benchmark, |run| share.runs.contains(&run.name))?;
                 }
-                say(visible(&client.absolute(&url)))
+                Ok(())
             }
             Self::List { format } => {
                 let list: ShareList = client.get("/shares")?;
@@ -116,7 +118,7 @@ impl Command {
 /// Warns if a run that `is_shown` to outsiders had a company's scripts in its prompts.
 pub fn warn_of_quoted_rules(client: &Client, benchmark: &str, is_shown: impl Fn(&RunFacts) -> bool) -> CliResult {
     let RunList { runs } = client.get(&client.path(benchmark, "runs")?)?;
-    let read_rules = |run: &&RunFacts| is_shown(run) && run.about.tags.contains_key(InstanceConfiguration::RUN_TAG);
+    let read_rules = |run: &&RunFacts| run.about.may_quote_rules() && is_shown(run);
     let names: Vec<_> = runs.iter().filter(read_rules).map(|run| quoted(&run.name)).collect();
     if !names.is_empty() {
         let names = listed(names);

@@ -1,5 +1,6 @@
 //! The model's completion from one call.
 
+use cascadeboard_formats::FILTER_REASONS;
 use cascadeboard_model::Usage;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -8,17 +9,6 @@ use super::{Endpoint, usage};
 
 /// Finish reasons, in lower case. Gateways pass on those of the provider behind them.
 const CUT_OFF: [&str; 4] = ["length", "max_tokens", "model_length", "model_context_window_exceeded"];
-const FILTERED: [&str; 9] = [
-    "content_filter",
-    "content_filtered",
-    "guardrail_intervened",
-    "safety",
-    "recitation",
-    "prohibited_content",
-    "blocklist",
-    "spii",
-    "refusal",
-];
 const BAD_CALL: [&str; 2] = ["function_call_filter", "malformed_function_call"];
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -50,7 +40,7 @@ impl Completion {
         message.retain(|key, value| key == "content" || !value.is_null());
         message.insert("role".into(), "assistant".into());
         // OpenRouter calls some of a provider's filters "error" or "stop", and gives the provider's word beside that.
-        let native = choice["native_finish_reason"].as_str().filter(|reason| is_among(reason, &FILTERED));
+        let native = choice["native_finish_reason"].as_str().filter(|reason| is_among(reason, &FILTER_REASONS));
         // Gemini sends no choice at all for a prompt that it blocks.
         let is_blocked = ["/promptFeedback/blockReason", "/prompt_feedback/block_reason"]
             .iter()
@@ -58,7 +48,7 @@ impl Completion {
         let completion = Self {
             message: message.into(),
             finish_reason: is_blocked
-                .then_some(FILTERED[0])
+                .then_some("content_filter")
                 .or(native)
                 .or(choice["finish_reason"].as_str())
                 .map(Into::into),
@@ -83,7 +73,7 @@ impl Completion {
     pub fn flaw(&self) -> Option<&'static str> {
         match self.finish_reason.as_deref().unwrap_or_default() {
             reason if is_among(reason, &CUT_OFF) => Some("the answer is cut off at the limit of tokens"),
-            reason if is_among(reason, &FILTERED) => Some("the server's content filter withheld the answer"),
+            reason if is_among(reason, &FILTER_REASONS) => Some("the server's content filter withheld the answer"),
             reason if is_among(reason, &BAD_CALL) => Some("the server could not read the model's tool call"),
             _ if self.message["refusal"].as_str().is_some_and(|it| !it.is_empty()) => Some("the model refused"),
             _ => None,
@@ -91,7 +81,7 @@ impl Completion {
     }
 
     pub fn is_filtered(&self) -> bool {
-        self.finish_reason.as_deref().is_some_and(|reason| is_among(reason, &FILTERED))
+        self.finish_reason.as_deref().is_some_and(|reason| is_among(reason, &FILTER_REASONS))
     }
 
     pub fn tool_calls(&self) -> Vec<ToolCall<'_>> {

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use cascadeboard_model::{
-    Disclosure, Filter, InstanceConfiguration, Keyword, LinkId, Page, RunId, ShareId, keywords, quoted,
-};
+use cascadeboard_model::{Disclosure, Filter, Keyword, LinkId, Page, RunId, ShareId, keywords, quoted};
 use cascadeboard_store::{LinkRow, LinkTarget, access::ShareRow};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -137,9 +135,9 @@ impl Board {
 
     pub fn preview_share(&self, benchmark: &Benchmark, share: &NewShare) -> Result<SharePreview> {
         let link = self.link_to_share(benchmark, share)?;
-        let mut runs = benchmark.runs.iter().filter(|run| link.target.runs.contains(&run.id));
+        let mut runs = link.target.runs.iter().filter_map(|id| benchmark.find_run(id));
         Ok(SharePreview {
-            may_quote_rules: runs.any(|run| run.about.tags.contains_key(InstanceConfiguration::RUN_TAG)),
+            may_quote_rules: runs.any(|run| run.about.may_quote_rules()),
             runs: run_names(benchmark, &link.target.runs),
             least: least_for(&link.target)?,
             link: link.id,

@@ -10,6 +10,18 @@ use crate::{
 
 /// Where OpenAI and Anthropic say why a reply ended.
 pub const STOP_KEYS: [&str; 2] = ["finish_reason", "stop_reason"];
+/// The stop reasons, in lower case, with which providers withhold an answer.
+pub const FILTER_REASONS: [&str; 9] = [
+    "content_filter",
+    "content_filtered",
+    "guardrail_intervened",
+    "safety",
+    "recitation",
+    "prohibited_content",
+    "blocklist",
+    "spii",
+    "refusal",
+];
 const SEVERAL_CHOICES: &str = "an output is a response with several choices, of which the first was taken";
 const SEVERAL_CALLS: &str = "a reply has several tool calls that hold an answer, of which the last was taken";
 
@@ -169,17 +181,8 @@ pub fn stopped_early(stop_reason: &str) -> Option<String> {
         | "model_context_window_exceeded"
         | "content_filter"
         | "incomplete" => Some(NoAnswer::CutOff.to_string()),
-        "safety"
-        | "recitation"
-        | "prohibited_content"
-        | "blocklist"
-        | "spii"
-        | "content_filtered"
-        | "guardrail_intervened"
-        | "error"
-        | "abort"
-        | "cancelled"
-        | "pause_turn" => Some(stopped_with(stop_reason)),
+        "error" | "abort" | "cancelled" | "pause_turn" => Some(stopped_with(stop_reason)),
+        reason if FILTER_REASONS.contains(&reason) => Some(stopped_with(stop_reason)),
         _ => None,
     }
 }

@@ -42,10 +42,11 @@ pub fn action(changes: &[Change], options: &Options) -> Option<Json> {
     let has_checkpoint = !cell(first, "internal_checkpoint").is_empty();
     let agrees = |change: &Change, key| change.extra.get(key) == first.extra.get(key);
     let time = |change| time::instant(&cell(change, Role::CreatedOn.key()), Some(&options.clock)).ok();
+    let start = time(first);
     // A log with fractions of a second stamps each row of a write anew.
     let is_same_moment = |change| match has_checkpoint {
         true => agrees(change, "internal_checkpoint"),
-        false => time(change).zip(time(first)).is_some_and(|(own, first)| own.duration_since(first).abs() < ONE_WRITE),
+        false => time(change).zip(start).is_some_and(|(own, start)| own.duration_since(start).abs() < ONE_WRITE),
     };
     let is_same_write = |change| {
         is_same_moment(change)

@@ -199,9 +199,10 @@ impl<'r> Merged<'r> {
     fn share(&mut self, role: Role, text: &'r str) -> Result<bool, ParseError> {
         let text = if role == Role::Output { text } else { text.trim() };
         // One error fails the prediction, whatever its other rows say.
-        if role == Role::Error && !text.is_empty() && !is_error(self.cell(role)) {
-            self.shared.remove(&role);
-        } else if role == Role::Error {
+        if role == Role::Error {
+            if !text.is_empty() && !is_error(self.cell(role)) {
+                self.shared.insert(role, text);
+            }
             return Ok(true);
         }
         match if text.is_empty() { None } else { self.shared.insert(role, text) } {

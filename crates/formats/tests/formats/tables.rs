@@ -166,6 +166,7 @@ fn a_sample_s_rows_must_agree_on_its_answer_and_its_tags() {
     let labels = |content| file(content).with(|options| options.task = Some(Task::Label));
     assert_says(labels("id,label\na,x\na,y\n").benchmark_refusal(), r#"line 3: "label" is "y" here and "x""#);
     assert_eq!(labels("id,label\na,x\na,y\n").run().answers(), ["a#1 x", "a#1 y"]);
+    assert_eq!(labels("id,label\na,x\na,\na,x\n").run().answers(), ["a#1 x"]);
     let spread = labels("id,label,output,latency_ms\na,,,5\na,x,,\na,,y,\na,x,,\n").run();
     assert_eq!((spread.answers(), spread.records[0].usage.latency_ms), (vec!["a#1 x".into()], Some(5.0)));
 

@@ -98,10 +98,12 @@ impl Unnester {
     /// An error beside the rows of the Table API's answer means that some are missing.
     fn cancellation(&self, record: &Item) -> Option<ParseError> {
         let is_export = matches!(self.plan.way(0), [Step::Key(key)] if table_api::LISTS.contains(&key.as_str()));
+        if !is_export || self.side != Side::Truth {
+            return None;
+        }
         let steps = ["error", "message"].map(|key| Step::Key(key.into()));
-        let error = record.value(&steps[..1]).ok()?.filter(|error| is_export && !scalar::is_falsy(error))?;
-        let message = record.value(&steps).ok().flatten().unwrap_or(error);
-        (self.side == Side::Truth).then(|| table_api::cut_off(&message))
+        let error = record.value(&steps[..1]).ok()?.filter(|error| !scalar::is_falsy(error))?;
+        Some(table_api::cut_off(&record.value(&steps).ok().flatten().unwrap_or(error)))
     }
 
     /// `outer` are the cells that the items around this one pass down.
@@ -118,8 +120,10 @@ impl Unnester {
         let starts_sample = new_id.is_some();
         if let Some(id) = new_id {
             emit(Unnested::NextSample)?;
-            // In a run it is a retry.
-            error = error.or_else(|| self.namer.claim(id).err().filter(|_| self.side == Side::Truth));
+            // In a run, an id that comes again is a retry.
+            if self.side == Side::Truth {
+                error = error.or_else(|| self.namer.claim(id).err());
+            }
         }
         if depth == self.plan.lists.len() {
             let flaw = self.check_change(depth, item, &cells, outer).err();
@@ -160,12 +164,22 @@ impl Unnester {
                     || cell.role == Some(Role::Trial)
             });
         }
-        for item in &inner {
-            self.visit(depth + 1, item, &cells, emit)?;
-            let is_mapped = |cell: &Cell| self.plan.mapped.iter().any(|one| one.header == cell.header);
-            cells.retain(|cell| cell.role.is_some() || cell.text.len() <= SHORT_VALUE || is_mapped(cell));
-        }
-        Ok(())
+        self.visit_each(depth + 1, &inner, cells, emit)
+    }
+
+    /// Long cells that are not mapped go to the first item alone.
+    fn visit_each(
+        &mut self,
+        depth: usize,
+        items: &[Item],
+        mut outer: Vec<Cell>,
+        emit: &mut Emit,
+    ) -> Result<(), LocatedError> {
+        let Some((first, rest)) = items.split_first() else { return Ok(()) };
+        self.visit(depth, first, &outer, emit)?;
+        let is_mapped = |cell: &Cell| self.plan.mapped.iter().any(|one| one.header == cell.header);
+        outer.retain(|cell| cell.role.is_some() || cell.text.len() <= SHORT_VALUE || is_mapped(cell));
+        rest.iter().try_for_each(|item| self.visit(depth, item, &outer, emit))
     }
 
     /// The id of the sample that an item stands for as a whole. Changes that each name their sample do not.
