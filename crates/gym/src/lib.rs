@@ -10,13 +10,13 @@ mod error;
 mod folder;
 mod generate;
 mod gym;
-mod policy;
 mod predictors;
 mod query;
 mod rollout;
 mod run;
 mod sandbox;
 mod transition;
+mod user;
 pub mod world;
 
 pub use action::Action;

@@ -12,7 +12,7 @@ use compact_str::format_compact;
 use self::{patterns::RuleBundle, tables::Blueprint, template::Vocabulary};
 use crate::{
     draw::Draw,
-    policy::Policy,
+    user::User,
     world::{Access, Dictionary, Habit, Keyed, Operation, Records, Rule, USUAL_DEPTH_LIMIT, World},
 };
 
@@ -100,7 +100,7 @@ fn restrict(world: &World, draw: &mut Draw) -> Access {
 fn seed_records(world: &mut World, habit: &Habit, count: u32, draw: &mut Draw) {
     let mut records = world.records.clone();
     for _ in 0..count {
-        let mut action = Policy::new(&world.dictionary, &records).careful_action(habit, &records, 0, draw);
+        let mut action = User::new(&world.dictionary, &records).careful_action(habit, &records, 0, draw);
         action.id = records.free_id(&habit.table, 0, 1);
         world.perform(&mut records, &action, 0);
     }

@@ -1,8 +1,8 @@
 //! Making a gym: its worlds, its benchmark and its training transitions.
 
-mod episodes;
 mod ownership;
 mod pairs;
+mod rounds;
 mod shift;
 mod worlds;
 
@@ -20,8 +20,8 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use self::{
-    episodes::{Round, deal},
     ownership::{OwnWorlds, check_samples},
+    rounds::{Round, deal},
 };
 use crate::{
     Error, Split,

@@ -2,11 +2,11 @@
 
 use cascadeboard_model::Sample;
 
-use super::episodes::Round;
+use super::rounds::Round;
 use crate::{
     Split,
     draw::Draw,
-    policy::{Policy, logged},
+    user::{User, logged},
     world::{Habit, Operation},
 };
 
@@ -15,12 +15,12 @@ impl Round<'_> {
     pub fn play_pairs(&self, seed: u64) -> Vec<Vec<Sample>> {
         let draw = &mut Draw::new(seed, format_args!("{} pairs {}", self.name, self.number));
         let world = self.world;
-        let policy = Policy::new(&world.dictionary, &world.records);
+        let user = User::new(&world.dictionary, &world.records);
         let samples = (1..=self.transitions).filter_map(|turn| {
             let factor = draw.pick(&world.hidden_factors)?;
             let (table, fields) = (factor.table.clone(), vec![factor.field.clone()]);
             let habit = Habit { operation: Operation::Update, table, fields, weight: 1 };
-            let from_outside = policy.careful_action(&habit, &world.records, 1, draw);
+            let from_outside = user.careful_action(&habit, &world.records, 1, draw);
             let (from_users, present) = logged(world, &world.records, from_outside.clone(), draw);
             let action = if self.split == Split::Observational { from_users } else { from_outside };
             let changes = world.perform_amid(present, &mut world.records.clone(), &action, 1);

@@ -5,7 +5,7 @@ use compact_str::{ToCompactString, format_compact};
 
 use crate::{
     draw::Draw,
-    policy::other_value,
+    user::other_value,
     world::{Dictionary, Field, FieldType, Formula, Rule, World, number},
 };
 

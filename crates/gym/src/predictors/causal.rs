@@ -12,8 +12,8 @@ use super::{
 use crate::{
     Action,
     draw::Draw,
-    policy::Policy,
     sandbox::Sandbox,
+    user::User,
     world::{DELETED, Dictionary, FieldValues, Habit, Operation, Records},
 };
 
@@ -33,8 +33,8 @@ struct Experiment {
 
 impl Experiment {
     fn try_once(&mut self, sandbox: &mut Sandbox<'_>, draw: &mut Draw) {
-        let policy = Policy::new(sandbox.dictionary(), sandbox.records());
-        let action = policy.careful_action(&self.habit, sandbox.records(), 1, draw);
+        let user = User::new(sandbox.dictionary(), sandbox.records());
+        let action = user.careful_action(&self.habit, sandbox.records(), 1, draw);
         let Some(log) = sandbox.intervene(&action) else { return };
         let effects = log.iter().filter(|change| change.table != action.table || !action.values.has(&change.field));
         self.effects.extend(effects.map(|change| (change.table.clone(), change.field.clone())));

@@ -17,7 +17,7 @@ const BLANK_PERCENT: u8 = 2;
 const USUAL_RANGE: (i64, i64) = (0, 100);
 
 /// One user in the course of one trajectory.
-pub struct Policy<'w> {
+pub struct User<'w> {
     dictionary: &'w Dictionary,
     /// The records that the trajectory started with.
     first: &'w Records,
@@ -25,7 +25,7 @@ pub struct Policy<'w> {
     touched: HashSet<(Text, Text)>,
 }
 
-impl<'w> Policy<'w> {
+impl<'w> User<'w> {
     pub fn new(dictionary: &'w Dictionary, first: &'w Records) -> Self {
         Self { dictionary, first, touched: HashSet::default() }
     }

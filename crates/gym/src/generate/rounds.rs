@@ -8,7 +8,7 @@ use crate::{
     Action, Split,
     draw::Draw,
     engine::without_provenance,
-    policy::{Policy, logged},
+    user::{User, logged},
     world::{Habit, Records, World},
 };
 
@@ -60,14 +60,14 @@ impl Round<'_> {
         let habits = self.related_habits(draw);
         let trajectories = (0..self.transitions.div_ceil(self.steps)).map(|turn| {
             let mut records = self.world.records.clone();
-            let mut policy = Policy::new(&self.world.dictionary, &self.world.records);
+            let mut user = User::new(&self.world.dictionary, &self.world.records);
             let steps = habits.iter().cycle().skip(turn).take(self.steps.min(self.transitions - turn * self.steps));
             let samples = steps.zip(1..).map(|(habit, step)| {
-                let action = policy.action(habit, &records, step, draw);
+                let action = user.action(habit, &records, step, draw);
                 let (action, present) = logged(self.world, &records, action, draw);
                 let before = records.clone();
                 let changes = self.world.perform_amid(present, &mut records, &action, step);
-                policy.notice(&changes);
+                user.notice(&changes);
                 self.sample(self.number * KINDS_OF_ACTION + turn + 1, step, &before, &action, changes)
             });
             samples.collect()
