@@ -3,6 +3,7 @@
 from ._board import Board
 from ._bulk import Deletion
 from ._errors import BoardWarning, Error
+from ._gym import Gym
 from ._results import Curves, Listing, Result, Run, Verdict
 
-__all__ = ["Board", "BoardWarning", "Curves", "Deletion", "Error", "Listing", "Result", "Run", "Verdict"]
+__all__ = ["Board", "BoardWarning", "Curves", "Deletion", "Error", "Gym", "Listing", "Result", "Run", "Verdict"]

@@ -10,7 +10,7 @@ from http.client import HTTPConnection
 from typing import IO, cast
 
 from ._binary import find_binary
-from ._errors import Error
+from ._errors import Error, reported_by
 from ._wire import BLOCK, Reply, Request
 
 
@@ -48,12 +48,9 @@ class Child:
         """Waits until the database is open, and gives the address of the pages."""
         if line := self._output.readline():
             return line.decode().strip()
-        status = self._process.wait()
-        self._errors.seek(0)
-        detail, _, help = self._errors.read().decode(errors="replace").strip().partition("help: ")
-        raise Error(detail.strip().removeprefix("error: ") or f"cascadeboard exited with {status}", help or None)
+        raise reported_by(self._process.wait(), self._errors)
 
-    def is_alive(self) -> bool:
+def is_alive(self) -> bool:
         return not self._input.closed and self._process.poll() is None
 
     def exchange(self, request: Request) -> Reply:

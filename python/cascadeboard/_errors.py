@@ -2,6 +2,7 @@
 
 import inspect
 import warnings
+from typing import IO
 
 
 class Error(Exception):
@@ -18,6 +19,13 @@ class Error(Exception):
 
     def __str__(self) -> str:
         return f"{self.detail}\nhelp: {self.help}" if self.help else self.detail
+
+
+def reported_by(status: int, errors: IO[bytes]) -> Error:
+    """The error of a `cascadeboard` process that has exited, from the file with its standard error."""
+    errors.seek(0)
+    detail, _, help = errors.read().decode(errors="replace").strip().partition("help: ")
+    return Error(detail.strip().removeprefix("error: ") or f"cascadeboard exited with {status}", help or None)
 
 
 class BoardWarning(UserWarning):

@@ -14,8 +14,9 @@ use crate::{
     prerender::Prerender,
 };
 
-/// The name of the benchmark that the command `demo` makes.
+/// The names of the benchmarks that the command `demo` makes.
 pub const DEMO: &str = "demo";
+pub const DEMO_AGENTS: &str = "demo-agents";
 
 /// What each of the demo's runs is shown, by its name.
 const SEES: [(&str, &str); 6] = [
@@ -34,7 +35,7 @@ pub struct GuideDismissed;
 pub struct Guide {
     predictors: Vec<(RunRef, &'static str)>,
     /// A link, its text, and the rest of its sentence.
-    steps: [(String, &'static str, &'static str); 3],
+    steps: Vec<(String, &'static str, &'static str)>,
     back: String,
 }
 
@@ -51,6 +52,15 @@ impl Guide {
         let diff = DiffQuery::stepping_through(list).showing(&[&learned.id, &oracle.id]);
         let url = |page, params: Params| board.urls.page(&row.slug, page, &params);
         let unbroken = ViewQuery { mode: HorizonMode::Unbroken, ..ViewQuery::default() };
+        let agents =
+            board.benchmarks().into_iter().find(|other| &*other.row.name == DEMO_AGENTS && other.offers(Page::Agents));
+        let agents = agents.map(|agents| {
+            (
+                board.urls.page(&agents.row.slug, Page::Agents, &Params::default()),
+                "Open Agents",
+                " to see what foresight is worth.",
+            )
+        });
         Some(Self {
             predictors: SEES
                 .into_iter()
@@ -60,7 +70,10 @@ impl Guide {
                 (url(Page::Shift, Params::default()), "Open Shift", " to see who survives changed rules."),
                 (url(Page::Horizon, unbroken.params()), "Open Horizon", " to see how long each stays right."),
                 (url(Page::Diff, diff.params()), "Read one case", ": predictions beside the audit log."),
-            ],
+            ]
+            .into_iter()
+            .chain(agents)
+            .collect(),
             back,
         })
     }
@@ -91,7 +104,7 @@ pub fn GuideCard(guide: Guide) -> impl IntoView {
             </li>
         }
     });
-    let steps = steps.map(|(href, label, rest)| {
+    let steps = steps.into_iter().map(|(href, label, rest)| {
         view! {
             <li>
                 <p>
@@ -119,8 +132,8 @@ pub fn GuideCard(guide: Guide) -> impl IntoView {
                     <ul>{predictors.collect_view()}</ul>
                 </div>
                 <div>
-                    <h3>"Three things to click"</h3>
-                    <ol class="list-decimal pl-5">{steps}</ol>
+                    <h3>"What to click"</h3>
+                    <ol class="list-decimal pl-5">{steps.collect_view()}</ol>
                 </div>
             </div>
         </Card>

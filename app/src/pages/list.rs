@@ -7,9 +7,9 @@ use cascadeboard_board::{
 use cascadeboard_model::{Filter, Page, Query};
 
 use super::{
-    PageData, classes, compare, compare_query::CompareQuery, cost, curves, diff, diff_query::DiffQuery, failures,
-    gains, groups, health, horizon, labels, leaderboard, mistakes::MistakesQuery, notes, pivot, profile, reviews, runs,
-    samples, shift, slices, tiers, versions,
+    PageData, agents, classes, compare, compare_query::CompareQuery, cost, curves, diff, diff_query::DiffQuery,
+    failures, gains, groups, health, horizon, labels, leaderboard, mistakes::MistakesQuery, notes, pivot, profile,
+    reviews, runs, samples, shift, slices, tiers, versions,
 };
 use crate::{components::Cursor, context::PageContext};
 
@@ -62,10 +62,12 @@ pub enum InReport {
     WithRuns(usize),
     /// If the view has a run, and the samples have several values for this filter.
     WithSeveral(Filter),
+    /// If a run of the view reports its world model's IoU.
+    WithWorldModels,
 }
 
 pub fn entry(page: Page) -> PageEntry {
-    use InReport::{Always, Never, WithRuns, WithSeveral};
+    use InReport::{Always, Never, WithRuns, WithSeveral, WithWorldModels};
     use Section::{Benchmark, BreakDown, Decide, Inspect, Rank, Track};
     let tab = |section, position, label| Tab::Own { section, position, label };
     let of_runs = |tab, in_report, keys, load| PageEntry { tab, in_report, needs_runs: true, keys, load };
@@ -94,6 +96,7 @@ pub fn entry(page: Page) -> PageEntry {
         Page::Reviews => of_benchmark(tab(Decide, 3, "Reviews"), reviews::ReviewsQuery::keys, reviews::load),
         Page::Versions => of_benchmark(Tab::Under(Page::Health), Vec::new, versions::load),
         Page::Cost => of_runs(tab(Rank, 4, "Cost"), Never, cost::CostQuery::keys, cost::load),
+        Page::Agents => of_runs(tab(Rank, 5, "Agents"), WithWorldModels, agents::AgentsQuery::keys, agents::load),
         Page::Profile => of_benchmark(tab(Benchmark, 2, "Ignore fields"), profile::ProfileQuery::keys, profile::load),
         Page::Runs => of_benchmark(tab(Track, 2, "Runs"), runs::RunsQuery::keys, runs::load),
         Page::Health => of_benchmark(tab(Benchmark, 1, "Data checks"), Vec::new, health::load),

@@ -11,7 +11,7 @@ macro_rules! chapters {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../../../docs/", $name, ".md")))),+] };
 }
 
-const CHAPTERS: [(&str, &str); 18] = chapters!(
+const CHAPTERS: [(&str, &str); 19] = chapters!(
     "tutorial",
     "pages",
     "reviewing",
@@ -24,6 +24,7 @@ const CHAPTERS: [(&str, &str); 18] = chapters!(
     "tasks",
     "gym",
     "predictors",
+    "agents",
     "server",
     "deploy",
     "api",

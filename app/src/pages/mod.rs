@@ -4,6 +4,7 @@
 //! renders that data. Downloads, the report and the text formats use the same data.
 
 mod address;
+mod agents;
 mod api_reference;
 mod caveats;
 mod classes;
@@ -63,7 +64,7 @@ use cascadeboard_board::{Benchmark, Board, Error, Page, Readiness, Result, quest
 use cascadeboard_model::Params;
 pub(crate) use data::{PageBody, PageData};
 pub use find::find;
-pub use guide::{DEMO, GuideDismissed};
+pub use guide::{DEMO, DEMO_AGENTS, GuideDismissed};
 pub use home::home;
 pub use import::{ImportOutcome, Uploaded, import};
 pub use manual::manual;

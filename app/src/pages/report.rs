@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use cascadeboard_board::{
     Benchmark, Board, REVIEW_PREFIX, Result, Scope, Status, access::Viewer, questions::SampleQuery,
 };
-use cascadeboard_model::{Keyword, Page, Params, Query, ViewQuery, count, query};
+use cascadeboard_model::{Keyword, Metric, Page, Params, Query, ViewQuery, count, query};
 use cascadeboard_present::words::{moment, sanitize};
 use leptos::prelude::*;
 
@@ -105,6 +105,7 @@ pub(super) fn findings(cx: &PageContext, scope: &Scope, pair: &CompareQuery) -> 
         InReport::Always => true,
         InReport::WithRuns(least) => runs >= least || (**page == Page::Compare && pair.base.is_some()),
         InReport::WithSeveral(filter) => runs > 0 && choices[&filter].total > 1,
+        InReport::WithWorldModels => scope.metrics().contains(&Metric::world_model_iou()),
     };
     let params = |page| if page == Page::Compare { pair.params() } else { cx.view.params() };
     Page::ALL.iter().filter(is_included).map(|&page| Ok((page, load_section(cx, page.key(), params(page))?))).collect()

@@ -72,6 +72,7 @@ fn lack(page: Page, runs: usize, contents: Option<Contents>) -> Option<&'static 
         _ if runs == 0 && entry(page).needs_runs => "there are no runs",
         (Page::Compare | Page::CompareGroups | Page::Curves, _) if runs < 2 => "it takes two runs",
         (Page::Cost, Some(Contents { has_costs: Some(false), .. })) => "no run gives its costs",
+        (Page::Agents, Some(Contents { has_world_models: Some(false), .. })) => "no run reports its world model's IoU",
         _ => return None,
     })
 }

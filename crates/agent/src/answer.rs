@@ -21,6 +21,7 @@ const CALL: &str = concat!(
     r#""parameters":{"type":"object","additionalProperties":true}},"required":["tool","parameters"]}"#,
 );
 
+#[derive(Clone)]
 pub enum AnswerForm {
     Changes,
     Call,

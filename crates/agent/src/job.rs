@@ -6,13 +6,10 @@ use std::{
     thread,
 };
 
-use cascadeboard_model::{Text, Usage};
+use cascadeboard_model::{Prediction, Text, Usage};
 
 use crate::{
-    Ending, Error, Method, Progress, Settings, Subject,
-    api::{Client, Endpoint},
-    conversation::{RequestTemplate, SampleRunner},
-    questions::Sequence,
+    Ending, Error, Progress, Settings,
     saved::{Header, RunFile, SavedPredictions, Turns},
     supervisor::{Halted, Supervisor, Tally, lock},
 };
@@ -27,56 +24,75 @@ pub struct JobSummary {
     pub failed_calls: usize,
 }
 
-/// Is given each line that the user should read: what is sent where, and warnings.
-pub type OnNotice<'a> = &'a (dyn Fn(&str) + Sync);
+/// What the threads of a running job share.
+pub struct Job<'j> {
+    pub earlier: &'j SavedPredictions,
+    pub turns: &'j Turns,
+    pub supervisor: &'j Supervisor<'j>,
+    run: &'j RunFile,
+    concurrency: usize,
+}
 
-/// Writes a native run at `settings.out`, or resumes the one that is there. A job that gets no prediction leaves no
-/// file.
-///
-/// Once `stop` is set no request is sent, but those under way are waited for, since they are paid for. The process
-/// may be ended at any time. `on_progress` is called at the start and then from the job's threads, one at a time.
-pub fn predict(
-    subject: &Subject,
-    settings: &Settings,
-    stop: &AtomicBool,
-    on_progress: &(dyn Fn(&Progress) + Sync),
-    on_notice: OnNotice,
-) -> Result<JobSummary, Error> {
-    let endpoint = Endpoint::new(settings)?;
-    settings.check()?;
-    if settings.method != Method::Prompted && matches!(subject, Subject::Benchmark { configuration: Some(_), .. }) {
-        on_notice(&format!(
-            "This sends the instance's rule scripts, and more of its configuration, to the model's endpoint at {}.",
-            endpoint.host()
-        ));
+impl Job<'_> {
+    /// Writes a native run at `settings.out`, or resumes the one that is there, for the samples `ids`. A job that gets no
+    /// prediction leaves no file.
+    ///
+    /// Once `stop` is set no request is sent, but those under way are waited for, since they are paid for. The process
+    /// may be ended at any time. `on_progress` is called at the start and then from the job's threads, one at a time.
+    pub fn run(
+        settings: &Settings,
+        header: &Header,
+        ids: &HashSet<Text>,
+        stop: &AtomicBool,
+        on_progress: &(dyn Fn(&Progress) + Sync),
+        work: impl FnOnce(&Job<'_>),
+    ) -> Result<JobSummary, Error> {
+        let (run, earlier) = RunFile::open(settings, header, ids)?;
+        let turns = Turns::open(&settings.out, run.is_new, &earlier)?;
+        let tally = tally_so_far(ids, &earlier, &turns, settings);
+        let resumed = tally.done;
+
+        let supervisor = Supervisor::new(tally, settings.max_cost, stop, on_progress);
+        work(&Job {
+            earlier: &earlier,
+            turns: &turns,
+            supervisor: &supervisor,
+            run: &run,
+            concurrency: settings.concurrency,
+        });
+
+        let (tally, ending) = supervisor.finish();
+        let is_complete = tally.done == tally.total && tally.failed_calls == 0;
+        let has_nothing = tally.done == 0 && earlier.is_empty() && turns.is_empty();
+        let tidied = if is_complete { turns.discard() } else { Ok(()) };
+        let closed = if has_nothing { run.discard() } else { run.close() };
+        let summary =
+            JobSummary { progress: tally.progress(), ending: ending?, resumed, failed_calls: tally.failed_calls };
+        tidied.and(closed).map(|()| summary)
     }
-    let plan = subject.plan(settings, on_notice)?;
-    let script = RequestTemplate::new(&plan, settings)?;
-    let ids = plan.sequences.iter().flat_map(|sequence| sequence.ids()).collect();
-    let (run, earlier) = RunFile::open(settings, &Header::new(settings, &endpoint, &plan, &script), &ids)?;
-    let turns = Turns::open(&settings.out, run.is_new, &earlier)?;
-    let tally = tally_so_far(&ids, &earlier, &turns, settings);
-    let resumed = tally.done;
 
-    let supervisor = Supervisor::new(tally, settings.max_cost, stop, on_progress);
-    let client = Client::new(&endpoint, settings, &supervisor);
-    let runner = SampleRunner { script: &script, form: &plan.form, client, turns: &turns, supervisor: &supervisor };
-    let threads = settings.concurrency.min(plan.sequences.len());
-    let queue = Mutex::new(plan.sequences.into_iter());
-    let next = || lock(&queue).next();
-    thread::scope(|scope| {
-        for _ in 0..threads {
-            scope.spawn(|| std::iter::from_fn(next).try_for_each(|mut it| play(&mut *it, &runner, &earlier, &run)));
+    /// Shares `parts` among the job's threads, until they are done or the job halts.
+    pub fn in_parallel<P: Send>(&self, parts: Vec<P>, work: impl Fn(P) -> Result<(), Halted> + Sync) {
+        let threads = self.concurrency.min(parts.len());
+        let queue = Mutex::new(parts.into_iter());
+        let next = || lock(&queue).next();
+        thread::scope(|scope| {
+            for _ in 0..threads {
+                scope.spawn(|| std::iter::from_fn(next).try_for_each(&work));
+            }
+        });
+    }
+
+    pub fn save(&self, prediction: &Prediction) -> Result<(), Halted> {
+        self.run.add(prediction).map_err(|error| self.supervisor.abort(error))?;
+        match (&prediction.error, &prediction.output) {
+            (Some(cause), None) => {
+                self.supervisor.count_failed_call(cause, self.earlier.failed_calls.contains(&prediction.id));
+            }
+            _ => self.supervisor.count_answer(!prediction.failed()),
         }
-    });
-
-    let (tally, ending) = supervisor.finish();
-    let is_complete = tally.done == tally.total && tally.failed_calls == 0;
-    let has_nothing = tally.done == 0 && earlier.is_empty() && turns.is_empty();
-    let tidied = if is_complete { turns.discard() } else { Ok(()) };
-    let closed = if has_nothing { run.discard() } else { run.close() };
-    let outcome = JobSummary { progress: tally.progress(), ending: ending?, resumed, failed_calls: tally.failed_calls };
-    tidied.and(closed).map(|()| outcome)
+        Ok(())
+    }
 }
 
 fn tally_so_far(ids: &HashSet<Text>, earlier: &SavedPredictions, turns: &Turns, settings: &Settings) -> Tally {
@@ -97,28 +113,4 @@ fn tally_so_far(ids: &HashSet<Text>, earlier: &SavedPredictions, turns: &Turns, 
         truncated: earlier.truncated,
         spent: priced.fold(Usage::default(), |sum, spent| sum + spent),
     }
-}
-
-fn play(
-    sequence: &mut dyn Sequence,
-    runner: &SampleRunner,
-    earlier: &SavedPredictions,
-    run: &RunFile,
-) -> Result<(), Halted> {
-    let supervisor = runner.supervisor;
-    for id in sequence.ids() {
-        if let Some((prediction, _)) = earlier.answers.get(&id) {
-            sequence.advance(prediction);
-            continue;
-        }
-        let Some(question) = sequence.question() else { break };
-        let prediction = runner.ask(&id, question)?;
-        run.add(&prediction).map_err(|error| supervisor.abort(error))?;
-        match (&prediction.error, &prediction.output) {
-            (Some(cause), None) => supervisor.count_failed_call(cause, earlier.failed_calls.contains(&id)),
-            _ => supervisor.count_answer(!prediction.failed()),
-        }
-        sequence.advance(&prediction);
-    }
-    Ok(())
 }

@@ -11,7 +11,7 @@ macro_rules! built_in {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../prompts/", $name)))),+] };
 }
 
-const FILES: [(&str, &str); 11] = built_in![
+const FILES: [(&str, &str); 14] = built_in![
     "prompted.md",
     "prompted-rules.md",
     "discovery-agent.md",
@@ -20,6 +20,9 @@ const FILES: [(&str, &str); 11] = built_in![
     "imported-agent.md",
     "action.md",
     "label.md",
+    "actor.md",
+    "judge.md",
+    "reviser.md",
     "engine.md",
     "rule-language.md",
     "instance.md"

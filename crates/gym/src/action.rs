@@ -9,7 +9,7 @@ use crate::world::{Dictionary, FieldValues, Operation, Records};
 /// A state shows this many children for each reference field, to keep samples small.
 const CHILDREN_SHOWN: usize = 4;
 
-const VERBS: [(Operation, &str); 3] =
+pub(crate) const VERBS: [(Operation, &str); 3] =
     [(Operation::Insert, "create"), (Operation::Update, "update"), (Operation::Delete, "delete")];
 
 /// Serialises as `{"tool": "update_order", "parameters": {"id": "ORD003", "u_state": "on_hold"}}`.
@@ -32,6 +32,10 @@ pub(crate) fn noun(table: &str) -> &str {
     table.strip_prefix("u_").unwrap_or(table)
 }
 
+pub(crate) fn table_of_noun<'d>(name: &str, dictionary: &'d Dictionary) -> Option<&'d Text> {
+    dictionary.0.keys().find(|table| noun(table) == name)
+}
+
 impl Action {
     pub fn tool(&self) -> Text {
         let verb = VERBS.iter().find(|(operation, _)| *operation == self.operation).map_or("", |(_, verb)| verb);
@@ -42,13 +46,19 @@ impl Action {
     pub fn parse(json: &Json, dictionary: &Dictionary) -> Result<Self, String> {
         let Call { tool, parameters } =
             serde_json::from_str(json.as_str()).map_err(|error| format!("the action cannot be read: {error}"))?;
-        let known = tool.split_once('_').and_then(|(verb, name)| {
-            let (operation, _) = VERBS.iter().find(|(_, known)| *known == verb)?;
-            Some((*operation, dictionary.0.keys().find(|table| noun(table) == name)?.clone()))
-        });
-        let (operation, table) = known.ok_or_else(|| format!("its world has no tool {}", quoted(&tool)))?;
+        Self::of_tool(&tool, &parameters, dictionary).ok_or_else(|| format!("its world has no tool {}", quoted(&tool)))
+    }
+
+    pub(crate) fn of_tool(tool: &str, parameters: &FieldValues, dictionary: &Dictionary) -> Option<Self> {
+        let (verb, name) = tool.split_once('_')?;
+        let (operation, _) = *VERBS.iter().find(|(_, known)| *known == verb)?;
         let values = parameters.iter().filter(|(name, _)| *name != "id").map(|(name, value)| (name.clone(), value));
-        Ok(Self { operation, table, id: parameters.get("id").into(), values: values.collect() })
+        let table = table_of_noun(name, dictionary)?.clone();
+        Some(Self { operation, table, id: parameters.get("id").into(), values: values.collect() })
+    }
+
+    pub(crate) fn update(table: &str, id: &str, values: FieldValues) -> Self {
+        Self { operation: Operation::Update, table: table.into(), id: id.into(), values }
     }
 
     /// The record acted on, those that it refers to before and after the action, and its first few children.

@@ -48,3 +48,9 @@ impl Error {
 pub(crate) fn label(path: &Path) -> Arc<str> {
     path.to_string_lossy().into()
 }
+
+/// serde's message, without the line and column that end it.
+pub(crate) fn without_position(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).into()
+}

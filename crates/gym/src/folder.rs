@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use cascadeboard_model::{Text, keywords};
+use cascadeboard_model::{Keyword, Text, keywords};
 
 pub const BENCHMARK: &str = "benchmark.jsonl";
 pub const TRAINING: &str = "train.jsonl";
@@ -23,6 +23,22 @@ keywords! {
         Interventional = "interventional",
         Validation = "validation",
         Train = "train",
+    }
+}
+
+impl Split {
+    /// Whether its worlds are those of the training transitions, with the same rules.
+    pub(crate) fn is_trained_on(self) -> bool {
+        matches!(self, Self::InDistribution | Self::Observational)
+    }
+
+    /// Its part of a sample's id. Runs of one split must not pass for another's.
+    pub(crate) fn initial(self) -> &'static str {
+        match self {
+            Self::Interventional => "v",
+            Self::Validation => "val",
+            split => &split.key()[..1],
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{
     Error,
     folder::{BENCHMARK, TRAINING},
     predictors::Learner,
-    transition::{Transition, damaged, read_transitions},
+    transition::{SplitWorld, Transition, damaged, read_transitions},
 };
 
 pub struct Gym {
@@ -37,6 +37,12 @@ impl Gym {
             steps.push(transition);
         }
         Ok(Self { dir: dir.into(), trajectories: trajectories.into_values().collect(), learner: OnceLock::new() })
+    }
+
+    /// Each world once for each split that has samples of it, in the benchmark's order.
+    pub(crate) fn split_worlds(&self) -> Vec<SplitWorld> {
+        let worlds = self.trajectories.iter().map(|steps| steps[0].split_world());
+        worlds.map(|one| ((one.name.clone(), one.split), one)).collect::<IndexMap<_, _>>().into_values().collect()
     }
 
     pub(crate) fn training(&self) -> Result<Vec<Transition>, Error> {

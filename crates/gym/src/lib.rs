@@ -1,7 +1,8 @@
-//! Simulated enterprises, their rule engine, and predictors that learn or discover how they behave.
-//! `docs/gym.md` describes the model. Internal to cascadeboard: not a stable API.
+//! Simulated enterprises, their rule engine, predictors that learn or discover how they behave, and agents that act on
+//! them. `docs/gym.md` and `docs/agents.md` describe them. Internal to cascadeboard: not a stable API.
 
 mod action;
+pub mod agents;
 mod catalogue;
 mod chat;
 mod draw;

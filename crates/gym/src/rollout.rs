@@ -6,9 +6,7 @@ use cascadeboard_model::{self as model, Change, Prediction, Text};
 
 use crate::{
     Action, Instance, Split,
-    draw::Draw,
     predictors::from_schema,
-    sandbox::Sandbox,
     transition::Transition,
     world::{Configuration, DELETED, Dictionary, Operation, Records, World},
 };
@@ -35,8 +33,8 @@ pub struct Step<'g> {
     /// The world's initial records, with the predictor's own earlier changes applied, or if it is teacher-forced the true ones.
     pub believed: Records,
     /// What queries read.
-    queried: Records,
-    hidden: &'g World,
+    pub(crate) queried: Records,
+    pub(crate) hidden: &'g World,
 }
 
 impl<'g> Step<'g> {
@@ -50,13 +48,23 @@ impl<'g> Step<'g> {
         Instance::new(self.hidden, &self.queried, budget)
     }
 
-    pub(crate) fn sandbox(&self, budget: usize, seed: u64) -> Sandbox<'g> {
-        Sandbox::new(self.hidden, budget, Draw::new(seed, format_args!("sandbox {}", self.world)))
-    }
-
     /// For a predictor that is meant to be handed the rules.
     pub fn configuration(&self) -> Configuration<'g> {
         self.hidden.configuration()
+    }
+
+    /// The changes that follow if `prediction` is believed, each with its record. A failed one stands for the action
+    /// alone. A change to an unknown field, or whose record cannot be told, is left out.
+    pub(crate) fn consequences(&self, prediction: &Prediction) -> Vec<(Text, Change)> {
+        let fallback =
+            prediction.failed().then(|| from_schema(self.dictionary, &self.believed, self.action, self.number));
+        let mut state = None;
+        let locate = |change: &Change| {
+            let is_known = change.field == DELETED || self.dictionary.field(&change.table, &change.field).is_some();
+            let guess = || likely_record(change, self.action, state.get_or_insert_with(|| self.state()));
+            Some((change.record.clone().or_else(guess).filter(|_| is_known)?, change.clone()))
+        };
+        fallback.as_ref().unwrap_or(&prediction.changes).iter().filter_map(locate).collect()
     }
 }
 
@@ -94,19 +102,11 @@ impl<'g> Rollout<'g> {
         })
     }
 
-    /// Applies the prediction for the current step to the believed records. A failed prediction applies only the
-    /// action.
+    /// Applies the prediction for the current step to the believed records.
     pub fn advance(&mut self, prediction: &Prediction) {
         let (Some(step), Some((truth, remaining))) = (self.step(), self.remaining.split_first()) else { return };
-        let fallback =
-            prediction.failed().then(|| from_schema(step.dictionary, &step.believed, step.action, step.number));
-        let mut state = None;
-        for change in fallback.as_ref().unwrap_or(&prediction.changes) {
-            let is_known = change.field == DELETED || step.dictionary.field(&change.table, &change.field).is_some();
-            let guess = || likely_record(change, step.action, state.get_or_insert_with(|| step.state()));
-            if let Some(id) = change.record.clone().or_else(guess).filter(|_| is_known) {
-                self.believed.apply(&id, change);
-            }
+        for (id, change) in step.consequences(prediction) {
+            self.believed.apply(&id, &change);
         }
         for change in &truth.changes {
             self.actual.apply(change.record.as_deref().unwrap_or_default(), change);

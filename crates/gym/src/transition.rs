@@ -18,6 +18,14 @@ use crate::{
 
 const REGENERATE: &str = "make the gym anew with `cascadeboard gym generate --out DIR`, and give that DIR to --gym";
 
+/// A world, under the configuration that it has in one split.
+#[derive(Clone)]
+pub(crate) struct SplitWorld {
+    pub name: Text,
+    pub split: Split,
+    pub world: Arc<World>,
+}
+
 /// A sample, with the world in which it took place.
 pub(crate) struct Transition {
     pub place: Place,
@@ -30,6 +38,12 @@ pub(crate) struct Transition {
     pub action: Action,
     pub state: Option<Json>,
     pub changes: Vec<Change>,
+}
+
+impl Transition {
+    pub fn split_world(&self) -> SplitWorld {
+        SplitWorld { name: self.world_name.clone(), split: self.split, world: self.world.clone() }
+    }
 }
 
 pub(crate) fn damaged(place: Place, cause: impl Into<String>) -> Error {

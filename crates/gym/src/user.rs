@@ -14,7 +14,7 @@ use crate::{
 const STAY_PERCENT: u8 = 80;
 /// Now and then a field is left blank, which the dictionary may refuse.
 const BLANK_PERCENT: u8 = 2;
-const USUAL_RANGE: (i64, i64) = (0, 100);
+pub const USUAL_RANGE: (i64, i64) = (0, 100);
 
 /// One user in the course of one trajectory.
 pub struct User<'w> {

@@ -4,6 +4,7 @@ mod about;
 mod by_metric;
 mod change;
 mod configuration;
+pub mod episode;
 mod ids;
 mod json;
 mod keyword;

@@ -64,6 +64,10 @@ impl Metric {
         if Self::built_in(name).is_some() { Self::named(&format!("reported_{name}")) } else { Self::named(name) }
     }
 
+    pub fn world_model_iou() -> Self {
+        Self::reported(crate::episode::WORLD_MODEL_IOU).expect("the name is a valid one")
+    }
+
     fn built_in(key: &str) -> Option<Self> {
         Self::BUILT_IN.iter().find(|metric| metric.key() == key).copied()
     }

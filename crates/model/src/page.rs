@@ -23,6 +23,7 @@ keywords! {
         Notes = "notes",
         Reviews = "reviews",
         Cost = "cost",
+        Agents = "agents",
         Runs = "runs",
         Profile = "profile",
         Health = "health",
@@ -40,6 +41,7 @@ impl Page {
             | Self::Horizon
             | Self::Slices
             | Self::Compare
+            | Self::Agents
             | Self::Cost => Some(Disclosure::Scores),
             Self::Classes
             | Self::Samples
@@ -60,7 +62,13 @@ impl Page {
     /// Any other page is listed by the tasks that have it. [`Task::has_page`](crate::Task::has_page) covers both.
     pub(crate) fn is_for_every_task(self) -> bool {
         match self {
-            Self::Tiers | Self::Horizon | Self::Classes | Self::Failures | Self::Gains | Self::Profile => false,
+            Self::Tiers
+            | Self::Horizon
+            | Self::Classes
+            | Self::Failures
+            | Self::Gains
+            | Self::Profile
+            | Self::Agents => false,
             Self::Leaderboard
             | Self::Shift
             | Self::Slices

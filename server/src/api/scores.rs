@@ -4,7 +4,7 @@ use axum::{Json, response::IntoResponse};
 use cascadeboard_app::pages::leaderboard_text;
 use cascadeboard_board::{
     Result, Scope, TrialProfileQuery,
-    questions::{Confusion, CostAxis, Costs, Detail, Horizon, Leaderboard, Shift, Slices, place_in_list},
+    questions::{Agents, Confusion, CostAxis, Costs, Detail, Horizon, Leaderboard, Shift, Slices, place_in_list},
 };
 use cascadeboard_model::{Query, ViewQuery, query};
 use cascadeboard_present::table::TextFormat;
@@ -30,6 +30,7 @@ pub fn routes() -> Routes<AppState> {
         .operation(Clearance::Scores, routes!(horizon))
         .operation(Clearance::Share, routes!(classes))
         .operation(Clearance::Scores, routes!(cost))
+        .operation(Clearance::Scores, routes!(agents))
         .operation(Clearance::Share, routes!(try_profile))
 }
 
@@ -128,6 +129,12 @@ query! {
 #[utoipa::path(get, path = "/benchmarks/{b}/cost", tag = "scores", params(BenchmarkSegment, CostQuery), responses((status = 200, body = Costs)))]
 async fn cost(context: RequestContext, ApiQuery(query): ApiQuery<CostQuery>) -> ApiResult {
     context.json(move |context| context.scope(&query.view)?.costs(query.axis)).await
+}
+
+/// Does a better predictor make a better agent?
+#[utoipa::path(get, path = "/benchmarks/{b}/agents", tag = "scores", params(BenchmarkSegment, ViewQuery), responses((status = 200, body = Agents)))]
+async fn agents(context: RequestContext, ApiQuery(view): ApiQuery<ViewQuery>) -> ApiResult {
+    context.json(move |context| context.scope(&view)?.agents()).await
 }
 
 query! {

@@ -1,4 +1,4 @@
-//! `predict` with a language model.
+//! What `predict` and `act` share when they call a language model: the flags, the progress bar and the ending.
 
 use std::{
     path::PathBuf,
@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use cascadeboard_agent::{Ending, Progress, Settings, Subject, is_azure};
+use cascadeboard_agent::{Ending, JobSummary, OnNotice, Progress, Settings, is_azure};
 use cascadeboard_model::{count, with_commas};
 use cascadeboard_present::words::amount;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -60,13 +60,6 @@ pub struct ModelFlags {
     /// For one request
     #[arg(long, value_name = "SECONDS", default_value_t = Settings::default().timeout.as_secs())]
     timeout: u64,
-    /// Read rules from this ServiceNow instance, in place of the benchmark's saved configuration. Its rule scripts are
-    /// sent to the model's endpoint. The credentials are those of `servicenow pull`
-    #[arg(long, value_name = "URL", conflicts_with = "gym")]
-    pub instance: Option<String>,
-    /// The most configuration in one prompt of prompted-rules, on an imported benchmark
-    #[arg(long, value_name = "CHARACTERS", default_value_t = Settings::default().rules_size, conflicts_with = "gym")]
-    rules_size: usize,
     /// A folder whose files replace the built-in prompts, which `cascadeboard prompts` writes out
     #[arg(long, value_name = "DIR")]
     prompts: Option<PathBuf>,
@@ -77,7 +70,7 @@ impl ModelFlags {
     pub fn settings(self, rest: Settings) -> CliResult<Settings> {
         let Some((endpoint, model)) = self.endpoint.zip(self.model) else {
             let help = "give --endpoint, the base URL of an OpenAI-compatible API, and --model";
-            return Err(Failure::bad_input("this method calls a language model, and there is no default host", help));
+            return Err(Failure::bad_input("this calls a language model, and there is no default host", help));
         };
         // The error does not quote the text, which may hold a secret.
         let extra_body = serde_json::from_str(self.extra_body.as_deref().unwrap_or("{}"))
@@ -99,15 +92,18 @@ impl ModelFlags {
             max_tokens: self.max_tokens,
             timeout: Duration::from_secs(self.timeout),
             prompts: self.prompts,
-            rules_size: self.rules_size,
             ..rest
         })
     }
 }
 
-/// Returns how many predictions the run has. A job that ends early is a failure, so that a script does not go on.
-pub fn predict(context: &Context, subject: &Subject, settings: &Settings) -> CliResult<usize> {
-    let style = ProgressStyle::with_template("predicting {wide_bar} {human_pos}/{human_len} {msg} {eta}")
+/// Returns how many lines the run has, each of one `noun`. A job that ends early is a failure, so that a script does not go on.
+pub fn run_job(
+    context: &Context,
+    noun: &str,
+    job: impl FnOnce(&AtomicBool, &(dyn Fn(&Progress) + Sync), OnNotice) -> Result<JobSummary, cascadeboard_agent::Error>,
+) -> CliResult<usize> {
+    let style = ProgressStyle::with_template("asking {wide_bar} {human_pos}/{human_len} {msg} {eta}")
         .map_err(Failure::other)?;
     let (bar, stop) = (ProgressBar::no_length().with_style(style), Arc::new(AtomicBool::new(false)));
     context.runtime.spawn(stop_on_interrupt(stop.clone()));
@@ -117,7 +113,7 @@ pub fn predict(context: &Context, subject: &Subject, settings: &Settings) -> Cli
         bar.set_message(spending(progress));
     };
     let on_notice = |notice: &str| bar.suspend(|| eprintln!("{notice}"));
-    let outcome = cascadeboard_agent::predict(subject, settings, &stop, &on_progress, &on_notice);
+    let outcome = job(&stop, &on_progress, &on_notice);
     bar.finish_and_clear();
 
     let outcome = outcome?;
@@ -125,19 +121,19 @@ pub fn predict(context: &Context, subject: &Subject, settings: &Settings) -> Cli
     eprintln!(
         "{} of {} done, {} of them earlier: {}",
         with_commas(done),
-        count(total, "sample"),
+        count(total, noun),
         with_commas(outcome.resumed),
         spending(&outcome.progress)
     );
     if outcome.failed_calls > 0 {
-        eprintln!("warning: {} got no answer; the same command asks again", count(outcome.failed_calls, "sample"));
+        eprintln!("warning: {} got no answer; the same command asks again", count(outcome.failed_calls, noun));
     }
     if outcome.progress.truncated > 0 {
         eprintln!(
             "warning: the server seems to have cut the prompt of {} to its context window: it counted too few tokens \
              in. Those predictions are marked prompt_truncated\n  help: raise the server's context length \
              (OLLAMA_CONTEXT_LENGTH for Ollama), and start again with another --out",
-            count(outcome.progress.truncated, "sample")
+            count(outcome.progress.truncated, noun)
         );
     }
     let (message, help) = match outcome.ending {

@@ -1,5 +1,6 @@
 //! The command line. Results go to standard output, and progress and warnings to standard error.
 
+mod act;
 mod announcement;
 mod backup;
 mod bulk;
@@ -14,7 +15,9 @@ mod gym;
 mod import;
 mod language_model;
 mod manage;
+mod output;
 mod pipe;
+mod play;
 mod predict;
 mod profile;
 mod public_url;
@@ -53,7 +56,7 @@ struct Cli {
 enum Command {
     /// Serve the pages and the API
     Serve(serve::Args),
-    /// Load a simulated benchmark with five predictors if it is not there, then serve
+    /// Load simulated benchmarks of predictors and agents if they are not there, then serve
     Demo(serve::Args),
     /// Import a benchmark or runs, in any format
     #[command(subcommand)]
@@ -88,7 +91,7 @@ enum Command {
     /// Make, list or revoke links that let someone with no token read some runs
     #[command(subcommand)]
     Share(share::Command),
-    /// Make simulated enterprises and their benchmark
+    /// Make simulated enterprises, their benchmarks and their tasks
     #[command(subcommand)]
     Gym(gym::Command),
     /// Read a live ServiceNow instance
@@ -96,7 +99,9 @@ enum Command {
     Servicenow(servicenow::Command),
     /// Run a predictor, and write its run
     Predict(predict::Args),
-    /// Write out the language models' prompts, to edit and give to `predict --prompts`
+    /// Run an agent on a gym's tasks, and write its run
+    Act(act::Args),
+    /// Write out the language models' prompts, to edit and give to --prompts
     Prompts {
         #[arg(long, value_name = "DIR")]
         out: std::path::PathBuf,
@@ -164,6 +169,7 @@ fn run(context: &Context, command: Command) -> CliResult {
         Command::Gym(command) => command.run(),
         Command::Servicenow(command) => command.run(),
         Command::Predict(args) => args.run(context),
+        Command::Act(args) => args.run(context),
         Command::Prompts { out } => {
             let files = cascadeboard_model::count(cascadeboard_agent::write_prompts(&out)?, "prompt file");
             say(format!("Wrote {files} to {}", cascadeboard_model::visible(&out.to_string_lossy())))

@@ -2,13 +2,13 @@
 
 use std::{
     collections::BTreeSet,
-    io::{BufWriter, Write},
+    io::BufWriter,
     path::{Path, PathBuf},
 };
 
 use cascadeboard_agent::{ConfigurationSource, Settings, Subject};
 use cascadeboard_board::Error;
-use cascadeboard_formats::{Header, Input, Options, read_predictions, read_samples};
+use cascadeboard_formats::{Input, Options, read_samples};
 use cascadeboard_gym::{Gym, PredictOptions, predict_held_out};
 use cascadeboard_model::{InstanceConfiguration, Json, Keyword, Params, Rollout, Sample, Task, count, quoted, visible};
 use clap::builder::PossibleValuesParser;
@@ -16,11 +16,10 @@ use clap::builder::PossibleValuesParser;
 use super::{
     CliResult, Client, Context, Failure,
     flags::one_of,
-    import::import,
     language_model::{self, ModelFlags},
+    output::{ImportFlags, refuse_to_replace, write_file},
     say,
 };
-use crate::importing::Files;
 
 fn methods() -> PossibleValuesParser {
     let built_in = cascadeboard_gym::Method::ALL.iter().map(|method| method.key());
@@ -63,14 +62,17 @@ pub struct Args {
     /// queries read the true records]
     #[arg(long, value_parser = one_of::<Rollout>(), conflicts_with = "benchmark")]
     rollout: Option<String>,
-    /// Import the finished run into this benchmark
-    #[arg(long, value_name = "BENCHMARK")]
-    import: Option<String>,
-    /// The name to import it under [default: the run's own, with a number if that is taken]
-    #[arg(long, requires = "import")]
-    name: Option<String>,
+    #[command(flatten)]
+    importing: ImportFlags,
     #[command(flatten)]
     model: ModelFlags,
+    /// Read rules from this ServiceNow instance, in place of the benchmark's saved configuration. Its rule scripts are
+    /// sent to the model's endpoint. The credentials are those of `servicenow pull`
+    #[arg(long, value_name = "URL", conflicts_with = "gym")]
+    instance: Option<String>,
+    /// The most configuration in one prompt of prompted-rules, on an imported benchmark
+    #[arg(long, value_name = "CHARACTERS", default_value_t = Settings::default().rules_size, conflicts_with = "gym")]
+    rules_size: usize,
 }
 
 impl Args {
@@ -79,15 +81,11 @@ impl Args {
         let rollout = self.rollout.as_deref().map(|rollout| Rollout::parse("rollout", rollout)).transpose()?;
         self.refuse_idle_flags()?;
         let options = PredictOptions { limit, budget, seed, interventions, rollout, timed: false };
-        // Checked first, so that no model call is paid for in vain.
-        self.import.iter().try_for_each(|benchmark| context.client()?.benchmark(benchmark).map(drop))?;
+        self.importing.check(context)?;
         let predictions = match (cascadeboard_agent::Method::parse("method", &self.method), &self.gym) {
             (Ok(method), gym) => {
-                let live = self
-                    .model
-                    .instance
-                    .as_deref()
-                    .map(|url| ConfigurationSource::live(url, |wait| eprintln!("{wait}")));
+                let live =
+                    self.instance.as_deref().map(|url| ConfigurationSource::live(url, |wait| eprintln!("{wait}")));
                 let live = live.transpose()?;
                 let settings = self.model.settings(Settings {
                     method,
@@ -97,6 +95,7 @@ impl Args {
                     seed,
                     budget,
                     rollout,
+                    rules_size: self.rules_size,
                     ..Settings::default()
                 })?;
                 let subject = match gym {
@@ -108,15 +107,17 @@ impl Args {
                         Subject::Benchmark { name, task, samples, configuration }
                     }
                 };
-                language_model::predict(context, &subject, &settings)?
+                language_model::run_job(context, "sample", |stop, on_progress, on_notice| {
+                    cascadeboard_agent::predict(&subject, &settings, stop, on_progress, on_notice)
+                })?
             }
             (Err(_), Some(gym)) if self.model.endpoint.is_none() => {
                 let (gym, method) = (Gym::open(gym)?, cascadeboard_gym::Method::parse("method", &self.method)?);
-                refuse_to_replace_other_work(&self.out, &self.method)?;
+                refuse_other_method(&self.out, &self.method)?;
                 write_file(&self.out, |out| Ok(gym.predict(method, &options, out)?))?
             }
             (Err(_), None) if self.is_learned() && self.model.endpoint.is_none() => {
-                refuse_to_replace_other_work(&self.out, &self.method)?;
+                refuse_other_method(&self.out, &self.method)?;
                 let benchmark = export(&context.client()?, &self.benchmark.unwrap_or_default(), &self.split)?;
                 learn(benchmark, self.train_split.as_deref(), &self.split, &options, &self.out)?
             }
@@ -132,27 +133,7 @@ impl Args {
             }
         };
         say(format!("Wrote {} to {}", count(predictions, "prediction"), visible(&self.out.to_string_lossy())))?;
-        let Some(benchmark) = &self.import else { return Ok(()) };
-        let files = Files { inputs: vec![(Input::at(&self.out), None)], ..Files::default() };
-        let import_as = |name: Option<String>| {
-            import(
-                context,
-                Some(benchmark),
-                &Params::default().with_all("name", name),
-                &files,
-                Options::default().max_bytes,
-            )
-        };
-        let own = header_of(&self.out).and_then(|header| header.run_name);
-        let (None, Some(own)) = (&self.name, own) else { return import_as(self.name.clone()) };
-        let client = context.client()?;
-        let name = |number: usize| if number == 1 { own.clone() } else { format!("{own} ({number})") };
-        let taken = (1..).take_while(|&number| client.run(benchmark, &name(number)).is_ok()).count();
-        // Only an import can tell whether this is the latest run again, or one that went on or has another limit.
-        match (taken > 0).then(|| import_as(Some(name(taken)))) {
-            None | Some(Err(Failure::Error { is_bad_input: true, .. })) => import_as(Some(name(taken + 1))),
-            Some(outcome) => outcome,
-        }
+        self.importing.import(context, &self.out)
     }
 
     fn is_learned(&self) -> bool {
@@ -163,7 +144,7 @@ impl Args {
     fn refuse_idle_flags(&self) -> CliResult {
         use cascadeboard_agent::Method::{DiscoveryAgent, PromptedRules};
         let reads_rules = [PromptedRules.key(), DiscoveryAgent.key()].contains(&self.method.as_str());
-        let (flag, methods) = match (&self.train_split, &self.model.instance) {
+        let (flag, methods) = match (&self.train_split, &self.instance) {
             (Some(_), _) if !self.is_learned() => ("--train-split", "learned"),
             (_, Some(_)) if !reads_rules => ("--instance", "prompted-rules or discovery-agent"),
             _ => return Ok(()),
@@ -232,29 +213,7 @@ fn learn(
     Ok(held_out.predictions)
 }
 
-fn header_of(run: &Path) -> Option<Header> {
-    read_predictions(&Input::at(run), &Options::default()).ok().map(|reading| reading.header)
-}
-
-/// Only an earlier run of the same built-in method may be replaced, since it costs nothing to make again.
-fn refuse_to_replace_other_work(out: &Path, method: &str) -> CliResult {
-    let has_content = std::fs::metadata(out).is_ok_and(|file| file.is_file() && file.len() > 0);
-    if has_content && header_of(out).and_then(|header| header.run.method).as_deref() != Some(method) {
-        let message = format!("{} is there already, and is not a run of {method}", out.display());
-        return Err(Failure::bad_input(message, "give another --out, or remove the file"));
-    }
-    Ok(())
-}
-
-/// The file appears only once it is whole, so a failure leaves what was there before.
-pub fn write_file<T>(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> CliResult<T>) -> CliResult<T> {
-    let failed = Failure::with_file("write", path);
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // A temporary file of the usual kind could be read by its owner alone.
-    let draft =
-        tempfile::Builder::new().prefix(".cascadeboard-").make_in(folder, |path| std::fs::File::create_new(path));
-    let mut out = BufWriter::with_capacity(1 << 20, draft.map_err(&failed)?);
-    let written = write(&mut out)?;
-    out.into_inner().map_err(|error| failed(error.into_error()))?.persist(path).map_err(|error| failed(error.error))?;
-    Ok(written)
+/// An earlier run of the same built-in method costs nothing to make again.
+fn refuse_other_method(out: &Path, method: &str) -> CliResult {
+    refuse_to_replace(out, &format!("a run of {method}"), |header| header.run.method.as_deref() == Some(method))
 }

@@ -1,11 +1,14 @@
 //! The cards below a diff: the sample's action and state, and each run's raw output, error and trace.
 
 use cascadeboard_board::questions::Case;
-use cascadeboard_model::{Change, Extra, Json, Sample, Task, Usage, count, with_commas};
+use cascadeboard_model::{Change, Extra, Json, Sample, Task, Usage, count, episode::Episode, with_commas};
 use cascadeboard_present::words;
 use leptos::prelude::*;
 
-use super::raw::{RawBlock, RawText, TraceEntry, TraceList};
+use super::{
+    episode,
+    raw::{RawBlock, RawText, TraceEntry, TraceList},
+};
 use crate::{
     components::{Card, CutFooter, Facts, Folded},
     context::PageContext,
@@ -81,12 +84,13 @@ impl Fold {
 impl Details {
     /// The sample's card, and then each prediction's. Those that would be empty are left out.
     pub fn all(cx: &PageContext, sample: &Sample, cases: &[Case]) -> Vec<Self> {
-        let predictions = cases.iter().map(|case| Self::of_prediction(cx, case));
-        let cards = [Self::of_sample(cx.task(), sample)].into_iter().chain(predictions);
+        let has_timelines = !cx.task().has_truth() && episode::task(sample).is_some();
+        let predictions = cases.iter().map(|case| Self::of_prediction(cx, case, has_timelines));
+        let cards = [Self::of_sample(cx.task(), sample, has_timelines)].into_iter().chain(predictions);
         cards.filter(|card| !card.pairs.is_empty() || !card.folds.is_empty()).collect()
     }
 
-    fn of_sample(task: Task, sample: &Sample) -> Self {
+    fn of_sample(task: Task, sample: &Sample, has_timelines: bool) -> Self {
         let keys = [("World", &sample.world), ("Split", &sample.split), ("Trajectory", &sample.trajectory)];
         let keys = keys.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value.as_ref()?.to_string())));
         let tags = sample.tags.iter().map(|(name, value)| (name.to_string(), value.to_string()));
@@ -96,18 +100,23 @@ impl Details {
         if super::cascade::shows_all_rules(sample) && task.scores_changes() {
             unknown.remove(Sample::RULES_KEY);
         }
+        unknown.retain(|key, _| !has_timelines || !episode::SHOWN_KEYS.contains(&key.as_str()));
         folds.extend(unknown_keys(task, &unknown));
         folds.extend(other_columns(&sample.changes));
         Self { id: "sample".into(), title: "The sample".into(), pairs: keys.chain(tags).collect(), folds }
     }
 
-    fn of_prediction(cx: &PageContext, case: &Case) -> Self {
+    fn of_prediction(cx: &PageContext, case: &Case, has_timelines: bool) -> Self {
         let id = format!("prediction-{}", case.run.id);
         let raw = if case.repaired { "Raw output (its JSON had to be repaired)" } else { "Raw output" };
         let mut folds = Vec::from_iter(case.error.as_deref().map(|error| Fold::text("Error", error)));
         folds.extend(case.output.as_deref().map(|output| Fold::text(raw, output)));
         folds.extend(case.trace.as_ref().map(|trace| Fold::trace(cx, &id, trace)));
-        folds.extend(unknown_keys(cx.task(), &case.extra));
+        let mut unknown = case.extra.clone();
+        if has_timelines && Episode::among(&unknown).is_some() {
+            unknown.remove(Episode::KEY);
+        }
+        folds.extend(unknown_keys(cx.task(), &unknown));
         Self { id, title: case.run.label(), pairs: spent(&case.usage), folds }
     }
 }

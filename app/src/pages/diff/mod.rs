@@ -3,6 +3,7 @@
 mod answers;
 mod cascade;
 mod details;
+mod episode;
 mod grid;
 mod navigation;
 mod raw;
@@ -25,6 +26,7 @@ use self::{
     answers::{AnswerDiff, AnswerDiffCard},
     cascade::{CascadeDiff, CascadeDiffCard},
     details::{DetailCards, Details},
+    episode::{EpisodeCards, Episodes},
     navigation::{Navigation, NavigationBar},
 };
 use super::{
@@ -56,6 +58,7 @@ struct DiffData {
 enum SideBySide {
     Cascade(CascadeDiff),
     Answers(AnswerDiff),
+    Episodes(Episodes),
 }
 
 pub fn load(cx: &PageContext) -> Result<PageData> {
@@ -76,6 +79,8 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
         action: facts.sample.action.as_ref().filter(|_| !task.truth_is_action()).map(action_line),
         diff: if task.scores_changes() {
             SideBySide::Cascade(CascadeDiff::new(cx, &query, &scope.truth_rows(&facts), &facts, &cases))
+        } else if let Some(episodes) = Episodes::of(&facts.sample, &cases).filter(|_| !task.has_truth()) {
+            SideBySide::Episodes(episodes)
         } else {
             SideBySide::Answers(AnswerDiff::new(cx, &facts, &cases))
         },
@@ -98,7 +103,7 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
 impl PageBody for DiffData {
     fn downloads(&self) -> Downloads<'_> {
         match &self.diff {
-            SideBySide::Cascade(_) => Downloads::default(),
+            SideBySide::Cascade(_) | SideBySide::Episodes(_) => Downloads::default(),
             SideBySide::Answers(diff) => Downloads::default().tables(&diff.audit_rows),
         }
     }
@@ -114,6 +119,7 @@ fn DiffPage(data: DiffData) -> impl IntoView {
     let diff = match diff {
         SideBySide::Cascade(diff) => view! { <CascadeDiffCard diff /> }.prerender(),
         SideBySide::Answers(diff) => view! { <AnswerDiffCard diff /> }.prerender(),
+        SideBySide::Episodes(episodes) => view! { <EpisodeCards episodes /> }.prerender(),
     };
     view! {
         {navigation.map(|navigation| view! { <NavigationBar navigation /> })}
@@ -207,7 +213,10 @@ fn case_finding(scope: &Scope, case: &Case) -> String {
         Status::Answered if scope.task().scores_changes() => {
             format!("{name} has {} {score}: {}", metric.label(), cascade::fraction(case, metric))
         }
-        Status::Answered => format!("{name} has {} {score}", metric.label()),
+        Status::Answered => {
+            let outcome = episode::outcome(case).map(|outcome| format!(": {outcome}")).unwrap_or_default();
+            format!("{name} has {} {score}{outcome}", metric.label())
+        }
     }
 }
 

@@ -128,6 +128,10 @@ impl RequestFailure {
         phrases.iter().any(|phrase| self.body.contains(phrase))
     }
 
+    pub fn refuses_tools(&self) -> bool {
+        self.mentions(&NO_TOOLS)
+    }
+
     pub fn is_invalid(&self) -> bool {
         matches!(self.kind, FailureKind::Status(400 | 422))
     }
@@ -171,7 +175,11 @@ impl RequestFailure {
             && self.mentions(&["tool"])
             && effort != Some("none")
         {
-            Some("this model calls tools only without reasoning: give --reasoning-effort none, or use prompted-rules")
+            Some(if request.instead_of_tools.is_some() {
+                "this model calls tools only without reasoning: give --reasoning-effort none, or --json-actions"
+            } else {
+                "this model calls tools only without reasoning: give --reasoning-effort none, or use prompted-rules"
+            })
         } else if self.mentions(&REASONING) {
             Some(if effort.is_some() {
                 "change --reasoning-effort, or leave it out"
@@ -216,7 +224,7 @@ impl RequestFailure {
                     server_message,
                 });
             }
-            _ if request.tools.is_some() && self.mentions(&NO_TOOLS) => {
+            _ if request.tools.is_some() && self.refuses_tools() => {
                 "discovery-agent needs a model and a server that can call tools; otherwise use prompted-rules"
             }
             FailureKind::Status(300..400) => "redirects are not followed: give --endpoint the final address",

@@ -89,6 +89,7 @@ impl<'j> Client<'j> {
                 // What was paid for is recorded, so that the next command counts it.
                 return Err(billed_cause.map_or(CallError::Halted, |cause| CallError::Failed { cause, billed }));
             }
+            let request = &dialect.adapt(request);
             let failure = match self.send(request, dialect) {
                 Ok(reply) => {
                     lock(&self.dialect).learn(dialect, request);

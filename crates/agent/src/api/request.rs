@@ -10,11 +10,20 @@ use crate::Settings;
 pub const FORMAT_WORDS: [&str; 6] =
     ["response_format", "response format", "json_schema", "json_object", "structured output", "grammar"];
 
+#[derive(Clone, Copy)]
 pub struct Request<'r> {
     pub messages: &'r [Value],
     pub tools: Option<&'r Value>,
     /// The form of the answer, once the model must give it. Some servers would never call a tool under a schema.
     pub schema: Option<&'r Schema>,
+    /// The form of the answer on a server that refuses tools. Without it, such a refusal ends the job.
+    pub instead_of_tools: Option<&'r Schema>,
+}
+
+impl<'r> Request<'r> {
+    pub fn for_json(messages: &'r [Value], schema: &'r Schema) -> Self {
+        Self { messages, tools: None, schema: Some(schema), instead_of_tools: None }
+    }
 }
 
 #[derive(Serialize)]
@@ -41,9 +50,15 @@ pub struct Dialect {
     structure_works: bool,
     /// OpenAI's reasoning models refuse `max_tokens`, and older servers ignore its successor.
     max_completion_tokens: bool,
+    refuses_tools: bool,
 }
 
 impl Dialect {
+    pub fn adapt<'r>(self, request: &Request<'r>) -> Request<'r> {
+        let schema = request.instead_of_tools.filter(|_| self.refuses_tools);
+        schema.map_or(*request, |schema| Request::for_json(request.messages, schema))
+    }
+
     pub fn response_format(self, request: &Request) -> Option<&'static str> {
         request.schema?;
         match self.structure {
@@ -55,6 +70,9 @@ impl Dialect {
 
     /// The dialect to try next, if this one may have caused the failure.
     pub fn after(self, failure: &RequestFailure, request: &Request) -> Option<Self> {
+        if request.instead_of_tools.is_some() && failure.refuses_tools() {
+            return Some(Self { refuses_tools: true, ..self });
+        }
         if !failure.is_of_the_body() {
             return None;
         }
@@ -72,6 +90,7 @@ impl Dialect {
     /// Keeps what `worked`. A dialect that failed proves nothing about the server.
     pub fn learn(&mut self, worked: Self, request: &Request) {
         self.max_completion_tokens |= worked.max_completion_tokens;
+        self.refuses_tools |= worked.refuses_tools;
         if request.schema.is_some() && !self.structure_works {
             (self.structure, self.structure_works) = (worked.structure, true);
         }

@@ -2,7 +2,7 @@
 
 mod benchmark;
 mod configured;
-mod gym;
+pub mod gym;
 mod shown;
 
 use cascadeboard_gym::Gym;

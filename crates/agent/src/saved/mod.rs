@@ -5,6 +5,6 @@ mod lines;
 mod run;
 mod turns;
 
-pub use header::Header;
+pub use header::{Header, tags};
 pub use run::{RunFile, SavedPredictions};
 pub use turns::Turns;

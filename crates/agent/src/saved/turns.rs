@@ -10,16 +10,14 @@ use std::{
 
 use cascadeboard_model::{Text, Usage};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::{SavedPredictions, lines};
-use crate::{Error, api::Completion, json, supervisor::lock};
+use crate::{Error, api::Completion, supervisor::lock};
 
 #[derive(Serialize, Deserialize)]
 struct Turn {
     id: Text,
-    /// The hash of the messages that were answered.
+    /// The hash of the request that was answered.
     after: u64,
     reply: Completion,
 }
@@ -57,12 +55,12 @@ impl Turns {
         self.earlier.values().map(|reply| reply.spent)
     }
 
-    pub fn replay(&self, id: &Text, messages: &[Value]) -> Option<Completion> {
-        self.earlier.get(&(id.clone(), hash(messages))).cloned()
+    pub fn replay(&self, id: &Text, after: u64) -> Option<Completion> {
+        self.earlier.get(&(id.clone(), after)).cloned()
     }
 
-    pub fn keep(&self, id: &Text, messages: &[Value], reply: &Completion) -> Result<(), Error> {
-        let turn = Turn { id: id.clone(), after: hash(messages), reply: reply.clone() };
+    pub fn keep(&self, id: &Text, after: u64, reply: &Completion) -> Result<(), Error> {
+        let turn = Turn { id: id.clone(), after, reply: reply.clone() };
         let mut slot = lock(&self.file);
         let file = slot.take().map_or_else(|| lines::open(&self.path), Ok).map_err(Error::writing(&self.path))?;
         lines::append(slot.insert(file), &turn).map_err(Error::writing(&self.path))
@@ -79,8 +77,4 @@ impl Turns {
             _ => Ok(()),
         }
     }
-}
-
-fn hash(messages: &[Value]) -> u64 {
-    xxh3_64(json::text(&messages).as_bytes())
 }

@@ -3,6 +3,7 @@
 mod certainty;
 mod compounding;
 mod failed_calls;
+mod foresight;
 mod lead;
 mod noise;
 #[cfg(test)]
@@ -11,6 +12,7 @@ mod trend;
 
 pub use certainty::{Certainty, FEWEST_CLUSTERS};
 pub use failed_calls::FailedCalls;
+pub use foresight::ForesightFinding;
 pub use lead::{Lead, PairFinding, RunScore};
 pub use noise::{MOST_SAMPLES_CHECKED, NoiseCheck, Reversal};
 pub use trend::{Effect, Part, Trend};

@@ -1,5 +1,7 @@
 //! What a benchmark has to show, and where a sample is.
 
+use cascadeboard_model::Metric;
+
 use crate::{Benchmark, Page, Result};
 
 /// It is true of the whole benchmark, whatever the view.
@@ -11,6 +13,8 @@ pub struct Contents {
     pub has_slices: bool,
     /// `None` while that is not known, since some runs' scores are not loaded.
     pub has_costs: Option<bool>,
+    /// Whether a run reports its world model's IoU. `None` as for `has_costs`.
+    pub has_world_models: Option<bool>,
 }
 
 impl Benchmark {
@@ -20,12 +24,14 @@ impl Benchmark {
         let dimensions = [&index.split, &index.world, &index.step, &index.tool, &index.size];
         let runs = self.runs.iter().filter(|run| !run.archived);
         let scores = raw.at_hand(runs.clone());
+        let (are_loaded, iou) = (scores.len() == runs.count(), Metric::world_model_iou());
         Ok(Contents {
             has_splits: index.split.keys.len() > 1,
             has_steps: !index.step.keys.is_empty(),
             has_slices: dimensions.iter().any(|dimension| dimension.keys.len() > 1)
                 || index.tags.values().any(|tag| tag.values().len() > 1),
-            has_costs: (scores.len() == runs.count()).then(|| scores.iter().any(|run| run.outline().has_usage)),
+            has_costs: are_loaded.then(|| scores.iter().any(|run| run.outline().has_usage)),
+            has_world_models: are_loaded.then(|| scores.iter().any(|run| run.outline().reported(iou).is_some())),
         })
     }
 

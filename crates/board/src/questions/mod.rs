@@ -1,5 +1,6 @@
 //! One function for each question that a user asks. The answers are also the API's JSON.
 
+mod agents;
 mod breakdown;
 mod case;
 mod catalog;
@@ -28,6 +29,7 @@ mod streaks;
 mod suspects;
 mod versions;
 
+pub use agents::{AgentFigures, AgentRun, Agents};
 pub use breakdown::{Breakdown, BreakdownTotals, NamedCount};
 pub use case::{Case, SampleFacts, Step};
 pub use catalog::{BenchmarkFacts, Choices, FilterValues, RunFacts};

@@ -44,20 +44,25 @@ pub struct SplitScore {
 
 impl Scope {
     pub fn shift(&self) -> Result<Shift> {
-        let split = &self.index.split;
-        let present: Vec<&Text> = self.slice_selections(split).into_iter().map(|(key, _)| key).collect();
-        let reference = match &self.view.reference {
-            Some(chosen) if split.code(chosen).is_none() => {
-                return Err(UnknownValue::new("reference", chosen, &split.keys).into());
-            }
-            Some(chosen) => Some(chosen.clone()),
-            None => {
-                let usual = present.iter().find(|key| key.as_str() == "in_distribution");
-                usual.or(present.first()).map(ToString::to_string)
-            }
-        };
+        let reference = self.reference_split()?;
         let of = |scope: &Self| scope.shift_from(reference.as_deref().unwrap_or_default());
         Ok(Shift { runs: of(self), baselines: self.for_baselines(of)?, reference })
+    }
+
+    /// The split that others are compared with.
+    pub(super) fn reference_split(&self) -> Result<Option<String>> {
+        let split = &self.index.split;
+        let present: Vec<&Text> = self.slice_selections(split).into_iter().map(|(key, _)| key).collect();
+        match &self.view.reference {
+            Some(chosen) if split.code(chosen).is_none() => {
+                Err(UnknownValue::new("reference", chosen, &split.keys).into())
+            }
+            Some(chosen) => Ok(Some(chosen.clone())),
+            None => {
+                let usual = present.iter().find(|key| key.as_str() == "in_distribution");
+                Ok(usual.or(present.first()).map(ToString::to_string))
+            }
+        }
     }
 
     fn shift_from(&self, reference: &str) -> Vec<RunShift> {

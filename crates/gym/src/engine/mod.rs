@@ -44,6 +44,30 @@ impl World {
         self.perform_amid(None, records, action, step)
     }
 
+    /// As [`Self::perform_amid`] in half the time, with no change marked as tier 3.
+    pub(crate) fn perform_without_tiers(
+        &self,
+        factor: Option<&HiddenFactor>,
+        records: &mut Records,
+        action: &Action,
+        step: u32,
+    ) -> Vec<Change> {
+        self.cascade(TieBreak::Hidden(self.engine_seed), factor, records, action, step)
+    }
+
+    fn cascade(
+        &self,
+        ties: TieBreak,
+        factor: Option<&HiddenFactor>,
+        records: &mut Records,
+        action: &Action,
+        step: u32,
+    ) -> Vec<Change> {
+        let hidden = factor.map(HiddenFactor::rule);
+        Cascade::new(&self.dictionary, &mut self.configuration(), records, ties, self.depth_limit, step)
+            .run(action, hidden.as_ref())
+    }
+
     /// As [`Self::perform`], and then with the effects of a hidden factor that is present.
     pub(crate) fn perform_amid(
         &self,
@@ -52,15 +76,9 @@ impl World {
         action: &Action,
         step: u32,
     ) -> Vec<Change> {
-        let hidden = factor.map(HiddenFactor::rule);
-        let mut configuration = self.configuration();
-        let mut run = |records: &mut Records, ties| {
-            Cascade::new(&self.dictionary, &mut configuration, records, ties, self.depth_limit, step)
-                .run(action, hidden.as_ref())
-        };
         // A change depends on the hidden tie-break exactly if the reverse order would not have made it.
-        let otherwise = run(&mut records.clone(), TieBreak::Reversed(self.engine_seed));
-        let mut log = run(records, TieBreak::Hidden(self.engine_seed));
+        let otherwise = self.cascade(TieBreak::Reversed(self.engine_seed), factor, &mut records.clone(), action, step);
+        let mut log = self.perform_without_tiers(factor, records, action, step);
         if log != otherwise {
             let certain: HashSet<_> = otherwise.iter().map(content).collect();
             for change in &mut log {

@@ -7,7 +7,6 @@ use crate::{
     Split,
     draw::Draw,
     user::{User, logged},
-    world::{Habit, Operation},
 };
 
 impl Round<'_> {
@@ -17,9 +16,7 @@ impl Round<'_> {
         let world = self.world;
         let user = User::new(&world.dictionary, &world.records);
         let samples = (1..=self.transitions).filter_map(|turn| {
-            let factor = draw.pick(&world.hidden_factors)?;
-            let (table, fields) = (factor.table.clone(), vec![factor.field.clone()]);
-            let habit = Habit { operation: Operation::Update, table, fields, weight: 1 };
+            let habit = draw.pick(&world.hidden_factors)?.habit();
             let from_outside = user.careful_action(&habit, &world.records, 1, draw);
             let (from_users, present) = logged(world, &world.records, from_outside.clone(), draw);
             let action = if self.split == Split::Observational { from_users } else { from_outside };

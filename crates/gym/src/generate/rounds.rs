@@ -94,13 +94,7 @@ impl Round<'_> {
         action: &Action,
         mut changes: Vec<Change>,
     ) -> Sample {
-        // `i` is taken by `in_distribution`, whose runs must not pass for this split's.
-        let initial = match self.split {
-            Split::Interventional => "v",
-            Split::Validation => "val",
-            split => &split.key()[..1],
-        };
-        let trajectory = format_compact!("{}/{initial}{trajectory}", self.name);
+        let trajectory = format_compact!("{}/{}{trajectory}", self.name, self.split.initial());
         if self.split == Split::Train {
             // A learner gets what a real log would give it, and that names no rules.
             changes = changes.into_iter().map(without_provenance).collect();

@@ -7,7 +7,7 @@ mod learned;
 
 use std::{collections::BTreeMap, convert::Infallible, io::Write};
 
-use cascadeboard_model::{Change, Keyword, Prediction, Rollout, RunAbout, keywords};
+use cascadeboard_model::{Change, Keyword, Prediction, Rollout, RunAbout, Tags, Text, keywords};
 use compact_str::ToCompactString;
 use rayon::prelude::*;
 
@@ -15,9 +15,12 @@ pub(crate) use self::learned::Learner;
 pub use self::learned::{HeldOut, predict_held_out};
 use self::{causal::Mechanisms, discovery::discover, hybrid::fill_gaps};
 use crate::{
-    Action, Error, Gym, PredictOptions, Split, Step,
+    Action, Error, Gym, Instance, PredictOptions, Split, Step,
     draw::Draw,
+    draw_trajectories,
     engine::{NoRules, foresee},
+    sandbox::Sandbox,
+    transition::SplitWorld,
     world::{Configuration, Dictionary, Records},
 };
 
@@ -56,20 +59,64 @@ impl Method {
         }
     }
 
-    fn about(self, options: &PredictOptions) -> RunAbout {
-        let queries = matches!(self, Self::Discovery | Self::Hybrid);
+    /// What a run says of the options that this method has a use for.
+    pub fn tags(self, options: &PredictOptions) -> Tags {
         let budget = match self {
             Self::Causal => Some(("interventions", options.interventions)),
-            _ => queries.then_some(("budget", options.budget)),
+            Self::Discovery | Self::Hybrid => Some(("budget", options.budget)),
+            Self::Schema | Self::Learned | Self::Rules => None,
         };
         let budget = budget.map(|(name, size)| (name.into(), size.to_compact_string()));
+        budget.into_iter().chain([("seed".into(), options.seed.to_compact_string())]).collect()
+    }
+
+    fn about(self, options: &PredictOptions) -> RunAbout {
         RunAbout {
             method: Some(self.key().into()),
             rollout: Some(options.rollout.unwrap_or(self.usual_rollout(options))),
             description: self.description().into(),
-            tags: budget.into_iter().chain([("seed".into(), options.seed.to_compact_string())]).collect(),
+            tags: self.tags(options),
             ..RunAbout::default()
         }
+    }
+}
+
+/// A method, with all that it has learned.
+pub(crate) enum Predictor<'g> {
+    Schema,
+    Rules,
+    Learned(&'g Learner),
+    /// By the world's name, and whether its rules have shifted.
+    Causal(BTreeMap<(Text, bool), Mechanisms>),
+    /// With a learner it is `hybrid`.
+    Discovery {
+        budget: usize,
+        learner: Option<&'g Learner>,
+    },
+}
+
+impl Predictor<'_> {
+    /// Also gives the instance that it queried, if any.
+    pub fn predict<'s>(&self, step: &Step<'s>) -> (Vec<Change>, Option<Instance<'s>>) {
+        let &Step { world, dictionary, ref believed, action, number, .. } = step;
+        let changes = match self {
+            Self::Schema => from_schema(dictionary, believed, action, number),
+            Self::Rules => from_rules(dictionary, step.configuration(), believed, action, number),
+            Self::Learned(learner) => learner.predict(world, dictionary, &step.state(), action, number),
+            Self::Causal(learned) => {
+                learned[&configuration_of(world, step.split)].predict(dictionary, believed, action, number)
+            }
+            Self::Discovery { budget, learner } => {
+                let mut instance = step.instance(*budget);
+                let found = discover(dictionary, &mut instance, believed, action, number);
+                let changes = match learner {
+                    Some(learner) => fill_gaps(found, learner, world, dictionary, action, number),
+                    None => found.changes,
+                };
+                return (changes, Some(instance));
+            }
+        };
+        (changes, None)
     }
 }
 
@@ -82,44 +129,30 @@ impl Gym {
         out: &mut (dyn Write + Send),
     ) -> Result<usize, Error> {
         let name = Rollout::name_of_run(method.key(), options.rollout, method.usual_rollout(options));
-        let mut run = |predictor: &(dyn Fn(&Step<'_>) -> Prediction + Sync)| {
-            self.run(&name, &method.about(options), options, out, |step| Ok::<_, Infallible>(predictor(step)))
-        };
-        let untraced = |changes| Prediction { changes, ..Prediction::default() };
-        match method {
-            Method::Schema => {
-                run(&|step| untraced(from_schema(step.dictionary, &step.believed, step.action, step.number)))
-            }
-            Method::Rules => run(&|step| {
-                untraced(from_rules(step.dictionary, step.configuration(), &step.believed, step.action, step.number))
-            }),
-            Method::Learned => {
-                let learner = self.learner()?;
-                run(&|step| {
-                    untraced(learner.predict(step.world, step.dictionary, &step.state(), step.action, step.number))
-                })
-            }
-            Method::Causal => {
-                let learned = self.experiment(options)?;
-                run(&|step| {
-                    let mechanisms = &learned[&configuration_of(step)];
-                    untraced(mechanisms.predict(step.dictionary, &step.believed, step.action, step.number))
-                })
-            }
-            Method::Discovery | Method::Hybrid => {
-                let learner = (method == Method::Hybrid).then(|| self.learner()).transpose()?;
-                run(&|step| {
-                    let Step { world, dictionary, believed, action, number, .. } = step;
-                    let mut instance = step.instance(options.budget);
-                    let found = discover(dictionary, &mut instance, believed, action, *number);
-                    let changes = match learner {
-                        Some(learner) => fill_gaps(found, learner, world, dictionary, action, *number),
-                        None => found.changes,
-                    };
-                    Prediction { trace: Some(instance.trace()), ..untraced(changes) }
-                })
-            }
-        }
+        options.check_limit()?;
+        let drawn = draw_trajectories(&self.trajectories, options.limit, options.seed);
+        let predictor = self.predictor(method, options, drawn.iter().map(|steps| steps[0].split_world()))?;
+        self.run(&name, &method.about(options), options, out, |step| {
+            let (changes, instance) = predictor.predict(step);
+            Ok::<_, Infallible>(Prediction { changes, trace: instance.map(|it| it.trace()), ..Prediction::default() })
+        })
+    }
+
+    /// `worlds` are those in which it will be asked.
+    pub(crate) fn predictor(
+        &self,
+        method: Method,
+        options: &PredictOptions,
+        worlds: impl Iterator<Item = SplitWorld>,
+    ) -> Result<Predictor<'_>, Error> {
+        Ok(match method {
+            Method::Schema => Predictor::Schema,
+            Method::Rules => Predictor::Rules,
+            Method::Learned => Predictor::Learned(self.learner()?),
+            Method::Causal => Predictor::Causal(experiment(worlds, options)),
+            Method::Discovery => Predictor::Discovery { budget: options.budget, learner: None },
+            Method::Hybrid => Predictor::Discovery { budget: options.budget, learner: Some(self.learner()?) },
+        })
     }
 
     fn learner(&self) -> Result<&Learner, Error> {
@@ -129,22 +162,23 @@ impl Gym {
         let learner = Learner::fit(&self.training()?)?;
         Ok(self.learner.get_or_init(|| learner))
     }
-
-    /// Experiments once under each configuration in which there is something to predict.
-    fn experiment(&self, options: &PredictOptions) -> Result<BTreeMap<(&str, bool), Mechanisms>, Error> {
-        let steps = self.rollouts(options)?.into_iter().filter_map(|rollout| rollout.step());
-        let steps: BTreeMap<_, _> = steps.map(|step| (configuration_of(&step), step)).collect();
-        let learned = steps.into_par_iter().map(|(key, step)| {
-            let draw = &mut Draw::new(options.seed, format_args!("experiments {}", step.world));
-            (key, Mechanisms::learn(step.sandbox(options.interventions, options.seed), draw))
-        });
-        Ok(learned.collect())
-    }
 }
 
-/// The world's name, and whether its rules have shifted.
-fn configuration_of<'g>(step: &Step<'g>) -> (&'g str, bool) {
-    (step.world, step.split == Split::ConfigShift)
+/// Experiments once under each configuration.
+fn experiment(
+    worlds: impl Iterator<Item = SplitWorld>,
+    &PredictOptions { seed, interventions, .. }: &PredictOptions,
+) -> BTreeMap<(Text, bool), Mechanisms> {
+    let worlds: BTreeMap<_, _> = worlds.map(|one| (configuration_of(&one.name, one.split), one)).collect();
+    let learned = worlds.into_par_iter().map(|(key, SplitWorld { name, world, .. })| {
+        let sandbox = Sandbox::new(&world, interventions, Draw::new(seed, format_args!("sandbox {name}")));
+        (key, Mechanisms::learn(sandbox, &mut Draw::new(seed, format_args!("experiments {name}"))))
+    });
+    learned.collect()
+}
+
+fn configuration_of(world: &str, split: Split) -> (Text, bool) {
+    (world.into(), split == Split::ConfigShift)
 }
 
 pub(crate) fn from_schema(dictionary: &Dictionary, records: &Records, action: &Action, step: u32) -> Vec<Change> {

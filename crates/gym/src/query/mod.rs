@@ -3,12 +3,14 @@
 mod result;
 mod trace;
 
+use std::sync::Arc;
+
 use cascadeboard_model::{Json, Keyword, Text, UnknownValue, quoted};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::result::QueryResult;
+pub(crate) use self::result::{QueryResult, RECORDS_IN_A_REPLY};
 use self::trace::TraceEntry;
-use crate::world::{FieldValues, Operation, Records, World};
+use crate::world::{FieldValues, Keyed, Operation, Records, World};
 
 pub const QUERY_TOOL: &str = "snow_query";
 
@@ -84,6 +86,14 @@ impl<'w> Instance<'w> {
         let answer = self.charge(Ok(query));
         self.trace.push(TraceEntry::new(Json::of(query), Json::of(&answer.summary()), &answer));
         answer
+    }
+
+    /// The records of one of the dictionary's tables that match `filter`, or why they may not be read.
+    pub(crate) fn find(&self, table: &str, filter: &FieldValues) -> Result<Keyed<Arc<FieldValues>>, String> {
+        match self.answer(&Query { table: table.into(), filter: filter.clone() })? {
+            QueryResult::Records(rows) => Ok(rows),
+            _ => Err(format!("{} holds no records", quoted(table))),
+        }
     }
 
     /// For a prediction's `trace`. It names the rules that were denied, so the predictor must not see it.

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::world::{FieldValues, Keyed, Rule, Sla, Value};
 
 /// Keeps a reply within a language model's context.
-const RECORDS_IN_A_REPLY: usize = 50;
+pub const RECORDS_IN_A_REPLY: usize = 50;
 const IDS_IN_A_SUMMARY: usize = 4;
 
 /// `denied` is the table, where none of its rules may be read.

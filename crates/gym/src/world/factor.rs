@@ -3,7 +3,7 @@
 use cascadeboard_model::Text;
 use serde::{Deserialize, Serialize};
 
-use super::{Effect, Operation, Rule, Value, When};
+use super::{Effect, Habit, Operation, Rule, Value, When};
 
 /// Something that users know of and the system does not. When it is present they set `field` to `value`, and its
 /// effects follow whatever they do. In their logs, the value seems to cause the effects.
@@ -21,6 +21,11 @@ pub struct HiddenFactor {
 }
 
 impl HiddenFactor {
+    /// The updates that it has a say in.
+    pub(crate) fn habit(&self) -> Habit {
+        Habit { operation: Operation::Update, table: self.table.clone(), fields: vec![self.field.clone()], weight: 1 }
+    }
+
     /// Its effects, in the form in which the engine runs them.
     pub(crate) fn rule(&self) -> Rule {
         Rule {

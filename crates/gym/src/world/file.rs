@@ -6,7 +6,10 @@ use cascadeboard_formats::{LocatedError, Place};
 use serde::Serialize;
 
 use super::{Habit, World, layout::Layout};
-use crate::{Error, error::label};
+use crate::{
+    Error,
+    error::{label, without_position},
+};
 
 impl World {
     pub fn read(path: &Path) -> Result<Self, Error> {
@@ -18,9 +21,7 @@ impl World {
     /// Errors name `path` as the text's source.
     pub fn parse(text: &str, path: &Path) -> Result<Self, Error> {
         let mut world: Self = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
-            let message = error.to_string();
-            let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-            LocatedError::new(Place::Line(label(path), error.line().max(1) as u64), cause)
+            LocatedError::new(Place::Line(label(path), error.line().max(1) as u64), without_position(&error))
                 .with_help("correct that line, or the entry that ends there; docs/gym.md describes a world file")
         })?;
         if world.habits.is_empty() {

@@ -62,6 +62,11 @@ impl Records {
         self.0.get(table).into_iter().flat_map(|rows| rows.iter())
     }
 
+    /// Each row with its table and id.
+    pub fn all(&self) -> impl Iterator<Item = (&Text, &Text, &Arc<FieldValues>)> {
+        self.0.iter().flat_map(|(table, rows)| rows.iter().map(move |(id, row)| (table, id, row)))
+    }
+
     /// The records that refer to `parent`, in the order of their ids.
     pub fn children(&self, relation: &Relation, parent: &str) -> Vec<(&Text, &Arc<FieldValues>)> {
         let mut children: Vec<_> =

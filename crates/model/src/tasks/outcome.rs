@@ -2,7 +2,7 @@
 
 use super::Answer;
 use super::definition::{AnswerDefinition, AnswerShape, TaskDefinition, TruthSource, task_metrics};
-use crate::Json;
+use crate::{Json, Page};
 
 pub const TASK: TaskDefinition = TaskDefinition {
     key: "outcome",
@@ -10,7 +10,7 @@ pub const TASK: TaskDefinition = TaskDefinition {
     metrics: task_metrics! {
         Score => "The score that the run reports, judged elsewhere and not checked here.",
     },
-    pages: &[],
+    pages: &[Page::Agents],
     truth: TruthSource::Nowhere,
     answer: AnswerDefinition {
         key: "score",

@@ -1,0 +1,52 @@
+//! Whether agents do better with a more accurate world model.
+
+use cascadeboard_score::TOLERANCE;
+use indexmap::IndexMap;
+
+use super::{Certainty, PairFinding};
+use crate::{
+    Result, Scope,
+    questions::{AgentRun, Agents},
+};
+
+/// The tags that make an agent what it is, besides its model and its strategy.
+const OF_THE_AGENT: [&str; 4] = ["observe", "depth", "judge", "reviser"];
+
+/// Of the largest set of agents that are alike but for their world models.
+pub struct ForesightFinding {
+    pub agents: usize,
+    /// The agent with the least accurate world model is the base, and that with the most accurate the candidate. Its
+    /// certainty allows for every pair, since any could have been these two.
+    pub ends: PairFinding,
+    /// Those two world models' IoU.
+    pub iou: [f64; 2],
+    pub pairs: usize,
+    /// The pairs in which the higher IoU goes with the worse mean.
+    pub reversed: usize,
+}
+
+impl Scope {
+    /// `None` unless two like agents have world models of different IoU.
+    pub fn foresight_finding(&self, agents: &Agents) -> Result<Option<ForesightFinding>> {
+        let mut alike: IndexMap<_, Vec<(&AgentRun, f64, f64)>> = IndexMap::new();
+        // A `react` agent records what its world model foresees, and does not act on it.
+        for agent in agents.runs.iter().filter(|agent| agent.strategy.as_deref() != Some("react")) {
+            let figures = agent.overall.world_model_iou.and_then(|iou| iou.mean).zip(agent.overall.score.merit());
+            if let Some(((iou, merit), row)) = figures.zip(self.benchmark.row_of(&agent.run)) {
+                let tags = OF_THE_AGENT.map(|tag| row.about.tags.get(tag));
+                alike.entry((&row.about.model, &row.about.method, tags)).or_default().push((agent, iou, merit));
+            }
+        }
+        alike.values_mut().for_each(|agents| agents.sort_by(|a, b| a.1.total_cmp(&b.1)));
+        let differing = alike.into_values().filter(|agents| agents[agents.len() - 1].1 - agents[0].1 > TOLERANCE);
+        let Some(agents) = differing.rev().max_by_key(Vec::len) else { return Ok(None) };
+        let (least, most, pairs) = (agents[0], agents[agents.len() - 1], agents.len() * (agents.len() - 1) / 2);
+        let is_reversed =
+            |low: &(_, f64, f64), high: &(_, f64, f64)| high.1 - low.1 > TOLERANCE && low.2 - high.2 > TOLERANCE;
+        let reversed = agents.iter().map(|low| agents.iter().filter(|high| is_reversed(low, high)).count()).sum();
+        let mut ends = self.pair_finding(&least.0.run.id, &most.0.run.id)?;
+        ends.certainty = Certainty::of(&ends.difference.contrast(), pairs);
+        ends.failed_calls.take_if(|_| ends.certainty != Certainty::Clear);
+        Ok(Some(ForesightFinding { agents: agents.len(), ends, iou: [least.1, most.1], pairs, reversed }))
+    }
+}

@@ -1,0 +1,25 @@
+//! Tasks with goals and policies, and the agents that attempt them. `docs/agents.md` describes them.
+//!
+//! Only `environment` and `foresight` touch a task's true records and rules. An agent gets a [`History`].
+
+mod check;
+mod environment;
+mod foresight;
+mod history;
+mod judge;
+mod judge_benchmark;
+mod options;
+mod planner;
+mod run;
+mod strategy;
+mod tasks;
+mod tool_use;
+
+pub use environment::{Environment, Reply};
+pub use history::{Briefing, History};
+pub use judge_benchmark::JUDGE_BENCHMARK;
+pub use options::{AgentOptions, Observe, Strategy};
+pub use run::draw_tasks;
+pub use strategy::{Judgement, Roles, Stopped, play};
+pub use tasks::{AgentTask, TaskOptions, WrittenTasks};
+pub use tool_use::{FINISH, Intent, ToolUse, tool_names};
