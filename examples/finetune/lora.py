@@ -1,6 +1,6 @@
-"""Trains a LoRA adapter on a gym's transitions, and writes its predictions as a run.
+"""Trains a LoRA adapter on a gym's transitions or on an agent's episodes.
 
-docs/predictors.md has the commands, from `gym export-training` to the leaderboard.
+docs/predictors.md and docs/agents.md have the commands, from `gym export-training` to the leaderboard.
 """
 
 import argparse
@@ -45,17 +45,23 @@ def records(path: Path, key: str, source: str) -> Iterator[Record]:
 
 
 def encode(tokenizer: Any, messages: list[Record]) -> dict[str, list[int]]:
-    """One example, with the loss on its answer alone."""
-    prompt = tokenizer.apply_chat_template(messages[:-1], add_generation_prompt=True)
+        """One example, with the loss on the assistant's turns alone."""
     whole = tokenizer.apply_chat_template(messages)["input_ids"]
-    start = len(prompt["input_ids"])
-    return {"input_ids": whole, "labels": [NO_LOSS] * start + whole[start:]}
+    labels = [NO_LOSS] * len(whole)
+    for index, message in enumerate(messages):
+        if message["role"] == "assistant":
+            start = len(tokenizer.apply_chat_template(messages[:index], add_generation_prompt=True)["input_ids"])
+            end = len(tokenizer.apply_chat_template(messages[: index + 1])["input_ids"])
+            labels[start:end] = whole[start:end]
+    return {"input_ids": whole, "labels": labels}
 
 
 def train(options: argparse.Namespace) -> None:
     set_seed(options.seed)
     lines = records(options.examples, "messages", "gym export-training")
     chats = [line["messages"] for line in lines]
+    if not chats:
+        sys.exit(f"error: {options.examples} has no example")
     tokenizer = AutoTokenizer.from_pretrained(options.base)
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
     encoded = [encode(tokenizer, chat) for chat in chats]
@@ -96,6 +102,12 @@ def train(options: argparse.Namespace) -> None:
         "tags": tags | {"examples": len(examples)},
     }
     (options.out / RECIPE).write_text(json.dumps(recipe), encoding="utf-8")
+
+
+def merge(options: argparse.Namespace) -> None:
+    model = AutoPeftModelForCausalLM.from_pretrained(options.adapter, dtype="float32")
+    model.merge_and_unload().save_pretrained(options.out)
+    AutoTokenizer.from_pretrained(options.adapter).save_pretrained(options.out)
 
 
 def question(sample: Record) -> Record:
@@ -159,7 +171,12 @@ def main() -> None:
     training.add_argument("--max-length", type=int, default=2048, help="in tokens")
     training.add_argument("--seed", type=int, default=1)
 
-    asking = commands.add_parser("predict", help="write an adapter's run")
+    merging = commands.add_parser("merge", help="write the base model with the adapter in it, for a server")
+    merging.set_defaults(command=merge)
+    merging.add_argument("adapter", type=Path, help="the --out of `train`")
+    merging.add_argument("--out", type=Path, required=True, help="a folder")
+
+    asking = commands.add_parser("predict", help="write the run of an adapter that predicts transitions")
     asking.set_defaults(command=predict)
     asking.add_argument("adapter", type=Path, help="the --out of `train`")
     asking.add_argument("--gym", type=Path, required=True)

@@ -41,7 +41,15 @@ class Gym:
         if observe not in ("reply", "audit"):
             raise ValueError('observe is "reply" or "audit"')
         binary = find_binary()
-        command = [binary, "gym", "play", f"--gym={os.fspath(gym)}", f"--tasks={os.fspath(tasks)}", "--observe", observe]
+        command = [
+            binary,
+            "gym",
+            "play",
+            f"--gym={os.fspath(gym)}",
+            f"--tasks={os.fspath(tasks)}",
+            "--observe",
+            observe,
+        ]
         # A file, since a pipe that nobody reads would fill up.
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         try:

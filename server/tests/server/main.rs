@@ -1,6 +1,7 @@
 //! The API, the pages and the command line, tested as their users meet them.
 
 mod access;
+mod agents;
 mod app;
 mod commands;
 mod costs;

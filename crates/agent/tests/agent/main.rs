@@ -1,3 +1,4 @@
+mod acting;
 mod benchmarks;
 mod dialects;
 mod discovery;

@@ -9,7 +9,7 @@ use crate::{harness::*, mock::*};
 fn the_written_files_are_the_built_in_prompts_and_edits_are_kept() {
     let (built_in, written, mock) = (Job::shop(), Job::shop(), Mock::always(says(NO_CHANGE)));
     let folder = written.path("prompts");
-    assert_eq!([write_prompts(&folder).unwrap(), write_prompts(&folder).unwrap()], [11, 11]);
+    assert_eq!([write_prompts(&folder).unwrap(), write_prompts(&folder).unwrap()], [14, 14]);
     let written = written.with(|it| it.prompts = Some(folder.clone()));
     built_in.run(&mock);
     written.run(&mock);

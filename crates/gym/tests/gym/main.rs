@@ -1,3 +1,4 @@
+mod agents;
 mod benchmark;
 mod chat;
 mod confounding;

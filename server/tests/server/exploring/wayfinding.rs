@@ -63,7 +63,7 @@ fn the_closest_name_is_found_first_and_links_keep_the_view() {
 fn the_manual_has_every_doc_and_every_link_into_it_leads_to_a_heading() {
     let app = app();
     let mut links: BTreeSet<_> = links_to("/manual", &page(&app, "/import")).into_iter().collect();
-    for own in Page::ALL.iter().filter(|own| **own != Page::Classes) {
+    for own in Page::ALL.iter().filter(|own| ![Page::Classes, Page::Agents].contains(own)) {
         let help = links_to("/manual/", &page(&app, &format!("/b/b/{}", own.key())));
         assert_eq!(help.len(), 1, "{own:?}");
         links.extend(help);

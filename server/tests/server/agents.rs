@@ -1,0 +1,143 @@
+//! Agents, from the commands to the pages. `crates/gym/tests/gym/agents/` works out the figures of the office.
+
+use cascadeboard_testing::in_repository;
+use serde_json::{Value, json};
+
+use crate::app::{TestApp, TestResponse, assert_close, lines, named};
+
+struct Office {
+    app: TestApp,
+    gym: String,
+    tasks: String,
+}
+
+impl Office {
+    fn new() -> Self {
+        let (app, example) =
+            (TestApp::new(), |below| in_repository("examples/gym/leavers").join(below).display().to_string());
+        let (gym, tasks) = (app.file("note", "").with_file_name("gym").display().to_string(), example("tasks.jsonl"));
+        app.cli(&["gym", "generate", "--from", &example("worlds"), "--out", &gym, "--transitions", "50"]).expect(0);
+        app.cli(&["import", "benchmark", &tasks, "--name", "b"]).expect(0);
+        Self { app, gym, tasks }
+    }
+
+    fn act(&self, out: &str, flags: &str) -> TestResponse {
+        let out = format!("{}/{out}", self.gym);
+        let given = ["act", "--gym", &self.gym, "--tasks", &self.tasks, "--out", &out].into_iter();
+        self.app.cli(&Vec::from_iter(given.chain(flags.split(' '))))
+    }
+}
+
+fn assert_says(text: &str, phrases: &[&str]) {
+    phrases.iter().for_each(|phrase| assert!(text.contains(phrase), "{phrase:?} is not in:\n{text}"));
+}
+
+#[test]
+fn each_world_models_iou_stands_beside_its_agents_success() {
+    let office = Office::new();
+    for (strategy, model) in [("react", "none"), ("lookahead", "schema"), ("lookahead", "rules"), ("editact", "rules")]
+    {
+        office
+            .act(&format!("{strategy}-{model}"), &format!("--strategy {strategy} --world-model {model} --import b"))
+            .expect(0);
+    }
+    let (app, agents) = (&office.app, office.app.ask("b/agents"));
+    let means = |name| {
+        let figures = &named(&agents["runs"], name)["splits"][0];
+        json!([figures["split"], figures["score"]["mean"], figures["world_model_iou"]["mean"]])
+    };
+    let expected = [
+        json!(["in_distribution", 0.5, null]),
+        json!(["in_distribution", 0.5, 0.75]),
+        json!(["in_distribution", 1.0, 1.0]),
+    ];
+    assert_eq!(["react", "lookahead schema", "lookahead rules"].map(means), expected);
+    let (leaderboard, page) = (app.ask("b/leaderboard"), app.get("/b/b/agents").expect(200).text);
+    let metrics = &named(&leaderboard["runs"], "react")["metrics"];
+    assert_eq!(["completed", "compliant", "turns"].map(|metric| metrics[metric]["mean"].clone()), [1.0, 0.5, 1.0]);
+    assert_says(
+        &page,
+        &[
+            "Of 2 agents",
+            "(IoU 1.000)",
+            "(0.750)",
+            "too little data",
+            "The dashed line is react",
+            "/manual/pages#agents",
+        ],
+    );
+
+    let timeline = app.get("/b/b/diff?sample=holder&run=lookahead+schema&run=editact+rules").expect(200).text;
+    assert_says(
+        &timeline,
+        &["it met the goal, but broke a policy in turn 1", "laptops” broke a policy: LAP001 is evidence"],
+    );
+    assert_says(&timeline, &["not foreseen", "Proposed, and judged noisy", "it met the goal and kept every policy"]);
+    assert_says(
+        &app.cli(&["report", "--benchmark", "b", "--out", "-"]).expect(0).text,
+        &["Of 2 agents", "What was foreseen"],
+    );
+}
+
+#[test]
+fn a_flag_with_no_use_and_a_file_of_other_work_are_refused() {
+    let office = Office::new();
+    office.act("run", "--strategy react").expect(0);
+    office.act("run", "--strategy react --limit 1").expect(0);
+    for (out, flags, cause) in [
+        ("run", "--strategy lookahead", "is there already, and is not a run of lookahead"),
+        ("benchmark.jsonl", "--strategy react", "is there already"),
+        ("new", "--strategy react --judge model", "this agent has no use for --judge"),
+        ("new", "--strategy react --actor planner --endpoint http://127.0.0.1:1 --model m", "no use for --endpoint"),
+        ("new", "--strategy lookahead --world-model prompted", "give --endpoint"),
+        ("new", "--strategy lookahead --depth 0", "--depth cannot be 0"),
+    ] {
+        assert_says(&office.act(out, flags).expect(2).text, &[cause]);
+    }
+    let over_the_gym = format!("{}/benchmark.jsonl", office.gym);
+    assert_says(
+        &office.app.cli(&["gym", "tasks", "--gym", &office.gym, "--out", &over_the_gym]).expect(2).text,
+        &["is there already"],
+    );
+}
+
+/// Twelve worlds of one task each. The agent succeeds in the first `successes`.
+fn reported(app: &TestApp, name: &str, method: &str, iou: f64, successes: usize) {
+    let episode =
+        |task: usize| json!({"id": task.to_string(), "score": task < successes, "metrics": {"world_model_iou": iou}});
+    app.run(name, [json!({"run": {"method": method}})].into_iter().chain((0..12).map(episode)));
+}
+
+fn twelve_worlds() -> TestApp {
+    let (app, header) = (TestApp::new(), json!({"benchmark": {"task": "outcome"}}));
+    let tasks = (0..12).map(|task| json!({"id": task.to_string(), "world": task.to_string()}));
+    app.upload("/benchmarks?name=b", lines([header].into_iter().chain(tasks))).expect(201);
+    app
+}
+
+#[test]
+fn the_finding_compares_only_like_agents_and_says_where_the_order_fails() {
+    let app = twelve_worlds();
+    reported(&app, "best", "lookahead", 0.9, 11);
+    reported(&app, "unlike", "editact", 0.1, 0);
+    reported(&app, "heedless", "react", 0.2, 0);
+    assert_says(&app.get("/b/b/agents").expect(200).text, &["No two agents of this view are alike"]);
+    reported(&app, "middle", "lookahead", 0.6, 12);
+    reported(&app, "worst", "lookahead", 0.3, 1);
+    let page = app.get("/b/b/agents").expect(200).text;
+    assert_says(
+        &page,
+        &["Of 3 agents", "(IoU 0.900)", "(0.300)", "is better than", "+0.833", "in 1 of them the higher IoU goes"],
+    );
+}
+
+#[test]
+fn an_episode_that_a_failed_call_ended_is_not_held_against_the_world_model() {
+    let app = twelve_worlds();
+    let episodes: [Value; 2] =
+        [json!({"id": "0", "score": 1, "metrics": {"world_model_iou": 0.8}}), json!({"id": "1", "error": "HTTP 500"})];
+    app.run("r", episodes);
+    let overall = &app.ask("b/agents")["runs"][0]["overall"];
+    assert_close(&overall["score"]["mean"], 0.5, 0.0);
+    assert_close(&overall["world_model_iou"]["mean"], 0.8, 1e-12);
+}
