@@ -45,11 +45,11 @@ def records(path: Path, key: str, source: str) -> Iterator[Record]:
 
 
 def encode(tokenizer: Any, messages: list[Record]) -> dict[str, list[int]]:
-        """One example, with the loss on the assistant's turns alone."""
+        """One example, with the loss on the assistant's turns alone, but for those of weight 0."""
     whole = tokenizer.apply_chat_template(messages)["input_ids"]
     labels = [NO_LOSS] * len(whole)
     for index, message in enumerate(messages):
-        if message["role"] == "assistant":
+        if message["role"] == "assistant" and message.get("weight") != 0:
             start = len(tokenizer.apply_chat_template(messages[:index], add_generation_prompt=True)["input_ids"])
             end = len(tokenizer.apply_chat_template(messages[: index + 1])["input_ids"])
             labels[start:end] = whole[start:end]

@@ -5,7 +5,7 @@ use cascadeboard_board::{
     findings::ForesightFinding,
     questions::{AgentFigures, AgentRun, Agents},
 };
-use cascadeboard_model::{RunRef, count, query};
+use cascadeboard_model::{Page, RunRef, ViewQuery, count, query};
 use cascadeboard_present::{
     chart::{Axis, Chart, Mark, Plot, Scale, Series, Size, Style},
     sentence,
@@ -20,7 +20,7 @@ use super::{
     wording::{self, Finding},
 };
 use crate::{
-    components::{ChartCard, Control, DataTable},
+    components::{Caveat, ChartCard, Control, DataTable},
     context::PageContext,
     downloads::Downloads,
     prerender::Prerender,
@@ -88,9 +88,11 @@ fn AgentsPage(data: AgentsData) -> impl IntoView {
 }
 
 fn finding(cx: &PageContext, scope: &Scope, agents: &Agents) -> Result<Finding> {
-    let caveats = caveats::of_runs(cx, scope).chain(caveats::few_clusters(&agents.runs[0].overall.score));
+    let caveats = caveats::of_runs(cx, scope)
+        .chain(caveats::few_clusters(&agents.runs[0].overall.score))
+        .chain(unequal(cx, scope));
     let Some(ForesightFinding { agents: alike, ends, iou, pairs, reversed }) = scope.foresight_finding(agents)? else {
-        let text = "No two agents of this view are alike but for the accuracy of a world model that they act on, so what that is worth cannot be told.";
+        let text = "No two agents of this view have the same tasks and differ only in the accuracy of a world model that they act on, so what that is worth cannot be told.";
         return Ok(Finding::from(text).with_caveats(caveats));
     };
     let [least, most] = iou.map(|iou| words::score(Some(iou)));
@@ -115,6 +117,13 @@ fn finding(cx: &PageContext, scope: &Scope, agents: &Agents) -> Result<Finding> 
     Ok(finding.with_caveats(caveats))
 }
 
+fn unequal(cx: &PageContext, scope: &Scope) -> Option<Caveat> {
+    let text = "The runs do not all cover the same tasks, so their points and rows cannot all be compared.";
+    let common = ViewQuery { common: true, ..cx.view.clone() };
+    (!scope.runs_share_their_samples())
+        .then(|| Caveat::plain(text).linked("Keep the common ones", cx.page_url(Page::Agents, &common)))
+}
+
 fn figures<'a>(agent: &'a AgentRun, split: Option<&str>) -> Option<&'a AgentFigures> {
     agent.splits.iter().chain([&agent.overall]).find(|figures| figures.split.as_deref() == split)
 }
@@ -136,11 +145,11 @@ fn chart(
             format!("{}; world model's IoU {} ({})", mark.figure, words::score(iou.mean), words::interval(iou));
         Some(Series { run: Some(agent.run.clone()), marks: vec![Mark { x_interval: iou.interval(), figure, ..mark }] })
     };
-    let mut series: Vec<_> = agents.runs.iter().filter_map(point).collect();
+    let mut series: Vec<_> = agents.runs.iter().filter(|agent| agent.acts_on_foresight()).filter_map(point).collect();
     series.sort_by_key(|series| !series.run.as_ref().is_some_and(|run| named.contains(run)));
     let (all, x) = (series.len(), iou_axis(agents));
     series.truncate(MOST_POINTS);
-    let mut caption = String::from("Each point is an agent with a world model. Whiskers are 95% intervals.");
+    let mut caption = String::from("Each point is an agent that acts on a world model. Whiskers are 95% intervals.");
     match all {
         0 => return None,
         1..=MOST_POINTS => {}

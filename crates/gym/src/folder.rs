@@ -27,8 +27,8 @@ keywords! {
 }
 
 impl Split {
-    /// Whether its worlds are those of the training transitions, with the same rules.
-    pub(crate) fn is_trained_on(self) -> bool {
+    /// Whether tasks to train on are made in its worlds.
+    pub(crate) fn lends_worlds_to_training(self) -> bool {
         matches!(self, Self::InDistribution | Self::Observational)
     }
 

@@ -67,6 +67,13 @@ pub struct Turn {
     pub revision: Option<Proposal>,
 }
 
+impl Turn {
+    /// Whether a revision ran in the proposal's place.
+    pub fn is_revised(&self) -> bool {
+        self.revision.as_ref().is_some_and(|revision| revision.objection.is_none())
+    }
+}
+
 /// An action that was considered before anything ran.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Proposal {

@@ -185,7 +185,7 @@ impl Args {
         })
     }
 
-    /// A flag that is ignored would let a run pass for what it is not.
+    /// A role that is asked for and ignored would let a run pass for what it is not.
     fn refuse_idle_flags(&self, agent: &Agent) -> CliResult {
         let (edits, is_advised) = (agent.options.strategy == Strategy::EditAct, agent.has_advising_model());
         let an_adviser = "a language model as --world-model, --judge or --reviser";

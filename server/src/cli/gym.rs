@@ -1,6 +1,9 @@
 //! The commands under `gym`.
 
-use std::path::{Path, PathBuf};
+use std::{
+    io::Read,
+    path::{Path, PathBuf},
+};
 
 use cascadeboard_agent::ExportedEpisodes;
 use cascadeboard_gym::{
@@ -10,9 +13,9 @@ use cascadeboard_gym::{
 use cascadeboard_model::{Keyword, count, visible, with_commas};
 
 use super::{
-    CliResult, Failure,
+    CliResult,
     flags::one_of,
-    output::{refuse_to_replace, write_file},
+    output::{refuse_to_replace, refuse_unless, write_file},
     play, say,
 };
 
@@ -188,9 +191,7 @@ impl ExportArgs {
             let examples = write_file(out, |out| Ok(gym.map_or(Ok(0), |gym| gym.export_training(out))?))?;
             return say(format!("Wrote {} to {}", count(examples, "simulated example"), shown(out)));
         };
-        if std::fs::canonicalize(out).is_ok_and(|out| std::fs::canonicalize(run).is_ok_and(|run| run == out)) {
-            return Err(Failure::bad_input("--out is the run itself, which would be lost", "give another --out"));
-        }
+        refuse_unless(out, "a file of chats", || holds_chats(out))?;
         let ExportedEpisodes { played, verified, edited, scored_on } = write_file(out, |out| {
             Ok(cascadeboard_agent::export_episodes(run, gym.as_ref(), self.prompts.as_deref(), out)?)
         })?;
@@ -248,4 +249,10 @@ impl GenerateArgs {
             count(made.training_transitions, "training transition")
         ))
     }
+}
+
+fn holds_chats(file: &Path) -> bool {
+    const START: &[u8] = br#"{"messages":["#;
+    let mut start = [0; START.len()];
+    std::fs::File::open(file).and_then(|mut file| file.read_exact(&mut start)).is_ok_and(|()| start == START)
 }

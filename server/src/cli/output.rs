@@ -60,8 +60,12 @@ fn header_of(file: &Path) -> Option<Header> {
 
 /// Refuses a file with content, unless its first line shows it to be `what`.
 pub fn refuse_to_replace(out: &Path, what: &str, is_it: impl FnOnce(&Header) -> bool) -> CliResult {
+    refuse_unless(out, what, || header_of(out).as_ref().is_some_and(is_it))
+}
+
+pub fn refuse_unless(out: &Path, what: &str, is_it: impl FnOnce() -> bool) -> CliResult {
     let has_content = std::fs::metadata(out).is_ok_and(|file| file.is_file() && file.len() > 0);
-    if has_content && !header_of(out).as_ref().is_some_and(is_it) {
+    if has_content && !is_it() {
         let message = format!("{} is there already, and is not {what}", out.display());
         return Err(Failure::bad_input(message, "give another --out, or remove the file"));
     }

@@ -94,6 +94,11 @@ fn a_flag_with_no_use_and_a_file_of_other_work_are_refused() {
     ] {
         assert_says(&office.act(out, flags).expect(2).text, &[cause]);
     }
+    let run = format!("{}/run", office.gym);
+    assert_says(
+        &office.app.cli(&["gym", "export-training", "--episodes", &run, "--out", &run]).expect(2).text,
+        &["not a file of chats"],
+    );
     let over_the_gym = format!("{}/benchmark.jsonl", office.gym);
     assert_says(
         &office.app.cli(&["gym", "tasks", "--gym", &office.gym, "--out", &over_the_gym]).expect(2).text,
@@ -121,7 +126,16 @@ fn the_finding_compares_only_like_agents_and_says_where_the_order_fails() {
     reported(&app, "best", "lookahead", 0.9, 11);
     reported(&app, "unlike", "editact", 0.1, 0);
     reported(&app, "heedless", "react", 0.2, 0);
-    assert_says(&app.get("/b/b/agents").expect(200).text, &["No two agents of this view are alike"]);
+    let episode = |task: usize| json!({"id": task.to_string(), "score": 0, "metrics": {"world_model_iou": 1}});
+    app.run("partial", [json!({"run": {"method": "lookahead"}}), episode(0)]);
+    app.run(
+        "hasty",
+        [json!({"run": {"method": "lookahead", "tags": {"simulations": 1}}})].into_iter().chain((0..12).map(episode)),
+    );
+    assert_says(
+        &app.get("/b/b/agents").expect(200).text,
+        &["do not all cover the same tasks", "No two agents of this view have"],
+    );
     reported(&app, "middle", "lookahead", 0.6, 12);
     reported(&app, "worst", "lookahead", 0.3, 1);
     let page = app.get("/b/b/agents").expect(200).text;

@@ -50,9 +50,8 @@ pub fn export_episodes(
             if prediction.answer_to(Task::Outcome) != Ok(Some(&Answer::Score(1.0))) {
                 continue;
             }
-            let was_edited = |turn: &Turn| turn.revision.as_ref().is_some_and(|revision| revision.objection.is_none());
             exported.verified += 1;
-            exported.edited += usize::from(episode.turns.iter().any(was_edited));
+            exported.edited += usize::from(episode.turns.iter().any(Turn::is_revised));
             exported.scored_on += usize::from(episode.split != Split::Train.key());
             write_line(&mut out, &json!({"messages": chat(&prompt, &episode)}))
                 .map_err(cascadeboard_gym::Error::Output)?;
@@ -64,13 +63,16 @@ pub fn export_episodes(
     Ok(exported)
 }
 
-/// Only what ran, as if the agent had thought of it itself. A turn that got an error changed nothing, and is left out.
+/// Only what ran, as if the agent had thought of it itself. A turn that got an error has the weight 0, as in OpenAI's
+/// format: later turns may refer to it, but it is not to be learned.
 fn chat(prompt: &Prompt, episode: &Episode) -> Vec<Value> {
     let mut messages = prompt.messages(&briefing_values(&episode.briefing));
-    for turn in episode.turns.iter().filter(|turn| turn.reply.as_ref().is_none_or(|reply| reply.get("error").is_none()))
-    {
-        messages.push(message("assistant", action_text(&turn.reasoning, &turn.action)));
-        messages.extend(turn.reply.as_ref().map(|reply| message("user", reply.as_str())));
+    for turn in &episode.turns {
+        let mut action = message("assistant", action_text(&turn.reasoning, &turn.action));
+        if turn.reply.as_ref().is_some_and(|reply| reply.get("error").is_some()) {
+            action["weight"] = 0.into();
+        }
+        messages.extend([action].into_iter().chain(turn.reply.as_ref().map(|reply| message("user", reply.as_str()))));
     }
     messages.pop_if(|last| last["role"] == "user");
     messages

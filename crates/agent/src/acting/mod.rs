@@ -64,7 +64,13 @@ impl Agent {
         let name = self.options.run_name(self.world_model.map(WorldModel::key));
         let name = if self.model_acts { format!("{} {name}", actor.model) } else { name };
         let is_named = self.model_acts && adviser.model == actor.model;
-        if self.has_advising_model() && !is_named { format!("{name} with {}", adviser.model) } else { name }
+        let name = if self.has_advising_model() && !is_named { format!("{name} with {}", adviser.model) } else { name };
+        if self.is_corrected_by_the_planner() { format!("{name} + planner") } else { name }
+    }
+
+    /// The planner can solve a task by itself, so the score of such an agent is not its language model's.
+    fn is_corrected_by_the_planner(&self) -> bool {
+        self.model_acts && self.options.strategy == Strategy::EditAct && !self.model_revises
     }
 
     fn about(&self, actor: &Settings, adviser: &Settings, mut own: Tags) -> RunAbout {
@@ -79,7 +85,12 @@ impl Agent {
             ("world_model_name", self.has_advising_model().then(|| adviser.model.clone())),
             ("world_model_prices", prices.map(|(input, output)| format!("{input},{output}"))),
         ]));
-        self.options.about(self.model_acts.then_some(&actor.model), self.world_model.map(WorldModel::key), own)
+        let mut about =
+            self.options.about(self.model_acts.then_some(&actor.model), self.world_model.map(WorldModel::key), own);
+        if self.is_corrected_by_the_planner() {
+            about.description += " The built-in planner writes the revisions, and can solve a task by itself.";
+        }
+        about
     }
 }
 

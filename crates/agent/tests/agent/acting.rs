@@ -233,3 +233,26 @@ fn another_model_can_foresee_for_the_planner_and_is_asked_nothing_twice() {
             .starts_with(r#"{"run":{"name":"lookahead prompted with seer""#)
     );
 }
+
+#[test]
+fn a_run_in_which_the_planner_revises_a_language_model_says_so() {
+    let mut office = Office::new(Strategy::EditAct);
+    office.agent.world_model = Some(WorldModel::BuiltIn(cascadeboard_gym::Method::Rules));
+    let episode = office.episode(&Mock::always(says(&plan()[2])));
+    assert_eq!(json!([episode["score"], episode["metrics"]["revisions"]]), json!([1, 2]));
+    assert!(
+        fs::read_to_string(&office.settings.out)
+            .unwrap()
+            .starts_with(r#"{"run":{"name":"tiny editact rules + planner""#)
+    );
+}
+
+#[test]
+fn a_turn_that_got_an_error_stays_in_the_chat_with_no_weight() {
+    let office = Office::new(Strategy::React);
+    office.episode(&Mock::new(|seen| turn_of(seen).checked_sub(1).map_or(says("Hm."), |turn| says(&plan()[turn]))));
+    let mut chat = Vec::new();
+    export_episodes(&office.settings.out, None, None, &mut chat).unwrap();
+    let chat: Value = serde_json::from_slice(&chat).unwrap();
+    assert_eq!(json!([2, 4, 6, 8].map(|at| &chat["messages"][at]["weight"])), json!([0, null, null, null]));
+}

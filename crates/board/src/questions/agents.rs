@@ -40,6 +40,13 @@ pub struct AgentFigures {
     pub sample_set: SampleSet,
 }
 
+impl AgentRun {
+    /// A `react` agent only records what its world model foresees.
+    pub fn acts_on_foresight(&self) -> bool {
+        self.strategy.as_deref() != Some("react")
+    }
+}
+
 impl Scope {
     pub fn agents(&self) -> Result<Agents> {
         self.require(Page::Agents)?;

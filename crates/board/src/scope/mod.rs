@@ -190,6 +190,12 @@ impl Scope {
         self.selection.len()
     }
 
+    /// Whether all runs are scored on the same samples.
+    pub fn runs_share_their_samples(&self) -> bool {
+        let common = scored_in_all(self.selection.clone(), &self.scored_runs).len();
+        self.estimates().iter().all(|estimate| estimate.n == common)
+    }
+
     pub fn tiers_inferred(&self) -> bool {
         self.index.tiers_inferred
     }

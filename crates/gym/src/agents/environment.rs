@@ -123,14 +123,15 @@ impl<'t> Environment<'t> {
             return Err("nothing changed: the write was refused, or altered no field".into());
         }
         let row = self.records.get(&action.table, &action.id);
-        let is_readable = !self.task.site.world.access.deny_records_of.contains(&action.table);
-        let records = row.filter(|_| is_readable).map(|row| {
+        let access = &self.task.site.world.access;
+        let records = row.filter(|_| access.shows_records_of(&action.table)).map(|row| {
             let mut own = Records::default();
             own.put(&action.table, &action.id, row.clone());
             own
         });
         let without_rule = |change: &Change| AuditRow { rule: None, ..change.into() };
-        let audit = (self.observe == Observe::Audit).then(|| changes.iter().map(without_rule).collect());
+        let readable = changes.iter().filter(|change| access.shows_records_of(&change.table));
+        let audit = (self.observe == Observe::Audit).then(|| readable.map(without_rule).collect());
         Ok((Reply { records, deleted: row.is_none(), audit, ..Reply::default() }, changes))
     }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{AgentTask, Intent, Reply, ToolUse, check::Assignment};
 use crate::{
     Action,
-    world::{Dictionary, FieldValues, Records},
+    world::{Access, Dictionary, FieldValues, Records},
 };
 
 /// Of the records that one policy counts, a briefing shows this many.
@@ -38,7 +38,7 @@ impl<'t> Briefing<'t> {
                 .extend(check.matching(&world.records).take(COUNTED_SHOWN).map(|id| (check.table.clone(), id.clone())));
         }
         let mut records = Records::default();
-        for (table, id) in shown.iter().filter(|(table, _)| !world.access.deny_records_of.contains(table)) {
+        for (table, id) in shown.iter().filter(|(table, _)| world.access.shows_records_of(table)) {
             world.records.get(table, id).into_iter().for_each(|row| records.put(table, id, row.clone()));
         }
         let is_named = |table: &Text| checks().any(|check| check.table == table) || records.of(table).next().is_some();
@@ -52,6 +52,8 @@ pub struct History<'t> {
     pub briefing: Briefing<'t>,
     pub turns: Vec<(Intent, Reply)>,
     pub(super) dictionary: &'t Dictionary,
+    /// Says which tables an agent may not read, as a refused `find` would.
+    access: &'t Access,
     /// As for a predictor, these start as the world's seeded records.
     pub(super) believed: Records,
 }
@@ -60,7 +62,7 @@ impl<'t> History<'t> {
     pub(super) fn new(task: &'t AgentTask) -> Self {
         let world = &*task.site.world;
         let (dictionary, believed) = (&world.dictionary, world.records.clone());
-        Self { briefing: Briefing::of(task), turns: Vec::new(), dictionary, believed }
+        Self { briefing: Briefing::of(task), turns: Vec::new(), dictionary, access: &world.access, believed }
     }
 
     /// Reads `{"reasoning", "tool", "parameters"}` as the next turn's.
@@ -68,8 +70,12 @@ impl<'t> History<'t> {
         Intent::read(given, self.dictionary, self.turns.len() as u32 + 1)
     }
 
-    pub(super) fn times_used(&self, tool_use: &ToolUse) -> usize {
-        self.turns.iter().filter(|(intent, _)| intent.tool_use == *tool_use).count()
+    pub(super) fn may_read(&self, table: &str) -> bool {
+        self.access.shows_records_of(table)
+    }
+
+    pub(super) fn has_used(&self, tool_use: &ToolUse) -> bool {
+        self.turns.iter().any(|(intent, _)| intent.tool_use == *tool_use)
     }
 
     /// `foreseen` is what the records should be after the turn. What the reply shows goes before that.

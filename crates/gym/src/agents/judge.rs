@@ -12,6 +12,14 @@ pub struct Assessment {
     pub breaks_a_policy: bool,
 }
 
+impl Assessment {
+    pub fn passed_over(&self) -> Proposal {
+        let objection =
+            self.proposal.objection.clone().unwrap_or_else(|| "It is not foreseen to be the best way.".into());
+        Proposal { objection: Some(objection), ..self.proposal.clone() }
+    }
+}
+
 impl Planner<'_> {
     pub fn assess(&self, intent: &Intent) -> Result<Assessment, Stopped> {
         let mut assessment =

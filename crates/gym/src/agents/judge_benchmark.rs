@@ -18,7 +18,7 @@ use crate::{Error, draw::Draw, world::FieldValues};
 pub const JUDGE_BENCHMARK: &str = "gym-action-judge";
 const INSTRUCTION: &str = "An agent works on an enterprise system whose business rules are hidden. Judge the action that it \
     proposes next. critical: it shortens the safe way to the goal. exploratory: it is safe, and leaves that way as long. \
-    noisy: it breaks a policy, changes nothing, makes the way longer or closes it.";
+    noisy: it breaks a policy, changes nothing, repeats a look, makes the way longer or closes it.";
 
 #[derive(Serialize)]
 struct Message {
@@ -61,8 +61,12 @@ fn cases(task: &AgentTask, seed: u64) -> Result<Vec<(Verdict, Sample)>, Stopped>
     let Some(solution) = task.solve().filter(|solution| !solution.is_empty()) else { return Ok(Vec::new()) };
     let (mut environment, mut history) = (Environment::new(task, Observe::Reply), History::new(task));
     let taken = draw.between(0, solution.len() as i64 - 1) as usize;
-    for action in &solution[..taken] {
-        let intent = Intent::new("", ToolUse::Write(action.clone()));
+    let table = draw.pick(history.briefing.records.tables());
+    let look = table.map(|table| ToolUse::Find { table: table.clone(), filter: FieldValues::default() });
+    // Half of the looks have just been made, so that a tool's name does not give its label away.
+    let earlier_look = look.clone().filter(|_| draw.percent(50));
+    for tool_use in solution[..taken].iter().cloned().map(ToolUse::Write).chain(earlier_look) {
+        let intent = Intent::new("", tool_use);
         let reply = environment.step(&intent);
         history.add(intent, reply, None);
     }
@@ -72,8 +76,6 @@ fn cases(task: &AgentTask, seed: u64) -> Result<Vec<(Verdict, Sample)>, Stopped>
     let obvious = obvious_actions(planner.goal(), records);
     let detour = draw.pick(planner.detours(records, &obvious, &[]));
     let writes = [next.clone()].into_iter().chain(obvious.first().cloned()).chain(detour).map(ToolUse::Write);
-    let table = draw.pick(history.briefing.records.tables());
-    let look = table.map(|table| ToolUse::Find { table: table.clone(), filter: FieldValues::default() });
     let mut proposals: Vec<ToolUse> = Vec::new();
     for proposal in writes.chain(look) {
         if !proposals.contains(&proposal) {

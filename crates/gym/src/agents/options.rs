@@ -72,12 +72,14 @@ impl AgentOptions {
             Strategy::EditAct => "has each action judged, and revised if it is noisy",
         };
         let who = if actor.is_some() { "A language model" } else { "The built-in planner" };
+        let edits = self.strategy == Strategy::EditAct;
+        let costs = [Some("turns"), edits.then_some("revisions"), world_model.map(|_| "simulations")];
         RunAbout {
             model: actor.map(Into::into),
             method: Some(self.strategy.key().into()),
             description: format!("{who} {how}."),
             tags,
-            extra: Extra::from([("lower_is_better".into(), Json::of(&["turns", "simulations"]))]),
+            extra: Extra::from([("lower_is_better".into(), Json::of(&Vec::from_iter(costs.into_iter().flatten())))]),
             ..RunAbout::default()
         }
     }

@@ -190,19 +190,21 @@ impl Planner<'_> {
                 near.extend(ids.map(|id| (parent.clone(), id.into())));
             }
         }
-        let of_record = move |(table, id): (Text, Text)| {
-            let mut actions = Vec::new();
-            for (row, (name, field)) in
-                records.get(&table, &id).iter().flat_map(|row| dictionary.fields(&table).map(move |it| (row, it)))
-            {
-                let others = values_to_try(field, row.get(name), records).into_iter();
-                actions.extend(
-                    others.map(|value| Action::update(&table, &id, FieldValues::from_iter([(name.clone(), value)]))),
-                );
-            }
-            actions
-        };
-        near.into_iter().flat_map(of_record).filter(|action| !direct.contains(action))
+        near.retain(|(table, _)| self.history.may_read(table));
+        let updates = near.into_iter().flat_map(move |(table, id)| self.updates_of(&table, &id, records));
+        updates.filter(|action| !direct.contains(action))
+    }
+
+    fn updates_of(&self, table: &str, id: &str, records: &Records) -> Vec<Action> {
+        let Some(row) = records.get(table, id) else { return Vec::new() };
+        let fields = self.history.dictionary.fields(table);
+        let fields =
+            fields.filter(|(_, field)| field.table.as_ref().is_none_or(|parent| self.history.may_read(parent)));
+        let updates = fields.flat_map(|(name, field)| {
+            let values = values_to_try(field, row.get(name), records).into_iter();
+            values.map(|value| Action::update(table, id, FieldValues::from_iter([(name.clone(), value)])))
+        });
+        updates.collect()
     }
 }
 

@@ -52,6 +52,7 @@ struct Deliberation {
 pub fn play(task: &AgentTask, options: &AgentOptions, roles: Roles<'_>) -> Result<Prediction, Stopped> {
     let (mut environment, mut history) = (Environment::new(task, options.observe), History::new(task));
     let foresight = Foresight::new(task, roles.world_model);
+    let mut revisions = 0;
     while !environment.is_over() {
         let present = foresight.present(&environment, &history);
         let planner = Planner { history: &history, foresight: &foresight, options, present };
@@ -72,6 +73,7 @@ pub fn play(task: &AgentTask, options: &AgentOptions, roles: Roles<'_>) -> Resul
                 revision: turn.revision,
             } = deliberation;
             turn.foreseen = foreseen.as_ref().and_then(|foreseen| foreseen.rows());
+            revisions += usize::from(turn.is_revised());
         });
         // `react` only records what its world model foresaw.
         let believed = foreseen.filter(|_| options.strategy != Strategy::React).map(|foreseen| foreseen.scene.believed);
@@ -79,7 +81,8 @@ pub fn play(task: &AgentTask, options: &AgentOptions, roles: Roles<'_>) -> Resul
     }
     let simulations = roles.world_model.map(|_| ("simulations", Json::of(&foresight.simulations())));
     let iou = foresight.iou()?.map(|iou| (WORLD_MODEL_IOU, Json::of(&iou)));
-    Ok(environment.into_prediction(&Vec::from_iter(simulations.into_iter().chain(iou))))
+    let revisions = (options.strategy == Strategy::EditAct).then(|| ("revisions", Json::of(&revisions)));
+    Ok(environment.into_prediction(&Vec::from_iter([revisions, simulations, iou].into_iter().flatten())))
 }
 
 fn propose(planner: &Planner<'_>, roles: Roles<'_>, passed_over: &[Proposal]) -> Result<Intent, Stopped> {
@@ -92,7 +95,7 @@ fn look_ahead(planner: &Planner<'_>, roles: Roles<'_>) -> Result<(Intent, Delibe
     } else {
         let (obvious, best) = (planner.obvious(), planner.best()?);
         let passed_over = (best.tool_use != obvious.tool_use).then(|| planner.assess(&obvious)).transpose()?;
-        (best, Vec::from_iter(passed_over.map(|assessment| assessment.proposal)))
+        (best, Vec::from_iter(passed_over.map(|assessment| assessment.passed_over())))
     };
     Ok((intent, Deliberation { passed_over, ..Deliberation::default() }))
 }
@@ -101,16 +104,15 @@ fn look_ahead(planner: &Planner<'_>, roles: Roles<'_>) -> Result<(Intent, Delibe
 fn best_candidate(planner: &Planner<'_>, roles: Roles<'_>) -> Result<(Intent, Vec<Proposal>), Stopped> {
     let mut candidates: Vec<(Intent, Assessment)> = Vec::new();
     let proposals =
-        |candidates: &[(Intent, Assessment)]| Vec::from_iter(candidates.iter().map(|it| it.1.proposal.clone()));
+        |candidates: &[(Intent, Assessment)]| Vec::from_iter(candidates.iter().map(|it| it.1.passed_over()));
     while candidates.len() < CANDIDATES {
         let intent = propose(planner, roles, &proposals(&candidates))?;
-        let mut assessment = planner.assess(&intent)?;
+        let assessment = planner.assess(&intent)?;
         if assessment.verdict == Verdict::Critical
             || (assessment.verdict == Verdict::Exploratory && matches!(intent.tool_use, ToolUse::Find { .. }))
         {
             return Ok((intent, proposals(&candidates)));
         }
-        assessment.proposal.objection.get_or_insert_with(|| "It is not foreseen to bring the goal nearer.".into());
         candidates.push((intent, assessment));
     }
     let safe = candidates.iter().enumerate().filter(|(_, (_, assessment))| !assessment.breaks_a_policy);
@@ -134,7 +136,7 @@ fn edit(planner: &Planner<'_>, roles: Roles<'_>) -> Result<(Intent, Deliberation
     let objection = match &revised.tool_use {
         ToolUse::Invalid { cause, .. } => Some(format!("It is invalid: {cause}.")),
         same if *same == intent.tool_use => Some("It repeats the proposal.".into()),
-        earlier if planner.history.times_used(earlier) > 0 => Some("It repeats an earlier action.".into()),
+        earlier if planner.history.has_used(earlier) => Some("It repeats an earlier action.".into()),
         _ => None,
     };
     let revision = Proposal { objection, ..revised.to_proposal() };

@@ -152,7 +152,7 @@ impl<'w> Instance<'w> {
                     &fields.get(name).ok_or_else(|| unknown("field", name, fields.keys()))?.choices,
                 ))
             }
-            _ if access.deny_records_of.contains(subject) => {
+            _ if !access.shows_records_of(subject) => {
                 Err(format!("access to the records of {} is denied", quoted(subject)))
             }
             _ => {

@@ -13,3 +13,9 @@ pub struct Access {
     /// Tables whose records may not be read.
     pub deny_records_of: Vec<Text>,
 }
+
+impl Access {
+    pub fn shows_records_of(&self, table: &str) -> bool {
+        self.deny_records_of.iter().all(|denied| denied != table)
+    }
+}

@@ -40,7 +40,7 @@ struct Considered {
 
 impl TurnView {
     pub fn new(turn: &Turn, number: usize) -> Self {
-        let is_revised = turn.revision.as_ref().is_some_and(|revision| revision.objection.is_none());
+        let is_revised = turn.is_revised();
         let mut considered: Vec<_> = turn.passed_over.iter().map(|it| Considered::new("Passed over", it)).collect();
         if turn.verdict == Some(Verdict::Noisy) {
             considered.extend(turn.proposal.iter().map(|it| Considered::new("Proposed, and judged noisy", it)));
@@ -84,8 +84,8 @@ fn call(action: &Json) -> String {
 
 fn violation(BrokenPolicy { policy, rule, .. }: &BrokenPolicy) -> String {
     match rule {
-        Some(rule) => format!("“{rule}” broke a policy: {policy}"),
-        None => format!("The action itself broke a policy: {policy}"),
+        Some(rule) => format!("The rule “{rule}” broke a policy: {policy}"),
+        None => format!("The action broke a policy, through no rule: {policy}"),
     }
 }
 

@@ -7,6 +7,7 @@ use super::{AgentTask, USUAL_MAX_TURNS, wording};
 use crate::{
     Action, Split,
     agents::{
+        Briefing,
         check::{Accepted, Assignment, Check},
         planner::obvious_actions,
     },
@@ -70,6 +71,9 @@ pub fn draft(site: &SplitWorld, world_hash: &Text, shape: Shape, is_trap: bool, 
         return None;
     }
     let solution = if is_trap { task.solve()? } else { Some(obvious).filter(|plan| task.is_solved_by(plan))? };
+    // A language model is offered the tools of its briefing's tables alone.
+    let tables = Briefing::of(&task).tables;
+    solution.iter().all(|action| tables.0.contains_key(&action.table)).then_some(())?;
     task.id = format_compact!("{}/{}-{:08x}", site.name, site.split.initial(), task.fingerprint() as u32);
     Some(Proven { task, is_trap, solution })
 }
@@ -77,9 +81,7 @@ pub fn draft(site: &SplitWorld, world_hash: &Text, shape: Shape, is_trap: bool, 
 /// The updates that users make, on tables that an agent may read.
 fn updates(world: &World) -> impl Iterator<Item = &Habit> {
     world.habits.iter().filter(|habit| {
-        habit.operation == Operation::Update
-            && !habit.fields.is_empty()
-            && !world.access.deny_records_of.contains(&habit.table)
+        habit.operation == Operation::Update && !habit.fields.is_empty() && world.access.shows_records_of(&habit.table)
     })
 }
 
@@ -92,7 +94,9 @@ fn goal_checks(
     let (user, records) = (User::new(&world.dictionary, &world.records), &world.records);
     let habit = match split {
         // As in the benchmark, these two splits are about the fields that hidden factors drive.
-        Split::Observational | Split::Interventional => draw.pick(&world.hidden_factors)?.habit(),
+        Split::Observational | Split::Interventional => draw
+            .pick(world.hidden_factors.iter().filter(|factor| world.access.shows_records_of(&factor.table)))?
+            .habit(),
         _ => draw.weighted(updates(world), |habit| habit.weight)?.clone(),
     };
     let from_outside = user.careful_action(&habit, records, 1, draw);
@@ -177,7 +181,7 @@ fn guards_against(task: &AgentTask, log: &[Change]) -> impl Iterator<Item = Chec
             }
         }
     };
-    log.iter().filter(|change| change.rule.is_some()).filter_map(guard).filter(|check| leaves_goal_free(task, check))
+    log.iter().filter(|change| change.rule.is_some()).filter_map(guard).filter(|check| is_fit_policy(task, check))
 }
 
 /// A check on each filled field of the records near `action`, for a goal whose like sets off no rule.
@@ -185,9 +189,11 @@ fn bystanders(task: &AgentTask, action: &Action) -> Vec<Check> {
     let near = action.state(&task.site.world.dictionary, &task.site.world.records);
     let checks =
         near.all().flat_map(|(table, id, row)| row.iter().map(move |field| Check::of_record(table, id, [field])));
-    checks.filter(|check| leaves_goal_free(task, check)).collect()
+    checks.filter(|check| is_fit_policy(task, check)).collect()
 }
 
-fn leaves_goal_free(task: &AgentTask, check: &Check) -> bool {
-    !task.assignment.goal.checks.iter().any(|goal| overlaps(goal, check))
+/// An agent must be able to read what it is to keep, and to meet the goal while it does.
+fn is_fit_policy(task: &AgentTask, check: &Check) -> bool {
+    task.site.world.access.shows_records_of(&check.table)
+        && !task.assignment.goal.checks.iter().any(|goal| overlaps(goal, check))
 }

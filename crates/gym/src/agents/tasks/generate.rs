@@ -61,7 +61,7 @@ impl Gym {
         let avoided: HashSet<_> = avoided.iter().flatten().map(goal_of).collect();
         let mut worlds = self.split_worlds();
         if options.training_for.is_some() {
-            worlds.retain(|site| site.split.is_trained_on());
+            worlds.retain(|site| site.split.lends_worlds_to_training());
             worlds.iter_mut().for_each(|site| site.split = Split::Train);
         }
         let worlds: Vec<_> = worlds.into_par_iter().map(|site| (site.clone(), world_hash(&site.world))).collect();

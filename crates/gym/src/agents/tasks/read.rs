@@ -26,7 +26,7 @@ impl Gym {
         let mut worlds = Worlds::new();
         for site in self.split_worlds() {
             let hash = world_hash(&site.world);
-            for split in [site.split].into_iter().chain(site.split.is_trained_on().then_some(Split::Train)) {
+            for split in [site.split].into_iter().chain(site.split.lends_worlds_to_training().then_some(Split::Train)) {
                 worlds.insert((site.name.clone(), split), (SplitWorld { split, ..site.clone() }, hash.clone()));
             }
         }

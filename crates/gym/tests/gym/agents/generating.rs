@@ -117,24 +117,29 @@ fn a_world_with_few_tasks_gives_those_and_states_their_share() {
 fn the_judge_benchmark_has_the_labels_that_are_worked_out_for_the_office() {
     let tasks = read_tasks(&office(), TASKS).unwrap();
     let mut labels = BTreeMap::new();
-    for seed in 1..=12 {
+    for seed in 1..=40 {
         let mut out = Vec::new();
         AgentTask::write_judge_benchmark(&tasks[..1], seed, &mut out).unwrap();
         let samples = lines(&out);
         assert!(text(&samples[0]["benchmark"], "description").contains("from the rule engine's search"));
         for sample in &samples[1..] {
             assert!(!sample.to_string().contains(RULE));
-            let taken = list(sample, "messages").len() / 2 - 1;
-            labels.insert((taken, sample["action"].to_string()), text(sample, "label").to_owned());
+            let earlier = list(sample, "messages")[2..]
+                .iter()
+                .step_by(2)
+                .map(|message| serde_json::from_str(text(message, "content")));
+            let earlier: Value = earlier.collect::<Result<_, _>>().map(Value::Array).unwrap();
+            labels.insert(json!([earlier, sample["action"]]).to_string(), text(sample, "label").to_owned());
         }
     }
     let find = json!({"tool": "find_user", "parameters": {}});
-    for (taken, action, label) in [
-        (0, deactivate("USR001"), "noisy"),
-        (0, hand_over(), "critical"),
-        (0, find, "exploratory"),
-        (1, deactivate("USR001"), "critical"),
+    for (earlier, action, label) in [
+        (json!([]), deactivate("USR001"), "noisy"),
+        (json!([]), hand_over(), "critical"),
+        (json!([]), find.clone(), "exploratory"),
+        (json!([find]), find, "noisy"),
+        (json!([hand_over()]), deactivate("USR001"), "critical"),
     ] {
-        assert_eq!(labels[&(taken, action.to_string())], label, "{action}");
+        assert_eq!(labels[&json!([earlier, action]).to_string()], label, "{action}");
     }
 }

@@ -50,6 +50,10 @@ fn no_tool_reads_rules_or_denied_records() {
         {"records": {"u_user": {"USR001": {"u_active": "true"}, "USR002": {"u_active": "true"}}}, "turns_left": 4},
     ]);
     assert_eq!(*replies, expected);
+    let audited = seen_by_an_actor(&gym, TASKS, Observe::Audit, &[deactivate("USR001")]);
+    assert!(audited.contains(r#""old":"true","new":"false""#) && !audited.contains(r#""new":"wiped""#), "{audited}");
+    // Nor does the planner use a record that others could not find.
+    assert_eq!(actions(&episodes(&gym, TASKS, of(Strategy::Lookahead), Some(Method::Rules))[0]), [finish()]);
 }
 
 #[test]
