@@ -52,7 +52,7 @@ pub struct PageContext<'a> {
     pub medium: Medium,
     /// The file name of the table or chart that is wanted in place of the page. A file may hold more rows than a page.
     pub wanted: Option<String>,
-    /// A CSV file keeps the places of its released columns.
+    /// A CSV file keeps its columns in fixed places, which scripts may rely on.
     pub is_csv: bool,
     /// False for a report that was not asked to have them. Labels go with them.
     pub with_notes: bool,

@@ -1,4 +1,4 @@
-"""The package's one entry point."""
+"""A board: logging runs, and asking questions."""
 
 from __future__ import annotations
 

@@ -4,13 +4,11 @@ import contextlib
 import io
 import os
 import subprocess
-import sys
-import tempfile
 from http.client import HTTPConnection
 from typing import IO, cast
 
-from ._binary import find_binary
-from ._errors import Error, reported_by
+from ._binary import start
+from ._errors import reported_by
 from ._wire import BLOCK, Reply, Request
 
 
@@ -19,28 +17,8 @@ class Child:
         # In the environment, since anyone can list a command's arguments, and a URL may hold a password.
         environment = os.environ | {"CASCADEBOARD_DATABASE": database}
         environment.pop("CASCADEBOARD_SERVER", None)
-        binary = find_binary()
-        # A file, since a pipe that nobody reads would fill up.
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
-        flags = 0
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
-        try:
-            self._process = subprocess.Popen(
-                [binary, "pipe"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=self._errors,
-                env=environment,
-                # With no buffers, a fork has no half-written request to flush.
-                bufsize=0,
-                # A Ctrl-C is meant for Python alone.
-                start_new_session=True,
-                creationflags=flags,
-            )
-        except OSError as error:
-            self._errors.close()
-            raise Error(f"{binary} cannot be run: {error.strerror}", "check CASCADEBOARD_BINARY") from None
+        # With no buffers, a fork has no half-written request to flush.
+        self._process, self._errors = start(["pipe"], env=environment, bufsize=0)
         self._input = cast(IO[bytes], self._process.stdin)
         self._output = cast(IO[bytes], self._process.stdout)
 

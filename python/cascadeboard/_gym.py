@@ -5,12 +5,11 @@ from __future__ import annotations
 import json
 import os
 import subprocess
-import tempfile
 import weakref
 from collections.abc import Mapping
 from typing import IO, TYPE_CHECKING, Any, Literal, cast
 
-from ._binary import find_binary
+from ._binary import start
 from ._errors import Error, reported_by
 from ._values import plain
 
@@ -40,26 +39,8 @@ class Gym:
     ) -> None:
         if observe not in ("reply", "audit"):
             raise ValueError('observe is "reply" or "audit"')
-        binary = find_binary()
-        command = [
-            binary,
-            "gym",
-            "play",
-            f"--gym={os.fspath(gym)}",
-            f"--tasks={os.fspath(tasks)}",
-            "--observe",
-            observe,
-        ]
-        # A file, since a pipe that nobody reads would fill up.
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
-        try:
-            # In a session of its own, since a Ctrl-C is meant for Python alone.
-            self._process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors, start_new_session=True
-            )
-        except OSError as error:
-            self._errors.close()
-            raise Error(f"{binary} cannot be run: {error.strerror}", "check CASCADEBOARD_BINARY") from None
+        flags = [f"--gym={os.fspath(gym)}", f"--tasks={os.fspath(tasks)}", f"--observe={observe}"]
+        self._process, self._errors = start(["gym", "play", *flags])
         self._stop = weakref.finalize(self, _stop, self._process, self._errors)
         self._splits = {task["id"]: task["split"] for task in self._exchange(None)["tasks"]}
         self.tasks = list(self._splits)

@@ -23,6 +23,9 @@ use crate::{
     state::AppState,
 };
 
+/// Of any request but an upload.
+pub(crate) const MOST_BODY_BYTES: usize = 1 << 20;
+
 pub fn router(state: AppState) -> Router {
     let (routes, policy) = api::routes().merge(site::routes()).merge(monitoring::routes()).into_parts();
     with_middleware(routes.route_layer(from_fn_with_state(state.clone(), api::warnings::add)), policy, state)
@@ -35,7 +38,7 @@ fn with_middleware(routes: Router<AppState>, policy: Policy, state: AppState) ->
         .method_not_allowed_fallback(async || {
             Problem::new(StatusCode::METHOD_NOT_ALLOWED, "this address does not take that method", None)
         })
-        .layer(DefaultBodyLimit::max(1 << 20))
+        .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
         .layer(from_fn(caching::revalidate))
         .layer(from_fn_with_state((state.clone(), Arc::new(policy)), guard))
         .layer(CatchPanicLayer::custom(on_panic))

@@ -86,7 +86,7 @@ fn restriction(cx: &PageContext) -> Option<Restriction> {
     Some(Restriction::Pinned {
         runs: link.target.runs.len(),
         deleted: link.target.runs.iter().filter(|run| cx.benchmark.find_run(run).is_none()).count(),
-        short_link: urls.public(&urls.path(&format!("/s/{}", link.id))),
+        short_link: urls.public(&urls.short_link(&link.id)),
         unpinned: cx.here_without(&["pin"]),
     })
 }

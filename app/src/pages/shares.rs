@@ -89,9 +89,7 @@ fn ShareEntry(share: Share) -> impl IntoView {
             <header>
                 {name}
                 <a href=urls
-                    .path(
-                        &format!("/s/{}", share.link),
-                    )>{sanitize(share.benchmark.as_deref().unwrap_or("A deleted benchmark"))}</a>
+                    .short_link(&share.link)>{sanitize(share.benchmark.as_deref().unwrap_or("A deleted benchmark"))}</a>
                 <span class="text-muted">{format!("made {}", moment(&share.created))}</span>
                 <span class="badge">{share.shows.label()}</span> <span class="badge">{state}</span>
                 <div class="ml-auto">{revoke}</div>

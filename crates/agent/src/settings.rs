@@ -146,11 +146,7 @@ impl Settings {
             "a language model's run needs a file, so that it can go on after an interruption",
             "give --out the name of a file",
         )?;
-        require(
-            self.limit != Some(0),
-            "a limit of 0 leaves nothing to predict",
-            "give --limit a number of samples from 1 up, or leave it out for all",
-        )?;
+        cascadeboard_gym::PredictOptions { limit: self.limit, ..Default::default() }.check_limit()?;
         require(
             (1..=MOST_THREADS).contains(&self.concurrency),
             &format!("--concurrency cannot be {}", self.concurrency),

@@ -180,12 +180,12 @@ impl Board {
         self.snapshot().revision.unwrap_or_default()
     }
 
-    /// Catches up with the database, and says whether there was anything new.
-    pub fn refresh(&self) -> Result<bool> {
+    /// Catches up with the database.
+    pub fn refresh(&self) -> Result<()> {
         let _refreshing = self.refreshing.lock();
         let old = self.snapshot();
         if self.is_narrowed() || old.revision == Some(self.database.wait(self.store().revision())?) {
-            return Ok(false);
+            return Ok(());
         }
         let Catalog { revision, benchmarks, runs, profiles, deletions } = self.database.wait(self.store().catalog())?;
         let notes = self.database.wait(self.store().notes(&old.notes))?;
@@ -204,7 +204,7 @@ impl Board {
         let profiles = profiles.collect::<Result<_, serde_json::Error>>().map_err(Error::internal)?;
         *self.snapshot.write() =
             Arc::new(Snapshot { revision: Some(revision), benchmarks, profiles, deletions, notes, entries });
-        Ok(true)
+        Ok(())
     }
 
     pub fn benchmarks(&self) -> Vec<Arc<Benchmark>> {

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use cascadeboard_store::{self as store, Store};
 use tokio::{runtime::Handle, sync::Semaphore, time::timeout};
 
-use crate::{Result, paging::ScoreMemory};
+use crate::{Result, score_memory::ScoreMemory};
 
 /// Bounds the memory that waits for a database that is locked.
 const MOST_WRITES_BEHIND: u32 = 512;

@@ -1,7 +1,9 @@
-//! Ids, slugs and timestamps for new things.
+//! Ids, names, slugs and timestamps for new things.
 
-use cascadeboard_model::LinkId;
+use cascadeboard_model::{LinkId, quoted};
 use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{Error, Result};
 
 /// Crockford's base 32, which leaves out the letters that are mistaken for digits.
 fn spell(bits: u64, length: usize) -> String {
@@ -56,6 +58,17 @@ pub fn now() -> String {
 pub fn in_seconds(seconds: u32) -> String {
     let time = jiff::Timestamp::now() + jiff::SignedDuration::from_secs(seconds.into());
     time.strftime("%Y-%m-%dT%H:%M:%S%.3fZ").to_string()
+}
+
+/// Trimmed, unless it cannot name a `noun`.
+pub fn checked_name<'a>(noun: &str, name: &'a str) -> Result<&'a str> {
+    const LONGEST: usize = 100;
+    let name = name.trim();
+    if name.is_empty() || name.chars().count() > LONGEST || name.chars().any(char::is_control) {
+        let help = format!("use 1 to {LONGEST} characters that can be printed");
+        return Err(Error::invalid(format!("a {noun} cannot be named {}", quoted(name)), help));
+    }
+    Ok(name)
 }
 
 #[cfg(test)]

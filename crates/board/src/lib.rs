@@ -19,7 +19,6 @@ pub mod import;
 pub mod labels;
 mod links;
 mod notes;
-mod paging;
 mod pipeline;
 mod profiles;
 pub mod questions;
@@ -28,6 +27,7 @@ mod run_tags;
 mod saved_configuration;
 mod saved_views;
 mod scope;
+mod score_memory;
 mod series;
 #[cfg(test)]
 mod tests;

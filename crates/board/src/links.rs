@@ -70,11 +70,7 @@ impl Board {
     pub fn create_link(&self, benchmark: &Benchmark, link: &NewLink) -> Result<ShortLink> {
         let row = self.draft_link(benchmark, link, Pinning::View)?;
         self.database.wait(self.store().add_link(&row))?;
-        Ok(ShortLink {
-            url: self.urls.public(&self.urls.path(&format!("/s/{}", row.id))),
-            id: row.id,
-            runs: row.target.runs,
-        })
+        Ok(ShortLink { url: self.urls.public(&self.urls.short_link(&row.id)), id: row.id, runs: row.target.runs })
     }
 
     /// The link as it would be stored.

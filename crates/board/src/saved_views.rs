@@ -7,8 +7,6 @@ use utoipa::ToSchema;
 
 use crate::{Benchmark, Board, Error, NewLink, Result, ids};
 
-const LONGEST_NAME: usize = 100;
-
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct NewSavedView {
@@ -38,7 +36,7 @@ impl Board {
 
     fn describe_view(&self, entry: &Entry<PinnedView>) -> SavedView {
         let PinnedView { name, link } = entry.content.clone();
-        let url = self.urls.public(&self.urls.path(&format!("/s/{link}")));
+        let url = self.urls.public(&self.urls.short_link(&link));
         SavedView { id: entry.id.clone(), name, link, url, created: entry.created.clone() }
     }
 
@@ -48,11 +46,7 @@ impl Board {
         benchmark: &Benchmark,
         NewSavedView { name, page, query }: NewSavedView,
     ) -> Result<SavedView> {
-        let name = name.trim();
-        if name.is_empty() || name.chars().count() > LONGEST_NAME || name.chars().any(char::is_control) {
-            let help = format!("use 1 to {LONGEST_NAME} characters that can be printed");
-            return Err(Error::invalid(format!("a view cannot be named {}", quoted(name)), help));
-        }
+        let name = ids::checked_name("view", &name)?;
         let link = self.create_link(benchmark, &NewLink { page, query, anchor: String::new() })?.id;
         let (id, view) = (ids::id_of(&format!("{link} {name}")), PinnedView { name: name.into(), link });
         let entry = Entry::new(id, benchmark.row.id.clone(), view, ids::now());

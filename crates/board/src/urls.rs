@@ -37,7 +37,11 @@ impl Urls {
         self.at(path, &Params::default())
     }
 
-    /// `below` is a page's key, or `runs/ID`.
+    pub fn short_link(&self, id: &str) -> String {
+        self.path(&format!("/s/{id}"))
+    }
+
+    /// `below` is a page's key, `runs/ID` or `reviews/ID`.
     pub fn below(&self, slug: &str, below: &str, params: &Params) -> String {
         self.at(format!("/b/{slug}/{below}").trim_end_matches('/'), params)
     }

@@ -32,8 +32,14 @@ pub fn too_many_rows() -> ParseError {
     )
 }
 
-pub fn too_many_steps() -> ParseError {
-    ParseError::new(format!("there are more steps than the limit of {}", with_commas(STEPS)), "split the trajectory")
+pub fn check_steps(list: Node) -> Result<(), ParseError> {
+    if list.items().nth(STEPS).is_none() {
+        return Ok(());
+    }
+    Err(ParseError::new(
+        format!("there are more steps than the limit of {}", with_commas(STEPS)),
+        "split the trajectory",
+    ))
 }
 
 pub fn check_generations(list: Node) -> Result<(), ParseError> {

@@ -23,7 +23,8 @@ pub struct Options {
     /// The most bytes that one input may hold after decompression.
     pub max_bytes: u64,
     pub progress: Progress,
-    /// Which of a table's headers or paths holds each of our columns, as (ours, theirs). Ours is one of [`COLUMN_NAMES`].
+    /// Which of a table's headers or paths holds each of our columns, as (ours, theirs). Ours is one of [`COLUMN_NAMES`],
+    /// a list's name, or `tags.NAME`.
     ///
     /// [`COLUMN_NAMES`]: crate::COLUMN_NAMES
     pub columns: Vec<(String, String)>,

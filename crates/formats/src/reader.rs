@@ -72,8 +72,8 @@ pub struct Recognised<'a> {
 }
 
 impl Recognised<'_> {
-    /// The file of a format that stands [`Grouping::Alone`].
-    pub fn only_file(&self) -> &Probe {
+    /// The first that was recognised: for a format that stands [`Grouping::Alone`], the only one.
+    pub fn first_file(&self) -> &Probe {
         &self.files[0]
     }
 

@@ -38,7 +38,7 @@ impl Default for PredictOptions {
 }
 
 impl PredictOptions {
-    pub(crate) fn check_limit(&self) -> Result<(), Error> {
+    pub fn check_limit(&self) -> Result<(), Error> {
         if self.limit == Some(0) {
             let help = "give --limit a number of samples from 1 up, or leave it out for all".into();
             return Err(Error::Options { cause: "a limit of 0 leaves nothing to predict".into(), help });

@@ -29,3 +29,10 @@ impl InstanceConfiguration {
     /// The tag that says where a run's model got an instance's rules from.
     pub const RUN_TAG: &str = "configuration";
 }
+
+/// The files in the folder that `servicenow pull` writes.
+pub mod pull_files {
+    pub const MANIFEST: &str = "pull.json";
+    pub const LOG: &str = "sys_audit.jsonl";
+    pub const CONFIGURATION: &str = "configuration.json";
+}

@@ -1,10 +1,11 @@
-//! The words of `docs/scoring.md` as types. No I/O. Internal to cascadeboard: not a stable API.
+//! The vocabulary as types. No I/O. Internal to cascadeboard: not a stable API.
 
 mod about;
 mod by_metric;
 mod change;
 mod configuration;
 pub mod episode;
+mod host;
 mod ids;
 mod json;
 mod keyword;
@@ -24,7 +25,8 @@ mod written;
 pub use about::{BenchmarkAbout, Provenance, Rollout, RunAbout, Warning};
 pub use by_metric::ByMetric;
 pub use change::{Change, CodedChange, Tier};
-pub use configuration::{InstanceConfiguration, InstanceRow};
+pub use configuration::{InstanceConfiguration, InstanceRow, pull_files};
+pub use host::is_loopback;
 pub use ids::{BenchmarkId, LinkId, NoteId, RunId, ShareId, TokenId};
 pub use json::{Extra, Json};
 pub use keyword::{Keyword, UnknownValue};

@@ -1,6 +1,6 @@
 //! One action and the cascade that it really caused.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Serialize, Serializer};
 
@@ -78,6 +78,16 @@ impl Sample {
     /// Whether its split is one of `splits`, or there are none to choose by.
     pub fn is_in_any(&self, splits: &[String]) -> bool {
         splits.is_empty() || splits.iter().any(|split| self.split.as_deref() == Some(split))
+    }
+
+    /// The splits that `samples` have.
+    pub fn splits(samples: &[Self]) -> BTreeSet<&str> {
+        samples.iter().filter_map(|sample| sample.split.as_deref()).collect()
+    }
+
+    /// Its state, unless that is empty.
+    pub fn filled_state(&self) -> Option<&Json> {
+        self.state.as_ref().filter(|state| state.as_str() != "{}")
     }
 
     pub fn parameters(&self) -> Option<Json> {

@@ -1,4 +1,5 @@
-//! Tables, charts and number formatting, to text, CSV, Markdown and SVG. Internal to cascadeboard: not a stable API.
+//! Tables, charts and number formatting, to text, CSV, Markdown, LaTeX and SVG.
+//! Internal to cascadeboard: not a stable API.
 
 pub mod chart;
 pub mod sentence;

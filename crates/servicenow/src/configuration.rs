@@ -7,10 +7,10 @@ use cascadeboard_model::{InstanceConfiguration, InstanceRow, count, quoted};
 use crate::{Client, Error, Filter, Query, filter::check_name};
 
 /// Keeps a request's address short.
-const VALUES_A_QUERY: usize = 25;
+pub const VALUES_A_QUERY: usize = 25;
 /// Stands in place of a table in a rule that belongs to none.
-const GLOBAL: &str = "global";
-const TABLES: &str = "sys_db_object";
+pub const GLOBAL: &str = "global";
+pub const TABLES: &str = "sys_db_object";
 
 /// One of the instance's tables that hold configuration.
 #[derive(Debug, Clone, Copy)]

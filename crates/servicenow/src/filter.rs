@@ -83,9 +83,14 @@ impl Filter {
     }
 }
 
-/// Capitals are refused, since the query's keywords are written in them.
+/// Whether `text` could name a table or a column. That rules out a dot-walk, and capitals, in which a query's keywords
+/// are written.
+pub fn is_name(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'))
+}
+
 pub(crate) fn check_name(name: &str) -> Result<(), Error> {
-    if !name.is_empty() && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_')) {
+    if is_name(name) {
         return Ok(());
     }
     let cause = format!("{} is not the name of a table or a column", quoted(name));

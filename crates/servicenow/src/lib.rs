@@ -13,10 +13,11 @@ mod retry;
 mod url;
 
 pub use client::{Client, Notice};
-pub use configuration::{ConfigurationTable, read_configuration};
+pub use configuration::{ConfigurationTable, GLOBAL, TABLES, VALUES_A_QUERY, read_configuration};
 pub use credentials::Credentials;
 pub use error::Error;
-pub use filter::Filter;
+pub use filter::{Filter, is_name};
 pub use paging::{PAGE_SIZE, Query, Rows};
 pub use pull::{Period, Progress, Pull, Pulled};
+pub use retry::retry_after;
 pub use url::InstanceUrl;

@@ -1,6 +1,6 @@
 //! An instance's address, checked to be one that credentials may be sent to.
 
-use std::{fmt, net::IpAddr};
+use std::fmt;
 
 use ureq::http::Uri;
 
@@ -51,7 +51,7 @@ impl InstanceUrl {
     }
 
     pub(crate) fn is_loopback(&self) -> bool {
-        self.host == "localhost" || self.host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+        cascadeboard_model::is_loopback(&self.host)
     }
 }
 

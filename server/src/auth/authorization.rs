@@ -58,7 +58,7 @@ pub async fn authorize(
         }
         access.viewer = Viewer::Owner;
     } else if !is_asset {
-        identify(access, config, keys(authenticator, request).await?, &request.uri.to_string(), needed);
+        identify(access, config, credentials(authenticator, request).await?, &request.uri.to_string(), needed);
     }
     if let Some(ending) = access.ending.filter(|_| matches!(needed, Clearance::Scores | Clearance::Share)) {
         return Err(Problem::new(StatusCode::UNAUTHORIZED, ending, Some("ask whoever sent it for a new one".into())));
@@ -72,10 +72,10 @@ pub async fn authorize(
     Ok(())
 }
 
-fn identify(access: &mut Access, config: AuthConfig, keys: Vec<Credential>, address: &str, needed: Clearance) {
+fn identify(access: &mut Access, config: AuthConfig, credentials: Vec<Credential>, address: &str, needed: Clearance) {
     let (mut links, mut ended) = (Vec::new(), Vec::new());
-    for key in keys {
-        match key {
+    for credential in credentials {
+        match credential {
             Credential::Token(token) | Credential::Session(token) => {
                 access.viewer = Viewer::Member { token: token.id, name: token.name, role: token.role };
                 return;
@@ -102,23 +102,23 @@ fn identify(access: &mut Access, config: AuthConfig, keys: Vec<Credential>, addr
 }
 
 /// The tokens, sessions and share links that the request's secrets stand for.
-async fn keys(authenticator: &Arc<Authenticator>, request: &Parts) -> Result<Vec<Credential>, Problem> {
+async fn credentials(authenticator: &Arc<Authenticator>, request: &Parts) -> Result<Vec<Credential>, Problem> {
     // Other schemes are left alone, since a proxy may ask for a password of its own.
     let given = request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     if let Some((_, secret)) = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
-        let key = authenticator.find(secret.trim()).await?;
-        return Ok(vec![key.ok_or_else(Problem::wrong_token)?]);
+        let credential = authenticator.find(secret.trim()).await?;
+        return Ok(vec![credential.ok_or_else(Problem::wrong_token)?]);
     }
     let named = |prefix| cookies::values(&request.headers, prefix);
     let secrets: Vec<_> = named(cookies::SESSION).chain(named(cookies::SHARE_PREFIX)).take(MOST_COOKIES).collect();
     let keyring = authenticator.keyring().await?;
-    let mut keys: Vec<_> = secrets.iter().filter_map(|secret| keyring.find(secret)).collect();
-    let has_session = keys.iter().any(|key| matches!(key, Credential::Session(_)));
+    let mut credentials: Vec<_> = secrets.iter().filter_map(|secret| keyring.find(secret)).collect();
+    let has_session = credentials.iter().any(|credential| matches!(credential, Credential::Session(_)));
     if !has_session && let Some(unknown) = secrets.iter().find(|secret| keyring.find(secret).is_none()) {
         // A stale cookie must not keep its holder from what is open to all while the database is down.
-        keys.extend(authenticator.find(unknown).await.ok().flatten());
+        credentials.extend(authenticator.find(unknown).await.ok().flatten());
     }
-    Ok(keys)
+    Ok(credentials)
 }
 
 fn require(viewer: &Viewer, needed: Clearance) -> Result<(), Problem> {

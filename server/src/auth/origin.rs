@@ -1,10 +1,8 @@
 //! Refuses cross-site requests (CSRF), and requests for a foreign host name.
 
-use std::net::IpAddr;
-
 use axum::http::{HeaderMap, Method, StatusCode, uri::Authority};
 use cascadeboard_board::Urls;
-use cascadeboard_model::quoted;
+use cascadeboard_model::{is_loopback, quoted};
 
 use crate::problem::Problem;
 
@@ -19,10 +17,6 @@ fn without_scheme(origin: &str) -> Option<&str> {
 fn host_of(authority: &str) -> Option<String> {
     let parsed: Authority = authority.parse().ok().filter(|_| !authority.contains('@'))?;
     Some(parsed.host().to_ascii_lowercase())
-}
-
-fn is_loopback(host: &str) -> bool {
-    host == "localhost" || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }
 
 fn foreign(detail: String) -> Problem {

@@ -44,7 +44,7 @@ impl Backup {
             let message = format!("{} is there already, and is not a backup", path.display());
             return Err(Failure::bad_input(message, "name a new file, or an earlier backup to replace"));
         }
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = super::output::folder_of(path);
         // Only its owner can read a temporary file, which suits a copy of everything.
         let draft = NamedTempFile::with_prefix_in(".cascadeboard-", folder).map_err(&failed)?;
         let mut out = NamedOutput { file: draft.as_file(), path };
@@ -127,7 +127,7 @@ impl Check {
 }
 
 fn damage(found: &CheckResult, help: &str) -> Failure {
-    Failure::Error { is_bad_input: false, message: found.lines().join("\n"), help: Some(help.into()) }
+    Failure::with_help(found.lines().join("\n"), help)
 }
 
 impl Restore {

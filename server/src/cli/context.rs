@@ -135,6 +135,6 @@ impl Context {
 }
 
 fn lost(how: &str) -> Failure {
-    let help = "restore a backup into a new database".into();
-    Failure::Error { is_bad_input: false, message: format!("the database {how}"), help: Some(help) }
+    let help = "restore a backup into a new database";
+    Failure::with_help(format!("the database {how}"), help)
 }

@@ -32,10 +32,11 @@ pub fn receive(
 }
 
 pub fn parsed<T: DeserializeOwned>(answer: &[u8]) -> CliResult<T> {
-    serde_json::from_slice(answer).map_err(|error| Failure::Error {
-        is_bad_input: false,
-        message: format!("the server's answer makes no sense: {error}"),
-        help: Some("check that --server names a cascadeboard of this version".into()),
+    serde_json::from_slice(answer).map_err(|error| {
+        Failure::with_help(
+            format!("the server's answer makes no sense: {error}"),
+            "check that --server names a cascadeboard of this version",
+        )
     })
 }
 
@@ -46,10 +47,6 @@ fn refusal(status: StatusCode, body: &[u8]) -> Failure {
             StatusCode::PAYLOAD_TOO_LARGE => "raise the proxy's limit on uploads",
             _ => "check that --server has the right scheme, host and base path, and that the server runs",
         };
-        Failure::Error {
-            is_bad_input: false,
-            message: format!("the server answered {status}"),
-            help: Some(help.into()),
-        }
+        Failure::with_help(format!("the server answered {status}"), help)
     })
 }

@@ -31,6 +31,10 @@ impl Failure {
         Self::Error { is_bad_input: false, message: message.to_string(), help: None }
     }
 
+    pub fn with_help(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self::Error { is_bad_input: false, message: message.into(), help: Some(help.into()) }
+    }
+
     /// For `map_err`. `verb` is what could not be done to `path`.
     pub fn with_file(verb: &str, path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| {

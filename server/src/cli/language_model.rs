@@ -141,7 +141,7 @@ pub fn run_job(
         Ending::Interrupted => ("the job was interrupted", "the same command goes on from here"),
         Ending::CostLimit => ("the job reached --max-cost", "the same command with a higher limit goes on from here"),
     };
-    Err(Failure::Error { is_bad_input: false, message: message.into(), help: Some(help.into()) })
+    Err(Failure::with_help(message, help))
 }
 
 fn spending(progress: &Progress) -> String {

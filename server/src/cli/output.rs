@@ -75,7 +75,7 @@ pub fn refuse_unless(out: &Path, what: &str, is_it: impl FnOnce() -> bool) -> Cl
 /// The file appears only once it is whole, so a failure leaves what was there before.
 pub fn write_file<T>(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> CliResult<T>) -> CliResult<T> {
     let failed = Failure::with_file("write", path);
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = folder_of(path);
     // A temporary file of the usual kind could be read by its owner alone.
     let draft =
         tempfile::Builder::new().prefix(".cascadeboard-").make_in(folder, |path| std::fs::File::create_new(path));
@@ -83,4 +83,8 @@ pub fn write_file<T>(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) ->
     let written = write(&mut out)?;
     out.into_inner().map_err(|error| failed(error.into_error()))?.persist(path).map_err(|error| failed(error.error))?;
     Ok(written)
+}
+
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -14,7 +14,13 @@ use tower::ServiceExt;
 use tower_http::catch_panic::CatchPanicLayer;
 
 use super::{CliResult, Context, Failure, say};
-use crate::{api, problem::Problem, router::on_panic, site, state::AppState};
+use crate::{
+    api,
+    problem::Problem,
+    router::{MOST_BODY_BYTES, on_panic},
+    site,
+    state::AppState,
+};
 
 /// Prints where the pages are, and then speaks HTTP/1.1 until its input ends.
 pub fn serve(context: &Context) -> CliResult {
@@ -25,7 +31,7 @@ pub fn serve(context: &Context) -> CliResult {
         .into_parts()
         .0
         .route_layer(from_fn_with_state(state.clone(), api::warnings::add))
-        .layer(DefaultBodyLimit::max(1 << 20))
+        .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
         .layer(from_fn_with_state(state.clone(), catch_up))
         .layer(CatchPanicLayer::custom(on_panic))
         .with_state(state);
@@ -41,7 +47,7 @@ async fn catch_up(State(state): State<AppState>, request: Request, next: Next) -
     // On a thread of its own: blocking this one again would swallow the wake-up of standard input.
     let refreshed = spawn_blocking(move || state.board.refresh()).await;
     match refreshed.unwrap_or_else(|panic| Err(Error::internal(panic))) {
-        Ok(_) => next.run(request).await,
+        Ok(()) => next.run(request).await,
         Err(error) => Problem::from(error).into_response(),
     }
 }

@@ -1,7 +1,6 @@
 //! `predict`.
 
 use std::{
-    collections::BTreeSet,
     io::BufWriter,
     path::{Path, PathBuf},
 };
@@ -178,7 +177,7 @@ fn export(client: &Client, name: &str, splits: &[String]) -> CliResult<Exported>
             samples.push(record.map_err(Error::from)?.1);
         }
     }
-    let known: BTreeSet<_> = samples.iter().filter_map(|sample| sample.split.as_deref()).collect();
+    let known = Sample::splits(&samples);
     if let Some(unknown) = splits.iter().find(|split| !known.contains(split.as_str())) {
         let known = known.into_iter().map(quoted).collect::<Vec<_>>().join(", ");
         let help = if known.is_empty() { "leave out --split".into() } else { format!("give --split one of {known}") };

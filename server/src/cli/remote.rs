@@ -60,10 +60,11 @@ impl Remote {
         let server = format!("{}{}", self.address.origin, self.address.path);
         *request.uri_mut() = format!("{server}{}", request.uri()).parse().map_err(Failure::other)?;
         request.headers_mut().extend(self.authorization.clone().map(|value| (header::AUTHORIZATION, value)));
-        let response = self.agent.run(request).map_err(|cause| Failure::Error {
-            is_bad_input: false,
-            message: format!("no answer came from {server}: {cause}"),
-            help: Some("check --server, that the server runs, and that an upload is within its --max-size".into()),
+        let response = self.agent.run(request).map_err(|cause| {
+            Failure::with_help(
+                format!("no answer came from {server}: {cause}"),
+                "check --server, that the server runs, and that an upload is within its --max-size",
+            )
         })?;
         exchange::receive(response.map(|body| chunks_of(body.into_reader())), out)
     }

@@ -89,7 +89,7 @@ query! {
 
 /// The form's `back`, if that is a page of this benchmark, and else its leaderboard.
 pub fn back(context: &RequestContext) -> Result<String> {
-    let home = context.board().urls.page(&context.benchmark()?.row.slug, Page::Leaderboard, &Params::default());
+    let home = page_url(context, Page::Leaderboard)?;
     let is_ours = |address: &String| address.starts_with(&home) && address.bytes().all(|byte| byte.is_ascii_graphic());
     Ok(context.query::<BackField>()?.back.filter(is_ours).unwrap_or(home))
 }
@@ -172,7 +172,7 @@ fn edit_runs(context: &RequestContext) -> Result<Outcome> {
         &BulkEdit { archived, tags },
     )?;
     // A filter on a tag that the edit has removed would be refused.
-    if context.benchmark()?.select_runs(&selection).is_ok() { back(context) } else { all_runs(context) }
+    if context.benchmark()?.select_runs(&selection).is_ok() { back(context) } else { page_url(context, Page::Runs) }
         .map(Outcome::Stored)
 }
 
@@ -180,9 +180,9 @@ fn delete_runs(context: &RequestContext) -> Result<String> {
     let (BulkForm { selection, if_match, .. }, board) = (context.query()?, context.board());
     board.delete_runs(board.preview_bulk(&*context.benchmark()?, &selection, Some(&if_match))?)?;
     // The page's filters and metric may have gone with the runs.
-    all_runs(context)
+    page_url(context, Page::Runs)
 }
 
-fn all_runs(context: &RequestContext) -> Result<String> {
-    Ok(context.board().urls.page(&context.benchmark()?.row.slug, Page::Runs, &Params::default()))
+pub fn page_url(context: &RequestContext, page: Page) -> Result<String> {
+    Ok(context.board().urls.page(&context.benchmark()?.row.slug, page, &Params::default()))
 }

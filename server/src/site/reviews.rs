@@ -17,10 +17,6 @@ pub fn routes() -> Routes<AppState> {
         .post("/b/{b}/reviews/{id}/delete", Clearance::Write, |context, body| submit(context, body, delete_review))
 }
 
-fn list_url(context: &RequestContext) -> Result<String> {
-    Ok(context.board().urls.page(&context.benchmark()?.row.slug, Page::Reviews, &Params::default()))
-}
-
 query! {
     struct ViewForm {
         link: LinkForm,
@@ -32,7 +28,7 @@ fn save_view(context: &RequestContext) -> Result<String> {
     let ViewForm { link: LinkForm { page, query }, name } = context.query()?;
     let [name, page, query] = [name, page, query].map(Option::unwrap_or_default);
     context.board().save_view(&*context.benchmark()?, NewSavedView { name, page, query })?;
-    Ok(list_url(context)? + "#views")
+    Ok(super::forms::page_url(context, Page::Reviews)? + "#views")
 }
 
 fn delete_view(context: &RequestContext) -> Result<String> {
@@ -82,5 +78,5 @@ fn save_review(context: &RequestContext) -> Result<Outcome> {
 
 fn delete_review(context: &RequestContext) -> Result<String> {
     context.board().delete_review(&*context.benchmark()?, context.segment("id"), &context.state.viewer)?;
-    list_url(context)
+    super::forms::page_url(context, Page::Reviews)
 }

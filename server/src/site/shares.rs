@@ -45,7 +45,7 @@ async fn enter(context: &RequestContext, headers: &HeaderMap) -> Result<Response
     match context.state.authenticator.find(secret).await? {
         Some(Credential::Share { id, grant, state: ShareState::Active }) => {
             let cookie = cookies::set(urls, headers, &format!("{}{id}", cookies::SHARE_PREFIX), secret, COOKIE_SECONDS);
-            Ok((cookie, Redirect::to(&urls.path(&format!("/s/{}", grant.link.id)))).into_response())
+            Ok((cookie, Redirect::to(&urls.short_link(&grant.link.id))).into_response())
         }
         Some(Credential::Share { state, .. }) => {
             let page = pages::link_ended(urls, state.ending().unwrap_or_default(), &urls.path("/"));

@@ -62,10 +62,8 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
         latest.unwrap_or_default()
     );
     let with_urls = |view: SavedView| {
-        let urls = (
-            cx.board.urls.path(&format!("/s/{}", view.link)),
-            cx.at(&format!("views/{}/delete", view.id), &Params::default()),
-        );
+        let urls =
+            (cx.board.urls.short_link(&view.link), cx.at(&format!("views/{}/delete", view.id), &Params::default()));
         (view, urls.0, urls.1)
     };
     let data = ReviewsData {

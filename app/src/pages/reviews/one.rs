@@ -96,7 +96,7 @@ fn pinned_view(cx: &PageContext, link: &str, name: &str, load_section: LoadSecti
     }
     let params = Params::from_iter(target.params).with("pin", link);
     Ok(match load_section(cx, &target.page, params) {
-        Ok(section) => Ok(section.named(name).linked(cx.board.urls.path(&format!("/s/{link}")))),
+        Ok(section) => Ok(section.named(name).linked(cx.board.urls.short_link(link))),
         Err(error) if matches!(error.kind(), ErrorKind::Unavailable | ErrorKind::Internal) => return Err(error),
         Err(error) => Err(format!("The pinned view {called} cannot be shown: {error}.")),
     })

@@ -1,8 +1,8 @@
 //! The server's address, and sending it a request.
 
-use std::{fmt, net::IpAddr};
+use std::fmt;
 
-use cascadeboard_model::visible;
+use cascadeboard_model::{is_loopback, visible};
 use serde_json::Value;
 use ureq::{
     Agent, Proxy,
@@ -125,8 +125,4 @@ fn tls() -> TlsConfig {
         .root_certs(if system.is_empty() { RootCerts::WebPki } else { roots.into() })
         .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into())
         .build()
-}
-
-fn is_loopback(host: &str) -> bool {
-    host == "localhost" || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }

@@ -17,11 +17,9 @@ pub fn backoff(failures: u32) -> Duration {
 
 /// `Retry-After` in seconds or as a date, or the finer `retry-after-ms` that OpenAI's own clients prefer.
 pub fn asked_wait(headers: &HeaderMap, now: SystemTime) -> Option<Duration> {
-    let header = |name: &str| Some(headers.get(name)?.to_str().ok()?.trim());
-    let number =
-        |name, each_second: f64| Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? / each_second).ok();
-    let date = || Some(httpdate::parse_http_date(header("retry-after")?).ok()?.duration_since(now).unwrap_or_default());
-    number("retry-after-ms", 1000.0).or_else(|| number("retry-after", 1.0)).or_else(date)
+    let milliseconds = || headers.get("retry-after-ms")?.to_str().ok()?.trim().parse::<f64>().ok();
+    let finer = milliseconds().and_then(|milliseconds| Duration::try_from_secs_f64(milliseconds / 1000.0).ok());
+    finer.or_else(|| cascadeboard_servicenow::retry_after(headers, now))
 }
 
 /// The longest wait that an error's text, in lower case, asks for. Google's `retryDelay` is looked for as text too,

@@ -1,6 +1,7 @@
 //! Reading a row of a configuration table, and trimming it for a prompt.
 
 use cascadeboard_model::InstanceRow;
+pub use cascadeboard_servicenow::is_name;
 
 pub const OPERATIONS: [&str; 3] = ["insert", "update", "delete"];
 /// Columns that say nothing about what a row does.
@@ -49,11 +50,6 @@ pub fn has_value(row: &InstanceRow, column: &str, wanted: &str) -> bool {
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     // An encoded query writes its operators in capitals, with no space, as in `stateCHANGESTO7`.
     text.split(|character| !is_in_name(character)).filter(|word| !word.is_empty())
-}
-
-/// Whether `text` could name a table or a column. That rules out a dot-walk and any part of a query.
-pub fn is_name(text: &str) -> bool {
-    !text.is_empty() && text.chars().all(is_in_name)
 }
 
 fn is_in_name(character: char) -> bool {

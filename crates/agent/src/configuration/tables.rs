@@ -6,15 +6,12 @@ use std::{
 };
 
 use cascadeboard_model::{InstanceConfiguration, InstanceRow, visible};
-use cascadeboard_servicenow::{Client, ConfigurationTable, Filter, Query, read_configuration};
+pub use cascadeboard_servicenow::GLOBAL;
+use cascadeboard_servicenow::{Client, ConfigurationTable, Filter, Query, TABLES, VALUES_A_QUERY, read_configuration};
 
 use super::{ConfigurationSource, row};
 use crate::{Error, OnNotice, supervisor::lock};
 
-/// Stands in place of a table in a rule that belongs to none.
-pub const GLOBAL: &str = "global";
-/// Keeps a request's address short.
-const NAMES_A_QUERY: usize = 25;
 const PULL_AGAIN: &str = "import the folder of `cascadeboard servicenow pull` anew, or give --instance";
 
 /// The rows that are in force for one table, without those that it inherits.
@@ -103,9 +100,9 @@ impl<'s> Tables<'s> {
         };
         let is_table = &mut lock(&self.cache).is_table;
         let new: Vec<_> = words.iter().filter(|word| !is_table.contains_key(*word)).collect();
-        for some in new.chunks(NAMES_A_QUERY) {
+        for some in new.chunks(VALUES_A_QUERY) {
             let filter = Filter::default().any_of("name", some);
-            let rows = match client.rows(&Query { table: "sys_db_object", columns: &["name"], filter }) {
+            let rows = match client.rows(&Query { table: TABLES, columns: &["name"], filter }) {
                 Err(error) if error.concerns_one_table() => Vec::new(),
                 read => read?.rows,
             };

@@ -60,7 +60,7 @@ pub fn plan<'s>(
     trajectories.iter_mut().for_each(|steps| steps.retain(|sample| sample.is_in_any(&settings.splits)));
     trajectories.retain(|steps| !steps.is_empty());
     let has_steps = task.scores_changes() && trajectories.iter().any(|steps| steps.len() > 1);
-    let has_states = samples.iter().any(|sample| shown::state(sample).is_some());
+    let has_states = samples.iter().any(|sample| sample.filled_state().is_some());
     let rollout = has_steps.then_some(if has_states { Rollout::TeacherForced } else { Rollout::Free });
     // Samples that were cut from a log follow each other only in time, so each is asked by itself.
     let runs_free = rollout == Some(Rollout::Free) && !samples.iter().any(Sample::action_is_inferred);

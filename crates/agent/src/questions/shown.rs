@@ -13,7 +13,7 @@ use crate::{json, prompts::PromptValues};
 /// The keys of an action that tell what came of it.
 const OUTCOME_KEYS: [&str; 4] = ["response", "tool_response", "result", "output"];
 const CONTEXT_KEYS: [&str; 4] = ["messages", "context", "input", "text"];
-/// Follows the action, and is in no prompt file, so that runs that were begun with those files can go on.
+/// Follows an inferred action.
 const INFERRED: &str = "The action is inferred: it is the first write of the log that you predict. Give that write's own \
                         rows, with their likeliest old values, and then all that follows from it.";
 
@@ -24,7 +24,7 @@ pub fn cause(sample: &Sample) -> PromptValues {
         ("world", sample.world.as_ref().map(ToString::to_string)),
         ("step", sample.step.map(|step| step.to_string())),
         ("schema", sample.extra.get("schema").map(Json::text)),
-        ("state", state(sample).map(Json::text)),
+        ("state", sample.filled_state().map(Json::text)),
         ("action", action(sample).map(|action| action.text() + &note)),
     ])
 }
@@ -40,7 +40,7 @@ pub fn case(sample: &Sample, classes: &Arc<BTreeSet<String>>) -> PromptValues {
     present([
         ("classes", Some(json::text(&**classes))),
         ("context", context.map(|context| without_verdict(context, classes))),
-        ("state", state(sample).map(Json::text)),
+        ("state", sample.filled_state().map(Json::text)),
         ("action", action(sample).map(|action| action.text())),
     ])
 }
@@ -60,10 +60,6 @@ pub fn classes(samples: &[Sample]) -> BTreeSet<String> {
         _ => None,
     };
     samples.iter().filter_map(label).collect()
-}
-
-pub fn state(sample: &Sample) -> Option<&Json> {
-    sample.state.as_ref().filter(|state| state.as_str() != "{}")
 }
 
 pub fn action(sample: &Sample) -> Option<Json> {

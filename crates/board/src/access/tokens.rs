@@ -9,7 +9,6 @@ use super::secret;
 use crate::{Board, Error, Result, ids};
 
 pub const SESSION_SECONDS: u32 = 30 * 24 * 3600;
-const LONGEST_NAME: usize = 100;
 
 keywords! {
     /// `read` may browse and make short links. `write` may also import, edit, note and save profiles. `admin` may do all.
@@ -62,11 +61,7 @@ impl Board {
     }
 
     pub fn create_token(&self, NewToken { name, role }: &NewToken) -> Result<MadeToken> {
-        let name = name.trim();
-        if name.is_empty() || name.chars().count() > LONGEST_NAME || name.chars().any(char::is_control) {
-            let help = format!("use 1 to {LONGEST_NAME} characters that can be printed");
-            return Err(Error::invalid(format!("a token cannot be named {}", quoted(name)), help));
-        }
+        let name = ids::checked_name("token", name)?;
         let secret = secret::generate(secret::TOKEN)?;
         let row = TokenRow {
             id: ids::new_id(),

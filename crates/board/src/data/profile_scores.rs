@@ -24,7 +24,7 @@ use super::{
     score_parts::ScoreParts,
     scorer::Scorer,
 };
-use crate::{Error, Result, background::BackgroundJob, database::Database, paging::ScoreFile, pipeline};
+use crate::{Error, Result, background::BackgroundJob, database::Database, pipeline, score_memory::ScoreFile};
 
 /// A progress page polls about every second, so a profile with no request for this long has nobody waiting for it.
 const ABANDONED_AFTER: Duration = Duration::from_secs(4);

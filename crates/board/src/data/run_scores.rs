@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::score_parts::{Calls, ColumnKey, FieldScores, Outline, ScoreParts, UsageColumns};
 use crate::{
     Error, Result,
-    paging::{ScoreFile, compress},
+    score_memory::{ScoreFile, compress},
 };
 
 /// The stored order of the parts. The columns follow them.

@@ -110,7 +110,7 @@ impl Board {
             match self.database.wait(self.store().publish(benchmark.as_ref(), &runs, &spool)) {
                 // Another import took a name meanwhile. Reading again finds out whether its content is the same.
                 Err(Error::Store(store::Error::NameTaken { .. })) if races_lost < 3 => races_lost += 1,
-                outcome => return outcome.and_then(|()| self.refresh()).map(|_| summaries),
+                outcome => return outcome.and_then(|()| self.refresh()).map(|()| summaries),
             }
         }
     }

@@ -21,8 +21,8 @@ use crate::{
     board::require_imported,
     data::{Blocks, Index, RunScores, Scorer},
     ids,
-    paging::ScoreFile,
     scope::{ScoredRun, Scoring},
+    score_memory::ScoreFile,
 };
 
 impl ImportAttempt<'_> {

@@ -33,8 +33,7 @@ impl Spending {
         let [latency_ms, input_tokens, output_tokens, cost_usd] = scored_run.scores.usage().each_ref().map(|figures| {
             let samples = if figures.is_empty() { &[] } else { selection.samples() };
             let given = samples.iter().map(|&sample| figures[sample as usize]).filter(|figure| !figure.is_nan());
-            let (sum, n) = given.fold((0.0, 0), |(sum, n), figure| (sum + figure, n + 1));
-            (n > 0).then(|| sum / f64::from(n))
+            super::mean(given)
         });
         Self { latency_ms, input_tokens, output_tokens, cost_usd }
     }

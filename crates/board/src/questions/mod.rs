@@ -62,3 +62,8 @@ pub use suspects::{Suspects, Suspicion};
 pub use versions::{ChangedSample, RankMove, Revision, SampleChange};
 
 pub use crate::scope::Coverage;
+
+fn mean(scores: impl Iterator<Item = f64>) -> Option<f64> {
+    let (sum, n) = scores.fold((0.0, 0), |(sum, n), score| (sum + score, n + 1));
+    (n > 0).then(|| sum / f64::from(n))
+}

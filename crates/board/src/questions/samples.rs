@@ -121,7 +121,7 @@ impl Scope {
         let labels = self.benchmark.labels().of_samples();
         let listed = |sample: u32| {
             let scores = self.scored_runs.iter().filter_map(|scored_run| scored_run.values(measure).get(sample));
-            let (sum, n) = scores.fold((0.0, 0), |(sum, n), score| (sum + score, n + 1));
+
             let (index, key) = (&self.index, |dimension: &Dimension| dimension.key_of(sample).map(String::from));
             ListedSample {
                 id: index.id(sample).into(),
@@ -131,7 +131,7 @@ impl Scope {
                 tool: key(&index.tool),
                 truth: key(&index.class),
                 changes: index.sizes[sample as usize],
-                mean: (n > 0).then(|| sum / f64::from(n)),
+                mean: super::mean(scores),
                 labels: labels
                     .clone()
                     .filter(|label| label.samples.contains(index.id(sample)))

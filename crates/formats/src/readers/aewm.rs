@@ -65,7 +65,7 @@ fn read<T: 'static>(
     let files: Vec<_> = input.files.iter().filter(|file| !file.outline.has("trajectory")).collect();
     if files.is_empty() {
         let cause = "these are a run's trajectories, which lack the instances that crashed";
-        return Err(input.only_file().refusal(cause, "import its results.jsonl"));
+        return Err(input.first_file().refusal(cause, "import its results.jsonl"));
     }
     // Only the files of rollouts, each in its own subfolder, make one run.
     if let [first, second, ..] = files.iter().filter(|file| !file.source.name.contains('/')).collect::<Vec<_>>()[..] {

@@ -41,7 +41,7 @@ impl Reader for EnterpriseOpsGym {
     }
 
     fn predictions(&self, input: &Recognised) -> Result<Reading<Prediction>, LocatedError> {
-        let config = json::member(&input.only_file().source, &input.meter, "benchmark_config").unwrap_or_default();
+        let config = json::member(&input.first_file().source, &input.meter, "benchmark_config").unwrap_or_default();
         let model = config.and_then(|config| Node::of(&config).get("model").filled());
         let first = model.clone();
         let mut reading = read(input, move |task, result, warnings| {
@@ -108,7 +108,7 @@ fn read<T: 'static>(
     let files: Vec<_> = input.listing.files.iter().filter_map(named).collect();
     if files.is_empty() {
         let cause = "an EnterpriseOps-Gym result names its task only in its file's name, which this one has lost";
-        return Err(input.only_file().refusal(cause, "import its folder, or a zip of that"));
+        return Err(input.first_file().refusal(cause, "import its folder, or a zip of that"));
     }
     if several_modes {
         input.meter.warn("the folder holds several modes, so each sample's id starts with its mode");

@@ -42,7 +42,7 @@ impl Reader for Native {
 }
 
 fn read<T: 'static>(input: &Recognised, wanted: Side, parse: ParseLine<T>) -> Result<Reading<T>, LocatedError> {
-    let (source, meter, options) = (&input.only_file().source, &input.meter, input.options);
+    let (source, meter, options) = (&input.first_file().source, &input.meter, input.options);
     let survey = Survey::of(source, &meter.aside())?;
     let mut header = survey.header.clone().unwrap_or_default();
     let told = match options.task {

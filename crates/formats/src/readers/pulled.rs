@@ -1,6 +1,9 @@
 //! The folder that `servicenow pull` writes: an audit log, the configuration of its tables, and how the pull went.
 
-use cascadeboard_model::{InstanceConfiguration, Json, Sample};
+use cascadeboard_model::{
+    InstanceConfiguration, Json, Sample,
+    pull_files::{CONFIGURATION, LOG, MANIFEST},
+};
 use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::{
@@ -12,9 +15,6 @@ use crate::{
     table::{self, TableFormat},
 };
 
-const MANIFEST: &str = "pull.json";
-const LOG: &str = "sys_audit.jsonl";
-const CONFIGURATION: &str = "configuration.json";
 const USUAL_PAUSE: u32 = 5;
 const PULL_AGAIN: &str = "run the same `servicenow pull` again, which goes on from where it stopped";
 

@@ -23,7 +23,7 @@ const BUFFER_BYTES: usize = 128 << 10;
 #[derive(Clone)]
 pub struct Source {
     pub label: Arc<str>,
-    /// Without its folder, except that a zip's member has its whole path until it is listed.
+    /// Its path within the input's folder. A zip's member has its whole path until it is listed.
     pub name: String,
     /// A temporary file lasts as long as a source refers to it.
     pub(super) path: Arc<dyn AsRef<Path> + Send + Sync>,

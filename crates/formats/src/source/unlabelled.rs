@@ -1,6 +1,6 @@
 //! Text with no byte-order mark and no `--encoding`.
 //!
-//! Each rule here covers files that must go on importing, and that `chardetng` alone reads wrongly.
+//! Each rule here covers files that `chardetng` alone reads wrongly.
 
 use std::io::{self, Cursor, Read};
 

@@ -63,10 +63,12 @@ pub fn answer_role(task: Task) -> Role {
     }
 }
 
+pub const CHANGE_PARTS: [Role; 4] = [Role::Table, Role::Field, Role::Old, Role::New];
+
 /// The task that was given, unless a run's columns answer another. With none given, the columns tell.
 pub fn task(columns: &[&Column], options: &Options, side: Side) -> Task {
     let has = |role| columns.iter().any(|column| column.role == Some(role));
-    let told = match [Role::Table, Role::Field, Role::Old, Role::New].into_iter().any(has) {
+    let told = match CHANGE_PARTS.into_iter().any(has) {
         true => Some(Task::Cascade),
         false => Task::by_precedence().find(|task| !task.truth_is_action() && has(answer_role(*task))),
     };
@@ -163,11 +165,14 @@ pub fn usual_role(header: &str) -> Option<Role> {
     named.or_else(|| ALIASES.iter().find(|(alias, _)| *alias == plain).map(|(_, role)| role)).copied()
 }
 
+/// What `--column` maps to a header, as (ours, theirs).
+pub fn mappings(options: &Options) -> impl Iterator<Item = &(String, String)> {
+    options.columns.iter().filter(|(ours, theirs)| !theirs.is_empty() && !LIST_NAMES.contains(&ours.as_str()))
+}
+
 /// The one of our columns that `--column` maps a header to.
 fn mapping<'o>(header: &str, options: &'o Options) -> Option<&'o str> {
-    let mut mapped =
-        options.columns.iter().filter(|(ours, theirs)| !theirs.is_empty() && !LIST_NAMES.contains(&ours.as_str()));
-    mapped.find(|(_, theirs)| is_same(theirs, header)).map(|(ours, _)| ours.as_str())
+    mappings(options).find(|(_, theirs)| is_same(theirs, header)).map(|(ours, _)| ours.as_str())
 }
 
 pub fn role(header: &str, options: &Options) -> Option<Role> {

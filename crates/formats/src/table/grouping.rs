@@ -58,10 +58,10 @@ impl<'o> Grouping<'o> {
             (None, Some(pause)) => Method::Pauses(Log::new(pause)),
             (None, None) => Method::Ids { open: HashMap::new(), groups: 0 },
         };
-        let maps_changes = options.columns.iter().any(|(ours, _)| {
-            ours == "changes" || matches!(usual_role(ours), Some(Role::Table | Role::Field | Role::Old | Role::New))
+        let names_change_columns = options.columns.iter().any(|(ours, _)| {
+            ours == "changes" || usual_role(ours).is_some_and(|role| super::columns::CHANGE_PARTS.contains(&role))
         });
-        let rows_are_whole = side == Side::Prediction && !maps_changes && options.group_by.is_none();
+        let rows_are_whole = side == Side::Prediction && !names_change_columns && options.group_by.is_none();
         Ok(Self {
             method,
             options,

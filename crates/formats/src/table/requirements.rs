@@ -73,9 +73,9 @@ pub fn check_enough(columns: &[&Column], offered: &[String], options: &Options, 
             format!("export that column too, or name it with --column {}=HEADER; {}", role.key(), listing(offered)),
         ))
     };
-    let mut mapped =
-        options.columns.iter().filter(|(ours, theirs)| !theirs.is_empty() && !LIST_NAMES.contains(&ours.as_str()));
-    if let Some((_, theirs)) = mapped.find(|(_, theirs)| !columns.iter().any(|column| is_same(&column.header, theirs)))
+
+    if let Some((_, theirs)) = super::columns::mappings(options)
+        .find(|(_, theirs)| !columns.iter().any(|column| is_same(&column.header, theirs)))
     {
         return absent("--column", theirs);
     }

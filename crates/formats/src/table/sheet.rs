@@ -94,8 +94,7 @@ impl Sheet {
     /// Whether it has no header but a row that nearly is one, so that to leave it out would lose changes.
     pub fn is_nearly_a_table(&self, options: &Options) -> bool {
         let has = |role| self.likeliest.iter().any(|cell| columns::role(cell, options) == Some(role));
-        self.layout.is_none()
-            && [Role::Table, Role::Field, Role::Old, Role::New].into_iter().filter(|role| has(*role)).count() > 1
+        self.layout.is_none() && columns::CHANGE_PARTS.into_iter().filter(|role| has(*role)).count() > 1
     }
 
     pub fn is_blank(&self) -> bool {

@@ -36,7 +36,7 @@ const ADOPTED_PERCENT: u8 = 65;
 const DENIED_TABLE_PERCENT: u8 = 8;
 const DENIED_RULE_PERCENT: u8 = 5;
 
-pub struct InventedWorld {
+pub struct NamedWorld {
     pub name: Text,
     pub world: World,
     /// Rules that would fit the world, and that it does not have.
@@ -44,7 +44,7 @@ pub struct InventedWorld {
 }
 
 /// Successive indices take the industries and sizes in turn.
-pub fn invent(seed: u64, index: usize, confounded: bool) -> InventedWorld {
+pub fn invent(seed: u64, index: usize, confounded: bool) -> NamedWorld {
     let draw = &mut Draw::new(seed, format_args!("world {index}"));
     let (industry, words) = INDUSTRIES.get_index(index % INDUSTRIES.len()).expect("the index is a remainder");
     let size = &SIZES[(index + index / INDUSTRIES.len()) % SIZES.len()];
@@ -79,7 +79,7 @@ pub fn invent(seed: u64, index: usize, confounded: bool) -> InventedWorld {
     if confounded {
         world.hidden_factors = vocabulary.fill(include_str!("../../catalogue/factors.json"), draw);
     }
-    InventedWorld {
+    NamedWorld {
         name: format_compact!("{}-{:02}", industry.replace('_', "-"), index + 1),
         world,
         spare_rules: spare.into_iter().flat_map(|bundle| bundle.rules).collect(),

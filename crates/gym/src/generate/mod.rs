@@ -188,7 +188,7 @@ fn check_count(what: &str, number: usize, most: usize) -> Result<(), Error> {
 }
 
 /// What is kept of a trajectory once it is written.
-struct TrajectoryStats {
+struct Tally {
     split: Split,
     /// A hash of the trajectory's world and actions.
     fingerprint: u64,
@@ -196,7 +196,7 @@ struct TrajectoryStats {
     tiers: [usize; 3],
 }
 
-impl TrajectoryStats {
+impl Tally {
     fn new(round: &Round<'_>, samples: &[Sample]) -> Self {
         let actions = samples.iter().filter_map(|sample| sample.action.as_ref()).map(|action| action.as_str());
         let texts = [round.name.as_str()].into_iter().chain(actions);
@@ -209,7 +209,7 @@ impl TrajectoryStats {
     }
 }
 
-fn transitions(tallies: &[TrajectoryStats]) -> usize {
+fn transitions(tallies: &[Tally]) -> usize {
     tallies.iter().map(|tally| tally.transitions).sum()
 }
 
@@ -221,7 +221,7 @@ fn write_samples(
     rounds: &[Round<'_>],
     options: &GenerateOptions,
     taken: &HashSet<u64>,
-) -> io::Result<Vec<TrajectoryStats>> {
+) -> io::Result<Vec<Tally>> {
     let mut header = Vec::new();
     let about = BenchmarkAbout { description, simulated: true, ..BenchmarkAbout::default() };
     write_benchmark_header(&mut header, name, Task::Cascade, &about)?;
@@ -234,7 +234,7 @@ fn write_samples(
             if options.with_rules {
                 samples.iter_mut().for_each(|sample| define_rules(sample, round.world));
             }
-            let tally = TrajectoryStats::new(round, &samples);
+            let tally = Tally::new(round, &samples);
             if !taken.contains(&tally.fingerprint) {
                 samples.iter().try_for_each(|sample| write_line(&mut lines, sample))?;
                 tallies.push(tally);

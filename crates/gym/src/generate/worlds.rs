@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::{GenerateOptions, shift::shifted};
 use crate::{
     Error, Split,
-    catalogue::{InventedWorld, invent},
+    catalogue::{NamedWorld, invent},
     draw::Draw,
     folder::{SHIFTED, world_file, world_files, world_name},
     world::World,
@@ -44,7 +44,7 @@ pub fn assemble(options: &GenerateOptions) -> Result<Vec<GymWorld>, Error> {
         }
     };
     let training_worlds = if options.confounded { worlds.len() } else { (worlds.len() * 3 / 4).max(1) };
-    let members = worlds.into_iter().enumerate().map(|(index, InventedWorld { name, world, spare_rules })| {
+    let members = worlds.into_iter().enumerate().map(|(index, NamedWorld { name, world, spare_rules })| {
         let trained = index < training_worlds;
         let own = options.from.as_ref().map(|folder| world_file(folder, &name, Split::ConfigShift));
         let shifted = match own.filter(|path| path.exists()) {
@@ -58,7 +58,7 @@ pub fn assemble(options: &GenerateOptions) -> Result<Vec<GymWorld>, Error> {
 }
 
 /// In the order of the numbers that end their names, which is the order in which worlds are invented, and then by name.
-fn read_all(folder: &Path, confounded: bool) -> Result<Vec<InventedWorld>, Error> {
+fn read_all(folder: &Path, confounded: bool) -> Result<Vec<NamedWorld>, Error> {
     let help = "--from takes a folder with one NAME.json for each world, such as examples/gym/worlds";
     let mut paths = world_files(folder).map_err(|error| Error::in_file(folder, error.to_string(), help))?;
     paths.sort_by_cached_key(|path| {
@@ -73,7 +73,7 @@ fn read_all(folder: &Path, confounded: bool) -> Result<Vec<InventedWorld>, Error
             let help = "add one under \"hidden_factors\", as docs/gym.md shows, or leave out --confounded";
             return Err(Error::in_file(path, "the world has no hidden factor to confound it", help));
         }
-        Ok(InventedWorld { name: world_name(path), world, spare_rules: Vec::new() })
+        Ok(NamedWorld { name: world_name(path), world, spare_rules: Vec::new() })
     };
     paths.iter().map(|path| read(path)).collect()
 }

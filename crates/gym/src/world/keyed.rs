@@ -19,12 +19,6 @@ type Map<V> = IndexMap<Text, V, foldhash::fast::RandomState>;
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Keyed<V>(Map<V>);
 
-impl<V> Keyed<V> {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-}
-
 impl<V> Default for Keyed<V> {
     fn default() -> Self {
         Self(Map::default())

@@ -1,4 +1,4 @@
-//! What each task must say of itself. Code outside this folder asks [`Task`](super::Task), and never tests which it is.
+//! What each task must say of itself.
 
 use super::Answer;
 use crate::{Json, Metric, Page};

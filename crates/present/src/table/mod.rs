@@ -72,7 +72,7 @@ impl Table {
         self
     }
 
-    /// For a column that a released table did not have. It must come after those that it had.
+    /// For a column that a CSV file has last, so that the others keep their places. Add it after them.
     pub fn appended(mut self, label: impl Into<String>) -> Self {
         self.columns.push(Column { label: label.into(), is_appended: true, ..Column::default() });
         self

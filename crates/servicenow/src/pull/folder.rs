@@ -6,14 +6,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use cascadeboard_model::{InstanceConfiguration, InstanceRow};
+use cascadeboard_model::{
+    InstanceConfiguration, InstanceRow,
+    pull_files::{CONFIGURATION, LOG, MANIFEST},
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, paging::Cursor};
 
-const MANIFEST: &str = "pull.json";
-const LOG: &str = "sys_audit.jsonl";
-const CONFIGURATION: &str = "configuration.json";
 /// A file is written under this name, and then renamed.
 const UNFINISHED: &str = ".unfinished";
 const ANOTHER_FOLDER: &str = "give --out a new or empty folder";

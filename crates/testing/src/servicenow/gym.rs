@@ -1,4 +1,4 @@
-//! A gym's world as an instance's tables. It reads the gym's files, so that the gym's own tests can use this crate.
+//! A gym's world as an instance's tables. It reads the gym's files.
 
 use std::{collections::HashMap, fs, path::Path};
 

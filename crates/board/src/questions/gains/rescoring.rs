@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cascadeboard_model::{OnFailure, Trials};
 use cascadeboard_score::{Agreement, TOLERANCE, Tally};
 
+use crate::questions::mean;
 use crate::{
     Result, Scope,
     data::{FieldErrors, TrialErrors, WrongField},
@@ -112,9 +113,4 @@ fn repaired(whole: Tally, wrong: Tally) -> Tally {
         predicted: whole.predicted + wrong.truth - wrong.predicted,
         common: whole.common + wrong.truth - wrong.common,
     }
-}
-
-fn mean(scores: impl Iterator<Item = f64>) -> Option<f64> {
-    let (sum, n) = scores.fold((0.0, 0), |(sum, n), score| (sum + score, n + 1));
-    (n > 0).then(|| sum / f64::from(n))
 }

@@ -48,7 +48,7 @@ impl Scope {
     /// With `best_on`, only each seed's best run on that split.
     pub fn groups(&self, by: &GroupBy, best_on: Option<&str>, detail: Detail) -> Result<Groups> {
         let best::Picked { scope, mut warnings, .. } = self.picked(&[by], best_on, None)?;
-        // A released program may ask for a tag that no run has, so that is not refused here.
+        // A tag that no run has gives a warning and not an error, which scripts may rely on.
         warnings.extend(
             self.require_grouping(Some(by)).err().map(|_| format!("No run has the tag {}.", quoted(by.noun()))),
         );

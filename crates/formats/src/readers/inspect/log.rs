@@ -27,7 +27,7 @@ pub struct Log<'a> {
 
 impl<'a> Log<'a> {
     pub fn open(input: &'a Recognised) -> Result<Self, LocatedError> {
-        let (file, meter) = (input.only_file(), &input.meter);
+        let (file, meter) = (input.first_file(), &input.meter);
         let Some(eval) = described(file, "eval")? else {
             let help = "our own format has one record a line, or one list of them, with nothing around it";
             return Err(file.refusal("this is not an Inspect log: it has no \"eval\"", help));

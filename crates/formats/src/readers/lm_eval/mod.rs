@@ -87,7 +87,7 @@ fn samples_file<'a>(input: &'a Recognised) -> Result<&'a Probe, LocatedError> {
                 format!("the folder holds the samples of another task or run too, in {}", quoted(&second.source.name));
             Err(first.refusal(&cause, "import each by itself"))
         }
-        (None, _) => Err(input.only_file().refusal(
+        (None, _) => Err(input.first_file().refusal(
             "this is lm-evaluation-harness's summary, which holds no answers",
             "run it with --log_samples, and import samples_*.jsonl",
         )),

@@ -129,9 +129,7 @@ fn steps(trajectory: Node, warnings: &mut Warnings) -> Result<Vec<CaseStep>, Par
     if !trajectory.is_list() {
         return Err(ParseError::new("the file is not a list of steps", RESTORE));
     }
-    if trajectory.items().nth(limits::STEPS).is_some() {
-        return Err(limits::too_many_steps());
-    }
+    limits::check_steps(trajectory)?;
     let step = |(number, step): (u32, Node)| {
         let changes = audits(step).read(warnings, |cursor| change::read_list(cursor, "\"audits\"", Side::Truth));
         let mut changes = changes.map_err(|error| error.within(format!("step {number}")))?;

@@ -132,9 +132,7 @@ fn steps(file: &Source, content: &Json, listed: Listed, warnings: &mut Warnings)
         };
         return Err(ParseError::new(format!("the file {lacks}"), "move it out of the folder"));
     }
-    if list.items().nth(limits::STEPS).is_some() {
-        return Err(limits::too_many_steps());
-    }
+    limits::check_steps(list)?;
     let step =
         |(number, content): (u32, Node)| Step { trajectory: trajectory.clone(), number, content: content.to_json() };
     let usable = if listed == Listed::Calls { actions::usable(content, warnings) } else { usize::MAX };

@@ -49,13 +49,13 @@ impl Guess {
     /// Every guess that explains one change.
     fn candidates(features: &Features, view: Candidate<'_>, change: &Change) -> Vec<Self> {
         let mut guesses = vec![Self::Constant(change.new.clone())];
-        let filled = features.iter().map(|(feature, usage)| (feature, *usage, view.get(feature)));
+        let filled = features.iter().map(|(feature, kind)| (feature, *kind, view.get(feature)));
         let filled: Vec<_> = filled.filter(|(_, _, value)| !value.is_empty()).collect();
         guesses.extend(filled.iter().filter(|(.., value)| *value == change.new).map(|it| Self::Copy(it.0.clone())));
         let Ok(new) = change.new.parse::<i64>() else { return guesses };
         let step = new.saturating_sub(number(&change.old));
         guesses.push(Self::Step(step));
-        let numbers = filled.iter().filter(|(_, usage, _)| *usage == FeatureType::Number);
+        let numbers = filled.iter().filter(|(_, kind, _)| *kind == FeatureType::Number);
         let numbers: Vec<_> = numbers.map(|&(feature, _, value)| (feature, number(value))).collect();
         for (index, &(feature, amount)) in numbers.iter().enumerate() {
             let signs = [1, -1].into_iter().filter(|sign| amount.saturating_mul(*sign) == step);

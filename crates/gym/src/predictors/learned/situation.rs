@@ -95,12 +95,12 @@ impl<'a> Situation<'a> {
         let mut features = Features::from([(Feature::Id, FeatureType::Name)]);
         let mut add = |table: &str, feature: &dyn Fn(Text) -> Feature| {
             features.extend(self.dictionary.fields(table).map(|(name, field)| {
-                let usage = match field.kind {
+                let kind = match field.kind {
                     FieldType::Choice | FieldType::Boolean => FeatureType::Category,
                     FieldType::Integer => FeatureType::Number,
                     FieldType::Text | FieldType::Reference => FeatureType::Name,
                 };
-                (feature(name.clone()), usage)
+                (feature(name.clone()), kind)
             }));
         };
         add(own, &Feature::Parameter);

@@ -56,17 +56,17 @@ impl Predicates {
                 tests.push((Arc::new(test), passing));
             }
         };
-        for (feature, usage) in features {
+        for (feature, kind) in features {
             let values: Vec<&str> = views.iter().map(|view| view.get(feature)).collect();
             if values.windows(2).all(|pair| pair[0] == pair[1]) {
                 continue;
             }
             let categories =
-                if *usage == FeatureType::Category { values.iter().copied().collect() } else { BTreeSet::from([""]) };
+                if *kind == FeatureType::Category { values.iter().copied().collect() } else { BTreeSet::from([""]) };
             for category in categories {
                 consider(Predicate::Is(feature.clone(), category.into()), &|index| values[index] == category);
             }
-            if *usage == FeatureType::Number {
+            if *kind == FeatureType::Number {
                 let numbers: Vec<i64> = values.iter().map(|value| number(value)).collect();
                 let distinct = Vec::from_iter(BTreeSet::from_iter(numbers.iter().copied()));
                 for pair in distinct.windows(2).step_by(distinct.len().div_ceil(THRESHOLDS_A_FEATURE)) {

@@ -58,7 +58,7 @@ pub fn predict_held_out(
     let predictions: Vec<_> = drawn.par_iter().map(predict).collect();
 
     let has_steps = trajectories.iter().any(|steps| steps.len() > 1);
-    let has_states = held_out.iter().any(|sample| sample.state.as_ref().is_some_and(|state| state.as_str() != "{}"));
+    let has_states = held_out.iter().any(|sample| sample.filled_state().is_some());
     let about = RunAbout {
         method: Some(Method::Learned.key().into()),
         rollout: has_steps.then_some(if has_states { Rollout::TeacherForced } else { Rollout::Free }),
@@ -82,7 +82,7 @@ pub fn predict_held_out(
 
 fn check_split(samples: &[Sample], split: &str) -> Result<(), Error> {
     const MAKE_SPLITS: &str = "import it in two parts, with --split train=PATH --split test=PATH";
-    let splits: BTreeSet<&str> = samples.iter().filter_map(|sample| sample.split.as_deref()).collect();
+    let splits = Sample::splits(samples);
     let is_training = |sample: &&Sample| sample.split.as_deref() == Some(split);
     let (cause, help) = if splits.is_empty() {
         ("the benchmark has no splits, so there is none to train on".into(), MAKE_SPLITS.into())
