@@ -75,7 +75,7 @@ pub fn of_leaderboard(cx: &PageContext, scope: &Scope, leaderboard: &Leaderboard
     Ok(caveats.into_iter().flatten().collect())
 }
 
-fn inferred_actions(cx: &PageContext, scope: &Scope) -> Option<Caveat> {
+pub fn inferred_actions(cx: &PageContext, scope: &Scope) -> Option<Caveat> {
     let text = "Each action was inferred from its sample's first write and holds that write's values, so a run scores well just by repeating them. That helps least in tier 2.";
     (scope.has_inferred_actions() && cx.benchmark.offers(Page::Tiers))
         .then(|| Caveat::plain(text).linked("See the tiers", cx.page_url(Page::Tiers, &cx.view)))

@@ -73,10 +73,9 @@ fn each_world_models_iou_stands_beside_its_agents_success() {
         &["it met the goal, but broke a policy in turn 1", "laptops” broke a policy: LAP001 is evidence"],
     );
     assert_says(&timeline, &["not foreseen", "Proposed, and judged noisy", "it met the goal and kept every policy"]);
-    assert_says(
-        &app.cli(&["report", "--benchmark", "b", "--out", "-"]).expect(0).text,
-        &["Of 2 agents", "What was foreseen"],
-    );
+    let report = app.file("report.html", "");
+    app.cli(&["report", "--benchmark", "b", "--out", report.to_str().unwrap()]).expect(0);
+    assert_says(&std::fs::read_to_string(report).unwrap(), &["Of 2 agents", "What was foreseen"]);
 }
 
 #[test]

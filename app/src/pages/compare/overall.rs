@@ -36,10 +36,16 @@ fn own_caveats(cx: &PageContext, scope: &Scope, comparison: &Comparison) -> Vec<
     let text = format!("Left out of the comparison: {}.", unmatched.join(", and "));
     let failures = caveats::failures(cx, scope, [base, candidate].map(|side| (&side.run, side.coverage)));
     let unmatched = (!unmatched.is_empty()).then(|| Caveat::plain(text));
-    [failures, unmatched, caveats::few_clusters(&metrics[&scope.metric].estimate), caveats::of_the_metric(scope)]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        failures,
+        unmatched,
+        caveats::few_clusters(&metrics[&scope.metric].estimate),
+        caveats::of_the_metric(scope),
+        caveats::inferred_actions(cx, scope),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 pub fn stats(cx: &PageContext, comparison: &Comparison, metric: Metric) -> Vec<Stat> {

@@ -20,6 +20,9 @@ use crate::{
     },
 };
 
+/// With more metrics, a bar would push the counts of failures out of sight.
+const MOST_BESIDE_A_BAR: usize = 4;
+
 /// What the rows of one table have in common.
 struct Layout {
     /// The ranking metric, and then the others.
@@ -80,7 +83,11 @@ impl Layout {
     fn row(&self, cx: &PageContext, run: &Standing, group: Option<&String>) -> Vec<Cell> {
         let mut cells = vec![Cell::optional(group), Cell::whole(run.rank), rank_range(run), name(cx, run)];
         cells.extend(self.metrics.iter().enumerate().map(|(index, metric)| {
-            Cell::score(run.metrics[metric]).look(if index == 0 { Look::Bar(self.scale) } else { Look::Plain })
+            Cell::score(run.metrics[metric]).look(if index == 0 && self.metrics.len() <= MOST_BESIDE_A_BAR {
+                Look::Bar(self.scale)
+            } else {
+                Look::Plain
+            })
         }));
         cells.extend(coverage(cx, run));
         cells.extend(
