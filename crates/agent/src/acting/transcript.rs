@@ -1,6 +1,9 @@
 //! An episode as a language model reads and writes it.
 
-use cascadeboard_gym::agents::{FINISH, History, Intent, tool_names};
+use cascadeboard_gym::{
+    agents::{FINISH, History, Intent, tool_names},
+    world::{Keyed, Table},
+};
 use cascadeboard_model::{Json, Text};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -47,25 +50,36 @@ pub fn message(role: &str, content: impl Into<String>) -> Value {
     json!({"role": role, "content": content.into()})
 }
 
-fn tools_of<'h>(history: &'h History) -> impl Iterator<Item = Text> + 'h {
-    history.briefing.tables.0.keys().flat_map(|table| tool_names(table)).chain([FINISH.into()])
+/// The schema of an object with an id, and any of the fields of `tables`. Every value is text, as in the records.
+fn parameters<'t>(tables: impl Iterator<Item = &'t Table>) -> Json {
+    let names = ["id"].into_iter().chain(tables.flat_map(|table| table.keys().map(Text::as_str)));
+    // In order, since a model under a schema must write the keys in it.
+    let properties: Keyed<_> = names.map(|name| (name, json!({"type": "string"}))).collect();
+    Json::from_compact(format!(
+        r#"{{"type":"object","properties":{},"additionalProperties":false}}"#,
+        Json::of(&properties).as_str()
+    ))
 }
 
 pub fn tools(history: &History) -> Value {
-    let parameters = json!({"type": "object", "properties": {"id": {"type": "string"}}, "additionalProperties": true});
-    tools_of(history)
-        .map(|name| json!({"type": "function", "function": {"name": name, "parameters": parameters}}))
-        .collect()
+    let tool = |name: Text, parameters: Json| json!({"type": "function", "function": {"name": name, "parameters": parameters}});
+    let tables = history.briefing.tables.0.iter();
+    let of_tables =
+        tables.flat_map(|(name, table)| tool_names(name).map(move |name| tool(name, parameters([table].into_iter()))));
+    of_tables.chain([tool(FINISH.into(), parameters([].into_iter()))]).collect()
 }
 
 pub fn action_schema(history: &History) -> Schema {
+    let tables = &history.briefing.tables.0;
+    let tools: Vec<_> = tables.keys().flat_map(|table| tool_names(table)).chain([FINISH.into()]).collect();
     // Written out, so that the model reasons before it names a tool.
     let schema = format!(
         concat!(
             r#"{{"type":"object","properties":{{"reasoning":{{"type":"string"}},"tool":{{"type":"string","enum":{}}},"#,
-            r#""parameters":{{"type":"object","additionalProperties":true}}}},"required":["reasoning","tool","parameters"]}}"#
+            r#""parameters":{}}},"required":["reasoning","tool","parameters"],"additionalProperties":false}}"#
         ),
-        json!(Vec::from_iter(tools_of(history)))
+        json!(tools),
+        parameters(tables.values()).as_str()
     );
     Schema { name: "action", strict: false, schema: Json::from_compact(schema) }
 }

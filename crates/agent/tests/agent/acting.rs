@@ -112,7 +112,9 @@ fn an_actor_calls_tools_and_gets_its_own_messages_back_with_a_result_for_each_ca
     assert_eq!(last.messages()[2]["tool_calls"][0]["extra_content"], "signed");
     let results = last.of_role("tool");
     assert!(results[0].contains(r#""u_holder":"USR002""#) && results[1].contains("first call") && results.len() == 4);
-    assert_eq!(last.body["tools"].as_array().unwrap().len(), 9);
+    let (tools, text) = (last.body["tools"].as_array().unwrap(), json!({"type": "string"}));
+    assert_eq!((tools.len(), &tools[1]["function"]["name"]), (9, &json!("update_user")));
+    assert_eq!(tools[1]["function"]["parameters"]["properties"], json!({"id": text, "u_active": text}));
 }
 
 #[test]
