@@ -45,7 +45,7 @@ def records(path: Path, key: str, source: str) -> Iterator[Record]:
 
 
 def encode(tokenizer: Any, messages: list[Record]) -> dict[str, list[int]]:
-        """One example, with the loss on the assistant's turns alone, but for those of weight 0."""
+    """One example, with the loss on the assistant's turns alone, but for those of weight 0."""
     whole = tokenizer.apply_chat_template(messages)["input_ids"]
     labels = [NO_LOSS] * len(whole)
     for index, message in enumerate(messages):

@@ -28,7 +28,7 @@ class Child:
             return line.decode().strip()
         raise reported_by(self._process.wait(), self._errors)
 
-def is_alive(self) -> bool:
+    def is_alive(self) -> bool:
         return not self._input.closed and self._process.poll() is None
 
     def exchange(self, request: Request) -> Reply:

@@ -5,7 +5,7 @@ use cascadeboard_board::{
     findings::ForesightFinding,
     questions::{AgentFigures, AgentRun, Agents},
 };
-use cascadeboard_model::{Page, RunRef, ViewQuery, count, query};
+use cascadeboard_model::{Metric, Page, RunRef, ViewQuery, count, query};
 use cascadeboard_present::{
     chart::{Axis, Chart, Mark, Plot, Scale, Series, Size, Style},
     sentence,
@@ -59,6 +59,15 @@ pub fn load(cx: &PageContext) -> Result<PageData> {
             "Run \"cascadeboard act\" with a --world-model, or give each prediction the metric \"world_model_iou\".";
         return Ok(PageData::unsupported(TITLE, finding, advice, controls));
     }
+    if scope.metric == Metric::world_model_iou() {
+        let finding = "This metric is the world model's IoU, which the charts set the agent's score against.";
+        return Ok(PageData::unsupported(
+            TITLE,
+            finding,
+            "Choose another metric, such as the reported score.",
+            controls,
+        ));
+    }
     let asked = cx.query::<AgentsQuery>()?.shifted;
     let shifted = others.iter().find(|split| Some(**split) == asked.as_deref()).or(others.first());
     let finding = finding(cx, &scope, &agents)?;
@@ -92,7 +101,7 @@ fn finding(cx: &PageContext, scope: &Scope, agents: &Agents) -> Result<Finding> 
         .chain(caveats::few_clusters(&agents.runs[0].overall.score))
         .chain(unequal(cx, scope));
     let Some(ForesightFinding { agents: alike, ends, iou, pairs, reversed }) = scope.foresight_finding(agents)? else {
-        let text = "No two agents of this view have the same tasks and differ only in the accuracy of a world model that they act on, so what that is worth cannot be told.";
+        let text = "No two agents of this view are known to have the same tasks and to differ only in the accuracy of a world model that they act on, so what that is worth cannot be told.";
         return Ok(Finding::from(text).with_caveats(caveats));
     };
     let [least, most] = iou.map(|iou| words::score(Some(iou)));
@@ -103,15 +112,18 @@ fn finding(cx: &PageContext, scope: &Scope, agents: &Agents) -> Result<Finding> 
     );
     let mut finding = Finding::from(lead).and(wording::of_pair(&ends, agents.metric));
     if pairs > 1 {
+        let corrected = ends.difference.p.map(|p| {
+            format!(
+                "After correcting for all {}, {}. ",
+                count(pairs, "pair"),
+                words::p_clause(Some((p * pairs as f64).min(1.0)))
+            )
+        });
         let order = match reversed {
-            0 => "in none of them does".into(),
-            reversed => format!("in {reversed} of them"),
+            0 => "In no pair does the higher IoU go with the worse mean.".into(),
+            _ => format!("In {} the higher IoU goes with the worse mean.", count(reversed, "pair")),
         };
-        let goes = if reversed == 0 { "go" } else { "goes" };
-        let text = format!(
-            "That allows for all {}, and {order} the higher IoU {goes} with the worse mean.",
-            count(pairs, "pair")
-        );
+        let text = corrected.unwrap_or_default() + &order;
         finding = finding.and(text.into());
     }
     Ok(finding.with_caveats(caveats))
@@ -146,22 +158,30 @@ fn chart(
         Some(Series { run: Some(agent.run.clone()), marks: vec![Mark { x_interval: iou.interval(), figure, ..mark }] })
     };
     let mut series: Vec<_> = agents.runs.iter().filter(|agent| agent.acts_on_foresight()).filter_map(point).collect();
-    series.sort_by_key(|series| !series.run.as_ref().is_some_and(|run| named.contains(run)));
     let (all, x) = (series.len(), iou_axis(agents));
-    series.truncate(MOST_POINTS);
     let mut caption = String::from("Each point is an agent that acts on a world model. Whiskers are 95% intervals.");
-    match all {
-        0 => return None,
-        1..=MOST_POINTS => {}
-        _ => caption += &format!(" It shows {MOST_POINTS} of {all}: those that the finding names, and the top ones."),
+    let is_named = |series: &Series| series.run.as_ref().is_some_and(|run| named.contains(run));
+    if all > MOST_POINTS {
+        series.sort_by(|a, b| a.marks[0].x.total_cmp(&b.marks[0].x));
+        let spaced = series
+            .into_iter()
+            .enumerate()
+            .filter(|(place, one)| place % all.div_ceil(MOST_POINTS) == 0 || is_named(one));
+        series = spaced.map(|(_, one)| one).collect();
+        caption += &format!(" It shows {} of {all}, evenly by IoU, with those that the finding names.", series.len());
     }
-    let unaided = agents.runs.iter().find(|agent| agent.world_model.as_deref() == Some("none"));
+    series.sort_by_key(|series| !is_named(series));
+    let first =
+        agents.runs.iter().find(|agent| series.first().is_some_and(|first| first.run.as_ref() == Some(&agent.run)))?;
+    // The gap to another actor would not be what foresight is worth.
+    let is_unaided = |agent: &&AgentRun| agent.world_model.as_deref() == Some("none") && agent.actor == first.actor;
+    let unaided = agents.runs.iter().find(is_unaided);
     if let Some((agent, figures)) = unaided.and_then(|agent| Some((agent, figures(agent, split)?))) {
         let level = |x| Some(Mark { interval: None, ..Mark::of(x, &figures.score, String::new(), None)? });
         let marks: Vec<_> = [x.range.start, x.range.end].into_iter().filter_map(level).collect();
         if !marks.is_empty() {
-            caption +=
-                &format!(" The dashed line is {}, which has no world model.", words::shortened(&agent.run.name, 60));
+            let [name, like] = [agent, first].map(|agent| words::shortened(&agent.run.name, 60));
+            caption += &format!(" The dashed line is {name}, which has the actor of {like} and no world model.");
             series.insert(0, Series { run: None, marks });
         }
     }
@@ -175,9 +195,12 @@ fn chart(
 fn iou_axis(agents: &Agents) -> Axis {
     let figures = agents.runs.iter().flat_map(|agent| agent.splits.iter().chain([&agent.overall]));
     let estimates = figures.filter_map(|figures| figures.world_model_iou);
-    let ends = estimates.flat_map(|iou| iou.interval().into_iter().flat_map(<[f64; 2]>::from).chain(iou.mean));
+    let ends = estimates.flat_map(|iou| {
+        let ends = iou.interval().into_iter().flat_map(<[f64; 2]>::from).chain(iou.mean);
+        ends.map(move |end| end.clamp(iou.range.low, iou.range.high))
+    });
     let (low, high) = ends.fold((f64::MAX, f64::MIN), |(low, high), end| (low.min(end), high.max(end)));
-    Axis::around("World model's IoU (reported)", low..high, low.min(0.0)..high.max(1.0))
+    Axis::around("World model's IoU", low..high, low.min(0.0)..high.max(1.0))
 }
 
 fn table(cx: &PageContext, agents: &Agents) -> Table {

@@ -46,6 +46,9 @@ pub struct Turn {
     /// What the world model expected of the action.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub foreseen: Option<Vec<AuditRow>>,
+    /// Why the world model's answer about the action cannot be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub foresight_error: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<AuditRow>,
     /// What the agent was shown. The turn that finishes has none.

@@ -67,6 +67,11 @@ fn each_world_models_iou_stands_beside_its_agents_success() {
         ],
     );
 
+    // Two tasks give an interval that reaches far past 0 and 1.
+    let chart = app.get("/b/b/agents?download=agents.svg").expect(200).text;
+    let ticks: Vec<f64> = chart.split(['>', '<']).filter_map(|text| text.trim().parse().ok()).collect();
+    assert!(ticks.len() > 5 && ticks.iter().all(|tick| (0.0..=1.0).contains(tick)), "{ticks:?}");
+
     let timeline = app.get("/b/b/diff?sample=holder&run=lookahead+schema&run=editact+rules").expect(200).text;
     assert_says(
         &timeline,
@@ -109,7 +114,10 @@ fn a_flag_with_no_use_and_a_file_of_other_work_are_refused() {
 fn reported(app: &TestApp, name: &str, method: &str, iou: f64, successes: usize) {
     let episode =
         |task: usize| json!({"id": task.to_string(), "score": task < successes, "metrics": {"world_model_iou": iou}});
-    app.run(name, [json!({"run": {"method": method}})].into_iter().chain((0..12).map(episode)));
+    app.run(
+        name,
+        [json!({"run": {"method": method, "tags": {"world_model": name}}})].into_iter().chain((0..12).map(episode)),
+    );
 }
 
 fn twelve_worlds() -> TestApp {
@@ -126,21 +134,23 @@ fn the_finding_compares_only_like_agents_and_says_where_the_order_fails() {
     reported(&app, "unlike", "editact", 0.1, 0);
     reported(&app, "heedless", "react", 0.2, 0);
     let episode = |task: usize| json!({"id": task.to_string(), "score": 0, "metrics": {"world_model_iou": 1}});
-    app.run("partial", [json!({"run": {"method": "lookahead"}}), episode(0)]);
+    app.run("partial", [json!({"run": {"method": "lookahead", "tags": {"world_model": "x"}}}), episode(0)]);
     app.run(
         "hasty",
-        [json!({"run": {"method": "lookahead", "tags": {"simulations": 1}}})].into_iter().chain((0..12).map(episode)),
+        [json!({"run": {"method": "lookahead", "tags": {"simulations": 1, "world_model": "x"}}})]
+            .into_iter()
+            .chain((0..12).map(episode)),
     );
     assert_says(
         &app.get("/b/b/agents").expect(200).text,
-        &["do not all cover the same tasks", "No two agents of this view have"],
+        &["do not all cover the same tasks", "No two agents of this view are known"],
     );
     reported(&app, "middle", "lookahead", 0.6, 12);
     reported(&app, "worst", "lookahead", 0.3, 1);
     let page = app.get("/b/b/agents").expect(200).text;
     assert_says(
         &page,
-        &["Of 3 agents", "(IoU 0.900)", "(0.300)", "is better than", "+0.833", "in 1 of them the higher IoU goes"],
+        &["Of 3 agents", "(IoU 0.900)", "(0.300)", "is better than", "+0.833", "In 1 pair the higher IoU goes"],
     );
 }
 
@@ -153,4 +163,5 @@ fn an_episode_that_a_failed_call_ended_is_not_held_against_the_world_model() {
     let overall = &app.ask("b/agents")["runs"][0]["overall"];
     assert_close(&overall["score"]["mean"], 0.5, 0.0);
     assert_close(&overall["world_model_iou"]["mean"], 0.8, 1e-12);
+    assert_close(&app.ask("b/leaderboard")["runs"][0]["metrics"]["world_model_iou"]["mean"], 0.8, 1e-12);
 }

@@ -193,7 +193,9 @@ fn case_values(history: &History, proposal: &Proposal) -> PromptValues {
     let mut values = briefing_values(&Json::of(&history.briefing));
     values.insert("proposal", action_text(&proposal.reasoning, &proposal.action));
     values.extend((!history.turns.is_empty()).then(|| ("history", history.turns.iter().map(turn).collect())));
-    values.extend(proposal.foreseen.as_ref().map(|rows| ("foreseen", json::text(rows))));
+    let readable =
+        proposal.foreseen.as_ref().map(|rows| Vec::from_iter(rows.iter().filter(|row| history.may_read(&row.table))));
+    values.extend(readable.map(|rows| ("foreseen", json::text(&rows))));
     values.extend(proposal.objection.clone().map(|objection| ("objection", objection)));
     values
 }

@@ -97,7 +97,7 @@ pub fn read_intent(reply: &Completion, history: &History) -> Intent {
     }
     let prediction = AnswerForm::Call.read(text.clone());
     let Some(answer) = prediction.answer else {
-        return Intent::unreadable(&text, prediction.error.unwrap_or_default());
+        return Intent::unreadable(&text, "the text holds no action that can be read");
     };
     let mut intent = history.read_intent(answer.json());
     if intent.reasoning.is_empty() {

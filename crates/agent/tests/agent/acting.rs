@@ -258,3 +258,12 @@ fn a_turn_that_got_an_error_stays_in_the_chat_with_no_weight() {
     let chat: Value = serde_json::from_slice(&chat).unwrap();
     assert_eq!(json!([2, 4, 6, 8].map(|at| &chat["messages"][at]["weight"])), json!([0, null, null, null]));
 }
+
+#[test]
+fn a_world_model_whose_answer_cannot_be_read_scores_0_and_the_turn_says_why() {
+    let mut office = Office::new(Strategy::Lookahead);
+    (office.agent.model_acts, office.agent.world_model) = (false, Some(WorldModel::Language(Method::Prompted)));
+    let episode = office.episode(&Mock::always(says("Who knows?")));
+    assert_eq!(json!([episode["metrics"]["completed"], episode["metrics"]["world_model_iou"]]), json!([1, 0.0]));
+    assert!(episode["episode"]["turns"][0]["foresight_error"].is_string());
+}

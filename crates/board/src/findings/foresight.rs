@@ -33,7 +33,7 @@ impl Scope {
     /// `None` unless two like agents have world models of different IoU.
     pub fn foresight_finding(&self, agents: &Agents) -> Result<Option<ForesightFinding>> {
         let mut alike: IndexMap<_, Vec<(&AgentRun, f64, f64)>> = IndexMap::new();
-        for agent in agents.runs.iter().filter(|agent| agent.acts_on_foresight()) {
+        for agent in agents.runs.iter().filter(|agent| agent.acts_on_foresight() && agent.world_model.is_some()) {
             let figures = agent.overall.world_model_iou.and_then(|iou| iou.mean).zip(agent.overall.score.merit());
             if let Some(((iou, merit), row)) = figures.zip(self.benchmark.row_of(&agent.run)) {
                 let scored = scored_in_all(self.selection.clone(), [self.scored_run(&agent.run.id)?]);

@@ -19,6 +19,8 @@ pub struct Agents {
 pub struct AgentRun {
     #[serde(flatten)]
     pub run: RunRef,
+    /// The run's `model`, which is `null` for the built-in planner.
+    pub actor: Option<String>,
     /// The run's `method`.
     pub strategy: Option<String>,
     /// The run's tag `world_model`.
@@ -54,12 +56,10 @@ impl Scope {
         let mut splits = self.slice_selections(&self.index.split);
         splits.sort_by_key(|(key, _)| Some(key.as_str()) != reference.as_deref());
         let agent = |scored_run: &ScoredRun| {
-            // An actor's failed call says nothing of its world model.
-            let answered = scored_run.without_failures();
             let figures = |split: Option<&str>, selection: &Selection| AgentFigures {
                 split: split.map(Into::into),
                 score: scored_run.series(self.metric).estimate(selection),
-                world_model_iou: Some(answered.series(iou).estimate(selection)).filter(|iou| iou.mean.is_some()),
+                world_model_iou: Some(scored_run.series(iou).estimate(selection)).filter(|iou| iou.mean.is_some()),
                 sample_set: split
                     .into_iter()
                     .fold(SampleSet::of(&scored_run.run), |set, key| set.with_filter(Filter::Split, key)),
@@ -67,6 +67,7 @@ impl Scope {
             let about = self.benchmark.row_of(&scored_run.run).map(|row| &row.about);
             AgentRun {
                 run: scored_run.run.clone(),
+                actor: about.and_then(|about| about.model.clone()),
                 strategy: about.and_then(|about| about.method.clone()),
                 world_model: about.and_then(|about| Some(about.tags.get(WORLD_MODEL_TAG)?.to_string())),
                 overall: figures(None, &self.selection),

@@ -270,7 +270,7 @@ impl Scope {
 
     /// Whether failed calls have no score in the view's metric.
     pub fn leaves_out_failures(&self) -> bool {
-        self.view.failed == OnFailure::Skip || !self.range().has_floor()
+        self.view.failed == OnFailure::Skip || !self.scoring.can_score_failures(self.metric)
     }
 
     /// The reference lines, on the samples of the ranked runs. `None` for a task or a metric that has none.

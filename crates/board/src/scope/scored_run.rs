@@ -101,9 +101,8 @@ impl ScoredRun {
         !metric.is_custom() || (!lacks_failed && outline.reported(metric).is_some_and(|reported| !reported.is_partial))
     }
 
-    /// With no worst value to give a failed call, any score could reward it, so it gets none.
     pub fn failed_in(&self, metric: Metric) -> OnFailure {
-        if self.scoring.range(metric).has_floor() { self.failed } else { OnFailure::Skip }
+        if self.scoring.can_score_failures(metric) { self.failed } else { OnFailure::Skip }
     }
 
     /// No sample is scored under a measure that the run has no column for.

@@ -2,7 +2,9 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
-use cascadeboard_model::{ByMetric, Metric, MetricRange, OnFailure, Trials, UnknownValue, ViewQuery};
+use cascadeboard_model::{
+    ByMetric, Metric, MetricRange, OnFailure, Trials, UnknownValue, ViewQuery, episode::WORLD_MODEL_IOU,
+};
 
 use crate::{
     Benchmark, Board, Error, Result,
@@ -42,6 +44,12 @@ impl Scoring {
 
     pub fn range(&self, metric: Metric) -> MetricRange {
         self.ranges.get(&metric).copied().unwrap_or_default()
+    }
+
+    /// With no worst value to give a failed call, any score could reward it, so it gets none. Nor does an agent's failed
+    /// call say anything of its world model.
+    pub fn can_score_failures(&self, metric: Metric) -> bool {
+        self.range(metric).has_floor() && !(metric.is_custom() && metric.key() == WORLD_MODEL_IOU)
     }
 }
 

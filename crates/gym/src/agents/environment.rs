@@ -101,6 +101,7 @@ impl<'t> Environment<'t> {
             reasoning: intent.reasoning.clone(),
             action: intent.tool_use.to_json(),
             foreseen: None,
+            foresight_error: None,
             changes: changes.iter().map(Into::into).collect(),
             reply: (!is_finished).then(|| Json::of(&reply)),
             violations: broken.map(|policy| blame(policy, &before, &changes)).collect(),

@@ -34,6 +34,8 @@ pub struct Foreseen {
     pub changes: Vec<Change>,
     /// False if only the dictionary was asked, or the world model's answer cannot be read.
     is_predicted: bool,
+    /// Why that answer cannot be read.
+    pub error: Option<String>,
 }
 
 impl Foreseen {
@@ -74,7 +76,7 @@ impl<'a> Foresight<'a> {
         let prediction = match self.source {
             Source::Engine => {
                 let changes = self.task.perform(&mut scene.believed, action, from.turn);
-                return Ok(Foreseen { scene, changes, is_predicted: true });
+                return Ok(Foreseen { scene, changes, is_predicted: true, error: None });
             }
             Source::Model(predict) => predict(&step)?,
             Source::Dictionary => {
@@ -89,7 +91,7 @@ impl<'a> Foresight<'a> {
         }
         let is_predicted = matches!(self.source, Source::Model(_)) && !prediction.failed();
         let changes = if is_predicted { prediction.changes } else { consequences.into_iter().map(|it| it.1).collect() };
-        Ok(Foreseen { scene, changes, is_predicted })
+        Ok(Foreseen { scene, changes, is_predicted, error: prediction.error })
     }
 
     fn step<'s>(&'s self, from: &Scene, action: &'s Action) -> Step<'s> {

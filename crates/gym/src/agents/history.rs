@@ -70,7 +70,7 @@ impl<'t> History<'t> {
         Intent::read(given, self.dictionary, self.turns.len() as u32 + 1)
     }
 
-    pub(super) fn may_read(&self, table: &str) -> bool {
+    pub fn may_read(&self, table: &str) -> bool {
         self.access.shows_records_of(table)
     }
 

@@ -73,6 +73,7 @@ pub fn play(task: &AgentTask, options: &AgentOptions, roles: Roles<'_>) -> Resul
                 revision: turn.revision,
             } = deliberation;
             turn.foreseen = foreseen.as_ref().and_then(|foreseen| foreseen.rows());
+            turn.foresight_error = foreseen.as_ref().and_then(|foreseen| foreseen.error.clone());
             revisions += usize::from(turn.is_revised());
         });
         // `react` only records what its world model foresaw.
@@ -123,6 +124,7 @@ fn best_candidate(planner: &Planner<'_>, roles: Roles<'_>) -> Result<(Intent, Ve
         Some(index) => candidates.remove(index).0,
         None => Intent::new("Every candidate is foreseen to break a policy.", ToolUse::Finish),
     };
+    candidates.retain(|(other, _)| other.tool_use != intent.tool_use);
     Ok((intent, proposals(&candidates)))
 }
 

@@ -39,8 +39,8 @@ pub fn beside_points(names: &[String], points: &[Point], width: i32) -> Vec<Opti
             left > 56 && left + length < width && !taken.iter().any(overlaps)
         };
         let (right, left) = (x + 10, x - 10 - length);
-        let at = |gap: i32| [(right, y + gap), (left, y - gap), (right, y - gap), (left, y + gap)];
-        let (left, y) = [10, 10 + LINE].into_iter().flat_map(at).find(is_free)?;
+        let tried = [(right, y + 10), (left, y - 10), (right, y - 10), (left, y + 10)];
+        let (left, y) = tried.into_iter().find(is_free)?;
         taken.push([(left, y - 7), (left + length, y + 7)]);
         Some((left, y))
     };

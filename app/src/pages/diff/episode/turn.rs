@@ -25,7 +25,7 @@ pub struct TurnView {
     reasoning: String,
     considered: Vec<Considered>,
     violations: Vec<String>,
-    error: Option<String>,
+    errors: Vec<String>,
     changes: Option<ChangeRows>,
     reply: Option<RawText>,
 }
@@ -52,6 +52,12 @@ impl TurnView {
             (Some(_), None) => Some("the judge's answer cannot be read"),
             (_, verdict) => verdict.map(Keyword::key),
         };
+        let unforeseen = turn
+            .foresight_error
+            .as_ref()
+            .map(|cause| format!("The world model's answer cannot be read, so the dictionary stood in: {cause}"));
+        let refusal =
+            turn.reply.as_ref().and_then(|reply| reply.get("error")).map(|error| format!("Error: {}", error.text()));
         let has_rows = !turn.changes.is_empty() || turn.foreseen.as_ref().is_some_and(|rows| !rows.is_empty());
         Self {
             heading: if turn.reply.is_some() { format!("Turn {number}") } else { "End".into() },
@@ -60,7 +66,7 @@ impl TurnView {
             reasoning: turn.reasoning.clone(),
             considered,
             violations: turn.violations.iter().map(violation).collect(),
-            error: turn.reply.as_ref().and_then(|reply| reply.get("error")).map(|error| error.text()),
+            errors: unforeseen.into_iter().chain(refusal).collect(),
             changes: has_rows.then(|| ChangeRows::of_turn(turn)),
             reply: turn.reply.as_ref().map(RawText::of_json),
         }
@@ -91,7 +97,7 @@ fn violation(BrokenPolicy { policy, rule, .. }: &BrokenPolicy) -> String {
 
 #[component]
 pub fn TurnItem(turn: TurnView) -> impl IntoView {
-    let TurnView { heading, call, verdict, reasoning, considered, violations, error, changes, reply } = turn;
+    let TurnView { heading, call, verdict, reasoning, considered, violations, errors, changes, reply } = turn;
     let class = if violations.is_empty() { "" } else { "is-broken" };
     let violations = violations.into_iter().map(|text| view! { <p class="violation">{sanitize(&text)}</p> });
     view! {
@@ -104,7 +110,7 @@ pub fn TurnItem(turn: TurnView) -> impl IntoView {
                 {verdict.map(|verdict| view! { <span class="badge">{verdict}</span> })}
             </p>
             {(!reasoning.is_empty()).then(|| remark(&format!("“{reasoning}”")))}
-            {error.map(|error| view! { <p class="text-warn">{sanitize(&format!("Error: {error}"))}</p> })}
+            {errors.iter().map(|error| view! { <p class="text-warn">{sanitize(error)}</p> }).collect_view()}
             {violations.collect_view()}
             {changes.map(|rows| view! { <ChangeGrid rows /> })}
             {reply
