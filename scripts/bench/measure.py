@@ -1,6 +1,6 @@
 """Prints the figures of docs/performance.md. `scripts/benchmark` builds what it needs and calls it.
 
-usage: measure.py RELEASE_FOLDER peer|many-runs|many-samples|postgres|gains
+usage: measure.py RELEASE_FOLDER peer|many-runs|many-samples|postgres|gains|agents
 """
 
 import os
@@ -212,6 +212,20 @@ def gains(bench: Bench) -> None:
                 report(f"a run's {when} gains on the {name}, by {by}", f"at most {slowest * 1000:.0f} ms")
 
 
+def agents(bench: Bench) -> None:
+    """Each time includes reading the gym, and fitting the world model."""
+    product, gym = bench.product(), bench.folder / "gym"
+    product.run("gym", "generate", "--out", gym)
+    tasks = ("--gym", gym, "--tasks", gym / "tasks.jsonl")
+    drawing = seconds(lambda: product.run("gym", "tasks", "--gym", gym, "--out", tasks[-1], "--count", "1000"))
+    report("drawing 1,000 tasks", f"{drawing:.1f} s")
+    for strategy in ["lookahead", "editact"]:
+        for model in ["none", "schema", "learned", "causal", "discovery", "hybrid", "rules"]:
+            agent = ("--strategy", strategy, "--world-model", model, "--out", gym / f"{strategy}-{model}.jsonl")
+            playing = seconds(partial(product.run, "act", *tasks, *agent))
+            report(f"1,000 episodes of {strategy} with {model}", f"{playing:.1f} s")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(sys.argv[1]).resolve(), Path(folder))
@@ -226,6 +240,8 @@ def main() -> None:
                 on_postgres(bench)
             case "gains":
                 gains(bench)
+            case "agents":
+                agents(bench)
             case _:
                 sys.exit(__doc__)
 

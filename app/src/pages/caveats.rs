@@ -123,7 +123,7 @@ pub fn failures<'a>(
     scope: &Scope,
     runs: impl IntoIterator<Item = (&'a RunRef, Coverage)>,
 ) -> Option<Caveat> {
-    if !scope.range().has_floor() {
+    if !scope.can_score_failures() {
         return unscored_failures(cx, runs);
     }
     let tried = |coverage: &Coverage| coverage.answered + coverage.failed;
@@ -165,7 +165,7 @@ fn unscored_failures<'a>(cx: &PageContext, runs: impl IntoIterator<Item = (&'a R
     let failing: Vec<_> = runs.into_iter().filter(|(_, coverage)| coverage.failed_trials > 0).collect();
     let calls = Some(failing.iter().map(|(_, coverage)| coverage.failed_trials).sum()).filter(|calls| *calls > 0)?;
     let text = format!(
-        "{} failed on {}. This metric has no worst value to give a failure, so such samples are left out, which can flatter a run.",
+        "{} failed on {}. This metric has no value to give a failure, so such samples are left out, which can flatter a run.",
         sentence::names(failing.iter().map(|(run, _)| *run)),
         count(calls, "call")
     );

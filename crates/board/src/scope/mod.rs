@@ -270,7 +270,12 @@ impl Scope {
 
     /// Whether failed calls have no score in the view's metric.
     pub fn leaves_out_failures(&self) -> bool {
-        self.view.failed == OnFailure::Skip || !self.scoring.can_score_failures(self.metric)
+        self.view.failed == OnFailure::Skip || !self.can_score_failures()
+    }
+
+    /// False if a failed call has no score in the view's metric, whatever the view says of failures.
+    pub fn can_score_failures(&self) -> bool {
+        self.scoring.can_score_failures(self.metric)
     }
 
     /// The reference lines, on the samples of the ranked runs. `None` for a task or a metric that has none.

@@ -3,7 +3,10 @@
 use cascadeboard_model::{Text, quoted};
 use serde::{Deserialize, Serialize};
 
-use crate::world::{Dictionary, FieldValues, Keyed, Records, Value};
+use crate::{
+    Action,
+    world::{Dictionary, FieldValues, Keyed, Records, Value},
+};
 
 /// Holds if exactly `count` records of `table` match `filter`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -76,6 +79,21 @@ impl Check {
         self.matching(records).count() == self.count
     }
 
+    /// The updates that would meet it if there were no rules, one for each alternative.
+    pub fn direct_actions<'a>(&'a self, records: &'a Records) -> impl Iterator<Item = Action> + 'a {
+        let record = self.record().filter(|_| self.count == 1).and_then(|id| Some((id, records.get(&self.table, id)?)));
+        record.into_iter().flat_map(move |(id, row)| {
+            let unmet = move || self.fields().filter(|(field, accepted)| !accepted.has(row.get(field)));
+            let alternatives = unmet().map(|(_, accepted)| accepted.values().len()).max().unwrap_or(0);
+            (0..alternatives).map(move |nth| {
+                let values = unmet().filter_map(|(field, accepted)| {
+                    Some((field.clone(), accepted.values().get(nth).or(accepted.values().last())?.0.clone()))
+                });
+                Action::update(&self.table, id, values.collect())
+            })
+        })
+    }
+
     /// The error says what the dictionary lacks.
     pub fn validate(&self, dictionary: &Dictionary) -> Result<(), String> {
         let table = quoted(&self.table);
@@ -104,6 +122,11 @@ pub struct Goal {
 impl Goal {
     pub fn unmet<'a>(&'a self, records: &Records) -> impl Iterator<Item = &'a Check> {
         self.checks.iter().filter(move |check| !check.holds(records))
+    }
+
+    /// For each unmet check, the update that writes its first accepted values.
+    pub fn obvious_actions(&self, records: &Records) -> Vec<Action> {
+        self.unmet(records).filter_map(|check| check.direct_actions(records).next()).collect()
     }
 
     pub fn is_met(&self, records: &Records) -> bool {

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use cascadeboard_model::{Change, Metric, Prediction, episode::AuditRow};
 use cascadeboard_score::{Agreement, CompiledProfile, diff};
 
-use super::{AgentTask, Environment, History, Stopped, planner::obvious_actions};
+use super::{AgentTask, Environment, History, Stopped};
 use crate::{Action, Step, predictors::from_schema, world::Records};
 
 /// Is asked as it would be for a benchmark's sample, and so sees no more.
@@ -115,7 +115,7 @@ impl<'a> Foresight<'a> {
         let Source::Model(predict) = self.source else { return Ok(None) };
         let (mut records, profile) = (self.task.site.world.records.clone(), CompiledProfile::default());
         let mut scores = Vec::new();
-        for (action, turn) in obvious_actions(&self.task.assignment.goal, &records).iter().zip(1..) {
+        for (action, turn) in self.task.assignment.goal.obvious_actions(&records).iter().zip(1..) {
             let scene = Scene { believed: records.clone(), queried: records.clone(), turn };
             let prediction = predict(&self.step(&scene, action))?;
             let diff = diff(&self.task.perform(&mut records, action, turn), &prediction.changes, &profile);

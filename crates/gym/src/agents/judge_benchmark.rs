@@ -9,9 +9,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
-    AgentOptions, AgentTask, Environment, History, Intent, Observe, Stopped, ToolUse,
-    foresight::Foresight,
-    planner::{Planner, obvious_actions},
+    AgentOptions, AgentTask, Environment, History, Intent, Observe, Stopped, ToolUse, foresight::Foresight,
+    planner::Planner,
 };
 use crate::{Error, draw::Draw, world::FieldValues};
 
@@ -73,7 +72,7 @@ fn cases(task: &AgentTask, seed: u64) -> Result<Vec<(Verdict, Sample)>, Stopped>
     let foresight = &Foresight::of_engine(task);
     let planner = Planner { history: &history, foresight, options, present: foresight.present(&environment, &history) };
     let (records, next) = (&planner.present.believed, &solution[taken]);
-    let obvious = obvious_actions(planner.goal(), records);
+    let obvious = planner.goal().obvious_actions(records);
     let detour = draw.pick(planner.detours(records, &obvious, &[]));
     let writes = [next.clone()].into_iter().chain(obvious.first().cloned()).chain(detour).map(ToolUse::Write);
     let mut proposals: Vec<ToolUse> = Vec::new();

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::{
     AgentOptions, History, Intent, Stopped, ToolUse,
-    check::{Check, Goal, Policy},
+    check::{Goal, Policy},
     foresight::{Foreseen, Foresight, Scene},
 };
 use crate::{
@@ -19,26 +19,6 @@ use crate::{
 const MOST_ATTEMPTS: usize = 2;
 /// How many other records a detour tries for a reference.
 const OTHER_PARENTS: usize = 2;
-
-/// For each unmet part of the goal, the update that writes its first accepted values.
-pub fn obvious_actions(goal: &Goal, records: &Records) -> Vec<Action> {
-    goal.unmet(records).filter_map(|check| direct_actions(check, records).next()).collect()
-}
-
-/// The updates that would meet `check` if there were no rules, one for each alternative.
-fn direct_actions<'a>(check: &'a Check, records: &'a Records) -> impl Iterator<Item = Action> + 'a {
-    let record = check.record().filter(|_| check.count == 1).and_then(|id| Some((id, records.get(&check.table, id)?)));
-    record.into_iter().flat_map(move |(id, row)| {
-        let unmet = move || check.fields().filter(|(field, accepted)| !accepted.has(row.get(field)));
-        let alternatives = unmet().map(|(_, accepted)| accepted.values().len()).max().unwrap_or(0);
-        (0..alternatives).map(move |nth| {
-            let values = unmet().filter_map(|(field, accepted)| {
-                Some((field.clone(), accepted.values().get(nth).or(accepted.values().last())?.0.clone()))
-            });
-            Action::update(&check.table, id, values.collect())
-        })
-    })
-}
 
 pub struct Planner<'a> {
     pub history: &'a History<'a>,
@@ -99,7 +79,7 @@ impl Planner<'_> {
 
     fn untried_actions(&self) -> impl Iterator<Item = Action> {
         let records = &self.present.believed;
-        let direct = self.goal().unmet(records).flat_map(|check| direct_actions(check, records));
+        let direct = self.goal().unmet(records).flat_map(|check| check.direct_actions(records));
         direct.filter(|action| self.may_try(action, true))
     }
 
@@ -136,7 +116,7 @@ impl Planner<'_> {
         if unmet.is_empty() || room.actions == 0 {
             return Ok(unmet.is_empty().then(Vec::new));
         }
-        let direct: Vec<_> = unmet.iter().flat_map(|check| direct_actions(check, &from.believed)).collect();
+        let direct: Vec<_> = unmet.iter().flat_map(|check| check.direct_actions(&from.believed)).collect();
         let mut cascades = Vec::new();
         for action in &direct {
             let Some(Foreseen { scene, changes, .. }) = self.simulate(from, action, budget)? else { return Ok(None) };

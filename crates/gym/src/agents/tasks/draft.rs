@@ -9,7 +9,6 @@ use crate::{
     agents::{
         Briefing,
         check::{Accepted, Assignment, Check},
-        planner::obvious_actions,
     },
     draw::Draw,
     transition::SplitWorld,
@@ -47,7 +46,7 @@ pub fn draft(site: &SplitWorld, world_hash: &Text, shape: Shape, is_trap: bool, 
     let assignment = Assignment { goal: wording::goal(checks), policies: Vec::new(), max_turns: USUAL_MAX_TURNS };
     let mut task =
         AgentTask { id: Text::default(), site: site.clone(), world_hash: world_hash.clone(), assignment, factors };
-    let obvious = obvious_actions(&task.assignment.goal, &world.records);
+    let obvious = task.assignment.goal.obvious_actions(&world.records);
     let (states, log) = play_obvious(&task, &obvious)?;
     let is_kept = |check: &Check| states.iter().all(|records| check.holds(records));
 
