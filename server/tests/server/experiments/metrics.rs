@@ -90,7 +90,7 @@ fn neither_failing_nor_leaving_out_a_loss_wins_or_passes_the_gate() {
         );
     }
     let page = app.page_text("?metric=loss");
-    assert_says(&page, "has no worst value to give a failure");
+    assert_says(&page, "has no value to give a failure");
     assert_says(&page, "failing is not ranked, and has 0.250 on its own 12 samples.");
     // Half of its samples have 0.5, and the others 0.
     assert_eq!(named(runs, "failing")["metrics"]["f1"]["mean"], 0.25);
