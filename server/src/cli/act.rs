@@ -73,7 +73,7 @@ pub struct Args {
     /// The most queries in one simulation
     #[arg(long, value_name = "QUERIES", default_value_t = PredictOptions::default().budget)]
     budget: usize,
-    /// How many actions of its own the causal predictor may try in a world
+    /// How many actions of its own the causal predictor may try under each configuration
     #[arg(long, default_value_t = PredictOptions::default().interventions)]
     interventions: usize,
     #[command(flatten)]

@@ -54,7 +54,7 @@ pub struct Args {
     /// The most queries in one step
     #[arg(long, value_name = "QUERIES", default_value_t = PredictOptions::default().budget)]
     budget: usize,
-    /// How many actions of its own the causal predictor may try in a world
+    /// How many actions of its own the causal predictor may try under each configuration
     #[arg(long, default_value_t = PredictOptions::default().interventions)]
     interventions: usize,
     /// Whether each step starts from the predictor's own last state, or the true one [default: free, but a method's
