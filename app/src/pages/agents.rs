@@ -168,13 +168,17 @@ fn chart(
             .enumerate()
             .filter(|(place, one)| place % all.div_ceil(MOST_POINTS) == 0 || is_named(one));
         series = spaced.map(|(_, one)| one).collect();
-        caption += &format!(" It shows {} of {all}, evenly by IoU, with those that the finding names.", series.len());
+        caption += &format!(" It shows {} of {all}, evenly by IoU.", series.len());
     }
     series.sort_by_key(|series| !is_named(series));
     let first =
         agents.runs.iter().find(|agent| series.first().is_some_and(|first| first.run.as_ref() == Some(&agent.run)))?;
-    // The gap to another actor would not be what foresight is worth.
-    let is_unaided = |agent: &&AgentRun| agent.world_model.as_deref() == Some("none") && agent.actor == first.actor;
+    // The gap to another actor, or on other tasks, would not be what foresight is worth.
+    let is_unaided = |agent: &&AgentRun| {
+        agent.world_model.as_deref() == Some("none")
+            && agent.actor == first.actor
+            && agent.overall.score.n == first.overall.score.n
+    };
     let unaided = agents.runs.iter().find(is_unaided);
     if let Some((agent, figures)) = unaided.and_then(|agent| Some((agent, figures(agent, split)?))) {
         let level = |x| Some(Mark { interval: None, ..Mark::of(x, &figures.score, String::new(), None)? });
@@ -185,8 +189,13 @@ fn chart(
             series.insert(0, Series { run: None, marks });
         }
     }
-    let plot =
-        Plot { size: Size::Full, style: Style::Points, x, y: Scale::of_scores(cx.metric_label(agents.metric)), series };
+    let plot = Plot {
+        size: Size::Full,
+        style: Style::KeyedPoints,
+        x,
+        y: Scale::of_scores(cx.metric_label(agents.metric)),
+        series,
+    };
     let title = format!("{} against the world model's IoU{place}", words::capitalised(agents.metric.label()));
     Some(Chart::plot(name, title, plot).captioned(caption))
 }

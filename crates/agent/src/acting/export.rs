@@ -40,7 +40,13 @@ pub fn export_episodes(
     for batch in read_predictions(&Input::at(run), &Options::default()).map_err(unreadable)?.batches {
         for record in batch.map_err(unreadable)?.parse().records {
             let (place, mut prediction) = record.map_err(unreadable)?;
-            let Some(episode) = Episode::among(&prediction.extra) else { continue };
+            let Some(episode) = Episode::among(&prediction.extra) else {
+                if prediction.extra.contains_key(Episode::KEY) {
+                    let cause = format!("the episode {} cannot be read", quoted(&prediction.id));
+                    return Err(Error::File { place, cause, help: HELP.into() });
+                }
+                continue;
+            };
             if worlds.as_ref().is_some_and(|worlds| !worlds.contains(&episode.world_hash)) {
                 let cause = format!("the episode {} was played in no world of this gym", quoted(&prediction.id));
                 return Err(Error::File { place, cause, help: "give --gym the run's own gym, or leave it out".into() });

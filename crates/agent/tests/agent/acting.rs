@@ -195,6 +195,12 @@ fn an_episode_that_broke_a_policy_is_not_trained_on() {
     let mut chats = Vec::new();
     let exported = export_episodes(&office.settings.out, None, None, &mut chats).unwrap();
     assert_eq!((exported.played, exported.verified, chats.len()), (1, 0, 0));
+    let run = &office.settings.out;
+    fs::write(run, fs::read_to_string(run).unwrap().replace(r#""turns":["#, r#""steps":["#)).unwrap();
+    assert_says(
+        &export_episodes(run, None, None, &mut chats).unwrap_err(),
+        r#"line 2: the episode "holder" cannot be read"#,
+    );
 }
 
 /// Right about the office, from the state that it is shown.

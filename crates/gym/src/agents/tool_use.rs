@@ -57,6 +57,10 @@ impl ToolUse {
         let unknown = || format!("there is no tool {}", quoted(&tool));
         if let Some((FIND, name)) = tool.split_once('_') {
             let table = table_of_noun(name, dictionary).ok_or_else(unknown)?.clone();
+            let unknown = parameters.iter().find(|(name, _)| *name != "id" && dictionary.field(&table, name).is_none());
+            if let Some((name, _)) = unknown {
+                return Err(format!("{table} has no field {}", quoted(name)));
+            }
             return Ok(Self::Find { table, filter: parameters });
         }
         let mut action = Action::of_tool(&tool, &parameters, dictionary).ok_or_else(unknown)?;

@@ -17,6 +17,8 @@ use crate::words::{sanitize, shortened};
 
 pub type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
+/// What the word `simulated` takes of the lower right corner.
+pub const SIMULATED_WIDTH: i32 = 84;
 /// The most characters in a legend's label.
 pub const LONGEST_LABEL: usize = 40;
 const LEGEND_LINE: i32 = 20;

@@ -44,7 +44,9 @@ impl Plot {
         canvas::render(options, (width, height), &self.legend(options), |canvas, top| {
             let frame = Frame::new(self.axes(), (0, top), (width - margin, top + height));
             let drawing = Drawing { plot: self, slot: self.slot(&frame, runs.len()), frame, runs };
-            canvas.layer(Layer::Plain, |pen| drawing.frame.draw(pen))?;
+            canvas.layer(Layer::Plain, |pen| {
+                drawing.frame.draw(pen, options.simulated.then_some(width - canvas::SIMULATED_WIDTH))
+            })?;
             drawing.draw(canvas)?;
             drawing.label(canvas, &end_labels, width)
         })
@@ -52,7 +54,7 @@ impl Plot {
 
     /// A page has a legend of its own, with links.
     fn legend(&self, options: SvgOptions) -> Vec<LegendEntry> {
-        if options.links || self.is_of_points() || (self.size == Size::Small && options.heading.is_none()) {
+        if options.links || !self.has_legend() || (self.size == Size::Small && options.heading.is_none()) {
             return Vec::new();
         }
         let entry = |(run, label): (&RunRef, String)| LegendEntry {
@@ -69,7 +71,7 @@ impl Plot {
         let has_room = match self.style {
             Style::Bands | Style::Curves => true,
             Style::Lines => !narrow || self.x.ticks.len() <= 2,
-            Style::Bars(_) | Style::Points | Style::Scatter => false,
+            Style::Bars(_) | Style::Points | Style::KeyedPoints | Style::Scatter => false,
         };
         if has_room && self.size == Size::Full {
             words::run_labels(self.runs(), if narrow { 10 } else { 26 })
@@ -86,7 +88,7 @@ impl Plot {
             Style::Bars(width) if self.runs().is_empty() => frame.width_of(width),
             Style::Bars(width) => frame.width_of(width.min(0.2 * runs + 0.2)) / runs,
             Style::Lines | Style::Bands => DODGE.min(0.5 * spacing / runs),
-            Style::Curves | Style::Points | Style::Scatter => 0.0,
+            Style::Curves | Style::Points | Style::KeyedPoints | Style::Scatter => 0.0,
         }
     }
 }
@@ -170,7 +172,7 @@ impl Drawing<'_> {
         let style = series.run.as_ref().map_or(GREY, palette::colour).stroke_width(2);
         let points: Vec<_> = series.marks.iter().map(|mark| self.at(series, mark.x, mark.y)).collect();
         match (self.plot.style, &series.run) {
-            (Style::Bars(_), _) | (Style::Points | Style::Scatter, Some(_)) => Ok(()),
+            (Style::Bars(_), _) | (Style::Points | Style::KeyedPoints | Style::Scatter, Some(_)) => Ok(()),
             (_, Some(run)) if !run.is_baseline() && !self.plot.has_earlier_twin(run) => pen.line(points, style),
             _ => pen.area.draw(&DashedPathElement::new(points, 6, 4, style)),
         }

@@ -46,7 +46,8 @@ impl Frame {
         f64::from(self.right - self.left) * stretch / (self.x.range.end - self.x.range.start)
     }
 
-    pub fn draw(&self, pen: &Pen) -> Drawn {
+    /// The x axis's label ends before `taken`, where its line has something else.
+    pub fn draw(&self, pen: &Pen, taken: Option<i32>) -> Drawn {
         let &Self { left, right, top, bottom, foot, .. } = self;
         for (value, label) in &self.y.ticks {
             let (_, y) = self.at(0.0, *value);
@@ -64,8 +65,11 @@ impl Frame {
                 pen.text(&text, at, HPos::Center, if line == 0 { INK } else { MUTED })?;
             }
         }
-        let label = words::shortened(&self.x.label, (f64::from(right - left + 30) / CHARACTER_WIDTH) as usize);
-        pen.text(&label, (left.midpoint(right), foot - 9), HPos::Center, MUTED)?;
+        let end = taken.unwrap_or(right + 15);
+        let label =
+            words::shortened(&self.x.label, (f64::from((right - left + 30).min(end)) / CHARACTER_WIDTH) as usize);
+        let half = (label.chars().count() as f64 * CHARACTER_WIDTH / 2.0) as i32;
+        pen.text(&label, (left.midpoint(right).min(end - half), foot - 9), HPos::Center, MUTED)?;
         let label = words::shortened(&self.y.label, (f64::from(bottom - top + 30) / CHARACTER_WIDTH) as usize);
         let upright = font(&MUTED, HPos::Center).transform(FontTransform::Rotate270);
         pen.area.draw_text(&label, &upright, (12, top.midpoint(bottom)))

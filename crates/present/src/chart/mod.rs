@@ -87,7 +87,7 @@ impl Chart {
     /// The runs that a page's legend lists, each with whether its marker is hollow.
     pub fn legend(&self) -> Vec<(&RunRef, bool)> {
         match &self.drawing {
-            Drawing::Plot(plot) if plot.size == Size::Full && !plot.is_of_points() => {
+            Drawing::Plot(plot) if plot.size == Size::Full && plot.has_legend() => {
                 plot.runs().into_iter().map(|run| (run, plot.has_earlier_twin(run))).collect()
             }
             _ => Vec::new(),

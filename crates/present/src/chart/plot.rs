@@ -28,6 +28,8 @@ pub enum Style {
     Bars(f64),
     /// With whiskers and their names. A series with no run is a dashed line behind them.
     Points,
+    /// As `Points`, and with a legend, since points that crowd have no room for their names.
+    KeyedPoints,
     /// Points around the diagonal. The x axis takes its range from the y axis.
     Scatter,
 }
@@ -124,7 +126,11 @@ impl Plot {
     }
 
     pub(super) fn is_of_points(&self) -> bool {
-        matches!(self.style, Style::Points | Style::Scatter)
+        matches!(self.style, Style::Points | Style::KeyedPoints | Style::Scatter)
+    }
+
+    pub(super) fn has_legend(&self) -> bool {
+        !matches!(self.style, Style::Points | Style::Scatter)
     }
 
     /// False if a run's intervals show only while it is in focus.
@@ -134,7 +140,7 @@ impl Plot {
             // The spread of the seeds is what curves are read for.
             Style::Curves => self.runs().len() <= 2 * FEW_RUNS,
             Style::Scatter => self.runs().len() <= 3 * FEW_RUNS,
-            Style::Lines | Style::Bars(_) | Style::Points => true,
+            Style::Lines | Style::Bars(_) | Style::Points | Style::KeyedPoints => true,
         }
     }
 

@@ -96,6 +96,17 @@ fn an_invalid_or_repeated_revision_leaves_the_original() {
 }
 
 #[test]
+fn a_look_by_a_field_that_is_not_there_is_noisy() {
+    let tasks = read_tasks(&office(), TASKS).unwrap();
+    let verdict = |field: &str| {
+        let look = json!({"tool": "find_user", "parameters": {field: "true"}});
+        let actor = |history: &History<'_>, _: &[Proposal]| Ok(history.read_intent(&Json::of(&look)));
+        turns(&played(&tasks[0], of(Strategy::EditAct), Roles { actor: Some(&actor), ..Roles::default() }))[0]["verdict"].clone()
+    };
+    assert_eq!([verdict("u_active"), verdict("u_state")], ["exploratory", "noisy"]);
+}
+
+#[test]
 fn under_lookahead_only_what_the_actor_proposes_can_run() {
     let (gym, asked) = (office(), Cell::new(0));
     let (tasks, gym) = (read_tasks(&gym, TASKS).unwrap(), gym.open());
