@@ -165,3 +165,17 @@ fn an_episode_that_a_failed_call_ended_is_not_held_against_the_world_model() {
     assert_close(&overall["world_model_iou"]["mean"], 0.8, 1e-12);
     assert_close(&app.ask("b/leaderboard")["runs"][0]["metrics"]["world_model_iou"]["mean"], 0.8, 1e-12);
 }
+
+#[test]
+fn the_dashed_line_is_an_unaided_agent_with_the_same_actor_and_as_many_tasks() {
+    let app = twelve_worlds();
+    reported(&app, "aided", "lookahead", 0.9, 6);
+    let unaided = |name: &str, model: Option<&str>, tasks: usize| {
+        let header = json!({"run": {"model": model, "tags": {"world_model": "none"}}});
+        app.run(name, [header].into_iter().chain((0..tasks).map(|task| json!({"id": task.to_string(), "score": 1}))));
+        app.get("/b/b/agents").expect(200).text
+    };
+    assert!(!unaided("brief", None, 3).contains("The dashed line"));
+    assert!(!unaided("other", Some("large"), 12).contains("The dashed line"));
+    assert_says(&unaided("like", None, 12), &["The dashed line is like,"]);
+}
