@@ -12,9 +12,9 @@ const INSTRUCTION: &str = "Predict the audit log of an action on an enterprise s
     {\"changes\":[{\"table\",\"record\",\"field\",\"old\",\"new\"}]}, in write order.";
 
 #[derive(Serialize)]
-struct Message {
-    role: &'static str,
-    content: String,
+pub(crate) struct Message {
+    pub role: &'static str,
+    pub content: String,
 }
 
 #[derive(Serialize)]

@@ -121,7 +121,6 @@ impl Scope {
         let labels = self.benchmark.labels().of_samples();
         let listed = |sample: u32| {
             let scores = self.scored_runs.iter().filter_map(|scored_run| scored_run.values(measure).get(sample));
-
             let (index, key) = (&self.index, |dimension: &Dimension| dimension.key_of(sample).map(String::from));
             ListedSample {
                 id: index.id(sample).into(),

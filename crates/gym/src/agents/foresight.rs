@@ -72,17 +72,16 @@ impl<'a> Foresight<'a> {
     pub fn foresee(&self, from: &Scene, action: &Action) -> Result<Foreseen, Stopped> {
         self.simulations.set(self.simulations.get() + 1);
         let mut scene = Scene { turn: from.turn + 1, ..from.clone() };
+        if matches!(self.source, Source::Engine) {
+            let changes = self.task.perform(&mut scene.believed, action, from.turn);
+            return Ok(Foreseen { scene, changes, is_predicted: true, error: None });
+        }
         let step = self.step(from, action);
-        let prediction = match self.source {
-            Source::Engine => {
-                let changes = self.task.perform(&mut scene.believed, action, from.turn);
-                return Ok(Foreseen { scene, changes, is_predicted: true, error: None });
-            }
-            Source::Model(predict) => predict(&step)?,
-            Source::Dictionary => {
-                let changes = from_schema(step.dictionary, &step.believed, action, step.number);
-                Prediction { changes, ..Prediction::default() }
-            }
+        let prediction = if let Source::Model(predict) = self.source {
+            predict(&step)?
+        } else {
+            let changes = from_schema(step.dictionary, &step.believed, action, step.number);
+            Prediction { changes, ..Prediction::default() }
         };
         let consequences = step.consequences(&prediction);
         for (id, change) in &consequences {

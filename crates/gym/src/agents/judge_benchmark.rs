@@ -6,24 +6,17 @@ use cascadeboard_formats::native::{write_benchmark_header, write_line};
 use cascadeboard_model::{BenchmarkAbout, Json, Keyword, Sample, Task, count, episode::Verdict};
 use compact_str::format_compact;
 use rayon::prelude::*;
-use serde::Serialize;
 
 use super::{
     AgentOptions, AgentTask, Environment, History, Intent, Observe, Stopped, ToolUse, foresight::Foresight,
     planner::Planner,
 };
-use crate::{Error, draw::Draw, world::FieldValues};
+use crate::{Error, chat::Message, draw::Draw, world::FieldValues};
 
 pub const JUDGE_BENCHMARK: &str = "gym-action-judge";
 const INSTRUCTION: &str = "An agent works on an enterprise system whose business rules are hidden. Judge the action that it \
     proposes next. critical: it shortens the safe way to the goal. exploratory: it is safe, and leaves that way as long. \
     noisy: it breaks a policy, changes nothing, repeats a look, makes the way longer or closes it.";
-
-#[derive(Serialize)]
-struct Message {
-    role: &'static str,
-    content: String,
-}
 
 impl AgentTask {
     /// Writes a label benchmark, and gives the number of samples in each class.

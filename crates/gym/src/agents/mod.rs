@@ -1,6 +1,6 @@
 //! Tasks with goals and policies, and the agents that attempt them. `docs/agents.md` describes them.
 //!
-//! Only `environment` and `foresight` touch a task's true records and rules. An agent gets a [`History`].
+//! An agent gets a [`History`], and reaches a task's true records and rules only through `environment` and `foresight`.
 
 mod check;
 mod environment;
